@@ -1,0 +1,105 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+# The library finds engines and profiles in this folder beside itself.
+home_name = gesso-1
+homedir = $(libdir)/$(home_name)
+plugindir = $(homedir)/plugins.d
+profiledir = $(homedir)/profiles
+
+PUBLIC_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)
+AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(DEPS_CFLAGS) -D_GNU_SOURCE -DGESSO_HOME_NAME='"$(home_name)"'
+AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-math-errno $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_CXXFLAGS = -std=c++17 -fvisibility=hidden $(WARNINGS)
+MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined
+
+pkginclude_HEADERS = \
+	include/gesso/base.h include/gesso/drw.h include/gesso/embed.h include/gesso/engine.h include/gesso/gesso.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = gesso.pc
+
+# The library. Tests link its objects directly, to reach what it doesn't export.
+
+noinst_LTLIBRARIES = libcore.la
+libcore_la_LIBADD = $(DEPS_LIBS) -lm
+libcore_la_SOURCES = \
+	base/affine.h base/error.h base/file.c base/file.h base/rect.h \
+	colormgmt/srgb.c colormgmt/srgb.h colormgmt/view.c colormgmt/view.h \
+	drw/backend.c drw/backend.h drw/background.c drw/background.h drw/canvas.c drw/canvas.h drw/cull.c drw/cull.h \
+	drw/glsl.c drw/glsl.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c drw/objects.h drw/raster.c \
+	drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/view.c drw/view.h drw/visibility.c \
+	drw/visibility.h drw/world.c drw/world.h \
+	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/resources.c \
+	framework/api/context.c framework/api/context.h framework/api/host_report.c framework/api/profile.c \
+	framework/api/profile.h framework/api/render.c framework/api/scene_report.c \
+	framework/engine/batches.c framework/engine/drw_table.c framework/engine/engine.c framework/engine/engine.h \
+	framework/engine/handles.c framework/engine/handles.h framework/engine/images.c framework/engine/inputs.c \
+	framework/engine/instance.h \
+	framework/plugin/abi.c framework/plugin/abi.h framework/plugin/descriptor.c framework/plugin/plugin.c \
+	framework/plugin/plugin.h framework/plugin/registry.c framework/plugin/registry.h \
+	framework/profile/keys.c framework/profile/keys.h framework/profile/nearest.c framework/profile/nearest.h \
+	framework/profile/setting.c framework/profile/setting.h framework/profile/settings.c \
+	framework/profile/settings.h framework/profile/tree.c framework/profile/tree.h framework/profile/yaml_read.c \
+	framework/profile/yaml_write.c \
+	framework/render/frames.c framework/render/frames.h framework/render/picture.c framework/render/picture.h \
+	framework/render/renderer.c framework/render/renderer.h framework/render/writer.c framework/render/writer.h \
+	framework/scene/deform.c framework/scene/deform.h framework/scene/draco.cc framework/scene/draco.h \
+	framework/scene/gltf.c framework/scene/gltf.h framework/scene/gltf_accessor.c framework/scene/gltf_animation.c \
+	framework/scene/gltf_buffer.c framework/scene/gltf_json.c framework/scene/gltf_material.c \
+	framework/scene/gltf_mesh.c framework/scene/gltf_node.c framework/scene/material.h framework/scene/placement.c \
+	framework/scene/placement.h framework/scene/pose.c framework/scene/pose.h framework/scene/scene.c \
+	framework/scene/scene.h framework/scene/stream.c framework/scene/stream.h \
+	framework/stage/camera.c framework/stage/camera.h framework/stage/framing.c framework/stage/framing.h \
+	framework/stage/looks.c framework/stage/looks.h framework/stage/stage.c framework/stage/stage.h \
+	imbuf/codecs.h imbuf/exr.cc imbuf/image_file.c imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c \
+	imbuf/png.c
+
+drw_shaders = \
+	drw/shaders/background.frag drw/shaders/classify.frag drw/shaders/copy_depth.frag drw/shaders/fragments.glsl \
+	drw/shaders/gather.frag drw/shaders/mark.frag drw/shaders/mesh.glsl drw/shaders/quad.vert \
+	drw/shaders/raster.frag drw/shaders/raster.vert drw/shaders/resolve.frag drw/shaders/scale.frag \
+	drw/shaders/surface.glsl drw/shaders/vertex_input.glsl drw/shaders/view.glsl
+drw/background.lo drw/canvas.lo drw/objects.lo drw/shader.lo drw/visibility.lo: $(drw_shaders)
+
+lib_LTLIBRARIES = libgesso.la
+libgesso_la_SOURCES =
+nodist_EXTRA_libgesso_la_SOURCES = link-as-c++.cc
+libgesso_la_LIBADD = libcore.la
+libgesso_la_DEPENDENCIES = libcore.la libgesso.map
+libgesso_la_LDFLAGS = -version-info 1:0:0 -no-undefined -Wl,--version-script=$(srcdir)/libgesso.map
+
+# The program. It finds the library from where it is itself, so an installation can be moved.
+
+bin_PROGRAMS = gesso
+gesso_SOURCES = \
+	framework/cli/cli.h framework/cli/host_commands.c framework/cli/info_command.c framework/cli/main.c \
+	framework/cli/profile_commands.c framework/cli/report.c framework/cli/terminal.c
+gesso_LDADD = libgesso.la $(CLI_LIBS)
+gesso_LDFLAGS = -Wl,-rpath,\$$ORIGIN/`realpath -ms --relative-to='$(bindir)' '$(libdir)'`
+
+# Engines see the public headers and link nothing of ours.
+
+plugin_LTLIBRARIES = engines/clay/clay.la
+engines_clay_clay_la_SOURCES = \
+	engines/clay/clay.c engines/clay/matcaps.c engines/clay/matcaps.h
+engines_clay_clay_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+engines_clay_clay_la_LDFLAGS = $(MODULE_LDFLAGS)
+engines_clay_clay_la_LIBADD = -lm
+clay_shaders = \
+	engines/clay/defocus.glsl engines/clay/occlusion.glsl engines/clay/occlusion_blur.glsl engines/clay/surface.glsl
+$(engines_clay_clay_la_OBJECTS): $(clay_shaders)
+
+dist_plugin_DATA = plugins.d/clay.yaml
+dist_profile_DATA = \
+	config/default.yaml config/final.yaml config/preview.yaml config/turntable.yaml
+
+# The build tree gets the same folder beside its library, made of links.
+all-local: $(plugin_LTLIBRARIES) libgesso.la
+	$(AM_V_at)cd .libs && rm -rf $(home_name) && $(MKDIR_P) $(home_name)/plugins.d && cd $(home_name) && \
+	$(LN_S) '$(abs_srcdir)/config' profiles && \
+	for file in $(dist_plugin_DATA); do $(LN_S) '$(abs_srcdir)'/$$file plugins.d; done && \
+	for file in $(plugin_LTLIBRARIES:.la=.so); do $(LN_S) ../../../$${file%/*}/.libs/$${file##*/} plugins.d; done
+
+dist_doc_DATA = \
+	LICENSE README.md
+EXTRA_DIST = libgesso.map $(drw_shaders) $(clay_shaders) \
+	scripts/build scripts/install-deps

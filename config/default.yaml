@@ -1,0 +1,2 @@
+# Under every other profile.
+engine: clay

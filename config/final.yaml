@@ -1,0 +1,5 @@
+# For compositing: write it to an EXR.
+render:
+  samples: 64
+  transparent: true
+  passes: [depth]

@@ -1,0 +1,4 @@
+# A quick look.
+render:
+  size: [960, 540]
+  samples: 8

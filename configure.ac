@@ -1,0 +1,30 @@
+AC_PREREQ([2.71])
+AC_INIT([Gesso], [0.1.0], [], [gesso])
+AC_CONFIG_SRCDIR([include/gesso/gesso.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([disable-static dlopen])
+
+PKG_CHECK_MODULES([CLI], [glib-2.0 >= 2.74 jansson])
+PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy OpenEXR >= 3.1 spng libdeflate libturbojpeg draco])
+AC_CHECK_LIB([meshoptimizer], [meshopt_decodeVertexBuffer], [DEPS_LIBS="$DEPS_LIBS -lmeshoptimizer"],
+             [AC_MSG_ERROR([meshoptimizer is missing: install libmeshoptimizer-dev])])
+PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs libcunit1-dev])])
+
+dnl Our warnings are not for other people's headers.
+DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make the compiler's warnings errors])])
+WARNINGS="-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wundef -Wno-missing-field-initializers"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile gesso.pc])
+AC_OUTPUT

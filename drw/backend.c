@@ -1,0 +1,55 @@
+#include "drw/backend.h"
+
+extern const drw_backend gl_backend;
+
+const char *const drw_backend_names[] = {"gl", NULL};
+const drw_backend *const drw_backends[] = {&gl_backend, NULL};
+
+size_t drw_format_size(gesso_format format)
+{
+    static const uint8_t sizes[] = {
+        [GESSO_RGBA16F] = 8,   [GESSO_RG16F] = 4,  [GESSO_R16F] = 2,  [GESSO_RGBA32F] = 16,
+        [GESSO_RG32F] = 8,     [GESSO_R32F] = 4,   [GESSO_RGBA8] = 4, [GESSO_R8] = 1,
+        [GESSO_RGBA32UI] = 16, [GESSO_RG32UI] = 8, [GESSO_R32UI] = 4, [GESSO_DEPTH] = 4,
+    };
+    return (size_t)format < G_N_ELEMENTS(sizes) ? sizes[format] : 0;
+}
+
+bool drw_format_is_integer(gesso_format format)
+{
+    return format == GESSO_RGBA32UI || format == GESSO_RG32UI || format == GESSO_R32UI;
+}
+
+const drw_texture *drw_target_texture(const drw_target *target)
+{
+    return target->colors[0] ? target->colors[0] : target->depth;
+}
+
+size_t drw_texture_layers(const drw_texture *texture)
+{
+    return texture->cube ? 6 : (size_t)MAX(texture->layers, 1);
+}
+
+drw_texture *drw_texture_new(drw_device *device, gesso_format format, int width, int height)
+{
+    return device->backend->texture_new(device, &(drw_texture){format, width, height, 0, false}, NULL);
+}
+
+void drw_texture_free(drw_device *device, drw_texture *texture)
+{
+    if (texture)
+        device->backend->texture_free(device, texture);
+}
+
+void drw_buffer_free(drw_device *device, drw_buffer *buffer)
+{
+    if (buffer)
+        device->backend->buffer_free(device, buffer);
+}
+
+void drw_target_free(drw_device *device, const drw_target *target)
+{
+    for (int i = 0; i < DRW_MAX_COLORS; i++)
+        drw_texture_free(device, target->colors[i]);
+    drw_texture_free(device, target->depth);
+}

@@ -1,0 +1,165 @@
+/*
+ * What a graphics API must provide. Every draw is described whole, so no caller depends on state that another left,
+ * and a back end is free to cache it or to bake it into pipelines.
+ *
+ * Conventions that a back end must make true: row 0 of a target is at y = -1 in clip space and is the top of the
+ * picture; front faces run anticlockwise in that picture; depth is 0 to 1; the last vertex of a triangle provokes.
+ */
+#ifndef DRW_BACKEND_H
+#define DRW_BACKEND_H
+
+#include "base/error.h"
+#include "base/rect.h"
+
+#include <gesso/drw.h>
+
+enum { DRW_MAX_COLORS = 4, DRW_MAX_SAMPLERS = 24, DRW_MAX_BUFFERS = 8, DRW_MAX_STORAGE = 4 };
+
+typedef struct drw_backend drw_backend;
+typedef struct drw_program drw_program;
+
+/* A back end's own device, textures and buffers start with these. */
+typedef struct {
+    const drw_backend *backend;
+    char *name, *driver;
+    bool software;
+    int max_texture_side, max_layers;
+    size_t max_texels;       /* In a buffer that shaders fetch from. */
+    const char *glsl_prelude; /* The version line and the macros that view.glsl lists. */
+} drw_device;
+
+typedef struct {
+    gesso_format format;
+    int width, height;
+    int layers; /* Zero for a plain image. */
+    bool cube;
+} drw_texture;
+
+typedef struct {
+    size_t size;
+    gesso_format texel_format; /* Zero unless shaders fetch from it. */
+} drw_buffer;
+
+typedef enum { DRW_VERTEX, DRW_GEOMETRY, DRW_FRAGMENT, DRW_COMPUTE, DRW_STAGES } drw_stage;
+
+/* State bits beyond the public ones. Unlike there, a draw culls only if it says so. */
+enum {
+    DRW_CULL_BACK = 1 << 16,
+    DRW_MIRRORED = 1 << 17,    /* Front faces run clockwise. */
+    DRW_DEPTH_EQUAL = 1 << 18, /* In place of GESSO_DEPTH_TEST. */
+    DRW_NO_COLOR = 1 << 19,
+};
+
+typedef struct {
+    drw_texture *colors[DRW_MAX_COLORS];
+    drw_texture *depth;
+    size_t layer;
+} drw_target;
+
+typedef struct {
+    drw_texture *texture; /* Either this */
+    drw_buffer *texels;   /* or this. */
+    uint32_t flags;       /* GESSO_NEAREST, GESSO_REPEAT */
+} drw_sampler;
+
+/* A program and all that it reads. */
+typedef struct {
+    drw_program *program;
+    struct {
+        const void *data;
+        size_t size;
+    } blocks[2]; /* Uniforms, as std140: the view's and the shader's. */
+    drw_sampler samplers[DRW_MAX_SAMPLERS];
+    drw_buffer *buffers[DRW_MAX_BUFFERS];
+    drw_texture *storage[DRW_MAX_STORAGE];
+} drw_bindings;
+
+/* Vertex attribute 0. */
+typedef struct {
+    float position[3];
+    uint32_t normal; /* Octahedral, as two signed shorts. */
+} drw_vertex;
+
+/* Vertex attributes 2 to 5, which advance with the instance. */
+typedef struct {
+    float rows[3][4];
+    uint32_t key;
+} drw_placement;
+
+typedef struct {
+    uint32_t first, count; /* Indices, or vertices if the draw has no index buffer. */
+    uint32_t first_placement, placement_count;
+} drw_command;
+
+/* Triangles. */
+typedef struct {
+    drw_bindings bindings;
+    drw_target target;
+    rect viewport, scissor;
+    uint32_t state;
+    drw_buffer *vertices, *patches, *indices; /* Attribute 0, attribute 1 (a byte), and uint32_t. All optional. */
+    const drw_placement *placements;
+    size_t placement_count;
+    const drw_command *commands;
+    size_t command_count;
+} drw_draw;
+
+struct drw_backend {
+    const char *name;
+
+    /* The index counts usable devices, hardware first. Past the last one the error is GESSO_ERROR_USAGE. */
+    drw_device *(*open)(int index, GError **error);
+    void (*close)(drw_device *device);
+
+    /* Must precede other calls whenever the thread, or the device that it used last, has changed. */
+    void (*enter)(drw_device *device);
+    void (*leave)(drw_device *device);
+
+    /* Whether all calls since the last check worked. They report running out of memory only here. */
+    bool (*check)(drw_device *device, GError **error);
+
+    drw_texture *(*texture_new)(drw_device *device, const drw_texture *desc, const void *pixels);
+    void (*texture_free)(drw_device *device, drw_texture *texture);
+
+    /* Waits for the drawing. `format` may have fewer channels than the texture. */
+    void (*texture_read)(drw_device *device, drw_texture *texture, rect region, gesso_format format, void *pixels);
+
+    drw_buffer *(*buffer_new)(drw_device *device, const drw_buffer *desc, const void *data);
+    void (*buffer_write)(drw_device *device, drw_buffer *buffer, size_t offset, size_t size, const void *data);
+    void (*buffer_free)(drw_device *device, drw_buffer *buffer);
+
+    /* Stages that it lacks are NULL. On failure `log` gets the compiler's, which the caller frees. */
+    drw_program *(*program_new)(drw_device *device, const char *const sources[DRW_STAGES], char **log);
+    void (*program_free)(drw_device *device, drw_program *program);
+
+    /* Sets depth to zero, and the colours to `color`, or to zero if that is NULL. */
+    void (*clear)(drw_device *device, const drw_target *target, const float *color);
+    void (*draw)(drw_device *device, const drw_draw *draw);
+    void (*dispatch)(drw_device *device, const drw_bindings *bindings, const uint32_t groups[3]);
+};
+
+/* The names that `device.backend` takes, up to NULL, and the back ends in that order. */
+extern const char *const drw_backend_names[];
+extern const drw_backend *const drw_backends[];
+
+/* Bytes in a pixel, or 0 if this is no format. */
+size_t drw_format_size(gesso_format format);
+bool drw_format_is_integer(gesso_format format);
+
+/* Any one of its attachments, which all have one size. */
+const drw_texture *drw_target_texture(const drw_target *target);
+
+/* How many there are to draw into: 1 for a plain image, 6 for a cube. */
+size_t drw_texture_layers(const drw_texture *texture);
+
+/* A plain image whose pixels are undefined. */
+drw_texture *drw_texture_new(drw_device *device, gesso_format format, int width, int height);
+
+/* These take NULL. */
+void drw_texture_free(drw_device *device, drw_texture *texture);
+void drw_buffer_free(drw_device *device, drw_buffer *buffer);
+
+/* Frees its attachments. */
+void drw_target_free(drw_device *device, const drw_target *target);
+
+#endif

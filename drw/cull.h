@@ -1,0 +1,26 @@
+/* Finds what a view may see. */
+#ifndef DRW_CULL_H
+#define DRW_CULL_H
+
+#include "drw/view.h"
+#include "drw/world.h"
+
+/* Consecutive elements of an instance's mesh, and the pixels that they may touch, which may be outside the view. */
+typedef struct {
+    uint32_t instance, first, count;
+    rect pixels;
+} drw_span;
+
+typedef struct {
+    const uint32_t *instances; /* Which to look at. NULL is all. */
+    size_t instance_count;
+    int margin;          /* In pixels, for filters. */
+    int line_margin;     /* More, for the width of lines and points. */
+    bool keep_backfaces; /* Also of meshes that are not two-sided. */
+    bool keep_all;       /* Vertices move on the device, so no bound holds. */
+} drw_cull_rules;
+
+/* Replaces the contents of `spans`, in the order of the instances. */
+void drw_cull(const drw_world *world, const drw_view *view, const drw_cull_rules *rules, GArray *spans);
+
+#endif

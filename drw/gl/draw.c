@@ -1,0 +1,272 @@
+/* Turns whole descriptions of draws into the fewest changes of OpenGL's state. */
+#include "drw/gl/gl.h"
+
+#include <string.h>
+
+enum { VERTEX_STREAM, PATCH_STREAM, PLACEMENT_STREAM };
+
+#define DEPTH_BITS (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_DEPTH_EQUAL)
+#define BLEND_BITS (GESSO_BLEND_OVER | GESSO_BLEND_ADD | GESSO_BLEND_MULTIPLY)
+#define CULL_BITS (DRW_CULL_BACK | GESSO_CULL_FRONT | DRW_MIRRORED)
+
+static void set_enabled(GLenum feature, bool enabled)
+{
+    (enabled ? glEnable : glDisable)(feature);
+}
+
+static void set_state(gl_device *gl, uint32_t state)
+{
+    uint32_t changed = gl->cache.state ^ state;
+    gl->cache.state = state;
+    if (changed & DEPTH_BITS) {
+        set_enabled(GL_DEPTH_TEST, state & DEPTH_BITS);
+        glDepthFunc(state & DRW_DEPTH_EQUAL ? GL_EQUAL : state & GESSO_DEPTH_TEST ? GL_GEQUAL : GL_ALWAYS);
+        glDepthMask((state & GESSO_DEPTH_WRITE) != 0);
+    }
+    if (changed & BLEND_BITS) {
+        set_enabled(GL_BLEND, state & BLEND_BITS);
+        if (state & GESSO_BLEND_MULTIPLY)
+            glBlendFunc(GL_DST_COLOR, GL_ZERO);
+        else
+            glBlendFunc(GL_ONE, state & GESSO_BLEND_OVER ? GL_ONE_MINUS_SRC_ALPHA : GL_ONE);
+    }
+    if (changed & CULL_BITS) {
+        set_enabled(GL_CULL_FACE, state & (DRW_CULL_BACK | GESSO_CULL_FRONT));
+        glCullFace(state & GESSO_CULL_FRONT ? GL_FRONT : GL_BACK);
+        glFrontFace(state & DRW_MIRRORED ? GL_CCW : GL_CW); /* To OpenGL, our pictures are upside down. */
+    }
+    if (changed & DRW_NO_COLOR) {
+        GLboolean write = !(state & DRW_NO_COLOR);
+        glColorMask(write, write, write, write);
+    }
+}
+
+static void make_samplers(gl_device *gl)
+{
+    glGenSamplers(G_N_ELEMENTS(gl->samplers), gl->samplers);
+    for (unsigned i = 0; i < G_N_ELEMENTS(gl->samplers); i++) {
+        GLint filter = i & 1 ? GL_NEAREST : GL_LINEAR, wrap = i & 2 ? GL_REPEAT : GL_CLAMP_TO_EDGE;
+        glSamplerParameteri(gl->samplers[i], GL_TEXTURE_MIN_FILTER, filter);
+        glSamplerParameteri(gl->samplers[i], GL_TEXTURE_MAG_FILTER, filter);
+        glSamplerParameteri(gl->samplers[i], GL_TEXTURE_WRAP_S, wrap);
+        glSamplerParameteri(gl->samplers[i], GL_TEXTURE_WRAP_T, wrap);
+    }
+}
+
+static void make_vertex_arrays(gl_device *gl)
+{
+    glGenVertexArrays(1, &gl->empty_array);
+    glGenVertexArrays(1, &gl->mesh_array);
+    glBindVertexArray(gl->cache.vertex_array = gl->mesh_array);
+    glVertexAttribIFormat(0, 4, GL_UNSIGNED_INT, 0);
+    glVertexAttribIFormat(1, 1, GL_UNSIGNED_BYTE, 0);
+    for (GLuint row = 0; row < 3; row++)
+        glVertexAttribFormat(2 + row, 4, GL_FLOAT, GL_FALSE, row * sizeof(float[4]));
+    glVertexAttribIFormat(5, 1, GL_UNSIGNED_INT, offsetof(drw_placement, key));
+    for (GLuint attribute = 0; attribute <= 5; attribute++) {
+        glVertexAttribBinding(attribute, MIN(attribute, PLACEMENT_STREAM));
+        glEnableVertexAttribArray(attribute);
+    }
+    glGenBuffers(1, &gl->placements);
+    glBindVertexBuffer(PLACEMENT_STREAM, gl->placements, 0, sizeof(drw_placement));
+    glVertexBindingDivisor(PLACEMENT_STREAM, 1);
+}
+
+void gl_state_init(gl_device *gl)
+{
+    gl->framebuffers = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    make_samplers(gl);
+    make_vertex_arrays(gl);
+    glGenBuffers(2, gl->blocks);
+    for (GLuint i = 0; i < 2; i++) {
+        gl->cache.blocks[i] = g_byte_array_new();
+        glBindBufferBase(GL_UNIFORM_BUFFER, i, gl->blocks[i]);
+    }
+    glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    glEnable(GL_SCISSOR_TEST);
+    glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
+    glDisable(GL_DITHER);
+    gl->cache.state = UINT32_MAX;
+    set_state(gl, 0);
+}
+
+/* OpenGL's own objects go with the context. */
+void gl_state_clear(gl_device *gl)
+{
+    g_hash_table_unref(gl->framebuffers);
+    for (int i = 0; i < 2; i++)
+        g_byte_array_unref(gl->cache.blocks[i]);
+}
+
+static void attach(GLenum point, const drw_texture *texture, size_t layer)
+{
+    const gl_texture *own = (const gl_texture *)texture;
+    if (own->kind == GL_TEXTURE_2D_ARRAY)
+        glFramebufferTextureLayer(GL_FRAMEBUFFER, point, own->name, 0, (GLint)layer);
+    else
+        glFramebufferTexture2D(GL_FRAMEBUFFER, point,
+                               texture->cube ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)layer : GL_TEXTURE_2D,
+                               own->name, 0);
+}
+
+static GLuint make_framebuffer(gl_device *gl, const drw_target *target)
+{
+    GLenum points[DRW_MAX_COLORS] = {GL_NONE};
+    glGenFramebuffers(1, &gl->cache.framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, gl->cache.framebuffer);
+    GLsizei count = 0;
+    for (; count < DRW_MAX_COLORS && target->colors[count]; count++) {
+        points[count] = GL_COLOR_ATTACHMENT0 + (GLenum)count;
+        attach(points[count], target->colors[count], target->layer);
+    }
+    if (target->depth)
+        attach(GL_DEPTH_ATTACHMENT, target->depth, target->layer);
+    glDrawBuffers(MAX(count, 1), points);
+    return gl->cache.framebuffer;
+}
+
+void gl_bind_target(gl_device *gl, const drw_target *target)
+{
+    g_autoptr(GBytes) key = g_bytes_new(target, sizeof *target);
+    GLuint name = GPOINTER_TO_UINT(g_hash_table_lookup(gl->framebuffers, key));
+    if (!name)
+        g_hash_table_insert(gl->framebuffers, g_steal_pointer(&key), GUINT_TO_POINTER(make_framebuffer(gl, target)));
+    else if (name != gl->cache.framebuffer)
+        glBindFramebuffer(GL_FRAMEBUFFER, gl->cache.framebuffer = name);
+}
+
+static gboolean delete_if_attached(void *key, void *value, void *texture)
+{
+    const drw_target *target = g_bytes_get_data(key, NULL);
+    bool attached = target->depth == texture;
+    for (int i = 0; i < DRW_MAX_COLORS; i++)
+        attached |= target->colors[i] == texture;
+    if (attached)
+        glDeleteFramebuffers(1, &(GLuint){GPOINTER_TO_UINT(value)});
+    return attached;
+}
+
+/* Both its address and its name may come back as another texture's. */
+void gl_forget_texture(gl_device *gl, const drw_texture *texture, GLuint name)
+{
+    if (texture && g_hash_table_foreach_remove(gl->framebuffers, delete_if_attached, (void *)texture))
+        gl->cache.framebuffer = 0;
+    for (int unit = 0; unit < DRW_MAX_SAMPLERS; unit++)
+        if (gl->cache.textures[unit] == name)
+            gl->cache.textures[unit] = 0;
+}
+
+static void bind_sampler(gl_device *gl, GLuint unit, const drw_sampler *sampler)
+{
+    const gl_texture *texture = (const gl_texture *)sampler->texture;
+    GLuint name = texture ? texture->name : ((const gl_buffer *)sampler->texels)->texel_view;
+    if (gl->cache.textures[unit] != name) {
+        glActiveTexture(GL_TEXTURE0 + unit);
+        glBindTexture(texture ? texture->kind : GL_TEXTURE_BUFFER, gl->cache.textures[unit] = name);
+    }
+    bool nearest = sampler->flags & GESSO_NEAREST || !texture || drw_format_is_integer(texture->base.format);
+    GLuint filter = gl->samplers[(nearest ? 1 : 0) | (sampler->flags & GESSO_REPEAT ? 2 : 0)];
+    if (gl->cache.samplers[unit] != filter)
+        glBindSampler(unit, gl->cache.samplers[unit] = filter);
+}
+
+static void bind_block(gl_device *gl, int index, const void *data, size_t size)
+{
+    GByteArray *last = gl->cache.blocks[index];
+    if (size == 0 || (last->len == size && memcmp(last->data, data, size) == 0))
+        return;
+    g_byte_array_append(g_byte_array_set_size(last, 0), data, (unsigned)size);
+    glBindBuffer(GL_UNIFORM_BUFFER, gl->blocks[index]);
+    glBufferData(GL_UNIFORM_BUFFER, (GLsizeiptr)size, data, GL_STREAM_DRAW);
+}
+
+static GLuint buffer_name(const drw_buffer *buffer)
+{
+    return buffer ? ((const gl_buffer *)buffer)->name : 0;
+}
+
+static void bind_inputs(gl_device *gl, const drw_bindings *bindings)
+{
+    if (gl->cache.program != bindings->program->name)
+        glUseProgram(gl->cache.program = bindings->program->name);
+    for (int i = 0; i < 2; i++)
+        bind_block(gl, i, bindings->blocks[i].data, bindings->blocks[i].size);
+    for (GLuint unit = 0; unit < DRW_MAX_SAMPLERS; unit++)
+        if (bindings->samplers[unit].texture || bindings->samplers[unit].texels)
+            bind_sampler(gl, unit, &bindings->samplers[unit]);
+    for (GLuint i = 0; i < DRW_MAX_BUFFERS && bindings->buffers[i]; i++)
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, i, buffer_name(bindings->buffers[i]));
+    for (GLuint i = 0; i < DRW_MAX_STORAGE && bindings->storage[i]; i++)
+        glBindImageTexture(i, ((const gl_texture *)bindings->storage[i])->name, 0, GL_FALSE, 0, GL_WRITE_ONLY,
+                           gl_internal_format(bindings->storage[i]->format));
+}
+
+static void set_scissor(gl_device *gl, rect area)
+{
+    if (!rect_equal(gl->cache.scissor, area))
+        glScissor(area.x0, area.y0, rect_width(area), rect_height(area));
+    gl->cache.scissor = area;
+}
+
+static void bind_geometry(gl_device *gl, const drw_draw *draw)
+{
+    GLuint array = draw->placements ? gl->mesh_array : gl->empty_array;
+    if (gl->cache.vertex_array != array)
+        glBindVertexArray(gl->cache.vertex_array = array);
+    if (!draw->placements)
+        return;
+    glBindVertexBuffer(VERTEX_STREAM, buffer_name(draw->vertices), 0, sizeof(drw_vertex));
+    glBindVertexBuffer(PATCH_STREAM, buffer_name(draw->patches), 0, 1);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffer_name(draw->indices));
+    glBindBuffer(GL_ARRAY_BUFFER, gl->placements);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(draw->placement_count * sizeof(drw_placement)), draw->placements,
+                 GL_STREAM_DRAW);
+}
+
+void gl_clear(drw_device *device, const drw_target *target, const float *color)
+{
+    gl_device *gl = (gl_device *)device;
+    const drw_texture *any = drw_target_texture(target);
+    gl_bind_target(gl, target);
+    set_scissor(gl, (rect){0, 0, any->width, any->height});
+    set_state(gl, GESSO_DEPTH_WRITE);
+    for (GLint i = 0; i < DRW_MAX_COLORS && target->colors[i]; i++) {
+        if (drw_format_is_integer(target->colors[i]->format))
+            glClearBufferuiv(GL_COLOR, i, (const GLuint[4]){0});
+        else
+            glClearBufferfv(GL_COLOR, i, color ? color : (const float[4]){0});
+    }
+    if (target->depth)
+        glClearBufferfv(GL_DEPTH, 0, &(float){0});
+}
+
+void gl_draw(drw_device *device, const drw_draw *draw)
+{
+    gl_device *gl = (gl_device *)device;
+    gl_bind_target(gl, &draw->target);
+    if (!rect_equal(gl->cache.viewport, draw->viewport))
+        glViewport(draw->viewport.x0, draw->viewport.y0, rect_width(draw->viewport), rect_height(draw->viewport));
+    gl->cache.viewport = draw->viewport;
+    set_scissor(gl, draw->scissor);
+    set_state(gl, draw->state);
+    bind_inputs(gl, &draw->bindings);
+    bind_geometry(gl, draw);
+
+    for (const drw_command *c = draw->commands; c < draw->commands + draw->command_count; c++) {
+        if (draw->indices)
+            glDrawElementsInstancedBaseInstance(GL_TRIANGLES, (GLsizei)c->count, GL_UNSIGNED_INT,
+                                                GSIZE_TO_POINTER(c->first * sizeof(uint32_t)),
+                                                (GLsizei)c->placement_count, c->first_placement);
+        else
+            glDrawArraysInstancedBaseInstance(GL_TRIANGLES, (GLint)c->first, (GLsizei)c->count,
+                                              (GLsizei)c->placement_count, c->first_placement);
+    }
+}
+
+void gl_dispatch(drw_device *device, const drw_bindings *bindings, const uint32_t groups[3])
+{
+    bind_inputs((gl_device *)device, bindings);
+    glDispatchCompute(groups[0], groups[1], groups[2]);
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+}

@@ -1,0 +1,66 @@
+/* What the files of the OpenGL back end share. */
+#ifndef DRW_GL_GL_H
+#define DRW_GL_GL_H
+
+#include "drw/backend.h"
+
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+
+typedef struct {
+    drw_texture base;
+    GLuint name;
+    GLenum kind;
+} gl_texture;
+
+typedef struct {
+    drw_buffer base;
+    GLuint name, texel_view;
+} gl_buffer;
+
+struct drw_program {
+    GLuint name;
+};
+
+/* What the context was last told, so that no call repeats it. */
+typedef struct {
+    GLuint program, framebuffer, vertex_array;
+    GLuint textures[DRW_MAX_SAMPLERS], samplers[DRW_MAX_SAMPLERS];
+    rect viewport, scissor;
+    uint32_t state;
+    GByteArray *blocks[2];
+} gl_cache;
+
+typedef struct {
+    drw_device base;
+    EGLDisplay display;
+    EGLContext context;
+    GHashTable *framebuffers; /* By the bytes of a drw_target. */
+    GLuint samplers[4], blocks[2], placements, mesh_array, empty_array;
+    gl_cache cache;
+} gl_device;
+
+/* Textures are bound here while they are made, so that the units of the cache stay as they are. */
+enum { GL_SCRATCH_UNIT = GL_TEXTURE0 + DRW_MAX_SAMPLERS };
+
+/* resources.c */
+GLenum gl_internal_format(gesso_format format);
+drw_texture *gl_texture_new(drw_device *device, const drw_texture *desc, const void *pixels);
+void gl_texture_free(drw_device *device, drw_texture *texture);
+void gl_texture_read(drw_device *device, drw_texture *texture, rect region, gesso_format format, void *pixels);
+drw_buffer *gl_buffer_new(drw_device *device, const drw_buffer *desc, const void *data);
+void gl_buffer_write(drw_device *device, drw_buffer *buffer, size_t offset, size_t size, const void *data);
+void gl_buffer_free(drw_device *device, drw_buffer *buffer);
+drw_program *gl_program_new(drw_device *device, const char *const sources[DRW_STAGES], char **log);
+void gl_program_free(drw_device *device, drw_program *program);
+
+/* draw.c */
+void gl_state_init(gl_device *gl);
+void gl_state_clear(gl_device *gl);
+void gl_bind_target(gl_device *gl, const drw_target *target);
+void gl_forget_texture(gl_device *gl, const drw_texture *texture, GLuint name);
+void gl_clear(drw_device *device, const drw_target *target, const float *color);
+void gl_draw(drw_device *device, const drw_draw *draw);
+void gl_dispatch(drw_device *device, const drw_bindings *bindings, const uint32_t groups[3]);
+
+#endif

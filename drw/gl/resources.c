@@ -1,0 +1,132 @@
+/* Textures, buffers and programs. */
+#include "drw/gl/gl.h"
+
+static const struct {
+    GLenum internal, channels, type;
+} formats[] = {
+    [GESSO_RGBA16F] = {GL_RGBA16F, GL_RGBA, GL_HALF_FLOAT},
+    [GESSO_RG16F] = {GL_RG16F, GL_RG, GL_HALF_FLOAT},
+    [GESSO_R16F] = {GL_R16F, GL_RED, GL_HALF_FLOAT},
+    [GESSO_RGBA32F] = {GL_RGBA32F, GL_RGBA, GL_FLOAT},
+    [GESSO_RG32F] = {GL_RG32F, GL_RG, GL_FLOAT},
+    [GESSO_R32F] = {GL_R32F, GL_RED, GL_FLOAT},
+    [GESSO_RGBA8] = {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE},
+    [GESSO_R8] = {GL_R8, GL_RED, GL_UNSIGNED_BYTE},
+    [GESSO_RGBA32UI] = {GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT},
+    [GESSO_RG32UI] = {GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT},
+    [GESSO_R32UI] = {GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT},
+    [GESSO_DEPTH] = {GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT},
+};
+
+GLenum gl_internal_format(gesso_format format)
+{
+    return formats[format].internal;
+}
+
+drw_texture *gl_texture_new(drw_device *device G_GNUC_UNUSED, const drw_texture *desc, const void *pixels)
+{
+    gl_texture *texture = g_new(gl_texture, 1);
+    texture->base = *desc;
+    texture->kind = desc->cube ? GL_TEXTURE_CUBE_MAP : desc->layers ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D;
+    glGenTextures(1, &texture->name);
+    glActiveTexture(GL_SCRATCH_UNIT);
+    glBindTexture(texture->kind, texture->name);
+    if (texture->kind == GL_TEXTURE_2D_ARRAY)
+        glTexStorage3D(texture->kind, 1, formats[desc->format].internal, desc->width, desc->height, desc->layers);
+    else
+        glTexStorage2D(texture->kind, 1, formats[desc->format].internal, desc->width, desc->height);
+    if (pixels)
+        glTexSubImage2D(texture->kind, 0, 0, 0, desc->width, desc->height, formats[desc->format].channels,
+                        formats[desc->format].type, pixels);
+    return &texture->base;
+}
+
+void gl_texture_free(drw_device *device, drw_texture *texture)
+{
+    GLuint name = ((gl_texture *)texture)->name;
+    gl_forget_texture((gl_device *)device, texture, name);
+    glDeleteTextures(1, &name);
+    g_free(texture);
+}
+
+void gl_texture_read(drw_device *device, drw_texture *texture, rect region, gesso_format format, void *pixels)
+{
+    gl_bind_target((gl_device *)device, &(drw_target){.colors = {texture}});
+    glReadPixels(region.x0, region.y0, rect_width(region), rect_height(region), formats[format].channels,
+                 formats[format].type, pixels);
+}
+
+drw_buffer *gl_buffer_new(drw_device *device G_GNUC_UNUSED, const drw_buffer *desc, const void *data)
+{
+    gl_buffer *buffer = g_new0(gl_buffer, 1);
+    buffer->base = *desc;
+    glGenBuffers(1, &buffer->name);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
+    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)desc->size, data, GL_STATIC_DRAW);
+    if (desc->texel_format) {
+        glGenTextures(1, &buffer->texel_view);
+        glActiveTexture(GL_SCRATCH_UNIT);
+        glBindTexture(GL_TEXTURE_BUFFER, buffer->texel_view);
+        glTexBuffer(GL_TEXTURE_BUFFER, formats[desc->texel_format].internal, buffer->name);
+    }
+    return &buffer->base;
+}
+
+void gl_buffer_write(drw_device *device G_GNUC_UNUSED, drw_buffer *buffer, size_t offset, size_t size, const void *data)
+{
+    glBindBuffer(GL_COPY_WRITE_BUFFER, ((gl_buffer *)buffer)->name);
+    glBufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
+}
+
+void gl_buffer_free(drw_device *device, drw_buffer *buffer)
+{
+    gl_buffer *own = (gl_buffer *)buffer;
+    if (own->texel_view)
+        gl_forget_texture((gl_device *)device, NULL, own->texel_view);
+    glDeleteTextures(1, &own->texel_view);
+    glDeleteBuffers(1, &own->name);
+    g_free(own);
+}
+
+static bool attach_stage(GLuint program, GLenum stage, const char *source, char *log, GLsizei log_size)
+{
+    GLuint shader = glCreateShader(stage);
+    GLint compiled;
+    glShaderSource(shader, 1, &source, NULL);
+    glCompileShader(shader);
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    glGetShaderInfoLog(shader, log_size, NULL, log);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+    return compiled;
+}
+
+drw_program *gl_program_new(drw_device *device G_GNUC_UNUSED, const char *const sources[DRW_STAGES], char **log)
+{
+    static const GLenum stages[] = {GL_VERTEX_SHADER, GL_GEOMETRY_SHADER, GL_FRAGMENT_SHADER, GL_COMPUTE_SHADER};
+    char text[4096];
+    GLuint name = glCreateProgram();
+    GLint fine = true;
+    for (int stage = 0; stage < DRW_STAGES && fine; stage++)
+        fine = !sources[stage] || attach_stage(name, stages[stage], sources[stage], text, sizeof text);
+    if (fine) {
+        glLinkProgram(name);
+        glGetProgramiv(name, GL_LINK_STATUS, &fine);
+        glGetProgramInfoLog(name, sizeof text, NULL, text);
+    }
+    if (!fine) {
+        glDeleteProgram(name);
+        *log = g_strdup(text);
+        return NULL;
+    }
+    drw_program *program = g_new(drw_program, 1);
+    program->name = name;
+    return program;
+}
+
+/* OpenGL keeps a program that is in use, and its name, until another replaces it, so the cache stays true. */
+void gl_program_free(drw_device *device G_GNUC_UNUSED, drw_program *program)
+{
+    glDeleteProgram(program->name);
+    g_free(program);
+}

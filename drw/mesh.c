@@ -1,0 +1,205 @@
+#include "drw/mesh.h"
+
+#include "drw/morton.h"
+
+#include <half.h>
+#include <string.h>
+
+#define NO_NORMAL 0x80008000U /* As in mesh.glsl. No direction encodes to it. */
+#define NO_VERTEX UINT32_MAX
+
+/* Cigolle and others, "A Survey of Efficient Representations for Independent Unit Vectors", 2014. */
+static uint32_t pack_normal(const float *n)
+{
+    float size = fabsf(n[0]) + fabsf(n[1]) + fabsf(n[2]);
+    if (!(size > 1e-30F && size < INFINITY))
+        return NO_NORMAL;
+    float x = n[0] / size, y = n[1] / size;
+    if (n[2] < 0) {
+        float folded_x = copysignf(1 - fabsf(y), x);
+        y = copysignf(1 - fabsf(x), y);
+        x = folded_x;
+    }
+    return (uint16_t)(int32_t)(x * 32767 + copysignf(0.5F, x)) |
+           (uint32_t)(uint16_t)(int32_t)(y * 32767 + copysignf(0.5F, y)) << 16;
+}
+
+static uint32_t find_root(uint32_t *parents, uint32_t v)
+{
+    while (parents[v] != v)
+        v = parents[v] = parents[parents[v]];
+    return v;
+}
+
+/* Exporters split vertices along hard edges and seams, so triangles that share vertices share a smooth surface. */
+static void find_patches(drw_mesh *mesh, const drw_mesh_desc *desc)
+{
+    g_autofree uint32_t *parents = g_new(uint32_t, desc->vertex_count);
+    for (uint32_t v = 0; v < desc->vertex_count; v++)
+        parents[v] = v;
+    for (const uint32_t *corner = desc->indices; corner < desc->indices + 3 * (size_t)desc->element_count; corner += 3) {
+        uint32_t a = find_root(parents, corner[0]), b = find_root(parents, corner[1]), c = find_root(parents, corner[2]);
+        parents[a] = parents[b] = parents[c] = MIN(a, MIN(b, c));
+    }
+
+    /* Numbered as they come, the patches that are near each other differ. */
+    g_autofree uint8_t *numbers = g_malloc0(desc->vertex_count);
+    uint32_t count = 0;
+    for (uint32_t t = 0; t < mesh->element_count; t++) {
+        uint8_t *number = &numbers[find_root(parents, mesh->sources[t])];
+        if (!*number || !desc->normals)
+            *number = (uint8_t)(count++ % 255 + 1);
+        mesh->patches[t] = *number;
+    }
+}
+
+static void arrange_triangles(drw_mesh *mesh, const drw_mesh_desc *desc, const uint32_t *order)
+{
+    size_t count = desc->element_count;
+    g_autofree uint32_t *copies = g_new(uint32_t, desc->vertex_count);
+    memset(copies, 0xFF, desc->vertex_count * sizeof *copies);
+    mesh->sources = g_new(uint32_t, count + desc->vertex_count);
+    mesh->indices = g_new(uint32_t, 3 * count);
+
+    /* Turn each triangle to end on a corner that has no copy yet, so that few are left to append. */
+    for (uint32_t t = 0; t < count; t++) {
+        const uint32_t *corner = desc->indices + 3 * (size_t)order[t];
+        int last = copies[corner[0]] == NO_VERTEX ? 0 : copies[corner[1]] == NO_VERTEX ? 1 : 2;
+        if (copies[corner[last]] == NO_VERTEX)
+            copies[corner[last]] = t;
+        mesh->sources[t] = corner[last];
+        uint32_t *indices = mesh->indices + 3 * (size_t)t;
+        indices[0] = corner[(last + 1) % 3], indices[1] = corner[(last + 2) % 3], indices[2] = t;
+    }
+    mesh->vertex_count = (uint32_t)count;
+    for (size_t t = 0; t < count; t++) {
+        for (uint32_t *index = mesh->indices + 3 * t; index < mesh->indices + 3 * t + 2; index++) {
+            if (copies[*index] == NO_VERTEX)
+                mesh->sources[copies[*index] = mesh->vertex_count++] = *index;
+            *index = copies[*index];
+        }
+        copies[mesh->sources[t]] = (uint32_t)t; /* The latest copy is the one that the vertex cache holds. */
+    }
+}
+
+static void arrange_lines(drw_mesh *mesh, const drw_mesh_desc *desc, const uint32_t *order)
+{
+    mesh->vertex_count = 2 * desc->element_count;
+    mesh->sources = g_new(uint32_t, mesh->vertex_count);
+    for (size_t i = 0; i < desc->element_count; i++) {
+        const uint32_t *ends = desc->indices + (size_t)desc->corners * order[i];
+        mesh->sources[2 * i] = ends[0];
+        mesh->sources[2 * i + 1] = ends[desc->corners - 1];
+    }
+}
+
+static vec3 corner_position(const drw_mesh *mesh, size_t corner)
+{
+    return vec3_from_floats(mesh->vertices[mesh->indices ? mesh->indices[corner] : corner].position);
+}
+
+static void find_cone(const drw_mesh *mesh, size_t first, size_t count, drw_cluster *cluster)
+{
+    vec3 normals[DRW_CLUSTER_SIZE], axis = {0, 0, 0};
+    size_t faces = 0;
+    for (size_t t = first; t < first + count; t++) {
+        vec3 a = corner_position(mesh, 3 * t);
+        vec3 normal = vec3_cross(vec3_sub(corner_position(mesh, 3 * t + 1), a), vec3_sub(corner_position(mesh, 3 * t + 2), a));
+        float length = sqrtf((float)vec3_dot(normal, normal));
+        if (normal.x != 0 || normal.y != 0 || normal.z != 0)
+            axis = vec3_add(axis, normals[faces++] = isnormal(length) ? vec3_scale(normal, 1 / length) : vec3_unit(normal));
+    }
+    axis = vec3_unit(axis);
+    double cosine = 1;
+    for (size_t i = 0; i < faces; i++)
+        cosine = MIN(cosine, vec3_dot(axis, normals[i]));
+    vec3_to_floats(axis, cluster->axis);
+    if (cosine > 0.05)
+        cluster->spread = (float)sqrt(1.001 - cosine * cosine);
+}
+
+static void find_clusters(drw_mesh *mesh)
+{
+    size_t corners = mesh->indices ? 3 : 2;
+    for (size_t i = 0; i < mesh->cluster_count; i++) {
+        size_t first = i * DRW_CLUSTER_SIZE, count = MIN(DRW_CLUSTER_SIZE, mesh->element_count - first);
+        box bounds = BOX_EMPTY;
+        for (size_t corner = first * corners; corner < (first + count) * corners; corner++)
+            box_add(&bounds, corner_position(mesh, corner));
+        drw_cluster *cluster = &mesh->clusters[i];
+        *cluster = (drw_cluster){.spread = 2};
+        vec3_to_floats(box_center(&bounds), cluster->center);
+        vec3_to_floats(box_extent(&bounds), cluster->extent);
+        if (mesh->indices)
+            find_cone(mesh, first, count, cluster);
+    }
+}
+
+void drw_mesh_deform(drw_mesh *mesh, const float *positions, const float *normals)
+{
+    box bounds = BOX_EMPTY;
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        box_add(&bounds, vec3_from_floats(positions + 3 * (size_t)mesh->sources[v]));
+    mesh->center = box_center(&bounds);
+    mesh->extent = box_extent(&bounds);
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        size_t source = 3 * (size_t)mesh->sources[v];
+        vec3_to_floats(vec3_sub(vec3_from_floats(positions + source), mesh->center), mesh->vertices[v].position);
+        mesh->vertices[v].normal = normals ? pack_normal(normals + source) : NO_NORMAL;
+    }
+    find_clusters(mesh);
+}
+
+static void copy_attributes(drw_mesh *mesh, const drw_mesh_desc *desc)
+{
+    mesh->attributes = g_new(drw_attributes, mesh->vertex_count);
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        size_t source = mesh->sources[v];
+        for (size_t c = 0; c < 2; c++)
+            mesh->attributes[v].uv[c] = desc->uvs ? desc->uvs[2 * source + c] : 0;
+        for (size_t c = 0; c < 4; c++)
+            mesh->attributes[v].color[c] = imath_float_to_half(desc->colors ? desc->colors[4 * source + c] : 1);
+    }
+}
+
+drw_mesh *drw_mesh_new(const drw_mesh_desc *desc)
+{
+    drw_mesh *mesh = g_new0(drw_mesh, 1);
+    mesh->corners = desc->corners;
+    mesh->element_count = desc->element_count;
+    mesh->cluster_count = (desc->element_count + DRW_CLUSTER_SIZE - 1) / DRW_CLUSTER_SIZE;
+
+    uint32_t *order = drw_morton_order(desc);
+    (desc->corners == 3 ? arrange_triangles : arrange_lines)(mesh, desc, order);
+    g_free(order);
+
+    mesh->patches = g_malloc0(mesh->vertex_count);
+    if (desc->corners == 3)
+        find_patches(mesh, desc);
+    if (desc->has_attributes)
+        copy_attributes(mesh, desc);
+    mesh->vertices = g_new(drw_vertex, mesh->vertex_count);
+    mesh->clusters = g_new(drw_cluster, mesh->cluster_count);
+    drw_mesh_deform(mesh, desc->positions, desc->normals);
+    if (!desc->deforms)
+        g_clear_pointer(&mesh->sources, g_free);
+    return mesh;
+}
+
+void drw_mesh_trim(drw_mesh *mesh)
+{
+    g_clear_pointer(&mesh->patches, g_free);
+    g_clear_pointer(&mesh->attributes, g_free);
+    if (!mesh->sources) {
+        g_clear_pointer(&mesh->vertices, g_free);
+        g_clear_pointer(&mesh->indices, g_free);
+    }
+}
+
+void drw_mesh_free(drw_mesh *mesh)
+{
+    g_clear_pointer(&mesh->sources, g_free);
+    drw_mesh_trim(mesh);
+    g_free(mesh->clusters);
+    g_free(mesh);
+}

@@ -1,0 +1,63 @@
+/*
+ * A mesh, rearranged for drawing. Any thread may build one.
+ *
+ * Its elements are sorted in space and cut into clusters that can be culled. Vertex n is the provoking corner of
+ * triangle n and of no other, so a flat varying tells which triangle was hit; gl_PrimitiveID would double llvmpipe's
+ * work on vertices. A line has vertices 2n and 2n + 1, and a point is a line of no length.
+ */
+#ifndef DRW_MESH_H
+#define DRW_MESH_H
+
+#include "base/affine.h"
+#include "drw/backend.h"
+
+enum { DRW_CLUSTER_SIZE = 64 };
+
+/* Tightly packed arrays, which drw_mesh_new only borrows. */
+typedef struct {
+    int corners; /* Of an element: 1, 2 or 3. */
+    uint32_t vertex_count, element_count;
+    const uint32_t *indices;
+    const float *positions;
+    const float *normals;      /* NULL, or a vector of no length, makes faces flat. */
+    const float *uvs, *colors; /* Two and four floats. Optional. */
+    bool has_attributes;       /* Keep texture coordinates and colours, or their defaults. */
+    bool deforms;
+} drw_mesh_desc;
+
+typedef struct {
+    float center[3], extent[3];
+    float axis[3], spread; /* A cone around its normals: the sine of its half angle, or more than 1 if too wide. */
+} drw_cluster;
+
+typedef struct {
+    float uv[2];
+    uint16_t color[4];
+} drw_attributes;
+
+typedef struct {
+    int corners;
+    uint32_t vertex_count, element_count, cluster_count;
+    vec3 center, extent; /* Positions are stored from the centre, where floats are finest. */
+    drw_cluster *clusters;
+
+    drw_vertex *vertices;
+    uint32_t *indices;          /* Of triangles. */
+    uint8_t *patches;           /* Differs, most likely, between triangles that don't share a smooth surface. */
+    drw_attributes *attributes; /* Or NULL. */
+    uint32_t *sources;          /* Of a mesh that deforms: the vertex of the description that each one copies. */
+
+    uint32_t first_vertex, first_index; /* Its place in a drw_world's buffers. */
+} drw_mesh;
+
+/* The description has at least one element. */
+drw_mesh *drw_mesh_new(const drw_mesh_desc *desc);
+void drw_mesh_free(drw_mesh *mesh);
+
+/* New positions and normals, in the order of the description. */
+void drw_mesh_deform(drw_mesh *mesh, const float *positions, const float *normals);
+
+/* Frees the arrays that nothing reads once the device has a copy. */
+void drw_mesh_trim(drw_mesh *mesh);
+
+#endif

@@ -1,0 +1,203 @@
+#include "drw/objects.h"
+
+#include "drw/raster.h"
+#include "drw/visibility.h"
+
+GESSO_EMBED(classify_frag, "drw/shaders/classify.frag");
+GESSO_EMBED(mark_frag, "drw/shaders/mark.frag");
+GESSO_EMBED(copy_depth_frag, "drw/shaders/copy_depth.frag");
+
+static const gesso_shader_desc classify_shader = {.name = "classify", .fragment = &classify_frag};
+
+static const gesso_shader_desc mark_shader = {
+    .name = "mark",
+    .fragment = &mark_frag,
+    .inputs = (const gesso_variable[]){{.name = "batches", .type = GESSO_IMAGE_UINT}, {0}},
+    .outputs = (const gesso_variable[]){{0}},
+};
+
+static const gesso_shader_desc copy_depth_shader = {
+    .name = "copy_depth",
+    .fragment = &copy_depth_frag,
+    .inputs = (const gesso_variable[]){{.name = "prepass", .type = GESSO_IMAGE, .flags = GESSO_NEAREST}, {0}},
+    .outputs = (const gesso_variable[]){{0}},
+};
+
+struct drw_partition {
+    drw_device *device;
+    uint32_t batch_count;
+    uint32_t *members; /* Instances, batch after batch. */
+    uint32_t *starts;  /* Of each batch in `members`, and their end. */
+    drw_buffer *batch_of_instance;
+};
+
+drw_partition *drw_partition_new(const drw_world *world, uint32_t *batch_of_instance, uint32_t batch_count)
+{
+    drw_partition *partition = g_new(drw_partition, 1);
+    *partition = (drw_partition){.device = world->device,
+                                 .batch_count = batch_count,
+                                 .members = g_new(uint32_t, world->instance_count),
+                                 .starts = g_new0(uint32_t, batch_count + 2)};
+    for (uint32_t i = 0; i < world->instance_count; i++)
+        partition->starts[batch_of_instance[i] + 2]++;
+    for (uint32_t batch = 2; batch < batch_count + 2; batch++)
+        partition->starts[batch] += partition->starts[batch - 1];
+    for (uint32_t i = 0; i < world->instance_count; i++)
+        partition->members[partition->starts[batch_of_instance[i] + 1]++] = i;
+    if (batch_count > 1)
+        partition->batch_of_instance = world->device->backend->buffer_new(
+            world->device, &(drw_buffer){world->instance_count * sizeof(uint32_t), GESSO_R32UI}, batch_of_instance);
+    g_free(batch_of_instance);
+    return partition;
+}
+
+void drw_partition_free(drw_partition *partition)
+{
+    drw_buffer_free(partition->device, partition->batch_of_instance);
+    g_free(partition->members);
+    g_free(partition->starts);
+    g_free(partition);
+}
+
+uint32_t drw_partition_member(const drw_partition *partition, uint32_t batch)
+{
+    return partition->members[partition->starts[batch]];
+}
+
+/* Prepares a draw over the pixels that have a fragment. */
+static void init_on_fragments(drw_call *call, drw_canvas *canvas, drw_target target)
+{
+    target.depth = canvas->gathered.depth;
+    drw_call_init(call, canvas, &(drw_pass){.target = target});
+    call->draw.state = DRW_DEPTH_EQUAL;
+    call->uniforms.quad_origin[2] = DRW_COVERED;
+    call->draw.bindings.samplers[DRW_SLOT_FRAGMENTS].texture = canvas->gathered.colors[DRW_FRAGMENTS];
+    call->draw.bindings.samplers[DRW_SLOT_MORE_FRAGMENTS].texture = canvas->gathered.colors[DRW_MORE_FRAGMENTS];
+}
+
+static bool classify(drw_canvas *canvas, const drw_partition *partition, GError **error)
+{
+    if (canvas->classified == partition)
+        return true;
+    if (!canvas->batches) {
+        canvas->batches = drw_texture_new(canvas->device, GESSO_RGBA32UI, canvas->desc.width, canvas->desc.height);
+        canvas->marks = drw_texture_new(canvas->device, GESSO_DEPTH, canvas->desc.width, canvas->desc.height);
+    }
+    drw_target target = {.colors = {canvas->batches}, .depth = canvas->marks};
+    canvas->device->backend->clear(canvas->device, &target, NULL);
+    canvas->classified = partition;
+
+    drw_call call;
+    init_on_fragments(&call, canvas, target);
+    call.draw.bindings.samplers[DRW_SLOT_BATCHES].texels = partition->batch_of_instance;
+    return drw_call_run(&call, canvas, drw_host_shader(canvas, &classify_shader), DRW_RUN_ON_FRAGMENTS, NULL, error);
+}
+
+/* Narrows a draw over all fragments to the pixels of one batch. */
+static bool select_batch(drw_call *call, drw_canvas *canvas, const drw_batch *batch, GError **error)
+{
+    if (!classify(canvas, batch->partition, error))
+        return false;
+    call->uniforms.batch = batch->index + 1;
+    call->uniforms.quad_origin[2] = (float)call->uniforms.batch * 0x1p-24F;
+    call->draw.target.depth = canvas->marks;
+    call->draw.bindings.samplers[DRW_SLOT_BATCHES].texture = canvas->batches;
+
+    drw_call mark = *call;
+    mark.draw.state = GESSO_DEPTH_WRITE | DRW_NO_COLOR;
+    return drw_call_run(&mark, canvas, drw_host_shader(canvas, &mark_shader), DRW_RUN_FULLSCREEN,
+                        &(drw_input){.texture = canvas->batches}, error);
+}
+
+static bool shade_fragments(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error)
+{
+    const drw_partition *partition = batch->partition;
+    rect pixels = {0};
+    for (uint32_t i = partition->starts[batch->index]; i < partition->starts[batch->index + 1]; i++)
+        pixels = rect_union(pixels, canvas->instance_pixels[partition->members[i]]);
+    if (rect_is_empty(pixels))
+        return true;
+
+    drw_call call;
+    bool one_of_many = partition->batch_count > 1;
+    init_on_fragments(&call, canvas, pass->target);
+    call.draw.scissor = pixels;
+    call.draw.state |= GESSO_BLEND_ADD;
+    drw_world_bind(canvas->world, &call.draw.bindings);
+    return (!one_of_many || select_batch(&call, canvas, batch, error)) &&
+           drw_call_run(&call, canvas, batch->shader, one_of_many ? DRW_RUN_RESOLVED_BATCH : DRW_RUN_RESOLVED,
+                        batch->inputs, error);
+}
+
+/* Through the shot's camera, pixels are sampled where the round's first tap is, so that the rounds anti-alias. */
+static GArray *init_raster(drw_call *call, drw_canvas *canvas, const drw_pass *pass, const drw_cull_rules *rules)
+{
+    drw_view view = drw_pass_view(canvas, pass);
+    drw_warp warp = DRW_NO_WARP;
+    for (int axis = 0; axis < 2 && !pass->has_camera; axis++)
+        warp.offset[axis] = -canvas->patterns[canvas->round].taps[0].offset[axis];
+    drw_call_init(call, canvas, pass);
+    drw_view_set_uniforms(&view, &warp, call->draw.viewport, &call->uniforms);
+    GArray *spans = g_array_new(false, false, sizeof(drw_span));
+    drw_cull(canvas->world, &view, rules, spans);
+    return spans;
+}
+
+static void drop_holdouts(const drw_world *world, GArray *spans)
+{
+    unsigned kept = 0;
+    for (unsigned i = 0; i < spans->len; i++)
+        if (!world->instances[g_array_index(spans, drw_span, i).instance].holdout)
+            g_array_index(spans, drw_span, kept++) = g_array_index(spans, drw_span, i);
+    g_array_set_size(spans, kept);
+}
+
+static bool raster_batch(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error)
+{
+    const uint32_t *starts = batch->partition->starts + batch->index;
+    bool is_surface = batch->kind == GESSO_SHADER_SURFACE;
+    drw_cull_rules rules = drw_canvas_cull_rules(canvas);
+    rules.instances = batch->partition->members + starts[0];
+    rules.instance_count = starts[1] - starts[0];
+    rules.keep_backfaces = batch->state & (GESSO_CULL_NONE | GESSO_CULL_FRONT);
+    rules.keep_all |= !is_surface; /* A mesh shader puts vertices where it likes. */
+
+    drw_call call;
+    g_autoptr(GArray) spans = init_raster(&call, canvas, pass, &rules);
+    drop_holdouts(canvas->world, spans);
+    call.draw.state = batch->state;
+    drw_bindings lines = {0};
+    const drw_shape *shape = &canvas->desc.shape;
+    if (is_surface && shape->has_lines && !drw_shader_bind(batch->shader, DRW_RUN_LINES, shape, batch->inputs, &lines, error))
+        return false;
+    if (!drw_shader_bind(batch->shader, is_surface ? DRW_RUN_TRIANGLES : DRW_RUN_MESH, shape, batch->inputs,
+                         &call.draw.bindings, error))
+        return false;
+    drw_raster(canvas->world, spans, &call.draw, lines.program);
+    return true;
+}
+
+bool drw_draw_batch(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error)
+{
+    if (batch->kind == GESSO_SHADER_SURFACE && drw_pass_is_resolved(canvas, pass))
+        return shade_fragments(canvas, pass, batch, error);
+    return raster_batch(canvas, pass, batch, error);
+}
+
+bool drw_draw_depth(drw_canvas *canvas, const drw_pass *pass, GError **error)
+{
+    drw_pass depth_only = *pass;
+    depth_only.target = (drw_target){.depth = pass->target.depth, .layer = pass->target.layer};
+    if (drw_pass_is_resolved(canvas, pass))
+        return drw_fullscreen(canvas, &depth_only, drw_host_shader(canvas, &copy_depth_shader),
+                              GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE,
+                              &(drw_input){.texture = canvas->gathered.colors[DRW_PREPASS]}, error);
+
+    /* A light is stopped by the back of a one-sided surface too. */
+    drw_cull_rules rules = drw_canvas_cull_rules(canvas);
+    rules.keep_backfaces = pass->has_camera;
+    drw_call call;
+    g_autoptr(GArray) spans = init_raster(&call, canvas, &depth_only, &rules);
+    call.draw.state = rules.keep_backfaces ? GESSO_CULL_NONE : 0;
+    return drw_raster_hits(canvas, spans, &call.draw, error);
+}

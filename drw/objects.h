@@ -1,0 +1,28 @@
+/* Draws objects: by shading the fragments of the visibility pass where it can, else by rasterising them. */
+#ifndef DRW_OBJECTS_H
+#define DRW_OBJECTS_H
+
+#include "drw/canvas.h"
+
+/* A division of a world's instances into batches. It takes `batch_of_instance`, and no batch is empty. */
+drw_partition *drw_partition_new(const drw_world *world, uint32_t *batch_of_instance, uint32_t batch_count);
+void drw_partition_free(drw_partition *partition);
+
+/* The first instance of a batch. */
+uint32_t drw_partition_member(const drw_partition *partition, uint32_t batch);
+
+typedef struct {
+    const drw_partition *partition;
+    uint32_t index;
+    drw_shader *shader;
+    gesso_shader_kind kind;
+    uint32_t state;
+    const drw_input *inputs;
+} drw_batch;
+
+bool drw_draw_batch(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error);
+
+/* The pass's target has a depth attachment. */
+bool drw_draw_depth(drw_canvas *canvas, const drw_pass *pass, GError **error);
+
+#endif

@@ -1,0 +1,210 @@
+#include "drw/shader.h"
+
+#include "drw/glsl.h"
+#include "drw/world.h"
+
+#include <string.h>
+
+GESSO_EMBED(view_glsl, "drw/shaders/view.glsl");
+GESSO_EMBED(mesh_glsl, "drw/shaders/mesh.glsl");
+GESSO_EMBED(surface_glsl, "drw/shaders/surface.glsl");
+GESSO_EMBED(vertex_input_glsl, "drw/shaders/vertex_input.glsl");
+GESSO_EMBED(fragments_glsl, "drw/shaders/fragments.glsl");
+GESSO_EMBED(quad_vert, "drw/shaders/quad.vert");
+GESSO_EMBED(raster_vert, "drw/shaders/raster.vert");
+GESSO_EMBED(raster_frag, "drw/shaders/raster.frag");
+GESSO_EMBED(resolve_frag, "drw/shaders/resolve.frag");
+
+struct drw_shader {
+    drw_device *device;
+    const gesso_shader_desc *desc;
+    GHashTable *programs; /* By their definitions. */
+    uint8_t *block;
+    size_t block_size;
+};
+
+/* The parts of a stage's text, in their order. */
+enum {
+    MESH = 1 << 0,
+    VERTEX_INPUT = 1 << 1,
+    SURFACE = 1 << 2,
+    COVERAGE = 1 << 3,
+    FRAGMENTS = 1 << 4,
+    VARYINGS = 1 << 5,
+    OUTPUTS = 1 << 6,
+    SURFACE_OUTPUTS = 1 << 7,
+    OWN = 1 << 8, /* The shader's inputs and its source for this stage. */
+};
+
+#define SHADING (MESH | SURFACE | SURFACE_OUTPUTS | OWN)
+
+typedef struct {
+    unsigned parts;
+    const gesso_source *main;
+} stage_recipe;
+
+static const struct {
+    const char *defines;
+    stage_recipe stages[DRW_STAGES];
+} recipes[] = {
+    [DRW_RUN_FULLSCREEN] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {OUTPUTS | OWN, NULL}}},
+    [DRW_RUN_ON_FRAGMENTS] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {FRAGMENTS | OWN, NULL}}},
+    [DRW_RUN_MESH] = {"",
+                      {{MESH | VERTEX_INPUT | VARYINGS | OWN, NULL},
+                       {VARYINGS | OWN, NULL},
+                       {VARYINGS | OUTPUTS | OWN, NULL}}},
+    [DRW_RUN_COMPUTE] = {"", {[DRW_COMPUTE] = {OWN, NULL}}},
+    [DRW_RUN_RESOLVED] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {SHADING | FRAGMENTS, &resolve_frag}}},
+    [DRW_RUN_RESOLVED_BATCH] = {"#define GESSO_ONE_OF_MANY_BATCHES\n",
+                                {{0, &quad_vert}, [DRW_FRAGMENT] = {SHADING | FRAGMENTS, &resolve_frag}}},
+    [DRW_RUN_TRIANGLES] = {"#define GESSO_SHADE\n",
+                           {{MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {SHADING | COVERAGE, &raster_frag}}},
+    [DRW_RUN_LINES] = {"#define GESSO_SHADE\n#define GESSO_LINES\n",
+                       {{MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {SHADING | COVERAGE, &raster_frag}}},
+    [DRW_RUN_HIT_TRIANGLES] = {"",
+                               {{MESH | VERTEX_INPUT, &raster_vert},
+                                [DRW_FRAGMENT] = {MESH | SURFACE | COVERAGE, &raster_frag}}},
+    [DRW_RUN_HIT_LINES] = {"#define GESSO_LINES\n",
+                           {{MESH | VERTEX_INPUT, &raster_vert},
+                            [DRW_FRAGMENT] = {MESH | SURFACE | COVERAGE, &raster_frag}}},
+};
+
+static bool is_uniform(const gesso_variable *input)
+{
+    return drw_type_of(input->type)->components && !(input->flags & GESSO_CONSTANT);
+}
+
+drw_shader *drw_shader_new(drw_device *device, const gesso_shader_desc *desc)
+{
+    size_t size = 0, stride;
+    for (const gesso_variable *input = desc->inputs; input && input->name; input++)
+        if (is_uniform(input))
+            glsl_place_uniform(input, &size, &stride);
+    size = (size + 15) / 16 * 16;
+    drw_shader *shader = g_new(drw_shader, 1);
+    *shader = (drw_shader){device, desc, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_malloc0(size), size};
+    return shader;
+}
+
+void drw_shader_free(drw_shader *shader)
+{
+    GHashTableIter programs;
+    void *program;
+    g_hash_table_iter_init(&programs, shader->programs);
+    while (g_hash_table_iter_next(&programs, NULL, &program))
+        shader->device->backend->program_free(shader->device, program);
+    g_hash_table_unref(shader->programs);
+    g_free(shader->block);
+    g_free(shader);
+}
+
+/* All that sets one program of a shader apart from the others. */
+static char *write_definitions(const gesso_shader_desc *desc, drw_run run, const drw_shape *shape, const drw_input *inputs)
+{
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "// %d\n%s", run, recipes[run].defines);
+    if ((recipes[run].stages[DRW_VERTEX].parts | recipes[run].stages[DRW_FRAGMENT].parts) & MESH)
+        g_string_append_printf(text, "%s%s%s%s%s", shape->position ? "#define GESSO_HAS_POSITION\n" : "",
+                               shape->coverage ? "#define GESSO_HAS_COVERAGE\n" : "",
+                               shape->has_attributes ? "#define GESSO_HAS_ATTRIBUTES\n" : "",
+                               shape->has_lines ? "#define GESSO_HAS_LINES\n" : "", shape->constants ? shape->constants : "");
+    for (size_t i = 0; desc->inputs && desc->inputs[i].name; i++)
+        if (desc->inputs[i].flags & GESSO_CONSTANT)
+            glsl_declare_constant(text, desc->inputs[i].name, desc->inputs[i].type, inputs[i].values);
+    return g_string_free(text, false);
+}
+
+/* NULL if the program lacks this stage. */
+static char *write_stage(const drw_shader *shader, drw_run run, drw_stage stage, const drw_shape *shape,
+                         const char *definitions, GPtrArray *files)
+{
+    const gesso_shader_desc *desc = shader->desc;
+    const gesso_source *own[] = {desc->vertex, desc->geometry, desc->fragment, desc->compute};
+    const stage_recipe *recipe = &recipes[run].stages[stage];
+    if (!recipe->main && !(recipe->parts & OWN && own[stage]))
+        return NULL;
+
+    GString *text = g_string_new(shader->device->glsl_prelude);
+    g_string_append(text, definitions);
+    const struct {
+        unsigned part;
+        const gesso_source *source;
+    } libraries[] = {{MESH, &mesh_glsl},       {MESH, shape->position},     {VERTEX_INPUT, &vertex_input_glsl},
+                     {SURFACE, &surface_glsl}, {COVERAGE, shape->coverage}, {FRAGMENTS, &fragments_glsl}};
+    glsl_include(text, &view_glsl, files);
+    for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
+        if (recipe->parts & libraries[i].part)
+            glsl_include(text, libraries[i].source, files);
+
+    if (stage == DRW_COMPUTE)
+        g_string_append_printf(text, "layout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n",
+                               MAX(desc->workgroup[0], 1), MAX(desc->workgroup[1], 1), MAX(desc->workgroup[2], 1));
+    if (recipe->parts & VARYINGS)
+        glsl_declare_varyings(text, desc->varyings, stage);
+    if (recipe->parts & OUTPUTS)
+        glsl_declare_outputs(text, desc->outputs);
+    if (recipe->parts & SURFACE_OUTPUTS)
+        glsl_declare_surface_outputs(text, desc->outputs);
+    if (recipe->parts & OWN) {
+        glsl_declare_inputs(text, desc->inputs, stage);
+        glsl_include(text, desc->common, files);
+        glsl_include(text, own[stage], files);
+    }
+    glsl_include(text, recipe->main, files);
+    return g_string_free(text, false);
+}
+
+static drw_program *build_program(const drw_shader *shader, drw_run run, const drw_shape *shape,
+                                  const char *definitions, GError **error)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autofree char *log = NULL;
+    char *sources[DRW_STAGES];
+    for (drw_stage stage = 0; stage < DRW_STAGES; stage++)
+        sources[stage] = write_stage(shader, run, stage, shape, definitions, files);
+    drw_program *program = shader->device->backend->program_new(shader->device, (const char *const *)sources, &log);
+    for (drw_stage stage = 0; stage < DRW_STAGES; stage++)
+        g_free(sources[stage]);
+    if (!program) {
+        g_autofree char *explained = glsl_explain(log, files);
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "shader '%s' does not compile: %s", shader->desc->name,
+                    explained);
+    }
+    return program;
+}
+
+static void bind_inputs(drw_shader *shader, const drw_input *inputs, drw_bindings *bindings)
+{
+    size_t samplers = DRW_HOST_SLOTS, buffers = 0, images = 0, end = 0, stride;
+    for (const gesso_variable *input = shader->desc->inputs; input && input->name; input++, inputs++) {
+        if (is_uniform(input)) {
+            size_t start = glsl_place_uniform(input, &end, &stride);
+            size_t size = 4 * (size_t)drw_type_of(input->type)->components;
+            for (size_t i = 0; i < MAX(input->count, 1); i++)
+                memcpy(shader->block + start + i * stride, (const char *)inputs->values + i * size, size);
+        } else if (drw_type_is_sampler(input->type)) {
+            bindings->samplers[samplers++] = (drw_sampler){.texture = inputs->texture, .flags = input->flags};
+        } else if (input->type == GESSO_STORAGE) {
+            bindings->storage[images++] = inputs->texture;
+        } else if (input->type == GESSO_BUFFER) {
+            bindings->buffers[buffers++] = inputs->buffer;
+        }
+    }
+    bindings->blocks[1].data = shader->block;
+    bindings->blocks[1].size = shader->block_size;
+}
+
+bool drw_shader_bind(drw_shader *shader, drw_run run, const drw_shape *shape, const drw_input *inputs,
+                     drw_bindings *bindings, GError **error)
+{
+    g_autofree char *definitions = write_definitions(shader->desc, run, shape, inputs);
+    bindings->program = g_hash_table_lookup(shader->programs, definitions);
+    if (!bindings->program) {
+        bindings->program = build_program(shader, run, shape, definitions, error);
+        if (!bindings->program)
+            return false;
+        g_hash_table_insert(shader->programs, g_steal_pointer(&definitions), bindings->program);
+    }
+    bind_inputs(shader, inputs, bindings);
+    return true;
+}

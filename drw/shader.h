@@ -1,0 +1,51 @@
+/* A declared shader, and the programs that are made from it as draws need them. */
+#ifndef DRW_SHADER_H
+#define DRW_SHADER_H
+
+#include "drw/backend.h"
+
+enum { DRW_MAX_INPUTS = 64, DRW_MAX_UNIFORM_BYTES = 16384 };
+
+typedef struct drw_shader drw_shader;
+
+/* The ways to run a shader. */
+typedef enum {
+    DRW_RUN_FULLSCREEN,
+    DRW_RUN_ON_FRAGMENTS, /* Full screen, with fragments.glsl and outputs of its own. */
+    DRW_RUN_MESH,
+    DRW_RUN_COMPUTE,
+
+    /* Of a surface shader: on the fragments of the visibility pass, or on rasterised elements. */
+    DRW_RUN_RESOLVED,
+    DRW_RUN_RESOLVED_BATCH,
+    DRW_RUN_TRIANGLES,
+    DRW_RUN_LINES,
+
+    /* The visibility pass itself, which takes nothing from the shader. */
+    DRW_RUN_HIT_TRIANGLES,
+    DRW_RUN_HIT_LINES,
+} drw_run;
+
+/* What all programs that read the geometry must agree on. */
+typedef struct {
+    const gesso_source *position, *coverage;
+    const char *constants; /* Declarations for those two. */
+    bool has_attributes, has_lines;
+} drw_shape;
+
+/* The value of a declared input. Arrays of these follow the order of the declaration. */
+typedef struct {
+    const void *values;
+    drw_texture *texture;
+    drw_buffer *buffer;
+} drw_input;
+
+/* `desc` must be valid, and outlive the shader. */
+drw_shader *drw_shader_new(drw_device *device, const gesso_shader_desc *desc);
+void drw_shader_free(drw_shader *shader);
+
+/* Sets the program and the shader's inputs in `bindings`, which then holds until the next call for this shader. */
+bool drw_shader_bind(drw_shader *shader, drw_run run, const drw_shape *shape, const drw_input *inputs,
+                     drw_bindings *bindings, GError **error);
+
+#endif

@@ -1,0 +1,105 @@
+// Reads the buffers of drw/world.c.
+
+layout(binding = 0) uniform usamplerBuffer gesso_vertices;
+layout(binding = 1) uniform usamplerBuffer gesso_indices;
+layout(binding = 2) uniform usamplerBuffer gesso_instances;
+layout(binding = 3) uniform usamplerBuffer gesso_attributes;
+
+struct gesso_vertex {
+    vec3 position;  // In render space.
+    vec3 normal;    // Likewise. Zero if the mesh has none.
+    vec3 local;     // In the mesh's own space.
+    vec2 uv;
+    vec4 vertex_color;
+    vec4 color;     // The material's base colour factor.
+    uint object;    // The node's index.
+    uint material;
+};
+
+struct gesso_surface {
+    vec3 position;
+    vec3 normal;  // On the side that is seen.
+    vec3 local;
+    vec2 uv;
+    vec4 vertex_color;
+    vec4 color;
+    uint object;
+    uint material;
+    vec3 to_eye;
+    float depth;  // Along the view axis.
+    vec2 pixel;   // Where in the framebuffer it is being shaded.
+    bool front;
+};
+
+struct gesso_instance {
+    mat3x4 rows;
+    uint index_offset;
+    uint corners;
+    vec4 color;
+    vec3 center;
+    uvec2 ids;
+};
+
+const uint GESSO_NO_NORMAL = 0x80008000u;
+
+gesso_instance gesso_load_instance(uint index)
+{
+    int at = int(index) * 6;
+    mat3x4 rows = mat3x4(uintBitsToFloat(texelFetch(gesso_instances, at)),
+                         uintBitsToFloat(texelFetch(gesso_instances, at + 1)),
+                         uintBitsToFloat(texelFetch(gesso_instances, at + 2)));
+    uvec4 words = texelFetch(gesso_instances, at + 3);
+    return gesso_instance(rows, words.x, words.y, vec4(unpackHalf2x16(words.z), unpackHalf2x16(words.w)),
+                          uintBitsToFloat(texelFetch(gesso_instances, at + 4).xyz),
+                          texelFetch(gesso_instances, at + 5).xy);
+}
+
+vec3 gesso_unpack_normal(uint bits)
+{
+    vec2 folded = vec2(ivec2(bits << 16, bits) >> 16) / 32767.0;
+    float z = 1.0 - abs(folded.x) - abs(folded.y);
+    vec2 fold = vec2(max(-z, 0.0));
+    vec3 normal = vec3(folded + mix(-fold, fold, lessThan(folded, vec2(0.0))), z);
+    return normal * (bits == GESSO_NO_NORMAL ? 0.0 : inversesqrt(dot(normal, normal)));
+}
+
+// Zero stays zero, and no length is too small or too large to square.
+vec3 gesso_unit(vec3 v)
+{
+    v /= max(max(abs(v.x), abs(v.y)), max(abs(v.z), 1e-37));
+    return v * inversesqrt(max(dot(v, v), 1e-30));
+}
+
+float gesso_handedness(mat3x4 rows)
+{
+    return dot(rows[0].xyz, cross(rows[1].xyz, rows[2].xyz)) < 0.0 ? -1.0 : 1.0;
+}
+
+vec3 gesso_place_normal(mat3x4 rows, vec3 normal)
+{
+    vec3 x = rows[0].xyz, y = rows[1].xyz, z = rows[2].xyz;
+    return gesso_unit(normal * mat3(cross(y, z), cross(z, x), cross(x, y))) * gesso_handedness(rows);
+}
+
+#ifdef GESSO_HAS_POSITION
+vec3 position(gesso_vertex v);
+#endif
+
+// `bits` is what gesso_vertices holds at `index`.
+gesso_vertex gesso_make_vertex(gesso_instance instance, uint index, uvec4 bits)
+{
+    vec3 stored = uintBitsToFloat(bits.xyz);
+    gesso_vertex v = gesso_vertex(vec4(stored, 1.0) * instance.rows,
+                                  gesso_place_normal(instance.rows, gesso_unpack_normal(bits.w)),
+                                  stored + instance.center, vec2(0.0), vec4(1.0), instance.color, instance.ids.x,
+                                  instance.ids.y);
+#ifdef GESSO_HAS_ATTRIBUTES
+    uvec4 attributes = texelFetch(gesso_attributes, int(index));
+    v.uv = uintBitsToFloat(attributes.xy);
+    v.vertex_color = vec4(unpackHalf2x16(attributes.z), unpackHalf2x16(attributes.w));
+#endif
+#ifdef GESSO_HAS_POSITION
+    v.position = position(v);
+#endif
+    return v;
+}

@@ -1,0 +1,19 @@
+// The vertex attributes of drw/backend.h.
+
+layout(location = 0) in uvec4 gesso_in_vertex;
+layout(location = 1) in uint gesso_in_patch;
+layout(location = 2) in vec4 gesso_in_rows[3];
+layout(location = 5) in uint gesso_in_key;
+
+gesso_instance gesso_mesh_instance()
+{
+    gesso_instance instance = gesso_load_instance(gesso_in_key >> 8);
+    instance.rows = mat3x4(gesso_in_rows[0], gesso_in_rows[1], gesso_in_rows[2]);
+    return instance;
+}
+
+// The vertex that this run of a vertex shader is for, after the engine's position function.
+gesso_vertex gesso_mesh_vertex()
+{
+    return gesso_make_vertex(gesso_mesh_instance(), gesso_vertex_index, gesso_in_vertex);
+}

@@ -1,0 +1,156 @@
+#include "drw/world.h"
+
+#include <half.h>
+#include <string.h>
+
+/* What gesso_load_instance in mesh.glsl reads. */
+typedef struct {
+    float rows[3][4];
+    uint32_t index_offset; /* From three times a triangle's vertex to its indices. */
+    uint32_t corners;
+    uint16_t color[4];
+    float center[3];
+    uint32_t unused;
+    uint32_t object, material, unused_too[2];
+} record;
+
+/* Never empty, so that it can be bound. */
+static drw_buffer *new_buffer(drw_device *device, size_t size, gesso_format format)
+{
+    return device->backend->buffer_new(device, &(drw_buffer){MAX(size, 16), format}, NULL);
+}
+
+static void write_elements(drw_world *world, drw_buffer *buffer, size_t first, size_t count, size_t size, const void *data)
+{
+    world->device->backend->buffer_write(world->device, buffer, first * size, count * size, data);
+}
+
+void drw_world_update_mesh(drw_world *world, const drw_mesh *mesh)
+{
+    write_elements(world, world->vertices, mesh->first_vertex, mesh->vertex_count, sizeof(drw_vertex), mesh->vertices);
+}
+
+static void upload_indices(drw_world *world, const drw_mesh *mesh)
+{
+    uint32_t moved[4096];
+    size_t total = 3 * (size_t)mesh->element_count;
+    for (size_t done = 0; done < total; done += G_N_ELEMENTS(moved)) {
+        size_t count = MIN(total - done, G_N_ELEMENTS(moved));
+        for (size_t i = 0; i < count; i++)
+            moved[i] = mesh->indices[done + i] + mesh->first_vertex;
+        write_elements(world, world->indices, mesh->first_index + done, count, sizeof *moved, moved);
+    }
+}
+
+static void upload(drw_world *world, drw_mesh *mesh)
+{
+    drw_world_update_mesh(world, mesh);
+    write_elements(world, world->patches, mesh->first_vertex, mesh->vertex_count, 1, mesh->patches);
+    if (mesh->attributes)
+        write_elements(world, world->attributes, mesh->first_vertex, mesh->vertex_count, sizeof(drw_attributes),
+                       mesh->attributes);
+    if (mesh->indices)
+        upload_indices(world, mesh);
+    world->has_lines |= mesh->corners < 3;
+    drw_mesh_trim(mesh);
+}
+
+static bool check_count(const drw_device *device, const char *what, size_t count, size_t limit, GError **error)
+{
+    if (count > limit)
+        return FAIL(error, GESSO_ERROR_LIMIT, "the scene has %zu %s to draw, and the limit on %s is %zu", count, what,
+                    device->name, limit);
+    return true;
+}
+
+drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, const drw_instance *instances, size_t instance_count,
+                         GError **error)
+{
+    size_t vertices = 0, indices = 0;
+    bool has_attributes = false;
+    for (unsigned i = 0; i < meshes->len; i++) {
+        drw_mesh *mesh = meshes->pdata[i];
+        vertices += vertices % 2; /* raster.vert finds the ends of a line by halving. */
+        mesh->first_vertex = (uint32_t)vertices;
+        mesh->first_index = (uint32_t)indices;
+        vertices += mesh->vertex_count;
+        indices += mesh->indices ? 3 * (size_t)mesh->element_count : 0;
+        has_attributes |= mesh->attributes != NULL;
+    }
+    size_t most_instances = MIN(DRW_MAX_INSTANCES, device->max_texels / (sizeof(record) / 16));
+    if (!check_count(device, "triangles", indices / 3, device->max_texels / 3, error) ||
+        !check_count(device, "vertices", vertices, MIN(DRW_MAX_VERTICES, device->max_texels), error) ||
+        !check_count(device, "instances", instance_count, most_instances, error))
+        return NULL;
+
+    drw_world *world = g_new(drw_world, 1);
+    *world = (drw_world){
+        .device = device,
+        .instances = instances,
+        .instance_count = instance_count,
+        .vertices = new_buffer(device, vertices * sizeof(drw_vertex), GESSO_RGBA32UI),
+        .patches = new_buffer(device, vertices, 0),
+        .indices = new_buffer(device, indices * sizeof(uint32_t), GESSO_R32UI),
+        .attributes = new_buffer(device, has_attributes ? vertices * sizeof(drw_attributes) : 0, GESSO_RGBA32UI),
+        .records = new_buffer(device, instance_count * sizeof(record), GESSO_RGBA32UI),
+        .placed = g_new(affine, instance_count),
+    };
+    if (!device->backend->check(device, error)) {
+        drw_world_free(world);
+        return NULL;
+    }
+    for (unsigned i = 0; i < meshes->len; i++)
+        upload(world, meshes->pdata[i]);
+    return world;
+}
+
+void drw_world_free(drw_world *world)
+{
+    drw_buffer *buffers[] = {world->vertices, world->patches, world->indices, world->attributes, world->records};
+    for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
+        drw_buffer_free(world->device, buffers[i]);
+    g_free(world->placed);
+    g_free(world);
+}
+
+void drw_store_rows(const affine *m, float rows[3][4])
+{
+    const float values[3][4] = {
+        {(float)m->x.x, (float)m->y.x, (float)m->z.x, (float)m->origin.x},
+        {(float)m->x.y, (float)m->y.y, (float)m->z.y, (float)m->origin.y},
+        {(float)m->x.z, (float)m->y.z, (float)m->z.z, (float)m->origin.z},
+    };
+    memcpy(rows, values, sizeof values);
+}
+
+void drw_world_place(drw_world *world, vec3 origin)
+{
+    g_autofree record *records = g_new(record, world->instance_count);
+    world->bounds = BOX_EMPTY;
+    for (size_t i = 0; i < world->instance_count; i++) {
+        const drw_instance *instance = &world->instances[i];
+        const drw_mesh *mesh = instance->mesh;
+        affine *placed = &world->placed[i];
+        *placed = instance->world;
+        placed->origin = vec3_sub(affine_point(&instance->world, mesh->center), origin);
+        box_add_box(&world->bounds, placed, &(box){vec3_scale(mesh->extent, -1), mesh->extent});
+
+        records[i] = (record){.index_offset = mesh->first_index - 3 * mesh->first_vertex,
+                              .corners = (uint32_t)mesh->corners,
+                              .object = instance->object,
+                              .material = instance->material};
+        drw_store_rows(placed, records[i].rows);
+        vec3_to_floats(mesh->center, records[i].center);
+        for (int c = 0; c < 4; c++)
+            records[i].color[c] = imath_float_to_half(instance->color[c]);
+    }
+    write_elements(world, world->records, 0, world->instance_count, sizeof(record), records);
+}
+
+void drw_world_bind(const drw_world *world, drw_bindings *bindings)
+{
+    bindings->samplers[DRW_SLOT_VERTICES].texels = world->vertices;
+    bindings->samplers[DRW_SLOT_INDICES].texels = world->indices;
+    bindings->samplers[DRW_SLOT_INSTANCES].texels = world->records;
+    bindings->samplers[DRW_SLOT_ATTRIBUTES].texels = world->attributes;
+}

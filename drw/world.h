@@ -1,0 +1,57 @@
+/* All meshes and their instances, on the device. */
+#ifndef DRW_WORLD_H
+#define DRW_WORLD_H
+
+#include "drw/mesh.h"
+
+/* What the bits of a visibility sample can count. */
+enum { DRW_MAX_INSTANCES = (1 << 24) - 1, DRW_MAX_VERTICES = 1 << 27 };
+
+/* The samplers that the host's GLSL declares. An engine's come after them. */
+enum {
+    DRW_SLOT_VERTICES,
+    DRW_SLOT_INDICES,
+    DRW_SLOT_INSTANCES,
+    DRW_SLOT_ATTRIBUTES,
+    DRW_SLOT_FRAGMENTS,
+    DRW_SLOT_MORE_FRAGMENTS,
+    DRW_SLOT_BATCHES,
+    DRW_HOST_SLOTS,
+};
+
+typedef struct {
+    drw_mesh *mesh;
+    affine world;
+    float color[4];
+    uint32_t object, material;
+    bool two_sided;
+    bool holdout; /* Hides what is behind it, and leaves a hole. */
+} drw_instance;
+
+typedef struct {
+    drw_device *device;
+    const drw_instance *instances; /* Borrowed. Those of one mesh draw faster side by side. */
+    size_t instance_count;
+    bool has_lines;
+    drw_buffer *vertices, *patches, *indices, *attributes, *records;
+
+    /* As of the last drw_world_place. */
+    affine *placed; /* From each instance's stored positions to render space. */
+    box bounds;     /* In render space. */
+} drw_world;
+
+/* Uploads `meshes`, which it borrows and trims. */
+drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, const drw_instance *instances, size_t instance_count,
+                         GError **error);
+void drw_world_free(drw_world *world);
+
+/* After drw_mesh_deform. */
+void drw_world_update_mesh(drw_world *world, const drw_mesh *mesh);
+
+/* Takes in the instances' transforms, with render space's origin at `origin`. */
+void drw_world_place(drw_world *world, vec3 origin);
+
+void drw_world_bind(const drw_world *world, drw_bindings *bindings);
+void drw_store_rows(const affine *transform, float rows[3][4]);
+
+#endif

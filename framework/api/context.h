@@ -1,0 +1,29 @@
+/* What the public functions share: the last error, warnings and the engines. */
+#ifndef API_CONTEXT_H
+#define API_CONTEXT_H
+
+#include "framework/plugin/registry.h"
+
+#include <gesso/gesso.h>
+
+struct gesso_context {
+    gesso_context_desc desc;
+    char *home;
+    plugin_registry *registry;
+    GError *error;
+};
+
+/* Forgets the last failure, and gives the place for the next. */
+GError **context_error(gesso_context *context);
+
+/* In a strict context these fail instead. */
+bool context_warn(gesso_context *context, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool context_warn_all(gesso_context *context, const GPtrArray *warnings, GError **error);
+
+/* A JSON string, also of a path that is not UTF-8. NULL gives null. */
+json_t *json_text(const char *text);
+
+/* Takes the value, and returns it as text for gesso_free. */
+char *json_finish(json_t *value);
+
+#endif

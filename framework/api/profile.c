@@ -1,0 +1,189 @@
+#include "framework/api/profile.h"
+
+#include "base/file.h"
+#include "framework/profile/nearest.h"
+
+#include <string.h>
+
+enum { LONGEST_CHAIN = 32 };
+
+static GStrv shipped_names(const char *folder)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_autoptr(GPtrArray) paths = list_yaml_files(folder);
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autofree char *name = file_stem(paths->pdata[i]);
+        g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
+}
+
+/* A shipped profile's name wins, so that what a profile means doesn't depend on stray files. */
+static char *find_profile(const gesso_context *context, const char *name, const char *from_folder, GError **error)
+{
+    g_autofree char *folder = g_build_filename(context->home, "profiles", NULL);
+    g_auto(GStrv) shipped = shipped_names(folder);
+    if (g_strv_contains((const char *const *)shipped, name))
+        return g_strconcat(folder, "/", name, ".yaml", NULL);
+    g_autofree char *path = from_folder && !g_path_is_absolute(name) ? g_build_filename(from_folder, name, NULL) : g_strdup(name);
+    if (strpbrk(name, "./") || g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&path);
+    g_autofree char *all = g_strjoinv(", ", shipped);
+    if (*shipped)
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_FILE, "no profile '%s' among the shipped ones (%s); the nearest is '%s'",
+                    name, all, nearest_name(name, (const char *const *)shipped));
+    else
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_FILE, "no profile '%s': the installation has none in %s", name, folder);
+    return NULL;
+}
+
+/* `parent` is the `extends` value that asks for it, if any. */
+static tree *read_profile(const gesso_context *context, const char *name, const tree *parent, GError **error)
+{
+    g_autofree char *folder = parent ? g_path_get_dirname(parent->origin) : NULL;
+    g_autofree char *path = find_profile(context, name, g_strcmp0(folder, ".") == 0 ? NULL : folder, error);
+    g_autoptr(tree) root = path ? tree_read_file(path, error) : NULL;
+    if (root && root->kind != TREE_MAP && root->kind != TREE_EMPTY) {
+        tree_fail(root, error, "a profile is a mapping of keys to values");
+        return NULL;
+    }
+    if (!root && parent) {
+        g_autofree char *where = tree_where(parent);
+        g_prefix_error(error, "%s: extends: ", where);
+    }
+    return g_steal_pointer(&root);
+}
+
+static bool apply_profile(gesso_profile *profile, const char *name, const tree *parent, int depth, GError **error)
+{
+    if (depth > LONGEST_CHAIN)
+        return tree_fail(parent, error, "extends goes in a circle, or through more than %d files", LONGEST_CHAIN);
+    g_autoptr(tree) root = read_profile(profile->context, name, parent, error);
+    if (!root)
+        return false;
+    tree *extends = tree_get(root, "extends");
+    if (!tree_is_unset(extends) && extends->kind != TREE_TEXT)
+        return tree_fail(extends, error, "extends needs one profile's name or path");
+    if (!tree_is_unset(extends) && !apply_profile(profile, extends->text, extends, depth + 1, error))
+        return false;
+    if (extends) {
+        g_hash_table_remove(root->by_key, "extends");
+        g_ptr_array_remove(root->items, extends);
+    }
+    tree_merge(profile->merged, g_steal_pointer(&root));
+    return true;
+}
+
+gesso_profile *gesso_profile_new(gesso_context *context, const char *name)
+{
+    GError **error = context_error(context);
+    gesso_profile *profile = g_new(gesso_profile, 1);
+    *profile = (gesso_profile){context, tree_new(TREE_MAP, "default", 0)};
+    if (!apply_profile(profile, "default", NULL, 0, error) || (name && !apply_profile(profile, name, NULL, 0, error)))
+        g_clear_pointer(&profile, gesso_profile_free);
+    return profile;
+}
+
+void gesso_profile_free(gesso_profile *profile)
+{
+    if (profile)
+        tree_free(profile->merged);
+    g_free(profile);
+}
+
+/* Splits at the dots that are not between double quotes. NULL if a part is empty or a quote is left open. */
+static GStrv split_key(const char *key)
+{
+    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
+    g_autoptr(GString) part = g_string_new(NULL);
+    bool quoted = false;
+    for (int count = 0; count < TREE_MAX_DEPTH; key++) {
+        if (*key == '"') {
+            quoted = !quoted;
+        } else if (*key && (*key != '.' || quoted)) {
+            g_string_append_c(part, *key);
+        } else {
+            if (quoted || part->len == 0)
+                break;
+            g_strv_builder_add(parts, part->str);
+            g_string_truncate(part, 0);
+            count++;
+            if (!*key)
+                return g_strv_builder_end(parts);
+        }
+    }
+    return NULL;
+}
+
+bool gesso_profile_set(gesso_profile *profile, const char *key, const char *yaml)
+{
+    GError **error = context_error(profile->context);
+    g_auto(GStrv) path = g_utf8_validate(key, -1, NULL) ? split_key(key) : NULL;
+    if (!path)
+        return FAIL(error, GESSO_ERROR_USAGE, "'%s' is no key: write it as in render.size or objects.\"Cube.001\".hide", key);
+    if (strcmp(path[0], "extends") == 0)
+        return FAIL(error, GESSO_ERROR_USAGE, "only a profile's file can say extends");
+    g_autofree char *origin = g_strconcat("-s ", key, NULL);
+    tree *value = tree_read_text(yaml, origin, error);
+    if (value)
+        tree_merge(profile->merged, tree_nest((const char *const *)path, value));
+    return value != NULL;
+}
+
+profile_settings *profile_resolve(const gesso_profile *profile, const plugin **engine, GError **error)
+{
+    g_autoptr(profile_settings) settings = settings_new(profile->merged, error);
+    if (!settings)
+        return NULL;
+    const setting *name = &settings->keys.engine;
+    if (!name->node) {
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "the profile names no engine");
+        return NULL;
+    }
+    *engine = registry_load(profile->context->registry, name->text, error);
+    if (!*engine && name->node->line) {
+        g_autofree char *where = tree_where(name->node);
+        g_prefix_error(error, "%s: ", where);
+    }
+    return *engine && settings_read_params(settings, name->text, (*engine)->specs, error) ? g_steal_pointer(&settings) : NULL;
+}
+
+bool gesso_profile_check(gesso_profile *profile)
+{
+    GError **error = context_error(profile->context);
+    const plugin *engine;
+    g_autoptr(profile_settings) settings = profile_resolve(profile, &engine, error);
+    if (!settings)
+        return false;
+    g_autoptr(GPtrArray) blocks = settings_engine_blocks(settings);
+    for (unsigned i = 0; i < blocks->len; i++) {
+        const tree *block = blocks->pdata[i];
+        g_autoptr(GError) refusal = NULL;
+        g_autofree char *where = tree_where(block);
+        engine = registry_load(profile->context->registry, block->key, &refusal);
+        if (engine ? !settings_read_params(settings, block->key, engine->specs, error)
+                   : !context_warn(profile->context, error, "%s: this block is not checked: %s", where, refusal->message))
+            return false;
+    }
+    return true;
+}
+
+char *gesso_profile_yaml(gesso_profile *profile)
+{
+    const plugin *engine;
+    g_autoptr(profile_settings) settings = profile_resolve(profile, &engine, context_error(profile->context));
+    return settings ? tree_write(settings->root) : NULL;
+}
+
+char *gesso_profile_keys_json(gesso_context *context G_GNUC_UNUSED)
+{
+    json_t *keys = json_array(), *rule_entries = json_array();
+    for (const setting_spec *spec = profile_key_specs; spec->name; spec++)
+        json_array_append_new(keys, setting_spec_json(spec));
+    for (const setting_spec *spec = rule_key_specs; spec->name; spec++) {
+        json_t *entry = setting_spec_json(spec);
+        json_array_remove(json_object_get(entry, "scopes"), 0); /* No rule is for the whole scene. */
+        json_array_append_new(rule_entries, entry);
+    }
+    return json_finish(json_pack("{so so}", "keys", keys, "rule_keys", rule_entries));
+}

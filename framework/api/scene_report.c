@@ -1,0 +1,96 @@
+/* What `gesso info` says of a scene. */
+#include "framework/api/context.h"
+#include "framework/scene/placement.h"
+
+static json_t *vector_json(vec3 v)
+{
+    return json_pack("[fff]", v.x, v.y, v.z);
+}
+
+static json_t *name_or_null(const char *name)
+{
+    return name ? json_string(name) : json_null();
+}
+
+static void report_nodes(const scene *self, json_t *report)
+{
+    json_t *objects = json_array(), *cameras = json_array(), *lights = json_array();
+    for (const scene_node *node = self->nodes; node < self->nodes + self->node_count; node++) {
+        json_array_append_new(objects, json_pack("{ss so so}", "name", node->name, "parent",
+                                                 name_or_null(node->parent < 0 ? NULL : self->nodes[node->parent].name), "mesh",
+                                                 name_or_null(node->mesh < 0 ? NULL : self->meshes[node->mesh].name)));
+        if (node->camera >= 0)
+            json_array_append_new(cameras, json_pack("{ss ss}", "name", node->name, "type",
+                                                     self->cameras[node->camera].perspective ? "perspective" : "orthographic"));
+        if (node->light >= 0)
+            json_array_append_new(lights, json_pack("{ss ss sf}", "name", node->name, "type",
+                                                    scene_light_kinds[self->lights[node->light].kind], "intensity",
+                                                    self->lights[node->light].intensity));
+    }
+    json_object_set_new(report, "objects", objects);
+    json_object_set_new(report, "cameras", cameras);
+    json_object_set_new(report, "lights", lights);
+}
+
+static json_t *new_list(json_t *report, const char *key)
+{
+    json_t *list = json_array();
+    json_object_set_new(report, key, list);
+    return list;
+}
+
+static void report_lists(const scene *self, json_t *report)
+{
+    json_t *list = new_list(report, "scenes");
+    for (size_t i = 0; i < self->set_count; i++)
+        json_array_append_new(list, json_pack("{ss sb}", "name", self->sets[i].name, "default", (int)i == self->default_set));
+    list = new_list(report, "animations");
+    for (const scene_animation *clip = self->animations; clip < self->animations + self->animation_count; clip++)
+        json_array_append_new(list, json_pack("{ss sf}", "name", clip->name, "seconds", clip->end));
+    list = new_list(report, "materials");
+    for (size_t i = 0; i + 1 < self->material_count; i++)
+        json_array_append_new(list, json_pack("{ss}", "name", self->materials[i].name));
+    list = new_list(report, "images");
+    for (size_t i = 0; i < self->image_count; i++)
+        json_array_append_new(list, json_pack("{ss}", "name", self->images[i].name));
+    list = new_list(report, "variants");
+    for (size_t i = 0; i < self->variant_count; i++)
+        json_array_append_new(list, json_pack("{ss}", "name", self->variants[i]));
+    list = new_list(report, "extensions");
+    for (size_t i = 0; i < self->extensions->len; i++)
+        json_array_append_new(list, json_pack("{ss}", "name", self->extensions->pdata[i]));
+}
+
+/* Of the default scene, at the start of the first animation. */
+static json_t *report_geometry(const scene *self, const GArray *placements)
+{
+    json_int_t elements[4] = {0}, vertices = 0;
+    for (unsigned i = 0; i < placements->len; i++) {
+        const scene_primitive *primitive = g_array_index(placements, scene_placement, i).primitive;
+        elements[primitive->corners] += primitive->element_count;
+        vertices += primitive->vertex_count;
+    }
+    g_autoptr(scene_pose) pose = scene_pose_new(self);
+    scene_pose_set(pose, self->animation_count ? self->animations : NULL, 0);
+    box bounds = BOX_EMPTY;
+    scene_visit_hull(pose, placements, scene_add_to_box, &bounds);
+    return json_pack("{so sI sI sI sI so?}", "path", json_text(self->path), "triangles", elements[3], "lines", elements[2],
+                     "points", elements[1], "vertices", vertices, "bounds",
+                     json_pack("{so so}", "min", vector_json(bounds.min), "max", vector_json(bounds.max)));
+}
+
+char *gesso_scene_json(gesso_context *context, const char *path)
+{
+    GError **error = context_error(context);
+    g_autoptr(scene) self = scene_load(path, error);
+    if (!self || !context_warn_all(context, self->warnings, error))
+        return NULL;
+    g_autofree bool *members = scene_set_members(self, self->default_set);
+    g_autoptr(GArray) placements = scene_placements(self, members, error);
+    if (!placements)
+        return NULL;
+    json_t *report = report_geometry(self, placements);
+    report_lists(self, report);
+    report_nodes(self, report);
+    return json_finish(report);
+}

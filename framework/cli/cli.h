@@ -1,0 +1,48 @@
+/* The `gesso` program. It uses nothing of the library but its public header. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <gesso/gesso.h>
+#include <glib.h>
+#include <jansson.h>
+
+enum { EXIT_USAGE = 2 };
+
+/* The command line, parsed. */
+typedef struct {
+    gesso_context *context;
+    char **arguments; /* What follows the command, up to NULL. */
+    unsigned argument_count;
+    char *profile, *engine, *frames;
+    char **settings, **outputs;
+    gboolean json, strict;
+} invocation;
+
+/* Each returns the exit status. */
+int command_render(const invocation *call);
+int command_profile(const invocation *call);
+int command_engines(const invocation *call);
+int command_devices(const invocation *call);
+int command_info(const invocation *call);
+
+/* terminal.c: all that goes to standard error. The last two print a failure, and return its exit status. */
+void terminal_warning(void *user, const char *message);
+void terminal_progress(void *user, size_t done, size_t total);
+int terminal_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
+int terminal_failure(const gesso_context *context);
+
+/* Prints to standard output with control characters made harmless, since names come from files. */
+void terminal_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Parses and frees a report of the library's. NULL stays NULL. */
+json_t *report_parse(char *text);
+const char *report_text(const json_t *object, const char *key);
+
+/* Prints it as JSON or through `print`, and frees it. A NULL report is the context's failure. */
+int report_print(const invocation *call, json_t *report, void (*print)(json_t *report));
+
+/* A parameter's or a key's type with its choices or range, for people. The caller frees it. */
+char *report_type(const json_t *spec);
+char *report_join(const json_t *list, const char *separator);
+
+#endif

@@ -1,0 +1,112 @@
+#include "framework/cli/cli.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *name, *arguments, *summary, *example;
+    const char *options; /* The long names of those that it takes, each between spaces. */
+    unsigned least, most;
+    int (*run)(const invocation *call);
+} command;
+
+static const command commands[] = {
+    {"render", "SCENE... -o OUTPUT", "Render frames of glTF scenes to PNG or EXR files",
+     "gesso render shot.glb -s 'render.size=[1280, 720]' -f 1-48 -o 'out/{scene}.####.png'",
+     " profile engine set frames output strict ", 1, G_MAXUINT, command_render},
+    {"info", "SCENE", "Say what a scene holds", "gesso info shot.glb --json", " json strict ", 1, 1, command_info},
+    {"engines", "[NAME]", "List the engines with their parameters, or why they are refused", "gesso engines --json",
+     " json ", 0, 1, command_engines},
+    {"devices", "", "List what device.index can choose", "gesso devices", " json ", 0, 0, command_devices},
+    {"profile", "show|check PROFILE | keys", "Show a merged profile, check one, or list the keys",
+     "gesso profile show preview -s render.samples=4", " engine set json strict ", 1, 2, command_profile},
+    {0},
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage: gesso COMMAND [OPTION]...\n\n", stream);
+    for (const command *each = commands; each->name; each++)
+        fprintf(stream, "  %-9s%s\n", each->name, each->summary);
+    fputs("\n'gesso COMMAND --help' says more, and 'gesso --version' which release this is.\n", stream);
+}
+
+/* Values are taken as file names, which GLib passes on byte for byte in any locale. */
+static GOptionContext *make_parser(const command *chosen, invocation *call)
+{
+    const GOptionEntry options[] = {
+        {"profile", 'p', 0, G_OPTION_ARG_FILENAME, &call->profile, "A shipped profile's name, or a YAML file", "PROFILE"},
+        {"engine", 'e', 0, G_OPTION_ARG_FILENAME, &call->engine, "The engine, in place of the profile's", "ENGINE"},
+        {"set", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->settings, "Set a profile key to a YAML value", "KEY=VALUE"},
+        {"frames", 'f', 0, G_OPTION_ARG_FILENAME, &call->frames, "Such as 1-3,5,7-20:2", "FRAMES"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->outputs, "A .png or .exr path, with #### for the frame and {scene}", "OUTPUT"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, "Print JSON", NULL},
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &call->strict, "Fail on a warning", NULL},
+    };
+    g_autofree char *name = g_strconcat("gesso ", chosen->name, NULL), *example = g_strconcat("Example:\n  ", chosen->example, NULL);
+    g_set_prgname(name);
+    GOptionContext *parser = g_option_context_new(chosen->arguments);
+    g_option_context_set_summary(parser, chosen->summary);
+    g_option_context_set_description(parser, example);
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        g_autofree char *word = g_strconcat(" ", options[i].long_name, " ", NULL);
+        if (strstr(chosen->options, word))
+            g_option_context_add_main_entries(parser, (GOptionEntry[]){options[i], {0}}, NULL);
+    }
+    g_option_context_add_main_entries(
+        parser, (GOptionEntry[]){{G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->arguments, NULL, NULL}, {0}}, NULL);
+    return parser;
+}
+
+static int parse_and_run(const command *chosen, invocation *call, int argc, char **argv)
+{
+    g_autoptr(GOptionContext) parser = make_parser(chosen, call);
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(parser, &argc, &argv, &error))
+        return terminal_usage("%s", error->message);
+    call->argument_count = call->arguments ? g_strv_length(call->arguments) : 0;
+    if (call->argument_count < chosen->least || call->argument_count > chosen->most)
+        return terminal_usage("expected: gesso %s %s", chosen->name, chosen->arguments);
+    call->context = gesso_context_new(&(gesso_context_desc){
+        .abi_version = GESSO_ABI_VERSION, .strict = call->strict, .warning = terminal_warning, .progress = terminal_progress});
+    return chosen->run(call);
+}
+
+static int run(const command *chosen, int argc, char **argv)
+{
+    invocation call = {0};
+    int status = parse_and_run(chosen, &call, argc, argv);
+    gesso_context_free(call.context);
+    g_strfreev(call.arguments);
+    g_strfreev(call.settings);
+    g_strfreev(call.outputs);
+    g_free(call.profile);
+    g_free(call.engine);
+    g_free(call.frames);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    perror("gesso: standard output");
+    return EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "C.UTF-8"); /* For GLib's own messages. The user's locale must change nothing. */
+    g_set_prgname("gesso");
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    for (const command *each = commands; each->name; each++)
+        if (strcmp(argv[1], each->name) == 0)
+            return run(each, argc - 1, argv + 1);
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]))
+        print_help(stdout);
+    else if (strcmp(argv[1], "--version") == 0)
+        printf("gesso %s\n", gesso_version());
+    else
+        return terminal_usage("there is no command '%s'", argv[1]);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,92 @@
+/* Sorts a stage's instances into batches. */
+#include "framework/engine/instance.h"
+
+#include <string.h>
+
+static void append_value(GByteArray *key, const setting *value)
+{
+    const char *path = value->number < 0 && value->text ? value->text : "";
+    g_byte_array_append(key, (const uint8_t *)value->numbers, sizeof value->numbers);
+    g_byte_array_append(key, (const uint8_t *)path, (unsigned)strlen(path) + 1);
+}
+
+/* What a draw with this look depends on, the costliest to change first: the program, the images, then the numbers. */
+static GBytes *batch_key(const engine_shader *shader, int split, const look *each)
+{
+    GByteArray *key = g_byte_array_new();
+    for (int rank = 0; rank < 3; rank++) {
+        for (size_t i = 0; i < shader->input_count; i++) {
+            const gesso_variable *input = &shader->desc.inputs[i];
+            if (shader->params[i] >= 0 && rank == (input->flags & GESSO_CONSTANT ? 0 : input->type == GESSO_IMAGE ? 1 : 2))
+                append_value(key, each->params[shader->params[i]]);
+        }
+    }
+    uint32_t material = GUINT32_TO_BE(split == SPLIT_BY_MATERIAL ? (uint32_t)each->material : 0);
+    g_byte_array_append(key, (const uint8_t *)&material, sizeof material);
+    if (split >= 0)
+        append_value(key, each->params[split]);
+    return g_byte_array_free_to_bytes(key);
+}
+
+typedef struct {
+    GBytes *key;
+    size_t look;
+} keyed_look;
+
+static int by_key(const void *a, const void *b)
+{
+    return g_bytes_compare(((const keyed_look *)a)->key, ((const keyed_look *)b)->key);
+}
+
+static batch_list *make_list(const engine *self, uint32_t shader, int split)
+{
+    const stage *shown = self->stage;
+    size_t count = looks_count(shown->looks);
+    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(keyed_look));
+    for (size_t i = 0; i < count; i++)
+        g_array_append_vals(sorted, &(keyed_look){batch_key(self->shaders->pdata[shader], split, looks_get(shown->looks, i)), i}, 1);
+    g_array_sort(sorted, by_key);
+
+    batch_list *list = g_new(batch_list, 1);
+    *list = (batch_list){.shader = shader, .split = split};
+    g_autofree uint32_t *batch_of_look = g_new(uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        const keyed_look *each = &g_array_index(sorted, keyed_look, i);
+        list->batch_count += i == 0 || by_key(each - 1, each) != 0;
+        batch_of_look[each->look] = list->batch_count - 1;
+    }
+    for (size_t i = 0; i < count; i++)
+        g_bytes_unref(g_array_index(sorted, keyed_look, i).key);
+
+    uint32_t *batch_of_instance = g_new(uint32_t, shown->placements->len);
+    for (size_t i = 0; i < shown->placements->len; i++)
+        batch_of_instance[i] = batch_of_look[shown->instance_looks[i]];
+    list->partition = drw_partition_new(self->canvas->world, batch_of_instance, list->batch_count);
+    return list;
+}
+
+batch_list *engine_batch_list(engine *self, uint32_t shader, int split)
+{
+    for (unsigned i = 0; i < self->batch_lists->len; i++) {
+        batch_list *list = self->batch_lists->pdata[i];
+        if (list->shader == shader && list->split == split)
+            return list;
+    }
+    batch_list *list = make_list(self, shader, split);
+    g_ptr_array_add(self->batch_lists, list);
+    return list;
+}
+
+void batch_list_free(batch_list *list)
+{
+    drw_partition_free(list->partition);
+    g_free(list);
+}
+
+const setting *batch_param(const engine *self, const batch_list *list, uint32_t batch, int param)
+{
+    if (!list)
+        return &self->settings->params[param];
+    uint32_t member = drw_partition_member(list->partition, batch);
+    return looks_get(self->stage->looks, self->stage->instance_looks[member])->params[param];
+}

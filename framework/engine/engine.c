@@ -1,0 +1,191 @@
+/* An instance's life. */
+#include "framework/engine/instance.h"
+
+#include "drw/glsl.h"
+
+static const void *find_table(const gesso_host *host G_GNUC_UNUSED, const char *name, uint32_t version)
+{
+    return g_strcmp0(name, GESSO_DRW) == 0 && version >= 1 && version <= GESSO_DRW_VERSION ? &engine_drw_table : NULL;
+}
+
+const gesso_host engine_host = {.abi_version = GESSO_ABI_VERSION, .table = find_table};
+
+void engine_describe_canvas(const plugin *source, const profile_settings *settings, drw_canvas_desc *desc)
+{
+    const gesso_engine *described = &source->engine;
+    GString *constants = g_string_new(NULL);
+    for (const char *const *name = described->shape_params; name && *name; name++) {
+        int index = plugin_find_param(source, *name);
+        param_value value = engine_param_value(described->params[index].type, &settings->params[index]);
+        glsl_declare_constant(constants, *name, described->params[index].type, &value);
+    }
+    desc->one_sample_per_round = described->flags & GESSO_ENGINE_DRAW_EVERY_SAMPLE;
+    desc->shape = (drw_shape){.position = described->position,
+                              .coverage = described->coverage,
+                              .constants = g_string_free(constants, false),
+                              .has_attributes = described->flags & (GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR)};
+}
+
+static void shader_free(engine_shader *shader)
+{
+    drw_shader_free(shader->shader);
+    g_free(shader);
+}
+
+uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked)
+{
+    engine_shader *shader = g_new0(engine_shader, 1);
+    shader->desc = *checked;
+    shader->shader = drw_shader_new(self->device, &shader->desc);
+    for (const gesso_variable *input = checked->inputs; input && input->name; input++)
+        shader->params[shader->input_count++] = plugin_param_for_input(self->plugin, input);
+    g_ptr_array_add(self->shaders, shader);
+    return self->shaders->len - 1;
+}
+
+engine *engine_new(const plugin *source, const profile_settings *settings, drw_canvas *canvas, GError **error)
+{
+    void *instance = g_malloc0(MAX(source->engine.instance_size, 1));
+    const char *failure = source->engine.create ? source->engine.create(instance, &engine_host) : NULL;
+    if (failure) {
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "engine '%s': create: %s", source->engine.name, failure);
+        g_free(instance);
+        return NULL;
+    }
+    engine *self = g_new(engine, 1);
+    *self = (engine){.plugin = source,
+                     .settings = settings,
+                     .canvas = canvas,
+                     .device = canvas->device,
+                     .instance = instance,
+                     .shaders = g_ptr_array_new_with_free_func((GDestroyNotify)shader_free),
+                     .batch_lists = g_ptr_array_new_with_free_func((GDestroyNotify)batch_list_free),
+                     .memory = g_ptr_array_new_with_free_func(g_free),
+                     .framebuffers = g_new0(engine_framebuffer, source->framebuffer_count),
+                     .images = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     .handles = handles_new()};
+    for (size_t i = 0; i < source->shader_count; i++)
+        engine_add_shader(self, &source->engine.shaders[i]);
+    return self;
+}
+
+static void free_image(void *key G_GNUC_UNUSED, void *texture, void *device)
+{
+    drw_texture_free(device, texture);
+}
+
+void engine_free(engine *self)
+{
+    if (self->plugin->engine.destroy)
+        self->plugin->engine.destroy(self->instance);
+    for (unsigned i = 0; i < self->handles.slots->len; i++) {
+        const handle *left = &g_array_index(self->handles.slots, handle, i);
+        drw_texture_free(self->device, left->kind == HANDLE_TEXTURE ? left->object : NULL);
+        drw_buffer_free(self->device, left->kind == HANDLE_BUFFER ? left->object : NULL);
+    }
+    for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
+        drw_target_free(self->device, &self->framebuffers[i].target);
+    g_hash_table_foreach(self->images, free_image, self->device);
+    g_hash_table_unref(self->images);
+    handles_free(&self->handles);
+    g_ptr_array_unref(self->batch_lists);
+    g_ptr_array_unref(self->shaders);
+    g_ptr_array_unref(self->memory);
+    g_free(self->framebuffers);
+    g_free(self->instance);
+    g_free(self);
+}
+
+void engine_set_stage(engine *self, const stage *shown)
+{
+    g_ptr_array_set_size(self->batch_lists, 0);
+    self->stage = shown;
+}
+
+static bool make_framebuffer(gesso_frame *frame, const gesso_framebuffer_desc *desc, drw_target *target)
+{
+    drw_device *device = frame->engine->device;
+    double scale = desc->scale > 0 ? desc->scale : 1;
+    double width = desc->width ? desc->width : ceil(frame->info.width * scale);
+    double height = desc->height ? desc->height : ceil(frame->info.height * scale);
+    if (MAX(width, height) > device->max_texture_side || desc->layers > (uint32_t)device->max_layers)
+        return FAIL(&frame->error, GESSO_ERROR_LIMIT, "framebuffer '%s' is past the device's limit of %d pixels a side and %d layers",
+                    desc->name, device->max_texture_side, device->max_layers);
+    for (size_t i = 0; desc->attachments[i]; i++) {
+        drw_texture texture = {desc->attachments[i], (int)width, (int)height, (int)desc->layers, desc->cube};
+        *(texture.format == GESSO_DEPTH ? &target->depth : &target->colors[i]) = device->backend->texture_new(device, &texture, NULL);
+    }
+    return device->backend->check(device, &frame->error);
+}
+
+drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index)
+{
+    engine *self = frame->engine;
+    if (index >= self->plugin->framebuffer_count) {
+        (void)MISUSE(frame, "there is no framebuffer %u: %zu are declared", index, self->plugin->framebuffer_count);
+        return NULL;
+    }
+    engine_framebuffer *framebuffer = &self->framebuffers[index];
+    drw_target *target = &framebuffer->target;
+    if (!drw_target_texture(target) && !make_framebuffer(frame, &self->plugin->engine.framebuffers[index], target))
+        return NULL;
+    for (target->layer = 0; !framebuffer->ready && target->layer < drw_texture_layers(drw_target_texture(target)); target->layer++)
+        self->device->backend->clear(self->device, target, NULL);
+    framebuffer->ready = true;
+    return target;
+}
+
+handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind)
+{
+    static const char *const names[] = {[HANDLE_TEXTURE] = "texture", [HANDLE_BUFFER] = "buffer",
+                                        [HANDLE_BATCH_LIST] = "batch list", [HANDLE_BATCH] = "batch"};
+    handle *found = handles_find(&frame->engine->handles, id, kind);
+    if (!found)
+        (void)MISUSE(frame, id ? "the %s's handle is stale, or not this instance's" : "the %s's handle is zero", names[kind]);
+    return found;
+}
+
+static gesso_frame_info describe_frame(const drw_canvas *canvas, const drw_shot *shot)
+{
+    vec3 origin = shot->camera.pose.origin;
+    gesso_frame_info info = {.width = (uint32_t)canvas->desc.width,
+                             .height = (uint32_t)canvas->desc.height,
+                             .round = (uint32_t)canvas->round,
+                             .rounds = (uint32_t)canvas->rounds,
+                             .time = shot->time,
+                             .origin = {origin.x, origin.y, origin.z},
+                             .aperture = (float)shot->aperture,
+                             .focus_distance = (float)shot->focus_distance};
+    if (!box_is_empty(&canvas->world->bounds)) {
+        vec3_to_floats(box_center(&canvas->world->bounds), info.center);
+        info.radius = (float)vec3_length(box_extent(&canvas->world->bounds));
+    }
+    return info;
+}
+
+bool engine_draw(engine *self, const drw_shot *shot, GError **error)
+{
+    const gesso_engine *described = &self->plugin->engine;
+    gesso_frame *frame = &self->frame;
+    *frame = (gesso_frame){.engine = self,
+                           .open = true,
+                           .info = describe_frame(self->canvas, shot),
+                           .passes = {{.target = self->canvas->target}},
+                           .pass = frame->passes};
+    for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
+        self->framebuffers[i].ready &= described->framebuffers[i].persistent;
+
+    (described->render_realtime ? described->render_realtime : described->view_realtime)(self->instance, frame);
+
+    frame->open = false;
+    handles_remove_transient(&self->handles);
+    if (!frame->error && frame->pass != frame->passes) {
+        frame->call = "bind_framebuffer";
+        (void)MISUSE(frame, "the draw callback returned without unbinding");
+    }
+    if (!frame->error)
+        return true;
+    g_propagate_prefixed_error(error, g_steal_pointer(&frame->error), "engine '%s': %s%s", described->name,
+                               frame->call ? frame->call : "", frame->call ? ": " : "");
+    return false;
+}

@@ -1,0 +1,91 @@
+/* What the files behind the DRW table share. */
+#ifndef ENGINE_INSTANCE_H
+#define ENGINE_INSTANCE_H
+
+#include "drw/objects.h"
+#include "framework/engine/engine.h"
+#include "framework/engine/handles.h"
+
+enum { MAX_BIND_DEPTH = 8 };
+
+typedef struct {
+    gesso_shader_desc desc;
+    drw_shader *shader;
+    size_t input_count;
+    int params[DRW_MAX_INPUTS]; /* The one that fills each input, or -1. */
+} engine_shader;
+
+typedef struct {
+    drw_target target; /* Made when it is first used. */
+    bool ready;        /* It holds what this callback should find in it. */
+} engine_framebuffer;
+
+typedef struct {
+    uint32_t shader;
+    int split; /* A parameter, or one of the two below. */
+    drw_partition *partition;
+    uint32_t batch_count;
+} batch_list;
+
+enum { SPLIT_BY_NOTHING = -1, SPLIT_BY_MATERIAL = -2 };
+
+struct gesso_frame {
+    engine *engine;
+    bool open;        /* A draw callback is running. */
+    const char *call; /* The latest function of the table, for messages. */
+    GError *error;
+    gesso_frame_info info;
+    drw_pass passes[MAX_BIND_DEPTH + 1];
+    drw_pass *pass;
+};
+
+struct engine {
+    const plugin *plugin;
+    const profile_settings *settings;
+    drw_canvas *canvas;
+    drw_device *device;
+    const stage *stage;
+    void *instance;
+    GPtrArray *shaders, *batch_lists, *memory;
+    engine_framebuffer *framebuffers;
+    GHashTable *images; /* Textures, by a text that says what they show. */
+    handles handles;
+    gesso_frame frame;
+};
+
+extern const gesso_drw engine_drw_table;
+
+/* These set the frame's error, and return false or NULL, when the engine made a mistake. */
+#define MISUSE(frame, ...) FAIL(&(frame)->error, GESSO_ERROR_ENGINE, __VA_ARGS__)
+
+/* engine.c */
+uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked);
+drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index);
+handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind);
+
+/* batches.c. Lists are kept for as long as the stage. */
+batch_list *engine_batch_list(engine *self, uint32_t shader, int split);
+void batch_list_free(batch_list *list);
+const setting *batch_param(const engine *self, const batch_list *list, uint32_t batch, int param);
+
+/* inputs.c. A parameter's value as a shader takes it. */
+typedef union {
+    float floats[4];
+    int32_t integer;
+} param_value;
+
+param_value engine_param_value(gesso_type type, const setting *value);
+
+typedef struct {
+    drw_input values[DRW_MAX_INPUTS];
+    param_value storage[DRW_MAX_INPUTS];
+} shader_inputs;
+
+/* From what a draw call gave, and the parameters of a batch or, with no list, of the scene. */
+bool frame_inputs(gesso_frame *frame, const engine_shader *shader, const gesso_input *given, const batch_list *list,
+                  uint32_t batch, shader_inputs *inputs);
+
+/* images.c. The engine keeps the textures. `param` may be NULL, for a colour image of the host's. */
+drw_texture *engine_image(engine *self, const gesso_param *param, const setting *value, GError **error);
+
+#endif

@@ -1,0 +1,29 @@
+/* Reads structs that were compiled against any version of the public headers. */
+#ifndef PLUGIN_ABI_H
+#define PLUGIN_ABI_H
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef enum {
+    ABI_ENGINE,
+    ABI_PARAM,
+    ABI_VARIABLE,
+    ABI_SHADER,
+    ABI_FRAMEBUFFER,
+    ABI_INPUT,
+    ABI_VIEW,
+    ABI_TEXTURE,
+    ABI_CONTEXT,
+    ABI_JOB,
+    ABI_STRUCTS,
+} abi_struct;
+
+/* Copies element `index` of an array into today's struct, with zeros for the fields that `version` lacks. */
+void abi_read(abi_struct kind, uint32_t version, const void *array, size_t index, void *out);
+
+/* The same for a whole array, whose elements start with a name, up to and with the one that has none. `memory` gets
+ * the copy to free. NULL gives an empty array. */
+void *abi_read_array(abi_struct kind, uint32_t version, const void *array, size_t *count, GPtrArray *memory);
+
+#endif

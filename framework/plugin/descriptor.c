@@ -1,0 +1,223 @@
+/* Copies an engine's descriptor and checks every field, so that nothing later needs to. */
+#include "framework/plugin/plugin.h"
+
+#include "drw/glsl.h"
+#include "drw/shader.h"
+#include "drw/world.h"
+#include "framework/plugin/abi.h"
+
+#include <string.h>
+
+#define BAD(error, ...) FAIL(error, GESSO_ERROR_ENGINE, __VA_ARGS__)
+
+/* Puts the place of a failure before its message, and is false. */
+static bool within(GError **error, const char *array, size_t index, const char *name)
+{
+    g_prefix_error(error, "%s[%zu] '%s': ", array, index, name);
+    return false;
+}
+
+/* Names become GLSL's, so they must be safe there. */
+static bool check_name(const char *name, GHashTable *taken, GError **error)
+{
+    size_t length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
+    if (!g_ascii_isalpha(*name) || name[length] || g_str_has_prefix(name, "gl_") || g_str_has_prefix(name, "gesso"))
+        return BAD(error, "a name is a letter, then letters, digits and underscores, and starts with neither gl_ nor gesso");
+    return g_hash_table_add(taken, (void *)name) || BAD(error, "the name is used twice");
+}
+
+static bool check_source(const gesso_source *source, const char *field, bool needed, bool allowed, GError **error)
+{
+    if (source ? !allowed : needed)
+        return BAD(error, source ? "this kind of shader has no %s" : "%s is missing", field);
+    return !source || (source->file && source->text) || BAD(error, "%s needs both a file and a text", field);
+}
+
+static bool read_param(const gesso_param *param, setting_spec *spec, GError **error)
+{
+    static const setting_kind kinds[] = {[GESSO_INT] = SETTING_INTEGER, [GESSO_BOOL] = SETTING_BOOL,
+                                         [GESSO_COLOR] = SETTING_COLOR, [GESSO_CHOICE] = SETTING_CHOICE,
+                                         [GESSO_IMAGE] = SETTING_FILE};
+    if (param->type < GESSO_FLOAT || param->type > GESSO_IMAGE)
+        return BAD(error, "type %d is not one that a parameter can have", param->type);
+    bool has_choices = param->choices && param->choices[0];
+    *spec = (setting_spec){.name = param->name,
+                           .kind = kinds[param->type],
+                           .initial = param->initial,
+                           .help = param->help,
+                           .count = param->type <= GESSO_VEC4 ? drw_type_of(param->type)->components : 0,
+                           .min = param->min,
+                           .max = param->max,
+                           .choices = has_choices ? param->choices : NULL,
+                           .scopes = param->scopes};
+    if (!(param->min <= param->max) || !isfinite(param->max - param->min))
+        return BAD(error, "min and max must be finite and in order");
+    if (!param->initial && param->min != param->max && (param->min > 0 || param->max < 0))
+        return BAD(error, "initial is missing, and zero is out of its range");
+    if (param->scopes & ~(uint32_t)(GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT))
+        return BAD(error, "scopes has unknown bits");
+    if (!param->help || !g_utf8_validate(param->help, -1, NULL))
+        return BAD(error, "help is missing, or not UTF-8");
+    if (param->type == GESSO_CHOICE && !has_choices)
+        return BAD(error, "choices is missing");
+    if (param->type == GESSO_IMAGE && has_choices && (!param->paint || param->paint_size < 1 || param->paint_size > 4096))
+        return BAD(error, "an image with choices needs paint, and a paint_size from 1 to 4096");
+
+    setting value;
+    g_autoptr(tree) initial = param->initial ? tree_read_text(param->initial, "initial", error) : NULL;
+    return !param->initial || (initial && setting_read(spec, param->name, initial, &value, error));
+}
+
+static bool read_params(plugin *self, GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    const gesso_param *params = self->engine.params =
+        abi_read_array(ABI_PARAM, self->engine.abi_version, self->engine.params, &self->param_count, self->memory);
+    g_ptr_array_add(self->memory, self->specs = g_new0(setting_spec, self->param_count + 1));
+    for (size_t i = 0; i < self->param_count; i++) {
+        if (!check_name(params[i].name, names, error) || !read_param(&params[i], &self->specs[i], error))
+            return within(error, "params", i, params[i].name);
+        self->specs[i].offset = i * sizeof(setting);
+    }
+    for (const char *const *name = self->engine.shape_params; name && *name; name++) {
+        int index = plugin_find_param(self, *name);
+        if (index < 0 || params[index].scopes || params[index].type == GESSO_IMAGE)
+            return BAD(error, "shape_params: '%s' is not a numeric parameter of the whole scene", *name);
+    }
+    return true;
+}
+
+static bool check_input(const plugin *self, const gesso_variable *input, gesso_shader_kind kind, GError **error)
+{
+    const drw_type *type = drw_type_of(input->type);
+    if (!type)
+        return BAD(error, "type %d is unknown", input->type);
+    if ((input->count || input->flags & GESSO_CONSTANT) && !type->components)
+        return BAD(error, "only numbers can be arrays or constants");
+    if (input->count && input->flags & GESSO_CONSTANT)
+        return BAD(error, "an array can't be a constant");
+    if (input->type == GESSO_STORAGE && (kind != GESSO_SHADER_COMPUTE || !drw_storage_format(input->format)))
+        return BAD(error, "a storage image needs a compute shader, and one of the formats that it may have");
+    if (plugin_find_param(self, input->name) >= 0 && plugin_param_for_input(self, input) < 0)
+        return BAD(error, "its type differs from that of the parameter of this name");
+    return true;
+}
+
+static bool check_varying(const plugin *self G_GNUC_UNUSED, const gesso_variable *varying, gesso_shader_kind kind, GError **error)
+{
+    if (kind != GESSO_SHADER_MESH)
+        return BAD(error, "only a mesh shader has varyings");
+    return (varying->type >= GESSO_FLOAT && varying->type <= GESSO_INT) || BAD(error, "it must be a float, a vector or an int");
+}
+
+static bool check_output(const plugin *self G_GNUC_UNUSED, const gesso_variable *output, gesso_shader_kind kind, GError **error)
+{
+    gesso_type last = kind == GESSO_SHADER_SURFACE ? GESSO_VEC4 : GESSO_INT;
+    return (output->type >= GESSO_FLOAT && output->type <= last) ||
+           BAD(error, "it must be a float, a vector or, except in a surface shader, an int");
+}
+
+static bool check_input_totals(const gesso_variable *inputs, GError **error)
+{
+    size_t bytes = 0, stride, samplers = 0, buffers = 0, images = 0;
+    for (const gesso_variable *input = inputs; input && input->name; input++) {
+        if (drw_type_of(input->type)->components)
+            glsl_place_uniform(input, &bytes, &stride);
+        samplers += drw_type_is_sampler(input->type);
+        buffers += input->type == GESSO_BUFFER;
+        images += input->type == GESSO_STORAGE;
+    }
+    if (bytes > DRW_MAX_UNIFORM_BYTES || samplers > DRW_MAX_SAMPLERS - DRW_HOST_SLOTS || buffers > DRW_MAX_BUFFERS || images > DRW_MAX_STORAGE)
+        return BAD(error, "inputs are past the limit of %d bytes of numbers, %d images, %d buffers or %d storage images",
+                   DRW_MAX_UNIFORM_BYTES, DRW_MAX_SAMPLERS - DRW_HOST_SLOTS, DRW_MAX_BUFFERS, DRW_MAX_STORAGE);
+    return true;
+}
+
+static bool check_stages(const gesso_shader_desc *shader, GError **error)
+{
+    bool mesh = shader->kind == GESSO_SHADER_MESH, compute = shader->kind == GESSO_SHADER_COMPUTE;
+    if (!shader->name)
+        return BAD(error, "name is missing");
+    if (shader->kind < GESSO_SHADER_SURFACE || shader->kind > GESSO_SHADER_COMPUTE)
+        return BAD(error, "kind %d is unknown", shader->kind);
+    return check_source(shader->vertex, "vertex", mesh, mesh, error) &&
+           check_source(shader->geometry, "geometry", false, mesh, error) &&
+           check_source(shader->fragment, "fragment", !compute, !compute, error) &&
+           check_source(shader->compute, "compute", compute, compute, error) &&
+           check_source(shader->common, "common", false, true, error);
+}
+
+bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gesso_shader_desc *copy, GPtrArray *memory,
+                        GError **error)
+{
+    *copy = *given;
+    const struct {
+        const char *field;
+        const gesso_variable **array;
+        size_t limit;
+        bool (*check)(const plugin *self, const gesso_variable *variable, gesso_shader_kind kind, GError **error);
+    } lists[] = {{"inputs", &copy->inputs, DRW_MAX_INPUTS, check_input},
+                 {"varyings", &copy->varyings, 15, check_varying},
+                 {"outputs", &copy->outputs, DRW_MAX_COLORS, check_output}};
+    if (!check_stages(copy, error))
+        return false;
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        if (!*lists[list].array)
+            continue;
+        size_t count;
+        const gesso_variable *variables = *lists[list].array =
+            abi_read_array(ABI_VARIABLE, self->engine.abi_version, *lists[list].array, &count, memory);
+        if (count > lists[list].limit)
+            return BAD(error, "it has more than %zu %s", lists[list].limit, lists[list].field);
+        g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+        for (size_t i = 0; i < count; i++)
+            if (!check_name(variables[i].name, names, error) || !lists[list].check(self, &variables[i], copy->kind, error))
+                return within(error, lists[list].field, i, variables[i].name);
+    }
+    return check_input_totals(copy->inputs, error);
+}
+
+static bool check_framebuffer(const gesso_framebuffer_desc *desc, GError **error)
+{
+    size_t colors = 0;
+    while (colors < DRW_MAX_COLORS && drw_format_size(desc->attachments[colors]) && desc->attachments[colors] != GESSO_DEPTH)
+        colors++;
+    size_t count = colors + (desc->attachments[colors] == GESSO_DEPTH);
+    for (size_t i = count; i < GESSO_MAX_ATTACHMENTS; i++)
+        if (desc->attachments[i] || count == 0)
+            return BAD(error, "attachments must be up to %d colour formats, then GESSO_DEPTH if wanted, and not none", DRW_MAX_COLORS);
+    if (!desc->width != !desc->height || (desc->width && desc->scale != 0) || !(desc->scale >= 0 && desc->scale <= 16))
+        return BAD(error, "it needs both width and height, or else a scale of at most 16");
+    if (desc->cube && (desc->layers || !desc->width || desc->width != desc->height))
+        return BAD(error, "a cube has equal width and height, and no layers");
+    return true;
+}
+
+bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError **error)
+{
+    gesso_engine *engine = &self->engine;
+    if (descriptor->abi_version == 0)
+        return BAD(error, "abi_version is 0; set it to GESSO_ABI_VERSION");
+    abi_read(ABI_ENGINE, descriptor->abi_version, descriptor, 0, engine);
+    if (!engine->name || !engine->view_realtime)
+        return BAD(error, "%s is missing", engine->name ? "view_realtime" : "name");
+    if (engine->flags & ~(uint32_t)(GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR | GESSO_ENGINE_DRAW_EVERY_SAMPLE))
+        return BAD(error, "flags has unknown bits");
+    if (!(engine->reach >= 0 && engine->reach <= 1) || engine->instance_size > 1 << 30)
+        return BAD(error, "reach must be from 0 to 1, and instance_size at most 1 GiB");
+    if (!check_source(engine->position, "position", false, true, error) ||
+        !check_source(engine->coverage, "coverage", false, true, error) || !read_params(self, error))
+        return false;
+
+    gesso_shader_desc *shaders = abi_read_array(ABI_SHADER, engine->abi_version, engine->shaders, &self->shader_count, self->memory);
+    engine->shaders = shaders;
+    for (size_t i = 0; i < self->shader_count; i++)
+        if (!plugin_read_shader(self, &shaders[i], &shaders[i], self->memory, error))
+            return within(error, "shaders", i, shaders[i].name);
+
+    engine->framebuffers = abi_read_array(ABI_FRAMEBUFFER, engine->abi_version, engine->framebuffers, &self->framebuffer_count, self->memory);
+    for (size_t i = 0; i < self->framebuffer_count; i++)
+        if (!check_framebuffer(&engine->framebuffers[i], error))
+            return within(error, "framebuffers", i, engine->framebuffers[i].name);
+    return true;
+}

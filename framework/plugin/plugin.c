@@ -1,0 +1,140 @@
+#include "framework/plugin/plugin.h"
+
+#include "base/file.h"
+#include "framework/profile/nearest.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+static void *keep(plugin *self, void *memory)
+{
+    g_ptr_array_add(self->memory, memory);
+    return memory;
+}
+
+static const char *text_field(plugin *self, const tree *root, const char *key)
+{
+    const tree *node = tree_get(root, key);
+    return node && node->kind == TREE_TEXT && *node->text ? keep(self, g_strdup(node->text)) : NULL;
+}
+
+static bool read_options(plugin *self, const tree *map, GError **error)
+{
+    const char **options = keep(self, g_new0(const char *, 2 * tree_count(map) + 1));
+    self->manifest.options = options;
+    if (!tree_is_unset(map) && map->kind != TREE_MAP)
+        return tree_fail(map, error, "options needs a mapping");
+    for (size_t i = 0; i < tree_count(map); i++) {
+        const tree *option = tree_item(map, i);
+        if (!option->text)
+            return tree_fail(option, error, "options.%s needs text", option->key);
+        options[2 * i] = keep(self, g_strdup(option->key));
+        options[2 * i + 1] = keep(self, g_strdup(option->text));
+    }
+    return true;
+}
+
+static bool read_manifest(plugin *self, GError **error)
+{
+    static const char *const keys[] = {"name", "description", "library", "abi", "options", NULL};
+    g_autoptr(tree) root = tree_read_file(self->manifest.path, error);
+    if (!root)
+        return false;
+    const char *name = text_field(self, root, "name"), *library = text_field(self, root, "library");
+    const char *abi = text_field(self, root, "abi");
+    self->description = text_field(self, root, "description");
+    self->manifest.name = name ? name : self->manifest.name;
+
+    /* First, because a newer manifest may well have keys that are unknown here. */
+    guint64 version = 0;
+    if (abi && !g_ascii_string_to_unsigned(abi, 10, 1, UINT32_MAX, &version, NULL))
+        return tree_fail(tree_get(root, "abi"), error, "abi needs a whole number from 1");
+    if (version > GESSO_ABI_VERSION)
+        return FAIL(error, GESSO_ERROR_ENGINE, "it needs ABI %s, which is newer than this Gesso's %d", abi, GESSO_ABI_VERSION);
+    self->abi_version = (uint32_t)version;
+
+    for (size_t i = 0; root->kind == TREE_MAP && i < tree_count(root); i++) {
+        const tree *entry = tree_item(root, i);
+        if (!g_strv_contains(keys, entry->key))
+            return tree_fail(entry, error, "unknown key '%s'; the nearest is '%s'", entry->key, nearest_name(entry->key, keys));
+    }
+    if (!name || !library || !abi)
+        return tree_fail(root, error, "the manifest has no %s", !name ? "name" : !library ? "library" : "abi");
+    g_autofree char *folder = g_path_get_dirname(self->manifest.path);
+    self->library = keep(self, g_path_is_absolute(library) ? g_strdup(library) : g_build_filename(folder, library, NULL));
+    return read_options(self, tree_get(root, "options"), error);
+}
+
+plugin *plugin_from_manifest(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    plugin *self = g_new0(plugin, 1);
+    self->memory = g_ptr_array_new_with_free_func(g_free);
+    self->manifest.path = keep(self, g_strdup(path));
+    self->manifest.name = keep(self, file_stem(path));
+    if (!read_manifest(self, &error))
+        self->refusal = g_strdup(error->message);
+    return self;
+}
+
+void plugin_free(plugin *self)
+{
+    if (self->handle)
+        dlclose(self->handle);
+    g_ptr_array_unref(self->memory);
+    g_free(self->refusal);
+    g_free(self);
+}
+
+static bool open_library(plugin *self, const gesso_host *host, GError **error)
+{
+    if (!g_file_test(self->library, G_FILE_TEST_IS_REGULAR))
+        return FAIL(error, GESSO_ERROR_ENGINE, "its library %s is missing", self->library);
+    self->handle = dlopen(self->library, RTLD_NOW | RTLD_LOCAL);
+    if (!self->handle)
+        return FAIL(error, GESSO_ERROR_ENGINE, "its library does not load: %s", dlerror());
+    const gesso_engine *(*entry)(const gesso_host *, const gesso_manifest *);
+    *(void **)&entry = dlsym(self->handle, "gesso_engine_entry");
+    if (!entry)
+        return FAIL(error, GESSO_ERROR_ENGINE, "%s does not export the symbol gesso_engine_entry", self->library);
+
+    const gesso_engine *descriptor = entry(host, &self->manifest);
+    if (!descriptor)
+        return FAIL(error, GESSO_ERROR_ENGINE, "%s gave no descriptor for this manifest", self->library);
+    if (descriptor->abi_version > GESSO_ABI_VERSION)
+        return FAIL(error, GESSO_ERROR_ENGINE, "%s was built for ABI %u, which is newer than this Gesso's %d",
+                    self->library, descriptor->abi_version, GESSO_ABI_VERSION);
+    if (!plugin_read_descriptor(self, descriptor, error)) {
+        g_prefix_error(error, "bad descriptor: ");
+        return false;
+    }
+    if (strcmp(self->engine.name, self->manifest.name) != 0 || self->engine.abi_version != self->abi_version)
+        return FAIL(error, GESSO_ERROR_ENGINE, "the manifest and the library disagree: '%s' for ABI %u, and '%s' for ABI %u",
+                    self->manifest.name, self->abi_version, self->engine.name, self->engine.abi_version);
+    return true;
+}
+
+bool plugin_load(plugin *self, const gesso_host *host, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (!self->refusal && !self->handle && !open_library(self, host, &failure))
+        self->refusal = g_strdup(failure->message);
+    if (self->refusal)
+        return FAIL(error, GESSO_ERROR_ENGINE, "engine '%s' (%s) is refused: %s", self->manifest.name,
+                    self->manifest.path, self->refusal);
+    return true;
+}
+
+int plugin_find_param(const plugin *self, const char *name)
+{
+    for (size_t i = 0; i < self->param_count; i++)
+        if (g_strcmp0(self->engine.params[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+int plugin_param_for_input(const plugin *self, const gesso_variable *input)
+{
+    int index = plugin_find_param(self, input->name);
+    return index >= 0 && self->engine.params[index].type == input->type && !input->count ? index : -1;
+}

@@ -1,0 +1,44 @@
+/* An engine on disk: its manifest and, once it is used, its library and its checked descriptor. */
+#ifndef PLUGIN_PLUGIN_H
+#define PLUGIN_PLUGIN_H
+
+#include "framework/profile/setting.h"
+
+#include <gesso/engine.h>
+
+typedef struct {
+    gesso_manifest manifest;
+    const char *library, *description;
+    uint32_t abi_version; /* As the manifest says. */
+    char *refusal;        /* Why it can't be used, as far as is known. */
+
+    /* Once it is loaded. The descriptor and its arrays are copies in today's layout. */
+    void *handle;
+    gesso_engine engine;
+    setting_spec *specs; /* For each parameter. */
+    size_t param_count, shader_count, framebuffer_count;
+
+    GPtrArray *memory;
+} plugin;
+
+/* Never fails: a bad manifest gives a refused plugin, named after its file if need be. */
+plugin *plugin_from_manifest(const char *path);
+void plugin_free(plugin *self);
+
+/* Does nothing the second time. */
+bool plugin_load(plugin *self, const gesso_host *host, GError **error);
+
+/* A parameter's index, or -1. */
+int plugin_find_param(const plugin *self, const char *name);
+
+/* descriptor.c. The errors name the field. */
+bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError **error);
+
+/* Copies and checks one shader. `memory` gets what the copy points to. */
+bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gesso_shader_desc *copy, GPtrArray *memory,
+                        GError **error);
+
+/* The index of the parameter that fills a shader's input where a draw gives no value, or -1. */
+int plugin_param_for_input(const plugin *self, const gesso_variable *input);
+
+#endif

@@ -1,0 +1,192 @@
+#include "framework/profile/setting.h"
+
+#include "colormgmt/srgb.h"
+#include "framework/profile/nearest.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const setting_scope_names[] = {"layer", "material", "object", NULL};
+
+typedef struct {
+    const setting_spec *spec;
+    const char *key;
+    tree *node;
+    setting *value;
+    GError **error;
+} request;
+
+static bool expected(const request *self, const tree *found, const char *what)
+{
+    if (found->kind == TREE_EMPTY)
+        return tree_fail(self->node, self->error, "%s has no value, and needs %s; quote one that starts with #", self->key, what);
+    if (found->text)
+        return tree_fail(self->node, self->error, "%s needs %s, not '%.80s'", self->key, what, found->text);
+    return tree_fail(self->node, self->error, "%s needs %s, not a %s of %zu", self->key, what,
+                     found->kind == TREE_MAP ? "mapping" : "list", tree_count(found));
+}
+
+static bool read_number(const request *self, const tree *node, double *number)
+{
+    const setting_spec *spec = self->spec;
+    char *end = NULL;
+    if (node->kind == TREE_TEXT && *node->text)
+        *number = g_ascii_strtod(node->text, &end);
+    if (end && *end == '/' && spec->kind == SETTING_RATE)
+        *number /= g_ascii_strtod(end + 1, &end);
+    bool whole = spec->kind == SETTING_INTEGER;
+    if (!end || *end || !(fabs(*number) <= (whole ? INT32_MAX : 1e30)) || (whole && *number != floor(*number)))
+        return expected(self, node, whole ? "a whole number" : "a number");
+    if (spec->min != spec->max && (*number < spec->min || *number > spec->max))
+        return tree_fail(self->node, self->error, "%s must be from %.10g to %.10g, not %s", self->key, spec->min, spec->max, node->text);
+    return true;
+}
+
+static bool read_list_of_numbers(const request *self, size_t count, const char *what)
+{
+    if (self->node->kind != TREE_LIST || tree_count(self->node) != count)
+        return expected(self, self->node, what);
+    for (size_t i = 0; i < count; i++)
+        if (!read_number(self, tree_item(self->node, i), &self->value->numbers[i]))
+            return false;
+    return true;
+}
+
+static bool read_numbers(const request *self)
+{
+    if (self->spec->count <= 1)
+        return read_number(self, self->node, &self->value->number);
+    g_autofree char *what = g_strdup_printf("a list of %d numbers", self->spec->count);
+    return read_list_of_numbers(self, (size_t)self->spec->count, what);
+}
+
+static bool read_bool(const request *self)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", NULL};
+    for (int i = 0; self->node->text && words[i]; i++)
+        if (g_ascii_strcasecmp(self->node->text, words[i]) == 0)
+            return self->value->number = i % 2, true;
+    return expected(self, self->node, "true or false");
+}
+
+static bool read_color(const request *self)
+{
+    const char *text = self->node->text;
+    if (!text || text[0] != '#' || strlen(text) != 7 || strspn(text + 1, "0123456789abcdefABCDEF") != 6)
+        return read_list_of_numbers(self, 3, "a list of 3 linear numbers, or \"#rrggbb\"");
+    uint64_t bits = g_ascii_strtoull(text + 1, NULL, 16);
+    for (int i = 0; i < 3; i++)
+        self->value->numbers[i] = srgb_decode((double)(bits >> (16 - 8 * i) & 255) / 255);
+    return true;
+}
+
+static int find_choice(const setting_spec *spec, const char *text)
+{
+    for (int i = 0; spec->choices && spec->choices[i]; i++)
+        if (g_strcmp0(text, spec->choices[i]) == 0)
+            return i;
+    return -1;
+}
+
+static bool no_such_choice(const request *self, const tree *node, const char *besides)
+{
+    if (node->kind != TREE_TEXT)
+        return expected(self, node, "a name");
+    if (!self->spec->choices[0])
+        return tree_fail(self->node, self->error, "%s: there is no '%.80s', nor any other choice", self->key, node->text);
+    g_autofree char *all = g_strjoinv(", ", (char **)self->spec->choices);
+    return tree_fail(self->node, self->error, "%s: '%.200s' is not %sone of %s; the nearest is '%s'", self->key,
+                     node->text, besides, all, nearest_name(node->text, self->spec->choices));
+}
+
+static bool read_choice(const request *self)
+{
+    self->value->number = find_choice(self->spec, self->node->text);
+    return self->value->number >= 0 || no_such_choice(self, self->node, "");
+}
+
+static bool read_choices(const request *self)
+{
+    uint32_t bits = 0;
+    if (self->node->kind != TREE_LIST)
+        return expected(self, self->node, "a list in [brackets]");
+    for (size_t i = 0; i < tree_count(self->node); i++) {
+        int choice = find_choice(self->spec, tree_item(self->node, i)->text);
+        if (choice < 0)
+            return no_such_choice(self, tree_item(self->node, i), "");
+        bits |= 1U << choice;
+    }
+    self->value->number = bits;
+    return true;
+}
+
+static bool read_file(const request *self)
+{
+    tree *node = self->node;
+    if (node->kind != TREE_TEXT)
+        return expected(self, node, "a file's path");
+    self->value->number = find_choice(self->spec, node->text);
+    if (self->value->number >= 0)
+        return true;
+    g_autofree char *holder = node->line ? g_path_get_dirname(node->origin) : g_strdup(".");
+    g_autofree char *folder = g_canonicalize_filename(holder, NULL);
+    g_autofree char *path = g_path_is_absolute(node->text) ? g_strdup(node->text) : g_build_filename(folder, node->text, NULL);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return self->spec->choices ? no_such_choice(self, node, "a file, nor ")
+                                   : tree_fail(node, self->error, "%s: there is no file %s", self->key, path);
+    g_free(node->text);
+    self->value->text = node->text = g_steal_pointer(&path);
+    return true;
+}
+
+static bool read_text(const request *self)
+{
+    return self->node->kind == TREE_TEXT || expected(self, self->node, "text");
+}
+
+static bool read_texts(const request *self)
+{
+    if (self->node->kind != TREE_LIST)
+        return read_text(self);
+    for (size_t i = 0; i < tree_count(self->node); i++)
+        if (tree_item(self->node, i)->kind != TREE_TEXT)
+            return expected(self, tree_item(self->node, i), "text");
+    return true;
+}
+
+static bool read_map(const request *self)
+{
+    return self->node->kind == TREE_MAP || self->node->kind == TREE_EMPTY || expected(self, self->node, "a mapping");
+}
+
+static const struct {
+    const char *name;
+    bool (*read)(const request *self);
+} kinds[] = {
+    [SETTING_NUMBER] = {"number", read_numbers}, [SETTING_INTEGER] = {"integer", read_numbers},
+    [SETTING_RATE] = {"rate", read_numbers},     [SETTING_BOOL] = {"bool", read_bool},
+    [SETTING_COLOR] = {"color", read_color},     [SETTING_CHOICE] = {"choice", read_choice},
+    [SETTING_CHOICES] = {"list", read_choices},  [SETTING_FILE] = {"file", read_file},
+    [SETTING_TEXT] = {"text", read_text},        [SETTING_TEXTS] = {"texts", read_texts},
+    [SETTING_MAP] = {"mapping", read_map},
+};
+
+bool setting_read(const setting_spec *spec, const char *key, tree *node, setting *value, GError **error)
+{
+    *value = (setting){.node = node, .text = node->text};
+    return kinds[spec->kind].read(&(request){spec, key, node, value, error});
+}
+
+json_t *setting_spec_json(const setting_spec *spec)
+{
+    json_t *choices = json_array(), *scopes = json_pack("[s]", "scene");
+    for (const char *const *choice = spec->choices; choice && *choice; choice++)
+        json_array_append_new(choices, json_string(*choice));
+    for (int bit = 0; setting_scope_names[bit]; bit++)
+        if (spec->scopes & 1U << bit)
+            json_array_append_new(scopes, json_string(setting_scope_names[bit]));
+    return json_pack("{ss ss si ss? so? so so ss}", "name", spec->name, "type", kinds[spec->kind].name, "count",
+                     MAX(spec->count, 1), "default", spec->initial, "range",
+                     spec->min != spec->max ? json_pack("[ff]", spec->min, spec->max) : NULL, "choices", choices,
+                     "scopes", scopes, "help", spec->help ? spec->help : "");
+}

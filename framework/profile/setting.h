@@ -1,0 +1,52 @@
+/* One typed value of a profile. The host's keys and engines' parameters are both described and read this way. */
+#ifndef PROFILE_SETTING_H
+#define PROFILE_SETTING_H
+
+#include "framework/profile/tree.h"
+
+#include <jansson.h>
+
+typedef enum {
+    SETTING_NUMBER,
+    SETTING_INTEGER,
+    SETTING_RATE, /* A number, or a fraction such as 24000/1001. */
+    SETTING_BOOL,
+    SETTING_COLOR,
+    SETTING_CHOICE,  /* Its index. */
+    SETTING_CHOICES, /* A list of them, as a bit for each. */
+    SETTING_FILE,    /* A path, for which the number is -1, or a choice. */
+    SETTING_TEXT,
+    SETTING_TEXTS, /* One or a list. The node has them. */
+    SETTING_MAP,   /* The node has it. */
+} setting_kind;
+
+typedef struct {
+    const char *name;
+    size_t offset; /* Of its setting, in the struct that a table of these describes. */
+    setting_kind kind;
+    const char *initial; /* As YAML, or NULL. */
+    const char *help;
+    int count;       /* Of numbers, if there are several. */
+    double min, max; /* Equal values mean no limit. */
+    const char *const *choices;
+    uint32_t scopes; /* Where else than for the whole scene it may be set. */
+} setting_spec;
+
+typedef struct {
+    const tree *node; /* NULL if it has no value. */
+    union {
+        double number;
+        double numbers[4];
+    };
+    const char *text;
+} setting;
+
+/* Checks a node, which must outlive the setting, and makes a path in it absolute. `key` is for messages. */
+bool setting_read(const setting_spec *spec, const char *key, tree *node, setting *value, GError **error);
+
+/* Its name, type, default, range, choices, scopes and help. */
+json_t *setting_spec_json(const setting_spec *spec);
+
+extern const char *const setting_scope_names[]; /* By bit. */
+
+#endif

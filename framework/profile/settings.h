@@ -1,0 +1,35 @@
+/* A merged profile, checked and typed. */
+#ifndef PROFILE_SETTINGS_H
+#define PROFILE_SETTINGS_H
+
+#include "framework/profile/keys.h"
+
+/* An entry under `layers`, `materials` or `objects`. */
+typedef struct {
+    const tree *node; /* Its key is the name or the pattern. */
+    uint32_t scope;
+    char *path; /* Its dotted key, for messages. */
+    rule_keys keys;
+    setting *params; /* After settings_read_params. Those that the rule leaves alone have no node. */
+} profile_rule;
+
+typedef struct {
+    tree *root; /* With the defaults filled in. */
+    profile_keys keys;
+    GArray *rules;   /* In the order of the profile. */
+    setting *params; /* For the whole scene, after settings_read_params. */
+    size_t param_count;
+} profile_settings;
+
+/* Copies the tree. The engines' blocks are not looked into. */
+profile_settings *settings_new(const tree *merged, GError **error);
+void settings_free(profile_settings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(profile_settings, settings_free)
+
+/* Reads one engine's blocks, in place of any that were read before. */
+bool settings_read_params(profile_settings *settings, const char *engine, const setting_spec *specs, GError **error);
+
+/* The first block of each engine that has one, anywhere. Their keys are the engines' names. */
+GPtrArray *settings_engine_blocks(const profile_settings *settings);
+
+#endif

@@ -1,0 +1,75 @@
+#include "framework/render/frames.h"
+
+#include "base/file.h"
+
+#include <string.h>
+
+static bool read_number(const char **text, int64_t *number)
+{
+    const char *start = *text + strspn(*text, " ");
+    char *end;
+    if (!g_ascii_isdigit(start[*start == '-']))
+        return false;
+    *number = g_ascii_strtoll(start, &end, 10);
+    *text = end + strspn(end, " ");
+    return *number >= -INT32_MAX && *number <= INT32_MAX;
+}
+
+/* Steps over `c` if it is next. */
+static bool skip(const char **text, char c)
+{
+    bool found = **text == c;
+    *text += found;
+    return found;
+}
+
+static bool read_range(const char **text, int64_t *first, int64_t *last, int64_t *step)
+{
+    *step = 1;
+    if (!read_number(text, first))
+        return false;
+    *last = *first;
+    return !skip(text, '-') || (read_number(text, last) && (!skip(text, ':') || read_number(text, step)));
+}
+
+GArray *frames_parse(const char *text, GError **error)
+{
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(int32_t));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const char *at = text, *problem = NULL;
+    int64_t total = 0;
+    do {
+        int64_t first, last, step;
+        if (!read_range(&at, &first, &last, &step) || (*at && *at != ','))
+            problem = "write them as in 1-3,5,7-20:2";
+        else if (last < first || step < 1)
+            problem = "a range runs upwards, in steps of 1 or more";
+        else if ((total += (last - first) / step + 1) > MAX_FRAMES)
+            problem = "there are more than a million";
+        for (; !problem && first <= last; first += step)
+            if (g_hash_table_add(seen, GINT_TO_POINTER(first)))
+                g_array_append_vals(frames, &(int32_t){(int32_t)first}, 1);
+    } while (!problem && skip(&at, ','));
+    if (problem)
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE, "frames '%.80s': %s", text, problem);
+    return problem ? NULL : g_steal_pointer(&frames);
+}
+
+char *frames_output_path(const char *pattern, const char *scene_path, int32_t frame)
+{
+    g_autofree char *stem = file_stem(scene_path);
+    GString *path = g_string_new(NULL);
+    while (*pattern) {
+        int width = (int)strspn(pattern, "#");
+        if (g_str_has_prefix(pattern, "{scene}")) {
+            g_string_append(path, stem);
+            pattern += strlen("{scene}");
+        } else if (width > 1 || (width == 1 && !strchr(pattern, '/'))) { /* One # in a folder's name is just that. */
+            g_string_append_printf(path, "%0*d", width, frame);
+            pattern += width;
+        } else {
+            g_string_append_c(path, *pattern++);
+        }
+    }
+    return g_string_free(path, false);
+}

@@ -1,0 +1,15 @@
+/* Frame lists, and the names of the files that frames go to. */
+#ifndef RENDER_FRAMES_H
+#define RENDER_FRAMES_H
+
+#include "base/error.h"
+
+enum { MAX_FRAMES = 1000000 };
+
+/* The int32_t frames of a list such as "1-3,5,7-20:2", in its order, each once. */
+GArray *frames_parse(const char *text, GError **error);
+
+/* `pattern` with the frame for each run of #, and the scene file's stem for {scene}. The caller frees it. */
+char *frames_output_path(const char *pattern, const char *scene_path, int32_t frame);
+
+#endif

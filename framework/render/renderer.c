@@ -1,0 +1,174 @@
+#include "framework/render/renderer.h"
+
+/* A crop's canvas starts and ends on multiples of this, so that reduced buffers and screen patterns line up. */
+enum { CROP_GRID = 48 };
+
+static void choose_regions(renderer *self)
+{
+    const profile_keys *keys = &self->settings->keys;
+    const double *size = keys->render.size.numbers, *over = keys->render.overscan.numbers, *crop = keys->render.crop.numbers;
+    rect frame = {0, 0, (int)size[0], (int)size[1]}, all = rect_grow(frame, (int)over[0], (int)over[1]);
+    self->region = self->drawn = all;
+    if (keys->render.crop.node) {
+        self->region = (rect){(int)crop[0], (int)crop[1], (int)(crop[0] + crop[2]), (int)(crop[1] + crop[3])};
+        int reach = (int)ceil(self->plugin->engine.reach * size[1]) + 8;
+        rect near = rect_move(rect_intersect(rect_grow(self->region, reach, reach), all), -all.x0, -all.y0);
+        near = (rect){near.x0 - near.x0 % CROP_GRID, near.y0 - near.y0 % CROP_GRID,
+                      (near.x1 / CROP_GRID + 1) * CROP_GRID, (near.y1 / CROP_GRID + 1) * CROP_GRID};
+        self->drawn = rect_intersect(rect_move(near, all.x0, all.y0), all);
+    }
+    self->canvas_desc = (drw_canvas_desc){.width = rect_width(self->drawn),
+                                          .height = rect_height(self->drawn),
+                                          .samples = (int)keys->render.samples.number,
+                                          .line_width = keys->render.line_width.number,
+                                          .point_size = keys->render.point_size.number,
+                                          .frame = rect_move(frame, -self->drawn.x0, -self->drawn.y0)};
+}
+
+renderer *renderer_new(profile_settings *settings, const plugin *source)
+{
+    renderer *self = g_new(renderer, 1);
+    *self = (renderer){.settings = settings, .plugin = source};
+    choose_regions(self);
+    engine_describe_canvas(source, settings, &self->canvas_desc);
+    return self;
+}
+
+static void unload(renderer *self)
+{
+    if (self->engine)
+        engine_set_stage(self->engine, NULL);
+    g_clear_pointer(&self->world, drw_world_free);
+    g_clear_pointer(&self->stage, stage_free);
+    self->camera = (camera_memo){0};
+}
+
+void renderer_free(renderer *self)
+{
+    if (self->device)
+        self->device->backend->enter(self->device);
+    unload(self);
+    g_clear_pointer(&self->engine, engine_free);
+    g_clear_pointer(&self->canvas, drw_canvas_free);
+    if (self->device)
+        self->device->backend->close(self->device);
+    g_free((char *)self->canvas_desc.shape.constants);
+    settings_free(self->settings);
+    g_free(self);
+}
+
+/* Enters the device, and makes whatever is not there yet. */
+static bool start(renderer *self, GError **error)
+{
+    const profile_keys *keys = &self->settings->keys;
+    if (!self->device)
+        self->device = drw_backends[(int)keys->device.backend.number]->open((int)keys->device.index.number, error);
+    if (!self->device)
+        return false;
+    self->device->backend->enter(self->device);
+    if (!self->canvas)
+        self->canvas = drw_canvas_new(self->device, &self->canvas_desc, error);
+    if (self->canvas && !self->engine)
+        self->engine = engine_new(self->plugin, self->settings, self->canvas, error);
+    return self->engine != NULL;
+}
+
+typedef struct {
+    const renderer *renderer;
+    const char *path;
+    GError *error;
+} load_request;
+
+static void *load_stage(void *data)
+{
+    load_request *request = data;
+    const renderer *self = request->renderer;
+    return stage_new(request->path, self->settings, self->canvas_desc.shape.has_attributes, &request->error);
+}
+
+bool renderer_load(renderer *self, const char *path, GError **error)
+{
+    load_request request = {self, path, NULL};
+    GThread *loader = g_thread_new("gesso-load", load_stage, &request);
+    bool started = start(self, error);
+    unload(self);
+    self->stage = g_thread_join(loader);
+    if (request.error) { /* The scene's failure is the nearer one to the user. */
+        g_clear_error(error);
+        g_propagate_error(error, request.error);
+    }
+    if (started && self->stage) {
+        const stage *shown = self->stage;
+        self->world = drw_world_new(self->device, shown->meshes, shown->instances, shown->placements->len, error);
+        engine_set_stage(self->engine, shown);
+    }
+    if (self->device)
+        self->device->backend->leave(self->device);
+    return self->world != NULL;
+}
+
+/* Narrows or widens the window from the frame to the canvas. */
+static void fit_window(const renderer *self, drw_camera *camera)
+{
+    rect frame = self->canvas_desc.frame;
+    double across = (camera->right - camera->left) / rect_width(frame), down = (camera->top - camera->bottom) / rect_height(frame);
+    camera->left -= frame.x0 * across;
+    camera->right += (self->canvas_desc.width - frame.x1) * across;
+    camera->top += frame.y0 * down;
+    camera->bottom -= (self->canvas_desc.height - frame.y1) * down;
+}
+
+static bool pose(renderer *self, int32_t frame, drw_shot *shot, GError **error)
+{
+    const profile_keys *keys = &self->settings->keys;
+    double frames = frame - keys->render.first_frame.number;
+    box bounds;
+    shot->time = frames / keys->render.fps.number;
+    if (!stage_pose(self->stage, shot->time, &bounds, error) || !camera_shoot(self->stage, &self->camera, frames, &bounds, shot, error))
+        return false;
+    fit_window(self, &shot->camera);
+    for (unsigned i = 0; i < self->stage->changed_meshes->len; i++)
+        drw_world_update_mesh(self->world, self->stage->changed_meshes->pdata[i]);
+    return true;
+}
+
+static void read_back(const renderer *self, drw_texture *texture, gesso_format format, imbuf *image)
+{
+    rect region = rect_move(self->region, -self->drawn.x0, -self->drawn.y0);
+    self->device->backend->texture_read(self->device, texture, region, format, image->pixels);
+}
+
+static bool draw_frame(renderer *self, int32_t frame, gesso_picture *picture, GError **error)
+{
+    drw_canvas *canvas = self->canvas;
+    drw_shot shot;
+    if (!pose(self, frame, &shot, error))
+        return false;
+    drw_begin_frame(canvas, self->world, &shot);
+    for (int round = 0; round < canvas->rounds; round++) {
+        if (!drw_begin_round(canvas, round, error)) {
+            g_prefix_error(error, "engine '%s': ", self->plugin->engine.name); /* Its shape functions are compiled there. */
+            return false;
+        }
+        if (!engine_draw(self->engine, &shot, error) || !drw_end_round(canvas, error))
+            return false;
+        if (round == 0 && picture->depth) /* The round that samples each pixel's centre. */
+            read_back(self, canvas->gathered.colors[DRW_PREPASS], GESSO_R32F, picture->depth);
+    }
+    read_back(self, canvas->target.colors[0], GESSO_RGBA16F, picture->color);
+    return self->device->backend->check(self->device, error);
+}
+
+gesso_picture *renderer_draw(renderer *self, int32_t frame, GError **error)
+{
+    if (!self->world) {
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE, "no scene is loaded");
+        return NULL;
+    }
+    gesso_picture *picture = picture_new(&self->settings->keys, self->region, frame, error);
+    self->device->backend->enter(self->device);
+    if (picture && !draw_frame(self, frame, picture, error))
+        g_clear_pointer(&picture, gesso_picture_free);
+    self->device->backend->leave(self->device);
+    return picture;
+}

@@ -1,0 +1,75 @@
+/* Materials and their images, as glTF and its extensions describe them. */
+#ifndef SCENE_MATERIAL_H
+#define SCENE_MATERIAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Still encoded. One of its sources is set, unless the file is missing. */
+typedef struct {
+    const char *name;
+    const char *path;
+    const char *base64;
+    const uint8_t *data;
+    size_t size;
+} scene_image;
+
+typedef struct {
+    int image;                                  /* Or -1. */
+    int mag_filter, min_filter, wrap_s, wrap_t; /* glTF's numbers. A filter may be 0. */
+} scene_texture;
+
+typedef enum {
+    MATERIAL_BASE_COLOR,
+    MATERIAL_METALLIC,
+    MATERIAL_ROUGHNESS,
+    MATERIAL_NORMAL,
+    MATERIAL_OCCLUSION,
+    MATERIAL_EMISSION,
+    MATERIAL_EMISSION_STRENGTH,
+    MATERIAL_IOR,
+    MATERIAL_SPECULAR,
+    MATERIAL_SPECULAR_COLOR,
+    MATERIAL_CLEARCOAT,
+    MATERIAL_CLEARCOAT_ROUGHNESS,
+    MATERIAL_CLEARCOAT_NORMAL,
+    MATERIAL_SHEEN_COLOR,
+    MATERIAL_SHEEN_ROUGHNESS,
+    MATERIAL_TRANSMISSION,
+    MATERIAL_THICKNESS,
+    MATERIAL_ATTENUATION_DISTANCE,
+    MATERIAL_ATTENUATION_COLOR,
+    MATERIAL_DISPERSION,
+    MATERIAL_IRIDESCENCE,
+    MATERIAL_IRIDESCENCE_IOR,
+    MATERIAL_IRIDESCENCE_THINNEST,
+    MATERIAL_IRIDESCENCE_THICKEST,
+    MATERIAL_ANISOTROPY,
+    MATERIAL_ANISOTROPY_ROTATION,
+    MATERIAL_DIFFUSE_TRANSMISSION,
+    MATERIAL_DIFFUSE_TRANSMISSION_COLOR,
+    MATERIAL_LEGACY_DIFFUSE, /* These three are KHR_materials_pbrSpecularGlossiness. */
+    MATERIAL_LEGACY_SPECULAR,
+    MATERIAL_LEGACY_GLOSSINESS,
+    MATERIAL_INPUTS,
+} material_input_kind;
+
+typedef struct {
+    double factor[4]; /* For a normal or occlusion map, its scale or strength. */
+    int texture;      /* Or -1. */
+    int uv_set;
+    double uv_offset[2], uv_scale[2], uv_rotation;
+} material_input;
+
+typedef enum { MATERIAL_OPAQUE, MATERIAL_MASK, MATERIAL_BLEND } material_alpha;
+
+typedef struct {
+    const char *name;
+    material_alpha alpha;
+    double alpha_cutoff;
+    bool two_sided, unlit, specular_glossiness;
+    material_input inputs[MATERIAL_INPUTS];
+} scene_material;
+
+#endif

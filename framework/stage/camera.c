@@ -1,0 +1,157 @@
+#include "framework/stage/camera.h"
+
+#include "framework/stage/framing.h"
+
+#define DEFAULT_FOV 30
+#define SENSOR_HEIGHT 0.024
+
+static vec3 vector_of(const setting *value)
+{
+    return (vec3){value->numbers[0], value->numbers[1], value->numbers[2]};
+}
+
+static double radians(double degrees)
+{
+    return degrees * G_PI / 180;
+}
+
+static const box *subject(const stage *self, camera_memo *memo)
+{
+    if (!memo->has_subject)
+        memo->subject = framing_bounds(self, self->keys->camera.fit.number == FIT_ANIMATION);
+    memo->has_subject = true;
+    return &memo->subject;
+}
+
+static vec3 target(const stage *self, camera_memo *memo)
+{
+    return self->keys->camera.target.node ? vector_of(&self->keys->camera.target) : box_center(subject(self, memo));
+}
+
+static double target_distance(const stage *self, camera_memo *memo, const affine *pose)
+{
+    return MAX(vec3_dot(vec3_sub(pose->origin, target(self, memo)), pose->z), 1e-9);
+}
+
+static const scene_camera *scene_lens(const stage *self)
+{
+    return self->camera < 0 ? NULL : &self->scene->cameras[self->scene->nodes[self->camera].camera];
+}
+
+static double vertical_slope(const stage *self)
+{
+    const scene_camera *lens = scene_lens(self);
+    const setting *fov = &self->keys->camera.fov;
+    return !fov->node && lens && lens->perspective ? lens->half_height : tan(radians(fov->node ? fov->number : DEFAULT_FOV) / 2);
+}
+
+static double aspect(const stage *self)
+{
+    return self->keys->render.size.numbers[0] / self->keys->render.size.numbers[1];
+}
+
+/* Returns the half height that an orthographic camera needs. */
+static double place_automatically(const stage *self, camera_memo *memo, drw_camera *camera)
+{
+    const profile_keys *keys = self->keys;
+    double azimuth = radians(keys->camera.azimuth.number), elevation = radians(keys->camera.elevation.number);
+    double filled = 1 - 2 * keys->camera.margin.number, slope = camera->perspective ? vertical_slope(self) * filled : 0;
+    vec3 across = {cos(azimuth), 0, -sin(azimuth)};
+    vec3 back = {sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation)};
+    framing_request request = {.whole_animation = keys->camera.fit.number == FIT_ANIMATION,
+                               .bounds = *subject(self, memo),
+                               .pose = {across, vec3_cross(back, across), back, target(self, memo)},
+                               .turning = keys->camera.turntable.number != 0,
+                               .slopes = {slope * aspect(self), slope}};
+    if (!memo->has_fit)
+        memo->position = framing_fit(self, &request, memo->half_size);
+    memo->has_fit = true;
+    camera->pose = request.pose;
+    camera->pose.origin = memo->position;
+    return MAX(memo->half_size[0] / aspect(self), memo->half_size[1]) / filled;
+}
+
+static void turn(affine *pose, vec3 pivot, double turns)
+{
+    double half_angle = G_PI * remainder(turns, 1);
+    affine rotation = affine_from_trs((double[3]){0}, (double[]){0, sin(half_angle), 0, cos(half_angle)}, (double[]){1, 1, 1});
+    pose->origin = vec3_sub(pose->origin, pivot);
+    rotation.origin = pivot;
+    *pose = affine_compose(&rotation, pose);
+}
+
+/* Reversed float depth is precise at any range, so these only need to be clear of everything. */
+static void clip_around(const box *bounds, drw_camera *camera)
+{
+    double middle = 1, reach = 1;
+    if (!box_is_empty(bounds) && vec3_length(box_extent(bounds)) > 0) {
+        middle = vec3_dot(vec3_sub(camera->pose.origin, box_center(bounds)), camera->pose.z);
+        reach = vec3_length(box_extent(bounds));
+    }
+    camera->near = camera->perspective ? MAX((middle - reach) / 4, MIN(reach * 1e-4, 0.01)) : MAX(middle - 2 * reach, 0);
+    camera->far = camera->perspective ? INFINITY : MAX(middle, 0) + 2 * reach;
+}
+
+static void set_clipping(const stage *self, const box *bounds, drw_camera *camera)
+{
+    const scene_camera *lens = scene_lens(self);
+    const setting *clip = &self->keys->camera.clip;
+    if (clip->node)
+        camera->near = clip->numbers[0], camera->far = clip->numbers[1];
+    else if (lens && lens->perspective == camera->perspective)
+        camera->near = lens->near, camera->far = lens->far;
+    else
+        clip_around(bounds, camera);
+}
+
+/* Sets the pose, and returns the half height. */
+static double place(const stage *self, camera_memo *memo, drw_camera *camera)
+{
+    const profile_keys *keys = self->keys;
+    const scene_camera *lens = scene_lens(self);
+    double parallel = lens && !lens->perspective ? lens->half_height : 0;
+    if (lens) {
+        const affine *node = &self->pose->world[self->camera];
+        camera->pose = affine_look(node->origin, vec3_scale(node->z, -1), node->y);
+    } else if (keys->camera.position.node) {
+        vec3 position = vector_of(&keys->camera.position);
+        camera->pose = affine_look(position, vec3_sub(target(self, memo), position), vector_of(&keys->camera.up));
+    } else {
+        parallel = place_automatically(self, memo, camera);
+    }
+    if (camera->perspective)
+        return vertical_slope(self);
+    if (keys->camera.height.node)
+        return keys->camera.height.number / 2;
+    return parallel > 0 ? parallel : vertical_slope(self) * target_distance(self, memo, &camera->pose);
+}
+
+bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box *bounds, drw_shot *shot, GError **error)
+{
+    const profile_keys *keys = self->keys;
+    const scene_camera *lens = scene_lens(self);
+    drw_camera *camera = &shot->camera;
+    if (keys->camera.fit.number == FIT_FRAME)
+        *memo = (camera_memo){0};
+
+    camera->perspective = keys->camera.orthographic.node ? !keys->camera.orthographic.number : !lens || lens->perspective;
+    camera->top = place(self, memo, camera);
+    camera->bottom = -camera->top;
+    camera->right = camera->top * aspect(self);
+    camera->left = -camera->right;
+    if (!(fabs(affine_determinant(&camera->pose) - 1) < 1e-3 && vec3_length(camera->pose.origin) < 1e18))
+        return FAIL(error, GESSO_ERROR_INVALID, "%s: the camera has no direction: it is scaled to nothing, or stands on its target",
+                    self->scene->path);
+    if (keys->camera.turntable.number != 0)
+        turn(&camera->pose, target(self, memo), frames / keys->camera.turntable.number);
+    set_clipping(self, bounds, camera);
+
+    shot->aperture = 0;
+    shot->focus_distance = keys->camera.focus_distance.number;
+    if (keys->camera.f_stop.node && camera->perspective) {
+        shot->aperture = SENSOR_HEIGHT / (2 * camera->top) / (2 * keys->camera.f_stop.number);
+        if (!keys->camera.focus_distance.node)
+            shot->focus_distance = target_distance(self, memo, &camera->pose);
+    }
+    return true;
+}

@@ -1,0 +1,19 @@
+/* The camera of each frame: the scene's, one that the profile places, or one that frames the objects. */
+#ifndef STAGE_CAMERA_H
+#define STAGE_CAMERA_H
+
+#include "drw/canvas.h"
+#include "framework/stage/stage.h"
+
+/* What is costly to find and the same for all frames. Start with zeros. */
+typedef struct {
+    bool has_subject, has_fit;
+    box subject;
+    vec3 position;
+    double half_size[2];
+} camera_memo;
+
+/* For a stage that is posed inside `bounds`. The window is that of the whole frame. `frames` count from time 0. */
+bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box *bounds, drw_shot *shot, GError **error);
+
+#endif

@@ -1,0 +1,23 @@
+/* Finds where a camera must stand to see everything. */
+#ifndef STAGE_FRAMING_H
+#define STAGE_FRAMING_H
+
+#include "framework/stage/stage.h"
+
+/* Both look at the stage's present pose or, with `whole_animation`, at poses all through it. */
+
+/* A unit cube stands in for an empty stage. */
+box framing_bounds(const stage *self, bool whole_animation);
+
+typedef struct {
+    bool whole_animation;
+    box bounds;       /* From framing_bounds. */
+    affine pose;      /* The camera's axes. Its origin is the pivot. */
+    bool turning;     /* It will circle the vertical through the pivot. */
+    double slopes[2]; /* The tangents of the half angles to fill, across and up. Zeros are orthographic. */
+} framing_request;
+
+/* The nearest place that sees all and has it centred. `half_size` gets what an orthographic camera must see. */
+vec3 framing_fit(const stage *self, const framing_request *request, double half_size[2]);
+
+#endif

@@ -1,0 +1,29 @@
+/* What a profile's rules make of each object. */
+#ifndef STAGE_LOOKS_H
+#define STAGE_LOOKS_H
+
+#include "framework/profile/settings.h"
+#include "framework/scene/scene.h"
+
+/* A material, and the value that each of the engine's parameters has with it on some objects. */
+typedef struct {
+    int material;
+    const setting **params;
+} look;
+
+typedef struct looks looks;
+
+/* Matches the rules against the scene's names. `warnings` gets a sentence for each pattern that matches none. */
+looks *looks_new(const scene *source, const profile_settings *settings, GPtrArray *warnings);
+void looks_free(looks *self);
+
+bool looks_hide(const looks *self, int node);
+bool looks_hold_out(const looks *self, int node);
+
+/* The index of the look of a node's primitives that have this material. It may add one. */
+uint32_t looks_find(looks *self, int node, int material);
+
+size_t looks_count(const looks *self);
+const look *looks_get(const looks *self, size_t index);
+
+#endif

@@ -1,0 +1,201 @@
+/*
+ * How an engine describes itself to the host. A plugin links nothing of Gesso's: it exports gesso_engine_entry and
+ * asks the host for tables of functions, such as the one in <gesso/drw.h>.
+ *
+ * Every array ends with an element whose first field is zero, and NULL is an empty array. Whatever a descriptor
+ * points to stays the plugin's, and must stay valid and unchanged while the plugin is loaded.
+ */
+#ifndef GESSO_ENGINE_H
+#define GESSO_ENGINE_H
+
+#include <gesso/base.h>
+#include <gesso/embed.h>
+
+/* The types of parameters and of shader variables. */
+typedef enum gesso_type {
+    GESSO_FLOAT = 1,
+    GESSO_VEC2,
+    GESSO_VEC3,
+    GESSO_VEC4,
+    GESSO_INT,
+    GESSO_BOOL,   /* An int32_t in C. */
+    GESSO_COLOR,  /* Three floats, scene-linear. A profile may write it as "#rrggbb", which is sRGB. */
+    GESSO_CHOICE, /* The index of one of a parameter's `choices`; an int in GLSL. */
+    GESSO_IMAGE,  /* A sampler2D. As a parameter: an image file, or one of its `choices`. */
+
+    /* For shader variables only. */
+    GESSO_MAT4, /* Sixteen floats, column by column. */
+    GESSO_IMAGE_ARRAY,
+    GESSO_IMAGE_CUBE,
+    GESSO_IMAGE_UINT, /* A usampler2D. */
+    GESSO_STORAGE,    /* An image2D that a compute shader writes. */
+    GESSO_BUFFER,     /* An array of vec4. Only a compute shader may write it. */
+} gesso_type;
+
+/* Parameters ------------------------------------------------------------------------------------------------------ */
+
+/* Where a profile may set a parameter, besides for the whole scene. A later scope overrides an earlier one. */
+enum {
+    GESSO_SCOPE_LAYER = 1 << 0,
+    GESSO_SCOPE_MATERIAL = 1 << 1,
+    GESSO_SCOPE_OBJECT = 1 << 2,
+};
+
+typedef enum gesso_role {
+    GESSO_ROLE_COLOR, /* The image is converted to scene-linear, premultiplied colour. */
+    GESSO_ROLE_DATA,  /* Its numbers are used as they are. */
+} gesso_role;
+
+typedef struct gesso_param {
+    const char *name; /* Letters, digits and underscores. */
+    gesso_type type;
+    const char *initial; /* The default, as a profile would write it. NULL is zero, or the first choice. */
+    double min, max;     /* Of each number. Equal values mean no limit. */
+    uint32_t scopes;
+    const char *help;
+    const char *const *choices;
+
+    /* For GESSO_IMAGE. The host calls `paint` on the drawing thread when it first needs one of `choices`, to fill
+     * paint_size x paint_size premultiplied RGBA pixels, top row first, in memory that stays the host's. */
+    gesso_role role;
+    uint32_t paint_size;
+    void (*paint)(uint32_t choice, uint32_t size, float *rgba);
+} gesso_param;
+
+/* Shaders --------------------------------------------------------------------------------------------------------- */
+
+typedef enum gesso_format {
+    GESSO_RGBA16F = 1,
+    GESSO_RG16F,
+    GESSO_R16F,
+    GESSO_RGBA32F,
+    GESSO_RG32F,
+    GESSO_R32F,
+    GESSO_RGBA8,
+    GESSO_R8,
+    GESSO_RGBA32UI,
+    GESSO_RG32UI,
+    GESSO_R32UI,
+    GESSO_DEPTH, /* 1 at the near plane, 0 at the far one. */
+} gesso_format;
+
+enum {
+    GESSO_CONSTANT = 1 << 0, /* An input that is compiled in: each value gets a program of its own. */
+    GESSO_NEAREST = 1 << 1,  /* An image that is not interpolated. */
+    GESSO_REPEAT = 1 << 2,   /* An image that tiles. */
+    GESSO_FLAT = 1 << 3,     /* A varying that is not interpolated. */
+};
+
+typedef struct gesso_variable {
+    const char *name;
+    gesso_type type;
+    uint32_t flags;
+    uint32_t count;      /* Makes a numeric input an array of this length. */
+    gesso_format format; /* Of a GESSO_STORAGE image: one of the RGBA float formats, GESSO_RGBA8 or GESSO_R32F. */
+} gesso_variable;
+
+typedef enum gesso_shader_kind {
+    /* `fragment` defines `void surface(gesso_surface s)`, which the host runs about once for each surface that a
+     * pixel sees, and weighs by how much of the pixel it covers. */
+    GESSO_SHADER_SURFACE = 1,
+    GESSO_SHADER_FULLSCREEN, /* `fragment` defines main. */
+    GESSO_SHADER_MESH,       /* `vertex`, `fragment` and, if given, `geometry` define main; triangles go through. */
+    GESSO_SHADER_COMPUTE,    /* `compute` defines main. */
+} gesso_shader_kind;
+
+typedef struct gesso_shader_desc {
+    const char *name;
+    gesso_shader_kind kind;
+    const gesso_source *vertex, *geometry, *fragment, *compute;
+    const gesso_source *common; /* Goes before each stage. */
+
+    /* Uniforms, samplers and buffers. One that a draw call leaves out gets the parameter of the same name. */
+    const gesso_variable *inputs;
+    const gesso_variable *varyings; /* A stage writes `outgoing.NAME`; the next reads `incoming.NAME`. */
+    const gesso_variable *outputs;  /* One for each colour attachment. NULL declares `vec4 color`. */
+    uint32_t workgroup[3];          /* Zero is 1. */
+} gesso_shader_desc;
+
+/* Framebuffers ---------------------------------------------------------------------------------------------------- */
+
+#define GESSO_MAX_ATTACHMENTS 8
+
+typedef struct gesso_framebuffer_desc {
+    const char *name;
+    gesso_format attachments[GESSO_MAX_ATTACHMENTS]; /* Up to four of colour, then GESSO_DEPTH if wanted. */
+    uint32_t width, height;                          /* Zero follows the frame, */
+    float scale;                                     /* times this, rounded up. Zero is 1. */
+    uint32_t layers;                                 /* Makes each attachment an array. */
+    bool cube;                                       /* Or a cube, whose layers are +x, -x, +y, -y, +z, -z. */
+    bool persistent;                                 /* Keeps its pixels. Others start each draw callback at zero. */
+} gesso_framebuffer_desc;
+
+/* The engine ------------------------------------------------------------------------------------------------------ */
+
+/* One call of a draw callback. It is valid until that call returns. */
+typedef struct gesso_frame gesso_frame;
+
+/* It outlives every instance of the engine. Its functions may be called on any thread. */
+typedef struct gesso_host gesso_host;
+struct gesso_host {
+    uint32_t abi_version;
+
+    /* A table of functions, which stays the host's, or NULL if it has none of this name and version. */
+    const void *(*table)(const gesso_host *host, const char *name, uint32_t version);
+};
+
+enum {
+    GESSO_ENGINE_UV = 1 << 0,           /* Shaders read the first set of texture coordinates. */
+    GESSO_ENGINE_VERTEX_COLOR = 1 << 1, /* Shaders read vertex colours. */
+
+    /* Draw once for each sample. It is slow, and anti-aliases mesh shaders and full-screen effects too. */
+    GESSO_ENGINE_DRAW_EVERY_SAMPLE = 1 << 2,
+};
+
+typedef struct gesso_engine {
+    uint32_t abi_version; /* GESSO_ABI_VERSION. */
+    const char *name;     /* As in the manifest. */
+    uint32_t flags;
+
+    const gesso_param *params;
+    const gesso_shader_desc *shaders;           /* Draw calls name one by its index here, */
+    const gesso_framebuffer_desc *framebuffers; /* and one of these likewise. */
+
+    /* Visibility is the host's, so an engine that moves or removes surface says so here, for all passes at once. */
+    const gesso_source *position;    /* Defines `vec3 position(gesso_vertex v)`. */
+    const gesso_source *coverage;    /* Defines `float coverage(gesso_surface s)`, from 0 to 1. */
+    const char *const *shape_params; /* The parameters that those two read, as constants. */
+
+    /* How far full-screen passes read from a pixel, as a fraction of the frame's height. The host draws that much
+     * around a crop region, so that the region equals the same part of the whole frame. */
+    float reach;
+
+    /* An instance is `instance_size` zeroed bytes that the host owns. All calls for one instance come from the thread
+     * that draws, one at a time; other instances may be running on other threads. */
+    size_t instance_size;
+
+    /* Returns NULL, or a sentence that says why it failed, which the host copies. Optional. */
+    const char *(*create)(void *instance, const gesso_host *host);
+
+    /* Follows a `create` that succeeded. The host frees what was made through its tables. Optional. */
+    void (*destroy)(void *instance);
+
+    /* Draw the picture. With many samples the host calls them several times for one frame, and averages. */
+    void (*view_realtime)(void *instance, gesso_frame *frame);
+    void (*render_realtime)(void *instance, gesso_frame *frame); /* For final frames. NULL is view_realtime. */
+} gesso_engine;
+
+/* A plugin's YAML file. It stays the host's, and lasts as long as the plugin is loaded. */
+typedef struct gesso_manifest {
+    const char *name;
+    const char *path;
+    const char *const *options; /* The manifest's `options` mapping: a key, its value, and so on up to NULL. */
+} gesso_manifest;
+
+/*
+ * The one function that a plugin exports. The host calls it once for each manifest that names the library, on the
+ * thread that first uses the engine. It returns NULL if it doesn't serve this manifest.
+ */
+GESSO_EXPORT const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manifest *manifest);
+
+#endif

@@ -1,0 +1,107 @@
+/*
+ * libgesso, for programs that render: `pkg-config --cflags --libs gesso`.
+ *
+ * A context, and what is made from it, belongs to one thread at a time; separate contexts are independent. Free what
+ * was made from a context before the context. Text is UTF-8, and no function keeps a string that it is given.
+ * A function that fails returns NULL or false, and gesso_last_status and gesso_last_error then say why.
+ */
+#ifndef GESSO_GESSO_H
+#define GESSO_GESSO_H
+
+#include <gesso/base.h>
+
+typedef struct gesso_context gesso_context;
+typedef struct gesso_profile gesso_profile;
+typedef struct gesso_renderer gesso_renderer;
+typedef struct gesso_picture gesso_picture;
+
+/* The library's release, such as "1.0.0". The string is static. */
+GESSO_EXPORT const char *gesso_version(void);
+
+/* Frees a string that a function here returned as `char *`. */
+GESSO_EXPORT void gesso_free(char *text);
+
+/* Contexts -------------------------------------------------------------------------------------------------------- */
+
+typedef struct gesso_context_desc {
+    uint32_t abi_version; /* GESSO_ABI_VERSION. */
+    const char *home;     /* The folder that holds plugins.d/ and profiles/. NULL is the one beside the library. */
+    bool strict;          /* Warnings are failures. */
+
+    /* Called on the thread that called the library. Optional. */
+    void (*warning)(void *user, const char *message);
+    void (*progress)(void *user, size_t files_written, size_t files);
+    void *user;
+} gesso_context_desc;
+
+/* Reads the manifests, and loads no plugin. It returns NULL only if the library is older than `abi_version`. */
+GESSO_EXPORT gesso_context *gesso_context_new(const gesso_context_desc *desc);
+GESSO_EXPORT void gesso_context_free(gesso_context *context);
+
+/* The latest failure. The sentence stays the context's, until the next one. */
+GESSO_EXPORT gesso_status gesso_last_status(const gesso_context *context);
+GESSO_EXPORT const char *gesso_last_error(const gesso_context *context);
+
+/* Reports, as JSON that the caller frees. docs/command-line.md lists their fields. ------------------------------- */
+
+/* Every manifest that was found. It loads no code. */
+GESSO_EXPORT char *gesso_manifests_json(gesso_context *context);
+
+/* Loads an engine, and gives its parameters or the reason for its refusal. */
+GESSO_EXPORT char *gesso_engine_json(gesso_context *context, const char *name);
+
+GESSO_EXPORT char *gesso_devices_json(gesso_context *context);
+GESSO_EXPORT char *gesso_scene_json(gesso_context *context, const char *path);
+
+/* Every profile key, with its type, default and meaning. */
+GESSO_EXPORT char *gesso_profile_keys_json(gesso_context *context);
+
+/* Profiles -------------------------------------------------------------------------------------------------------- */
+
+/* The defaults, overridden by `name` unless that is NULL: a shipped profile's name, or a path. */
+GESSO_EXPORT gesso_profile *gesso_profile_new(gesso_context *context, const char *name);
+GESSO_EXPORT void gesso_profile_free(gesso_profile *profile);
+
+/* Sets a key such as "render.size" to a YAML value such as "[640, 480]". It is checked when the profile is used. */
+GESSO_EXPORT bool gesso_profile_set(gesso_profile *profile, const char *key, const char *yaml);
+
+/* Checks every key, and the blocks of all engines that are installed, which it loads. */
+GESSO_EXPORT bool gesso_profile_check(gesso_profile *profile);
+
+/* The merged profile as YAML, each value with its origin in a comment. The caller frees it. */
+GESSO_EXPORT char *gesso_profile_yaml(gesso_profile *profile);
+
+/* Rendering to memory --------------------------------------------------------------------------------------------- */
+
+/* Loads the profile's engine. Later changes to the profile don't reach the renderer. */
+GESSO_EXPORT gesso_renderer *gesso_renderer_new(const gesso_profile *profile);
+GESSO_EXPORT void gesso_renderer_free(gesso_renderer *renderer);
+
+/* Makes this file the scene to draw. The first call opens the device meanwhile. */
+GESSO_EXPORT bool gesso_renderer_load(gesso_renderer *renderer, const char *path);
+
+/* Draws one frame. The picture is the caller's, and may outlive the renderer. */
+GESSO_EXPORT gesso_picture *gesso_renderer_draw(gesso_renderer *renderer, int32_t frame);
+GESSO_EXPORT void gesso_picture_free(gesso_picture *picture);
+
+/* The pixels that the picture has: x and y of the top left one in the frame, width and height. */
+GESSO_EXPORT void gesso_picture_region(const gesso_picture *picture, int32_t region[4]);
+
+/*
+ * Copies a pass, top row first: "color" (linear, premultiplied RGBA) or one of the profile's `render.passes`.
+ * It returns the floats per pixel, or 0 if there is no such pass. With NULL `pixels` it only returns that.
+ */
+GESSO_EXPORT uint32_t gesso_picture_read(const gesso_picture *picture, const char *pass, float *pixels);
+
+/* Rendering to files ---------------------------------------------------------------------------------------------- */
+
+typedef struct gesso_job {
+    const char *const *scenes; /* Paths, up to NULL. */
+    const char *frames;        /* Such as "1-3,5,7-20:2". NULL is the first frame. */
+    const char *output;        /* A path in which #### is the frame and {scene} the scene file's stem. */
+} gesso_job;
+
+/* Renders each frame of each scene, and encodes on other threads meanwhile. It stops at the first failure. */
+GESSO_EXPORT bool gesso_render(const gesso_profile *profile, const gesso_job *job);
+
+#endif
