@@ -28,6 +28,7 @@ libcore_la_SOURCES = \
 	drw/glsl.c drw/glsl.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c drw/objects.h drw/raster.c \
 	drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/view.c drw/view.h drw/visibility.c \
 	drw/visibility.h drw/world.c drw/world.h \
+	drw/cpu/gather.c drw/cpu/raster.c drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/resources.c \
 	framework/api/context.c framework/api/context.h framework/api/host_report.c framework/api/profile.c \
 	framework/api/profile.h framework/api/render.c framework/api/scene_report.c \

@@ -120,6 +120,7 @@ struct drw_backend {
 
     drw_texture *(*texture_new)(drw_device *device, const drw_texture *desc, const void *pixels);
     void (*texture_free)(drw_device *device, drw_texture *texture);
+    void (*texture_write)(drw_device *device, drw_texture *texture, rect region, const void *pixels);
 
     /* Waits for the drawing. `format` may have fewer channels than the texture. */
     void (*texture_read)(drw_device *device, drw_texture *texture, rect region, gesso_format format, void *pixels);

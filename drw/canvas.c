@@ -1,5 +1,6 @@
 #include "drw/canvas.h"
 
+#include "drw/cpu/visibility.h"
 #include "drw/visibility.h"
 
 GESSO_EMBED(scale_frag, "drw/shaders/scale.frag");
@@ -38,12 +39,15 @@ drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GErr
     canvas->patterns = drw_patterns_new(desc->samples, desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES, &canvas->rounds);
     canvas->target.colors[0] = drw_texture_new(device, GESSO_RGBA16F, desc->width, desc->height);
     canvas->target.depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height);
+    canvas->gathered = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height),
+                                               drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height),
+                                               drw_texture_new(device, GESSO_RG32F, desc->width, desc->height)},
+                                    .depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height)};
     if (canvas->rounds > 1)
         canvas->sum = drw_texture_new(device, GESSO_RGBA32F, desc->width, desc->height);
     canvas->shaders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)drw_shader_free);
     canvas->spans = g_array_new(false, false, sizeof(drw_span));
     set_constant_uniforms(canvas);
-    drw_visibility_init(canvas);
     if (!device->backend->check(device, error))
         g_clear_pointer(&canvas, drw_canvas_free);
     return canvas;
@@ -55,6 +59,7 @@ void drw_canvas_free(drw_canvas *canvas)
                             {.colors = {canvas->sum, canvas->batches}, .depth = canvas->marks}};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         drw_target_free(canvas->device, &targets[i]);
+    g_clear_pointer(&canvas->cpu, cpu_visibility_free);
     g_hash_table_unref(canvas->shaders);
     g_array_unref(canvas->spans);
     g_free(canvas->instance_pixels);

@@ -33,6 +33,7 @@ typedef struct {
 } drw_pass;
 
 typedef struct drw_partition drw_partition;
+typedef struct cpu_visibility cpu_visibility;
 
 typedef struct {
     drw_device *device;
@@ -52,6 +53,7 @@ typedef struct {
 
     /* Of visibility.c: one tile of samples, and what gather.frag makes of them. Its depth marks covered pixels. */
     drw_target hits, gathered;
+    cpu_visibility *cpu;
 
     /* Of objects.c: each fragment's batch in `classified`, and a depth that marks one batch's pixels. */
     drw_texture *batches, *marks;
@@ -60,6 +62,7 @@ typedef struct {
 
 enum { DRW_FRAGMENTS, DRW_MORE_FRAGMENTS, DRW_PREPASS }; /* The colours of `gathered`. */
 #define DRW_COVERED 0.5F                                 /* Its depth, where a pixel has a fragment. */
+#define DRW_FAR 1e10F /* The distance of the background in the prepass. */
 
 drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GError **error);
 void drw_canvas_free(drw_canvas *canvas);

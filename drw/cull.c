@@ -10,11 +10,6 @@ typedef struct {
     int margin;
 } local_view;
 
-static drw_plane pull_back(const affine *placed, drw_plane plane)
-{
-    return (drw_plane){affine_pull_back(placed, plane.normal), drw_plane_at(plane, placed->origin)};
-}
-
 /* How far the plane's value strays over a box of this extent. */
 static double variation(drw_plane plane, vec3 extent)
 {
@@ -89,8 +84,8 @@ void drw_cull(const drw_world *world, const drw_view *view, const drw_cull_rules
         uint32_t i = rules->instances ? rules->instances[n] : n;
         const drw_instance *instance = &world->instances[i];
         const affine *placed = &world->placed[i];
-        local_view local = {pull_back(placed, view->x), pull_back(placed, view->y), pull_back(placed, view->z),
-                            pull_back(placed, view->w), window,
+        local_view local = {drw_plane_pull_back(view->x, placed), drw_plane_pull_back(view->y, placed), drw_plane_pull_back(view->z, placed),
+                            drw_plane_pull_back(view->w, placed), window,
                             rules->margin + (instance->mesh->corners < 3 ? rules->line_margin : 0)};
         drw_span span = {i, 0, instance->mesh->element_count, window};
         if (!rules->keep_all && !project(&local, (vec3){0, 0, 0}, instance->mesh->extent, &span.pixels))

@@ -48,7 +48,7 @@ static void find_patches(drw_mesh *mesh, const drw_mesh_desc *desc)
     for (uint32_t t = 0; t < mesh->element_count; t++) {
         uint8_t *number = &numbers[find_root(parents, mesh->sources[t])];
         if (!*number || !desc->normals)
-            *number = (uint8_t)(count++ % 255 + 1);
+            *number = (uint8_t)(count++ % 254 + 1);
         mesh->patches[t] = *number;
     }
 }

@@ -1,7 +1,5 @@
 #include "drw/raster.h"
 
-#define HOLDOUT_KEY 0xFFFFFF00U /* As in gather.frag. */
-
 enum { TWO_SIDED = 1, MIRRORED = 2, LINES = 4, GROUPS };
 
 /* The draws of all spans that need the same state. */
@@ -22,7 +20,7 @@ static void add_span(draw_list *group, const drw_world *world, const drw_span *s
     drw_command *last = last_command(group);
     bool same_instance = last && group->instance == span->instance;
     if (!same_instance) {
-        drw_placement placement = {.key = instance->holdout ? HOLDOUT_KEY : span->instance << 8};
+        drw_placement placement = {.key = drw_instance_key(world, span->instance)};
         drw_store_rows(&world->placed[span->instance], placement.rows);
         g_array_append_val(group->placements, placement);
         group->instance = span->instance;

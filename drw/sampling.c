@@ -174,3 +174,27 @@ drw_pattern *drw_patterns_new(int samples, int most_per_round, int *rounds)
     }
     return patterns;
 }
+
+rect drw_pattern_texels(const drw_pattern *pattern, rect pixels)
+{
+    int from[2], to[2];
+    for (int axis = 0; axis < 2; axis++) {
+        const int *row = pattern->texels_per_pixel[axis];
+        int x0 = row[0] * pixels.x0, x1 = row[0] * (pixels.x1 - 1), y0 = row[1] * pixels.y0, y1 = row[1] * (pixels.y1 - 1);
+        from[axis] = MIN(x0, x1) + MIN(y0, y1);
+        to[axis] = MAX(x0, x1) + MAX(y0, y1) + 1;
+    }
+    return (rect){from[0], from[1], to[0], to[1]};
+}
+
+drw_warp drw_pattern_warp(const drw_pattern *pattern, double x, double y)
+{
+    drw_warp warp = {.offset = {-x, -y}};
+    for (int axis = 0; axis < 2; axis++) {
+        const int *row = pattern->texels_per_pixel[axis];
+        warp.matrix[axis][0] = row[0];
+        warp.matrix[axis][1] = row[1];
+        warp.offset[axis] += 0.5 * (1 - row[0] - row[1]) - pattern->shift[axis];
+    }
+    return warp;
+}

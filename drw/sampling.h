@@ -8,6 +8,8 @@
 #ifndef DRW_SAMPLING_H
 #define DRW_SAMPLING_H
 
+#include "base/rect.h"
+
 enum {
     DRW_MAX_ROUND_SAMPLES = 16,
     DRW_MAX_TAPS = 32,
@@ -31,5 +33,18 @@ typedef struct {
 
 /* The patterns of all rounds, which the caller frees. Together they approach the pixel filter. */
 drw_pattern *drw_patterns_new(int samples, int most_per_round, int *rounds);
+
+/* The least rectangle around the own texels of some pixels. */
+rect drw_pattern_texels(const drw_pattern *pattern, rect pixels);
+
+/* A map of the plane: matrix * p + offset. */
+typedef struct {
+    double matrix[2][2], offset[2];
+} drw_warp;
+
+#define DRW_NO_WARP ((drw_warp){{{1, 0}, {0, 1}}, {0, 0}})
+
+/* From places in pixels to places in texels, measured from (x, y). Both have their centres at halves. */
+drw_warp drw_pattern_warp(const drw_pattern *pattern, double x, double y);
 
 #endif

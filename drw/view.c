@@ -42,13 +42,18 @@ static void store4(float *out, double a, double b, double c, double d)
     memcpy(out, (float[]){(float)a, (float)b, (float)c, (float)d}, sizeof(float[4]));
 }
 
+drw_plane drw_view_warped(const drw_view *view, const drw_warp *warp, int axis)
+{
+    drw_plane turned = drw_plane_mix(view->x, warp->matrix[axis][0], view->y, warp->matrix[axis][1]);
+    return drw_plane_mix(turned, 1, view->w, warp->offset[axis]);
+}
+
 static void set_projection(const drw_view *view, const drw_warp *warp, rect viewport, drw_uniforms *uniforms)
 {
     double start[2] = {viewport.x0, viewport.y0}, scale[2] = {2.0 / rect_width(viewport), 2.0 / rect_height(viewport)};
     drw_plane rows[4] = {[2] = view->z, [3] = view->w};
     for (int axis = 0; axis < 2; axis++) {
-        drw_plane warped = drw_plane_mix(view->x, warp->matrix[axis][0], view->y, warp->matrix[axis][1]);
-        rows[axis] = drw_plane_mix(warped, scale[axis], view->w, (warp->offset[axis] - start[axis]) * scale[axis] - 1);
+        rows[axis] = drw_plane_mix(drw_view_warped(view, warp, axis), scale[axis], view->w, -start[axis] * scale[axis] - 1);
         uniforms->clip_from_pixels[axis] = (float)(warp->matrix[axis][0] * scale[axis]);
         uniforms->clip_from_pixels[2 + axis] = (float)(warp->matrix[axis][1] * scale[axis]);
     }

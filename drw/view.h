@@ -33,6 +33,12 @@ static inline drw_plane drw_plane_mix(drw_plane first, double a, drw_plane secon
     return (drw_plane){vec3_step(vec3_scale(first.normal, a), second.normal, b), a * first.offset + b * second.offset};
 }
 
+/* The same function of the points that `transform` moves. */
+static inline drw_plane drw_plane_pull_back(drw_plane plane, const affine *transform)
+{
+    return (drw_plane){affine_pull_back(transform, plane.normal), drw_plane_at(plane, transform->origin)};
+}
+
 /* A camera in render space. A point lands on pixel (x / w, y / w), at depth z / w. */
 typedef struct {
     drw_camera camera;
@@ -64,12 +70,8 @@ typedef struct {
     float taps[DRW_MAX_TAPS][4];
 } drw_uniforms;
 
-/* A map of the plane: matrix * p + offset. */
-typedef struct {
-    double matrix[2][2], offset[2];
-} drw_warp;
-
-#define DRW_NO_WARP ((drw_warp){{{1, 0}, {0, 1}}, {0, 0}})
+/* What takes the place of the view's x or y, by `axis`, when its pixels are warped. */
+drw_plane drw_view_warped(const drw_view *view, const drw_warp *warp, int axis);
 
 /* Sets what depends on the view, for a target whose pixels are the view's after `warp`, and a viewport in those. */
 void drw_view_set_uniforms(const drw_view *view, const drw_warp *warp, rect viewport, drw_uniforms *uniforms);

@@ -1,5 +1,6 @@
 #include "drw/visibility.h"
 
+#include "drw/cpu/visibility.h"
 #include "drw/raster.h"
 
 GESSO_EMBED(gather_frag, "drw/shaders/gather.frag");
@@ -21,31 +22,14 @@ static const gesso_shader_desc gather_shader = {
     .outputs = (const gesso_variable[]){{0}},
 };
 
-/* The least rectangle around the own texels of some pixels. */
-static rect own_texels(const drw_pattern *pattern, rect pixels)
-{
-    int from[2], to[2];
-    for (int axis = 0; axis < 2; axis++) {
-        const int *row = pattern->texels_per_pixel[axis];
-        int x0 = row[0] * pixels.x0, x1 = row[0] * (pixels.x1 - 1), y0 = row[1] * pixels.y0, y1 = row[1] * (pixels.y1 - 1);
-        from[axis] = MIN(x0, x1) + MIN(y0, y1);
-        to[axis] = MAX(x0, x1) + MAX(y0, y1) + 1;
-    }
-    return (rect){from[0], from[1], to[0], to[1]};
-}
-
-void drw_visibility_init(drw_canvas *canvas)
+static void make_tile(drw_canvas *canvas)
 {
     drw_device *device = canvas->device;
-    int width = canvas->desc.width, height = canvas->desc.height, most = device->software ? SOFTWARE_TILE : HARDWARE_TILE;
-    rect all = rect_grow(own_texels(canvas->patterns, (rect){0, 0, width, height}), DRW_TAP_REACH, DRW_TAP_REACH);
-    int tile_width = MIN(rect_width(all), most), tile_height = MIN(rect_height(all), most);
-    canvas->hits = (drw_target){.colors = {drw_texture_new(device, GESSO_RG32UI, tile_width, tile_height)},
-                                .depth = drw_texture_new(device, GESSO_DEPTH, tile_width, tile_height)};
-    canvas->gathered = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height),
-                                               drw_texture_new(device, GESSO_RGBA32UI, width, height),
-                                               drw_texture_new(device, GESSO_RG32F, width, height)},
-                                    .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
+    rect all = drw_pattern_texels(canvas->patterns, (rect){0, 0, canvas->desc.width, canvas->desc.height});
+    int most = device->software ? SOFTWARE_TILE : HARDWARE_TILE;
+    int width = MIN(rect_width(all) + 2 * DRW_TAP_REACH, most), height = MIN(rect_height(all) + 2 * DRW_TAP_REACH, most);
+    canvas->hits = (drw_target){.colors = {drw_texture_new(device, GESSO_RG32UI, width, height)},
+                                .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
 }
 
 bool drw_raster_hits(drw_canvas *canvas, const GArray *spans, drw_draw *draw, GError **error)
@@ -64,14 +48,7 @@ bool drw_raster_hits(drw_canvas *canvas, const GArray *spans, drw_draw *draw, GE
 /* `texels` are those that the tile holds. */
 static bool raster_tile(drw_canvas *canvas, const drw_pattern *pattern, rect texels, const GArray *spans, GError **error)
 {
-    /* The centre of a pixel goes to the centre of its own texel, less the round's shift. */
-    drw_warp warp = {.offset = {-texels.x0, -texels.y0}};
-    for (int axis = 0; axis < 2; axis++) {
-        const int *row = pattern->texels_per_pixel[axis];
-        warp.matrix[axis][0] = row[0];
-        warp.matrix[axis][1] = row[1];
-        warp.offset[axis] += 0.5 * (1 - row[0] - row[1]) - pattern->shift[axis];
-    }
+    drw_warp warp = drw_pattern_warp(pattern, texels.x0, texels.y0);
     drw_call call;
     drw_call_init(&call, canvas, &(drw_pass){.target = canvas->hits});
     call.draw.scissor = (rect){0, 0, rect_width(texels), rect_height(texels)};
@@ -123,16 +100,15 @@ static bool draw_tile(drw_canvas *canvas, const drw_pattern *pattern, rect owned
                                gather_tile(canvas, pattern, used, pixels, error));
 }
 
-bool drw_find_visibility(drw_canvas *canvas, GError **error)
+static bool find_on_device(drw_canvas *canvas, GError **error)
 {
     const drw_pattern *pattern = &canvas->patterns[canvas->round];
-    drw_target results = {.colors = {canvas->gathered.colors[DRW_PREPASS]}, .depth = canvas->gathered.depth};
-    canvas->device->backend->clear(canvas->device, &results, (const float[4]){1e10F, 1});
-
+    if (!canvas->hits.depth)
+        make_tile(canvas);
     g_autofree rect *span_texels = g_new(rect, canvas->spans->len);
     rect all = {0};
     for (unsigned i = 0; i < canvas->spans->len; i++) {
-        span_texels[i] = own_texels(pattern, g_array_index(canvas->spans, drw_span, i).pixels);
+        span_texels[i] = drw_pattern_texels(pattern, g_array_index(canvas->spans, drw_span, i).pixels);
         all = rect_union(all, span_texels[i]);
     }
     int across = canvas->hits.depth->width - 2 * DRW_TAP_REACH, down = canvas->hits.depth->height - 2 * DRW_TAP_REACH;
@@ -140,5 +116,18 @@ bool drw_find_visibility(drw_canvas *canvas, GError **error)
         for (int x = all.x0; x < all.x1; x += across)
             if (!draw_tile(canvas, pattern, (rect){x, y, x + across, y + down}, span_texels, error))
                 return false;
+    return true;
+}
+
+bool drw_find_visibility(drw_canvas *canvas, GError **error)
+{
+    const drw_shape *shape = &canvas->desc.shape;
+    drw_target results = {.colors = {canvas->gathered.colors[DRW_PREPASS]}, .depth = canvas->gathered.depth};
+    canvas->device->backend->clear(canvas->device, &results, (const float[4]){DRW_FAR, 1});
+    if (!canvas->world->keeps_meshes || shape->position || shape->coverage || shape->has_lines)
+        return find_on_device(canvas, error);
+    if (!canvas->cpu)
+        canvas->cpu = cpu_visibility_new();
+    cpu_find_visibility(canvas->cpu, canvas);
     return true;
 }

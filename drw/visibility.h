@@ -4,10 +4,7 @@
 
 #include "drw/canvas.h"
 
-/* Makes the canvas's `hits` and `gathered`. */
-void drw_visibility_init(drw_canvas *canvas);
-
-/* Fills `gathered`. */
+/* Fills the canvas's `gathered`: on the processor if the world keeps its meshes and nothing needs the device. */
 bool drw_find_visibility(drw_canvas *canvas, GError **error);
 
 /* Rasterises spans with the engine's shape and no shading. */

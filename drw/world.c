@@ -52,7 +52,8 @@ static void upload(drw_world *world, drw_mesh *mesh)
     if (mesh->indices)
         upload_indices(world, mesh);
     world->has_lines |= mesh->corners < 3;
-    drw_mesh_trim(mesh);
+    if (!world->keeps_meshes)
+        drw_mesh_trim(mesh);
 }
 
 static bool check_count(const drw_device *device, const char *what, size_t count, size_t limit, GError **error)
@@ -63,7 +64,7 @@ static bool check_count(const drw_device *device, const char *what, size_t count
     return true;
 }
 
-drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, const drw_instance *instances, size_t instance_count,
+drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, bool keep_meshes, const drw_instance *instances, size_t instance_count,
                          GError **error)
 {
     size_t vertices = 0, indices = 0;
@@ -86,6 +87,7 @@ drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, const drw_instan
     drw_world *world = g_new(drw_world, 1);
     *world = (drw_world){
         .device = device,
+        .keeps_meshes = keep_meshes,
         .instances = instances,
         .instance_count = instance_count,
         .vertices = new_buffer(device, vertices * sizeof(drw_vertex), GESSO_RGBA32UI),

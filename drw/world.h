@@ -32,7 +32,7 @@ typedef struct {
     drw_device *device;
     const drw_instance *instances; /* Borrowed. Those of one mesh draw faster side by side. */
     size_t instance_count;
-    bool has_lines;
+    bool has_lines, keeps_meshes;
     drw_buffer *vertices, *patches, *indices, *attributes, *records;
 
     /* As of the last drw_world_place. */
@@ -40,9 +40,9 @@ typedef struct {
     box bounds;     /* In render space. */
 } drw_world;
 
-/* Uploads `meshes`, which it borrows and trims. */
-drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, const drw_instance *instances, size_t instance_count,
-                         GError **error);
+/* Borrows and uploads `meshes`. Unless it keeps them, for visibility on the processor, it trims them. */
+drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, bool keep_meshes, const drw_instance *instances,
+                         size_t instance_count, GError **error);
 void drw_world_free(drw_world *world);
 
 /* After drw_mesh_deform. */
@@ -50,6 +50,13 @@ void drw_world_update_mesh(drw_world *world, const drw_mesh *mesh);
 
 /* Takes in the instances' transforms, with render space's origin at `origin`. */
 void drw_world_place(drw_world *world, vec3 origin);
+
+/* What a sample stores of an instance. The low byte is left for the patch. */
+#define DRW_HOLDOUT_KEY 0xFFFFFF00U
+static inline uint32_t drw_instance_key(const drw_world *world, uint32_t index)
+{
+    return world->instances[index].holdout ? DRW_HOLDOUT_KEY : index << 8;
+}
 
 void drw_world_bind(const drw_world *world, drw_bindings *bindings);
 void drw_store_rows(const affine *transform, float rows[3][4]);

@@ -134,6 +134,7 @@ const drw_backend gl_backend = {
     .check = gl_check,
     .texture_new = gl_texture_new,
     .texture_free = gl_texture_free,
+    .texture_write = gl_texture_write,
     .texture_read = gl_texture_read,
     .buffer_new = gl_buffer_new,
     .buffer_write = gl_buffer_write,

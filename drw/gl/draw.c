@@ -24,11 +24,12 @@ static void set_state(gl_device *gl, uint32_t state)
         glDepthMask((state & GESSO_DEPTH_WRITE) != 0);
     }
     if (changed & BLEND_BITS) {
-        set_enabled(GL_BLEND, state & BLEND_BITS);
+        /* llvmpipe compiles a shader that replaces pixels twice over, and one that blends once. */
+        set_enabled(GL_BLEND, state & BLEND_BITS || gl->base.software);
         if (state & GESSO_BLEND_MULTIPLY)
             glBlendFunc(GL_DST_COLOR, GL_ZERO);
         else
-            glBlendFunc(GL_ONE, state & GESSO_BLEND_OVER ? GL_ONE_MINUS_SRC_ALPHA : GL_ONE);
+            glBlendFunc(GL_ONE, state & GESSO_BLEND_OVER ? GL_ONE_MINUS_SRC_ALPHA : state & GESSO_BLEND_ADD ? GL_ONE : GL_ZERO);
     }
     if (changed & CULL_BITS) {
         set_enabled(GL_CULL_FACE, state & (DRW_CULL_BACK | GESSO_CULL_FRONT));

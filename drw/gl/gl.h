@@ -47,6 +47,7 @@ enum { GL_SCRATCH_UNIT = GL_TEXTURE0 + DRW_MAX_SAMPLERS };
 GLenum gl_internal_format(gesso_format format);
 drw_texture *gl_texture_new(drw_device *device, const drw_texture *desc, const void *pixels);
 void gl_texture_free(drw_device *device, drw_texture *texture);
+void gl_texture_write(drw_device *device, drw_texture *texture, rect region, const void *pixels);
 void gl_texture_read(drw_device *device, drw_texture *texture, rect region, gesso_format format, void *pixels);
 drw_buffer *gl_buffer_new(drw_device *device, const drw_buffer *desc, const void *data);
 void gl_buffer_write(drw_device *device, drw_buffer *buffer, size_t offset, size_t size, const void *data);

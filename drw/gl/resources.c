@@ -23,7 +23,7 @@ GLenum gl_internal_format(gesso_format format)
     return formats[format].internal;
 }
 
-drw_texture *gl_texture_new(drw_device *device G_GNUC_UNUSED, const drw_texture *desc, const void *pixels)
+drw_texture *gl_texture_new(drw_device *device, const drw_texture *desc, const void *pixels)
 {
     gl_texture *texture = g_new(gl_texture, 1);
     texture->base = *desc;
@@ -36,8 +36,7 @@ drw_texture *gl_texture_new(drw_device *device G_GNUC_UNUSED, const drw_texture 
     else
         glTexStorage2D(texture->kind, 1, formats[desc->format].internal, desc->width, desc->height);
     if (pixels)
-        glTexSubImage2D(texture->kind, 0, 0, 0, desc->width, desc->height, formats[desc->format].channels,
-                        formats[desc->format].type, pixels);
+        gl_texture_write(device, &texture->base, (rect){0, 0, desc->width, desc->height}, pixels);
     return &texture->base;
 }
 
@@ -47,6 +46,14 @@ void gl_texture_free(drw_device *device, drw_texture *texture)
     gl_forget_texture((gl_device *)device, texture, name);
     glDeleteTextures(1, &name);
     g_free(texture);
+}
+
+void gl_texture_write(drw_device *device G_GNUC_UNUSED, drw_texture *texture, rect region, const void *pixels)
+{
+    glActiveTexture(GL_SCRATCH_UNIT);
+    glBindTexture(GL_TEXTURE_2D, ((gl_texture *)texture)->name);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, region.x0, region.y0, rect_width(region), rect_height(region),
+                    formats[texture->format].channels, formats[texture->format].type, pixels);
 }
 
 void gl_texture_read(drw_device *device, drw_texture *texture, rect region, gesso_format format, void *pixels)

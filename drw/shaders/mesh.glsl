@@ -56,7 +56,7 @@ gesso_instance gesso_load_instance(uint index)
 
 vec3 gesso_unpack_normal(uint bits)
 {
-    vec2 folded = vec2(ivec2(bits << 16, bits) >> 16) / 32767.0;
+    vec2 folded = vec2(ivec2(bits << 16, bits) >> 16) * (1.0 / 32767.0);
     float z = 1.0 - abs(folded.x) - abs(folded.y);
     vec2 fold = vec2(max(-z, 0.0));
     vec3 normal = vec3(folded + mix(-fold, fold, lessThan(folded, vec2(0.0))), z);
@@ -66,7 +66,7 @@ vec3 gesso_unpack_normal(uint bits)
 // Zero stays zero, and no length is too small or too large to square.
 vec3 gesso_unit(vec3 v)
 {
-    v /= max(max(abs(v.x), abs(v.y)), max(abs(v.z), 1e-37));
+    v *= 1.0 / (abs(v.x) + abs(v.y) + abs(v.z) + 1e-37);
     return v * inversesqrt(max(dot(v, v), 1e-30));
 }
 
@@ -75,10 +75,11 @@ float gesso_handedness(mat3x4 rows)
     return dot(rows[0].xyz, cross(rows[1].xyz, rows[2].xyz)) < 0.0 ? -1.0 : 1.0;
 }
 
-vec3 gesso_place_normal(mat3x4 rows, vec3 normal)
+// To the right of a normal, it gives that normal in render space, at some length.
+mat3 gesso_normal_matrix(mat3x4 rows)
 {
     vec3 x = rows[0].xyz, y = rows[1].xyz, z = rows[2].xyz;
-    return gesso_unit(normal * mat3(cross(y, z), cross(z, x), cross(x, y))) * gesso_handedness(rows);
+    return mat3(cross(y, z), cross(z, x), cross(x, y)) * gesso_handedness(rows);
 }
 
 #ifdef GESSO_HAS_POSITION
@@ -90,7 +91,7 @@ gesso_vertex gesso_make_vertex(gesso_instance instance, uint index, uvec4 bits)
 {
     vec3 stored = uintBitsToFloat(bits.xyz);
     gesso_vertex v = gesso_vertex(vec4(stored, 1.0) * instance.rows,
-                                  gesso_place_normal(instance.rows, gesso_unpack_normal(bits.w)),
+                                  gesso_unit(gesso_unpack_normal(bits.w) * gesso_normal_matrix(instance.rows)),
                                   stored + instance.center, vec2(0.0), vec4(1.0), instance.color, instance.ids.x,
                                   instance.ids.y);
 #ifdef GESSO_HAS_ATTRIBUTES

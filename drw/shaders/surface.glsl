@@ -13,7 +13,7 @@ vec3 gesso_triangle_weights(vec3 a, vec3 b, vec3 c)
 {
     vec3 weights = cross(vec3(a.x, b.x, c.x), vec3(a.y, b.y, c.y));
     weights = max(weights * sign(weights.x + weights.y + weights.z), 1e-36);
-    return weights / (weights.x + weights.y + weights.z);
+    return weights * (1.0 / (weights.x + weights.y + weights.z));
 }
 
 vec3 gesso_line_weights(vec3 a, vec3 b)
@@ -56,21 +56,21 @@ gesso_surface gesso_load_surface(uint instance_index, uint vertex, vec2 pixel)
     s.color = instance.color;
     s.object = instance.ids.x;
     s.material = instance.ids.y;
-    s.to_eye = gesso_unit(gesso.eye.xyz - s.position * gesso.eye.w);
+    s.to_eye = normalize(gesso.eye.xyz - s.position * gesso.eye.w);
     s.depth = -(gesso.view_from_render * vec4(s.position, 1.0)).z;
     s.pixel = pixel;
 
     // From the stored positions where it can be, because far from the camera a small triangle's edges are coarse.
+    mat3 turn = gesso_normal_matrix(instance.rows);
 #ifdef GESSO_HAS_POSITION
-    vec3 face = gesso_unit(cross(b.position - a.position, c.position - a.position)) * gesso_handedness(instance.rows);
+    vec3 face = cross(b.position - a.position, c.position - a.position) * gesso_handedness(instance.rows);
 #else
     vec3 corner = uintBitsToFloat(bits_a.xyz);
-    vec3 face = gesso_place_normal(instance.rows,
-                                   cross(uintBitsToFloat(bits_b.xyz) - corner, uintBitsToFloat(bits_c.xyz) - corner));
+    vec3 face = cross(uintBitsToFloat(bits_b.xyz) - corner, uintBitsToFloat(bits_c.xyz) - corner) * turn;
 #endif
     vec3 given = mat3(gesso_unpack_normal(bits_a.w), gesso_unpack_normal(bits_b.w), gesso_unpack_normal(bits_c.w)) * weights;
     face = line || face == vec3(0.0) ? s.to_eye : face;
     s.front = dot(face, s.to_eye) >= 0.0;
-    s.normal = (dot(given, given) > 1e-12 ? gesso_place_normal(instance.rows, given) : face) * (s.front ? 1.0 : -1.0);
+    s.normal = gesso_unit(dot(given, given) > 1e-12 ? given * turn : face) * (s.front ? 1.0 : -1.0);
     return s;
 }

@@ -59,6 +59,7 @@ const setting_spec profile_key_specs[] = {
 
     KEY(device.backend, CHOICE, "gl", "The graphics API.", .choices = drw_backend_names),
     KEY(device.index, INTEGER, "0", "One of `gesso devices`.", RANGE(0, 63)),
+    KEY(device.visibility, CHOICE, "auto", "Who rasterises the samples. `auto` spares a software device the work where it can.", CHOICES("auto", "device")),
 
     KEY(overlays, CHOICES, "[]", "Overlays to draw. There are none to choose from.", .choices = (const char *const[]){NULL}),
     KEY(engines, MAP, NULL, "For each engine's name, its parameters.", ANY),

@@ -6,6 +6,7 @@
 
 enum { PASS_DEPTH = 1 << 0 }; /* The bits of render.passes. */
 enum { FIT_ANIMATION, FIT_FRAME };
+enum { VISIBILITY_AUTO, VISIBILITY_DEVICE };
 
 typedef struct {
     setting engine;
@@ -32,7 +33,7 @@ typedef struct {
         setting depth, metadata;
     } output;
     struct {
-        setting backend, index;
+        setting backend, index, visibility;
     } device;
     setting overlays, engines, layers, materials, objects;
 } profile_keys;

@@ -99,7 +99,8 @@ bool renderer_load(renderer *self, const char *path, GError **error)
     }
     if (started && self->stage) {
         const stage *shown = self->stage;
-        self->world = drw_world_new(self->device, shown->meshes, shown->instances, shown->placements->len, error);
+        bool on_processor = self->device->software && self->settings->keys.device.visibility.number == VISIBILITY_AUTO;
+        self->world = drw_world_new(self->device, shown->meshes, on_processor, shown->instances, shown->placements->len, error);
         engine_set_stage(self->engine, shown);
     }
     if (self->device)

@@ -1,0 +1,84 @@
+/* gather.frag, which explains the result, for the processor. */
+#include "drw/cpu/tile.h"
+
+#include <string.h>
+
+#define SAME_DEPTH 8
+
+typedef struct {
+    int count;
+    ptrdiff_t offsets[DRW_MAX_TAPS];
+    uint32_t weights[DRW_MAX_TAPS];
+    float slope, base; /* Stored depths within slope * depth + base of each other are at about one distance. */
+} filter;
+
+static filter make_filter(const cpu_tile *tile, const drw_pattern *pattern, const drw_uniforms *view)
+{
+    float relative = SAME_DEPTH / view->pixels_per_unit;
+    filter self = {.count = pattern->tap_count, .slope = relative * view->perspective, .base = -relative * view->depth_terms[1]};
+    for (int i = 0; i < self.count; i++) {
+        self.offsets[i] = pattern->taps[i].texel[1] * (ptrdiff_t)tile->stride + pattern->taps[i].texel[0];
+        self.weights[i] = (uint32_t)pattern->taps[i].weight;
+    }
+    return self;
+}
+
+/* Fills `words` with the fragments, and returns the background's weight. */
+static inline uint32_t gather_pixel(const cpu_tile *tile, const filter *taps, ptrdiff_t own, uint32_t words[8])
+{
+    const uint32_t *keys = tile->keys + own;
+    const float *depths = tile->depths + own;
+    uint32_t left = UINT32_MAX >> (32 - taps->count), background = 0;
+    size_t used = 0;
+
+    /* Each turn takes the nearest tap that is left and all that go with it. Most pixels need one. */
+    do {
+        int first = __builtin_ctz(left);
+        uint32_t key = keys[taps->offsets[first]], weight = 0;
+        float depth = depths[taps->offsets[first]], tolerance = taps->slope * depth + taps->base;
+        for (uint32_t rest = left; rest; rest &= rest - 1) {
+            int i = __builtin_ctz(rest);
+            uint32_t joins = (keys[taps->offsets[i]] == key) & !(fabsf(depths[taps->offsets[i]] - depth) > tolerance);
+            weight += taps->weights[i] & -joins;
+            left &= ~(joins << i);
+        }
+        if (key >= DRW_HOLDOUT_KEY) {
+            background += key == CPU_NO_KEY ? weight : 0;
+        } else if (used == 8) {
+            words[6] += weight;
+        } else {
+            words[used++] = (key & ~0xFFU) | weight;
+            words[used++] = (uint32_t)first << 27 | tile->vertices[own + taps->offsets[first]];
+        }
+    } while (left);
+    return background;
+}
+
+void cpu_gather(cpu_tile *tile)
+{
+    const drw_canvas *canvas = tile->canvas;
+    const drw_pattern *pattern = &canvas->patterns[canvas->round];
+    const int(*matrix)[2] = pattern->texels_per_pixel;
+    drw_uniforms view;
+    drw_view_set_uniforms(&canvas->view, &DRW_NO_WARP, tile->pixels, &view);
+    filter taps = make_filter(tile, pattern, &view);
+    const float *terms = view.depth_terms;
+    ptrdiff_t stride = (ptrdiff_t)tile->stride, across = matrix[1][0] * stride + matrix[0][0], down = matrix[1][1] * stride + matrix[0][1];
+
+    size_t out = 0;
+    for (int y = tile->pixels.y0; y < tile->pixels.y1; y++) {
+        for (int x = tile->pixels.x0; x < tile->pixels.x1; x++, out++) {
+            ptrdiff_t own = x * across + y * down - tile->texels.y0 * stride - tile->texels.x0, central = own + taps.offsets[0];
+            uint32_t words[8] = {0};
+            tile->prepass[out][1] = (float)gather_pixel(tile, &taps, own, words) / DRW_FULL_WEIGHT;
+            memcpy(tile->fragments[out], words, sizeof tile->fragments[out]);
+            memcpy(tile->more_fragments[out], words + 4, sizeof tile->more_fragments[out]);
+            tile->covered[out] = words[0] ? DRW_COVERED : 0;
+
+            float stored = tile->depths[central];
+            tile->prepass[out][0] = tile->keys[central] == CPU_NO_KEY ? DRW_FAR
+                                    : view.perspective > 0            ? terms[0] / (stored - terms[1])
+                                                                      : (stored - terms[0]) / terms[1];
+        }
+    }
+}

@@ -1,0 +1,217 @@
+/*
+ * A half-space rasteriser (Pineda, "A Parallel Algorithm for Polygon Rasterization", 1988) for depth and two ids.
+ * Vertices snap to 1/256 of a texel and edges are exact integers, so neighbouring triangles leave no gaps.
+ */
+#include "drw/cpu/tile.h"
+
+typedef float floats __attribute__((vector_size(16)));
+typedef int32_t ints __attribute__((vector_size(16)));
+
+/* The same, anywhere in a row. */
+typedef float row_floats __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t row_ints __attribute__((vector_size(16), aligned(4), may_alias));
+
+/* Triangles are clipped GUARD texels from the tile's middle. Inside that, an edge function fits 32 bits. */
+enum { SUBTEXEL_BITS = 8, SUBTEXELS = 1 << SUBTEXEL_BITS, GUARD = 1280, CLIP_PLANES = 5, NARROW = 24 };
+
+typedef struct {
+    cpu_tile *tile;
+    floats columns[4]; /* From stored positions to (x, y, z, w), with x / w in subtexels from the middle texel. */
+    int middle[2];
+    int facing;        /* The sign of the area of the triangles to keep, or 0 for both. */
+    uint32_t key, vertex;
+} target;
+
+typedef struct {
+    int32_t x, y;
+    float z;
+    bool inside; /* Of all clipping planes. Else the rest means nothing. */
+} corner;
+
+static inline floats transform(const target *self, const drw_vertex *vertex)
+{
+    const float *p = vertex->position;
+    return self->columns[0] * p[0] + self->columns[1] * p[1] + self->columns[2] * p[2] + self->columns[3];
+}
+
+static inline corner project(floats clip, float limit)
+{
+    floats screen = clip / clip[3];
+    if (!(clip[3] > 0 && fabsf(screen[0]) <= limit && fabsf(screen[1]) <= limit))
+        return (corner){0};
+    ints snapped = (ints)(screen + 0x1.8p23F) - 0x4B400000; /* Adding this leaves the nearest integer in the mantissa. */
+    return (corner){snapped[0], snapped[1], screen[2], screen[2] <= 1};
+}
+
+/* Not negative inside, at the centre of texel (x, y) from the middle one. A centre on an edge belongs to one side. */
+typedef struct {
+    int32_t value, per_x, per_y;
+} edge;
+
+static inline edge make_edge(corner from, corner to, int x, int y)
+{
+    int32_t dx = to.x - from.x, dy = to.y - from.y;
+    int64_t value = (int64_t)dx * (y * SUBTEXELS - from.y) - (int64_t)dy * (x * SUBTEXELS - from.x);
+    bool owns_line = dy < 0 || (dy == 0 && dx > 0);
+    return (edge){(int32_t)((value - !owns_line) >> SUBTEXEL_BITS), -dy, dx};
+}
+
+/* Long, thin triangles would spend their time on the empty parts of their bounding boxes. */
+static void narrow_row(const edge edges[3], int *from, int *to)
+{
+    for (int i = 0; i < 3; i++) {
+        if (edges[i].per_x > 0)
+            *from = MAX(*from, -edges[i].value / edges[i].per_x);
+        else if (edges[i].per_x < 0)
+            *to = MIN(*to, edges[i].value / -edges[i].per_x + 1);
+    }
+}
+
+/* Rows have room for a last vector that hangs over, and what it writes there is right or never read. */
+static inline void fill_row(const target *self, const edge edges[3], size_t start, int from, int to, float z, float z_per_x)
+{
+    const cpu_tile *tile = self->tile;
+    const ints lanes = {0, 1, 2, 3};
+    ints e[3];
+    for (int i = 0; i < 3; i++)
+        e[i] = edges[i].value + edges[i].per_x * from + (edges[i].per_x & -(lanes & 1)) + (2 * edges[i].per_x & -(lanes >> 1));
+    for (int x = from; x < to; x += 4) {
+        row_floats *depths = (row_floats *)(tile->depths + start + x);
+        row_ints *keys = (row_ints *)(tile->keys + start + x), *vertices = (row_ints *)(tile->vertices + start + x);
+        floats depth = z + z_per_x * __builtin_convertvector(lanes + x, floats);
+        ints wins = ((e[0] | e[1] | e[2]) >= 0) & (depth >= *depths);
+        *depths = (floats)(((ints)depth & wins) | ((ints)*depths & ~wins));
+        *keys = ((int32_t)self->key & wins) | (*keys & ~wins);
+        *vertices = ((int32_t)self->vertex & wins) | (*vertices & ~wins);
+        for (int i = 0; i < 3; i++)
+            e[i] += 4 * edges[i].per_x;
+    }
+}
+
+static void fill_box(const target *self, corner a, corner b, corner c, int64_t area, rect box_of_centres)
+{
+    const cpu_tile *tile = self->tile;
+    int x = box_of_centres.x0, y = box_of_centres.y0, width = rect_width(box_of_centres);
+    edge edges[3] = {make_edge(a, b, x, y), make_edge(b, c, x, y), make_edge(c, a, x, y)};
+    double to_b = (double)(b.z - a.z) / (double)area, to_c = (double)(c.z - a.z) / (double)area;
+    double per_x = to_b * (c.y - a.y) - to_c * (b.y - a.y), per_y = to_c * (b.x - a.x) - to_b * (c.x - a.x);
+    double z = a.z + per_x * (x * SUBTEXELS - a.x) + per_y * (y * SUBTEXELS - a.y);
+
+    int column = x + self->middle[0];
+    for (int row = y + self->middle[1]; row < box_of_centres.y1 + self->middle[1]; row++) {
+        int from = 0, to = width;
+        if (width > NARROW) {
+            from = MAX(from, tile->rows[row].from - column);
+            to = MIN(to, tile->rows[row].to - column);
+            narrow_row(edges, &from, &to);
+        }
+        if (from < to)
+            fill_row(self, edges, (size_t)row * tile->stride + (size_t)column, from, to, (float)z, (float)(per_x * SUBTEXELS));
+        for (int i = 0; i < 3; i++)
+            edges[i].value += edges[i].per_y;
+        z += per_y * SUBTEXELS;
+    }
+}
+
+static inline void fill(const target *self, corner a, corner b, corner c)
+{
+    int64_t area = (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
+    if (area == 0 || area * self->facing < 0)
+        return;
+    rect centres = {(MIN(a.x, MIN(b.x, c.x)) + SUBTEXELS - 1) >> SUBTEXEL_BITS, (MIN(a.y, MIN(b.y, c.y)) + SUBTEXELS - 1) >> SUBTEXEL_BITS,
+                    (MAX(a.x, MAX(b.x, c.x)) >> SUBTEXEL_BITS) + 1, (MAX(a.y, MAX(b.y, c.y)) >> SUBTEXEL_BITS) + 1};
+    rect whole = {0, 0, rect_width(self->tile->texels), rect_height(self->tile->texels)};
+    centres = rect_intersect(centres, rect_move(whole, -self->middle[0], -self->middle[1]));
+    if (!rect_is_empty(centres))
+        fill_box(self, a, area > 0 ? b : c, area > 0 ? c : b, area > 0 ? area : -area, centres);
+}
+
+/* In doubles, because a floor may be a million times the size of the tile. */
+typedef double doubles __attribute__((vector_size(32)));
+
+static double plane_distance(const doubles *point, int plane)
+{
+    double w = (*point)[3];
+    return plane == 0 ? w - (*point)[2] : (GUARD - 8) * SUBTEXELS * w + (plane & 1 ? 1 : -1) * (*point)[(plane - 1) / 2];
+}
+
+/* Sutherland and Hodgman. A cut is measured from its inner end, so that both triangles at an edge get the same. */
+static int clip_polygon(const doubles *polygon, int count, int plane, doubles *clipped)
+{
+    int kept = 0;
+    for (int i = 0; i < count && kept < 3 + CLIP_PLANES; i++) {
+        const doubles *ends[2] = {&polygon[i], &polygon[(i + 1) % count]};
+        double distances[2] = {plane_distance(ends[0], plane), plane_distance(ends[1], plane)};
+        int inner = distances[0] >= 0 ? 0 : 1;
+        if (inner == 0)
+            clipped[kept++] = *ends[0];
+        if (distances[inner] >= 0 && distances[!inner] < 0)
+            clipped[kept++] = *ends[inner] + (*ends[!inner] - *ends[inner]) * (distances[inner] / (distances[inner] - distances[!inner]));
+    }
+    return kept;
+}
+
+static void clip_and_fill(const target *self, const drw_vertex *vertices, const uint32_t indices[3])
+{
+    doubles polygons[2][4 + CLIP_PLANES];
+    int count = 3;
+    for (int i = 0; i < 3; i++)
+        polygons[0][i] = __builtin_convertvector(transform(self, &vertices[indices[i]]), doubles);
+    for (int plane = 0; plane < CLIP_PLANES; plane++)
+        count = clip_polygon(polygons[plane & 1], count, plane, polygons[~plane & 1]);
+
+    corner corners[4 + CLIP_PLANES];
+    for (int i = 0; i < count; i++)
+        corners[i] = project(__builtin_convertvector(polygons[CLIP_PLANES & 1][i], floats), GUARD * SUBTEXELS);
+    for (int i = 2; i < count; i++)
+        fill(self, corners[0], corners[i - 1], corners[i]);
+}
+
+static target aim(cpu_tile *tile, uint32_t index)
+{
+    const drw_canvas *canvas = tile->canvas;
+    const drw_instance *instance = &canvas->world->instances[index];
+    const affine *placed = &canvas->world->placed[index];
+    target self = {.tile = tile, .middle = {rect_width(tile->texels) / 2, rect_height(tile->texels) / 2}};
+    self.facing = instance->two_sided ? 0 : affine_determinant(placed) < 0 ? 1 : -1;
+    self.key = drw_instance_key(canvas->world, index);
+
+    drw_warp warp = drw_pattern_warp(&canvas->patterns[canvas->round], tile->texels.x0 + self.middle[0] + 0.5,
+                                     tile->texels.y0 + self.middle[1] + 0.5);
+    drw_plane rows[4] = {drw_view_warped(&canvas->view, &warp, 0), drw_view_warped(&canvas->view, &warp, 1), canvas->view.z, canvas->view.w};
+    for (int row = 0; row < 4; row++) {
+        drw_plane local = drw_plane_pull_back(rows[row], placed);
+        double terms[4] = {local.normal.x, local.normal.y, local.normal.z, local.offset};
+        for (int column = 0; column < 4; column++)
+            self.columns[column][row] = (float)(terms[column] * (row < 2 ? SUBTEXELS : 1));
+    }
+    return self;
+}
+
+void cpu_raster_span(cpu_tile *tile, const drw_span *span)
+{
+    const float limit = (GUARD - 8) * SUBTEXELS;
+    const drw_mesh *mesh = tile->canvas->world->instances[span->instance].mesh;
+    target self = aim(tile, span->instance);
+    for (uint32_t first = span->first; first < span->first + span->count; first += DRW_CLUSTER_SIZE) {
+        /* Vertex n belongs to triangle n, and most other corners are among those of the same cluster. */
+        uint32_t count = MIN(DRW_CLUSTER_SIZE, span->first + span->count - first);
+        corner own[DRW_CLUSTER_SIZE];
+        for (uint32_t i = 0; i < count; i++)
+            own[i] = project(transform(&self, &mesh->vertices[first + i]), limit);
+
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t *indices = mesh->indices + 3 * (size_t)(first + i);
+            corner others[2];
+            for (int n = 0; n < 2; n++)
+                others[n] = indices[n] - first < count ? own[indices[n] - first]
+                                                       : project(transform(&self, &mesh->vertices[indices[n]]), limit);
+            self.vertex = mesh->first_vertex + first + i;
+            self.key = (self.key & ~0xFFU) | mesh->patches[first + i];
+            if (others[0].inside && others[1].inside && own[i].inside)
+                fill(&self, others[0], others[1], own[i]);
+            else
+                clip_and_fill(&self, mesh->vertices, indices);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+#include "drw/cpu/visibility.h"
+
+#include "drw/cpu/tile.h"
+
+#include <float.h>
+
+enum { MOST_THREADS = 32, ROW_SLACK = 4 };
+
+struct cpu_visibility {
+    GThreadPool *workers;
+    GAsyncQueue *done;
+    GPtrArray *idle; /* Tiles, whose memory is used again and again. */
+    unsigned most_busy;
+};
+
+/* The texels that a whole tile's filters may read. */
+static rect texels_around(const drw_pattern *pattern, rect pixels)
+{
+    return rect_grow(drw_pattern_texels(pattern, pixels), DRW_TAP_REACH, DRW_TAP_REACH);
+}
+
+static cpu_tile *tile_new(const drw_canvas *canvas)
+{
+    rect most = texels_around(canvas->patterns, (rect){0, 0, CPU_TILE_SIDE, CPU_TILE_SIDE});
+    cpu_tile *tile = g_new(cpu_tile, 1);
+    tile->canvas = canvas;
+    tile->stride = (size_t)rect_width(most) + ROW_SLACK;
+    size_t count = tile->stride * (size_t)rect_height(most);
+    tile->keys = g_new0(uint32_t, count);
+    tile->vertices = g_new0(uint32_t, count);
+    tile->depths = g_new0(float, count);
+    tile->rows = g_new(struct cpu_row, (size_t)rect_height(most));
+    return tile;
+}
+
+static void tile_free(cpu_tile *tile)
+{
+    g_free(tile->keys);
+    g_free(tile->vertices);
+    g_free(tile->depths);
+    g_free(tile->rows);
+    g_free(tile);
+}
+
+/* Finds the part of each row of texels that lies within two pixels of the tile, and empties it. */
+static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
+{
+    const double low[2] = {tile->pixels.x0 - 2, tile->pixels.y0 - 2}, high[2] = {tile->pixels.x1 + 1, tile->pixels.y1 + 1};
+    tile->texels = texels_around(pattern, tile->pixels);
+    for (int row = 0; row < rect_height(tile->texels); row++) {
+        double from = tile->texels.x0, to = tile->texels.x1;
+        for (int axis = 0; axis < 2; axis++) {
+            const double *slopes = pattern->pixels_per_texel[axis];
+            double at_zero = slopes[1] * (row + tile->texels.y0 + pattern->shift[1]) + slopes[0] * pattern->shift[0];
+            if (slopes[0] != 0) {
+                from = MAX(from, ((slopes[0] > 0 ? low : high)[axis] - at_zero) / slopes[0]);
+                to = MIN(to, ((slopes[0] > 0 ? high : low)[axis] - at_zero) / slopes[0] + 1);
+            }
+        }
+        struct cpu_row *part = &tile->rows[row];
+        *part = (struct cpu_row){(int)floor(from) - tile->texels.x0, (int)floor(to) - tile->texels.x0};
+        for (size_t i = (size_t)row * tile->stride + (size_t)part->from, n = 0; (int)n < part->to - part->from; n++) {
+            tile->keys[i + n] = CPU_NO_KEY;
+            tile->depths[i + n] = FLT_MIN; /* What is at the far plane or beyond loses. */
+        }
+    }
+}
+
+static void work(void *data, void *done)
+{
+    cpu_tile *tile = data;
+    const drw_canvas *canvas = tile->canvas;
+    clear_samples(tile, &canvas->patterns[canvas->round]);
+    for (unsigned i = 0; i < canvas->spans->len; i++) {
+        const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
+        if (!rect_is_empty(rect_intersect(span->pixels, tile->pixels)))
+            cpu_raster_span(tile, span);
+    }
+    cpu_gather(tile);
+    g_async_queue_push(done, tile);
+}
+
+cpu_visibility *cpu_visibility_new(void)
+{
+    unsigned threads = MIN(g_get_num_processors(), MOST_THREADS);
+    cpu_visibility *self = g_new(cpu_visibility, 1);
+    self->done = g_async_queue_new();
+    self->workers = g_thread_pool_new(work, self->done, (int)threads, true, NULL);
+    self->idle = g_ptr_array_new_with_free_func((GDestroyNotify)tile_free);
+    self->most_busy = threads + 1;
+    return self;
+}
+
+void cpu_visibility_free(cpu_visibility *self)
+{
+    g_thread_pool_free(self->workers, false, true);
+    g_async_queue_unref(self->done);
+    g_ptr_array_unref(self->idle);
+    g_free(self);
+}
+
+static void upload_next(cpu_visibility *self, const drw_canvas *canvas)
+{
+    cpu_tile *tile = g_async_queue_pop(self->done);
+    const drw_target *to = &canvas->gathered;
+    drw_texture *textures[] = {to->colors[DRW_FRAGMENTS], to->colors[DRW_MORE_FRAGMENTS], to->colors[DRW_PREPASS], to->depth};
+    const void *pixels[] = {tile->fragments, tile->more_fragments, tile->prepass, tile->covered};
+    for (size_t i = 0; i < G_N_ELEMENTS(textures); i++)
+        canvas->device->backend->texture_write(canvas->device, textures[i], tile->pixels, pixels[i]);
+    g_ptr_array_add(self->idle, tile);
+}
+
+/* For each tile of the grid, the pixels in it that some span may touch. */
+static rect *find_touched(const drw_canvas *canvas, size_t *count)
+{
+    int across = (canvas->desc.width + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE, down = (canvas->desc.height + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE;
+    rect *touched = g_new0(rect, *count = (size_t)across * (size_t)down);
+    for (unsigned i = 0; i < canvas->spans->len; i++) {
+        rect pixels = g_array_index(canvas->spans, drw_span, i).pixels;
+        for (int y = pixels.y0 / CPU_TILE_SIDE; y * CPU_TILE_SIDE < pixels.y1; y++) {
+            for (int x = pixels.x0 / CPU_TILE_SIDE; x * CPU_TILE_SIDE < pixels.x1; x++) {
+                rect cell = rect_move((rect){0, 0, CPU_TILE_SIDE, CPU_TILE_SIDE}, x * CPU_TILE_SIDE, y * CPU_TILE_SIDE);
+                touched[y * across + x] = rect_union(touched[y * across + x], rect_intersect(pixels, cell));
+            }
+        }
+    }
+    return touched;
+}
+
+void cpu_find_visibility(cpu_visibility *self, const drw_canvas *canvas)
+{
+    size_t count, busy = 0;
+    g_autofree rect *touched = find_touched(canvas, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (rect_is_empty(touched[i]))
+            continue;
+        if (busy == self->most_busy)
+            upload_next(self, canvas), busy--;
+        cpu_tile *tile = self->idle->len ? g_ptr_array_steal_index(self->idle, self->idle->len - 1) : tile_new(canvas);
+        tile->pixels = touched[i];
+        g_thread_pool_push(self->workers, tile, NULL);
+        busy++;
+    }
+    for (; busy > 0; busy--)
+        upload_next(self, canvas);
+}
