@@ -8,7 +8,7 @@ profiledir = $(homedir)/profiles
 
 PUBLIC_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)
 AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(DEPS_CFLAGS) -D_GNU_SOURCE -DGESSO_HOME_NAME='"$(home_name)"'
-AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-math-errno $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-math-errno -fvect-cost-model=dynamic $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=c++17 -fvisibility=hidden $(WARNINGS)
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined
 
@@ -28,7 +28,7 @@ libcore_la_SOURCES = \
 	drw/glsl.c drw/glsl.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c drw/objects.h drw/raster.c \
 	drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/view.c drw/view.h drw/visibility.c \
 	drw/visibility.h drw/world.c drw/world.h \
-	drw/cpu/gather.c drw/cpu/raster.c drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
+	drw/cpu/gather.c drw/cpu/lanes.h drw/cpu/raster.c drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/resources.c \
 	framework/api/context.c framework/api/context.h framework/api/host_report.c framework/api/profile.c \
 	framework/api/profile.h framework/api/render.c framework/api/scene_report.c \

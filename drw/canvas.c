@@ -69,7 +69,7 @@ void drw_canvas_free(drw_canvas *canvas)
 
 drw_cull_rules drw_canvas_cull_rules(const drw_canvas *canvas)
 {
-    return (drw_cull_rules){.margin = 2,
+    return (drw_cull_rules){.margin = 1, /* The filter's radius, less the half pixel to a centre. */
                             .line_margin = (int)ceil(MAX(canvas->desc.line_width, canvas->desc.point_size)),
                             .keep_all = canvas->desc.shape.position != NULL};
 }

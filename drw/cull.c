@@ -29,7 +29,7 @@ static bool project_axis(const local_view *view, drw_plane axis, vec3 center, ve
         return !is_behind(drw_plane_mix(axis, 1, view->w, view->margin - *from), center, extent) &&
                !is_behind(drw_plane_mix(axis, -1, view->w, view->margin + *to), center, extent);
     double middle = drw_plane_at(axis, center) / w;
-    double radius = variation(drw_plane_mix(axis, 1, view->w, -middle), extent) / nearest + view->margin + 1;
+    double radius = variation(drw_plane_mix(axis, 1, view->w, -middle), extent) / nearest + view->margin;
     if (!(middle + radius > *from && middle - radius < *to))
         return false;
     *from = (int)MAX(middle - radius, *from);

@@ -154,7 +154,7 @@ drw_pattern *drw_patterns_new(int samples, int most_per_round, int *rounds)
 {
     *rounds = (samples + most_per_round - 1) / most_per_round;
     int n = (samples + *rounds - 1) / *rounds;
-    int taps = n == 1 ? 1 : (n + n / 2) | 1; /* The filter is wider than a pixel, so neighbours share samples. */
+    int taps = n == 1 ? 1 : (n + n / 2 - 1) | 1; /* The filter is wider than a pixel, so neighbours share samples. */
     drw_pattern *patterns = g_new(drw_pattern, (size_t)*rounds);
 
     for (int round = 0; round < *rounds; round++) {

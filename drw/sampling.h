@@ -12,7 +12,7 @@
 
 enum {
     DRW_MAX_ROUND_SAMPLES = 16,
-    DRW_MAX_TAPS = 32,
+    DRW_MAX_TAPS = 24,
     DRW_FULL_WEIGHT = 128, /* Shares of it add up exactly in half floats. */
     DRW_TAP_REACH = 12,    /* No tap is more texels away. */
 };

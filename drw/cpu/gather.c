@@ -1,15 +1,17 @@
 /* gather.frag, which explains the result, for the processor. */
 #include "drw/cpu/tile.h"
 
+#include "drw/cpu/lanes.h"
+
 #include <string.h>
 
-#define SAME_DEPTH 8
+#define SAME_DEPTH 12
 
 typedef struct {
     int count;
     ptrdiff_t offsets[DRW_MAX_TAPS];
-    uint32_t weights[DRW_MAX_TAPS];
-    float slope, base; /* Stored depths within slope * depth + base of each other are at about one distance. */
+    uint32_t tallies[DRW_MAX_TAPS]; /* A tap's weight and, above it, its own bit: a sum of them tells both. */
+    float slope, base;              /* Stored depths within slope * depth + base are at about one distance. */
 } filter;
 
 static filter make_filter(const cpu_tile *tile, const drw_pattern *pattern, const drw_uniforms *view)
@@ -18,30 +20,49 @@ static filter make_filter(const cpu_tile *tile, const drw_pattern *pattern, cons
     filter self = {.count = pattern->tap_count, .slope = relative * view->perspective, .base = -relative * view->depth_terms[1]};
     for (int i = 0; i < self.count; i++) {
         self.offsets[i] = pattern->taps[i].texel[1] * (ptrdiff_t)tile->stride + pattern->taps[i].texel[0];
-        self.weights[i] = (uint32_t)pattern->taps[i].weight;
+        self.tallies[i] = 256U << i | (uint32_t)pattern->taps[i].weight;
     }
     return self;
 }
 
-/* Fills `words` with the fragments, and returns the background's weight. */
-static inline uint32_t gather_pixel(const cpu_tile *tile, const filter *taps, ptrdiff_t own, uint32_t words[8])
+typedef struct {
+    uint32_t keys[DRW_MAX_TAPS];
+    float depths[DRW_MAX_TAPS];
+} samples;
+
+/* The sum of the tallies of those taps among `left` that go with tap `first`. */
+static inline uint32_t tally_group(const filter *taps, const samples *seen, int first, uint32_t left)
+{
+    float depth = seen->depths[first], tolerance = taps->slope * depth + taps->base;
+    uints sums = {0};
+    for (int i = 0; i < taps->count; i += LANES) {
+        uints tallies = *(const uints *)(taps->tallies + i);
+        floats apart = (floats)((ints)(*(const floats *)(seen->depths + i) - depth) & INT32_MAX);
+        sums += tallies & (uints)((*(const uints *)(seen->keys + i) == seen->keys[first]) & ~(apart > tolerance) & ((tallies & left << 8) != 0));
+    }
+    uint32_t sum = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        sum += sums[lane];
+    return sum;
+}
+
+/* Fills `words` with the fragments, and returns the background's weight. `seen` is scratch. */
+static inline uint32_t gather_pixel(const cpu_tile *tile, const filter *taps, ptrdiff_t own, samples *seen, uint32_t words[8])
 {
     const uint32_t *keys = tile->keys + own;
     const float *depths = tile->depths + own;
-    uint32_t left = UINT32_MAX >> (32 - taps->count), background = 0;
-    size_t used = 0;
+    for (int i = 0; i < taps->count; i++) {
+        seen->keys[i] = keys[taps->offsets[i]];
+        seen->depths[i] = depths[taps->offsets[i]];
+    }
 
     /* Each turn takes the nearest tap that is left and all that go with it. Most pixels need one. */
+    uint32_t left = (1U << taps->count) - 1, background = 0;
+    size_t used = 0;
     do {
         int first = __builtin_ctz(left);
-        uint32_t key = keys[taps->offsets[first]], weight = 0;
-        float depth = depths[taps->offsets[first]], tolerance = taps->slope * depth + taps->base;
-        for (uint32_t rest = left; rest; rest &= rest - 1) {
-            int i = __builtin_ctz(rest);
-            uint32_t joins = (keys[taps->offsets[i]] == key) & !(fabsf(depths[taps->offsets[i]] - depth) > tolerance);
-            weight += taps->weights[i] & -joins;
-            left &= ~(joins << i);
-        }
+        uint32_t key = seen->keys[first], tally = tally_group(taps, seen, first, left), weight = tally & 255;
+        left -= tally >> 8;
         if (key >= DRW_HOLDOUT_KEY) {
             background += key == CPU_NO_KEY ? weight : 0;
         } else if (used == 8) {
@@ -54,7 +75,7 @@ static inline uint32_t gather_pixel(const cpu_tile *tile, const filter *taps, pt
     return background;
 }
 
-void cpu_gather(cpu_tile *tile)
+VECTORIZED void cpu_gather(cpu_tile *tile)
 {
     const drw_canvas *canvas = tile->canvas;
     const drw_pattern *pattern = &canvas->patterns[canvas->round];
@@ -65,12 +86,13 @@ void cpu_gather(cpu_tile *tile)
     const float *terms = view.depth_terms;
     ptrdiff_t stride = (ptrdiff_t)tile->stride, across = matrix[1][0] * stride + matrix[0][0], down = matrix[1][1] * stride + matrix[0][1];
 
+    samples seen = {0};
     size_t out = 0;
     for (int y = tile->pixels.y0; y < tile->pixels.y1; y++) {
         for (int x = tile->pixels.x0; x < tile->pixels.x1; x++, out++) {
             ptrdiff_t own = x * across + y * down - tile->texels.y0 * stride - tile->texels.x0, central = own + taps.offsets[0];
             uint32_t words[8] = {0};
-            tile->prepass[out][1] = (float)gather_pixel(tile, &taps, own, words) / DRW_FULL_WEIGHT;
+            tile->prepass[out][1] = (float)gather_pixel(tile, &taps, own, &seen, words) / DRW_FULL_WEIGHT;
             memcpy(tile->fragments[out], words, sizeof tile->fragments[out]);
             memcpy(tile->more_fragments[out], words + 4, sizeof tile->more_fragments[out]);
             tile->covered[out] = words[0] ? DRW_COVERED : 0;

@@ -4,19 +4,17 @@
  */
 #include "drw/cpu/tile.h"
 
-typedef float floats __attribute__((vector_size(16)));
-typedef int32_t ints __attribute__((vector_size(16)));
+#include "drw/cpu/lanes.h"
 
-/* The same, anywhere in a row. */
-typedef float row_floats __attribute__((vector_size(16), aligned(4), may_alias));
-typedef int32_t row_ints __attribute__((vector_size(16), aligned(4), may_alias));
+typedef float point __attribute__((vector_size(16)));
+typedef int32_t int_point __attribute__((vector_size(16)));
 
 /* Triangles are clipped GUARD texels from the tile's middle. Inside that, an edge function fits 32 bits. */
-enum { SUBTEXEL_BITS = 8, SUBTEXELS = 1 << SUBTEXEL_BITS, GUARD = 1280, CLIP_PLANES = 5, NARROW = 24 };
+enum { SUBTEXEL_BITS = 8, SUBTEXELS = 1 << SUBTEXEL_BITS, GUARD = 1280, CLIP_PLANES = 5, BAND = 8, NARROW = 32 };
 
 typedef struct {
     cpu_tile *tile;
-    floats columns[4]; /* From stored positions to (x, y, z, w), with x / w in subtexels from the middle texel. */
+    point columns[4]; /* From stored positions to (x, y, z, w), with x / w in subtexels from the middle texel. */
     int middle[2];
     int facing;        /* The sign of the area of the triangles to keep, or 0 for both. */
     uint32_t key, vertex;
@@ -28,18 +26,18 @@ typedef struct {
     bool inside; /* Of all clipping planes. Else the rest means nothing. */
 } corner;
 
-static inline floats transform(const target *self, const drw_vertex *vertex)
+static inline point transform(const target *self, const drw_vertex *vertex)
 {
     const float *p = vertex->position;
     return self->columns[0] * p[0] + self->columns[1] * p[1] + self->columns[2] * p[2] + self->columns[3];
 }
 
-static inline corner project(floats clip, float limit)
+static inline corner project(point clip, float limit)
 {
-    floats screen = clip / clip[3];
+    point screen = clip / clip[3];
     if (!(clip[3] > 0 && fabsf(screen[0]) <= limit && fabsf(screen[1]) <= limit))
         return (corner){0};
-    ints snapped = (ints)(screen + 0x1.8p23F) - 0x4B400000; /* Adding this leaves the nearest integer in the mantissa. */
+    int_point snapped = (int_point)(screen + 0x1.8p23F) - 0x4B400000; /* Adding this leaves the nearest integer in the mantissa. */
     return (corner){snapped[0], snapped[1], screen[2], screen[2] <= 1};
 }
 
@@ -56,61 +54,76 @@ static inline edge make_edge(corner from, corner to, int x, int y)
     return (edge){(int32_t)((value - !owns_line) >> SUBTEXEL_BITS), -dy, dx};
 }
 
-/* Long, thin triangles would spend their time on the empty parts of their bounding boxes. */
-static void narrow_row(const edge edges[3], int *from, int *to)
-{
-    for (int i = 0; i < 3; i++) {
-        if (edges[i].per_x > 0)
-            *from = MAX(*from, -edges[i].value / edges[i].per_x);
-        else if (edges[i].per_x < 0)
-            *to = MIN(*to, edges[i].value / -edges[i].per_x + 1);
-    }
-}
+/* A triangle, measured from the first texel of its bounding box. */
+typedef struct {
+    edge edges[3];
+    double z, z_per_x, z_per_y;
+    int column, row; /* Of that texel in the tile. */
+} triangle;
 
 /* Rows have room for a last vector that hangs over, and what it writes there is right or never read. */
-static inline void fill_row(const target *self, const edge edges[3], size_t start, int from, int to, float z, float z_per_x)
+static inline void fill_area(const target *self, const triangle *t, rect area)
 {
     const cpu_tile *tile = self->tile;
-    const ints lanes = {0, 1, 2, 3};
-    ints e[3];
-    for (int i = 0; i < 3; i++)
-        e[i] = edges[i].value + edges[i].per_x * from + (edges[i].per_x & -(lanes & 1)) + (2 * edges[i].per_x & -(lanes >> 1));
-    for (int x = from; x < to; x += 4) {
-        row_floats *depths = (row_floats *)(tile->depths + start + x);
-        row_ints *keys = (row_ints *)(tile->keys + start + x), *vertices = (row_ints *)(tile->vertices + start + x);
-        floats depth = z + z_per_x * __builtin_convertvector(lanes + x, floats);
-        ints wins = ((e[0] | e[1] | e[2]) >= 0) & (depth >= *depths);
-        *depths = (floats)(((ints)depth & wins) | ((ints)*depths & ~wins));
-        *keys = ((int32_t)self->key & wins) | (*keys & ~wins);
-        *vertices = ((int32_t)self->vertex & wins) | (*vertices & ~wins);
-        for (int i = 0; i < 3; i++)
-            e[i] += 4 * edges[i].per_x;
+    const size_t stride = tile->stride;
+    const int32_t key = (int32_t)self->key, vertex = (int32_t)self->vertex;
+    const float z_per_y = (float)t->z_per_y;
+    float *all_depths = tile->depths;
+    uint32_t *all_keys = tile->keys, *all_vertices = tile->vertices;
+
+    for (int x = area.x0; x < area.x1; x += LANES) {
+        ints a = t->edges[0].value + t->edges[0].per_y * area.y0 + t->edges[0].per_x * (LANE_NUMBERS + x);
+        ints b = t->edges[1].value + t->edges[1].per_y * area.y0 + t->edges[1].per_x * (LANE_NUMBERS + x);
+        ints c = t->edges[2].value + t->edges[2].per_y * area.y0 + t->edges[2].per_x * (LANE_NUMBERS + x);
+        floats z = (float)(t->z + t->z_per_x * x + t->z_per_y * area.y0) + (float)t->z_per_x * __builtin_convertvector(LANE_NUMBERS, floats);
+        size_t at = (size_t)(t->row + area.y0) * stride + (size_t)(t->column + x);
+        for (int y = area.y0; y < area.y1; y++, at += stride) {
+            floats *depths = (floats *)(all_depths + at);
+            ints *keys = (ints *)(all_keys + at), *vertices = (ints *)(all_vertices + at);
+            ints wins = ((a | b | c) >= 0) & (z >= *depths);
+            *depths = (floats)(((ints)z & wins) | ((ints)*depths & ~wins));
+            *keys = (key & wins) | (*keys & ~wins);
+            *vertices = (vertex & wins) | (*vertices & ~wins);
+            a += t->edges[0].per_y, b += t->edges[1].per_y, c += t->edges[2].per_y, z += z_per_y;
+        }
     }
 }
 
-static void fill_box(const target *self, corner a, corner b, corner c, int64_t area, rect box_of_centres)
+/* The part of some rows of the bounding box that is worth testing. A long, thin triangle leaves most of it empty. */
+static rect narrow_band(const cpu_tile *tile, const triangle *t, rect band)
 {
-    const cpu_tile *tile = self->tile;
-    int x = box_of_centres.x0, y = box_of_centres.y0, width = rect_width(box_of_centres);
-    edge edges[3] = {make_edge(a, b, x, y), make_edge(b, c, x, y), make_edge(c, a, x, y)};
-    double to_b = (double)(b.z - a.z) / (double)area, to_c = (double)(c.z - a.z) / (double)area;
-    double per_x = to_b * (c.y - a.y) - to_c * (b.y - a.y), per_y = to_c * (b.x - a.x) - to_b * (c.x - a.x);
-    double z = a.z + per_x * (x * SUBTEXELS - a.x) + per_y * (y * SUBTEXELS - a.y);
-
-    int column = x + self->middle[0];
-    for (int row = y + self->middle[1]; row < box_of_centres.y1 + self->middle[1]; row++) {
-        int from = 0, to = width;
-        if (width > NARROW) {
-            from = MAX(from, tile->rows[row].from - column);
-            to = MIN(to, tile->rows[row].to - column);
-            narrow_row(edges, &from, &to);
-        }
-        if (from < to)
-            fill_row(self, edges, (size_t)row * tile->stride + (size_t)column, from, to, (float)z, (float)(per_x * SUBTEXELS));
-        for (int i = 0; i < 3; i++)
-            edges[i].value += edges[i].per_y;
-        z += per_y * SUBTEXELS;
+    int from = INT32_MAX, to = 0;
+    for (int y = band.y0; y < band.y1; y++)
+        from = MIN(from, tile->rows[t->row + y].from), to = MAX(to, tile->rows[t->row + y].to);
+    band.x0 = MAX(band.x0, from - t->column);
+    band.x1 = MIN(band.x1, to - t->column);
+    for (const edge *e = t->edges; e < t->edges + 3; e++) {
+        int32_t most = e->value + e->per_y * (e->per_y > 0 ? band.y1 - 1 : band.y0);
+        if (e->per_x > 0)
+            band.x0 = MAX(band.x0, -most / e->per_x);
+        else if (e->per_x < 0)
+            band.x1 = MIN(band.x1, most / -e->per_x + 1);
     }
+    return band;
+}
+
+static inline void fill_box(const target *self, corner a, corner b, corner c, int64_t area, rect centres)
+{
+    int x = centres.x0, y = centres.y0, width = rect_width(centres), height = rect_height(centres);
+    double inverse = 1 / (double)area, to_b = (b.z - a.z) * inverse, to_c = (c.z - a.z) * inverse;
+    double per_x = to_b * (c.y - a.y) - to_c * (b.y - a.y), per_y = to_c * (b.x - a.x) - to_b * (c.x - a.x);
+    triangle t = {{make_edge(a, b, x, y), make_edge(b, c, x, y), make_edge(c, a, x, y)},
+                  a.z + per_x * (x * SUBTEXELS - a.x) + per_y * (y * SUBTEXELS - a.y),
+                  per_x * SUBTEXELS,
+                  per_y * SUBTEXELS,
+                  x + self->middle[0],
+                  y + self->middle[1]};
+    if (MAX(width, height) <= NARROW) {
+        fill_area(self, &t, (rect){0, 0, width, height});
+        return;
+    }
+    for (int top = 0; top < height; top += BAND)
+        fill_area(self, &t, narrow_band(self->tile, &t, (rect){0, top, width, MIN(top + BAND, height)}));
 }
 
 static inline void fill(const target *self, corner a, corner b, corner c)
@@ -129,10 +142,10 @@ static inline void fill(const target *self, corner a, corner b, corner c)
 /* In doubles, because a floor may be a million times the size of the tile. */
 typedef double doubles __attribute__((vector_size(32)));
 
-static double plane_distance(const doubles *point, int plane)
+static double plane_distance(const doubles *p, int plane)
 {
-    double w = (*point)[3];
-    return plane == 0 ? w - (*point)[2] : (GUARD - 8) * SUBTEXELS * w + (plane & 1 ? 1 : -1) * (*point)[(plane - 1) / 2];
+    double w = (*p)[3];
+    return plane == 0 ? w - (*p)[2] : (GUARD - 8) * SUBTEXELS * w + (plane & 1 ? 1 : -1) * (*p)[(plane - 1) / 2];
 }
 
 /* Sutherland and Hodgman. A cut is measured from its inner end, so that both triangles at an edge get the same. */
@@ -162,7 +175,7 @@ static void clip_and_fill(const target *self, const drw_vertex *vertices, const 
 
     corner corners[4 + CLIP_PLANES];
     for (int i = 0; i < count; i++)
-        corners[i] = project(__builtin_convertvector(polygons[CLIP_PLANES & 1][i], floats), GUARD * SUBTEXELS);
+        corners[i] = project(__builtin_convertvector(polygons[CLIP_PLANES & 1][i], point), GUARD * SUBTEXELS);
     for (int i = 2; i < count; i++)
         fill(self, corners[0], corners[i - 1], corners[i]);
 }
@@ -188,7 +201,7 @@ static target aim(cpu_tile *tile, uint32_t index)
     return self;
 }
 
-void cpu_raster_span(cpu_tile *tile, const drw_span *span)
+VECTORIZED void cpu_raster_span(cpu_tile *tile, const drw_span *span)
 {
     const float limit = (GUARD - 8) * SUBTEXELS;
     const drw_mesh *mesh = tile->canvas->world->instances[span->instance].mesh;

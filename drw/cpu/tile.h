@@ -4,7 +4,7 @@
 
 #include "drw/canvas.h"
 
-enum { CPU_TILE_SIDE = 128 };
+enum { CPU_TILE_SIDE = 64 };
 
 #define CPU_NO_KEY UINT32_MAX
 

@@ -1,10 +1,11 @@
 #include "drw/cpu/visibility.h"
 
+#include "drw/cpu/lanes.h"
 #include "drw/cpu/tile.h"
 
 #include <float.h>
 
-enum { MOST_THREADS = 32, ROW_SLACK = 4 };
+enum { MOST_THREADS = 32 };
 
 struct cpu_visibility {
     GThreadPool *workers;
@@ -24,7 +25,7 @@ static cpu_tile *tile_new(const drw_canvas *canvas)
     rect most = texels_around(canvas->patterns, (rect){0, 0, CPU_TILE_SIDE, CPU_TILE_SIDE});
     cpu_tile *tile = g_new(cpu_tile, 1);
     tile->canvas = canvas;
-    tile->stride = (size_t)rect_width(most) + ROW_SLACK;
+    tile->stride = (size_t)rect_width(most) + LANES;
     size_t count = tile->stride * (size_t)rect_height(most);
     tile->keys = g_new0(uint32_t, count);
     tile->vertices = g_new0(uint32_t, count);

@@ -9,7 +9,7 @@ layout(location = 1) out uvec4 more_fragments;
 layout(location = 2) out vec2 depth_and_background;
 
 const uint HOLDOUT = 0xFFFFFF00u;
-const float SAME_DEPTH = 8.0;  // In widths of a pixel.
+const float SAME_DEPTH = 12.0;  // In widths of a pixel.
 
 void main()
 {

@@ -26,7 +26,7 @@ layout(std140, binding = 0) uniform gesso_view {
     ivec4 texels_per_pixel;
     ivec2 first_texel;
     int tap_count;
-    vec4 taps[32];  // The offset in pixels; then, packed, the offset in texels and the weight.
+    vec4 taps[24];  // The offset in pixels; then, packed, the offset in texels and the weight.
 } gesso;
 
 const float GESSO_PI = 3.14159265358979;
