@@ -15,6 +15,8 @@
 
 enum { DRW_MAX_COLORS = 4, DRW_MAX_SAMPLERS = 24, DRW_MAX_BUFFERS = 8, DRW_MAX_STORAGE = 4 };
 
+enum { DRW_VIEW_SLOT = 7 };
+
 typedef struct drw_backend drw_backend;
 typedef struct drw_program drw_program;
 
@@ -68,7 +70,7 @@ typedef struct {
     struct {
         const void *data;
         size_t size;
-    } blocks[2]; /* Uniforms, as std140: the view's and the shader's. */
+    } blocks[2]; /* The view's, as RGBA32UI texels in DRW_VIEW_SLOT; the shader's, as uniform block 1. */
     drw_sampler samplers[DRW_MAX_SAMPLERS];
     drw_buffer *buffers[DRW_MAX_BUFFERS];
     drw_texture *storage[DRW_MAX_STORAGE];

@@ -99,7 +99,8 @@ void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot)
 bool drw_begin_round(drw_canvas *canvas, int round, GError **error)
 {
     const drw_pattern *pattern = &canvas->patterns[round];
-    canvas->round = canvas->uniforms.round = round;
+    canvas->round = round;
+    canvas->uniforms.round = (float)round;
     canvas->classified = NULL;
     canvas->uniforms.tap_count = pattern->tap_count;
     for (int i = 0; i < pattern->tap_count; i++) {

@@ -151,6 +151,7 @@ static char *write_stage(const drw_shader *shader, drw_run run, drw_stage stage,
         glsl_include(text, own[stage], files);
     }
     glsl_include(text, recipe->main, files);
+    g_string_append(text, "#undef main\nvoid main() { gesso_load_view(); gesso_main(); }\n");
     return g_string_free(text, false);
 }
 

@@ -48,7 +48,7 @@ typedef struct {
 
 drw_view drw_view_new(const drw_camera *camera, int width, int height);
 
-/* The uniform block `gesso` of view.glsl, which explains the fields, in std140 layout. */
+/* The struct `gesso` of view.glsl, which explains the fields and reads them four at a time. */
 typedef struct {
     float clip_from_render[4][4];
     float view_from_render[4][4];
@@ -56,8 +56,7 @@ typedef struct {
     float lens[4];
     float region[4];
     float size[2], time, perspective;
-    float pixels_per_unit, aperture, focus_distance;
-    int32_t round;
+    float pixels_per_unit, aperture, focus_distance, round;
 
     float depth_terms[2], line_width, point_size;
     float viewport[4];

@@ -16,7 +16,7 @@ enum {
     DRW_SLOT_FRAGMENTS,
     DRW_SLOT_MORE_FRAGMENTS,
     DRW_SLOT_BATCHES,
-    DRW_HOST_SLOTS,
+    DRW_HOST_SLOTS = DRW_VIEW_SLOT + 1,
 };
 
 typedef struct {

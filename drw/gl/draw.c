@@ -83,6 +83,11 @@ void gl_state_init(gl_device *gl)
         gl->cache.blocks[i] = g_byte_array_new();
         glBindBufferBase(GL_UNIFORM_BUFFER, i, gl->blocks[i]);
     }
+    GLuint view_texels;
+    glGenTextures(1, &view_texels);
+    glActiveTexture(GL_TEXTURE0 + DRW_VIEW_SLOT);
+    glBindTexture(GL_TEXTURE_BUFFER, view_texels);
+    glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32UI, gl->blocks[0]);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glEnable(GL_SCISSOR_TEST);

@@ -24,7 +24,7 @@ void main()
     // llvmpipe runs the body of a `for` once more than needed, and both sides of every `if`.
     int tap = 0;
     do {
-        int bits = int(gesso.taps[tap].z);
+        int bits = int(gesso_tap(tap).z);
         ivec2 texel = own + ivec2(bits & 31, bits >> 5 & 31);
         uint weight = uint(bits >> 10);
         uvec2 hit = texelFetch(hits, texel, 0).xy;

@@ -19,7 +19,7 @@ void main()
 #endif
 
     do {
-        vec2 pixel = gl_FragCoord.xy + gesso.taps[sources.x >> 27].xy;
+        vec2 pixel = gl_FragCoord.xy + gesso_tap(int(sources.x >> 27)).xy;
         gesso_shade(gesso_load_surface(shares.x >> 8, sources.x & 0x7FFFFFFu, pixel), float(shares.x & 255u) / 128.0);
         shares = uvec4(shares.yzw, 0u);
         sources = uvec4(sources.yzw, 0u);

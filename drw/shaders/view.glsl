@@ -1,6 +1,6 @@
 // What every shader may use. The back end defines gesso_vertex_index and gesso_device_clip(p) before it.
 
-layout(std140, binding = 0) uniform gesso_view {
+struct gesso_view {
     mat4 clip_from_render;
     mat4 view_from_render;  // View space has x right and y up, and looks along -z.
     vec4 eye;               // A point, or with w = 0 the direction to an orthographic camera.
@@ -26,8 +26,41 @@ layout(std140, binding = 0) uniform gesso_view {
     ivec4 texels_per_pixel;
     ivec2 first_texel;
     int tap_count;
-    vec4 taps[24];  // The offset in pixels; then, packed, the offset in texels and the weight.
 } gesso;
+
+// These come as texels, because llvmpipe takes ten times as long to compile and to run a read from a uniform block.
+layout(binding = 7) uniform usamplerBuffer gesso_view_texels;
+
+vec4 gesso_view_floats(int index)
+{
+    return uintBitsToFloat(texelFetch(gesso_view_texels, index));
+}
+
+mat4 gesso_view_matrix(int at)
+{
+    return mat4(gesso_view_floats(at), gesso_view_floats(at + 1), gesso_view_floats(at + 2), gesso_view_floats(at + 3));
+}
+
+// Runs before main, and reads drw_uniforms.
+void gesso_load_view()
+{
+    vec4 frame = gesso_view_floats(11), lens = gesso_view_floats(12), raster = gesso_view_floats(13);
+    uvec4 quad = texelFetch(gesso_view_texels, 17);
+    ivec4 tile = ivec4(texelFetch(gesso_view_texels, 19));
+    gesso = gesso_view(gesso_view_matrix(0), gesso_view_matrix(4), gesso_view_floats(8), gesso_view_floats(9),
+                       gesso_view_floats(10), frame.xy, frame.z, frame.w, lens.x, lens.y, lens.z, int(lens.w),
+                       raster.xy, raster.z, raster.w, gesso_view_floats(14), gesso_view_floats(15),
+                       gesso_view_floats(16), uintBitsToFloat(quad.xyz), quad.w,
+                       ivec4(texelFetch(gesso_view_texels, 18)), tile.xy, tile.z);
+}
+
+// Its offset in pixels; then, packed, its offset in texels and its weight.
+vec4 gesso_tap(int index)
+{
+    return gesso_view_floats(20 + index);
+}
+
+#define main gesso_main
 
 const float GESSO_PI = 3.14159265358979;
 const float GESSO_FAR = 1e10;  // The distance of the background.
