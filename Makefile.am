@@ -86,7 +86,8 @@ engines_clay_clay_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_clay_clay_la_LDFLAGS = $(MODULE_LDFLAGS)
 engines_clay_clay_la_LIBADD = -lm
 clay_shaders = \
-	engines/clay/defocus.glsl engines/clay/occlusion.glsl engines/clay/occlusion_blur.glsl engines/clay/surface.glsl
+	engines/clay/confusion.glsl engines/clay/defocus.glsl engines/clay/occlusion.glsl \
+	engines/clay/occlusion_blur.glsl engines/clay/surface.glsl
 $(engines_clay_clay_la_OBJECTS): $(clay_shaders)
 
 dist_plugin_DATA = plugins.d/clay.yaml
@@ -101,6 +102,10 @@ all-local: $(plugin_LTLIBRARIES) libgesso.la
 	for file in $(plugin_LTLIBRARIES:.la=.so); do $(LN_S) ../../../$${file%/*}/.libs/$${file##*/} plugins.d; done
 
 dist_doc_DATA = \
-	LICENSE README.md
+	LICENSE README.md \
+	docs/architecture.md docs/clay.md docs/command-line.md docs/engines.md docs/performance.md docs/profile-keys.md \
+	docs/profiles.md docs/scenes.md
 EXTRA_DIST = libgesso.map $(drw_shaders) $(clay_shaders) \
-	scripts/build scripts/install-deps
+	examples/make_still_life.py examples/still_life.glb examples/still_life.yaml \
+	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.c examples/toon/toon.yaml \
+	scripts/build scripts/install-deps scripts/update-docs

@@ -108,8 +108,10 @@ static inline double affine_determinant(const affine *m)
 static inline affine affine_for_normals(const affine *m)
 {
     double sign = affine_determinant(m) < 0 ? -1 : 1;
-    return (affine){vec3_scale(vec3_cross(m->y, m->z), sign), vec3_scale(vec3_cross(m->z, m->x), sign),
-                    vec3_scale(vec3_cross(m->x, m->y), sign), {0, 0, 0}};
+    return (affine){vec3_scale(vec3_cross(m->y, m->z), sign),
+                    vec3_scale(vec3_cross(m->z, m->x), sign),
+                    vec3_scale(vec3_cross(m->x, m->y), sign),
+                    {0, 0, 0}};
 }
 
 /* From a translation, a quaternion (x, y, z, w) of any length, and a scale. */

@@ -26,7 +26,7 @@ typedef struct {
     char *name, *driver;
     bool software;
     int max_texture_side, max_layers;
-    size_t max_texels;       /* In a buffer that shaders fetch from. */
+    size_t max_texels;        /* In a buffer that shaders fetch from. */
     const char *glsl_prelude; /* The version line and the macros that view.glsl lists. */
 } drw_device;
 

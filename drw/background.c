@@ -27,5 +27,6 @@ bool drw_draw_background(drw_canvas *canvas, const drw_pass *pass, const drw_bac
                           {.texture = canvas->gathered.colors[DRW_PREPASS]}};
     drw_pass first_color = *pass;
     first_color.target = (drw_target){.colors = {pass->target.colors[0]}, .layer = pass->target.layer};
-    return drw_fullscreen(canvas, &first_color, drw_host_shader(canvas, &background_shader), GESSO_BLEND_ADD, inputs, error);
+    return drw_fullscreen(canvas, &first_color, drw_host_shader(canvas, &background_shader), GESSO_BLEND_ADD, inputs,
+                          error);
 }

@@ -36,7 +36,8 @@ drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GErr
     drw_canvas *canvas = g_new0(drw_canvas, 1);
     canvas->device = device;
     canvas->desc = *desc;
-    canvas->patterns = drw_patterns_new(desc->samples, desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES, &canvas->rounds);
+    canvas->patterns =
+        drw_patterns_new(desc->samples, desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES, &canvas->rounds);
     canvas->target.colors[0] = drw_texture_new(device, GESSO_RGBA16F, desc->width, desc->height);
     canvas->target.depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height);
     canvas->gathered = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height),
@@ -55,7 +56,9 @@ drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GErr
 
 void drw_canvas_free(drw_canvas *canvas)
 {
-    drw_target targets[] = {canvas->target, canvas->hits, canvas->gathered,
+    drw_target targets[] = {canvas->target,
+                            canvas->hits,
+                            canvas->gathered,
                             {.colors = {canvas->sum, canvas->batches}, .depth = canvas->marks}};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         drw_target_free(canvas->device, &targets[i]);
@@ -128,7 +131,8 @@ bool drw_end_round(drw_canvas *canvas, GError **error)
 
     /* Rounding to half may truncate, so the factor errs upwards: an alpha of 1 must stay 1. */
     float average = nextafterf(1.0F / (float)canvas->rounds, 1);
-    if (canvas->sum && canvas->round == canvas->rounds - 1 && !scale_into(canvas, color, canvas->sum, average, 0, error))
+    if (canvas->sum && canvas->round == canvas->rounds - 1 &&
+        !scale_into(canvas, color, canvas->sum, average, 0, error))
         return false;
     return canvas->device->backend->check(canvas->device, error);
 }

@@ -62,7 +62,7 @@ typedef struct {
 
 enum { DRW_FRAGMENTS, DRW_MORE_FRAGMENTS, DRW_PREPASS }; /* The colours of `gathered`. */
 #define DRW_COVERED 0.5F                                 /* Its depth, where a pixel has a fragment. */
-#define DRW_FAR 1e10F /* The distance of the background in the prepass. */
+#define DRW_FAR 1e10F                                    /* The distance of the background in the prepass. */
 
 drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GError **error);
 void drw_canvas_free(drw_canvas *canvas);

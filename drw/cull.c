@@ -24,17 +24,18 @@ static bool is_behind(drw_plane plane, vec3 center, vec3 extent)
 /* Narrows from..to to the pixels of a box along one axis, or is false if there are none. */
 static bool project_axis(const local_view *view, drw_plane axis, vec3 center, vec3 extent, int *from, int *to)
 {
+    if (is_behind(drw_plane_mix(axis, 1, view->w, view->margin - *from), center, extent) ||
+        is_behind(drw_plane_mix(axis, -1, view->w, view->margin + *to), center, extent))
+        return false;
     double w = drw_plane_at(view->w, center), nearest = w - variation(view->w, extent);
-    if (!(nearest > 0))
-        return !is_behind(drw_plane_mix(axis, 1, view->w, view->margin - *from), center, extent) &&
-               !is_behind(drw_plane_mix(axis, -1, view->w, view->margin + *to), center, extent);
+    if (!(nearest > 0)) /* It reaches behind the eye, and may be anywhere on the screen. */
+        return true;
     double middle = drw_plane_at(axis, center) / w;
     double radius = variation(drw_plane_mix(axis, 1, view->w, -middle), extent) / nearest + view->margin;
-    if (!(middle + radius > *from && middle - radius < *to))
-        return false;
-    *from = (int)MAX(middle - radius, *from);
-    *to = (int)MIN(middle + radius + 1, *to);
-    return true;
+    double least = *from, most = *to;
+    *from = (int)fmin(fmax(middle - radius, least), most);
+    *to = (int)fmax(fmin(middle + radius + 1, most), least);
+    return *from < *to;
 }
 
 static bool project(const local_view *view, vec3 center, vec3 extent, rect *pixels)
@@ -68,7 +69,8 @@ static void cull_clusters(const drw_world *world, uint32_t index, const drw_came
     for (uint32_t i = 0; i < mesh->cluster_count; i++) {
         const drw_cluster *cluster = &mesh->clusters[i];
         uint32_t first = i * DRW_CLUSTER_SIZE;
-        drw_span span = {.instance = index, .first = first, .count = MIN(DRW_CLUSTER_SIZE, mesh->element_count - first)};
+        drw_span span = {
+            .instance = index, .first = first, .count = MIN(DRW_CLUSTER_SIZE, mesh->element_count - first)};
         if (!(one_sided && faces_away(cluster, eye, camera->perspective)) &&
             project(local, vec3_from_floats(cluster->center), vec3_from_floats(cluster->extent), &span.pixels))
             g_array_append_val(spans, span);
@@ -84,8 +86,11 @@ void drw_cull(const drw_world *world, const drw_view *view, const drw_cull_rules
         uint32_t i = rules->instances ? rules->instances[n] : n;
         const drw_instance *instance = &world->instances[i];
         const affine *placed = &world->placed[i];
-        local_view local = {drw_plane_pull_back(view->x, placed), drw_plane_pull_back(view->y, placed), drw_plane_pull_back(view->z, placed),
-                            drw_plane_pull_back(view->w, placed), window,
+        local_view local = {drw_plane_pull_back(view->x, placed),
+                            drw_plane_pull_back(view->y, placed),
+                            drw_plane_pull_back(view->z, placed),
+                            drw_plane_pull_back(view->w, placed),
+                            window,
                             rules->margin + (instance->mesh->corners < 3 ? rules->line_margin : 0)};
         drw_span span = {i, 0, instance->mesh->element_count, window};
         if (!rules->keep_all && !project(&local, (vec3){0, 0, 0}, instance->mesh->extent, &span.pixels))

@@ -167,7 +167,8 @@ static gboolean name_location(const GMatchInfo *match, GString *result, void *da
     g_autofree char *digits = g_match_info_fetch(match, 1);
     uint64_t line = g_ascii_strtoull(digits, NULL, 10), file = line / LINES_PER_FILE;
     if (file >= 1 && file <= files->len)
-        g_string_append_printf(result, "%s:%u:", (const char *)files->pdata[file - 1], (unsigned)(line % LINES_PER_FILE));
+        g_string_append_printf(result, "%s:%u:", (const char *)files->pdata[file - 1],
+                               (unsigned)(line % LINES_PER_FILE));
     else
         g_string_append(result, "its declarations:");
     return false;

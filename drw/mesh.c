@@ -37,8 +37,10 @@ static void find_patches(drw_mesh *mesh, const drw_mesh_desc *desc)
     g_autofree uint32_t *parents = g_new(uint32_t, desc->vertex_count);
     for (uint32_t v = 0; v < desc->vertex_count; v++)
         parents[v] = v;
-    for (const uint32_t *corner = desc->indices; corner < desc->indices + 3 * (size_t)desc->element_count; corner += 3) {
-        uint32_t a = find_root(parents, corner[0]), b = find_root(parents, corner[1]), c = find_root(parents, corner[2]);
+    for (const uint32_t *corner = desc->indices; corner < desc->indices + 3 * (size_t)desc->element_count;
+         corner += 3) {
+        uint32_t a = find_root(parents, corner[0]), b = find_root(parents, corner[1]),
+                 c = find_root(parents, corner[2]);
         parents[a] = parents[b] = parents[c] = MIN(a, MIN(b, c));
     }
 
@@ -104,10 +106,12 @@ static void find_cone(const drw_mesh *mesh, size_t first, size_t count, drw_clus
     size_t faces = 0;
     for (size_t t = first; t < first + count; t++) {
         vec3 a = corner_position(mesh, 3 * t);
-        vec3 normal = vec3_cross(vec3_sub(corner_position(mesh, 3 * t + 1), a), vec3_sub(corner_position(mesh, 3 * t + 2), a));
+        vec3 normal =
+            vec3_cross(vec3_sub(corner_position(mesh, 3 * t + 1), a), vec3_sub(corner_position(mesh, 3 * t + 2), a));
         float length = sqrtf((float)vec3_dot(normal, normal));
         if (normal.x != 0 || normal.y != 0 || normal.z != 0)
-            axis = vec3_add(axis, normals[faces++] = isnormal(length) ? vec3_scale(normal, 1 / length) : vec3_unit(normal));
+            axis = vec3_add(axis,
+                            normals[faces++] = isnormal(length) ? vec3_scale(normal, 1 / length) : vec3_unit(normal));
     }
     axis = vec3_unit(axis);
     double cosine = 1;

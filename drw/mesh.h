@@ -42,8 +42,8 @@ typedef struct {
     drw_cluster *clusters;
 
     drw_vertex *vertices;
-    uint32_t *indices;          /* Of triangles. */
-    uint8_t *patches;           /* Differs, most likely, between triangles that don't share a smooth surface. Not 255. */
+    uint32_t *indices; /* Of triangles. */
+    uint8_t *patches;  /* Differs, most likely, between triangles that don't share a smooth surface. Not 255. */
     drw_attributes *attributes; /* Or NULL. */
     uint32_t *sources;          /* Of a mesh that deforms: the vertex of the description that each one copies. */
 

@@ -22,7 +22,8 @@ static uint32_t *vertex_codes(const drw_mesh_desc *desc)
     uint32_t *codes = g_new(uint32_t, desc->vertex_count);
     for (size_t v = 0; v < desc->vertex_count; v++) {
         vec3 cell = vec3_scale(vec3_sub(vec3_from_floats(desc->positions + 3 * v), bounds.min), scale);
-        codes[v] = spread_bits((uint32_t)cell.x) | spread_bits((uint32_t)cell.y) << 1 | spread_bits((uint32_t)cell.z) << 2;
+        codes[v] =
+            spread_bits((uint32_t)cell.x) | spread_bits((uint32_t)cell.y) << 1 | spread_bits((uint32_t)cell.z) << 2;
     }
     return codes;
 }

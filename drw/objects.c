@@ -168,7 +168,8 @@ static bool raster_batch(drw_canvas *canvas, const drw_pass *pass, const drw_bat
     call.draw.state = batch->state;
     drw_bindings lines = {0};
     const drw_shape *shape = &canvas->desc.shape;
-    if (is_surface && shape->has_lines && !drw_shader_bind(batch->shader, DRW_RUN_LINES, shape, batch->inputs, &lines, error))
+    if (is_surface && shape->has_lines &&
+        !drw_shader_bind(batch->shader, DRW_RUN_LINES, shape, batch->inputs, &lines, error))
         return false;
     if (!drw_shader_bind(batch->shader, is_surface ? DRW_RUN_TRIANGLES : DRW_RUN_MESH, shape, batch->inputs,
                          &call.draw.bindings, error))

@@ -61,7 +61,7 @@ void drw_raster(const drw_world *world, const GArray *spans, const drw_draw *dra
     draw_list groups[GROUPS];
     for (int kind = 0; kind < GROUPS; kind++)
         groups[kind] = (draw_list){g_array_new(false, false, sizeof(drw_placement)),
-                               g_array_new(false, false, sizeof(drw_command)), 0};
+                                   g_array_new(false, false, sizeof(drw_command)), 0};
 
     for (unsigned i = 0; i < spans->len; i++) {
         const drw_span *span = &g_array_index(spans, drw_span, i);

@@ -180,7 +180,8 @@ rect drw_pattern_texels(const drw_pattern *pattern, rect pixels)
     int from[2], to[2];
     for (int axis = 0; axis < 2; axis++) {
         const int *row = pattern->texels_per_pixel[axis];
-        int x0 = row[0] * pixels.x0, x1 = row[0] * (pixels.x1 - 1), y0 = row[1] * pixels.y0, y1 = row[1] * (pixels.y1 - 1);
+        int x0 = row[0] * pixels.x0, x1 = row[0] * (pixels.x1 - 1), y0 = row[1] * pixels.y0,
+            y1 = row[1] * (pixels.y1 - 1);
         from[axis] = MIN(x0, x1) + MIN(y0, y1);
         to[axis] = MAX(x0, x1) + MAX(y0, y1) + 1;
     }

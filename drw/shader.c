@@ -49,10 +49,8 @@ static const struct {
 } recipes[] = {
     [DRW_RUN_FULLSCREEN] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {OUTPUTS | OWN, NULL}}},
     [DRW_RUN_ON_FRAGMENTS] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {FRAGMENTS | OWN, NULL}}},
-    [DRW_RUN_MESH] = {"",
-                      {{MESH | VERTEX_INPUT | VARYINGS | OWN, NULL},
-                       {VARYINGS | OWN, NULL},
-                       {VARYINGS | OUTPUTS | OWN, NULL}}},
+    [DRW_RUN_MESH] =
+        {"", {{MESH | VERTEX_INPUT | VARYINGS | OWN, NULL}, {VARYINGS | OWN, NULL}, {VARYINGS | OUTPUTS | OWN, NULL}}},
     [DRW_RUN_COMPUTE] = {"", {[DRW_COMPUTE] = {OWN, NULL}}},
     [DRW_RUN_RESOLVED] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {SHADING | FRAGMENTS, &resolve_frag}}},
     [DRW_RUN_RESOLVED_BATCH] = {"#define GESSO_ONE_OF_MANY_BATCHES\n",
@@ -61,12 +59,11 @@ static const struct {
                            {{MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {SHADING | COVERAGE, &raster_frag}}},
     [DRW_RUN_LINES] = {"#define GESSO_SHADE\n#define GESSO_LINES\n",
                        {{MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {SHADING | COVERAGE, &raster_frag}}},
-    [DRW_RUN_HIT_TRIANGLES] = {"",
-                               {{MESH | VERTEX_INPUT, &raster_vert},
-                                [DRW_FRAGMENT] = {MESH | SURFACE | COVERAGE, &raster_frag}}},
-    [DRW_RUN_HIT_LINES] = {"#define GESSO_LINES\n",
-                           {{MESH | VERTEX_INPUT, &raster_vert},
-                            [DRW_FRAGMENT] = {MESH | SURFACE | COVERAGE, &raster_frag}}},
+    [DRW_RUN_HIT_TRIANGLES] =
+        {"", {{MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {MESH | SURFACE | COVERAGE, &raster_frag}}},
+    [DRW_RUN_HIT_LINES] =
+        {"#define GESSO_LINES\n",
+         {{MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {MESH | SURFACE | COVERAGE, &raster_frag}}},
 };
 
 static bool is_uniform(const gesso_variable *input)
@@ -82,7 +79,8 @@ drw_shader *drw_shader_new(drw_device *device, const gesso_shader_desc *desc)
             glsl_place_uniform(input, &size, &stride);
     size = (size + 15) / 16 * 16;
     drw_shader *shader = g_new(drw_shader, 1);
-    *shader = (drw_shader){device, desc, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_malloc0(size), size};
+    *shader =
+        (drw_shader){device, desc, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_malloc0(size), size};
     return shader;
 }
 
@@ -99,7 +97,8 @@ void drw_shader_free(drw_shader *shader)
 }
 
 /* All that sets one program of a shader apart from the others. */
-static char *write_definitions(const gesso_shader_desc *desc, drw_run run, const drw_shape *shape, const drw_input *inputs)
+static char *write_definitions(const gesso_shader_desc *desc, drw_run run, const drw_shape *shape,
+                               const drw_input *inputs)
 {
     GString *text = g_string_new(NULL);
     g_string_append_printf(text, "// %d\n%s", run, recipes[run].defines);
@@ -107,7 +106,8 @@ static char *write_definitions(const gesso_shader_desc *desc, drw_run run, const
         g_string_append_printf(text, "%s%s%s%s%s", shape->position ? "#define GESSO_HAS_POSITION\n" : "",
                                shape->coverage ? "#define GESSO_HAS_COVERAGE\n" : "",
                                shape->has_attributes ? "#define GESSO_HAS_ATTRIBUTES\n" : "",
-                               shape->has_lines ? "#define GESSO_HAS_LINES\n" : "", shape->constants ? shape->constants : "");
+                               shape->has_lines ? "#define GESSO_HAS_LINES\n" : "",
+                               shape->constants ? shape->constants : "");
     for (size_t i = 0; desc->inputs && desc->inputs[i].name; i++)
         if (desc->inputs[i].flags & GESSO_CONSTANT)
             glsl_declare_constant(text, desc->inputs[i].name, desc->inputs[i].type, inputs[i].values);

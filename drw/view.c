@@ -53,7 +53,8 @@ static void set_projection(const drw_view *view, const drw_warp *warp, rect view
     double start[2] = {viewport.x0, viewport.y0}, scale[2] = {2.0 / rect_width(viewport), 2.0 / rect_height(viewport)};
     drw_plane rows[4] = {[2] = view->z, [3] = view->w};
     for (int axis = 0; axis < 2; axis++) {
-        rows[axis] = drw_plane_mix(drw_view_warped(view, warp, axis), scale[axis], view->w, -start[axis] * scale[axis] - 1);
+        rows[axis] =
+            drw_plane_mix(drw_view_warped(view, warp, axis), scale[axis], view->w, -start[axis] * scale[axis] - 1);
         uniforms->clip_from_pixels[axis] = (float)(warp->matrix[axis][0] * scale[axis]);
         uniforms->clip_from_pixels[2 + axis] = (float)(warp->matrix[axis][1] * scale[axis]);
     }

@@ -27,7 +27,8 @@ static void make_tile(drw_canvas *canvas)
     drw_device *device = canvas->device;
     rect all = drw_pattern_texels(canvas->patterns, (rect){0, 0, canvas->desc.width, canvas->desc.height});
     int most = device->software ? SOFTWARE_TILE : HARDWARE_TILE;
-    int width = MIN(rect_width(all) + 2 * DRW_TAP_REACH, most), height = MIN(rect_height(all) + 2 * DRW_TAP_REACH, most);
+    int width = MIN(rect_width(all) + 2 * DRW_TAP_REACH, most),
+        height = MIN(rect_height(all) + 2 * DRW_TAP_REACH, most);
     canvas->hits = (drw_target){.colors = {drw_texture_new(device, GESSO_RG32UI, width, height)},
                                 .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
 }
@@ -36,7 +37,8 @@ bool drw_raster_hits(drw_canvas *canvas, const GArray *spans, drw_draw *draw, GE
 {
     drw_shader *shader = drw_host_shader(canvas, &hit_shader);
     drw_bindings lines = {0};
-    if (canvas->world->has_lines && !drw_shader_bind(shader, DRW_RUN_HIT_LINES, &canvas->desc.shape, NULL, &lines, error))
+    if (canvas->world->has_lines &&
+        !drw_shader_bind(shader, DRW_RUN_HIT_LINES, &canvas->desc.shape, NULL, &lines, error))
         return false;
     if (!drw_shader_bind(shader, DRW_RUN_HIT_TRIANGLES, &canvas->desc.shape, NULL, &draw->bindings, error))
         return false;
@@ -46,7 +48,8 @@ bool drw_raster_hits(drw_canvas *canvas, const GArray *spans, drw_draw *draw, GE
 }
 
 /* `texels` are those that the tile holds. */
-static bool raster_tile(drw_canvas *canvas, const drw_pattern *pattern, rect texels, const GArray *spans, GError **error)
+static bool raster_tile(drw_canvas *canvas, const drw_pattern *pattern, rect texels, const GArray *spans,
+                        GError **error)
 {
     drw_warp warp = drw_pattern_warp(pattern, texels.x0, texels.y0);
     drw_call call;
@@ -70,7 +73,8 @@ static bool gather_tile(drw_canvas *canvas, const drw_pattern *pattern, rect own
     for (int axis = 0; axis < 2; axis++) {
         const double *row = pattern->pixels_per_texel[axis];
         double to_clip = 2.0 / (axis ? canvas->desc.height : canvas->desc.width);
-        call.uniforms.quad_origin[axis] = (float)((row[0] * (owned.x0 - 0.5) + row[1] * (owned.y0 - 0.5) + 0.5) * to_clip - 1);
+        call.uniforms.quad_origin[axis] =
+            (float)((row[0] * (owned.x0 - 0.5) + row[1] * (owned.y0 - 0.5) + 0.5) * to_clip - 1);
         call.uniforms.quad_edges[axis] = (float)(row[0] * rect_width(owned) * to_clip);
         call.uniforms.quad_edges[2 + axis] = (float)(row[1] * rect_height(owned) * to_clip);
         call.uniforms.texels_per_pixel[axis] = pattern->texels_per_pixel[axis][0];
@@ -83,7 +87,8 @@ static bool gather_tile(drw_canvas *canvas, const drw_pattern *pattern, rect own
 }
 
 /* A span's pixels include all whose filter may see it, so it matters to just the tiles that own one of those. */
-static bool draw_tile(drw_canvas *canvas, const drw_pattern *pattern, rect owned, const rect *span_texels, GError **error)
+static bool draw_tile(drw_canvas *canvas, const drw_pattern *pattern, rect owned, const rect *span_texels,
+                      GError **error)
 {
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(drw_span));
     rect pixels = {0}, used = {0};
@@ -96,8 +101,9 @@ static bool draw_tile(drw_canvas *canvas, const drw_pattern *pattern, rect owned
         pixels = rect_union(pixels, span->pixels);
         used = rect_union(used, overlap);
     }
-    return spans->len == 0 || (raster_tile(canvas, pattern, rect_grow(used, DRW_TAP_REACH, DRW_TAP_REACH), spans, error) &&
-                               gather_tile(canvas, pattern, used, pixels, error));
+    return spans->len == 0 ||
+           (raster_tile(canvas, pattern, rect_grow(used, DRW_TAP_REACH, DRW_TAP_REACH), spans, error) &&
+            gather_tile(canvas, pattern, used, pixels, error));
 }
 
 static bool find_on_device(drw_canvas *canvas, GError **error)

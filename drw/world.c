@@ -20,7 +20,8 @@ static drw_buffer *new_buffer(drw_device *device, size_t size, gesso_format form
     return device->backend->buffer_new(device, &(drw_buffer){MAX(size, 16), format}, NULL);
 }
 
-static void write_elements(drw_world *world, drw_buffer *buffer, size_t first, size_t count, size_t size, const void *data)
+static void write_elements(drw_world *world, drw_buffer *buffer, size_t first, size_t count, size_t size,
+                           const void *data)
 {
     world->device->backend->buffer_write(world->device, buffer, first * size, count * size, data);
 }
@@ -64,8 +65,8 @@ static bool check_count(const drw_device *device, const char *what, size_t count
     return true;
 }
 
-drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, bool keep_meshes, const drw_instance *instances, size_t instance_count,
-                         GError **error)
+drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, bool keep_meshes, const drw_instance *instances,
+                         size_t instance_count, GError **error)
 {
     size_t vertices = 0, indices = 0;
     bool has_attributes = false;

@@ -101,9 +101,9 @@ GBytes *exr_encode(const image_output *output, GError **error)
 bool exr_reserves_attribute(const char *name)
 {
     static const char *const reserved[] = {
-        "channels", "chromaticities", "chunkCount", "compression", "dataWindow", "displayWindow", "framesPerSecond",
-        "lineOrder", "name", "pixelAspectRatio", "preview", "screenWindowCenter", "screenWindowWidth", "tiles", "type",
-        "version", nullptr,
+        "channels",          "chromaticities", "chunkCount", "compression",      "dataWindow", "displayWindow",
+        "framesPerSecond",   "lineOrder",      "name",       "pixelAspectRatio", "preview",    "screenWindowCenter",
+        "screenWindowWidth", "tiles",          "type",       "version",          nullptr,
     };
     return g_strv_contains(reserved, name);
 }

@@ -20,7 +20,7 @@ typedef struct {
     int frame_width, frame_height; /* whose own top left pixel is 0, 0. */
     bool opaque;                   /* The alpha says nothing. */
     color_view view;
-    int bits;                    /* Of a display image's codes: 8 or 16. */
+    int bits; /* Of a display image's codes: 8 or 16. */
     double fps;
     const char *const *metadata; /* A key, its text, and so on up to NULL. */
 } image_output;

@@ -23,8 +23,8 @@ imbuf *png_decode(const uint8_t *data, size_t size, GError **error)
         if (!image)
             return NULL;
         size_t length = (size_t)header.width * header.height * (deep ? 8 : 4);
-        result = spng_decode_image(reader, image->pixels, length, deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8,
-                                   SPNG_DECODE_TRNS);
+        result =
+            spng_decode_image(reader, image->pixels, length, deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8, SPNG_DECODE_TRNS);
     }
     if (result == 0)
         return g_steal_pointer(&image);

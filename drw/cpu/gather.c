@@ -17,7 +17,8 @@ typedef struct {
 static filter make_filter(const cpu_tile *tile, const drw_pattern *pattern, const drw_uniforms *view)
 {
     float relative = SAME_DEPTH / view->pixels_per_unit;
-    filter self = {.count = pattern->tap_count, .slope = relative * view->perspective, .base = -relative * view->depth_terms[1]};
+    filter self = {
+        .count = pattern->tap_count, .slope = relative * view->perspective, .base = -relative * view->depth_terms[1]};
     for (int i = 0; i < self.count; i++) {
         self.offsets[i] = pattern->taps[i].texel[1] * (ptrdiff_t)tile->stride + pattern->taps[i].texel[0];
         self.tallies[i] = 256U << i | (uint32_t)pattern->taps[i].weight;
@@ -38,7 +39,8 @@ static inline uint32_t tally_group(const filter *taps, const samples *seen, int 
     for (int i = 0; i < taps->count; i += LANES) {
         uints tallies = *(const uints *)(taps->tallies + i);
         floats apart = (floats)((ints)(*(const floats *)(seen->depths + i) - depth) & INT32_MAX);
-        sums += tallies & (uints)((*(const uints *)(seen->keys + i) == seen->keys[first]) & ~(apart > tolerance) & ((tallies & left << 8) != 0));
+        sums += tallies & (uints)((*(const uints *)(seen->keys + i) == seen->keys[first]) & ~(apart > tolerance) &
+                                  ((tallies & left << 8) != 0));
     }
     uint32_t sum = 0;
     for (int lane = 0; lane < LANES; lane++)
@@ -47,7 +49,8 @@ static inline uint32_t tally_group(const filter *taps, const samples *seen, int 
 }
 
 /* Fills `words` with the fragments, and returns the background's weight. `seen` is scratch. */
-static inline uint32_t gather_pixel(const cpu_tile *tile, const filter *taps, ptrdiff_t own, samples *seen, uint32_t words[8])
+static inline uint32_t gather_pixel(const cpu_tile *tile, const filter *taps, ptrdiff_t own, samples *seen,
+                                    uint32_t words[8])
 {
     const uint32_t *keys = tile->keys + own;
     const float *depths = tile->depths + own;
@@ -84,13 +87,15 @@ VECTORIZED void cpu_gather(cpu_tile *tile)
     drw_view_set_uniforms(&canvas->view, &DRW_NO_WARP, tile->pixels, &view);
     filter taps = make_filter(tile, pattern, &view);
     const float *terms = view.depth_terms;
-    ptrdiff_t stride = (ptrdiff_t)tile->stride, across = matrix[1][0] * stride + matrix[0][0], down = matrix[1][1] * stride + matrix[0][1];
+    ptrdiff_t stride = (ptrdiff_t)tile->stride, across = matrix[1][0] * stride + matrix[0][0],
+              down = matrix[1][1] * stride + matrix[0][1];
 
     samples seen = {0};
     size_t out = 0;
     for (int y = tile->pixels.y0; y < tile->pixels.y1; y++) {
         for (int x = tile->pixels.x0; x < tile->pixels.x1; x++, out++) {
-            ptrdiff_t own = x * across + y * down - tile->texels.y0 * stride - tile->texels.x0, central = own + taps.offsets[0];
+            ptrdiff_t own = x * across + y * down - tile->texels.y0 * stride - tile->texels.x0,
+                      central = own + taps.offsets[0];
             uint32_t words[8] = {0};
             tile->prepass[out][1] = (float)gather_pixel(tile, &taps, own, &seen, words) / DRW_FULL_WEIGHT;
             memcpy(tile->fragments[out], words, sizeof tile->fragments[out]);

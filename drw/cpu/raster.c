@@ -16,7 +16,7 @@ typedef struct {
     cpu_tile *tile;
     point columns[4]; /* From stored positions to (x, y, z, w), with x / w in subtexels from the middle texel. */
     int middle[2];
-    int facing;        /* The sign of the area of the triangles to keep, or 0 for both. */
+    int facing; /* The sign of the area of the triangles to keep, or 0 for both. */
     uint32_t key, vertex;
 } target;
 
@@ -37,7 +37,8 @@ static inline corner project(point clip, float limit)
     point screen = clip / clip[3];
     if (!(clip[3] > 0 && fabsf(screen[0]) <= limit && fabsf(screen[1]) <= limit))
         return (corner){0};
-    int_point snapped = (int_point)(screen + 0x1.8p23F) - 0x4B400000; /* Adding this leaves the nearest integer in the mantissa. */
+    int_point snapped =
+        (int_point)(screen + 0x1.8p23F) - 0x4B400000; /* Adding this leaves the nearest integer in the mantissa. */
     return (corner){snapped[0], snapped[1], screen[2], screen[2] <= 1};
 }
 
@@ -75,7 +76,8 @@ static inline void fill_area(const target *self, const triangle *t, rect area)
         ints a = t->edges[0].value + t->edges[0].per_y * area.y0 + t->edges[0].per_x * (LANE_NUMBERS + x);
         ints b = t->edges[1].value + t->edges[1].per_y * area.y0 + t->edges[1].per_x * (LANE_NUMBERS + x);
         ints c = t->edges[2].value + t->edges[2].per_y * area.y0 + t->edges[2].per_x * (LANE_NUMBERS + x);
-        floats z = (float)(t->z + t->z_per_x * x + t->z_per_y * area.y0) + (float)t->z_per_x * __builtin_convertvector(LANE_NUMBERS, floats);
+        floats z = (float)(t->z + t->z_per_x * x + t->z_per_y * area.y0) +
+                   (float)t->z_per_x * __builtin_convertvector(LANE_NUMBERS, floats);
         size_t at = (size_t)(t->row + area.y0) * stride + (size_t)(t->column + x);
         for (int y = area.y0; y < area.y1; y++, at += stride) {
             floats *depths = (floats *)(all_depths + at);
@@ -131,7 +133,8 @@ static inline void fill(const target *self, corner a, corner b, corner c)
     int64_t area = (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
     if (area == 0 || area * self->facing < 0)
         return;
-    rect centres = {(MIN(a.x, MIN(b.x, c.x)) + SUBTEXELS - 1) >> SUBTEXEL_BITS, (MIN(a.y, MIN(b.y, c.y)) + SUBTEXELS - 1) >> SUBTEXEL_BITS,
+    rect centres = {(MIN(a.x, MIN(b.x, c.x)) + SUBTEXELS - 1) >> SUBTEXEL_BITS,
+                    (MIN(a.y, MIN(b.y, c.y)) + SUBTEXELS - 1) >> SUBTEXEL_BITS,
                     (MAX(a.x, MAX(b.x, c.x)) >> SUBTEXEL_BITS) + 1, (MAX(a.y, MAX(b.y, c.y)) >> SUBTEXEL_BITS) + 1};
     rect whole = {0, 0, rect_width(self->tile->texels), rect_height(self->tile->texels)};
     centres = rect_intersect(centres, rect_move(whole, -self->middle[0], -self->middle[1]));
@@ -153,13 +156,14 @@ static int clip_polygon(const doubles *polygon, int count, int plane, doubles *c
 {
     int kept = 0;
     for (int i = 0; i < count && kept < 3 + CLIP_PLANES; i++) {
-        const doubles *ends[2] = {&polygon[i], &polygon[(i + 1) % count]};
+        const doubles *ends[2] = {&polygon[i], &polygon[i + 1 < count ? i + 1 : 0]};
         double distances[2] = {plane_distance(ends[0], plane), plane_distance(ends[1], plane)};
         int inner = distances[0] >= 0 ? 0 : 1;
         if (inner == 0)
             clipped[kept++] = *ends[0];
         if (distances[inner] >= 0 && distances[!inner] < 0)
-            clipped[kept++] = *ends[inner] + (*ends[!inner] - *ends[inner]) * (distances[inner] / (distances[inner] - distances[!inner]));
+            clipped[kept++] = *ends[inner] + (*ends[!inner] - *ends[inner]) *
+                                                 (distances[inner] / (distances[inner] - distances[!inner]));
     }
     return kept;
 }
@@ -191,7 +195,8 @@ static target aim(cpu_tile *tile, uint32_t index)
 
     drw_warp warp = drw_pattern_warp(&canvas->patterns[canvas->round], tile->texels.x0 + self.middle[0] + 0.5,
                                      tile->texels.y0 + self.middle[1] + 0.5);
-    drw_plane rows[4] = {drw_view_warped(&canvas->view, &warp, 0), drw_view_warped(&canvas->view, &warp, 1), canvas->view.z, canvas->view.w};
+    drw_plane rows[4] = {drw_view_warped(&canvas->view, &warp, 0), drw_view_warped(&canvas->view, &warp, 1),
+                         canvas->view.z, canvas->view.w};
     for (int row = 0; row < 4; row++) {
         drw_plane local = drw_plane_pull_back(rows[row], placed);
         double terms[4] = {local.normal.x, local.normal.y, local.normal.z, local.offset};

@@ -19,7 +19,7 @@ typedef struct {
     float *depths;
     struct cpu_row {
         int from, to;
-    } *rows; /* The part of each row that some pixel's filter may read. */
+    } * rows; /* The part of each row that some pixel's filter may read. */
 
     /* For each pixel, what gather.frag would write. */
     uint32_t fragments[CPU_TILE_SIDE * CPU_TILE_SIDE][4], more_fragments[CPU_TILE_SIDE * CPU_TILE_SIDE][4];

@@ -46,7 +46,8 @@ static void tile_free(cpu_tile *tile)
 /* Finds the part of each row of texels that lies within two pixels of the tile, and empties it. */
 static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
 {
-    const double low[2] = {tile->pixels.x0 - 2, tile->pixels.y0 - 2}, high[2] = {tile->pixels.x1 + 1, tile->pixels.y1 + 1};
+    const double low[2] = {tile->pixels.x0 - 2, tile->pixels.y0 - 2},
+                 high[2] = {tile->pixels.x1 + 1, tile->pixels.y1 + 1};
     tile->texels = texels_around(pattern, tile->pixels);
     for (int row = 0; row < rect_height(tile->texels); row++) {
         double from = tile->texels.x0, to = tile->texels.x1;
@@ -104,7 +105,8 @@ static void upload_next(cpu_visibility *self, const drw_canvas *canvas)
 {
     cpu_tile *tile = g_async_queue_pop(self->done);
     const drw_target *to = &canvas->gathered;
-    drw_texture *textures[] = {to->colors[DRW_FRAGMENTS], to->colors[DRW_MORE_FRAGMENTS], to->colors[DRW_PREPASS], to->depth};
+    drw_texture *textures[] = {to->colors[DRW_FRAGMENTS], to->colors[DRW_MORE_FRAGMENTS], to->colors[DRW_PREPASS],
+                               to->depth};
     const void *pixels[] = {tile->fragments, tile->more_fragments, tile->prepass, tile->covered};
     for (size_t i = 0; i < G_N_ELEMENTS(textures); i++)
         canvas->device->backend->texture_write(canvas->device, textures[i], tile->pixels, pixels[i]);
@@ -114,7 +116,8 @@ static void upload_next(cpu_visibility *self, const drw_canvas *canvas)
 /* For each tile of the grid, the pixels in it that some span may touch. */
 static rect *find_touched(const drw_canvas *canvas, size_t *count)
 {
-    int across = (canvas->desc.width + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE, down = (canvas->desc.height + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE;
+    int across = (canvas->desc.width + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE,
+        down = (canvas->desc.height + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE;
     rect *touched = g_new0(rect, *count = (size_t)across * (size_t)down);
     for (unsigned i = 0; i < canvas->spans->len; i++) {
         rect pixels = g_array_index(canvas->spans, drw_span, i).pixels;

@@ -34,8 +34,8 @@ static int list_devices(EGLDeviceEXT sorted[MAX_DEVICES])
 static bool make_context(gl_device *gl, EGLDeviceEXT device)
 {
     static const EGLint attributes[] = {
-        EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3,
-        EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE,
+        EGL_CONTEXT_MAJOR_VERSION,           4,        EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE,
     };
     gl->display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, NULL);
     if (!eglInitialize(gl->display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
@@ -100,7 +100,8 @@ static drw_device *gl_open(int index, GError **error)
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE, "there is no device %d: the last one is %d", index,
                     usable - 1);
     else
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_DEVICE, "found no driver for OpenGL 4.3 through EGL: " INSTALL_ADVICE);
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_DEVICE,
+                    "found no driver for OpenGL 4.3 through EGL: " INSTALL_ADVICE);
     return NULL;
 }
 

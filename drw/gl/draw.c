@@ -29,7 +29,9 @@ static void set_state(gl_device *gl, uint32_t state)
         if (state & GESSO_BLEND_MULTIPLY)
             glBlendFunc(GL_DST_COLOR, GL_ZERO);
         else
-            glBlendFunc(GL_ONE, state & GESSO_BLEND_OVER ? GL_ONE_MINUS_SRC_ALPHA : state & GESSO_BLEND_ADD ? GL_ONE : GL_ZERO);
+            glBlendFunc(GL_ONE, state & GESSO_BLEND_OVER  ? GL_ONE_MINUS_SRC_ALPHA
+                                : state & GESSO_BLEND_ADD ? GL_ONE
+                                                          : GL_ZERO);
     }
     if (changed & CULL_BITS) {
         set_enabled(GL_CULL_FACE, state & (DRW_CULL_BACK | GESSO_CULL_FRONT));

@@ -1,68 +1,66 @@
-// Depth of field of a thin lens. Each pixel gathers the neighbours whose circles of confusion cover it.
+// Depth of field. Each pixel gathers the neighbours whose circles of confusion cover it.
 //
 // Those in front lie over it by how much of the lens they cover. Those beside or behind it mix with it only within its
 // own circle, so that a sharp edge stays sharp against a blurred background.
 
-ivec2 last_pixel;
-float most;
-
-// The circle's radius in pixels, below zero in front of the focus.
-float circle_at(ivec2 pixel)
+// A point of a golden spiral in the unit disc. They crowd towards the centre, where the small circles are.
+vec2 spiral(int i, int count)
 {
-    float depth = texelFetch(prepass, pixel, 0).x;
-    return clamp(gesso.aperture * gesso.pixels_per_unit * (1.0 / gesso.focus_distance - 1.0 / depth), -most, most);
-}
-
-// Vogel's spiral: the `i`th of `count` points that fill a unit disc evenly.
-vec2 spiral(int i, int count, float turn)
-{
-    float angle = float(i) * 2.399963 + turn;
-    return vec2(cos(angle), sin(angle)) * sqrt((float(i) + 0.5) / float(count));
+    float angle = float(i) * 2.399963 + float(gesso.round) * 1.1;
+    return vec2(cos(angle), sin(angle)) * (float(i) + 0.5) / float(count);
 }
 
 ivec2 neighbour(vec2 offset)
 {
-    return clamp(ivec2(gl_FragCoord.xy + offset), ivec2(0), last_pixel);
+    return clamp(ivec2(gl_FragCoord.xy + offset), ivec2(0), ivec2(gesso.size) - 1);
+}
+
+// How clearly another circle belongs to something in front, from 0 to 1.
+float nearness(float own, float other)
+{
+    return clamp((own - other) / max(0.25 * abs(own), 1.0) - 0.5, 0.0, 1.0);
+}
+
+// The widest circle in front that may reach this pixel.
+float widest_in_front(float own)
+{
+    const int count = 32;
+    float widest = 0.0;
+    int i = 0;
+    do {
+        vec2 offset = spiral(i, count);
+        offset *= length(offset) * reach * gesso.region.w;
+        float other = texelFetch(circles, neighbour(offset), 0).x;
+        widest = nearness(own, other) > 0.0 && 2.0 * abs(other) + 2.0 > length(offset) ? max(widest, abs(other)) : widest;
+    } while (++i < count);
+    return widest;
 }
 
 void main()
 {
-    last_pixel = ivec2(gesso.size) - 1;
-    most = reach * gesso.region.w;
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-    float own = circle_at(pixel);
+    vec4 center = texelFetch(sharp, ivec2(gl_FragCoord.xy), 0);
+    float own = texelFetch(circles, ivec2(gl_FragCoord.xy), 0).x, widest = widest_in_front(own);
 
-    // The widest circle in front that reaches this pixel decides how far to gather.
-    float radius = abs(own);
+    vec4 front = vec4(0.0), around = center * 1e-3;
+    float front_weight = 0.0, around_weight = 1e-3;
     int i = 0;
     do {
-        vec2 offset = spiral(i, 24, 0.0);
-        offset *= length(offset) * most;
-        float other = circle_at(neighbour(offset));
-        radius = other < own && abs(other) * 1.5 + 1.0 > length(offset) ? max(radius, abs(other)) : radius;
-    } while (++i < 24);
+        vec2 point = spiral(i, dof_samples);
+        float area = 2.0 * length(point) / float(dof_samples);
 
-    vec4 front = vec4(0.0), around = texelFetch(sharp, pixel, 0) * 1e-3;
-    float front_weight = 0.0, around_weight = 1e-3;
-    float turn = float(gesso.round) * 1.1 + float((pixel.x & 1) + 2 * (pixel.y & 1)) * (0.5 * GESSO_PI);
-    i = 0;
-    do {
-        vec2 offset = spiral(i, dof_samples, turn) * radius;
-        ivec2 at = neighbour(offset);
-        vec4 light = texelFetch(sharp, at, 0);
-        float other = circle_at(at), distance = length(offset);
-        float nearer = clamp((own - other) / max(0.25 * abs(own), 1.0) - 0.5, 0.0, 1.0);
-
-        float cover = nearer * clamp(abs(other) - distance + 0.5, 0.0, 1.0) * step(0.5, abs(other));
-        cover *= radius * radius / (max(other * other, 0.25) * float(dof_samples));
-        front += light * cover;
-        front_weight += cover;
-
-        float share = (1.0 - nearer) * clamp(abs(own) - distance + 0.5, 0.0, 1.0) * step(0.5, abs(own));
-        around += light * share;
+        ivec2 at = neighbour(point * abs(own));
+        float share = area * (1.0 - nearness(own, texelFetch(circles, at, 0).x));
+        around += texelFetch(sharp, at, 0) * share;
         around_weight += share;
-    } while (++i < dof_samples && radius >= 0.5);
 
-    vec4 behind = radius >= 0.5 ? around / around_weight : texelFetch(sharp, pixel, 0);
-    color = mix(behind, front / max(front_weight, 1e-6), min(front_weight, 1.0));
+        at = neighbour(point * widest);
+        float other = texelFetch(circles, at, 0).x;
+        float cover = nearness(own, other) * clamp(abs(other) - length(point) * widest + 0.5, 0.0, 1.0);
+        cover *= area * widest * widest / max(other * other, 1.0);
+        front += texelFetch(sharp, at, 0) * cover;
+        front_weight += cover;
+    } while (++i < dof_samples && max(abs(own), widest) >= 0.5);
+
+    vec4 behind = abs(own) >= 0.5 ? around / around_weight : center;
+    color = widest >= 0.5 ? mix(behind, front / max(front_weight, 1e-6), min(front_weight, 1.0)) : behind;
 }

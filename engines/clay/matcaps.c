@@ -11,14 +11,15 @@ typedef struct {
     float sheen; /* A glow at grazing angles. */
 } material;
 
-const char *const matcap_names[] = {"clay", "terracotta", "porcelain", "wax", "jade", "graphite", "bronze", "steel", NULL};
+const char *const matcap_names[] = {"clay",     "terracotta", "porcelain", "wax", "jade",
+                                    "graphite", "bronze",     "steel",     NULL};
 
 static const material materials[] = {
-    {{0.56F, 0.50F, 0.44F}, {0.14F, 0.09F, 0.06F}, {0.035F, 0.035F, 0.035F}, 0.52F, 0.05F},
-    {{0.52F, 0.17F, 0.08F}, {0.16F, 0.08F, 0.05F}, {0.02F, 0.02F, 0.02F}, 0.62F, 0.10F},
-    {{0.66F, 0.68F, 0.70F}, {0.30F, 0.32F, 0.36F}, {0.045F, 0.045F, 0.045F}, 0.20F, 0},
-    {{0.40F, 0.045F, 0.03F}, {0.55F, 0.15F, 0.08F}, {0.04F, 0.04F, 0.04F}, 0.36F, 0.25F},
-    {{0.06F, 0.30F, 0.16F}, {0.35F, 0.75F, 0.45F}, {0.05F, 0.05F, 0.05F}, 0.24F, 0.45F},
+    {{0.47F, 0.40F, 0.335F}, {0.10F, 0.05F, 0.02F}, {0.04F, 0.04F, 0.04F}, 0.46F, 0.04F},
+    {{0.42F, 0.15F, 0.08F}, {0.16F, 0.08F, 0.05F}, {0.02F, 0.02F, 0.02F}, 0.62F, 0.10F},
+    {{0.58F, 0.60F, 0.62F}, {0.18F, 0.20F, 0.24F}, {0.045F, 0.045F, 0.045F}, 0.20F, 0},
+    {{0.29F, 0.04F, 0.028F}, {0.55F, 0.15F, 0.08F}, {0.04F, 0.04F, 0.04F}, 0.36F, 0.25F},
+    {{0.055F, 0.20F, 0.125F}, {0.2F, 0.5F, 0.3F}, {0.05F, 0.05F, 0.05F}, 0.24F, 0.45F},
     {{0.045F, 0.048F, 0.055F}, {0, 0, 0}, {0.07F, 0.073F, 0.08F}, 0.45F, 0.10F},
     {{0.035F, 0.02F, 0.008F}, {0, 0, 0}, {0.50F, 0.27F, 0.10F}, 0.46F, 0},
     {{0.02F, 0.022F, 0.025F}, {0, 0, 0}, {0.44F, 0.46F, 0.50F}, 0.38F, 0},
@@ -29,12 +30,12 @@ static const struct {
     float direction[3], color[3];
     float size; /* Its angular radius. */
 } lights[] = {
-    {{-0.50F, 0.62F, 0.605F}, {1.08F, 1.02F, 0.94F}, 0.22F},
-    {{0.82F, -0.06F, 0.569F}, {0.13F, 0.155F, 0.20F}, 0.40F},
+    {{-0.58F, 0.62F, 0.528F}, {1.12F, 1.06F, 0.98F}, 0.22F},
+    {{0.82F, -0.06F, 0.569F}, {0.09F, 0.115F, 0.15F}, 0.40F},
     {{0.66F, 0.44F, -0.609F}, {0.62F, 0.70F, 0.85F}, 0.25F},
 };
 
-static const float sky[3] = {0.17F, 0.185F, 0.22F}, ground[3] = {0.06F, 0.052F, 0.045F};
+static const float sky[3] = {0.12F, 0.135F, 0.16F}, ground[3] = {0.04F, 0.036F, 0.03F};
 
 static float dot(const float a[3], const float b[3])
 {
@@ -78,11 +79,17 @@ static void shade(const material *m, const float n[3], float *rgb)
         for (int c = 0; c < 3; c++) {
             float wrapped = (dot(n, l) + m->scatter[c]) / (1 + m->scatter[c]), soft = lights[i].size / 2;
             float diffuse = (wrapped + hypotf(wrapped, soft)) / 2;
-            rgb[c] += lights[i].color[c] * (m->diffuse[c] * diffuse + gloss * fresnel(m->specular[c], 1, sqrtf((1 + l[2]) / 2)));
+            rgb[c] += lights[i].color[c] *
+                      (m->diffuse[c] * diffuse + gloss * fresnel(m->specular[c], 1, sqrtf((1 + l[2]) / 2)));
         }
     }
-    for (int c = 0; c < 3; c++) /* A shoulder, so that highlights keep their shape on a display. */
-        rgb[c] = rgb[c] < 0.6F ? rgb[c] : 0.6F + 0.4F * tanhf((rgb[c] - 0.6F) / 0.4F);
+
+    /* A shoulder that keeps the hue, so that highlights keep their shape on a display. */
+    float peak = fmaxf(rgb[0], fmaxf(rgb[1], rgb[2]));
+    for (int c = 0; c < 3 && peak > 0.6F; c++) {
+        float kept = 0.6F + 0.4F * tanhf((peak - 0.6F) / 0.4F), white = 0.25F * (1 - kept / peak);
+        rgb[c] = kept * (rgb[c] / peak * (1 - white) + white);
+    }
 }
 
 void matcap_paint(uint32_t choice, uint32_t size, float *rgba)

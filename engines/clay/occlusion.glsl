@@ -32,7 +32,6 @@ void main()
     float phase = float((texel.x % 3 + texel.y % 3 * 3) * 4 % 9) + fract(float(gesso.round) * 0.618034 + 0.5);
     vec2 direction = vec2(cos(phase * 2.399963), sin(phase * 2.399963));
     const mat2 nine_golden_angles = mat2(-0.924346, 0.381556, -0.381556, -0.924346);
-    const mat2 quarter_turn = mat2(0.0, 1.0, -1.0, 0.0);
     float sum = 0.0;
     int i = 0;
     do {
@@ -41,7 +40,7 @@ void main()
         float squared = max(dot(offset, offset), 1e-6);
         float elevation = dot(offset, normal) * inversesqrt(squared);
         sum += max(elevation - 0.12, 0.0) * clamp(1.0 - squared / (2.25 * radius * radius), 0.0, 1.0);
-        direction = nine_golden_angles * quarter_turn * direction;
+        direction = nine_golden_angles * direction;
     } while (++i < ao_samples && -center.z < GESSO_FAR);
 
     color = vec4(-center.z < GESSO_FAR ? sum / float(ao_samples) : 0.0, -center.z, 0.0, 0.0);

@@ -27,6 +27,6 @@ void surface(gesso_surface s)
     vec3 light = textureLod(matcap, vec2(0.5) + across * vec2(0.49, -0.49), 0.0).rgb;
     light *= tint * mix(vec3(1.0), s.color.rgb, material_color);
     if (ao)
-        light *= exp2(-3.5 * ao_strength * occlusion_at(s, dot(normal, eye)));
+        light *= exp2(-9.0 * ao_strength * occlusion_at(s, dot(normal, eye)));
     color = vec4(light, 1.0);
 }

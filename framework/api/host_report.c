@@ -6,10 +6,11 @@
 static json_t *manifest_json(const gesso_context *context, const plugin *each)
 {
     const plugin *used = registry_find(context->registry, each->manifest.name, NULL);
-    g_autofree char *hidden = used == each ? NULL : g_strdup_printf("%s has the same name, and comes first", used->manifest.path);
-    return json_pack("{so so so so so}", "name", json_text(each->manifest.name), "description", json_text(each->description),
-                     "manifest", json_text(each->manifest.path), "library", json_text(each->library), "refused",
-                     json_text(each->refusal ? each->refusal : hidden));
+    g_autofree char *hidden =
+        used == each ? NULL : g_strdup_printf("%s has the same name, and comes first", used->manifest.path);
+    return json_pack("{so so so so so}", "name", json_text(each->manifest.name), "description",
+                     json_text(each->description), "manifest", json_text(each->manifest.path), "library",
+                     json_text(each->library), "refused", json_text(each->refusal ? each->refusal : hidden));
 }
 
 char *gesso_manifests_json(gesso_context *context)
@@ -42,9 +43,9 @@ char *gesso_devices_json(gesso_context *context)
         g_clear_error(error);
         drw_device *device;
         for (int index = 0; (device = (*backend)->open(index, error)); index++) {
-            json_array_append_new(list, json_pack("{ss si so so sb si}", "backend", (*backend)->name, "index", index, "name",
-                                                  json_text(device->name), "driver", json_text(device->driver), "software",
-                                                  device->software, "max_size", device->max_texture_side));
+            json_array_append_new(list, json_pack("{ss si so so sb si}", "backend", (*backend)->name, "index", index,
+                                                  "name", json_text(device->name), "driver", json_text(device->driver),
+                                                  "software", device->software, "max_size", device->max_texture_side));
             (*backend)->close(device);
         }
     }

@@ -25,15 +25,18 @@ static char *find_profile(const gesso_context *context, const char *name, const 
     g_auto(GStrv) shipped = shipped_names(folder);
     if (g_strv_contains((const char *const *)shipped, name))
         return g_strconcat(folder, "/", name, ".yaml", NULL);
-    g_autofree char *path = from_folder && !g_path_is_absolute(name) ? g_build_filename(from_folder, name, NULL) : g_strdup(name);
+    g_autofree char *path =
+        from_folder && !g_path_is_absolute(name) ? g_build_filename(from_folder, name, NULL) : g_strdup(name);
     if (strpbrk(name, "./") || g_file_test(path, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&path);
     g_autofree char *all = g_strjoinv(", ", shipped);
     if (*shipped)
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_FILE, "no profile '%s' among the shipped ones (%s); the nearest is '%s'",
-                    name, all, nearest_name(name, (const char *const *)shipped));
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_FILE,
+                    "no profile '%s' among the shipped ones (%s); the nearest is '%s'", name, all,
+                    nearest_name(name, (const char *const *)shipped));
     else
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_FILE, "no profile '%s': the installation has none in %s", name, folder);
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_FILE, "no profile '%s': the installation has none in %s", name,
+                    folder);
     return NULL;
 }
 
@@ -120,7 +123,8 @@ bool gesso_profile_set(gesso_profile *profile, const char *key, const char *yaml
     GError **error = context_error(profile->context);
     g_auto(GStrv) path = g_utf8_validate(key, -1, NULL) ? split_key(key) : NULL;
     if (!path)
-        return FAIL(error, GESSO_ERROR_USAGE, "'%s' is no key: write it as in render.size or objects.\"Cube.001\".hide", key);
+        return FAIL(error, GESSO_ERROR_USAGE, "'%s' is no key: write it as in render.size or objects.\"Cube.001\".hide",
+                    key);
     if (strcmp(path[0], "extends") == 0)
         return FAIL(error, GESSO_ERROR_USAGE, "only a profile's file can say extends");
     g_autofree char *origin = g_strconcat("-s ", key, NULL);
@@ -145,7 +149,8 @@ profile_settings *profile_resolve(const gesso_profile *profile, const plugin **e
         g_autofree char *where = tree_where(name->node);
         g_prefix_error(error, "%s: ", where);
     }
-    return *engine && settings_read_params(settings, name->text, (*engine)->specs, error) ? g_steal_pointer(&settings) : NULL;
+    return *engine && settings_read_params(settings, name->text, (*engine)->specs, error) ? g_steal_pointer(&settings)
+                                                                                          : NULL;
 }
 
 bool gesso_profile_check(gesso_profile *profile)
@@ -161,8 +166,9 @@ bool gesso_profile_check(gesso_profile *profile)
         g_autoptr(GError) refusal = NULL;
         g_autofree char *where = tree_where(block);
         engine = registry_load(profile->context->registry, block->key, &refusal);
-        if (engine ? !settings_read_params(settings, block->key, engine->specs, error)
-                   : !context_warn(profile->context, error, "%s: this block is not checked: %s", where, refusal->message))
+        if (engine
+                ? !settings_read_params(settings, block->key, engine->specs, error)
+                : !context_warn(profile->context, error, "%s: this block is not checked: %s", where, refusal->message))
             return false;
     }
     return true;

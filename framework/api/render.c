@@ -35,7 +35,8 @@ void gesso_renderer_free(gesso_renderer *self)
 bool gesso_renderer_load(gesso_renderer *self, const char *path)
 {
     GError **error = context_error(self->context);
-    return renderer_load(self->renderer, path, error) && context_warn_all(self->context, self->renderer->stage->warnings, error);
+    return renderer_load(self->renderer, path, error) &&
+           context_warn_all(self->context, self->renderer->stage->warnings, error);
 }
 
 gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
@@ -48,14 +49,16 @@ static bool check_names(const gesso_job *job, const GArray *frames, GError **err
 {
     g_autofree char *one = frames_output_path(job->output, "", 1), *two = frames_output_path(job->output, "", 2);
     if (frames->len > 1 && strcmp(one, two) == 0)
-        return FAIL(error, GESSO_ERROR_USAGE, "%s: with several frames, the output needs #### for the frame", job->output);
+        return FAIL(error, GESSO_ERROR_USAGE, "%s: with several frames, the output needs #### for the frame",
+                    job->output);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const char *const *scene_path = job->scenes; *scene_path; scene_path++) {
         char *path = frames_output_path(job->output, *scene_path, 1);
         const char *other = g_hash_table_lookup(paths, path);
         g_hash_table_insert(paths, path, (void *)*scene_path);
         if (other)
-            return FAIL(error, GESSO_ERROR_USAGE, "%s and %s would go to the same file: the output needs {scene}, and they different names",
+            return FAIL(error, GESSO_ERROR_USAGE,
+                        "%s and %s would go to the same file: the output needs {scene}, and they different names",
                         other, *scene_path);
     }
     return true;
@@ -78,7 +81,8 @@ static void count_file(void *user)
     report(user);
 }
 
-static bool render_scene(gesso_renderer *self, const char *path, const GArray *frames, const char *output, writer *files)
+static bool render_scene(gesso_renderer *self, const char *path, const GArray *frames, const char *output,
+                         writer *files)
 {
     bool fine = gesso_renderer_load(self, path);
     for (unsigned i = 0; fine && i < frames->len; i++) {

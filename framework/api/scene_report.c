@@ -16,12 +16,14 @@ static void report_nodes(const scene *self, json_t *report)
 {
     json_t *objects = json_array(), *cameras = json_array(), *lights = json_array();
     for (const scene_node *node = self->nodes; node < self->nodes + self->node_count; node++) {
-        json_array_append_new(objects, json_pack("{ss so so}", "name", node->name, "parent",
-                                                 name_or_null(node->parent < 0 ? NULL : self->nodes[node->parent].name), "mesh",
-                                                 name_or_null(node->mesh < 0 ? NULL : self->meshes[node->mesh].name)));
+        json_array_append_new(objects,
+                              json_pack("{ss so so}", "name", node->name, "parent",
+                                        name_or_null(node->parent < 0 ? NULL : self->nodes[node->parent].name), "mesh",
+                                        name_or_null(node->mesh < 0 ? NULL : self->meshes[node->mesh].name)));
         if (node->camera >= 0)
-            json_array_append_new(cameras, json_pack("{ss ss}", "name", node->name, "type",
-                                                     self->cameras[node->camera].perspective ? "perspective" : "orthographic"));
+            json_array_append_new(cameras,
+                                  json_pack("{ss ss}", "name", node->name, "type",
+                                            self->cameras[node->camera].perspective ? "perspective" : "orthographic"));
         if (node->light >= 0)
             json_array_append_new(lights, json_pack("{ss ss sf}", "name", node->name, "type",
                                                     scene_light_kinds[self->lights[node->light].kind], "intensity",
@@ -43,7 +45,8 @@ static void report_lists(const scene *self, json_t *report)
 {
     json_t *list = new_list(report, "scenes");
     for (size_t i = 0; i < self->set_count; i++)
-        json_array_append_new(list, json_pack("{ss sb}", "name", self->sets[i].name, "default", (int)i == self->default_set));
+        json_array_append_new(list,
+                              json_pack("{ss sb}", "name", self->sets[i].name, "default", (int)i == self->default_set));
     list = new_list(report, "animations");
     for (const scene_animation *clip = self->animations; clip < self->animations + self->animation_count; clip++)
         json_array_append_new(list, json_pack("{ss sf}", "name", clip->name, "seconds", clip->end));
@@ -74,8 +77,8 @@ static json_t *report_geometry(const scene *self, const GArray *placements)
     scene_pose_set(pose, self->animation_count ? self->animations : NULL, 0);
     box bounds = BOX_EMPTY;
     scene_visit_hull(pose, placements, scene_add_to_box, &bounds);
-    return json_pack("{so sI sI sI sI so?}", "path", json_text(self->path), "triangles", elements[3], "lines", elements[2],
-                     "points", elements[1], "vertices", vertices, "bounds",
+    return json_pack("{so sI sI sI sI so?}", "path", json_text(self->path), "triangles", elements[3], "lines",
+                     elements[2], "points", elements[1], "vertices", vertices, "bounds",
                      json_pack("{so so}", "min", vector_json(bounds.min), "max", vector_json(bounds.max)));
 }
 

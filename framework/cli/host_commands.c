@@ -6,8 +6,8 @@
 static void print_engine(json_t *engine)
 {
     const char *description = report_text(engine, "description"), *refused = report_text(engine, "refused");
-    terminal_print("%s%s%s\n  %s\n", report_text(engine, "name"), description ? ": " : "", description ? description : "",
-                   report_text(engine, "manifest"));
+    terminal_print("%s%s%s\n  %s\n", report_text(engine, "name"), description ? ": " : "",
+                   description ? description : "", report_text(engine, "manifest"));
     if (refused)
         terminal_print("  refused: %s\n", refused);
     const json_t *params = json_object_get(engine, "parameters");
@@ -47,7 +47,8 @@ static void add_parameters(json_t *engine)
     if (report)
         json_object_update(engine, report);
     else
-        json_object_set_new(engine, "refused", json_sprintf("it failed while loading: %s", error ? error->message : "no report"));
+        json_object_set_new(engine, "refused",
+                            json_sprintf("it failed while loading: %s", error ? error->message : "no report"));
 }
 
 int command_engines(const invocation *call)
@@ -68,8 +69,9 @@ static void print_devices(json_t *devices)
 {
     for (size_t i = 0; i < json_array_size(devices); i++) {
         const json_t *device = json_array_get(devices, i);
-        terminal_print("%s %d: %s, %s%s\n", report_text(device, "backend"), (int)json_integer_value(json_object_get(device, "index")),
-                       report_text(device, "name"), report_text(device, "driver"),
+        terminal_print("%s %d: %s, %s%s\n", report_text(device, "backend"),
+                       (int)json_integer_value(json_object_get(device, "index")), report_text(device, "name"),
+                       report_text(device, "driver"),
                        json_is_true(json_object_get(device, "software")) ? ", in software" : "");
     }
 }

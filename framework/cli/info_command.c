@@ -32,9 +32,10 @@ static void print_scene(json_t *scene)
             terminal_print("%-12s%" JSON_INTEGER_FORMAT "\n", key, json_integer_value(value));
         else if (json_is_array(value))
             print_list(key, value);
-        else if (json_unpack(value, "{s[FFF] s[FFF]}", "min", low, low + 1, low + 2, "max", high, high + 1, high + 2) == 0)
-            terminal_print("%-12s%.4g x %.4g x %.4g m, from (%.7g, %.7g, %.7g)\n", key, high[0] - low[0], high[1] - low[1],
-                           high[2] - low[2], low[0], low[1], low[2]);
+        else if (json_unpack(value, "{s[FFF] s[FFF]}", "min", low, low + 1, low + 2, "max", high, high + 1, high + 2) ==
+                 0)
+            terminal_print("%-12s%.4g x %.4g x %.4g m, from (%.7g, %.7g, %.7g)\n", key, high[0] - low[0],
+                           high[1] - low[1], high[2] - low[2], low[0], low[1], low[2]);
     }
 }
 

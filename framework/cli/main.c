@@ -37,15 +37,18 @@ static void print_help(FILE *stream)
 static GOptionContext *make_parser(const command *chosen, invocation *call)
 {
     const GOptionEntry options[] = {
-        {"profile", 'p', 0, G_OPTION_ARG_FILENAME, &call->profile, "A shipped profile's name, or a YAML file", "PROFILE"},
+        {"profile", 'p', 0, G_OPTION_ARG_FILENAME, &call->profile, "A shipped profile's name, or a YAML file",
+         "PROFILE"},
         {"engine", 'e', 0, G_OPTION_ARG_FILENAME, &call->engine, "The engine, in place of the profile's", "ENGINE"},
         {"set", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->settings, "Set a profile key to a YAML value", "KEY=VALUE"},
         {"frames", 'f', 0, G_OPTION_ARG_FILENAME, &call->frames, "Such as 1-3,5,7-20:2", "FRAMES"},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->outputs, "A .png or .exr path, with #### for the frame and {scene}", "OUTPUT"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->outputs,
+         "A .png or .exr path, with #### for the frame and {scene}", "OUTPUT"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, "Print JSON", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &call->strict, "Fail on a warning", NULL},
     };
-    g_autofree char *name = g_strconcat("gesso ", chosen->name, NULL), *example = g_strconcat("Example:\n  ", chosen->example, NULL);
+    g_autofree char *name = g_strconcat("gesso ", chosen->name, NULL),
+                    *example = g_strconcat("Example:\n  ", chosen->example, NULL);
     g_set_prgname(name);
     GOptionContext *parser = g_option_context_new(chosen->arguments);
     g_option_context_set_summary(parser, chosen->summary);
@@ -56,7 +59,9 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
             g_option_context_add_main_entries(parser, (GOptionEntry[]){options[i], {0}}, NULL);
     }
     g_option_context_add_main_entries(
-        parser, (GOptionEntry[]){{G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->arguments, NULL, NULL}, {0}}, NULL);
+        parser,
+        (GOptionEntry[]){{G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->arguments, NULL, NULL}, {0}},
+        NULL);
     return parser;
 }
 
@@ -69,8 +74,10 @@ static int parse_and_run(const command *chosen, invocation *call, int argc, char
     call->argument_count = call->arguments ? g_strv_length(call->arguments) : 0;
     if (call->argument_count < chosen->least || call->argument_count > chosen->most)
         return terminal_usage("expected: gesso %s %s", chosen->name, chosen->arguments);
-    call->context = gesso_context_new(&(gesso_context_desc){
-        .abi_version = GESSO_ABI_VERSION, .strict = call->strict, .warning = terminal_warning, .progress = terminal_progress});
+    call->context = gesso_context_new(&(gesso_context_desc){.abi_version = GESSO_ABI_VERSION,
+                                                            .strict = call->strict,
+                                                            .warning = terminal_warning,
+                                                            .progress = terminal_progress});
     return chosen->run(call);
 }
 

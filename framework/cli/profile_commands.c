@@ -28,7 +28,8 @@ int command_render(const invocation *call)
         return terminal_usage("expected one -o OUTPUT");
     g_autoptr(gesso_profile) profile = NULL;
     int status = stack_profile(call, call->profile, &profile);
-    gesso_job job = {.scenes = (const char *const *)call->arguments, .frames = call->frames, .output = call->outputs[0]};
+    gesso_job job = {
+        .scenes = (const char *const *)call->arguments, .frames = call->frames, .output = call->outputs[0]};
     return status != EXIT_SUCCESS || gesso_render(profile, &job) ? status : terminal_failure(call->context);
 }
 
@@ -49,7 +50,8 @@ static void print_key_table(const json_t *specs, bool with_scopes)
 /* This is docs/profile-keys.md. */
 static void print_keys(json_t *report)
 {
-    puts("# Profile keys\n\n`gesso profile keys` prints this page. [Profiles](profiles.md) says how keys are written and merged.\n");
+    puts("# Profile keys\n\n`gesso profile keys` prints this page. [Profiles](profiles.md) says how keys are written "
+         "and merged.\n");
     print_key_table(json_object_get(report, "keys"), false);
     puts("\n## Keys of a rule\n");
     print_key_table(json_object_get(report, "rule_keys"), true);

@@ -52,6 +52,7 @@ char *report_type(const json_t *spec)
     if (*choices)
         g_string_append_printf(text, "%s %s", g_str_equal(type, "file") ? ", or one of" : " of", choices);
     if (json_is_array(range))
-        g_string_append_printf(text, ", %g to %g", json_number_value(json_array_get(range, 0)), json_number_value(json_array_get(range, 1)));
+        g_string_append_printf(text, ", %g to %g", json_number_value(json_array_get(range, 0)),
+                               json_number_value(json_array_get(range, 1)));
     return g_string_free(text, false);
 }

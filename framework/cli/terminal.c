@@ -38,7 +38,8 @@ int terminal_usage(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments), *hint = g_strdup_printf("\nTry '%s --help'.\n", g_get_prgname());
+    g_autofree char *text = g_strdup_vprintf(format, arguments),
+                    *hint = g_strdup_printf("\nTry '%s --help'.\n", g_get_prgname());
     va_end(arguments);
     print_safely(stderr, "gesso: ", text, hint);
     return EXIT_USAGE;

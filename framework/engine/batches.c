@@ -17,7 +17,9 @@ static GBytes *batch_key(const engine_shader *shader, int split, const look *eac
     for (int rank = 0; rank < 3; rank++) {
         for (size_t i = 0; i < shader->input_count; i++) {
             const gesso_variable *input = &shader->desc.inputs[i];
-            if (shader->params[i] >= 0 && rank == (input->flags & GESSO_CONSTANT ? 0 : input->type == GESSO_IMAGE ? 1 : 2))
+            if (shader->params[i] >= 0 && rank == (input->flags & GESSO_CONSTANT ? 0
+                                                   : input->type == GESSO_IMAGE  ? 1
+                                                                                 : 2))
                 append_value(key, each->params[shader->params[i]]);
         }
     }
@@ -44,7 +46,8 @@ static batch_list *make_list(const engine *self, uint32_t shader, int split)
     size_t count = looks_count(shown->looks);
     g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(keyed_look));
     for (size_t i = 0; i < count; i++)
-        g_array_append_vals(sorted, &(keyed_look){batch_key(self->shaders->pdata[shader], split, looks_get(shown->looks, i)), i}, 1);
+        g_array_append_vals(
+            sorted, &(keyed_look){batch_key(self->shaders->pdata[shader], split, looks_get(shown->looks, i)), i}, 1);
     g_array_sort(sorted, by_key);
 
     batch_list *list = g_new(batch_list, 1);

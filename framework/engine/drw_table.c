@@ -26,7 +26,8 @@ static bool read_struct(gesso_frame *frame, abi_struct kind, const void *given, 
 
 static uint64_t lend(gesso_frame *frame, handle_kind kind, void *object, uint32_t index)
 {
-    return handles_add(&frame->engine->handles, (handle){.kind = kind, .object = object, .index = index, .transient = true});
+    return handles_add(&frame->engine->handles,
+                       (handle){.kind = kind, .object = object, .index = index, .transient = true});
 }
 
 /* What is being drawn --------------------------------------------------------------------------------------------- */
@@ -107,7 +108,8 @@ static gesso_texture create_texture(gesso_frame *frame, const gesso_texture_desc
         !(desc.pixels = or_zeros(frame, desc.pixels, drw_format_size(desc.format) * desc.width * desc.height, &zeros)))
         return (gesso_texture){0};
     drw_device *device = frame->engine->device;
-    drw_texture *texture = device->backend->texture_new(device, &(drw_texture){desc.format, (int)desc.width, (int)desc.height, 0, false}, desc.pixels);
+    drw_texture *texture = device->backend->texture_new(
+        device, &(drw_texture){desc.format, (int)desc.width, (int)desc.height, 0, false}, desc.pixels);
     return (gesso_texture){handles_add(&frame->engine->handles, (handle){.kind = HANDLE_TEXTURE, .object = texture})};
 }
 
@@ -115,7 +117,8 @@ static gesso_buffer create_buffer(gesso_frame *frame, size_t count, const float 
 {
     enum { MOST = 1 << 23 }; /* The 128 MiB that every API allows. */
     g_autofree void *zeros = NULL;
-    if (!begin(frame, __func__) || !((count >= 1 && count <= MOST) || MISUSE(frame, "count must be from 1 to %d", MOST)) ||
+    if (!begin(frame, __func__) ||
+        !((count >= 1 && count <= MOST) || MISUSE(frame, "count must be from 1 to %d", MOST)) ||
         !(values = or_zeros(frame, values, 16 * count, &zeros)))
         return (gesso_buffer){0};
     drw_device *device = frame->engine->device;
@@ -183,7 +186,8 @@ static gesso_texture attachment(gesso_frame *frame, uint32_t framebuffer, uint32
     const gesso_format *formats = frame->engine->plugin->engine.framebuffers[framebuffer].attachments;
     if (index >= GESSO_MAX_ATTACHMENTS || !formats[index])
         return (gesso_texture){MISUSE(frame, "framebuffer %u has no attachment %u", framebuffer, index)};
-    return (gesso_texture){lend(frame, HANDLE_TEXTURE, formats[index] == GESSO_DEPTH ? target->depth : target->colors[index], 0)};
+    return (gesso_texture){
+        lend(frame, HANDLE_TEXTURE, formats[index] == GESSO_DEPTH ? target->depth : target->colors[index], 0)};
 }
 
 static gesso_texture prepass_depth(gesso_frame *frame)
@@ -196,9 +200,17 @@ static gesso_texture prepass_depth(gesso_frame *frame)
 static bool read_view(gesso_frame *frame, const gesso_view *view, drw_camera *camera)
 {
     const drw_texture *target = drw_target_texture(&frame->pass->target);
-    double top = view->fov > 0 ? tan(view->fov / 2.0) : view->height / 2.0, right = top * target->width / target->height;
-    *camera = (drw_camera){affine_look(vec3_from_floats(view->position), vec3_from_floats(view->forward), vec3_from_floats(view->up)),
-                           view->fov > 0, -right, right, -top, top, view->clip_start, view->clip_end};
+    double top = view->fov > 0 ? tan(view->fov / 2.0) : view->height / 2.0,
+           right = top * target->width / target->height;
+    *camera = (drw_camera){
+        affine_look(vec3_from_floats(view->position), vec3_from_floats(view->forward), vec3_from_floats(view->up)),
+        view->fov > 0,
+        -right,
+        right,
+        -top,
+        top,
+        view->clip_start,
+        view->clip_end};
     if (!(top > 0) || view->fov >= G_PI || !(affine_determinant(&camera->pose) > 0.5))
         return MISUSE(frame, "the view needs a forward direction, and a fov below pi or else a height");
     if (!(camera->far > camera->near) || (camera->perspective ? camera->near <= 0 : isinf(camera->far)))
@@ -220,7 +232,8 @@ static void set_view(gesso_frame *frame, const gesso_view *given, float image_fr
 
 /* Batches --------------------------------------------------------------------------------------------------------- */
 
-static const engine_shader *find_shader(gesso_frame *frame, uint32_t index, gesso_shader_kind kind, gesso_shader_kind other_kind)
+static const engine_shader *find_shader(gesso_frame *frame, uint32_t index, gesso_shader_kind kind,
+                                        gesso_shader_kind other_kind)
 {
     const GPtrArray *shaders = frame->engine->shaders;
     const engine_shader *shader = index < shaders->len ? shaders->pdata[index] : NULL;
@@ -268,7 +281,8 @@ static bool check_draw(gesso_frame *frame, const gesso_shader_desc *shader, uint
     drw_texture *const *colors = frame->pass->target.colors;
     for (int i = 0; i < DRW_MAX_COLORS && colors[i]; i++) {
         if (shader->outputs ? !shader->outputs[i].name : i > 0)
-            return MISUSE(frame, "shader '%s' has no output for attachment %d of the bound framebuffer", shader->name, i);
+            return MISUSE(frame, "shader '%s' has no output for attachment %d of the bound framebuffer", shader->name,
+                          i);
         if ((shader->outputs && shader->outputs[i].type == GESSO_INT) != drw_format_is_integer(colors[i]->format))
             return MISUSE(frame, "of shader '%s' and attachment %d, one has integers and one floats", shader->name, i);
     }
@@ -285,7 +299,8 @@ static void draw_batches(gesso_frame *frame, const batch_list *list, uint32_t fi
     shader_inputs inputs;
     drw_batch drawn = {list->partition, first, shader->shader, shader->desc.kind, state, inputs.values};
     for (; drawn.index < end; drawn.index++)
-        if (!frame_inputs(frame, shader, given, list, drawn.index, &inputs) || !drw_draw_batch(canvas, frame->pass, &drawn, &frame->error))
+        if (!frame_inputs(frame, shader, given, list, drawn.index, &inputs) ||
+            !drw_draw_batch(canvas, frame->pass, &drawn, &frame->error))
             return;
     if (state & GESSO_DEPTH_WRITE && drawn.kind == GESSO_SHADER_SURFACE && frame->pass->target.depth &&
         drw_pass_is_resolved(canvas, frame->pass))
@@ -318,7 +333,8 @@ static void draw_background(gesso_frame *frame, gesso_background which)
         return;
     const profile_keys *keys = &frame->engine->settings->keys;
     const drw_texture *color = frame->pass->target.colors[0];
-    if (!(color && !drw_format_is_integer(color->format)) && !MISUSE(frame, "the bound framebuffer has no float colour"))
+    if (!(color && !drw_format_is_integer(color->format)) &&
+        !MISUSE(frame, "the bound framebuffer has no float colour"))
         return;
     if (keys->render.transparent.number && drw_pass_is_resolved(frame->engine->canvas, frame->pass))
         return;
@@ -348,7 +364,9 @@ static void dispatch(gesso_frame *frame, uint32_t index, const uint32_t groups[3
 {
     const engine_shader *shader = begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_COMPUTE, 0) : NULL;
     shader_inputs inputs;
-    if (shader && ((groups && (groups[0] | groups[1] | groups[2]) <= 65535) || MISUSE(frame, "groups must be three numbers up to 65535")) &&
+    if (shader &&
+        ((groups && (groups[0] | groups[1] | groups[2]) <= 65535) ||
+         MISUSE(frame, "groups must be three numbers up to 65535")) &&
         frame_inputs(frame, shader, given, NULL, 0, &inputs))
         drw_dispatch(frame->engine->canvas, frame->pass, shader->shader, groups, inputs.values, &frame->error);
 }

@@ -109,11 +109,13 @@ static bool make_framebuffer(gesso_frame *frame, const gesso_framebuffer_desc *d
     double width = desc->width ? desc->width : ceil(frame->info.width * scale);
     double height = desc->height ? desc->height : ceil(frame->info.height * scale);
     if (MAX(width, height) > device->max_texture_side || desc->layers > (uint32_t)device->max_layers)
-        return FAIL(&frame->error, GESSO_ERROR_LIMIT, "framebuffer '%s' is past the device's limit of %d pixels a side and %d layers",
-                    desc->name, device->max_texture_side, device->max_layers);
+        return FAIL(&frame->error, GESSO_ERROR_LIMIT,
+                    "framebuffer '%s' is past the device's limit of %d pixels a side and %d layers", desc->name,
+                    device->max_texture_side, device->max_layers);
     for (size_t i = 0; desc->attachments[i]; i++) {
         drw_texture texture = {desc->attachments[i], (int)width, (int)height, (int)desc->layers, desc->cube};
-        *(texture.format == GESSO_DEPTH ? &target->depth : &target->colors[i]) = device->backend->texture_new(device, &texture, NULL);
+        *(texture.format == GESSO_DEPTH ? &target->depth : &target->colors[i]) =
+            device->backend->texture_new(device, &texture, NULL);
     }
     return device->backend->check(device, &frame->error);
 }
@@ -129,7 +131,8 @@ drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index)
     drw_target *target = &framebuffer->target;
     if (!drw_target_texture(target) && !make_framebuffer(frame, &self->plugin->engine.framebuffers[index], target))
         return NULL;
-    for (target->layer = 0; !framebuffer->ready && target->layer < drw_texture_layers(drw_target_texture(target)); target->layer++)
+    for (target->layer = 0; !framebuffer->ready && target->layer < drw_texture_layers(drw_target_texture(target));
+         target->layer++)
         self->device->backend->clear(self->device, target, NULL);
     framebuffer->ready = true;
     return target;
@@ -137,11 +140,14 @@ drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index)
 
 handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind)
 {
-    static const char *const names[] = {[HANDLE_TEXTURE] = "texture", [HANDLE_BUFFER] = "buffer",
-                                        [HANDLE_BATCH_LIST] = "batch list", [HANDLE_BATCH] = "batch"};
+    static const char *const names[] = {[HANDLE_TEXTURE] = "texture",
+                                        [HANDLE_BUFFER] = "buffer",
+                                        [HANDLE_BATCH_LIST] = "batch list",
+                                        [HANDLE_BATCH] = "batch"};
     handle *found = handles_find(&frame->engine->handles, id, kind);
     if (!found)
-        (void)MISUSE(frame, id ? "the %s's handle is stale, or not this instance's" : "the %s's handle is zero", names[kind]);
+        (void)MISUSE(frame, id ? "the %s's handle is stale, or not this instance's" : "the %s's handle is zero",
+                     names[kind]);
     return found;
 }
 
@@ -152,6 +158,7 @@ static gesso_frame_info describe_frame(const drw_canvas *canvas, const drw_shot 
                              .height = (uint32_t)canvas->desc.height,
                              .round = (uint32_t)canvas->round,
                              .rounds = (uint32_t)canvas->rounds,
+                             .samples = (uint32_t)((canvas->desc.samples + canvas->rounds - 1) / canvas->rounds),
                              .time = shot->time,
                              .origin = {origin.x, origin.y, origin.z},
                              .aperture = (float)shot->aperture,

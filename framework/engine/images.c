@@ -29,14 +29,15 @@ drw_texture *engine_image(engine *self, const gesso_param *param, const setting 
 
     g_autoptr(imbuf) stored = read_image(param, value, error);
     if (stored && MAX(stored->width, stored->height) > self->device->max_texture_side) {
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "%s: past the device's limit of %d pixels a side", value->text,
-                    self->device->max_texture_side);
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "%s: past the device's limit of %d pixels a side",
+                    value->text, self->device->max_texture_side);
         return NULL;
     }
     g_autoptr(imbuf) image = stored ? imbuf_to_half(stored, is_color, error) : NULL;
     if (!image)
         return NULL;
-    texture = self->device->backend->texture_new(self->device, &(drw_texture){GESSO_RGBA16F, image->width, image->height, 0, false}, image->pixels);
+    texture = self->device->backend->texture_new(
+        self->device, &(drw_texture){GESSO_RGBA16F, image->width, image->height, 0, false}, image->pixels);
     g_hash_table_insert(self->images, g_steal_pointer(&key), texture);
     return texture;
 }

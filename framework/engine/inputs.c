@@ -47,7 +47,8 @@ static bool read_given(gesso_frame *frame, const engine_shader *shader, const ge
                MISUSE(frame, "it is declared as %s, and needs that type and values", type->glsl);
     }
     bool is_buffer = declared->type == GESSO_BUFFER;
-    const handle *found = frame_handle(frame, is_buffer ? given->buffer.id : given->texture.id, is_buffer ? HANDLE_BUFFER : HANDLE_TEXTURE);
+    const handle *found = frame_handle(frame, is_buffer ? given->buffer.id : given->texture.id,
+                                       is_buffer ? HANDLE_BUFFER : HANDLE_TEXTURE);
     if (!found || is_buffer)
         return found && (value->buffer = found->object);
     value->texture = found->object;

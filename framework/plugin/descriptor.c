@@ -22,7 +22,8 @@ static bool check_name(const char *name, GHashTable *taken, GError **error)
 {
     size_t length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
     if (!g_ascii_isalpha(*name) || name[length] || g_str_has_prefix(name, "gl_") || g_str_has_prefix(name, "gesso"))
-        return BAD(error, "a name is a letter, then letters, digits and underscores, and starts with neither gl_ nor gesso");
+        return BAD(error,
+                   "a name is a letter, then letters, digits and underscores, and starts with neither gl_ nor gesso");
     return g_hash_table_add(taken, (void *)name) || BAD(error, "the name is used twice");
 }
 
@@ -35,8 +36,10 @@ static bool check_source(const gesso_source *source, const char *field, bool nee
 
 static bool read_param(const gesso_param *param, setting_spec *spec, GError **error)
 {
-    static const setting_kind kinds[] = {[GESSO_INT] = SETTING_INTEGER, [GESSO_BOOL] = SETTING_BOOL,
-                                         [GESSO_COLOR] = SETTING_COLOR, [GESSO_CHOICE] = SETTING_CHOICE,
+    static const setting_kind kinds[] = {[GESSO_INT] = SETTING_INTEGER,
+                                         [GESSO_BOOL] = SETTING_BOOL,
+                                         [GESSO_COLOR] = SETTING_COLOR,
+                                         [GESSO_CHOICE] = SETTING_CHOICE,
                                          [GESSO_IMAGE] = SETTING_FILE};
     if (param->type < GESSO_FLOAT || param->type > GESSO_IMAGE)
         return BAD(error, "type %d is not one that a parameter can have", param->type);
@@ -60,7 +63,8 @@ static bool read_param(const gesso_param *param, setting_spec *spec, GError **er
         return BAD(error, "help is missing, or not UTF-8");
     if (param->type == GESSO_CHOICE && !has_choices)
         return BAD(error, "choices is missing");
-    if (param->type == GESSO_IMAGE && has_choices && (!param->paint || param->paint_size < 1 || param->paint_size > 4096))
+    if (param->type == GESSO_IMAGE && has_choices &&
+        (!param->paint || param->paint_size < 1 || param->paint_size > 4096))
         return BAD(error, "an image with choices needs paint, and a paint_size from 1 to 4096");
 
     setting value;
@@ -103,14 +107,17 @@ static bool check_input(const plugin *self, const gesso_variable *input, gesso_s
     return true;
 }
 
-static bool check_varying(const plugin *self G_GNUC_UNUSED, const gesso_variable *varying, gesso_shader_kind kind, GError **error)
+static bool check_varying(const plugin *self G_GNUC_UNUSED, const gesso_variable *varying, gesso_shader_kind kind,
+                          GError **error)
 {
     if (kind != GESSO_SHADER_MESH)
         return BAD(error, "only a mesh shader has varyings");
-    return (varying->type >= GESSO_FLOAT && varying->type <= GESSO_INT) || BAD(error, "it must be a float, a vector or an int");
+    return (varying->type >= GESSO_FLOAT && varying->type <= GESSO_INT) ||
+           BAD(error, "it must be a float, a vector or an int");
 }
 
-static bool check_output(const plugin *self G_GNUC_UNUSED, const gesso_variable *output, gesso_shader_kind kind, GError **error)
+static bool check_output(const plugin *self G_GNUC_UNUSED, const gesso_variable *output, gesso_shader_kind kind,
+                         GError **error)
 {
     gesso_type last = kind == GESSO_SHADER_SURFACE ? GESSO_VEC4 : GESSO_INT;
     return (output->type >= GESSO_FLOAT && output->type <= last) ||
@@ -127,8 +134,10 @@ static bool check_input_totals(const gesso_variable *inputs, GError **error)
         buffers += input->type == GESSO_BUFFER;
         images += input->type == GESSO_STORAGE;
     }
-    if (bytes > DRW_MAX_UNIFORM_BYTES || samplers > DRW_MAX_SAMPLERS - DRW_HOST_SLOTS || buffers > DRW_MAX_BUFFERS || images > DRW_MAX_STORAGE)
-        return BAD(error, "inputs are past the limit of %d bytes of numbers, %d images, %d buffers or %d storage images",
+    if (bytes > DRW_MAX_UNIFORM_BYTES || samplers > DRW_MAX_SAMPLERS - DRW_HOST_SLOTS || buffers > DRW_MAX_BUFFERS ||
+        images > DRW_MAX_STORAGE)
+        return BAD(error,
+                   "inputs are past the limit of %d bytes of numbers, %d images, %d buffers or %d storage images",
                    DRW_MAX_UNIFORM_BYTES, DRW_MAX_SAMPLERS - DRW_HOST_SLOTS, DRW_MAX_BUFFERS, DRW_MAX_STORAGE);
     return true;
 }
@@ -171,7 +180,8 @@ bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gess
             return BAD(error, "it has more than %zu %s", lists[list].limit, lists[list].field);
         g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
         for (size_t i = 0; i < count; i++)
-            if (!check_name(variables[i].name, names, error) || !lists[list].check(self, &variables[i], copy->kind, error))
+            if (!check_name(variables[i].name, names, error) ||
+                !lists[list].check(self, &variables[i], copy->kind, error))
                 return within(error, lists[list].field, i, variables[i].name);
     }
     return check_input_totals(copy->inputs, error);
@@ -180,12 +190,14 @@ bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gess
 static bool check_framebuffer(const gesso_framebuffer_desc *desc, GError **error)
 {
     size_t colors = 0;
-    while (colors < DRW_MAX_COLORS && drw_format_size(desc->attachments[colors]) && desc->attachments[colors] != GESSO_DEPTH)
+    while (colors < DRW_MAX_COLORS && drw_format_size(desc->attachments[colors]) &&
+           desc->attachments[colors] != GESSO_DEPTH)
         colors++;
     size_t count = colors + (desc->attachments[colors] == GESSO_DEPTH);
     for (size_t i = count; i < GESSO_MAX_ATTACHMENTS; i++)
         if (desc->attachments[i] || count == 0)
-            return BAD(error, "attachments must be up to %d colour formats, then GESSO_DEPTH if wanted, and not none", DRW_MAX_COLORS);
+            return BAD(error, "attachments must be up to %d colour formats, then GESSO_DEPTH if wanted, and not none",
+                       DRW_MAX_COLORS);
     if (!desc->width != !desc->height || (desc->width && desc->scale != 0) || !(desc->scale >= 0 && desc->scale <= 16))
         return BAD(error, "it needs both width and height, or else a scale of at most 16");
     if (desc->cube && (desc->layers || !desc->width || desc->width != desc->height))
@@ -209,13 +221,15 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
         !check_source(engine->coverage, "coverage", false, true, error) || !read_params(self, error))
         return false;
 
-    gesso_shader_desc *shaders = abi_read_array(ABI_SHADER, engine->abi_version, engine->shaders, &self->shader_count, self->memory);
+    gesso_shader_desc *shaders =
+        abi_read_array(ABI_SHADER, engine->abi_version, engine->shaders, &self->shader_count, self->memory);
     engine->shaders = shaders;
     for (size_t i = 0; i < self->shader_count; i++)
         if (!plugin_read_shader(self, &shaders[i], &shaders[i], self->memory, error))
             return within(error, "shaders", i, shaders[i].name);
 
-    engine->framebuffers = abi_read_array(ABI_FRAMEBUFFER, engine->abi_version, engine->framebuffers, &self->framebuffer_count, self->memory);
+    engine->framebuffers = abi_read_array(ABI_FRAMEBUFFER, engine->abi_version, engine->framebuffers,
+                                          &self->framebuffer_count, self->memory);
     for (size_t i = 0; i < self->framebuffer_count; i++)
         if (!check_framebuffer(&engine->framebuffers[i], error))
             return within(error, "framebuffers", i, engine->framebuffers[i].name);

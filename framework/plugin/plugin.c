@@ -50,18 +50,21 @@ static bool read_manifest(plugin *self, GError **error)
     if (abi && !g_ascii_string_to_unsigned(abi, 10, 1, UINT32_MAX, &version, NULL))
         return tree_fail(tree_get(root, "abi"), error, "abi needs a whole number from 1");
     if (version > GESSO_ABI_VERSION)
-        return FAIL(error, GESSO_ERROR_ENGINE, "it needs ABI %s, which is newer than this Gesso's %d", abi, GESSO_ABI_VERSION);
+        return FAIL(error, GESSO_ERROR_ENGINE, "it needs ABI %s, which is newer than this Gesso's %d", abi,
+                    GESSO_ABI_VERSION);
     self->abi_version = (uint32_t)version;
 
     for (size_t i = 0; root->kind == TREE_MAP && i < tree_count(root); i++) {
         const tree *entry = tree_item(root, i);
         if (!g_strv_contains(keys, entry->key))
-            return tree_fail(entry, error, "unknown key '%s'; the nearest is '%s'", entry->key, nearest_name(entry->key, keys));
+            return tree_fail(entry, error, "unknown key '%s'; the nearest is '%s'", entry->key,
+                             nearest_name(entry->key, keys));
     }
     if (!name || !library || !abi)
         return tree_fail(root, error, "the manifest has no %s", !name ? "name" : !library ? "library" : "abi");
     g_autofree char *folder = g_path_get_dirname(self->manifest.path);
-    self->library = keep(self, g_path_is_absolute(library) ? g_strdup(library) : g_build_filename(folder, library, NULL));
+    self->library =
+        keep(self, g_path_is_absolute(library) ? g_strdup(library) : g_build_filename(folder, library, NULL));
     return read_options(self, tree_get(root, "options"), error);
 }
 
@@ -109,8 +112,9 @@ static bool open_library(plugin *self, const gesso_host *host, GError **error)
         return false;
     }
     if (strcmp(self->engine.name, self->manifest.name) != 0 || self->engine.abi_version != self->abi_version)
-        return FAIL(error, GESSO_ERROR_ENGINE, "the manifest and the library disagree: '%s' for ABI %u, and '%s' for ABI %u",
-                    self->manifest.name, self->abi_version, self->engine.name, self->engine.abi_version);
+        return FAIL(error, GESSO_ERROR_ENGINE,
+                    "the manifest and the library disagree: '%s' for ABI %u, and '%s' for ABI %u", self->manifest.name,
+                    self->abi_version, self->engine.name, self->engine.abi_version);
     return true;
 }
 

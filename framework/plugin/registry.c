@@ -47,7 +47,8 @@ plugin *registry_find(const plugin_registry *registry, const char *name, GError 
             found = each;
     }
     if (!found && *names)
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "there is no engine '%s'; the nearest is '%s'", name, nearest_name(name, names));
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "there is no engine '%s'; the nearest is '%s'", name,
+                    nearest_name(name, names));
     else if (!found)
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "there is no engine '%s', nor any other", name);
     return found;

@@ -3,14 +3,21 @@
 #include "colormgmt/view.h"
 #include "drw/backend.h"
 
-#define KEY(path, kind, initial, help, ...) {#path, offsetof(profile_keys, path), SETTING_##kind, initial, help, __VA_ARGS__}
-#define RULE(name, kind, help, where) {#name, offsetof(rule_keys, name), SETTING_##kind, NULL, help, .scopes = (where)}
+#define KEY(path, kind, initial, help, ...)                                                                            \
+    {                                                                                                                  \
+#path, offsetof(profile_keys, path), SETTING_##kind, initial, help, __VA_ARGS__                                \
+    }
+#define RULE(name, kind, help, where)                                                                                  \
+    {                                                                                                                  \
+#name, offsetof(rule_keys, name), SETTING_##kind, NULL, help, .scopes = (where)                                \
+    }
 #define RANGE(least, most) .min = (least), .max = (most)
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define ANY .count = 0
 
 const setting_spec profile_key_specs[] = {
-    KEY(engine, TEXT, NULL, "The engine that draws. The shipped profile `default`, which all others extend, names one.", ANY),
+    KEY(engine, TEXT, NULL, "The engine that draws. The shipped profile `default`, which all others extend, names one.",
+        ANY),
 
     KEY(render.size, INTEGER, "[1920, 1080]", "The frame's width and height in pixels.", .count = 2, RANGE(1, 65536)),
     KEY(render.samples, INTEGER, "16", "Visibility samples per pixel.", RANGE(1, 4096)),
@@ -18,8 +25,10 @@ const setting_spec profile_key_specs[] = {
     KEY(render.passes, CHOICES, "[]", "Data passes to add to an EXR.", CHOICES("depth")),
     KEY(render.fps, RATE, "24", "Frames per second: a number, or a fraction such as 24000/1001.", RANGE(0.001, 100000)),
     KEY(render.first_frame, INTEGER, "1", "The frame that is time 0.", ANY),
-    KEY(render.crop, INTEGER, NULL, "Render only this region: x and y from the top left, width and height.", .count = 4, RANGE(-65536, 65536)),
-    KEY(render.overscan, INTEGER, "[0, 0]", "Pixels to add left and right, and above and below.", .count = 2, RANGE(0, 16384)),
+    KEY(render.crop, INTEGER, NULL, "Render only this region: x and y from the top left, width and height.", .count = 4,
+        RANGE(-65536, 65536)),
+    KEY(render.overscan, INTEGER, "[0, 0]", "Pixels to add left and right, and above and below.", .count = 2,
+        RANGE(0, 16384)),
     KEY(render.line_width, NUMBER, "1.5", "Of line primitives, in pixels.", RANGE(0.1, 256)),
     KEY(render.point_size, NUMBER, "3", "Of point primitives, in pixels.", RANGE(0.1, 256)),
 
@@ -31,16 +40,22 @@ const setting_spec profile_key_specs[] = {
     KEY(camera.azimuth, NUMBER, "30", "Where an automatic camera stands: degrees from +z towards +x.", ANY),
     KEY(camera.elevation, NUMBER, "15", "How far above the horizon it stands, in degrees.", RANGE(-90, 90)),
     KEY(camera.margin, NUMBER, "0.06", "How much of the frame it leaves free on each side.", RANGE(-1, 0.49)),
-    KEY(camera.fit, CHOICE, "animation", "What it frames: the whole animation, standing still, or each frame's pose.", CHOICES("animation", "frame")),
+    KEY(camera.fit, CHOICE, "animation", "What it frames: the whole animation, standing still, or each frame's pose.",
+        CHOICES("animation", "frame")),
     KEY(camera.position, NUMBER, NULL, "Place the camera here, in metres.", .count = 3),
-    KEY(camera.target, NUMBER, NULL, "What a placed camera looks at, and a turntable circles. Unset, the objects' centre.", .count = 3),
+    KEY(camera.target, NUMBER, NULL,
+        "What a placed camera looks at, and a turntable circles. Unset, the objects' centre.", .count = 3),
     KEY(camera.up, NUMBER, "[0, 1, 0]", "A placed camera's up.", .count = 3),
-    KEY(camera.fov, NUMBER, NULL, "The vertical field of view in degrees. Unset, the scene camera's, or 30.", RANGE(0.01, 179)),
+    KEY(camera.fov, NUMBER, NULL, "The vertical field of view in degrees. Unset, the scene camera's, or 30.",
+        RANGE(0.01, 179)),
     KEY(camera.orthographic, BOOL, NULL, "Project in parallel. Unset, as the scene's camera does, or not.", ANY),
-    KEY(camera.height, NUMBER, NULL, "How many metres an orthographic camera sees. Unset, what suits the view.", RANGE(1e-9, 1e12)),
-    KEY(camera.clip, NUMBER, NULL, "The nearest and farthest distances drawn. Unset, the scene camera's, or all.", .count = 2, RANGE(1e-9, 1e30)),
+    KEY(camera.height, NUMBER, NULL, "How many metres an orthographic camera sees. Unset, what suits the view.",
+        RANGE(1e-9, 1e12)),
+    KEY(camera.clip, NUMBER, NULL, "The nearest and farthest distances drawn. Unset, the scene camera's, or all.",
+        .count = 2, RANGE(1e-9, 1e30)),
     KEY(camera.turntable, NUMBER, NULL, "Circle once in this many frames. Below zero, the other way.", ANY),
-    KEY(camera.f_stop, NUMBER, NULL, "Gives depth of field, as on a sensor 24 mm high. Unset, a pinhole.", RANGE(0.001, 1000)),
+    KEY(camera.f_stop, NUMBER, NULL, "Gives depth of field, as on a sensor 24 mm high. Unset, a pinhole.",
+        RANGE(0.001, 1000)),
     KEY(camera.focus_distance, NUMBER, NULL, "In metres along the view axis. Unset, the target's.", RANGE(1e-9, 1e12)),
 
     KEY(world.color, COLOR, NULL, "What surrounds the scene.", RANGE(0, 65504)),
@@ -51,7 +66,8 @@ const setting_spec profile_key_specs[] = {
     KEY(background.top, COLOR, "\"#5b626e\"", "With no world, the colour at the top of the frame.", RANGE(0, 65504)),
     KEY(background.bottom, COLOR, "\"#1d1f24\"", "And at its bottom.", RANGE(0, 65504)),
 
-    KEY(color.view, CHOICE, "standard", "How light becomes a PNG's codes: by the sRGB curve, or as it is.", .choices = color_view_names),
+    KEY(color.view, CHOICE, "standard", "How light becomes a PNG's codes: by the sRGB curve, or as it is.",
+        .choices = color_view_names),
     KEY(color.exposure, NUMBER, "0", "In stops, before the view. An EXR has neither.", RANGE(-32, 32)),
 
     KEY(output.depth, CHOICE, "8", "Bits in a PNG's channel.", CHOICES("8", "16")),
@@ -59,9 +75,12 @@ const setting_spec profile_key_specs[] = {
 
     KEY(device.backend, CHOICE, "gl", "The graphics API.", .choices = drw_backend_names),
     KEY(device.index, INTEGER, "0", "One of `gesso devices`.", RANGE(0, 63)),
-    KEY(device.visibility, CHOICE, "auto", "Who rasterises the samples. `auto` spares a software device the work where it can.", CHOICES("auto", "device")),
+    KEY(device.visibility, CHOICE, "auto",
+        "Who rasterises the samples. `auto` spares a software device the work where it can.",
+        CHOICES("auto", "device")),
 
-    KEY(overlays, CHOICES, "[]", "Overlays to draw. There are none to choose from.", .choices = (const char *const[]){NULL}),
+    KEY(overlays, CHOICES, "[]", "Overlays to draw. There are none to choose from.",
+        .choices = (const char *const[]){NULL}),
     KEY(engines, MAP, NULL, "For each engine's name, its parameters.", ANY),
     KEY(layers, MAP, NULL, "For each layer's name, a rule.", ANY),
     KEY(materials, MAP, NULL, "For each pattern of material names, a rule.", ANY),
@@ -72,7 +91,9 @@ const setting_spec profile_key_specs[] = {
 const setting_spec rule_key_specs[] = {
     RULE(objects, TEXTS, "The patterns of object names that make up the layer.", GESSO_SCOPE_LAYER),
     RULE(hide, BOOL, "Leave the objects out.", GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
-    RULE(holdout, BOOL, "Let them cut a transparent hole in what is behind them.", GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
-    RULE(engines, MAP, "For each engine's name, the parameters that differ here.", GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT),
+    RULE(holdout, BOOL, "Let them cut a transparent hole in what is behind them.",
+         GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
+    RULE(engines, MAP, "For each engine's name, the parameters that differ here.",
+         GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT),
     {0},
 };

@@ -19,7 +19,8 @@ typedef struct {
 static bool expected(const request *self, const tree *found, const char *what)
 {
     if (found->kind == TREE_EMPTY)
-        return tree_fail(self->node, self->error, "%s has no value, and needs %s; quote one that starts with #", self->key, what);
+        return tree_fail(self->node, self->error, "%s has no value, and needs %s; quote one that starts with #",
+                         self->key, what);
     if (found->text)
         return tree_fail(self->node, self->error, "%s needs %s, not '%.80s'", self->key, what, found->text);
     return tree_fail(self->node, self->error, "%s needs %s, not a %s of %zu", self->key, what,
@@ -38,7 +39,8 @@ static bool read_number(const request *self, const tree *node, double *number)
     if (!end || *end || !(fabs(*number) <= (whole ? INT32_MAX : 1e30)) || (whole && *number != floor(*number)))
         return expected(self, node, whole ? "a whole number" : "a number");
     if (spec->min != spec->max && (*number < spec->min || *number > spec->max))
-        return tree_fail(self->node, self->error, "%s must be from %.10g to %.10g, not %s", self->key, spec->min, spec->max, node->text);
+        return tree_fail(self->node, self->error, "%s must be from %.10g to %.10g, not %s", self->key, spec->min,
+                         spec->max, node->text);
     return true;
 }
 
@@ -93,7 +95,8 @@ static bool no_such_choice(const request *self, const tree *node, const char *be
     if (node->kind != TREE_TEXT)
         return expected(self, node, "a name");
     if (!self->spec->choices[0])
-        return tree_fail(self->node, self->error, "%s: there is no '%.80s', nor any other choice", self->key, node->text);
+        return tree_fail(self->node, self->error, "%s: there is no '%.80s', nor any other choice", self->key,
+                         node->text);
     g_autofree char *all = g_strjoinv(", ", (char **)self->spec->choices);
     return tree_fail(self->node, self->error, "%s: '%.200s' is not %sone of %s; the nearest is '%s'", self->key,
                      node->text, besides, all, nearest_name(node->text, self->spec->choices));
@@ -130,7 +133,8 @@ static bool read_file(const request *self)
         return true;
     g_autofree char *holder = node->line ? g_path_get_dirname(node->origin) : g_strdup(".");
     g_autofree char *folder = g_canonicalize_filename(holder, NULL);
-    g_autofree char *path = g_path_is_absolute(node->text) ? g_strdup(node->text) : g_build_filename(folder, node->text, NULL);
+    g_autofree char *path =
+        g_path_is_absolute(node->text) ? g_strdup(node->text) : g_build_filename(folder, node->text, NULL);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return self->spec->choices ? no_such_choice(self, node, "a file, nor ")
                                    : tree_fail(node, self->error, "%s: there is no file %s", self->key, path);

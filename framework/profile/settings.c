@@ -51,7 +51,8 @@ static bool unknown_key(const table *self, const tree *node, const char *name, G
         return tree_fail(node, error, "unknown key '%s%s'; no key is valid there", self->prefix, name);
     if (strcmp(nearest, name) == 0)
         return tree_fail(node, error, "write '%s' as keys inside one another, not with dots", name);
-    return tree_fail(node, error, "unknown key '%s%s'; the nearest is '%s%s'", self->prefix, name, self->prefix, nearest);
+    return tree_fail(node, error, "unknown key '%s%s'; the nearest is '%s%s'", self->prefix, name, self->prefix,
+                     nearest);
 }
 
 static bool read_section(const table *self, tree *map, const char *section, GError **error);
@@ -115,7 +116,8 @@ static bool read_rules(profile_settings *settings, const setting *section, uint3
         if (!read_section(&(table){rule_key_specs, &rule->keys, rule->path, scope}, node, "", error))
             return false;
         if (scope == GESSO_SCOPE_LAYER && !rule->keys.objects.node)
-            return tree_fail(node, error, "%sobjects is missing: a layer needs the patterns of its objects", rule->path);
+            return tree_fail(node, error, "%sobjects is missing: a layer needs the patterns of its objects",
+                             rule->path);
     }
     return true;
 }
@@ -136,14 +138,17 @@ static bool check_metadata(const tree *map, GError **error)
 /* What no single key's type can say. */
 static bool check_together(const profile_keys *keys, GError **error)
 {
-    const double *crop = keys->render.crop.numbers, *size = keys->render.size.numbers, *over = keys->render.overscan.numbers;
+    const double *crop = keys->render.crop.numbers, *size = keys->render.size.numbers,
+                 *over = keys->render.overscan.numbers;
     for (int axis = 0; axis < 2 && keys->render.crop.node; axis++)
         if (crop[2 + axis] < 1 || crop[axis] < -over[axis] || crop[axis] + crop[2 + axis] > size[axis] + over[axis])
-            return tree_fail(keys->render.crop.node, error,
-                             "render.crop is x, y, width and height, and must lie in the frame of %g x %g and its overscan",
-                             size[0], size[1]);
+            return tree_fail(
+                keys->render.crop.node, error,
+                "render.crop is x, y, width and height, and must lie in the frame of %g x %g and its overscan", size[0],
+                size[1]);
     if ((size[0] + 2 * over[0]) * (size[1] + 2 * over[1]) > IMBUF_MAX_PIXELS)
-        return tree_fail(keys->render.size.node, error, "render.size and its overscan are past the limit of %d pixels", IMBUF_MAX_PIXELS);
+        return tree_fail(keys->render.size.node, error, "render.size and its overscan are past the limit of %d pixels",
+                         IMBUF_MAX_PIXELS);
     if (keys->camera.clip.node && keys->camera.clip.numbers[0] >= keys->camera.clip.numbers[1])
         return tree_fail(keys->camera.clip.node, error, "camera.clip needs the nearer distance first");
     if (keys->camera.name.node && (keys->camera.position.node || keys->camera.automatic.number))
@@ -200,15 +205,17 @@ bool settings_read_params(profile_settings *settings, const char *engine, const 
 {
     for (settings->param_count = 0; specs[settings->param_count].name; settings->param_count++) {
         const setting_spec *spec = &specs[settings->param_count];
-        if (spec->initial && !fill_default(settings->root, (const char *[]){"engines", engine, spec->name, NULL}, spec->initial, error))
+        if (spec->initial &&
+            !fill_default(settings->root, (const char *[]){"engines", engine, spec->name, NULL}, spec->initial, error))
             return false;
     }
-    if (!read_block(settings, tree_get(settings->root, "engines"), "", engine, (table){.specs = specs}, &settings->params, error))
+    if (!read_block(settings, tree_get(settings->root, "engines"), "", engine, (table){.specs = specs},
+                    &settings->params, error))
         return false;
     for (unsigned i = 0; i < settings->rules->len; i++) {
         profile_rule *rule = &g_array_index(settings->rules, profile_rule, i);
-        if (!read_block(settings, rule->keys.engines.node, rule->path, engine, (table){.specs = specs, .scope = rule->scope},
-                        &rule->params, error))
+        if (!read_block(settings, rule->keys.engines.node, rule->path, engine,
+                        (table){.specs = specs, .scope = rule->scope}, &rule->params, error))
             return false;
     }
     return true;
@@ -219,7 +226,8 @@ GPtrArray *settings_engine_blocks(const profile_settings *settings)
     GPtrArray *blocks = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i <= settings->rules->len; i++) {
-        const tree *engines = i ? g_array_index(settings->rules, profile_rule, i - 1).keys.engines.node : settings->keys.engines.node;
+        const tree *engines =
+            i ? g_array_index(settings->rules, profile_rule, i - 1).keys.engines.node : settings->keys.engines.node;
         for (size_t e = 0; e < tree_count(engines); e++)
             if (g_hash_table_add(seen, tree_item(engines, e)->key))
                 g_ptr_array_add(blocks, tree_item(engines, e));

@@ -23,7 +23,8 @@ static int line_of(const reader *self, yaml_mark_t mark)
 
 static bool fail(const reader *self, const char *problem)
 {
-    return tree_fail(&(tree){.origin = self->origin, .line = line_of(self, self->event.start_mark)}, self->error, "%s", problem);
+    return tree_fail(&(tree){.origin = self->origin, .line = line_of(self, self->event.start_mark)}, self->error, "%s",
+                     problem);
 }
 
 static bool advance(reader *self)

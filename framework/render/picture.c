@@ -62,7 +62,8 @@ static bool has_holes(const imbuf *color)
 
 bool picture_write(const gesso_picture *picture, const char *path, GError **error)
 {
-    image_layer layers[] = {{picture->color, (const char *[]){"R", "G", "B", "A"}}, {picture->depth, (const char *[]){"Z"}}};
+    image_layer layers[] = {{picture->color, (const char *[]){"R", "G", "B", "A"}},
+                            {picture->depth, (const char *[]){"Z"}}};
     image_output output = picture->output;
     output.layers = layers;
     output.layer_count = picture->depth ? 2 : 1;
@@ -80,7 +81,9 @@ void gesso_picture_region(const gesso_picture *picture, int32_t region[4])
 
 uint32_t gesso_picture_read(const gesso_picture *picture, const char *pass, float *pixels)
 {
-    const imbuf *image = strcmp(pass, "color") == 0 ? picture->color : strcmp(pass, "depth") == 0 ? picture->depth : NULL;
+    const imbuf *image = strcmp(pass, "color") == 0   ? picture->color
+                         : strcmp(pass, "depth") == 0 ? picture->depth
+                                                      : NULL;
     for (int y = 0; image && pixels && y < image->height; y++)
         imbuf_read_row(image, y, pixels + (size_t)y * (size_t)image->width * (size_t)image->channels);
     return image ? (uint32_t)image->channels : 0;

@@ -6,7 +6,8 @@ enum { CROP_GRID = 48 };
 static void choose_regions(renderer *self)
 {
     const profile_keys *keys = &self->settings->keys;
-    const double *size = keys->render.size.numbers, *over = keys->render.overscan.numbers, *crop = keys->render.crop.numbers;
+    const double *size = keys->render.size.numbers, *over = keys->render.overscan.numbers,
+                 *crop = keys->render.crop.numbers;
     rect frame = {0, 0, (int)size[0], (int)size[1]}, all = rect_grow(frame, (int)over[0], (int)over[1]);
     self->region = self->drawn = all;
     if (keys->render.crop.node) {
@@ -100,7 +101,8 @@ bool renderer_load(renderer *self, const char *path, GError **error)
     if (started && self->stage) {
         const stage *shown = self->stage;
         bool on_processor = self->device->software && self->settings->keys.device.visibility.number == VISIBILITY_AUTO;
-        self->world = drw_world_new(self->device, shown->meshes, on_processor, shown->instances, shown->placements->len, error);
+        self->world =
+            drw_world_new(self->device, shown->meshes, on_processor, shown->instances, shown->placements->len, error);
         engine_set_stage(self->engine, shown);
     }
     if (self->device)
@@ -112,7 +114,8 @@ bool renderer_load(renderer *self, const char *path, GError **error)
 static void fit_window(const renderer *self, drw_camera *camera)
 {
     rect frame = self->canvas_desc.frame;
-    double across = (camera->right - camera->left) / rect_width(frame), down = (camera->top - camera->bottom) / rect_height(frame);
+    double across = (camera->right - camera->left) / rect_width(frame),
+           down = (camera->top - camera->bottom) / rect_height(frame);
     camera->left -= frame.x0 * across;
     camera->right += (self->canvas_desc.width - frame.x1) * across;
     camera->top += frame.y0 * down;
@@ -125,7 +128,8 @@ static bool pose(renderer *self, int32_t frame, drw_shot *shot, GError **error)
     double frames = frame - keys->render.first_frame.number;
     box bounds;
     shot->time = frames / keys->render.fps.number;
-    if (!stage_pose(self->stage, shot->time, &bounds, error) || !camera_shoot(self->stage, &self->camera, frames, &bounds, shot, error))
+    if (!stage_pose(self->stage, shot->time, &bounds, error) ||
+        !camera_shoot(self->stage, &self->camera, frames, &bounds, shot, error))
         return false;
     fit_window(self, &shot->camera);
     for (unsigned i = 0; i < self->stage->changed_meshes->len; i++)
@@ -148,7 +152,8 @@ static bool draw_frame(renderer *self, int32_t frame, gesso_picture *picture, GE
     drw_begin_frame(canvas, self->world, &shot);
     for (int round = 0; round < canvas->rounds; round++) {
         if (!drw_begin_round(canvas, round, error)) {
-            g_prefix_error(error, "engine '%s': ", self->plugin->engine.name); /* Its shape functions are compiled there. */
+            g_prefix_error(error,
+                           "engine '%s': ", self->plugin->engine.name); /* Its shape functions are compiled there. */
             return false;
         }
         if (!engine_draw(self->engine, &shot, error) || !drw_end_round(canvas, error))

@@ -37,7 +37,8 @@ writer *writer_new(void (*written)(void *user), void *user)
 /* Takes in what is done, waiting until at most `most` are pending. */
 static bool collect(writer *self, int most, GError **error)
 {
-    for (task *work; (work = self->pending > most ? g_async_queue_pop(self->done) : g_async_queue_try_pop(self->done));) {
+    for (task *work;
+         (work = self->pending > most ? g_async_queue_pop(self->done) : g_async_queue_try_pop(self->done));) {
         self->pending--;
         if (!work->error)
             self->written(self->user);

@@ -73,7 +73,8 @@ static affine apply_skin(const scene_pose *pose, const scene_skin *skin, const s
     return to_world;
 }
 
-affine scene_deform(const scene_pose *pose, int node, const scene_primitive *primitive, float *positions, float *normals)
+affine scene_deform(const scene_pose *pose, int node, const scene_primitive *primitive, float *positions,
+                    float *normals)
 {
     const scene_node *owner = &pose->scene->nodes[node];
     size_t size = primitive->vertex_count * sizeof(float[3]);

@@ -19,7 +19,8 @@ static gltf_bytes split_glb(gltf *reader, gltf_bytes file)
     if (file.size < 12 || word_at(file.data + 8) > file.size)
         gltf_invalid(reader, "the file is cut short");
     else if (word_at(file.data + 4) != 2)
-        gltf_invalid(reader, "this is version %u of the GLB container, and only 2 is supported", word_at(file.data + 4));
+        gltf_invalid(reader, "this is version %u of the GLB container, and only 2 is supported",
+                     word_at(file.data + 4));
     for (size_t at = 12; gltf_ok(reader) && at + 8 <= word_at(file.data + 8);) {
         gltf_bytes chunk = {.data = file.data + at + 8, .size = word_at(file.data + at)};
         if (chunk.size > file.size - at - 8)
@@ -69,9 +70,11 @@ static void check_version(gltf *reader)
 static void check_extensions(gltf *reader)
 {
     static const char *const supported[] = {
-        "EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "EXT_texture_webp", "KHR_draco_mesh_compression",
-        "KHR_lights_punctual", "KHR_materials_variants", "KHR_mesh_quantization", "KHR_texture_transform",
-        "KHR_xmp_json_ld", NULL,
+        "EXT_mesh_gpu_instancing", "EXT_meshopt_compression",
+        "EXT_texture_webp",        "KHR_draco_mesh_compression",
+        "KHR_lights_punctual",     "KHR_materials_variants",
+        "KHR_mesh_quantization",   "KHR_texture_transform",
+        "KHR_xmp_json_ld",         NULL,
     };
     json_t *required = gltf_array(reader, reader->root, "extensionsRequired");
     for (size_t i = 0; i < json_array_size(required); i++) {
@@ -176,7 +179,8 @@ static void check_lengths(gltf *reader)
     json_object_foreach (reader->root, key, value) {
         size_t limit = strcmp(key, "materials") == 0 ? 1 << 18 : 1 << 23;
         if (json_array_size(value) > limit)
-            gltf_fail(reader, GESSO_ERROR_LIMIT, "it has %zu %.40s, and the limit is %zu", json_array_size(value), key, limit);
+            gltf_fail(reader, GESSO_ERROR_LIMIT, "it has %zu %.40s, and the limit is %zu", json_array_size(value), key,
+                      limit);
     }
 }
 

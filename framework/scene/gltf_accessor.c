@@ -65,7 +65,8 @@ static void apply_sparse(gltf *reader, json_t *sparse, int accessor, scene_strea
         if (index < stream->count)
             memcpy(data + index * size, values.data + i * values.stride, size);
         else
-            gltf_invalid(reader, "accessor %d has the sparse index %u, but only %u items", accessor, index, stream->count);
+            gltf_invalid(reader, "accessor %d has the sparse index %u, but only %u items", accessor, index,
+                         stream->count);
     }
     stream->data = data;
     stream->stride = size;
@@ -80,8 +81,9 @@ static scene_stream read_accessor(gltf *reader, int index)
     if (json_object_get(json, "bufferView"))
         locate_data(reader, json, index, &stream);
     else if (stream.count > 1 << 24) /* The file pays nothing for these. */
-        gltf_fail(reader, GESSO_ERROR_LIMIT, "accessor %d has %u items and no buffer view, and the limit for that is %d",
-                  index, stream.count, 1 << 24);
+        gltf_fail(reader, GESSO_ERROR_LIMIT,
+                  "accessor %d has %u items and no buffer view, and the limit for that is %d", index, stream.count,
+                  1 << 24);
     if (sparse)
         apply_sparse(reader, sparse, index, &stream);
     return stream;

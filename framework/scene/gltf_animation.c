@@ -30,7 +30,8 @@ static void read_channel(gltf *reader, json_t *json, json_t *samplers, scene_ani
     channel.path = gltf_choice(reader, gltf_require(reader, target, "path"), "path", paths);
     channel.interpolation = gltf_choice(reader, sampler, "interpolation", interpolations);
     channel.times = gltf_finite_stream(reader, gltf_require(reader, sampler, "input"), "input", 1);
-    channel.values = gltf_finite_stream(reader, gltf_require(reader, sampler, "output"), "output", widths[channel.path]);
+    channel.values =
+        gltf_finite_stream(reader, gltf_require(reader, sampler, "output"), "output", widths[channel.path]);
     double end = check_times(reader, &channel.times);
 
     int mesh = self->nodes[channel.node].mesh;

@@ -90,7 +90,8 @@ static bool meshopt_accepts(int mode, int filter, size_t count, size_t stride)
 {
     if (mode != ATTRIBUTES)
         return filter == NO_FILTER && (stride == 2 || stride == 4) && (mode == INDICES || count % 3 == 0);
-    return stride > 0 && stride % 4 == 0 && (filter != OCTAHEDRAL || stride <= 8) && (filter != QUATERNION || stride == 8);
+    return stride > 0 && stride % 4 == 0 && (filter != OCTAHEDRAL || stride <= 8) &&
+           (filter != QUATERNION || stride == 8);
 }
 
 static gltf_bytes decompress(gltf *reader, json_t *json, int view)
@@ -101,7 +102,8 @@ static gltf_bytes decompress(gltf *reader, json_t *json, int view)
                                                               meshopt_decodeFilterExp};
     gltf_bytes packed = read_range(reader, json, view);
     int mode = gltf_choice(reader, json, "mode", (const char *[]){"ATTRIBUTES", "TRIANGLES", "INDICES", NULL});
-    int filter = gltf_choice(reader, json, "filter", (const char *[]){"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL});
+    int filter =
+        gltf_choice(reader, json, "filter", (const char *[]){"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL});
     size_t count = gltf_size(reader, json, "count", 0);
 
     /* Its codecs shrink nothing more than 64 times. */
@@ -117,7 +119,8 @@ static gltf_bytes decompress(gltf *reader, json_t *json, int view)
 
 gltf_bytes gltf_view(gltf *reader, json_t *object)
 {
-    int index = gltf_index(reader, gltf_require(reader, object, "bufferView"), "bufferView", gltf_count(reader, "bufferViews"));
+    int index =
+        gltf_index(reader, gltf_require(reader, object, "bufferView"), "bufferView", gltf_count(reader, "bufferViews"));
     if (gltf_ok(reader) && !reader->views[index].data) {
         json_t *json = gltf_item(reader, "bufferViews", index);
         json_t *compressed = gltf_extension(reader, json, "EXT_meshopt_compression");

@@ -25,7 +25,8 @@ static const struct {
     [MATERIAL_SPECULAR] = {"KHR_materials_specular", "specularFactor", "specularTexture", 1, 1},
     [MATERIAL_SPECULAR_COLOR] = {"KHR_materials_specular", "specularColorFactor", "specularColorTexture", 3, 1},
     [MATERIAL_CLEARCOAT] = {"KHR_materials_clearcoat", "clearcoatFactor", "clearcoatTexture", 1, 0},
-    [MATERIAL_CLEARCOAT_ROUGHNESS] = {"KHR_materials_clearcoat", "clearcoatRoughnessFactor", "clearcoatRoughnessTexture", 1, 0},
+    [MATERIAL_CLEARCOAT_ROUGHNESS] = {"KHR_materials_clearcoat", "clearcoatRoughnessFactor",
+                                      "clearcoatRoughnessTexture", 1, 0},
     [MATERIAL_CLEARCOAT_NORMAL] = {"KHR_materials_clearcoat", ".scale", "clearcoatNormalTexture", 1, 1},
     [MATERIAL_SHEEN_COLOR] = {"KHR_materials_sheen", "sheenColorFactor", "sheenColorTexture", 3, 0},
     [MATERIAL_SHEEN_ROUGHNESS] = {"KHR_materials_sheen", "sheenRoughnessFactor", "sheenRoughnessTexture", 1, 0},
@@ -37,11 +38,14 @@ static const struct {
     [MATERIAL_IRIDESCENCE] = {"KHR_materials_iridescence", "iridescenceFactor", "iridescenceTexture", 1, 0},
     [MATERIAL_IRIDESCENCE_IOR] = {"KHR_materials_iridescence", "iridescenceIor", NULL, 1, 1.3},
     [MATERIAL_IRIDESCENCE_THINNEST] = {"KHR_materials_iridescence", "iridescenceThicknessMinimum", NULL, 1, 100},
-    [MATERIAL_IRIDESCENCE_THICKEST] = {"KHR_materials_iridescence", "iridescenceThicknessMaximum", "iridescenceThicknessTexture", 1, 400},
+    [MATERIAL_IRIDESCENCE_THICKEST] = {"KHR_materials_iridescence", "iridescenceThicknessMaximum",
+                                       "iridescenceThicknessTexture", 1, 400},
     [MATERIAL_ANISOTROPY] = {"KHR_materials_anisotropy", "anisotropyStrength", "anisotropyTexture", 1, 0},
     [MATERIAL_ANISOTROPY_ROTATION] = {"KHR_materials_anisotropy", "anisotropyRotation", NULL, 1, 0},
-    [MATERIAL_DIFFUSE_TRANSMISSION] = {"KHR_materials_diffuse_transmission", "diffuseTransmissionFactor", "diffuseTransmissionTexture", 1, 0},
-    [MATERIAL_DIFFUSE_TRANSMISSION_COLOR] = {"KHR_materials_diffuse_transmission", "diffuseTransmissionColorFactor", "diffuseTransmissionColorTexture", 3, 1},
+    [MATERIAL_DIFFUSE_TRANSMISSION] = {"KHR_materials_diffuse_transmission", "diffuseTransmissionFactor",
+                                       "diffuseTransmissionTexture", 1, 0},
+    [MATERIAL_DIFFUSE_TRANSMISSION_COLOR] = {"KHR_materials_diffuse_transmission", "diffuseTransmissionColorFactor",
+                                             "diffuseTransmissionColorTexture", 3, 1},
     [MATERIAL_LEGACY_DIFFUSE] = {LEGACY, "diffuseFactor", "diffuseTexture", 4, 1},
     [MATERIAL_LEGACY_SPECULAR] = {LEGACY, "specularFactor", "specularGlossinessTexture", 3, 1},
     [MATERIAL_LEGACY_GLOSSINESS] = {LEGACY, "glossinessFactor", "specularGlossinessTexture", 1, 1},
@@ -107,7 +111,8 @@ void gltf_read_texture(gltf *reader, json_t *json)
 {
     enum { REPEAT = 10497 };
     json_t *webp = gltf_extension(reader, json, "EXT_texture_webp");
-    json_t *sampler = gltf_item(reader, "samplers", gltf_index(reader, json, "sampler", gltf_count(reader, "samplers")));
+    json_t *sampler =
+        gltf_item(reader, "samplers", gltf_index(reader, json, "sampler", gltf_count(reader, "samplers")));
     reader->scene->textures[reader->index] = (scene_texture){
         .image = gltf_index(reader, webp ? webp : json, "source", reader->scene->image_count),
         .mag_filter = sampler_field(reader, sampler, "magFilter", 0),

@@ -74,7 +74,8 @@ static size_t list_to_mode(size_t mode, size_t n, size_t indices)
     }
 }
 
-/* Numbers the vertices that are used. Many small primitives may share one large accessor, and must not each pay for it. */
+/* Numbers the vertices that are used. Many small primitives may share one large accessor, and must not each pay for it.
+ */
 static void renumber(scene_primitive *primitive, size_t count, uint32_t available)
 {
     g_autofree uint32_t *dense = available / 16 <= count ? g_new0(uint32_t, available) : NULL;
@@ -106,7 +107,8 @@ static void read_elements(const source *from, json_t *json, scene_primitive *pri
     if (indices.component == SCENE_FLOAT)
         gltf_invalid(reader, "indices must be integers");
     if ((reader->element_count += elements) > SCENE_MAX_ELEMENTS)
-        gltf_fail(reader, GESSO_ERROR_LIMIT, "the meshes have more than %d triangles, lines and points", SCENE_MAX_ELEMENTS);
+        gltf_fail(reader, GESSO_ERROR_LIMIT, "the meshes have more than %d triangles, lines and points",
+                  SCENE_MAX_ELEMENTS);
 
     primitive->corners = mode == POINTS ? 1 : mode < TRIANGLES ? 2 : 3;
     size_t count = elements * (size_t)primitive->corners;
@@ -116,7 +118,8 @@ static void read_elements(const source *from, json_t *json, scene_primitive *pri
         size_t at = list_to_mode(mode, n, given);
         primitive->indices[n] = indices.data ? scene_stream_index(&indices, at) : (uint32_t)at;
         if (primitive->indices[n] >= from->vertex_count)
-            gltf_invalid(reader, "an index is %u, but there are only %u vertices", primitive->indices[n], from->vertex_count);
+            gltf_invalid(reader, "an index is %u, but there are only %u vertices", primitive->indices[n],
+                         from->vertex_count);
     }
     if (gltf_ok(reader)) {
         primitive->element_count = (uint32_t)elements;
@@ -126,7 +129,8 @@ static void read_elements(const source *from, json_t *json, scene_primitive *pri
 
 static void read_positions(gltf *reader, const scene_stream *stream, scene_primitive *primitive)
 {
-    primitive->positions = scene_keep(reader->scene, scene_stream_gather(stream, primitive->vertices, primitive->vertex_count, 3));
+    primitive->positions =
+        scene_keep(reader->scene, scene_stream_gather(stream, primitive->vertices, primitive->vertex_count, 3));
     for (size_t v = 0; v < primitive->vertex_count; v++) {
         vec3 position = vec3_from_floats(primitive->positions + 3 * v);
         if (!isfinite(position.x + position.y + position.z))
@@ -137,7 +141,8 @@ static void read_positions(gltf *reader, const scene_stream *stream, scene_primi
 
 static void read_joints(const source *from, scene_primitive *primitive, int set)
 {
-    g_autofree char *joints_name = g_strdup_printf("JOINTS_%d", set), *weights_name = g_strdup_printf("WEIGHTS_%d", set);
+    g_autofree char *joints_name = g_strdup_printf("JOINTS_%d", set),
+                    *weights_name = g_strdup_printf("WEIGHTS_%d", set);
     scene_stream joints = read_attribute(from, joints_name, 4, 4), weights = read_attribute(from, weights_name, 4, 4);
     if (!joints.data || !weights.data)
         return;
@@ -211,7 +216,8 @@ static void read_geometry(source *from, json_t *json, scene_primitive *primitive
 
 static void read_primitive(gltf *reader, json_t *json, scene_primitive *primitive)
 {
-    source from = {.reader = reader, .attributes = gltf_object(reader, gltf_require(reader, json, "attributes"), "attributes")};
+    source from = {.reader = reader,
+                   .attributes = gltf_object(reader, gltf_require(reader, json, "attributes"), "attributes")};
     json_t *compressed = gltf_extension(reader, json, "KHR_draco_mesh_compression");
     gltf_bytes bytes = compressed ? gltf_view(reader, compressed) : (gltf_bytes){0};
     if (bytes.data) {

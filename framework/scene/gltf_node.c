@@ -10,7 +10,8 @@ void gltf_read_camera(gltf *reader, json_t *json)
     camera->name = gltf_name(reader, json, "camera");
     camera->perspective = kind == 1;
     camera->near = gltf_number(reader, gltf_require(reader, lens, "znear"), "znear", 0);
-    camera->far = gltf_number(reader, camera->perspective ? lens : gltf_require(reader, lens, "zfar"), "zfar", INFINITY);
+    camera->far =
+        gltf_number(reader, camera->perspective ? lens : gltf_require(reader, lens, "zfar"), "zfar", INFINITY);
     if (camera->perspective) {
         double fov = gltf_number(reader, gltf_require(reader, lens, "yfov"), "yfov", 0);
         camera->half_height = tan(fov / 2);
@@ -118,7 +119,8 @@ static void read_mesh_use(gltf *reader, json_t *json, scene_node *node)
         if (mesh->primitives[i].joints_needed > self->skins[node->skin].joint_count)
             gltf_invalid(reader, "its mesh uses joint %u, but its skin has only %zu",
                          mesh->primitives[i].joints_needed - 1, self->skins[node->skin].joint_count);
-    read_copies(reader, gltf_object(reader, gltf_extension(reader, json, "EXT_mesh_gpu_instancing"), "attributes"), node);
+    read_copies(reader, gltf_object(reader, gltf_extension(reader, json, "EXT_mesh_gpu_instancing"), "attributes"),
+                node);
 }
 
 void gltf_read_node(gltf *reader, json_t *json)

@@ -11,7 +11,8 @@ static int by_mesh(const void *a, const void *b, void *nodes)
 static void place_mesh(const scene *self, const int *nodes, size_t count, GArray *placements)
 {
     const scene_mesh *mesh = &self->meshes[self->nodes[nodes[0]].mesh];
-    for (const scene_primitive *primitive = mesh->primitives; primitive < mesh->primitives + mesh->primitive_count; primitive++) {
+    for (const scene_primitive *primitive = mesh->primitives; primitive < mesh->primitives + mesh->primitive_count;
+         primitive++) {
         for (size_t i = 0; primitive->element_count && i < count; i++) {
             const scene_node *node = &self->nodes[nodes[i]];
             for (size_t copy = 0; copy < MAX(node->copy_count, 1); copy++) {
@@ -67,7 +68,8 @@ void scene_visit_hull(const scene_pose *pose, const GArray *placements,
         g_autofree float *posed = deforms ? g_new(float, 3 * (size_t)primitive->vertex_count) : NULL;
         affine node = deforms ? scene_deform(pose, all[i].node, primitive, posed, NULL) : pose->world[all[i].node];
         affine world = scene_placement_world(&all[i], &node);
-        bool shared = (i > 0 && all[i - 1].primitive == primitive) || (i + 1 < placements->len && all[i + 1].primitive == primitive);
+        bool shared = (i > 0 && all[i - 1].primitive == primitive) ||
+                      (i + 1 < placements->len && all[i + 1].primitive == primitive);
         if (deforms || !shared || repeated <= HULL_BUDGET) {
             visit(user, &world, deforms ? posed : primitive->positions, primitive->vertex_count);
         } else {

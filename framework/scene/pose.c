@@ -94,7 +94,8 @@ static void apply_channel(scene_pose *pose, const scene_channel *channel, double
     if (channel->path == SCENE_WEIGHTS)
         evaluate(channel, time, pose->weights + node->first_weight, pose->scene->meshes[node->mesh].weight_count);
     else
-        evaluate(channel, time, (double *[]){trs->translation, trs->rotation, trs->scale}[channel->path], channel->values.width);
+        evaluate(channel, time, (double *[]){trs->translation, trs->rotation, trs->scale}[channel->path],
+                 channel->values.width);
 }
 
 void scene_pose_set(scene_pose *pose, const scene_animation *animation, double time)

@@ -37,7 +37,7 @@ typedef struct {
     int material;
     struct scene_variant_material {
         int variant, material;
-    } *variants;
+    } * variants;
     size_t variant_count;
 } scene_primitive;
 

@@ -59,7 +59,7 @@ float *scene_stream_gather(const scene_stream *stream, const uint32_t *indices, 
 {
     if (!stream->data)
         return NULL;
-    float *values = g_new(float, count * width);
+    float *values = g_new(float, count *width);
     for (size_t i = 0; i < count; i++) {
         scene_stream_get(stream, indices[i], values + i * width);
         for (size_t c = stream->width; c < width; c++)

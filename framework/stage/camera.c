@@ -42,7 +42,8 @@ static double vertical_slope(const stage *self)
 {
     const scene_camera *lens = scene_lens(self);
     const setting *fov = &self->keys->camera.fov;
-    return !fov->node && lens && lens->perspective ? lens->half_height : tan(radians(fov->node ? fov->number : DEFAULT_FOV) / 2);
+    return !fov->node && lens && lens->perspective ? lens->half_height
+                                                   : tan(radians(fov->node ? fov->number : DEFAULT_FOV) / 2);
 }
 
 static double aspect(const stage *self)
@@ -74,7 +75,8 @@ static double place_automatically(const stage *self, camera_memo *memo, drw_came
 static void turn(affine *pose, vec3 pivot, double turns)
 {
     double half_angle = G_PI * remainder(turns, 1);
-    affine rotation = affine_from_trs((double[3]){0}, (double[]){0, sin(half_angle), 0, cos(half_angle)}, (double[]){1, 1, 1});
+    affine rotation =
+        affine_from_trs((double[3]){0}, (double[]){0, sin(half_angle), 0, cos(half_angle)}, (double[]){1, 1, 1});
     pose->origin = vec3_sub(pose->origin, pivot);
     rotation.origin = pivot;
     *pose = affine_compose(&rotation, pose);
@@ -88,7 +90,8 @@ static void clip_around(const box *bounds, drw_camera *camera)
         middle = vec3_dot(vec3_sub(camera->pose.origin, box_center(bounds)), camera->pose.z);
         reach = vec3_length(box_extent(bounds));
     }
-    camera->near = camera->perspective ? MAX((middle - reach) / 4, MIN(reach * 1e-4, 0.01)) : MAX(middle - 2 * reach, 0);
+    camera->near =
+        camera->perspective ? MAX((middle - reach) / 4, MIN(reach * 1e-4, 0.01)) : MAX(middle - 2 * reach, 0);
     camera->far = camera->perspective ? INFINITY : MAX(middle, 0) + 2 * reach;
 }
 
@@ -126,7 +129,8 @@ static double place(const stage *self, camera_memo *memo, drw_camera *camera)
     return parallel > 0 ? parallel : vertical_slope(self) * target_distance(self, memo, &camera->pose);
 }
 
-bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box *bounds, drw_shot *shot, GError **error)
+bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box *bounds, drw_shot *shot,
+                  GError **error)
 {
     const profile_keys *keys = self->keys;
     const scene_camera *lens = scene_lens(self);
@@ -134,13 +138,15 @@ bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box
     if (keys->camera.fit.number == FIT_FRAME)
         *memo = (camera_memo){0};
 
-    camera->perspective = keys->camera.orthographic.node ? !keys->camera.orthographic.number : !lens || lens->perspective;
+    camera->perspective =
+        keys->camera.orthographic.node ? !keys->camera.orthographic.number : !lens || lens->perspective;
     camera->top = place(self, memo, camera);
     camera->bottom = -camera->top;
     camera->right = camera->top * aspect(self);
     camera->left = -camera->right;
     if (!(fabs(affine_determinant(&camera->pose) - 1) < 1e-3 && vec3_length(camera->pose.origin) < 1e18))
-        return FAIL(error, GESSO_ERROR_INVALID, "%s: the camera has no direction: it is scaled to nothing, or stands on its target",
+        return FAIL(error, GESSO_ERROR_INVALID,
+                    "%s: the camera has no direction: it is scaled to nothing, or stands on its target",
                     self->scene->path);
     if (keys->camera.turntable.number != 0)
         turn(&camera->pose, target(self, memo), frames / keys->camera.turntable.number);

@@ -14,6 +14,7 @@ typedef struct {
 } camera_memo;
 
 /* For a stage that is posed inside `bounds`. The window is that of the whole frame. `frames` count from time 0. */
-bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box *bounds, drw_shot *shot, GError **error);
+bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box *bounds, drw_shot *shot,
+                  GError **error);
 
 #endif

@@ -73,8 +73,10 @@ vec3 framing_fit(const stage *self, const framing_request *request, double half_
     const affine *pose = &request->pose;
     const double *slopes = request->slopes;
     support hull = {.request = request,
-                    .normals = {vec3_step(pose->x, pose->z, slopes[0]), vec3_step(vec3_scale(pose->x, -1), pose->z, slopes[0]),
-                                vec3_step(pose->y, pose->z, slopes[1]), vec3_step(vec3_scale(pose->y, -1), pose->z, slopes[1]), pose->z}};
+                    .normals = {vec3_step(pose->x, pose->z, slopes[0]),
+                                vec3_step(vec3_scale(pose->x, -1), pose->z, slopes[0]),
+                                vec3_step(pose->y, pose->z, slopes[1]),
+                                vec3_step(vec3_scale(pose->y, -1), pose->z, slopes[1]), pose->z}};
     for (int side = 0; side < SIDES; side++) {
         hull.level[side] = hypot(hull.normals[side].x, hull.normals[side].z);
         hull.reach[side] = self->placements->len ? -INFINITY : 0;

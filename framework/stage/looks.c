@@ -65,7 +65,8 @@ static void matcher_finish(matcher *self, const char *kind, const scene *source,
         pattern *each = &g_array_index(self->patterns, pattern, i);
         g_autofree char *where = each->used ? NULL : tree_where(each->origin);
         if (where)
-            g_ptr_array_add(warnings, g_strdup_printf("%s: '%s' matches no %s of %s", where, each->text, kind, source->path));
+            g_ptr_array_add(warnings,
+                            g_strdup_printf("%s: '%s' matches no %s of %s", where, each->text, kind, source->path));
         g_clear_pointer(&each->wildcard, g_pattern_spec_free);
     }
     g_array_unref(self->patterns);
@@ -106,7 +107,9 @@ static overrides apply_matches(looks *self, matcher *rules, const char *name, ov
         const profile_rule *rule = match->rule;
         match->used = true;
         for (size_t slot = 0; slot < PARAMS + self->settings->param_count; slot++) {
-            const setting *value = slot == HIDE ? &rule->keys.hide : slot == HOLDOUT ? &rule->keys.holdout : &rule->params[slot - PARAMS];
+            const setting *value = slot == HIDE      ? &rule->keys.hide
+                                   : slot == HOLDOUT ? &rule->keys.holdout
+                                                     : &rule->params[slot - PARAMS];
             result[slot] = value->node ? value : result[slot];
         }
     }
@@ -119,7 +122,8 @@ static overrides *match_nodes(looks *self, const scene *source, uint32_t scope, 
     overrides *by_node = g_new(overrides, source->node_count);
     for (size_t i = 0; i < source->node_count; i++) {
         const scene_node *node = &source->nodes[source->order[i]];
-        by_node[source->order[i]] = apply_matches(self, &rules, node->name, node->parent < 0 ? none : by_node[node->parent]);
+        by_node[source->order[i]] =
+            apply_matches(self, &rules, node->name, node->parent < 0 ? none : by_node[node->parent]);
     }
     matcher_finish(&rules, "object", source, warnings);
     return by_node;

@@ -107,7 +107,8 @@ static bool build_instances(stage *self, bool with_attributes, GError **error)
     for (size_t i = 0; i < count; i++)
         elements += needs_new_mesh(self, i) ? placement_at(self, i)->primitive->element_count : 0;
     if (elements > SCENE_MAX_ELEMENTS)
-        return FAIL(error, GESSO_ERROR_LIMIT, "%s: with a copy for each node that deforms one, its meshes have more than %d triangles",
+        return FAIL(error, GESSO_ERROR_LIMIT,
+                    "%s: with a copy for each node that deforms one, its meshes have more than %d triangles",
                     self->scene->path, SCENE_MAX_ELEMENTS);
 
     self->instances = g_new(drw_instance, count);
@@ -116,15 +117,17 @@ static bool build_instances(stage *self, bool with_attributes, GError **error)
         const scene_placement *placement = placement_at(self, i);
         int index = placement->primitive->material;
         const scene_material *material = &self->scene->materials[index];
-        const double *color = material->inputs[material->specular_glossiness ? MATERIAL_LEGACY_DIFFUSE : MATERIAL_BASE_COLOR].factor;
+        const double *color =
+            material->inputs[material->specular_glossiness ? MATERIAL_LEGACY_DIFFUSE : MATERIAL_BASE_COLOR].factor;
         if (needs_new_mesh(self, i))
             g_ptr_array_add(self->meshes, build_mesh(placement->primitive, deforms(self, placement), with_attributes));
-        self->instances[i] = (drw_instance){.mesh = self->meshes->pdata[self->meshes->len - 1],
-                                            .color = {(float)color[0], (float)color[1], (float)color[2], (float)color[3]},
-                                            .object = (uint32_t)placement->node,
-                                            .material = (uint32_t)index,
-                                            .two_sided = material->two_sided,
-                                            .holdout = looks_hold_out(self->looks, placement->node)};
+        self->instances[i] =
+            (drw_instance){.mesh = self->meshes->pdata[self->meshes->len - 1],
+                           .color = {(float)color[0], (float)color[1], (float)color[2], (float)color[3]},
+                           .object = (uint32_t)placement->node,
+                           .material = (uint32_t)index,
+                           .two_sided = material->two_sided,
+                           .holdout = looks_hold_out(self->looks, placement->node)};
         self->instance_looks[i] = looks_find(self->looks, placement->node, index);
     }
     return true;
@@ -202,7 +205,8 @@ bool stage_pose(stage *self, double time, box *bounds, GError **error)
         instance->world = scene_placement_world(placement, &node_world);
 
         box own = BOX_EMPTY;
-        box_add_box(&own, &instance->world, &(box){vec3_sub(mesh->center, mesh->extent), vec3_add(mesh->center, mesh->extent)});
+        box_add_box(&own, &instance->world,
+                    &(box){vec3_sub(mesh->center, mesh->extent), vec3_add(mesh->center, mesh->extent)});
         if (!(vec3_length(own.min) + vec3_length(own.max) < 1e18))
             return FAIL(error, GESSO_ERROR_LIMIT, "%s: '%s' is more than 1e18 m from the origin", self->scene->path,
                         self->scene->nodes[placement->node].name);

@@ -59,6 +59,7 @@ typedef struct gesso_input {
 typedef struct gesso_frame_info {
     uint32_t width, height; /* Of the host's framebuffer, which crop and overscan change. */
     uint32_t round, rounds; /* Which of the draw callbacks of this frame this is. */
+    uint32_t samples;       /* Per pixel, in this round. */
     double time;            /* In seconds. */
     double origin[3];       /* Render space's origin in the world. */
     float center[3];        /* Of a sphere around all objects. */
