@@ -101,11 +101,40 @@ all-local: $(plugin_LTLIBRARIES) libgesso.la
 	for file in $(dist_plugin_DATA); do $(LN_S) '$(abs_srcdir)'/$$file plugins.d; done && \
 	for file in $(plugin_LTLIBRARIES:.la=.so); do $(LN_S) ../../../$${file%/*}/.libs/$${file##*/} plugins.d; done
 
+# Tests, and the plugins that they load. An -rpath makes libtool build a module that is not installed.
+
+check_PROGRAMS = tests/run
+TESTS = tests/run
+tests_run_SOURCES = \
+	tests/camera.c tests/clay.c tests/command_line.c tests/drw.c tests/gltf.c tests/gltf_errors.c tests/output.c \
+	tests/plugins.c tests/profiles.c tests/srgb.c tests/visibility.c \
+	tests/support/engine.c tests/support/engine.h tests/support/model.c tests/support/model.h tests/support/shell.c \
+	tests/support/shell.h tests/support/test.c tests/support/test.h tests/support/view.c tests/support/view.h
+nodist_EXTRA_tests_run_SOURCES = link-as-c++.cc
+TEST_CPPFLAGS = $(CUNIT_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
+tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
+tests_run_LDADD = libcore.la $(CUNIT_LIBS)
+
+check_LTLIBRARIES = tests/support/puppet.la examples/toon/toon.la
+tests_support_puppet_la_SOURCES = tests/support/puppet.c
+tests_support_puppet_la_LDFLAGS = $(MODULE_LDFLAGS) -rpath /nowhere
+examples_toon_toon_la_SOURCES = examples/toon/toon.c
+examples_toon_toon_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/examples/toon
+examples_toon_toon_la_LDFLAGS = $(MODULE_LDFLAGS) -rpath /nowhere
+
+# `make tidy` runs clang-tidy on every source file.
+TIDY_TARGETS = $(SOURCES:=.tidy)
+tidy: $(TIDY_TARGETS)
+$(TIDY_TARGETS):
+	@file=$@; case $$file in *.h.tidy) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \
+	clang-tidy --quiet $(srcdir)/$${file%.tidy} -- -std=$$standard -fno-caret-diagnostics $(DEFS) $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
+.PHONY: tidy
+
 dist_doc_DATA = \
 	LICENSE README.md \
 	docs/architecture.md docs/clay.md docs/command-line.md docs/engines.md docs/performance.md docs/profile-keys.md \
 	docs/profiles.md docs/scenes.md
 EXTRA_DIST = libgesso.map $(drw_shaders) $(clay_shaders) \
 	examples/make_still_life.py examples/still_life.glb examples/still_life.yaml \
-	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.c examples/toon/toon.yaml \
-	scripts/build scripts/install-deps scripts/update-docs
+	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \
+	scripts/build scripts/install-deps scripts/update-docs tests/support/leaks.txt docs/images

@@ -38,7 +38,7 @@ typedef struct gesso_context_desc {
 GESSO_EXPORT gesso_context *gesso_context_new(const gesso_context_desc *desc);
 GESSO_EXPORT void gesso_context_free(gesso_context *context);
 
-/* The latest failure. The sentence stays the context's, until the next one. */
+/* Why the latest call failed. The sentence stays the context's, until the next call that can fail. */
 GESSO_EXPORT gesso_status gesso_last_status(const gesso_context *context);
 GESSO_EXPORT const char *gesso_last_error(const gesso_context *context);
 

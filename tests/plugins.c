@@ -1,0 +1,103 @@
+/* Finding, loading and refusing engines. */
+#include "tests/support/engine.h"
+
+#include <dlfcn.h>
+
+static const char *refusal(const char *name)
+{
+    const char *report = keep(gesso_engine_json(test_context(), name));
+    REQUIRE(report, "there is no engine %s", name);
+    return json_string_value(json_at(parse_json(report), "refused"));
+}
+
+static void write_manifest(const char *name, const char *library, const char *rest)
+{
+    write_text(text("%s.yaml", name), text("name: %s\nlibrary: '%s'\n%s", name, library, rest));
+}
+
+TEST(each_refusal_gives_its_reason_and_costs_only_that_engine)
+{
+    const char *clay = build_path("engines/clay/.libs/clay.so");
+    write_manifest("missing", "gone.so", "abi: 1");
+    write_manifest("garbage", write_text("garbage.so", "no library"), "abi: 1");
+    write_manifest("mute", build_path(".libs/libgesso.so"), "abi: 1");
+    write_manifest("future", clay, "abi: 99\nwarp: 9");
+    write_manifest("renamed", clay, "abi: 1");
+    write_manifest("typo", clay, "abi: 1\ndescripton: x");
+    write_manifest("crash", build_path("tests/support/.libs/puppet.so"), "abi: 1\noptions: {descriptor: '0x8'}");
+    const char *listing = RUN("gesso engines");
+    CHECK_HAS(listing, "gone.so is missing");
+    CHECK_HAS(listing, "its library does not load");
+    CHECK_HAS(listing, "does not export the symbol gesso_engine_entry");
+    CHECK_HAS(listing, "it needs ABI 99, which is newer");
+    CHECK_HAS(listing, "the manifest and the library disagree: 'renamed' for ABI 1, and 'clay'");
+    CHECK_HAS(listing, "typo.yaml:4: unknown key 'descripton'; the nearest is 'description'");
+    CHECK_HAS(listing, "it failed while loading");
+    CHECK_HAS(listing, "matcap: clay");
+    CHECK(!refusal("clay"));
+    CHECK_FAILS(1, "engine 'missing'", "gesso render '%s' -e missing -o x.png", source_path("examples/still_life.glb"));
+}
+
+TEST(a_bad_descriptor_is_refused_by_its_field)
+{
+    const gesso_source *code = GLSL("");
+    const struct {
+        gesso_engine engine;
+        const char *message;
+    } cases[] = {
+        {{.abi_version = 99}, "built for ABI 99, which is newer"},
+        {{.flags = 1U << 30}, "bad descriptor: flags"},
+        {{.params = PARAMS({"a b", GESSO_FLOAT})}, "params[0] 'a b': a name is"},
+        {{.params = PARAMS({"a", GESSO_INT}, {"a", GESSO_INT})}, "params[1] 'a': the name is used twice"},
+        {{.params = PARAMS({"a", GESSO_FLOAT, "7", .max = 1})}, "params[0] 'a'"},
+        {{.shaders = SHADERS({"s", GESSO_SHADER_MESH, .fragment = code})}, "shaders[0] 's': vertex is missing"},
+        {{.shaders = SHADERS({"s", GESSO_SHADER_SURFACE, .fragment = code, .inputs = VARIABLES({"v", 77})})},
+         "shaders[0] 's': inputs[0] 'v': type 77 is unknown"},
+        {{.framebuffers = FRAMEBUFFERS({"f", {GESSO_DEPTH, GESSO_R8}})}, "framebuffers[0] 'f': attachments"},
+        {{.framebuffers = FRAMEBUFFERS({"f", {GESSO_R8}, 4, 8, .cube = true})}, "a cube has equal width and height"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        puppet(cases[i].engine, NULL);
+        CHECK_HAS(refusal("puppet"), cases[i].message);
+    }
+}
+
+TEST(a_library_is_loaded_only_when_its_engine_is_used)
+{
+    const char *library = build_path("tests/support/.libs/puppet.so");
+    puppet((gesso_engine){0}, NULL);
+    gesso_context *context = test_context();
+    CHECK_HAS(keep(gesso_manifests_json(context)), "puppet");
+    CHECK(!dlopen(library, RTLD_NOW | RTLD_NOLOAD));
+    keep(gesso_engine_json(context, "puppet"));
+    void *handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
+    CHECK(handle && dlclose(handle) == 0);
+}
+
+static const char *refuse(void *instance G_GNUC_UNUSED, const gesso_host *host)
+{
+    return host->table(host, GESSO_DRW, GESSO_DRW_VERSION + 1) ? NULL : "the table is too old";
+}
+
+TEST(an_engine_may_refuse_to_start)
+{
+    CHECK_HAS(failure(source_path("examples/still_life.glb"), puppet((gesso_engine){.create = refuse}, NULL)),
+              "engine 'puppet': create: the table is too old");
+}
+
+TEST(the_example_engine_draws_bands_and_ink)
+{
+    write_manifest("toon", build_path("examples/toon/.libs/toon.so"), "abi: 1");
+    model *scene = model_new();
+    QUAD(scene, "card", NULL, -0.5F, -0.5F, 0.5F, 0.5F, 0);
+    image frame = render(scene, "engine: toon\nengines: {toon: {paint: [0.9, 0, 0], ink: [0, 0, 1]}}");
+    CHECK_RGB(at(frame, 0, 0), 0.6, 0, 0, 1e-3);
+    CHECK_RGB(at(frame, 0.49, 0), 0, 0, 1, 1e-3);
+}
+
+TEST(the_library_exports_only_its_api_and_an_engine_needs_none_of_it)
+{
+    CHECK_HAS(RUN("nm -D --defined-only '%s'", build_path(".libs/libgesso.so")), "gesso_render");
+    CHECK(shell("nm -D --defined-only '%s' | grep -vi ' gesso_'", build_path(".libs/libgesso.so")).status == 1);
+    CHECK(shell("nm -D --undefined-only '%s' | grep gesso", build_path("engines/clay/.libs/clay.so")).status == 1);
+}

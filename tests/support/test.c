@@ -1,0 +1,164 @@
+/* The test program: `run [WORD]` runs the tests that have WORD in their name or their file's. */
+#include "tests/support/test.h"
+
+#include "base/file.h"
+
+#include <CUnit/Basic.h>
+#include <ftw.h>
+#include <glib/gstdio.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *file, *name;
+    void (*body)(void);
+} test;
+
+typedef struct {
+    void *object;
+    GDestroyNotify destroy;
+} kept;
+
+static GArray *tests, *kept_objects;
+static char *data_folder;
+static jmp_buf way_out;
+
+void test_add(const char *file, const char *name, void (*body)(void))
+{
+    if (!tests)
+        tests = g_array_new(false, false, sizeof(test));
+    g_array_append_vals(tests, &(test){file, name, body}, 1);
+}
+
+bool test_check(bool holds, const char *file, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return CU_assertImplementation(holds, (unsigned)line, message, file, "", CU_FALSE);
+}
+
+void test_near(double actual, double expected, double within, const char *what, const char *file, int line)
+{
+    test_check(fabs(actual - expected) <= within, file, line, "%s is %.9g, not %.9g within %g", what, actual, expected,
+               within);
+}
+
+void test_rgb(const float *actual, const double *expected, double within, const char *what, const char *file, int line)
+{
+    bool holds = true;
+    for (int c = 0; c < 3; c++)
+        holds &= fabs(actual[c] - expected[c]) <= within;
+    test_check(holds, file, line, "%s is (%g, %g, %g), not (%g, %g, %g) within %g", what, actual[0], actual[1],
+               actual[2], expected[0], expected[1], expected[2], within);
+}
+
+void test_has(const char *whole, const char *part, const char *file, int line)
+{
+    test_check(whole && strstr(whole, part), file, line, "\"%s\" is not in \"%.2000s\"", part, whole ? whole : "");
+}
+
+void test_end(void)
+{
+    longjmp(way_out, 1);
+}
+
+void skip(const char *reason)
+{
+    printf("skipped (%s) ", reason);
+    test_end();
+}
+
+void *keep_with(void *object, GDestroyNotify destroy)
+{
+    if (object)
+        g_array_append_vals(kept_objects, &(kept){object, destroy}, 1);
+    return object;
+}
+
+void *keep(void *memory)
+{
+    return keep_with(memory, g_free);
+}
+
+char *text(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *result = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return keep(result);
+}
+
+const char *source_path(const char *name)
+{
+    return text("%s/%s", SOURCE_FOLDER, name);
+}
+
+const char *build_path(const char *name)
+{
+    return text("%s/%s", BUILD_FOLDER, name);
+}
+
+const char *data_path(const char *name)
+{
+    if (!g_file_test(data_folder, G_FILE_TEST_IS_DIR))
+        skip(text("there is no test data in %s", data_folder));
+    return text("%s/%s", data_folder, name);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
+                        struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+static const test *current_test(void)
+{
+    const test *each = &g_array_index(tests, test, 0);
+    while (strcmp(each->name, CU_get_current_test()->pName) != 0)
+        each++;
+    return each;
+}
+
+static void run_body(const test *chosen)
+{
+    if (setjmp(way_out) == 0)
+        chosen->body();
+}
+
+static void run_current_test(void)
+{
+    g_autofree char *folder = g_dir_make_tmp("gesso-test-XXXXXX", NULL);
+    if (!CHECK(folder && g_chdir(folder) == 0))
+        return;
+    g_setenv("GESSO_PLUGIN_PATH", folder, true);
+    kept_objects = g_array_new(false, false, sizeof(kept));
+    run_body(current_test());
+    for (unsigned i = kept_objects->len; i-- > 0;)
+        g_array_index(kept_objects, kept, i).destroy(g_array_index(kept_objects, kept, i).object);
+    g_array_unref(kept_objects);
+    CHECK(g_chdir("/") == 0 && nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0);
+}
+
+int main(int argc, char **argv)
+{
+    const char *word = argc > 1 ? argv[1] : "", *data = g_getenv("GESSO_TEST_DATA");
+    data_folder = g_canonicalize_filename(data ? data : SOURCE_FOLDER "/../shared/data", NULL);
+    CU_initialize_registry();
+    for (unsigned i = 0; i < tests->len; i++) {
+        const test *each = &g_array_index(tests, test, i);
+        g_autofree char *file = file_stem(each->file);
+        if (!strstr(each->name, word) && !strstr(file, word))
+            continue;
+        CU_pSuite suite = CU_get_suite(file);
+        CU_add_test(suite ? suite : CU_add_suite(file, NULL, NULL), each->name, run_current_test);
+    }
+    CU_basic_set_mode(CU_BRM_VERBOSE);
+    CU_basic_run_tests();
+    bool passed = CU_get_number_of_tests_run() > 0 && CU_get_number_of_failures() == 0;
+    CU_cleanup_registry();
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
