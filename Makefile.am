@@ -38,9 +38,8 @@ libcore_la_SOURCES = \
 	framework/plugin/abi.c framework/plugin/abi.h framework/plugin/descriptor.c framework/plugin/plugin.c \
 	framework/plugin/plugin.h framework/plugin/registry.c framework/plugin/registry.h \
 	framework/profile/keys.c framework/profile/keys.h framework/profile/nearest.c framework/profile/nearest.h \
-	framework/profile/setting.c framework/profile/setting.h framework/profile/settings.c \
-	framework/profile/settings.h framework/profile/tree.c framework/profile/tree.h framework/profile/yaml_read.c \
-	framework/profile/yaml_write.c \
+	framework/profile/setting.c framework/profile/setting.h framework/profile/settings.c framework/profile/settings.h \
+	framework/profile/tree.c framework/profile/tree.h framework/profile/yaml_read.c framework/profile/yaml_write.c \
 	framework/render/frames.c framework/render/frames.h framework/render/picture.c framework/render/picture.h \
 	framework/render/renderer.c framework/render/renderer.h framework/render/writer.c framework/render/writer.h \
 	framework/scene/deform.c framework/scene/deform.h framework/scene/draco.cc framework/scene/draco.h \
@@ -56,9 +55,9 @@ libcore_la_SOURCES = \
 
 drw_shaders = \
 	drw/shaders/background.frag drw/shaders/classify.frag drw/shaders/copy_depth.frag drw/shaders/fragments.glsl \
-	drw/shaders/gather.frag drw/shaders/mark.frag drw/shaders/mesh.glsl drw/shaders/quad.vert \
-	drw/shaders/raster.frag drw/shaders/raster.vert drw/shaders/resolve.frag drw/shaders/scale.frag \
-	drw/shaders/surface.glsl drw/shaders/vertex_input.glsl drw/shaders/view.glsl
+	drw/shaders/gather.frag drw/shaders/mark.frag drw/shaders/mesh.glsl drw/shaders/quad.vert drw/shaders/raster.frag \
+	drw/shaders/raster.vert drw/shaders/resolve.frag drw/shaders/scale.frag drw/shaders/surface.glsl \
+	drw/shaders/vertex_input.glsl drw/shaders/view.glsl
 drw/background.lo drw/canvas.lo drw/objects.lo drw/shader.lo drw/visibility.lo: $(drw_shaders)
 
 lib_LTLIBRARIES = libgesso.la

@@ -11,7 +11,8 @@ static model *with_cameras(void)
 {
     model *scene = marker();
     model_add(scene, "cameras", "{'type': 'perspective', 'perspective': {'yfov': 0.92729522, 'znear': 0.1}}");
-    model_add(scene, "cameras", "{'type': 'orthographic', 'orthographic': {'xmag': 9, 'ymag': 2, 'znear': 0, 'zfar': 9}}");
+    model_add(scene, "cameras",
+              "{'type': 'orthographic', 'orthographic': {'xmag': 9, 'ymag': 2, 'znear': 0, 'zfar': 9}}");
     model_add(scene, "nodes", "{'name': 'front', 'camera': 0, 'translation': [0, 0, 4]}");
     model_add(scene, "nodes", "{'name': 'back', 'camera': 1, 'translation': [0, 0, -4], 'rotation': [0, 1, 0, 0]}");
     return scene;

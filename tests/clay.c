@@ -46,8 +46,10 @@ TEST(an_object_override_changes_only_that_object)
 TEST(the_narrowest_override_wins_in_any_order)
 {
     check_matcaps("objects: {left: {" MATCAP("bronze") "}}\n"
-                  "materials: {oak: {" MATCAP("jade") "}}\n"
-                  "layers: {all: {objects: '*', " MATCAP("wax") "}}", "bronze", "jade", "wax");
+                                                       "materials: {oak: {" MATCAP(
+                                                           "jade") "}}\n"
+                                                                   "layers: {all: {objects: '*', " MATCAP("wax") "}}",
+                  "bronze", "jade", "wax");
 }
 
 TEST(a_users_matcap_is_decoded_and_the_right_way_up)
@@ -108,7 +110,8 @@ TEST(depth_of_field_blurs_by_the_thin_lens_formula_and_spares_the_focus)
 
 TEST(the_background_is_a_gradient_in_linear_light)
 {
-    image frame = render(three_balls(), "render: {transparent: false}\nbackground: {top: [1, 0, 0], bottom: [0, 0, 1]}");
+    image frame =
+        render(three_balls(), "render: {transparent: false}\nbackground: {top: [1, 0, 0], bottom: [0, 0, 1]}");
     CHECK_RGB(pixel(frame, 0, 0), 1 - 0.5 / SIDE, 0, 0.5 / SIDE, 1e-3);
     CHECK_RGB(pixel(frame, 0, 47), 1 - 47.5 / SIDE, 0, 47.5 / SIDE, 1e-3);
     CHECK_NEAR(area(frame), 4, 0);

@@ -15,7 +15,7 @@ TEST(frames_and_scenes_get_their_own_files_in_new_folders)
     save_card("in/b c.gltf");
     RUN("gesso render a.glb 'in/b c.gltf' " SMALL " -f 1-2,5,7-12:4 -o 'out/{scene}/f.###.PNG'");
     CHECK_HAS(RUN("echo out/a/* out/b*/*11*"), "out/a/f.001.PNG out/a/f.002.PNG out/a/f.005.PNG out/a/f.007.PNG "
-                                                "out/a/f.011.PNG out/b c/f.011.PNG\n");
+                                               "out/a/f.011.PNG out/b c/f.011.PNG\n");
     RUN("gesso render a.glb " SMALL " -s render.first_frame=1001 -o 'shot.##.exr'");
     CHECK(exists("shot.1001.exr"));
 }
@@ -48,8 +48,9 @@ TEST(a_failure_exits_with_1_and_keeps_the_old_file)
     CHECK_FAILS(1, "gone.glb", "gesso render gone.glb -o old.exr");
     CHECK_FAILS(1, "old.exr/x.png", "gesso render a.glb " SMALL " -o old.exr/x.png");
     RUN("gesso render a.glb -s 'render.size=[300, 300]' -o new.exr");
-    CHECK_FAILS(1, "old.exr", "trap '' XFSZ; ulimit -f 1; MESA_SHADER_CACHE_DISABLE=true "
-                              "gesso render a.glb -s 'render.size=[300, 300]' -o old.exr");
+    CHECK_FAILS(1, "old.exr",
+                "trap '' XFSZ; ulimit -f 1; MESA_SHADER_CACHE_DISABLE=true "
+                "gesso render a.glb -s 'render.size=[300, 300]' -o old.exr");
     CHECK(g_str_equal(RUN("cat old.exr*"), "precious"));
 }
 

@@ -1,7 +1,10 @@
 /* The DRW table, as an engine sees it. */
 #include "tests/support/engine.h"
 
-#define WHITE_SURFACE {"white", GESSO_SHADER_SURFACE, .fragment = GLSL("void surface(gesso_surface s) { color = vec4(1.0); }")}
+#define WHITE_SURFACE                                                                                                  \
+    {                                                                                                                  \
+        "white", GESSO_SHADER_SURFACE, .fragment = GLSL("void surface(gesso_surface s) { color = vec4(1.0); }")        \
+    }
 #define PLACE_VERTEX "gl_Position = gesso_project(gesso_mesh_vertex().position);"
 
 static model *card(void)
@@ -13,15 +16,15 @@ static model *card(void)
 
 TEST(a_mesh_shader_passes_varyings_through_a_geometry_stage)
 {
-    const gesso_shader_desc *shaders = SHADERS(
-        {"twice", GESSO_SHADER_MESH, .varyings = VARIABLES({"height", GESSO_FLOAT}, {"copy", GESSO_INT}),
-         .vertex = GLSL("void main() { outgoing.height = gesso_mesh_vertex().local.y; " PLACE_VERTEX " }"),
-         .geometry = GLSL("layout(triangles) in; layout(triangle_strip, max_vertices = 6) out;\n"
-                          "void main() { for (int i = 0; i < 6; i++) {\n"
-                          "    gl_Position = gl_in[i % 3].gl_Position - vec4(i / 3, 0, 0, 0);\n"
-                          "    outgoing.height = incoming[i % 3].height; outgoing.copy = i / 3;\n"
-                          "    EmitVertex(); if (i == 2) EndPrimitive(); } }"),
-         .fragment = GLSL("void main() { color = vec4(incoming.height, incoming.copy, 0.0, 1.0); }")});
+    const gesso_shader_desc *shaders =
+        SHADERS({"twice", GESSO_SHADER_MESH, .varyings = VARIABLES({"height", GESSO_FLOAT}, {"copy", GESSO_INT}),
+                 .vertex = GLSL("void main() { outgoing.height = gesso_mesh_vertex().local.y; " PLACE_VERTEX " }"),
+                 .geometry = GLSL("layout(triangles) in; layout(triangle_strip, max_vertices = 6) out;\n"
+                                  "void main() { for (int i = 0; i < 6; i++) {\n"
+                                  "    gl_Position = gl_in[i % 3].gl_Position - vec4(i / 3, 0, 0, 0);\n"
+                                  "    outgoing.height = incoming[i % 3].height; outgoing.copy = i / 3;\n"
+                                  "    EmitVertex(); if (i == 2) EndPrimitive(); } }"),
+                 .fragment = GLSL("void main() { color = vec4(incoming.height, incoming.copy, 0.0, 1.0); }")});
     image frame = render(card(), puppet((gesso_engine){.shaders = shaders}, NULL));
     CHECK_NEAR(area(frame), 0.5, 1e-3);
     CHECK_RGB(pixel(frame, 40, 20), 1 - 20.5 / 32, 0, 0, 1e-3);
@@ -30,13 +33,15 @@ TEST(a_mesh_shader_passes_varyings_through_a_geometry_stage)
 
 TEST(drawing_every_sample_smooths_a_mesh_shader)
 {
-    const gesso_shader_desc *shaders = SHADERS({"flat", GESSO_SHADER_MESH, .vertex = GLSL("void main() { " PLACE_VERTEX " }"),
-                                                .fragment = GLSL("void main() { color = vec4(1.0); }")});
+    const gesso_shader_desc *shaders =
+        SHADERS({"flat", GESSO_SHADER_MESH, .vertex = GLSL("void main() { " PLACE_VERTEX " }"),
+                 .fragment = GLSL("void main() { color = vec4(1.0); }")});
     model *scene = model_new();
     BALL(scene, "ball", NULL, 0, 0, 0, 0.7F);
     image resolved = render(scene, "render: {samples: 64}");
-    image smooth = render(scene, text("%srender: {samples: 64}",
-                                      puppet((gesso_engine){.shaders = shaders, .flags = GESSO_ENGINE_DRAW_EVERY_SAMPLE}, NULL)));
+    image smooth =
+        render(scene, text("%srender: {samples: 64}",
+                           puppet((gesso_engine){.shaders = shaders, .flags = GESSO_ENGINE_DRAW_EVERY_SAMPLE}, NULL)));
     for (int column = 40; column < 60; column++)
         CHECK_NEAR(pixel(smooth, column, 15)[3], pixel(resolved, column, 15)[3], 0.08);
 }
@@ -55,14 +60,16 @@ static void compute_then_show(gesso_frame *frame)
 
 TEST(later_draws_see_what_a_compute_shader_wrote)
 {
-    const gesso_shader_desc *shaders = SHADERS(
-        {"fill", GESSO_SHADER_COMPUTE, .workgroup = {2},
-         .inputs = VARIABLES({"numbers", GESSO_BUFFER}, {"painted", GESSO_STORAGE, .format = GESSO_RGBA16F},
-                             {"gains", GESSO_FLOAT, .count = 2}),
-         .compute = GLSL("void main() { int i = int(gl_GlobalInvocationID.x);\n"
-                         "    imageStore(painted, ivec2(i, 0), numbers[i]); numbers[i] *= gains[i]; }")},
-        {"show", GESSO_SHADER_FULLSCREEN, .inputs = VARIABLES({"numbers", GESSO_BUFFER}, {"painted", GESSO_IMAGE, GESSO_NEAREST}),
-         .fragment = GLSL("void main() { color = vec4(numbers[0].x, numbers[1].y, texture(painted, gl_FragCoord.xy / gesso.size).z, 1.0); }")});
+    const gesso_shader_desc *shaders =
+        SHADERS({"fill", GESSO_SHADER_COMPUTE, .workgroup = {2},
+                 .inputs = VARIABLES({"numbers", GESSO_BUFFER}, {"painted", GESSO_STORAGE, .format = GESSO_RGBA16F},
+                                     {"gains", GESSO_FLOAT, .count = 2}),
+                 .compute = GLSL("void main() { int i = int(gl_GlobalInvocationID.x);\n"
+                                 "    imageStore(painted, ivec2(i, 0), numbers[i]); numbers[i] *= gains[i]; }")},
+                {"show", GESSO_SHADER_FULLSCREEN,
+                 .inputs = VARIABLES({"numbers", GESSO_BUFFER}, {"painted", GESSO_IMAGE, GESSO_NEAREST}),
+                 .fragment = GLSL("void main() { color = vec4(numbers[0].x, numbers[1].y, texture(painted, "
+                                  "gl_FragCoord.xy / gesso.size).z, 1.0); }")});
     image frame = render(card(), puppet((gesso_engine){.shaders = shaders}, compute_then_show));
     CHECK_RGB(at(frame, -0.5, 0), 10, 600, 3, 0);
     CHECK_RGB(at(frame, 0.5, 0), 10, 600, 7, 0);
@@ -95,8 +102,9 @@ TEST(framebuffers_can_be_cubes_arrays_scaled_and_persistent)
              .fragment = GLSL("void main() { color = vec4(value); }")},
             {"show", GESSO_SHADER_FULLSCREEN,
              .inputs = VARIABLES({"cube", GESSO_IMAGE_CUBE}, {"array", GESSO_IMAGE_ARRAY}, {"count", GESSO_IMAGE}),
-             .fragment = GLSL("void main() { color = vec4(texture(cube, vec3(0, -1, 0)).r, texture(array, vec3(0, 0, 4)).r,\n"
-                              "    texture(count, vec2(0)).r, textureSize(array, 0).x); }")})};
+             .fragment =
+                 GLSL("void main() { color = vec4(texture(cube, vec3(0, -1, 0)).r, texture(array, vec3(0, 0, 4)).r,\n"
+                      "    texture(count, vec2(0)).r, textureSize(array, 0).x); }")})};
     gesso_renderer *renderer = load(model_save(card(), "card.glb"), puppet(engine, fill_layers_then_show));
     CHECK_RGB(at(draw(renderer, 1), 0, 0), 3, 10, 1, 0);
     CHECK_RGB(at(draw(renderer, 2), 0, 0), 3, 10, 2, 0);
@@ -110,18 +118,20 @@ static void cast_shadows(gesso_frame *frame)
     drw->set_view(frame, &(gesso_view){{-3, 0, -2}, {1, 0, -1}, {0, 1, 0}, .height = 4, .clip_end = 10}, matrix);
     drw->draw_depth(frame);
     drw->unbind_framebuffer(frame);
-    drw->draw_batch_list(frame, drw->create_material_batches(frame, 0), 0,
-                         GESSO_INPUTS({"shadow", .texture = drw->attachment(frame, 0, 0)}, {"to_light", GESSO_MAT4, matrix}));
+    drw->draw_batch_list(
+        frame, drw->create_material_batches(frame, 0), 0,
+        GESSO_INPUTS({"shadow", .texture = drw->attachment(frame, 0, 0)}, {"to_light", GESSO_MAT4, matrix}));
 }
 
 TEST(a_shadow_map_drawn_from_another_view_falls_where_geometry_says)
 {
     gesso_engine engine = {
         .framebuffers = FRAMEBUFFERS({"shadow", {GESSO_DEPTH}, 512, 512}),
-        .shaders = SHADERS({"lit", GESSO_SHADER_SURFACE,
-                            .inputs = VARIABLES({"shadow", GESSO_IMAGE, GESSO_NEAREST}, {"to_light", GESSO_MAT4}),
-                            .fragment = GLSL("void surface(gesso_surface s) { vec4 p = to_light * vec4(s.position, 1.0);\n"
-                                             "    color = vec4(textureLod(shadow, p.xy, 0.0).r > p.z + 0.01); }")})};
+        .shaders =
+            SHADERS({"lit", GESSO_SHADER_SURFACE,
+                     .inputs = VARIABLES({"shadow", GESSO_IMAGE, GESSO_NEAREST}, {"to_light", GESSO_MAT4}),
+                     .fragment = GLSL("void surface(gesso_surface s) { vec4 p = to_light * vec4(s.position, 1.0);\n"
+                                      "    color = vec4(textureLod(shadow, p.xy, 0.0).r > p.z + 0.01); }")})};
     model *scene = model_new();
     QUAD(scene, "wall", NULL, -2, -2, 2, 2, 0);
     QUAD(scene, "blind", NULL, -0.9F, 0.2F, -0.4F, 0.7F, 1);
@@ -142,18 +152,20 @@ TEST(a_mesh_shader_is_tested_against_the_hosts_depth)
 {
     model *scene = card();
     QUAD(scene, "wall", "brick", -2, -2, 2, 2, -1);
-    const gesso_shader_desc *shaders = SHADERS({"flat", GESSO_SHADER_MESH, .vertex = GLSL("void main() { " PLACE_VERTEX " }"),
-                                                .fragment = GLSL("void main() { color = vec4(1.0); }")});
+    const gesso_shader_desc *shaders =
+        SHADERS({"flat", GESSO_SHADER_MESH, .vertex = GLSL("void main() { " PLACE_VERTEX " }"),
+                 .fragment = GLSL("void main() { color = vec4(1.0); }")});
     CHECK_NEAR(area(render(scene, puppet((gesso_engine){.shaders = shaders}, wire_over_depth))), 3.75, 1e-3);
 }
 
 TEST(position_and_coverage_functions_shape_the_picture_and_the_depth)
 {
     gesso_engine engine = {.shaders = SHADERS(WHITE_SURFACE),
-                           .params = PARAMS({"shift", GESSO_VEC3, "[0, 0, 0]"}),
+                           .params = PARAMS({"shift", GESSO_VEC3, "[0, 0, 0]", .help = "Moves all."}),
                            .shape_params = (const char *[]){"shift", NULL},
                            .position = GLSL("vec3 position(gesso_vertex v) { return v.position + shift; }"),
-                           .coverage = GLSL("float coverage(gesso_surface s) { return s.local.x < 5.25 ? 1.0 : 0.5; }")};
+                           .coverage =
+                               GLSL("float coverage(gesso_surface s) { return s.local.x < 5.25 ? 1.0 : 0.5; }")};
     model *scene = model_new();
     QUAD(scene, "outside the frame", NULL, 5, 0, 5.5F, 0.5F, 0);
     image frame = render(scene, text("%sengines: {puppet: {shift: [-5, 0, 2]}}", puppet(engine, NULL)));
@@ -166,7 +178,8 @@ static void blend_three_ways(gesso_frame *frame)
 {
     static const gesso_source fill = {"fill.glsl", "void main() { color = value; }"};
     static const gesso_variable inputs[] = {{"value", GESSO_VEC4, GESSO_CONSTANT}, {0}};
-    uint32_t shader = drw->create_shader(frame, &(gesso_shader_desc){"fill", GESSO_SHADER_FULLSCREEN, .fragment = &fill, .inputs = inputs});
+    uint32_t shader = drw->create_shader(
+        frame, &(gesso_shader_desc){"fill", GESSO_SHADER_FULLSCREEN, .fragment = &fill, .inputs = inputs});
     const uint32_t states[] = {0, GESSO_BLEND_OVER, GESSO_BLEND_ADD, GESSO_BLEND_MULTIPLY};
     const float values[][4] = {{1, 2, 4, 1}, {1, 0, 0, 0.75F}, {0, 1, 0, 0}, {1, 1, 0.25F, 1}};
     for (int i = 0; i < 4; i++)
@@ -194,8 +207,10 @@ TEST(objects_with_one_value_of_a_parameter_share_a_batch)
     for (int i = 0; i < 4; i++)
         model_add(scene, "nodes", text("{'name': 'copy%d', 'mesh': 0}", i));
     g_autoptr(GString) values = seen = g_string_new(NULL);
-    gesso_engine engine = {.shaders = SHADERS(WHITE_SURFACE), .params = PARAMS({"rank", GESSO_INT, .scopes = GESSO_SCOPE_OBJECT})};
-    render(scene, text("%sobjects: {copy0: &two {engines: {puppet: {rank: 2}}}, copy3: *two}", puppet(engine, list_batches)));
+    gesso_engine engine = {.shaders = SHADERS(WHITE_SURFACE),
+                           .params = PARAMS({"rank", GESSO_INT, .scopes = GESSO_SCOPE_OBJECT, .help = "Sorts."})};
+    render(scene,
+           text("%sobjects: {copy0: &two {engines: {puppet: {rank: 2}}}, copy3: *two}", puppet(engine, list_batches)));
     CHECK_THAT(g_str_equal(values->str, "0 2 "), "the batches are %s", values->str);
 }
 
@@ -206,16 +221,36 @@ static void make_a_mistake(gesso_frame *frame)
     gesso_texture texture = drw->create_texture(frame, &(gesso_texture_desc){GESSO_R8, 1, 1, NULL});
     gesso_input inputs[] = {{"source", .texture = texture}, {"gain", GESSO_FLOAT, &(float){1}}, {0}};
     switch (mistake) {
-    case 0: drw->free_texture(frame, texture); break;
-    case 1: inputs[1].type = GESSO_VEC3; break;
-    case 2: inputs[1].name = "gian"; break;
-    case 3: inputs[1].name = NULL; break;
-    case 4: drw->bind_framebuffer(frame, 0, 0); inputs[0].texture = drw->attachment(frame, 0, 0); break;
-    case 5: drw->bind_framebuffer(frame, 0, 0); break;
-    case 6: drw->bind_framebuffer(frame, 1, 0); break;
-    case 7: drw->unbind_framebuffer(frame); break;
-    case 8: drw->create_material_batches(frame, 0); break;
-    default: drw->fail(frame, "out of ink");
+    case 0:
+        drw->free_texture(frame, texture);
+        break;
+    case 1:
+        inputs[1].type = GESSO_VEC3;
+        break;
+    case 2:
+        inputs[1].name = "gian";
+        break;
+    case 3:
+        inputs[1].name = NULL;
+        break;
+    case 4:
+        drw->bind_framebuffer(frame, 0, 0);
+        inputs[0].texture = drw->attachment(frame, 0, 0);
+        break;
+    case 5:
+        drw->bind_framebuffer(frame, 0, 0);
+        break;
+    case 6:
+        drw->bind_framebuffer(frame, 1, 0);
+        break;
+    case 7:
+        drw->unbind_framebuffer(frame);
+        break;
+    case 8:
+        drw->create_material_batches(frame, 0);
+        break;
+    default:
+        drw->fail(frame, "out of ink");
     }
     drw->draw_fullscreen(frame, 0, 0, inputs);
 }
@@ -235,9 +270,10 @@ TEST(a_mistake_names_the_engine_the_call_and_the_cause)
         "out of ink",
     };
     gesso_engine engine = {.framebuffers = FRAMEBUFFERS({"spare", {GESSO_RGBA8}}),
-                           .shaders = SHADERS({"copy", GESSO_SHADER_FULLSCREEN,
-                                               .inputs = VARIABLES({"source", GESSO_IMAGE}, {"gain", GESSO_FLOAT}),
-                                               .fragment = GLSL("void main() { color = gain * texture(source, vec2(0)); }")})};
+                           .shaders =
+                               SHADERS({"copy", GESSO_SHADER_FULLSCREEN,
+                                        .inputs = VARIABLES({"source", GESSO_IMAGE}, {"gain", GESSO_FLOAT}),
+                                        .fragment = GLSL("void main() { color = gain * texture(source, vec2(0)); }")})};
     model_save(card(), "card.glb");
     for (mistake = 0; mistake < (int)G_N_ELEMENTS(messages); mistake++)
         CHECK_HAS(failure("card.glb", puppet(engine, make_a_mistake)), text("engine 'puppet': %s", messages[mistake]));
@@ -245,8 +281,10 @@ TEST(a_mistake_names_the_engine_the_call_and_the_cause)
 
 TEST(a_glsl_error_names_the_engine_the_file_and_the_line)
 {
-    const gesso_source broken = {"shaders/ink.glsl", "void surface(gesso_surface s)\r\n{\r\n    color = nonsense;\r\n}"};
-    gesso_engine engine = {.shaders = SHADERS({"ink", GESSO_SHADER_SURFACE, .common = GLSL("\n\n"), .fragment = &broken})};
+    const gesso_source broken = {"shaders/ink.glsl",
+                                 "void surface(gesso_surface s)\r\n{\r\n    color = nonsense;\r\n}"};
+    gesso_engine engine = {.shaders =
+                               SHADERS({"ink", GESSO_SHADER_SURFACE, .common = GLSL("\n\n"), .fragment = &broken})};
     const char *message = failure(model_save(card(), "card.glb"), puppet(engine, NULL));
     CHECK_HAS(message, "engine 'puppet'");
     CHECK_HAS(message, "shaders/ink.glsl:3:");

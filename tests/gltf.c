@@ -52,9 +52,10 @@ TEST(interleaved_quantised_and_sparse_accessors_are_read)
     model_set(scene, "bufferViews/0/byteStride", "12");
     model_view(scene, (uint8_t[]){2}, 1);
     model_view(scene, (int16_t[]){32767, 32767, 0}, 6);
-    model_add(scene, "accessors",
-              "{'bufferView': 0, 'byteOffset': 4, 'componentType': 5122, 'normalized': true, 'type': 'VEC3', 'count': 4,"
-              " 'sparse': {'count': 1, 'indices': {'bufferView': 1, 'componentType': 5121}, 'values': {'bufferView': 2}}}");
+    model_add(
+        scene, "accessors",
+        "{'bufferView': 0, 'byteOffset': 4, 'componentType': 5122, 'normalized': true, 'type': 'VEC3', 'count': 4,"
+        " 'sparse': {'count': 1, 'indices': {'bufferView': 1, 'componentType': 5121}, 'values': {'bufferView': 2}}}");
     model_object(scene, "square", NULL, "{'mode': 6, 'attributes': {'POSITION': 0}}");
     model_set(scene, "nodes/0/matrix", "[0.5, 0, 0, 0, 0, 0.5, 0, 0, 0, 0, 1, 0, -0.5, 0, 0, 1]");
     model_set(scene, "extensionsRequired", "['KHR_mesh_quantization']");
@@ -79,7 +80,8 @@ TEST(normals_stay_perpendicular_under_uneven_and_negative_scale)
     model *scene = model_new();
     BALL(scene, "egg", NULL, 0, 0, 0, 1);
     model_set(scene, "nodes/0/scale", "[-0.5, 1, 1]");
-    double x = 40.5 / 32 - 1, y = 1 - 20.5 / 32, z = sqrt(1 - 4 * x * x - y * y), length = sqrt(16 * x * x + y * y + z * z);
+    double x = 40.5 / 32 - 1, y = 1 - 20.5 / 32, z = sqrt(1 - 4 * x * x - y * y),
+           length = sqrt(16 * x * x + y * y + z * z);
     CHECK_RGB(pixel(render(scene, puppet_showing("s.normal")), 40, 20), 4 * x / length, y / length, z / length, 4e-3);
 }
 
@@ -139,10 +141,13 @@ TEST(morph_weights_come_from_the_mesh_the_node_or_the_animation)
 TEST(a_skin_blends_its_joints_and_ignores_its_own_node)
 {
     model *scene = fan();
-    model_floats(scene, "VEC4", 4, (float[]){0.25F, 0.75F, 0, 0, 0.25F, 0.75F, 0, 0, 0.25F, 0.75F, 0, 0, 0.25F, 0.75F, 0, 0});
-    model_floats(scene, "MAT4", 2, (float[32]){1, [5] = 1, [10] = 1, [15] = 1, 1, [21] = 1, [26] = 1, [29] = -1, [31] = 1});
-    model_add(scene, "accessors", text("{'bufferView': %d, 'componentType': 5121, 'type': 'VEC4', 'count': 4}",
-                                       model_view(scene, (uint8_t[16]){[1] = 1, [5] = 1, [9] = 1, [13] = 1}, 16)));
+    model_floats(scene, "VEC4", 4,
+                 (float[]){0.25F, 0.75F, 0, 0, 0.25F, 0.75F, 0, 0, 0.25F, 0.75F, 0, 0, 0.25F, 0.75F, 0, 0});
+    model_floats(scene, "MAT4", 2,
+                 (float[32]){1, [5] = 1, [10] = 1, [15] = 1, 1, [21] = 1, [26] = 1, [29] = -1, [31] = 1});
+    model_add(scene, "accessors",
+              text("{'bufferView': %d, 'componentType': 5121, 'type': 'VEC4', 'count': 4}",
+                   model_view(scene, (uint8_t[16]){[1] = 1, [5] = 1, [9] = 1, [13] = 1}, 16)));
     model_set(scene, "meshes/0/primitives/0/attributes", "{'POSITION': 0, 'WEIGHTS_0': 1, 'JOINTS_0': 3}");
     model_add(scene, "nodes", "{'translation': [-2, 0, 0]}");
     model_add(scene, "nodes", "{}");
@@ -179,11 +184,13 @@ TEST(meshopt_buffers_are_decoded)
     uint8_t packed[1024];
     size_t size = meshopt_encodeVertexBuffer(packed, sizeof packed, square, 4, sizeof *square);
     model_view(scene, packed, size);
-    model_set(scene, "buffers", "[{}, {'byteLength': 48, 'extensions': {'EXT_meshopt_compression': {'fallback': true}}}]");
+    model_set(scene, "buffers",
+              "[{}, {'byteLength': 48, 'extensions': {'EXT_meshopt_compression': {'fallback': true}}}]");
     model_set(scene, "bufferViews/0/buffer", "1");
     model_set(scene, "bufferViews/0/extensions",
               text("{'EXT_meshopt_compression': {'buffer': 0, 'byteOffset': 48, 'byteLength': %zu, 'byteStride': 12,"
-                   " 'count': 4, 'mode': 'ATTRIBUTES'}}", size));
+                   " 'count': 4, 'mode': 'ATTRIBUTES'}}",
+                   size));
     model_set(scene, "extensionsRequired", "['EXT_meshopt_compression']");
     check_square(render(scene, ""), 0.25, 0.25);
     model_set(scene, "bufferViews/0/extensions/EXT_meshopt_compression/byteLength", "9");
@@ -193,7 +200,8 @@ TEST(meshopt_buffers_are_decoded)
 TEST(a_model_that_gltfpack_compressed_keeps_its_shape_and_motion)
 {
     need_program("gltfpack");
-    const char *fox = data_path("models/Fox.glb"), *side = "camera: {position: [500, 40, 0], target: [0, 40, 0], height: 200}";
+    const char *fox = data_path("models/Fox.glb"),
+               *side = "camera: {position: [500, 40, 0], target: [0, 40, 0], height: 200}";
     RUN("gltfpack -i '%s' -o packed.glb -cc", fox);
     image original = draw(load(fox, side), 20);
     CHECK(area(original) > 0.3);
@@ -209,8 +217,9 @@ TEST(draco_meshes_are_decoded)
     const char *packed = read_file("square.drc", &size);
     model *scene = model_new();
     model_view(scene, packed, size);
-    model_set(scene, "accessors", "[{'componentType': 5126, 'type': 'VEC3', 'count': 4},"
-                                  " {'componentType': 5123, 'type': 'SCALAR', 'count': 6}]");
+    model_set(scene, "accessors",
+              "[{'componentType': 5126, 'type': 'VEC3', 'count': 4},"
+              " {'componentType': 5123, 'type': 'SCALAR', 'count': 6}]");
     model_object(scene, "square", NULL,
                  "{'attributes': {'POSITION': 0}, 'indices': 1, 'extensions':"
                  " {'KHR_draco_mesh_compression': {'bufferView': 0, 'attributes': {'POSITION': 0}}}}");
@@ -232,6 +241,7 @@ TEST(every_sample_model_is_framed_whole)
         double border = 0;
         for (int i = 0; i < SIDE; i++)
             border += pixel(frame, i, 2)[3] + pixel(frame, i, 61)[3] + pixel(frame, 2, i)[3] + pixel(frame, 61, i)[3];
-        CHECK_THAT(area(frame) > 0.05 && border == 0, "%s covers %g, and %g at the border", *paths, area(frame), border);
+        CHECK_THAT(area(frame) > 0.05 && border == 0, "%s covers %g, and %g at the border", *paths, area(frame),
+                   border);
     }
 }

@@ -7,8 +7,9 @@ static model *triangle(void)
 {
     model *scene = model_new();
     model_floats(scene, "VEC3", 3, (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0});
-    model_add(scene, "accessors", text("{'bufferView': %d, 'componentType': 5121, 'type': 'SCALAR', 'count': 3}",
-                                       model_view(scene, (uint8_t[]){0, 1, 2, 3}, 4)));
+    model_add(scene, "accessors",
+              text("{'bufferView': %d, 'componentType': 5121, 'type': 'SCALAR', 'count': 3}",
+                   model_view(scene, (uint8_t[]){0, 1, 2, 3}, 4)));
     model_object(scene, "triangle", "paint", "{'indices': 1, 'attributes': {'POSITION': 0}}");
     return scene;
 }
@@ -26,16 +27,16 @@ TEST(each_broken_rule_is_named_with_its_place)
         {"extensionsRequired", "['KHR_texture_basisu']", "requires the extension KHR_texture_basisu"},
         {"nodes/0/mesh", "1", "nodes[0]"},
         {"nodes/0/mesh", "-1", "nodes[0]"},
-        {"nodes/0/children", "[0]", "nodes[0]"},
+        {"nodes/0/children", "[0]", "nodes form a cycle"},
         {"nodes/0/scale", "[1, 1]", "scale"},
         {"nodes/0/translation", "'left'", "translation"},
         {"scene", "3", "scene"},
-        {"accessors/0/count", "4", "accessors[0]"},
-        {"accessors/0/count", "1e15", "accessors[0]"},
+        {"accessors/0/count", "4", "accessor 0 reaches past"},
+        {"accessors/0/count", "1e15", "meshes[0]: count must be"},
         {"accessors/0/componentType", "5124", "componentType"},
         {"accessors/0/type", "'VEC2'", "POSITION"},
         {"accessors/1/byteOffset", "1", "meshes[0]"},
-        {"bufferViews/0/byteLength", "4096", "bufferViews[0]"},
+        {"bufferViews/0/byteLength", "4096", "buffer view 0 reaches past"},
         {"meshes/0/primitives/0/mode", "7", "mode"},
         {"meshes/0/primitives/0/material", "1", "material"},
         {"materials/0/normalTexture", "{'index': 0}", "materials[0]"},
@@ -91,7 +92,8 @@ TEST(a_very_deep_hierarchy_loads)
     enum { DEPTH = 50000 };
     model *scene = triangle();
     for (int i = 0; i < DEPTH; i++)
-        json_array_append_new(json_at(scene->root, "nodes"), json_pack("{s[i] s[fii]}", "children", i, "translation", -1e-5, 0, 0));
+        json_array_append_new(json_at(scene->root, "nodes"),
+                              json_pack("{s[i] s[fii]}", "children", i, "translation", -1e-5, 0, 0));
     CHECK_NEAR(center(render(scene, ""), 0), 1 / 3.0 - 0.5, 0.005);
 }
 

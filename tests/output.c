@@ -7,7 +7,8 @@ static void render_card(const char *options)
     model *scene = model_new();
     QUAD(scene, "card", NULL, 0, -9, 9, 9, 0);
     RUN("gesso render %s -s 'render.size=[16, 8]' -s 'camera={position: [0, 0, 5], target: [0, 0, 0]}' "
-        "-s 'world.color=[0.5, 0.2, 2]' %s", model_save(scene, "card.glb"), options);
+        "-s 'world.color=[0.5, 0.2, 2]' %s",
+        model_save(scene, "card.glb"), options);
 }
 
 static const char *dump(const char *path)
@@ -27,7 +28,8 @@ TEST(a_png_has_srgb_codes_in_8_or_16_bits)
 
 TEST(an_exr_is_linear_and_has_depth_and_its_windows)
 {
-    render_card("-s color.exposure=3 -s 'render={passes: [depth], fps: 24000/1001, overscan: [2, 0], crop: [-2, 1, 15, 4]}' -o a.exr");
+    render_card("-s color.exposure=3 -s 'render={passes: [depth], fps: 24000/1001, overscan: [2, 0], crop: [-2, 1, 15, "
+                "4]}' -o a.exr");
     const char *file = dump("a.exr");
     CHECK_HAS(file, "R (half), G (half), B (half), A (half), Z (float)");
     CHECK_HAS(file, "pixel data origin: x=-2, y=1");

@@ -24,8 +24,10 @@ TEST(later_sources_win_and_show_says_where_each_value_is_from)
     write_text("show/base.yaml", "extends: preview\nrender:\n  fps: 25\n  samples: 2\n  line_width: 9\n");
     write_text("show/shots/a.yaml", "extends: ../base.yaml\nrender:\n  samples: 3\n  fps: 30\n  line_width: null\n");
     const char *shown = RUN("gesso profile show show/shots/a.yaml -s render.fps=48");
-    const char *const expected[][3] = {{"size", "[960, 540]", "preview.yaml:3"}, {"samples", "3", "a.yaml:3"},
-                                       {"fps", "48", "-s render.fps"}, {"line_width", "1.5", "default"}};
+    const char *const expected[][3] = {{"size", "[960, 540]", "preview.yaml:3"},
+                                       {"samples", "3", "a.yaml:3"},
+                                       {"fps", "48", "-s render.fps"},
+                                       {"line_width", "1.5", "default"}};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
         CHECK_HAS(line_of(shown, expected[i][0]), text(": %s ", expected[i][1]));
         CHECK_HAS(line_of(shown, expected[i][0]), expected[i][2]);
@@ -48,7 +50,8 @@ TEST(a_mistake_is_named_with_its_file_its_line_and_the_nearest_name)
         {"world:\n  color: #ffffff", "quote one that starts with #"},
         {"world: {hdri: sky.exr}", "in/sky.exr"},
         {"engine: caly", "the nearest is 'clay'"},
-        {"engines:\n  clay:\n    matcpa: wax", "p.yaml:3: unknown key 'engines.clay.matcpa'; the nearest is 'engines.clay.matcap'"},
+        {"engines:\n  clay:\n    matcpa: wax",
+         "p.yaml:3: unknown key 'engines.clay.matcpa'; the nearest is 'engines.clay.matcap'"},
         {"objects: {a: {engines: {clay: {ao: false}}}}", "can't be set for one object"},
         {"layers: {a: {hide: true}}", "layers.a.objects is missing"},
         {"render:\n\tsamples: 4", "indent with spaces"},
@@ -79,7 +82,8 @@ TEST(a_profile_saved_on_windows_means_the_same)
 
 TEST(a_hex_colour_is_srgb_and_a_list_is_linear)
 {
-    const char *scene = source_path("examples/still_life.glb"), *empty = "render: {transparent: false}\nobjects: {'*': {hide: true}}\n";
+    const char *scene = source_path("examples/still_life.glb"),
+               *empty = "render: {transparent: false}\nobjects: {'*': {hide: true}}\n";
     CHECK_RGB(at(draw(load(scene, text("%sworld: {color: '#ff8000'}", empty)), 1), 0, 0), 1, 0.21586, 0, 2e-4);
     CHECK_RGB(at(draw(load(scene, text("%sworld: {color: [1, 0.5, 0], strength: 4}", empty)), 1), 0, 0), 4, 2, 0, 0);
 }

@@ -49,8 +49,9 @@ static model *heap(void)
         double r[4];
         for (int n = 0; n < 4; n++)
             r[n] = g_rand_double_range(random, -1, 1);
-        model_add(scene, "nodes", text("{'mesh': 0, 'translation': [%f, %f, %f], 'scale': [%f, 0.3, 0.2]}", 2 * r[0], r[1],
-                                       2 + 2 * r[2], 0.5 * r[3]));
+        model_add(scene, "nodes",
+                  text("{'mesh': 0, 'translation': [%f, %f, %f], 'scale': [%f, 0.3, 0.2]}", 2 * r[0], r[1],
+                       2 + 2 * r[2], 0.5 * r[3]));
     }
     return scene;
 }
@@ -135,7 +136,8 @@ TEST(a_hidden_object_is_gone_and_a_holdout_cuts_a_hole)
     model_add(scene, "nodes", "{'name': 'proxy_1', 'children': [1]}");
     for (int i = 0; i < 2; i++) {
         image frame = render(scene, text("%srender: {transparent: false}\n"
-                                         "objects: {'proxy_*': {hide: true}, matte: {holdout: true}}", finders[i]));
+                                         "objects: {'proxy_*': {hide: true}, matte: {holdout: true}}",
+                                         finders[i]));
         CHECK_NEAR(at(pass(frame, "depth"), -0.5, -0.25)[0], 5, 1e-4);
         CHECK_NEAR(at(pass(frame, "depth"), 0.5, -0.25)[0], 4, 1e-4);
         CHECK_RGB(at(frame, 0.5, 0.25), 0, 0, 0, 0);

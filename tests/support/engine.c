@@ -31,7 +31,8 @@ const char *puppet(gesso_engine engine, void (*draw_frame)(gesso_frame *frame))
 const char *puppet_showing(const char *vec3)
 {
     gesso_source source = {"test.glsl", text("void surface(gesso_surface s) { color = vec4(%s, 1.0); }", vec3)};
-    gesso_shader_desc shaders[2] = {{"shown", GESSO_SHADER_SURFACE, .fragment = keep(g_memdup2(&source, sizeof source))}};
+    gesso_shader_desc shaders[2] = {
+        {"shown", GESSO_SHADER_SURFACE, .fragment = keep(g_memdup2(&source, sizeof source))}};
     return puppet((gesso_engine){.flags = GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR,
                                  .shaders = keep(g_memdup2(shaders, sizeof shaders))},
                   NULL);

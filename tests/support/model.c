@@ -118,7 +118,8 @@ const char *model_save(const model *self, const char *path)
     model_set(&copy, "buffers/0/byteLength", text("%u", buffer->len));
     if (!binary)
         model_set(&copy, "buffers/0/uri",
-                  text("'data:application/octet-stream;base64,%s'", (char *)keep(g_base64_encode(buffer->data, buffer->len))));
+                  text("'data:application/octet-stream;base64,%s'",
+                       (char *)keep(g_base64_encode(buffer->data, buffer->len))));
     const char *json = keep(json_dumps(copy.root, JSON_INDENT(1)));
     if (!binary)
         return write_text(path, json);

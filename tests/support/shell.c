@@ -38,8 +38,9 @@ outcome shell(const char *format, ...)
     va_end(arguments);
     char **environment = g_environ_setenv(g_get_environ(), "PATH", text("%s:%s", BUILD_FOLDER, g_getenv("PATH")), true);
     outcome result;
-    REQUIRE(g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", line, NULL}, keep_with(environment, (GDestroyNotify)g_strfreev),
-                         G_SPAWN_DEFAULT, NULL, NULL, &result.output, &result.errors, &result.status, NULL),
+    REQUIRE(g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", line, NULL},
+                         keep_with(environment, (GDestroyNotify)g_strfreev), G_SPAWN_DEFAULT, NULL, NULL,
+                         &result.output, &result.errors, &result.status, NULL),
             "cannot run %s", line);
     return (outcome){WIFEXITED(result.status) ? WEXITSTATUS(result.status) : -1, keep(result.output),
                      keep(result.errors)};
@@ -47,7 +48,8 @@ outcome shell(const char *format, ...)
 
 char *shell_output(outcome result, const char *file, int line)
 {
-    if (!test_check(result.status == 0, file, line, "exit status %d: %s%s", result.status, result.errors, result.output))
+    if (!test_check(result.status == 0, file, line, "exit status %d: %s%s", result.status, result.errors,
+                    result.output))
         test_end();
     return result.output;
 }
