@@ -125,7 +125,7 @@ examples_toon_toon_la_LDFLAGS = $(MODULE_LDFLAGS) -rpath /nowhere
 TIDY_TARGETS = $(SOURCES:=.tidy)
 tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS):
-	@file=$@; case $$file in *.h.tidy) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \
+	@file=$@; case $$file in *.h.tidy | link-as-*) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \
 	clang-tidy --quiet $(srcdir)/$${file%.tidy} -- -std=$$standard -fno-caret-diagnostics $(DEFS) $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
 .PHONY: tidy
 

@@ -44,7 +44,7 @@ const char *drw_storage_format(gesso_format format)
 size_t glsl_place_uniform(const gesso_variable *variable, size_t *end, size_t *stride)
 {
     size_t size = 4 * (size_t)drw_type_of(variable->type)->components;
-    size_t alignment = variable->count || size > 8 ? 16 : size;
+    size_t alignment = variable->count || size > 8 ? 16 : MAX(size, 4);
     size_t start = (*end + alignment - 1) / alignment * alignment;
     *stride = variable->count ? MAX(size, 16) : size;
     *end = start + *stride * MAX(variable->count, 1);

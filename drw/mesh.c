@@ -87,7 +87,7 @@ static void arrange_triangles(drw_mesh *mesh, const drw_mesh_desc *desc, const u
 static void arrange_lines(drw_mesh *mesh, const drw_mesh_desc *desc, const uint32_t *order)
 {
     mesh->vertex_count = 2 * desc->element_count;
-    mesh->sources = g_new(uint32_t, mesh->vertex_count);
+    mesh->sources = g_new0(uint32_t, mesh->vertex_count);
     for (size_t i = 0; i < desc->element_count; i++) {
         const uint32_t *ends = desc->indices + (size_t)desc->corners * order[i];
         mesh->sources[2 * i] = ends[0];

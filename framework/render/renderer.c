@@ -3,6 +3,9 @@
 /* A crop's canvas starts and ends on multiples of this, so that reduced buffers and screen patterns line up. */
 enum { CROP_GRID = 48 };
 
+/* How far automatic clipping lets a position function move vertices, in radii of the scene. */
+enum { DISPLACEMENT_ROOM = 16 };
+
 static void choose_regions(renderer *self)
 {
     const profile_keys *keys = &self->settings->keys;
@@ -128,8 +131,13 @@ static bool pose(renderer *self, int32_t frame, drw_shot *shot, GError **error)
     double frames = frame - keys->render.first_frame.number;
     box bounds;
     shot->time = frames / keys->render.fps.number;
-    if (!stage_pose(self->stage, shot->time, &bounds, error) ||
-        !camera_shoot(self->stage, &self->camera, frames, &bounds, shot, error))
+    if (!stage_pose(self->stage, shot->time, &bounds, error))
+        return false;
+    if (self->canvas_desc.shape.position && !box_is_empty(&bounds)) { /* Vertices may go anywhere, so clip widely. */
+        double room = DISPLACEMENT_ROOM * vec3_length(box_extent(&bounds));
+        bounds = (box){vec3_step(bounds.min, (vec3){1, 1, 1}, -room), vec3_step(bounds.max, (vec3){1, 1, 1}, room)};
+    }
+    if (!camera_shoot(self->stage, &self->camera, frames, &bounds, shot, error))
         return false;
     fit_window(self, &shot->camera);
     for (unsigned i = 0; i < self->stage->changed_meshes->len; i++)

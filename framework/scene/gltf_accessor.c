@@ -58,9 +58,9 @@ static void apply_sparse(gltf *reader, json_t *sparse, int accessor, scene_strea
     locate_data(reader, gltf_object(reader, gltf_require(reader, sparse, "values"), "values"), accessor, &values);
 
     uint8_t *data = gltf_allocate(reader, stream->count, size);
-    for (size_t i = 0; data && stream->stride && i < stream->count; i++)
+    for (size_t i = 0; data && stream->data && stream->stride && i < stream->count; i++)
         memcpy(data + i * size, stream->data + i * stream->stride, size);
-    for (size_t i = 0; data && gltf_ok(reader) && i < count; i++) {
+    for (size_t i = 0; data && values.data && gltf_ok(reader) && i < count; i++) {
         uint32_t index = scene_stream_index(&indices, i);
         if (index < stream->count)
             memcpy(data + index * size, values.data + i * values.stride, size);

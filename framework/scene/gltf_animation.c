@@ -6,10 +6,11 @@ static double check_times(gltf *reader, const scene_stream *times)
     float previous = -INFINITY, time = 0;
     if (times->count == 0)
         gltf_invalid(reader, "a sampler has no keys");
-    for (size_t i = 0; i < times->count; i++, previous = time) {
+    for (size_t i = 0; i < times->count; i++) {
         scene_stream_get(times, i, &time);
         if (time < previous)
             gltf_invalid(reader, "a sampler's times go backwards at key %zu", i);
+        previous = time;
     }
     return time;
 }

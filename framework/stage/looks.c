@@ -53,7 +53,7 @@ static matcher matcher_new(const profile_settings *settings, uint32_t scope)
             continue;
         if (!listed || listed->text)
             add_pattern(&self, rule, rule->node, listed ? listed->text : rule->node->key);
-        for (size_t n = 0; n < tree_count(listed); n++)
+        for (size_t n = 0; listed && n < tree_count(listed); n++)
             add_pattern(&self, rule, tree_item(listed, n), tree_item(listed, n)->text);
     }
     return self;

@@ -132,8 +132,10 @@ static void run_body(const test *chosen)
 static void run_current_test(void)
 {
     g_autofree char *folder = g_dir_make_tmp("gesso-test-XXXXXX", NULL);
-    if (!CHECK(folder && g_chdir(folder) == 0))
+    if (!folder || g_chdir(folder) != 0) {
+        CU_FAIL("cannot make a folder to run in");
         return;
+    }
     g_setenv("GESSO_PLUGIN_PATH", folder, true);
     kept_objects = g_array_new(false, false, sizeof(kept));
     run_body(current_test());

@@ -31,7 +31,7 @@ void test_add(const char *file, const char *name, void (*body)(void));
 bool test_check(bool holds, const char *file, int line, const char *format, ...) G_GNUC_PRINTF(4, 5);
 void test_near(double actual, double expected, double within, const char *what, const char *file, int line);
 void test_rgb(const float *actual, const double *expected, double within, const char *what, const char *file, int line);
-void test_has(const char *text, const char *part, const char *file, int line);
+void test_has(const char *whole, const char *part, const char *file, int line);
 G_GNUC_NORETURN void test_end(void);
 
 /* All that the helpers return lasts until the test ends. These give it one more thing to free then. */
