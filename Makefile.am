@@ -22,25 +22,32 @@ pkgconfig_DATA = gesso.pc
 noinst_LTLIBRARIES = libcore.la
 libcore_la_LIBADD = $(DEPS_LIBS) -lm
 libcore_la_SOURCES = \
-	base/affine.h base/error.h base/file.c base/file.h base/rect.h \
-	colormgmt/srgb.c colormgmt/srgb.h colormgmt/view.c colormgmt/view.h \
+	base/affine.h base/error.h base/file.c base/file.h base/halves.c base/halves.h base/lanes.h base/parallel.c \
+	base/parallel.h base/rect.h \
+	colormgmt/chain.c colormgmt/chain.h colormgmt/chain_apply.c colormgmt/display.c colormgmt/display.h \
+	colormgmt/gamut.c colormgmt/gamut.h colormgmt/icc.c colormgmt/icc.h colormgmt/ocio.cc colormgmt/ocio.h \
+	colormgmt/proof.c colormgmt/proof.h colormgmt/space.h colormgmt/srgb.c colormgmt/srgb.h colormgmt/working.c \
+	colormgmt/working.h \
 	drw/backend.c drw/backend.h drw/background.c drw/background.h drw/canvas.c drw/canvas.h drw/cull.c drw/cull.h \
-	drw/glsl.c drw/glsl.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c drw/objects.h drw/raster.c \
-	drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/view.c drw/view.h drw/visibility.c \
-	drw/visibility.h drw/world.c drw/world.h \
-	drw/cpu/gather.c drw/cpu/lanes.h drw/cpu/raster.c drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
+	drw/display.c drw/display.h drw/glsl.c drw/glsl.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c \
+	drw/objects.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/srgb_texture.c \
+	drw/srgb_texture.h drw/view.c drw/view.h drw/visibility.c drw/visibility.h drw/world.c drw/world.h \
+	drw/cpu/gather.c drw/cpu/raster.c drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/resources.c \
-	framework/api/context.c framework/api/context.h framework/api/host_report.c framework/api/profile.c \
-	framework/api/profile.h framework/api/render.c framework/api/scene_report.c \
+	framework/api/context.c framework/api/context.h framework/api/convert.c framework/api/host_report.c \
+	framework/api/job.c framework/api/job.h framework/api/profile.c framework/api/profile.h framework/api/render.c \
+	framework/api/scene_report.c \
 	framework/engine/batches.c framework/engine/drw_table.c framework/engine/engine.c framework/engine/engine.h \
 	framework/engine/handles.c framework/engine/handles.h framework/engine/images.c framework/engine/inputs.c \
 	framework/engine/instance.h \
 	framework/plugin/abi.c framework/plugin/abi.h framework/plugin/descriptor.c framework/plugin/plugin.c \
 	framework/plugin/plugin.h framework/plugin/registry.c framework/plugin/registry.h \
-	framework/profile/keys.c framework/profile/keys.h framework/profile/nearest.c framework/profile/nearest.h \
-	framework/profile/setting.c framework/profile/setting.h framework/profile/settings.c framework/profile/settings.h \
-	framework/profile/tree.c framework/profile/tree.h framework/profile/yaml_read.c framework/profile/yaml_write.c \
-	framework/render/frames.c framework/render/frames.h framework/render/picture.c framework/render/picture.h \
+	framework/profile/display.c framework/profile/display.h framework/profile/key_table.c \
+	framework/profile/key_table.h framework/profile/keys.c framework/profile/keys.h framework/profile/nearest.c \
+	framework/profile/nearest.h framework/profile/setting.c framework/profile/setting.h framework/profile/settings.c \
+	framework/profile/settings.h framework/profile/spaces.c framework/profile/spaces.h framework/profile/tree.c \
+	framework/profile/tree.h framework/profile/yaml_read.c framework/profile/yaml_write.c \
+	framework/render/destination.c framework/render/destination.h framework/render/frames.c framework/render/frames.h \
 	framework/render/renderer.c framework/render/renderer.h framework/render/writer.c framework/render/writer.h \
 	framework/scene/deform.c framework/scene/deform.h framework/scene/draco.cc framework/scene/draco.h \
 	framework/scene/gltf.c framework/scene/gltf.h framework/scene/gltf_accessor.c framework/scene/gltf_animation.c \
@@ -50,15 +57,19 @@ libcore_la_SOURCES = \
 	framework/scene/scene.h framework/scene/stream.c framework/scene/stream.h \
 	framework/stage/camera.c framework/stage/camera.h framework/stage/framing.c framework/stage/framing.h \
 	framework/stage/looks.c framework/stage/looks.h framework/stage/stage.c framework/stage/stage.h \
-	imbuf/codecs.h imbuf/exr.cc imbuf/image_file.c imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c \
-	imbuf/png.c
+	imbuf/access.c imbuf/access.h imbuf/codecs.h imbuf/deflate.c imbuf/deflate.h imbuf/exr_read.cc imbuf/exr_write.cc \
+	imbuf/hdr.c imbuf/image_file.c imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c imbuf/layered.c \
+	imbuf/layered.h imbuf/metadata.c imbuf/png_read.c imbuf/png_write.c imbuf/quantize.c imbuf/quantize.h \
+	imbuf/resample.c imbuf/resample.h imbuf/tiff.c imbuf/tiff.h imbuf/tiff_read.c imbuf/tiff_write.c imbuf/webp.c
 
 drw_shaders = \
-	drw/shaders/background.frag drw/shaders/classify.frag drw/shaders/copy_depth.frag drw/shaders/fragments.glsl \
-	drw/shaders/gather.frag drw/shaders/mark.frag drw/shaders/mesh.glsl drw/shaders/quad.vert drw/shaders/raster.frag \
-	drw/shaders/raster.vert drw/shaders/resolve.frag drw/shaders/scale.frag drw/shaders/surface.glsl \
+	drw/shaders/background.frag drw/shaders/classify.frag drw/shaders/color.glsl drw/shaders/copy_depth.frag \
+	drw/shaders/display.glsl drw/shaders/fragments.glsl drw/shaders/gather.frag drw/shaders/mark.frag \
+	drw/shaders/mesh.glsl drw/shaders/quad.vert drw/shaders/raster.frag drw/shaders/raster.vert \
+	drw/shaders/resolve.frag drw/shaders/scale.frag drw/shaders/srgb_decode.frag drw/shaders/surface.glsl \
 	drw/shaders/vertex_input.glsl drw/shaders/view.glsl
-drw/background.lo drw/canvas.lo drw/objects.lo drw/shader.lo drw/visibility.lo: $(drw_shaders)
+drw/background.lo drw/canvas.lo drw/display.lo drw/objects.lo drw/shader.lo drw/srgb_texture.lo \
+	drw/visibility.lo: $(drw_shaders)
 
 lib_LTLIBRARIES = libgesso.la
 libgesso_la_SOURCES =

@@ -13,7 +13,8 @@ AM_PROG_AR
 LT_INIT([disable-static dlopen])
 
 PKG_CHECK_MODULES([CLI], [glib-2.0 >= 2.74 jansson])
-PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy OpenEXR >= 3.1 spng libdeflate libturbojpeg draco])
+PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy draco lcms2 OpenColorIO >= 2.1 OpenEXR >= 3.1
+                           spng libdeflate zlib libjpeg libwebp libwebpmux libwebpdemux libtiff-4 >= 4.5])
 AC_CHECK_LIB([meshoptimizer], [meshopt_decodeVertexBuffer], [DEPS_LIBS="$DEPS_LIBS -lmeshoptimizer"],
              [AC_MSG_ERROR([meshoptimizer is missing: install libmeshoptimizer-dev])])
 PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs libcunit1-dev])])

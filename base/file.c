@@ -65,3 +65,10 @@ char *file_stem(const char *path)
         *dot = '\0';
     return name;
 }
+
+bool file_name_matches(const char *pattern, const char *path)
+{
+    g_autofree char *wanted = g_ascii_strdown(pattern, -1), *valid = g_utf8_make_valid(path, -1);
+    g_autofree char *whole = g_ascii_strdown(valid, -1), *last = g_path_get_basename(whole);
+    return g_pattern_match_simple(wanted, whole) || g_pattern_match_simple(wanted, last);
+}

@@ -13,6 +13,9 @@ bool file_write(const char *path, GBytes *bytes, GError **error);
 /* The paths of a folder's .yaml and .yml files, sorted. A folder that can't be read has none. */
 GPtrArray *list_yaml_files(const char *folder);
 
+/* Whether a pattern of * and ? matches a path or its last part, in any case of ASCII letters. */
+bool file_name_matches(const char *pattern, const char *path);
+
 /* A path's last part without its extension. The caller frees it. */
 char *file_stem(const char *path);
 

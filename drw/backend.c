@@ -1,9 +1,13 @@
 #include "drw/backend.h"
 
-extern const drw_backend gl_backend;
+extern const drw_backend gl_backend, gles_backend;
 
-const char *const drw_backend_names[] = {"gl", NULL};
-const drw_backend *const drw_backends[] = {&gl_backend, NULL};
+const char *const drw_backend_names[] = {"gl", "gles", NULL};
+const drw_backend *const drw_backends[] = {&gl_backend, &gles_backend, NULL};
+
+const char *const drw_ability_names[] = {
+    "filtering of 32-bit floats", "filtering of depth", "blending of 32-bit floats",
+    "buffers in vertex shaders",  "doubles in GLSL",    NULL};
 
 size_t drw_format_size(gesso_format format)
 {
@@ -20,6 +24,11 @@ bool drw_format_is_integer(gesso_format format)
     return format == GESSO_RGBA32UI || format == GESSO_RG32UI || format == GESSO_R32UI;
 }
 
+bool drw_format_is_single(gesso_format format)
+{
+    return format == GESSO_RGBA32F || format == GESSO_RG32F || format == GESSO_R32F;
+}
+
 const drw_texture *drw_target_texture(const drw_target *target)
 {
     return target->colors[0] ? target->colors[0] : target->depth;
@@ -32,7 +41,8 @@ size_t drw_texture_layers(const drw_texture *texture)
 
 drw_texture *drw_texture_new(drw_device *device, gesso_format format, int width, int height)
 {
-    return device->backend->texture_new(device, &(drw_texture){format, width, height, 0, false}, NULL);
+    return device->backend->texture_new(device, &(drw_texture){.format = format, .width = width, .height = height},
+                                        NULL);
 }
 
 void drw_texture_free(drw_device *device, drw_texture *texture)

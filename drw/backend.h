@@ -15,7 +15,7 @@
 
 enum { DRW_MAX_COLORS = 4, DRW_MAX_SAMPLERS = 24, DRW_MAX_BUFFERS = 8, DRW_MAX_STORAGE = 4 };
 
-enum { DRW_VIEW_SLOT = 7 };
+enum { DRW_VIEW_SLOT = 7, DRW_MAX_VOLUME_SIDE = 256 };
 
 typedef struct drw_backend drw_backend;
 typedef struct drw_program drw_program;
@@ -25,9 +25,11 @@ typedef struct {
     const drw_backend *backend;
     char *name, *driver;
     bool software;
+    bool has_srgb;      /* Textures may be marked so. */
+    uint32_t abilities; /* The bits of an engine's `needs`. */
     int max_texture_side, max_layers;
-    size_t max_texels;        /* In a buffer that shaders fetch from. */
-    const char *glsl_prelude; /* The version line and the macros that view.glsl lists. */
+    size_t max_texels;  /* In a buffer that shaders fetch from. */
+    char *glsl_prelude; /* The version line and the macros that view.glsl lists. */
 } drw_device;
 
 typedef struct {
@@ -35,6 +37,8 @@ typedef struct {
     int width, height;
     int layers; /* Zero for a plain image. */
     bool cube;
+    bool volume; /* Its layers are interpolated. */
+    bool srgb;   /* Of GESSO_RGBA8: shaders read and write light, and the bytes are codes. */
 } drw_texture;
 
 typedef struct {
@@ -145,9 +149,13 @@ struct drw_backend {
 extern const char *const drw_backend_names[];
 extern const drw_backend *const drw_backends[];
 
+/* By bit, up to NULL. */
+extern const char *const drw_ability_names[];
+
 /* Bytes in a pixel, or 0 if this is no format. */
 size_t drw_format_size(gesso_format format);
 bool drw_format_is_integer(gesso_format format);
+bool drw_format_is_single(gesso_format format); /* Colours of 32-bit floats. */
 
 /* Any one of its attachments, which all have one size. */
 const drw_texture *drw_target_texture(const drw_target *target);

@@ -33,6 +33,12 @@ drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GErr
                     desc->width, desc->height, device->name, device->max_texture_side);
         return NULL;
     }
+    if (desc->samples > (desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES) &&
+        !(device->abilities & GESSO_NEEDS_FLOAT_BLENDING)) {
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "%d samples need blending of 32-bit floats, which %s lacks",
+                    desc->samples, device->name);
+        return NULL;
+    }
     drw_canvas *canvas = g_new0(drw_canvas, 1);
     canvas->device = device;
     canvas->desc = *desc;

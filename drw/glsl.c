@@ -22,6 +22,7 @@ const drw_type *drw_type_of(gesso_type type)
         [GESSO_MAT4] = {"mat4", 16, false},
         [GESSO_IMAGE_ARRAY] = {"sampler2DArray", 0, false},
         [GESSO_IMAGE_CUBE] = {"samplerCube", 0, false},
+        [GESSO_IMAGE_VOLUME] = {"sampler3D", 0, false},
         [GESSO_IMAGE_UINT] = {"usampler2D", 0, true},
         [GESSO_STORAGE] = {"image2D", 0, false},
         [GESSO_BUFFER] = {"buffer", 0, false},
@@ -95,6 +96,22 @@ void glsl_declare_constant(GString *text, const char *name, gesso_type type, con
         g_string_append_printf(text, "%s%s(%uu)", i ? ", " : "", info->integer ? "int" : "uintBitsToFloat", bits);
     }
     g_string_append(text, ");\n");
+}
+
+static void declare_matrix(GString *text, const char *name, color_matrix matrix)
+{
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append_printf(text, "const mat3 %s = mat3(", name);
+    for (int i = 0; i < 9; i++)
+        g_string_append_printf(text, "%s%s", g_ascii_formatd(number, sizeof number, "%.9e", matrix.rows[i % 3][i / 3]),
+                               i < 8 ? ", " : ");\n");
+}
+
+void glsl_declare_space(GString *text, const color_working *space)
+{
+    g_string_append_printf(text, "#define GESSO_LINEAR %d\n", space->linear);
+    declare_matrix(text, "GESSO_FROM_REC709", color_working_from_rec709(space));
+    declare_matrix(text, "GESSO_TO_REC709", color_inverse(color_working_from_rec709(space)));
 }
 
 static void declare_block(GString *text, const gesso_variable *varyings, const char *direction, const char *name)

@@ -2,6 +2,7 @@
 #ifndef DRW_GLSL_H
 #define DRW_GLSL_H
 
+#include "colormgmt/working.h"
 #include "drw/backend.h"
 
 /* What the shader variable types have in common. */
@@ -26,6 +27,7 @@ size_t glsl_place_uniform(const gesso_variable *variable, size_t *end, size_t *s
 /* These append declarations to `text`. Constant inputs are left to glsl_declare_constant. */
 void glsl_declare_inputs(GString *text, const gesso_variable *inputs, drw_stage stage);
 void glsl_declare_constant(GString *text, const char *name, gesso_type type, const void *values);
+void glsl_declare_space(GString *text, const color_working *space);
 void glsl_declare_varyings(GString *text, const gesso_variable *varyings, drw_stage stage);
 void glsl_declare_outputs(GString *text, const gesso_variable *outputs);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 GESSO_EMBED(view_glsl, "drw/shaders/view.glsl");
+GESSO_EMBED(color_glsl, "drw/shaders/color.glsl");
 GESSO_EMBED(mesh_glsl, "drw/shaders/mesh.glsl");
 GESSO_EMBED(surface_glsl, "drw/shaders/surface.glsl");
 GESSO_EMBED(vertex_input_glsl, "drw/shaders/vertex_input.glsl");
@@ -132,6 +133,10 @@ static char *write_stage(const drw_shader *shader, drw_run run, drw_stage stage,
     } libraries[] = {{MESH, &mesh_glsl},       {MESH, shape->position},     {VERTEX_INPUT, &vertex_input_glsl},
                      {SURFACE, &surface_glsl}, {COVERAGE, shape->coverage}, {FRAGMENTS, &fragments_glsl}};
     glsl_include(text, &view_glsl, files);
+    if (recipe->parts & (OWN | COVERAGE) || shape->position) {
+        glsl_declare_space(text, shape->space);
+        glsl_include(text, &color_glsl, files);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
         if (recipe->parts & libraries[i].part)
             glsl_include(text, libraries[i].source, files);

@@ -2,6 +2,7 @@
 #ifndef DRW_SHADER_H
 #define DRW_SHADER_H
 
+#include "colormgmt/working.h"
 #include "drw/backend.h"
 
 enum { DRW_MAX_INPUTS = 64, DRW_MAX_UNIFORM_BYTES = 16384 };
@@ -26,8 +27,9 @@ typedef enum {
     DRW_RUN_HIT_LINES,
 } drw_run;
 
-/* What all programs that read the geometry must agree on. */
+/* What all programs of a canvas must agree on. */
 typedef struct {
+    const color_working *space;
     const gesso_source *position, *coverage;
     const char *constants; /* Declarations for those two. */
     bool has_attributes, has_lines;

@@ -6,16 +6,54 @@
 
 G_BEGIN_DECLS
 
-imbuf *png_decode(const uint8_t *data, size_t size, GError **error);
-GBytes *png_encode(const image_output *output, GError **error);
+typedef struct {
+    const uint8_t *data; /* A zero follows it. */
+    size_t size;
+    const image_read_options *options;
+    layered_image *image; /* To fill. Its colour may be CMYK with no profile. */
+    int orientation;      /* To set, as EXIF has it, if the colour is not upright. */
+} decoding;
 
-imbuf *jpeg_decode(const uint8_t *data, size_t size, GError **error);
+typedef struct {
+    const imbuf *pixels; /* In place of the image's colour: tagged, and of a type and channels that the format has. */
+    const layered_image *image;
+    const image_write_options *options;
+} encoding;
 
-imbuf *exr_decode(const uint8_t *data, size_t size, GError **error);
-GBytes *exr_encode(const image_output *output, GError **error);
+bool png_decode(decoding *self, GError **error);
+bool jpeg_decode(decoding *self, GError **error);
+bool webp_decode(decoding *self, GError **error);
+bool tiff_decode(decoding *self, GError **error);
+bool hdr_decode(decoding *self, GError **error);
+bool exr_decode(decoding *self, GError **error);
 
-/* Whether the format gives this attribute a type other than text. */
+GBytes *png_encode(const encoding *self, GError **error);
+GBytes *jpeg_encode(const encoding *self, GError **error);
+GBytes *webp_encode(const encoding *self, GError **error);
+GBytes *tiff_encode(const encoding *self, GError **error);
+GBytes *hdr_encode(const encoding *self, GError **error);
+GBytes *exr_encode(const encoding *self, GError **error);
+
+/* Whether OpenEXR gives this attribute a meaning of its own. */
 bool exr_reserves_attribute(const char *name);
+
+/* Lets OpenEXR use every core. Its pool is the process's, so a program that has sized it keeps its choice. */
+void exr_start_threads(void);
+
+/* metadata.c --------------------------------------------------------------------------------------------------------
+ */
+
+/* Copies a profile into the image's tag. */
+void tag_with_icc(imbuf *image, const void *profile, size_t size);
+
+/* From EXIF data, with or without its "Exif" prefix. 1 if it doesn't say. */
+int exif_orientation(const uint8_t *data, size_t size);
+
+/* The attributes that a format without layers keeps: each name and its text, up to NULL. Free only the array. */
+const char **plain_metadata(const layered_image *image);
+
+/* Those, as the lines "name: text" of an XMP packet's description. The caller frees it. */
+char *xmp_packet(const layered_image *image);
 
 G_END_DECLS
 

@@ -2,76 +2,166 @@
 
 #include "base/file.h"
 #include "imbuf/codecs.h"
+#include "imbuf/quantize.h"
 
 #include <string.h>
 
 typedef struct {
-    const char *extension;
-    const char *magic;
-    imbuf *(*decode)(const uint8_t *data, size_t size, GError **error);
-    GBytes *(*encode)(const image_output *output, GError **error);
-    bool has_layers;
+    const char *name;
+    const char *extensions[4];
+    const char *magic; /* A regular expression for its first bytes. */
+    bool (*decode)(decoding *self, GError **error);
+    GBytes *(*encode)(const encoding *self, GError **error);
+    unsigned abilities;
 } image_format;
 
 static const image_format formats[] = {
-    {".png", "\x89PNG", png_decode, png_encode, false},
-    {".exr", "v/1\x01", exr_decode, exr_encode, true},
-    {".jpg", "\xff\xd8\xff", jpeg_decode, NULL, false},
+    {"PNG", {".png"}, "\\x89PNG", png_decode, png_encode, IMAGE_ALPHA | IMAGE_16_BITS | IMAGE_GREY},
+    {"EXR", {".exr"}, "v/1\\x01", exr_decode, exr_encode, IMAGE_ALPHA | IMAGE_LIGHT | IMAGE_LAYERS},
+    {"JPEG", {".jpg", ".jpeg"}, "\\xff\\xd8\\xff", jpeg_decode, jpeg_encode, IMAGE_GREY},
+    {"WebP", {".webp"}, "RIFF....WEBP", webp_decode, webp_encode, IMAGE_ALPHA},
+    {"TIFF",
+     {".tif", ".tiff"},
+     "II[*+]\\x00|MM\\x00[*+]",
+     tiff_decode,
+     tiff_encode,
+     IMAGE_ALPHA | IMAGE_16_BITS | IMAGE_GREY},
+    {"Radiance HDR", {".hdr"}, "#\\?", hdr_decode, hdr_encode, IMAGE_LIGHT},
     {0},
 };
 
-imbuf *image_file_read(const char *path, GError **error)
+static const image_format *format_of_name(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    g_autofree char *extension = g_ascii_strdown(dot ? dot : "", -1);
+    for (const image_format *format = formats; format->name; format++)
+        if (g_strv_contains(format->extensions, extension))
+            return format;
+    return NULL;
+}
+
+static const image_format *format_of_content(const uint8_t *data, size_t size, GError **error)
+{
+    for (const image_format *format = formats; format->name; format++) {
+        g_autoptr(GRegex) magic = g_regex_new(format->magic, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_ANCHORED, 0, NULL);
+        if (g_regex_match_full(magic, (const char *)data, (gssize)MIN(size, 16), 0, 0, NULL, NULL))
+            return format;
+    }
+    g_set_error_literal(error, GESSO_ERROR, GESSO_ERROR_INVALID,
+                        size ? "not a PNG, JPEG, WebP, TIFF, Radiance HDR or EXR image" : "the file is empty");
+    return NULL;
+}
+
+/* With no profile, all that is known of inks is that each takes away its own share of the paper's white. */
+static void guess_at_inks(imbuf *image)
+{
+    uint32_t top = image->type == IMBUF_BYTE ? 255 : 65535;
+    uint8_t *bytes = image->pixels;
+    uint16_t *shorts = image->pixels;
+    for (size_t i = 0; i < 4 * (size_t)image->width * (size_t)image->height; i++) {
+        uint32_t ink = top == 255 ? bytes[i] : shorts[i], black = top == 255 ? bytes[i | 3] : shorts[i | 3];
+        uint32_t code = i % 4 == 3 ? top : ((top - ink) * (top - black) + top / 2) / top;
+        if (top == 255)
+            bytes[i] = (uint8_t)code;
+        else
+            shorts[i] = (uint16_t)code;
+    }
+    image->space.model = COLOR_RGB;
+}
+
+static bool decode(const char *path, decoding *self, GError **error)
+{
+    const image_format *format = format_of_content(self->data, self->size, error), *named = format_of_name(path);
+    layered_image *image = self->image;
+    if (!format || !format->decode(self, error))
+        return false;
+    if (self->options->layer && !(format->abilities & IMAGE_LAYERS))
+        return FAIL(error, GESSO_ERROR_INVALID, "it has no layer '%s': only an EXR has layers", self->options->layer);
+    if (named && named != format && self->options->warnings)
+        g_ptr_array_add(
+            self->options->warnings,
+            g_strdup_printf("%s: it is named as %s, but is %s, and is read as that", path, named->name, format->name));
+    if (image->color->space.model == COLOR_CMYK && image->color->space.kind != COLOR_ICC)
+        guess_at_inks(image->color);
+    return self->orientation <= 1 ||
+           layered_set_color(image, imbuf_orient(g_steal_pointer(&image->color), self->orientation, error));
+}
+
+layered_image *image_file_read(const char *path, const image_read_options *options, GError **error)
 {
     g_autoptr(GBytes) bytes = file_read(path, UINT32_MAX, error);
     if (!bytes)
         return NULL;
-    size_t size;
-    const uint8_t *data = g_bytes_get_data(bytes, &size);
-    for (const image_format *format = formats; format->extension; format++) {
-        if (!g_str_has_prefix((const char *)data, format->magic))
-            continue;
-        imbuf *image = format->decode(data, size, error);
-        if (!image)
-            g_prefix_error(error, "%s: ", path);
-        return image;
-    }
-    g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "%s: not a PNG, JPEG or EXR image", path);
+    g_autoptr(layered_image) image = layered_new();
+    decoding self = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), options, image, 1};
+    if (decode(path, &self, error))
+        return g_steal_pointer(&image);
+    g_prefix_error(error, "%s: ", path);
     return NULL;
 }
 
 static const image_format *writable_format(const char *path, GError **error)
 {
-    const char *extension = strrchr(path, '.');
-    for (const image_format *format = formats; extension && format->extension; format++)
-        if (format->encode && g_ascii_strcasecmp(extension, format->extension) == 0)
-            return format;
-    g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE, "%s: the output must end in .png or .exr", path);
-    return NULL;
+    const image_format *format = format_of_name(path);
+    if (!format)
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE,
+                    "%s: the output must end in .png, .exr, .jpg, .webp, .tif or .hdr", path);
+    return format;
 }
 
-bool image_file_check_writable(const char *path, bool *has_layers, GError **error)
+bool image_file_abilities(const char *path, unsigned *abilities, GError **error)
 {
     const image_format *format = writable_format(path, error);
-    *has_layers = format && format->has_layers;
+    *abilities = format ? format->abilities : 0;
     return format != NULL;
 }
 
 bool image_file_check_metadata_key(const char *key, GError **error)
 {
     /* PNG's rule for keywords, less the Latin-1 letters, which other formats would read as UTF-8. */
-    if (!g_regex_match_simple("^(?=.{1,79}$)[!-~]+( [!-~]+)*$", key, G_REGEX_DOLLAR_ENDONLY, 0))
+    if (!g_regex_match_simple("^(?=.{1,79}$)[!-~]+( [!-~]+)*$", key, G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0))
         return FAIL(error, GESSO_ERROR_INVALID, "a metadata key has 1 to 79 printable ASCII characters");
-    if (exr_reserves_attribute(key))
-        return FAIL(error, GESSO_ERROR_INVALID, "OpenEXR keeps this name for an attribute that is not text");
+    if (exr_reserves_attribute(key) || g_str_has_prefix(key, "cryptomatte/"))
+        return FAIL(error, GESSO_ERROR_INVALID, "an EXR keeps this name for an attribute of its own");
     return true;
 }
 
-bool image_file_write(const char *path, const image_output *output, GError **error)
+/* The colour as the format will hold it. */
+static imbuf *export_color(const layered_image *image, unsigned abilities, const image_write_options *options,
+                           GError **error)
+{
+    bool reframe = options->whole_frame && !(abilities & IMAGE_LAYERS) && !rect_equal(image->region, image->frame);
+    g_autoptr(imbuf) framed =
+        reframe ? imbuf_crop(image->color, rect_move(image->frame, -image->region.x0, -image->region.y0), error) : NULL;
+    g_autoptr(imbuf_access) access =
+        framed || !reframe ? imbuf_access_new(framed ? framed : image->color, options->working, error) : NULL;
+    if (!access)
+        return NULL;
+    int channels = image->has_alpha && abilities & IMAGE_ALPHA ? 4 : 3;
+    if (!(abilities & IMAGE_LIGHT))
+        return imbuf_quantize(
+            access,
+            &(quantize_desc){options->display,
+                             options->bits == 16 && abilities & IMAGE_16_BITS ? IMBUF_SHORT : IMBUF_BYTE,
+                             options->grey && abilities & IMAGE_GREY ? 1 : channels, options->dither, image->region.x0,
+                             image->region.y0},
+            error);
+    bool is_exr = abilities & IMAGE_LAYERS;
+    imbuf *light =
+        imbuf_access_all(access, is_exr ? 4 : 3, is_exr && !options->exr_float ? IMBUF_HALF : IMBUF_FLOAT, error);
+    if (light)
+        light->space = color_working_space(options->working);
+    return light;
+}
+
+bool image_file_write(const char *path, const layered_image *image, const image_write_options *options, GError **error)
 {
     const image_format *format = writable_format(path, error);
     if (!format)
         return false;
-    g_autoptr(GBytes) bytes = format->encode(output, error);
+    g_autoptr(imbuf) pixels = image->color ? export_color(image, format->abilities, options, error) : NULL;
+    g_autoptr(GBytes) bytes =
+        pixels || !image->color ? format->encode(&(encoding){pixels, image, options}, error) : NULL;
     if (!bytes)
         g_prefix_error(error, "%s: ", path);
     return bytes && file_write(path, bytes, error);

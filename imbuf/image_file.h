@@ -1,41 +1,54 @@
-/* Image files: reading by their content, writing by their extension. */
+/* Image files: reading by their content, writing by their extension. Errors name the path. Any thread may call these.
+ */
 #ifndef IMBUF_IMAGE_FILE_H
 #define IMBUF_IMAGE_FILE_H
 
-#include "colormgmt/view.h"
-#include "imbuf/imbuf.h"
+#include "colormgmt/display.h"
+#include "imbuf/layered.h"
 
 G_BEGIN_DECLS
 
 typedef struct {
-    const imbuf *image;
-    const char *const *channels; /* A name for each of the image's. */
-} image_layer;
+    const char *layer;   /* The part, layer or channel of an EXR to take for the colour. NULL finds the picture. */
+    bool with_layers;    /* Read its other channels too, each as a layer of its own name. */
+    GPtrArray *warnings; /* Gets sentences, unless it is NULL. */
+} image_read_options;
 
-/* What to write. A format takes what it can hold: PNG has the first layer, through the view. */
+/* The colour is upright, as stored, and tagged. */
+layered_image *image_file_read(const char *path, const image_read_options *options, GError **error);
+
+/* In the order of OpenEXR's numbers, up to NULL. */
+extern const char *const exr_compression_names[];
+
 typedef struct {
-    const image_layer *layers; /* All of one size. The first is RGBA. */
-    size_t layer_count;
-    int x, y;                      /* Of the top left pixel in the frame, */
-    int frame_width, frame_height; /* whose own top left pixel is 0, 0. */
-    bool opaque;                   /* The alpha says nothing. */
-    color_view view;
-    int bits; /* Of a display image's codes: 8 or 16. */
-    double fps;
-    const char *const *metadata; /* A key, its text, and so on up to NULL. */
-} image_output;
+    const color_working *working;
+    const color_display *display; /* For formats of codes. */
+    int bits;                     /* 8 or 16, where there is a choice. */
+    bool dither;
+    bool grey;   /* Write red alone, where a format can. */
+    int quality; /* From 1 to 100, at which WebP is lossless. */
+    bool exr_float;
+    int exr_compression;
+    bool whole_frame; /* A format that has no windows gets the frame, and not the region. */
+} image_write_options;
 
-/* An RGBA image from a PNG, JPEG or EXR file. */
-imbuf *image_file_read(const char *path, GError **error);
+/* What a format can hold. */
+enum {
+    IMAGE_ALPHA = 1 << 0,
+    IMAGE_16_BITS = 1 << 1,
+    IMAGE_GREY = 1 << 2,
+    IMAGE_LIGHT = 1 << 3,  /* Floats, to which no view is applied. */
+    IMAGE_LAYERS = 1 << 4, /* And windows, and attributes that are not text. */
+};
 
-/* Whether the extension is one that can be written, and whether that format holds more than the first layer. */
-bool image_file_check_writable(const char *path, bool *has_layers, GError **error);
+/* Whether the extension is one that can be written. */
+bool image_file_abilities(const char *path, unsigned *abilities, GError **error);
 
 /* Whether every format can store metadata under this key. */
 bool image_file_check_metadata_key(const char *key, GError **error);
 
-/* Any thread may call it. */
-bool image_file_write(const char *path, const image_output *output, GError **error);
+/* A format takes what it can hold. */
+bool image_file_write(const char *path, const layered_image *image, const image_write_options *options, GError **error);
 
 G_END_DECLS
 

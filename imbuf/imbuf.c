@@ -1,27 +1,37 @@
 #include "imbuf/imbuf.h"
 
-#include "colormgmt/srgb.h"
+#include "base/halves.h"
 
-#include <half.h>
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 size_t imbuf_sample_size(imbuf_type type)
 {
-    static const size_t sizes[] = {[IMBUF_BYTE] = 1, [IMBUF_SHORT] = 2, [IMBUF_HALF] = 2, [IMBUF_FLOAT] = 4};
+    static const size_t sizes[] = {
+        [IMBUF_BYTE] = 1, [IMBUF_SHORT] = 2, [IMBUF_HALF] = 2, [IMBUF_FLOAT] = 4, [IMBUF_UINT] = 4};
     return sizes[type];
+}
+
+size_t imbuf_pixel_size(const imbuf *image)
+{
+    return (size_t)image->channels * imbuf_sample_size(image->type);
+}
+
+bool imbuf_check_size(int64_t width, int64_t height, GError **error)
+{
+    if (width < 1 || height < 1)
+        return FAIL(error, GESSO_ERROR_INVALID, "it has no pixels");
+    if (width > IMBUF_MAX_SIDE || height > IMBUF_MAX_SIDE || width * height > IMBUF_MAX_PIXELS)
+        return FAIL(error, GESSO_ERROR_LIMIT,
+                    "%" PRId64 " x %" PRId64 " pixels is past the limit of %d a side and %d in all", width, height,
+                    IMBUF_MAX_SIDE, IMBUF_MAX_PIXELS);
+    return true;
 }
 
 imbuf *imbuf_new(int64_t width, int64_t height, int channels, imbuf_type type, GError **error)
 {
-    if (width < 1 || height < 1 || width > IMBUF_MAX_SIDE || height > IMBUF_MAX_SIDE ||
-        width * height > IMBUF_MAX_PIXELS) {
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT,
-                    "%" PRId64 " x %" PRId64 " pixels is past the limit of %d a side and %d in all", width, height,
-                    IMBUF_MAX_SIDE, IMBUF_MAX_PIXELS);
+    if (!imbuf_check_size(width, height, error))
         return NULL;
-    }
     void *pixels = g_try_malloc_n((size_t)(width * height), (size_t)channels * imbuf_sample_size(type));
     if (!pixels) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "no memory for %" PRId64 " x %" PRId64 " pixels", width,
@@ -30,30 +40,33 @@ imbuf *imbuf_new(int64_t width, int64_t height, int channels, imbuf_type type, G
     }
     imbuf *image = g_new(imbuf, 1);
     *image = (imbuf){(int)width, (int)height, channels, type, pixels};
+    image->space.kind = imbuf_has_codes(image) ? COLOR_SRGB : COLOR_AS_IS;
     return image;
 }
 
 void imbuf_free(imbuf *image)
 {
-    if (image)
-        g_free(image->pixels);
+    if (!image)
+        return;
+    color_space_clear(&image->space);
+    g_free(image->pixels);
     g_free(image);
-}
-
-static size_t row_samples(const imbuf *image)
-{
-    return (size_t)image->width * (size_t)image->channels;
 }
 
 void *imbuf_row(const imbuf *image, int y)
 {
-    return (char *)image->pixels + (size_t)y * row_samples(image) * imbuf_sample_size(image->type);
+    return (char *)image->pixels + (size_t)y * (size_t)image->width * imbuf_pixel_size(image);
+}
+
+size_t imbuf_grain(const imbuf *image)
+{
+    return 65536 / (size_t)image->width + 1;
 }
 
 void imbuf_read_row(const imbuf *image, int y, float *values)
 {
     const void *row = imbuf_row(image, y);
-    size_t count = row_samples(image);
+    size_t count = (size_t)image->width * (size_t)image->channels;
     switch (image->type) {
     case IMBUF_BYTE:
         for (size_t i = 0; i < count; i++)
@@ -64,43 +77,64 @@ void imbuf_read_row(const imbuf *image, int y, float *values)
             values[i] = (float)((const uint16_t *)row)[i] / 65535;
         break;
     case IMBUF_HALF:
-        for (size_t i = 0; i < count; i++)
-            values[i] = imath_half_to_float(((const uint16_t *)row)[i]);
+        halves_to_floats(row, values, count);
         break;
     case IMBUF_FLOAT:
         memcpy(values, row, count * sizeof *values);
         break;
+    case IMBUF_UINT:
+        for (size_t i = 0; i < count; i++)
+            values[i] = (float)((const uint32_t *)row)[i];
+        break;
     }
 }
 
-/* The linear value of each code from 0 to `top`. */
-static float *decoding_table(int top)
+void imbuf_write_row(imbuf *image, int y, const float *values)
 {
-    float *table = g_new(float, (size_t)top + 1);
-    for (int code = 0; code <= top; code++)
-        table[code] = (float)srgb_decode((double)code / top);
-    return table;
+    size_t count = (size_t)image->width * (size_t)image->channels;
+    if (image->type == IMBUF_HALF)
+        halves_from_floats(values, imbuf_row(image, y), count);
+    else
+        memcpy(imbuf_row(image, y), values, count * sizeof *values);
 }
 
-imbuf *imbuf_to_half(const imbuf *image, bool is_color, GError **error)
+static imbuf *new_like(const imbuf *image, int width, int height, GError **error)
 {
-    imbuf *result = imbuf_new(image->width, image->height, 4, IMBUF_HALF, error);
-    if (!result)
-        return NULL;
-    int top = image->type == IMBUF_BYTE ? 255 : 65535;
-    bool encoded = is_color && (image->type == IMBUF_BYTE || image->type == IMBUF_SHORT);
-    g_autofree float *linear = encoded ? decoding_table(top) : NULL;
-    g_autofree float *values = g_new(float, row_samples(image));
+    imbuf *result = imbuf_new(width, height, image->channels, image->type, error);
+    if (result)
+        result->space = color_space_copy(&image->space);
+    return result;
+}
 
-    for (int y = 0; y < image->height; y++) {
-        imbuf_read_row(image, y, values);
-        uint16_t *halves = imbuf_row(result, y);
-        for (size_t i = 0; i < row_samples(image); i++) {
-            float value = values[i];
-            if (encoded && i % 4 != 3)
-                value = linear[(int)(value * (float)top + 0.5F)] * values[i | 3];
-            halves[i] = imath_float_to_half(isnan(value) ? 0 : CLAMP(value, -65504, 65504));
+imbuf *imbuf_crop(const imbuf *image, rect region, GError **error)
+{
+    imbuf *result = new_like(image, rect_width(region), rect_height(region), error);
+    rect shared = rect_intersect(region, (rect){0, 0, image->width, image->height});
+    size_t size = imbuf_pixel_size(image);
+    if (result && !rect_equal(shared, region))
+        memset(result->pixels, 0, size * (size_t)result->width * (size_t)result->height);
+    for (int y = shared.y0; result && shared.x0 < shared.x1 && y < shared.y1; y++)
+        memcpy((char *)imbuf_row(result, y - region.y0) + size * (size_t)(shared.x0 - region.x0),
+               (const char *)imbuf_row(image, y) + size * (size_t)shared.x0, size * (size_t)rect_width(shared));
+    return result;
+}
+
+imbuf *imbuf_orient(imbuf *image, int orientation, GError **error)
+{
+    if (orientation < 2 || orientation > 8)
+        return image;
+    bool transposed = orientation > 4, from_right = 0xCC >> orientation & 1, from_bottom = 0x198 >> orientation & 1;
+    imbuf *result =
+        new_like(image, transposed ? image->height : image->width, transposed ? image->width : image->height, error);
+    size_t size = imbuf_pixel_size(image);
+    for (int row = 0; result && row < image->height; row++) {
+        for (int column = 0; column < image->width; column++) {
+            int x = transposed ? row : column, y = transposed ? column : row;
+            memcpy((char *)imbuf_row(result, from_bottom ? result->height - 1 - y : y) +
+                       size * (size_t)(from_right ? result->width - 1 - x : x),
+                   (const char *)imbuf_row(image, row) + size * (size_t)column, size);
         }
     }
+    imbuf_free(image);
     return result;
 }

@@ -4,18 +4,20 @@
 
 #include "base/error.h"
 #include "base/rect.h"
+#include "colormgmt/space.h"
 
 G_BEGIN_DECLS
 
 enum { IMBUF_MAX_SIDE = 65536, IMBUF_MAX_PIXELS = 1 << 28 };
 
-/* Integers are sRGB codes with straight alpha. Floats are scene-linear and premultiplied. */
-typedef enum { IMBUF_BYTE, IMBUF_SHORT, IMBUF_HALF, IMBUF_FLOAT } imbuf_type;
+/* Bytes and shorts have straight alpha, and floats are premultiplied. The last type is for counting, not for colour. */
+typedef enum { IMBUF_BYTE, IMBUF_SHORT, IMBUF_HALF, IMBUF_FLOAT, IMBUF_UINT } imbuf_type;
 
 typedef struct {
     int width, height, channels;
     imbuf_type type;
-    void *pixels; /* Interleaved, top row first, with no gaps. */
+    void *pixels;      /* Interleaved, top row first, with no gaps. */
+    color_space space; /* What they mean as colours. New bytes and shorts are sRGB, and the rest as they are. */
 } imbuf;
 
 /* The pixels are not initialised. It fails past the limits, so a file may dictate the size. */
@@ -23,14 +25,31 @@ imbuf *imbuf_new(int64_t width, int64_t height, int channels, imbuf_type type, G
 void imbuf_free(imbuf *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(imbuf, imbuf_free)
 
+bool imbuf_check_size(int64_t width, int64_t height, GError **error);
+
+static inline bool imbuf_has_codes(const imbuf *image)
+{
+    return image->type == IMBUF_BYTE || image->type == IMBUF_SHORT;
+}
+
 size_t imbuf_sample_size(imbuf_type type);
+size_t imbuf_pixel_size(const imbuf *image);
 void *imbuf_row(const imbuf *image, int y);
 
-/* A row's numbers as they are stored, with integers scaled to end at 1. */
+/* How many rows are worth handing to a thread. */
+size_t imbuf_grain(const imbuf *image);
+
+/* A row's numbers as they are stored, with codes scaled to end at 1. */
 void imbuf_read_row(const imbuf *image, int y, float *values);
 
-/* An RGBA image as finite halves: converted to premultiplied linear light if it is colour, else as it is. */
-imbuf *imbuf_to_half(const imbuf *image, bool is_color, GError **error);
+/* For halves and floats. */
+void imbuf_write_row(imbuf *image, int y, const float *values);
+
+/* A copy of a region, with zeros where that is outside the image. */
+imbuf *imbuf_crop(const imbuf *image, rect region, GError **error);
+
+/* Takes an image that is stored in one of EXIF's eight orientations, and returns it upright. */
+imbuf *imbuf_orient(imbuf *image, int orientation, GError **error);
 
 G_END_DECLS
 

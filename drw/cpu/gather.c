@@ -1,7 +1,7 @@
 /* gather.frag, which explains the result, for the processor. */
 #include "drw/cpu/tile.h"
 
-#include "drw/cpu/lanes.h"
+#include "base/lanes.h"
 
 #include <string.h>
 

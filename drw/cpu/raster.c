@@ -4,7 +4,7 @@
  */
 #include "drw/cpu/tile.h"
 
-#include "drw/cpu/lanes.h"
+#include "base/lanes.h"
 
 typedef float point __attribute__((vector_size(16)));
 typedef int32_t int_point __attribute__((vector_size(16)));

@@ -1,6 +1,6 @@
 #include "drw/cpu/visibility.h"
 
-#include "drw/cpu/lanes.h"
+#include "base/lanes.h"
 #include "drw/cpu/tile.h"
 
 #include <float.h>

@@ -1,12 +1,39 @@
-/* Finds a device through EGL and makes an OpenGL context on it, with no display. */
+/* Finds a device through EGL and makes an OpenGL or OpenGL ES context on it, with no display. */
 #include "drw/gl/gl.h"
 
 #include <dlfcn.h>
 
 enum { MAX_DEVICES = 64 };
 
-#define INSTALL_ADVICE "install the Debian packages libegl1, libopengl0 and libgl1-mesa-dri, which need no GPU"
-#define PRELUDE "#version 430 core\n#define gesso_vertex_index uint(gl_VertexID)\n"
+extern const drw_backend gl_backend, gles_backend;
+
+typedef struct {
+    const drw_backend *backend;
+    const char *name, *library, *package, *glsl;
+    EGLenum api;
+    EGLint attributes[7];
+} dialect;
+
+static const dialect dialects[] = {
+    {&gl_backend,
+     "OpenGL 4.3",
+     "libOpenGL.so.0",
+     "libopengl0",
+     "#version 430 core\n",
+     EGL_OPENGL_API,
+     {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+      EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE}},
+    {&gles_backend,
+     "OpenGL ES 3.2",
+     "libGLESv2.so.2",
+     "libgles2",
+     "#version 320 es\nprecision highp float; precision highp int; precision highp sampler2D; precision highp "
+     "sampler3D;"
+     "precision highp sampler2DArray; precision highp samplerCube; precision highp usampler2D;"
+     "precision highp usamplerBuffer; precision highp image2D;\n",
+     EGL_OPENGL_ES_API,
+     {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2, EGL_NONE}},
+};
 
 static bool is_software(EGLDeviceEXT device)
 {
@@ -14,9 +41,9 @@ static bool is_software(EGLDeviceEXT device)
 }
 
 /* Hardware first. libepoxy aborts where a library or a function is missing, so this looks before it calls. */
-static int list_devices(EGLDeviceEXT sorted[MAX_DEVICES])
+static int list_devices(const char *library, EGLDeviceEXT sorted[MAX_DEVICES])
 {
-    if (!epoxy_has_egl() || !dlopen("libOpenGL.so.0", RTLD_LAZY) ||
+    if (!epoxy_has_egl() || !dlopen(library, RTLD_LAZY) ||
         !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device"))
         return 0;
     EGLDeviceEXT devices[MAX_DEVICES];
@@ -33,14 +60,10 @@ static int list_devices(EGLDeviceEXT sorted[MAX_DEVICES])
 /* A display is shared by all contexts of the process, the embedding program's too, so it is never terminated. */
 static bool make_context(gl_device *gl, EGLDeviceEXT device)
 {
-    static const EGLint attributes[] = {
-        EGL_CONTEXT_MAJOR_VERSION,           4,        EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
-        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE,
-    };
     gl->display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, NULL);
-    if (!eglInitialize(gl->display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
+    if (!eglInitialize(gl->display, NULL, NULL) || !eglBindAPI(dialects[gl->es].api))
         return false;
-    gl->context = eglCreateContext(gl->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
+    gl->context = eglCreateContext(gl->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, dialects[gl->es].attributes);
     gl->base.software = is_software(device);
     return gl->context != EGL_NO_CONTEXT;
 }
@@ -48,7 +71,7 @@ static bool make_context(gl_device *gl, EGLDeviceEXT device)
 static void gl_enter(drw_device *device)
 {
     gl_device *gl = (gl_device *)device;
-    eglBindAPI(EGL_OPENGL_API);
+    eglBindAPI(dialects[gl->es].api);
     eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context);
 }
 
@@ -57,40 +80,67 @@ static void gl_leave(drw_device *device)
     eglMakeCurrent(((gl_device *)device)->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
 }
 
-static void describe(drw_device *device)
+/* OpenGL 4.3 has them all, except that it may have no buffers in vertex shaders. */
+static uint32_t find_abilities(bool es)
 {
+    GLint vertex_buffers;
+    glGetIntegerv(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, &vertex_buffers);
+    return (es ? 0 : GESSO_NEEDS_DEPTH_FILTERING | GESSO_NEEDS_DOUBLES) |
+           (vertex_buffers > 0 ? GESSO_NEEDS_VERTEX_BUFFERS : 0) |
+           (!es || epoxy_has_gl_extension("GL_OES_texture_float_linear") ? GESSO_NEEDS_FLOAT_FILTERING : 0) |
+           (!es || epoxy_has_gl_extension("GL_EXT_float_blend") ? GESSO_NEEDS_FLOAT_BLENDING : 0);
+}
+
+/* A driver may store an sRGB format as plain bytes. */
+static bool stores_srgb(gl_device *gl)
+{
+    GLint encoding = GL_LINEAR;
+    drw_texture *trial = gl_texture_new(&gl->base, &(drw_texture){GESSO_RGBA8, 1, 1, .srgb = true}, NULL);
+    gl_bind_target(gl, &(drw_target){.colors = {trial}});
+    glGetFramebufferAttachmentParameteriv(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0,
+                                          GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING, &encoding);
+    bool complete = glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+    gl_texture_free(&gl->base, trial);
+    return complete && encoding == GL_SRGB;
+}
+
+static void describe(gl_device *gl)
+{
+    drw_device *device = &gl->base;
     GLint texels;
     device->name = g_strdup((const char *)glGetString(GL_RENDERER));
-    device->driver = g_strconcat("OpenGL ", glGetString(GL_VERSION), NULL);
+    device->driver = g_strconcat(gl->es ? "" : "OpenGL ", glGetString(GL_VERSION), NULL);
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &device->max_texture_side);
     glGetIntegerv(GL_MAX_ARRAY_TEXTURE_LAYERS, &device->max_layers);
     glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels);
     device->max_texels = (size_t)texels;
+    device->has_srgb = stores_srgb(gl);
 
     /* Without clip control, depth passes through OpenGL's -1 to 1, and loses the precision that reversing gave it. */
-    if (epoxy_gl_version() >= 45 || epoxy_has_gl_extension("GL_ARB_clip_control")) {
+    bool has_control = gl->es ? epoxy_has_gl_extension("GL_EXT_clip_control")
+                              : epoxy_gl_version() >= 45 || epoxy_has_gl_extension("GL_ARB_clip_control");
+    if (has_control)
         glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
-        device->glsl_prelude = PRELUDE "#define gesso_device_clip(p) (p)\n";
-    } else {
-        device->glsl_prelude = PRELUDE "#define gesso_device_clip(p) vec4((p).xy, 2.0 * (p).z - (p).w, (p).w)\n";
-    }
+    device->glsl_prelude = g_strconcat(dialects[gl->es].glsl,
+                                       "#define gesso_vertex_index uint(gl_VertexID)\n#define gesso_device_clip(p) ",
+                                       has_control ? "(p)\n" : "vec4((p).xy, 2.0 * (p).z - (p).w, (p).w)\n", NULL);
 }
 
-extern const drw_backend gl_backend;
-
-static drw_device *gl_open(int index, GError **error)
+static drw_device *open_dialect(bool es, int index, GError **error)
 {
     EGLDeviceEXT devices[MAX_DEVICES];
-    int count = list_devices(devices), usable = 0;
+    int count = list_devices(dialects[es].library, devices), usable = 0;
     gl_device *gl = g_new0(gl_device, 1);
-    gl->base.backend = &gl_backend;
+    gl->base.backend = dialects[es].backend;
+    gl->es = es;
     for (int i = 0; i < count; i++) {
         if (!make_context(gl, devices[i]))
             continue;
         if (usable++ == index) {
             gl_enter(&gl->base);
-            describe(&gl->base);
+            gl->base.abilities = find_abilities(es);
             gl_state_init(gl);
+            describe(gl);
             return &gl->base;
         }
         eglDestroyContext(gl->display, gl->context);
@@ -101,8 +151,20 @@ static drw_device *gl_open(int index, GError **error)
                     usable - 1);
     else
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_DEVICE,
-                    "found no driver for OpenGL 4.3 through EGL: " INSTALL_ADVICE);
+                    "found no driver for %s through EGL: install the Debian packages libegl1, %s and libgl1-mesa-dri, "
+                    "which need no GPU",
+                    dialects[es].name, dialects[es].package);
     return NULL;
+}
+
+static drw_device *gl_open(int index, GError **error)
+{
+    return open_dialect(false, index, error);
+}
+
+static drw_device *gles_open(int index, GError **error)
+{
+    return open_dialect(true, index, error);
 }
 
 static void gl_close(drw_device *device)
@@ -113,6 +175,7 @@ static void gl_close(drw_device *device)
     eglDestroyContext(gl->display, gl->context);
     g_free(device->name);
     g_free(device->driver);
+    g_free(device->glsl_prelude);
     g_free(gl);
 }
 
@@ -126,23 +189,12 @@ static bool gl_check(drw_device *device, GError **error)
     return true;
 }
 
-const drw_backend gl_backend = {
-    .name = "gl",
-    .open = gl_open,
-    .close = gl_close,
-    .enter = gl_enter,
-    .leave = gl_leave,
-    .check = gl_check,
-    .texture_new = gl_texture_new,
-    .texture_free = gl_texture_free,
-    .texture_write = gl_texture_write,
-    .texture_read = gl_texture_read,
-    .buffer_new = gl_buffer_new,
-    .buffer_write = gl_buffer_write,
-    .buffer_free = gl_buffer_free,
-    .program_new = gl_program_new,
-    .program_free = gl_program_free,
-    .clear = gl_clear,
-    .draw = gl_draw,
-    .dispatch = gl_dispatch,
-};
+#define SHARED_FUNCTIONS                                                                                               \
+    .close = gl_close, .enter = gl_enter, .leave = gl_leave, .check = gl_check, .texture_new = gl_texture_new,         \
+    .texture_free = gl_texture_free, .texture_write = gl_texture_write, .texture_read = gl_texture_read,               \
+    .buffer_new = gl_buffer_new, .buffer_write = gl_buffer_write, .buffer_free = gl_buffer_free,                       \
+    .program_new = gl_program_new, .program_free = gl_program_free, .clear = gl_clear, .draw = gl_draw,                \
+    .dispatch = gl_dispatch
+
+const drw_backend gl_backend = {.name = "gl", .open = gl_open, SHARED_FUNCTIONS};
+const drw_backend gles_backend = {.name = "gles", .open = gles_open, SHARED_FUNCTIONS};

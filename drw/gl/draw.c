@@ -25,7 +25,8 @@ static void set_state(gl_device *gl, uint32_t state)
     }
     if (changed & BLEND_BITS) {
         /* llvmpipe compiles a shader that replaces pixels twice over, and one that blends once. */
-        set_enabled(GL_BLEND, state & BLEND_BITS || gl->base.software);
+        set_enabled(GL_BLEND,
+                    state & BLEND_BITS || (gl->base.software && gl->base.abilities & GESSO_NEEDS_FLOAT_BLENDING));
         if (state & GESSO_BLEND_MULTIPLY)
             glBlendFunc(GL_DST_COLOR, GL_ZERO);
         else
@@ -53,6 +54,7 @@ static void make_samplers(gl_device *gl)
         glSamplerParameteri(gl->samplers[i], GL_TEXTURE_MAG_FILTER, filter);
         glSamplerParameteri(gl->samplers[i], GL_TEXTURE_WRAP_S, wrap);
         glSamplerParameteri(gl->samplers[i], GL_TEXTURE_WRAP_T, wrap);
+        glSamplerParameteri(gl->samplers[i], GL_TEXTURE_WRAP_R, wrap);
     }
 }
 
@@ -93,7 +95,10 @@ void gl_state_init(gl_device *gl)
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glEnable(GL_SCISSOR_TEST);
-    glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
+    if (!gl->es) { /* Which always has these on. */
+        glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
+        glEnable(GL_FRAMEBUFFER_SRGB);
+    }
     glDisable(GL_DITHER);
     gl->cache.state = UINT32_MAX;
     set_state(gl, 0);
@@ -165,6 +170,15 @@ void gl_forget_texture(gl_device *gl, const drw_texture *texture, GLuint name)
             gl->cache.textures[unit] = 0;
 }
 
+/* A texture that can't be filtered would read as black. */
+static bool can_filter(const gl_device *gl, gesso_format format)
+{
+    uint32_t needs = format == GESSO_DEPTH          ? GESSO_NEEDS_DEPTH_FILTERING
+                     : drw_format_is_single(format) ? GESSO_NEEDS_FLOAT_FILTERING
+                                                    : 0;
+    return !drw_format_is_integer(format) && (gl->base.abilities & needs) == needs;
+}
+
 static void bind_sampler(gl_device *gl, GLuint unit, const drw_sampler *sampler)
 {
     const gl_texture *texture = (const gl_texture *)sampler->texture;
@@ -173,7 +187,7 @@ static void bind_sampler(gl_device *gl, GLuint unit, const drw_sampler *sampler)
         glActiveTexture(GL_TEXTURE0 + unit);
         glBindTexture(texture ? texture->kind : GL_TEXTURE_BUFFER, gl->cache.textures[unit] = name);
     }
-    bool nearest = sampler->flags & GESSO_NEAREST || !texture || drw_format_is_integer(texture->base.format);
+    bool nearest = sampler->flags & GESSO_NEAREST || !texture || !can_filter(gl, texture->base.format);
     GLuint filter = gl->samplers[(nearest ? 1 : 0) | (sampler->flags & GESSO_REPEAT ? 2 : 0)];
     if (gl->cache.samplers[unit] != filter)
         glBindSampler(unit, gl->cache.samplers[unit] = filter);
@@ -249,6 +263,26 @@ void gl_clear(drw_device *device, const drw_target *target, const float *color)
         glClearBufferfv(GL_DEPTH, 0, &(float){0});
 }
 
+/* OpenGL ES has no first instance, so there the stream of placements moves instead. */
+static void submit(const gl_device *gl, const drw_draw *draw, const drw_command *command)
+{
+    GLsizei count = (GLsizei)command->count, instances = (GLsizei)command->placement_count;
+    const void *offset = GSIZE_TO_POINTER(command->first * sizeof(uint32_t));
+    if (gl->es && draw->placements)
+        glBindVertexBuffer(PLACEMENT_STREAM, gl->placements,
+                           (GLintptr)(command->first_placement * sizeof(drw_placement)), sizeof(drw_placement));
+    if (gl->es && draw->indices)
+        glDrawElementsInstanced(GL_TRIANGLES, count, GL_UNSIGNED_INT, offset, instances);
+    else if (gl->es)
+        glDrawArraysInstanced(GL_TRIANGLES, (GLint)command->first, count, instances);
+    else if (draw->indices)
+        glDrawElementsInstancedBaseInstance(GL_TRIANGLES, count, GL_UNSIGNED_INT, offset, instances,
+                                            command->first_placement);
+    else
+        glDrawArraysInstancedBaseInstance(GL_TRIANGLES, (GLint)command->first, count, instances,
+                                          command->first_placement);
+}
+
 void gl_draw(drw_device *device, const drw_draw *draw)
 {
     gl_device *gl = (gl_device *)device;
@@ -261,15 +295,8 @@ void gl_draw(drw_device *device, const drw_draw *draw)
     bind_inputs(gl, &draw->bindings);
     bind_geometry(gl, draw);
 
-    for (const drw_command *c = draw->commands; c < draw->commands + draw->command_count; c++) {
-        if (draw->indices)
-            glDrawElementsInstancedBaseInstance(GL_TRIANGLES, (GLsizei)c->count, GL_UNSIGNED_INT,
-                                                GSIZE_TO_POINTER(c->first * sizeof(uint32_t)),
-                                                (GLsizei)c->placement_count, c->first_placement);
-        else
-            glDrawArraysInstancedBaseInstance(GL_TRIANGLES, (GLint)c->first, (GLsizei)c->count,
-                                              (GLsizei)c->placement_count, c->first_placement);
-    }
+    for (size_t i = 0; i < draw->command_count; i++)
+        submit(gl, draw, &draw->commands[i]);
 }
 
 void gl_dispatch(drw_device *device, const drw_bindings *bindings, const uint32_t groups[3])

@@ -1,4 +1,4 @@
-/* What the files of the OpenGL back end share. */
+/* What the files of the OpenGL and OpenGL ES back ends share. */
 #ifndef DRW_GL_GL_H
 #define DRW_GL_GL_H
 
@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     drw_device base;
+    bool es;
     EGLDisplay display;
     EGLContext context;
     GHashTable *framebuffers; /* By the bytes of a drw_target. */

@@ -1,6 +1,10 @@
 /* Textures, buffers and programs. */
 #include "drw/gl/gl.h"
 
+#include "base/halves.h"
+
+#include <string.h>
+
 static const struct {
     GLenum internal, channels, type;
 } formats[] = {
@@ -27,15 +31,22 @@ drw_texture *gl_texture_new(drw_device *device, const drw_texture *desc, const v
 {
     gl_texture *texture = g_new(gl_texture, 1);
     texture->base = *desc;
-    texture->kind = desc->cube ? GL_TEXTURE_CUBE_MAP : desc->layers ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D;
+    texture->kind = desc->cube     ? GL_TEXTURE_CUBE_MAP
+                    : desc->volume ? GL_TEXTURE_3D
+                    : desc->layers ? GL_TEXTURE_2D_ARRAY
+                                   : GL_TEXTURE_2D;
+    GLenum internal = desc->srgb ? GL_SRGB8_ALPHA8 : formats[desc->format].internal;
     glGenTextures(1, &texture->name);
     glActiveTexture(GL_SCRATCH_UNIT);
     glBindTexture(texture->kind, texture->name);
-    if (texture->kind == GL_TEXTURE_2D_ARRAY)
-        glTexStorage3D(texture->kind, 1, formats[desc->format].internal, desc->width, desc->height, desc->layers);
+    if (desc->layers && !desc->cube)
+        glTexStorage3D(texture->kind, 1, internal, desc->width, desc->height, desc->layers);
     else
-        glTexStorage2D(texture->kind, 1, formats[desc->format].internal, desc->width, desc->height);
-    if (pixels)
+        glTexStorage2D(texture->kind, 1, internal, desc->width, desc->height);
+    if (pixels && desc->layers)
+        glTexSubImage3D(texture->kind, 0, 0, 0, 0, desc->width, desc->height, desc->layers,
+                        formats[desc->format].channels, formats[desc->format].type, pixels);
+    else if (pixels)
         gl_texture_write(device, &texture->base, (rect){0, 0, desc->width, desc->height}, pixels);
     return &texture->base;
 }
@@ -56,11 +67,43 @@ void gl_texture_write(drw_device *device G_GNUC_UNUSED, drw_texture *texture, re
                     formats[texture->format].channels, formats[texture->format].type, pixels);
 }
 
+/* Besides one format of its own choice, OpenGL ES reads only four channels, and halves only as floats. */
+static void read_and_pack(rect region, gesso_format format, uint8_t *pixels)
+{
+    enum { ROWS = 64 };
+    bool halves = formats[format].type == GL_HALF_FLOAT;
+    size_t size = drw_format_size(format), wide = halves ? 8 : formats[format].type == GL_UNSIGNED_BYTE ? 4 : 16;
+    g_autofree float *band = g_new(float, 4 * (size_t)rect_width(region) * ROWS);
+    g_autofree uint16_t *narrowed = halves ? g_new(uint16_t, 4 * (size_t)rect_width(region) * ROWS) : NULL;
+    for (int y = region.y0; y < region.y1; y += ROWS) {
+        int rows = MIN(ROWS, region.y1 - y);
+        size_t count = (size_t)rect_width(region) * (size_t)rows;
+        glReadPixels(region.x0, y, rect_width(region), rows, drw_format_is_integer(format) ? GL_RGBA_INTEGER : GL_RGBA,
+                     halves ? GL_FLOAT : formats[format].type, band);
+        if (halves)
+            halves_from_floats(band, narrowed, 4 * count);
+        for (size_t i = 0; i < count; i++, pixels += size)
+            memcpy(pixels, (halves ? (const char *)narrowed : (const char *)band) + i * wide, size);
+    }
+}
+
+static bool reads_directly(gesso_format format)
+{
+    GLint channels, type;
+    glGetIntegerv(GL_IMPLEMENTATION_COLOR_READ_FORMAT, &channels);
+    glGetIntegerv(GL_IMPLEMENTATION_COLOR_READ_TYPE, &type);
+    return (GLenum)channels == formats[format].channels && (GLenum)type == formats[format].type;
+}
+
 void gl_texture_read(drw_device *device, drw_texture *texture, rect region, gesso_format format, void *pixels)
 {
-    gl_bind_target((gl_device *)device, &(drw_target){.colors = {texture}});
-    glReadPixels(region.x0, region.y0, rect_width(region), rect_height(region), formats[format].channels,
-                 formats[format].type, pixels);
+    gl_device *gl = (gl_device *)device;
+    gl_bind_target(gl, &(drw_target){.colors = {texture}});
+    if (gl->es && !reads_directly(format))
+        read_and_pack(region, format, pixels);
+    else
+        glReadPixels(region.x0, region.y0, rect_width(region), rect_height(region), formats[format].channels,
+                     formats[format].type, pixels);
 }
 
 drw_buffer *gl_buffer_new(drw_device *device G_GNUC_UNUSED, const drw_buffer *desc, const void *data)

@@ -1,6 +1,7 @@
 #include "framework/api/profile.h"
 
 #include "base/file.h"
+#include "framework/profile/display.h"
 #include "framework/profile/nearest.h"
 
 #include <string.h>
@@ -153,12 +154,26 @@ profile_settings *profile_resolve(const gesso_profile *profile, const plugin **e
                                                                                           : NULL;
 }
 
+/* Opens the ICC profiles and the look-up tables that any output would. A rule's pattern matches itself. */
+static bool check_displays(const profile_settings *settings, GError **error)
+{
+    const tree *rules = settings->keys.outputs.node;
+    bool fine = true;
+    for (size_t i = 0; fine && i <= tree_count(rules); i++) {
+        profile_keys keys = i ? settings_for_output(settings, tree_item(rules, i - 1)->key) : settings->keys;
+        color_display display = {0};
+        fine = display_from_keys(&keys, &settings->spaces.working, true, &display, error);
+        color_display_clear(&display);
+    }
+    return fine;
+}
+
 bool gesso_profile_check(gesso_profile *profile)
 {
     GError **error = context_error(profile->context);
     const plugin *engine;
     g_autoptr(profile_settings) settings = profile_resolve(profile, &engine, error);
-    if (!settings)
+    if (!settings || !check_displays(settings, error))
         return false;
     g_autoptr(GPtrArray) blocks = settings_engine_blocks(settings);
     for (unsigned i = 0; i < blocks->len; i++) {

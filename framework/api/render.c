@@ -1,11 +1,13 @@
 /* Rendering to memory and to files. */
+#include "framework/api/job.h"
 #include "framework/api/profile.h"
-#include "framework/plugin/abi.h"
-#include "framework/render/frames.h"
 #include "framework/render/renderer.h"
-#include "framework/render/writer.h"
 
 #include <string.h>
+
+struct gesso_picture {
+    layered_image *image;
+};
 
 struct gesso_renderer {
     gesso_context *context;
@@ -41,85 +43,53 @@ bool gesso_renderer_load(gesso_renderer *self, const char *path)
 
 gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
 {
-    return renderer_draw(self->renderer, frame, context_error(self->context));
+    gesso_picture picture = {renderer_draw(self->renderer, frame, context_error(self->context))};
+    return picture.image ? g_memdup2(&picture, sizeof picture) : NULL;
 }
 
-/* No file may be written twice. */
-static bool check_names(const gesso_job *job, const GArray *frames, GError **error)
+bool gesso_renderer_display(gesso_renderer *self, const char *pass, uint8_t *pixels)
 {
-    g_autofree char *one = frames_output_path(job->output, "", 1), *two = frames_output_path(job->output, "", 2);
-    if (frames->len > 1 && strcmp(one, two) == 0)
-        return FAIL(error, GESSO_ERROR_USAGE, "%s: with several frames, the output needs #### for the frame",
-                    job->output);
-    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (const char *const *scene_path = job->scenes; *scene_path; scene_path++) {
-        char *path = frames_output_path(job->output, *scene_path, 1);
-        const char *other = g_hash_table_lookup(paths, path);
-        g_hash_table_insert(paths, path, (void *)*scene_path);
-        if (other)
-            return FAIL(error, GESSO_ERROR_USAGE,
-                        "%s and %s would go to the same file: the output needs {scene}, and they different names",
-                        other, *scene_path);
-    }
-    return true;
+    return renderer_display(self->renderer, pass, pixels, context_error(self->context));
 }
 
-typedef struct {
-    const gesso_context_desc *callbacks;
-    size_t done, total;
-} progress;
-
-static void report(const progress *state)
+void gesso_picture_free(gesso_picture *picture)
 {
-    if (state->callbacks->progress)
-        state->callbacks->progress(state->callbacks->user, state->done, state->total);
+    if (picture)
+        layered_free(picture->image);
+    g_free(picture);
 }
 
-static void count_file(void *user)
+void gesso_picture_region(const gesso_picture *picture, int32_t region[4])
 {
-    ((progress *)user)->done++;
-    report(user);
+    rect area = picture->image->region;
+    memcpy(region, (int32_t[]){area.x0, area.y0, rect_width(area), rect_height(area)}, sizeof(int32_t[4]));
 }
 
-static bool render_scene(gesso_renderer *self, const char *path, const GArray *frames, const char *output,
-                         writer *files)
+uint32_t gesso_picture_read(const gesso_picture *picture, const char *pass, float *pixels)
 {
-    bool fine = gesso_renderer_load(self, path);
-    for (unsigned i = 0; fine && i < frames->len; i++) {
-        int32_t frame = g_array_index(frames, int32_t, i);
-        gesso_picture *picture = gesso_renderer_draw(self, frame);
-        fine = picture && writer_add(files, picture, frames_output_path(output, path, frame), &self->context->error);
-    }
-    return fine;
+    const image_layer *layer = layered_find(picture->image, pass);
+    const imbuf *image = strcmp(pass, "color") == 0 ? picture->image->color : layer ? layer->pixels : NULL;
+    for (int y = 0; image && pixels && y < image->height; y++)
+        imbuf_read_row(image, y, pixels + (size_t)y * (size_t)image->width * (size_t)image->channels);
+    return image ? (uint32_t)image->channels : 0;
+}
+
+static layered_image *draw_frame(void *user, const char *scene_path, int32_t frame, bool first, GError **error)
+{
+    gesso_renderer *self = user;
+    return !first || gesso_renderer_load(self, scene_path) ? renderer_draw(self->renderer, frame, error) : NULL;
 }
 
 bool gesso_render(const gesso_profile *profile, const gesso_job *given)
 {
-    gesso_context *context = profile->context;
-    GError **error = context_error(context);
-    gesso_job job;
-    bool has_layers;
-    abi_read(ABI_JOB, context->desc.abi_version, given, 0, &job);
-    if (!job.scenes || !job.scenes[0] || !job.output)
-        return FAIL(error, GESSO_ERROR_USAGE, "a job needs a scene and an output");
-    g_autoptr(GArray) frames = frames_parse(job.frames ? job.frames : "0", error);
-    if (!frames || !image_file_check_writable(job.output, &has_layers, error) || !check_names(&job, frames, error))
-        return false;
-
+    GError **error = context_error(profile->context);
     g_autoptr(gesso_renderer) self = gesso_renderer_new(profile);
-    if (!self)
+    g_auto(job) work = {0};
+    if (!self || !job_init(&work, profile->context, self->renderer->settings, given, error))
         return false;
-    const profile_keys *keys = &self->renderer->settings->keys;
-    if (!job.frames)
-        g_array_index(frames, int32_t, 0) = (int32_t)keys->render.first_frame.number;
-    if (keys->render.passes.number && !has_layers &&
-        !context_warn(context, error, "%s: render.passes are left out, because only an EXR can hold them", job.output))
+    if (tree_count(work.settings->keys.render.passes.node) && !(job_abilities(&work) & IMAGE_LAYERS) &&
+        !context_warn(profile->context, error, "%s: render.passes are left out, because only an EXR can hold them",
+                      work.given.outputs[0]))
         return false;
-
-    progress state = {&context->desc, 0, (size_t)frames->len * g_strv_length((char **)job.scenes)};
-    report(&state);
-    writer *files = writer_new(count_file, &state);
-    for (const char *const *path = job.scenes; *path && render_scene(self, *path, frames, job.output, files);)
-        path++;
-    return writer_finish(files, error);
+    return job_run(&work, draw_frame, self, error);
 }

@@ -20,6 +20,7 @@ typedef struct {
 
 /* Each returns the exit status. */
 int command_render(const invocation *call);
+int command_convert(const invocation *call);
 int command_profile(const invocation *call);
 int command_engines(const invocation *call);
 int command_devices(const invocation *call);

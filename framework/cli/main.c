@@ -13,9 +13,12 @@ typedef struct {
 } command;
 
 static const command commands[] = {
-    {"render", "SCENE... -o OUTPUT", "Render frames of glTF scenes to PNG or EXR files",
+    {"render", "SCENE... -o OUTPUT", "Render frames of glTF scenes to image files",
      "gesso render shot.glb -s 'render.size=[1280, 720]' -f 1-48 -o 'out/{scene}.####.png'",
      " profile engine set frames output strict ", 1, G_MAXUINT, command_render},
+    {"convert", "IMAGE... -o OUTPUT", "Take images through the colour pipeline, and resize them",
+     "gesso convert shot.exr -s color.view=agx -s convert.scale=0.5 -o shot.jpg", " profile set frames output strict ",
+     1, G_MAXUINT, command_convert},
     {"info", "SCENE", "Say what a scene holds", "gesso info shot.glb --json", " json strict ", 1, 1, command_info},
     {"engines", "[NAME]", "List the engines with their parameters, or why they are refused", "gesso engines --json",
      " json ", 0, 1, command_engines},
@@ -43,7 +46,8 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
         {"set", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->settings, "Set a profile key to a YAML value", "KEY=VALUE"},
         {"frames", 'f', 0, G_OPTION_ARG_FILENAME, &call->frames, "Such as 1-3,5,7-20:2", "FRAMES"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->outputs,
-         "A .png or .exr path, with #### for the frame and {scene}", "OUTPUT"},
+         "A .png, .exr, .jpg, .webp, .tif or .hdr path, with #### for the frame and {scene}. It may be repeated",
+         "OUTPUT"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, "Print JSON", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &call->strict, "Fail on a warning", NULL},
     };

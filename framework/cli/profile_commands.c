@@ -1,4 +1,4 @@
-/* `gesso render` and `gesso profile`, which stack a profile from the command line. */
+/* The commands that stack a profile from the command line. */
 #include "framework/cli/cli.h"
 
 #include <stdio.h>
@@ -22,15 +22,24 @@ static int stack_profile(const invocation *call, const char *name, gesso_profile
     return fine ? EXIT_SUCCESS : terminal_failure(call->context);
 }
 
-int command_render(const invocation *call)
+static int run_job(const invocation *call, bool (*run)(const gesso_profile *profile, const gesso_job *job))
 {
-    if (!call->outputs || call->outputs[1])
-        return terminal_usage("expected one -o OUTPUT");
+    if (!call->outputs)
+        return terminal_usage("expected -o OUTPUT");
     g_autoptr(gesso_profile) profile = NULL;
     int status = stack_profile(call, call->profile, &profile);
-    gesso_job job = {
-        .scenes = (const char *const *)call->arguments, .frames = call->frames, .output = call->outputs[0]};
-    return status != EXIT_SUCCESS || gesso_render(profile, &job) ? status : terminal_failure(call->context);
+    gesso_job job = {(const char *const *)call->arguments, call->frames, (const char *const *)call->outputs};
+    return status != EXIT_SUCCESS || run(profile, &job) ? status : terminal_failure(call->context);
+}
+
+int command_render(const invocation *call)
+{
+    return run_job(call, gesso_render);
+}
+
+int command_convert(const invocation *call)
+{
+    return run_job(call, gesso_convert);
 }
 
 static void print_key_table(const json_t *specs, bool with_scopes)
@@ -43,7 +52,9 @@ static void print_key_table(const json_t *specs, bool with_scopes)
         g_autofree char *third = with_scopes ? report_join(json_object_get(spec, "scopes"), ", ")
                                  : initial   ? g_strdup_printf("`%s`", initial)
                                              : g_strdup("");
-        printf("| `%s` | %s | %s | %s |\n", report_text(spec, "name"), type, third, report_text(spec, "help"));
+        bool per_output = !with_scopes && json_array_size(json_object_get(spec, "scopes")) > 1;
+        printf("| `%s`%s | %s | %s | %s |\n", report_text(spec, "name"), per_output ? " \\*" : "", type, third,
+               report_text(spec, "help"));
     }
 }
 

@@ -85,10 +85,12 @@ static uint32_t create_shader(gesso_frame *frame, const gesso_shader_desc *given
 
 static bool check_texture(gesso_frame *frame, const gesso_texture_desc *desc)
 {
-    uint32_t most = (uint32_t)frame->engine->device->max_texture_side;
+    uint32_t most = desc->depth ? DRW_MAX_VOLUME_SIDE : (uint32_t)frame->engine->device->max_texture_side;
     if (!drw_format_size(desc->format))
         return MISUSE(frame, "format %d is unknown", desc->format);
-    return (desc->width && desc->height && MAX(desc->width, desc->height) <= most) ||
+    if (desc->depth && desc->format == GESSO_DEPTH)
+        return MISUSE(frame, "a volume can't hold depth");
+    return (desc->width && desc->height && MAX(MAX(desc->width, desc->height), desc->depth) <= most) ||
            MISUSE(frame, "width and height must be from 1 to %u", most);
 }
 
@@ -105,11 +107,14 @@ static gesso_texture create_texture(gesso_frame *frame, const gesso_texture_desc
     gesso_texture_desc desc;
     g_autofree void *zeros = NULL;
     if (!begin(frame, __func__) || !read_struct(frame, ABI_TEXTURE, given, &desc) || !check_texture(frame, &desc) ||
-        !(desc.pixels = or_zeros(frame, desc.pixels, drw_format_size(desc.format) * desc.width * desc.height, &zeros)))
+        !(desc.pixels = or_zeros(frame, desc.pixels,
+                                 drw_format_size(desc.format) * desc.width * desc.height * MAX(desc.depth, 1), &zeros)))
         return (gesso_texture){0};
     drw_device *device = frame->engine->device;
     drw_texture *texture = device->backend->texture_new(
-        device, &(drw_texture){desc.format, (int)desc.width, (int)desc.height, 0, false}, desc.pixels);
+        device,
+        &(drw_texture){desc.format, (int)desc.width, (int)desc.height, (int)desc.depth, .volume = desc.depth > 0},
+        desc.pixels);
     return (gesso_texture){handles_add(&frame->engine->handles, (handle){.kind = HANDLE_TEXTURE, .object = texture})};
 }
 
@@ -279,7 +284,12 @@ static bool check_draw(gesso_frame *frame, const gesso_shader_desc *shader, uint
     if (state & ~(uint32_t)STATES || blend & (blend - 1))
         return MISUSE(frame, "the state has unknown bits, or two ways to blend");
     drw_texture *const *colors = frame->pass->target.colors;
+    bool adds =
+        blend || (shader->kind == GESSO_SHADER_SURFACE && drw_pass_is_resolved(frame->engine->canvas, frame->pass));
     for (int i = 0; i < DRW_MAX_COLORS && colors[i]; i++) {
+        if (adds && drw_format_is_single(colors[i]->format) &&
+            !(frame->engine->device->abilities & GESSO_NEEDS_FLOAT_BLENDING))
+            return MISUSE(frame, "this device can't blend into the 32-bit floats of attachment %d", i);
         if (shader->outputs ? !shader->outputs[i].name : i > 0)
             return MISUSE(frame, "shader '%s' has no output for attachment %d of the bound framebuffer", shader->name,
                           i);

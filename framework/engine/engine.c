@@ -22,6 +22,7 @@ void engine_describe_canvas(const plugin *source, const profile_settings *settin
     desc->one_sample_per_round = described->flags & GESSO_ENGINE_DRAW_EVERY_SAMPLE;
     desc->shape = (drw_shape){.position = described->position,
                               .coverage = described->coverage,
+                              .space = &settings->spaces.working,
                               .constants = g_string_free(constants, false),
                               .has_attributes = described->flags & (GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR)};
 }
@@ -45,6 +46,14 @@ uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked)
 
 engine *engine_new(const plugin *source, const profile_settings *settings, drw_canvas *canvas, GError **error)
 {
+    const drw_device *device = canvas->device;
+    uint32_t lacking = source->engine.needs & ~device->abilities;
+    if (lacking) {
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE,
+                    "engine '%s' needs %s, which %s lacks with device.backend: %s", source->engine.name,
+                    drw_ability_names[g_bit_nth_lsf(lacking, -1)], device->name, device->backend->name);
+        return NULL;
+    }
     void *instance = g_malloc0(MAX(source->engine.instance_size, 1));
     const char *failure = source->engine.create ? source->engine.create(instance, &engine_host) : NULL;
     if (failure) {
@@ -113,7 +122,7 @@ static bool make_framebuffer(gesso_frame *frame, const gesso_framebuffer_desc *d
                     "framebuffer '%s' is past the device's limit of %d pixels a side and %d layers", desc->name,
                     device->max_texture_side, device->max_layers);
     for (size_t i = 0; desc->attachments[i]; i++) {
-        drw_texture texture = {desc->attachments[i], (int)width, (int)height, (int)desc->layers, desc->cube};
+        drw_texture texture = {desc->attachments[i], (int)width, (int)height, (int)desc->layers, .cube = desc->cube};
         *(texture.format == GESSO_DEPTH ? &target->depth : &target->colors[i]) =
             device->backend->texture_new(device, &texture, NULL);
     }
@@ -162,7 +171,11 @@ static gesso_frame_info describe_frame(const drw_canvas *canvas, const drw_shot 
                              .time = shot->time,
                              .origin = {origin.x, origin.y, origin.z},
                              .aperture = (float)shot->aperture,
-                             .focus_distance = (float)shot->focus_distance};
+                             .focus_distance = (float)shot->focus_distance,
+                             .linear = canvas->desc.shape.space->linear};
+    color_matrix from_rec709 = color_working_from_rec709(canvas->desc.shape.space);
+    for (int i = 0; i < 9; i++)
+        info.from_rec709[i / 3][i % 3] = (float)from_rec709.rows[i / 3][i % 3];
     if (!box_is_empty(&canvas->world->bounds)) {
         vec3_to_floats(box_center(&canvas->world->bounds), info.center);
         info.radius = (float)vec3_length(box_extent(&canvas->world->bounds));

@@ -1,43 +1,84 @@
 /* The textures behind image parameters and the world, made when they are first drawn with. */
 #include "framework/engine/instance.h"
 
-#include "imbuf/image_file.h"
+#include "colormgmt/srgb.h"
+#include "drw/srgb_texture.h"
+#include "imbuf/access.h"
 
-/* A file, one of the parameter's choices or, if it has neither, white. */
-static imbuf *read_image(const gesso_param *param, const setting *value, GError **error)
+/* One of the parameter's choices or, if it has none, white. */
+static imbuf *paint(const engine *self, const gesso_param *param, uint32_t choice, GError **error)
 {
-    if (value->number < 0)
-        return image_file_read(value->text, error);
     bool painted = param->choices && param->choices[0];
     uint32_t size = painted ? param->paint_size : 1;
     imbuf *image = imbuf_new(size, size, 4, IMBUF_FLOAT, error);
-    for (size_t i = 0; image && i < 4 * (size_t)size * size; i++)
+    if (!image)
+        return NULL;
+    for (size_t i = 0; i < 4 * (size_t)size * size; i++)
         ((float *)image->pixels)[i] = 1;
-    if (image && painted)
-        param->paint((uint32_t)value->number, size, image->pixels);
+    if (painted)
+        param->paint(choice, size, image->pixels);
+    image->space = color_space_linear(&color_rec709);
+    if (param->role == GESSO_ROLE_COLOR && !self->settings->spaces.working.linear) /* As if it came from a PNG. */
+        srgb_encode_pixels(image->pixels, (size_t)size * size);
     return image;
+}
+
+static imbuf *read_file(const engine *self, const char *path, GError **error)
+{
+    g_autoptr(layered_image) file = spaces_read_image(&self->settings->spaces, path, &(image_read_options){0}, error);
+    if (!file || !layered_crop(file, file->frame, error))
+        return NULL;
+    if (MAX(file->color->width, file->color->height) <= self->device->max_texture_side)
+        return g_steal_pointer(&file->color);
+    g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "%s: past the device's limit of %d pixels a side", path,
+                self->device->max_texture_side);
+    return NULL;
+}
+
+/* A device would filter straight alpha, so only opaque images can stay bytes. */
+static bool is_opaque(const imbuf *bytes)
+{
+    uint8_t least = 255;
+    for (size_t i = 0; i < (size_t)bytes->width * (size_t)bytes->height; i++)
+        least &= ((const uint8_t *)bytes->pixels)[4 * i + 3];
+    return least == 255;
+}
+
+/* As colour in `space`, or if that is NULL as data. */
+static drw_texture *upload(engine *self, const imbuf *image, const color_working *space, GError **error)
+{
+    drw_texture desc = {.format = GESSO_RGBA8, .width = image->width, .height = image->height};
+    if (image->type == IMBUF_BYTE && !space)
+        return self->device->backend->texture_new(self->device, &desc, image->pixels);
+    if (image->type == IMBUF_BYTE && image->space.kind == COLOR_SRGB && space->linear &&
+        color_matrices_agree(color_working_from_rec709(space), color_scaling(1), 0) && is_opaque(image))
+        return drw_srgb_texture_new(self->canvas, image->width, image->height, image->pixels, error);
+
+    g_autoptr(imbuf_access) access = imbuf_access_new(image, space, error);
+    g_autoptr(imbuf) halves = access ? imbuf_access_all(access, 4, IMBUF_HALF, error) : NULL;
+    desc.format = GESSO_RGBA16F;
+    return halves ? self->device->backend->texture_new(self->device, &desc, halves->pixels) : NULL;
 }
 
 drw_texture *engine_image(engine *self, const gesso_param *param, const setting *value, GError **error)
 {
-    bool is_color = !param || param->role == GESSO_ROLE_COLOR;
-    g_autofree char *key = value->number < 0 ? g_strdup_printf("%d %s", is_color, value->text)
-                                             : g_strdup_printf("%s %d", param->name, (int)value->number);
+    const profile_spaces *spaces = &self->settings->spaces;
+    const color_working *space = !param                            ? &spaces->working
+                                 : param->role == GESSO_ROLE_COLOR ? &spaces->materials
+                                                                   : NULL;
+    bool is_file = !param || value->number < 0;
+    g_autofree char *key = is_file ? g_strdup_printf("%d %s", space ? space->linear : -1, value->text)
+                                   : g_strdup_printf("%s %d", param->name, (int)value->number);
     drw_texture *texture = g_hash_table_lookup(self->images, key);
     if (texture)
         return texture;
 
-    g_autoptr(imbuf) stored = read_image(param, value, error);
-    if (stored && MAX(stored->width, stored->height) > self->device->max_texture_side) {
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "%s: past the device's limit of %d pixels a side",
-                    value->text, self->device->max_texture_side);
-        return NULL;
-    }
-    g_autoptr(imbuf) image = stored ? imbuf_to_half(stored, is_color, error) : NULL;
-    if (!image)
-        return NULL;
-    texture = self->device->backend->texture_new(
-        self->device, &(drw_texture){GESSO_RGBA16F, image->width, image->height, 0, false}, image->pixels);
-    g_hash_table_insert(self->images, g_steal_pointer(&key), texture);
+    g_autoptr(imbuf) image =
+        is_file ? read_file(self, value->text, error) : paint(self, param, (uint32_t)value->number, error);
+    texture = image ? upload(self, image, space, error) : NULL;
+    if (texture)
+        g_hash_table_insert(self->images, g_steal_pointer(&key), texture);
+    else if (image && is_file)
+        g_prefix_error(error, "%s: ", value->text);
     return texture;
 }

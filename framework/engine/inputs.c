@@ -20,6 +20,7 @@ param_value engine_param_value(gesso_type type, const setting *value)
 static bool fits(const gesso_variable *declared, const drw_texture *texture)
 {
     gesso_type type = texture->cube                            ? GESSO_IMAGE_CUBE
+                      : texture->volume                        ? GESSO_IMAGE_VOLUME
                       : texture->layers                        ? GESSO_IMAGE_ARRAY
                       : drw_format_is_integer(texture->format) ? GESSO_IMAGE_UINT
                                                                : GESSO_IMAGE;

@@ -215,6 +215,8 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
         return BAD(error, "%s is missing", engine->name ? "view_realtime" : "name");
     if (engine->flags & ~(uint32_t)(GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR | GESSO_ENGINE_DRAW_EVERY_SAMPLE))
         return BAD(error, "flags has unknown bits");
+    if (engine->needs >> g_strv_length((char **)drw_ability_names))
+        return BAD(error, "needs has unknown bits");
     if (!(engine->reach >= 0 && engine->reach <= 1) || engine->instance_size > 1 << 30)
         return BAD(error, "reach must be from 0 to 1, and instance_size at most 1 GiB");
     if (!check_source(engine->position, "position", false, true, error) ||

@@ -1,7 +1,8 @@
 #include "framework/profile/keys.h"
 
-#include "colormgmt/view.h"
 #include "drw/backend.h"
+#include "imbuf/image_file.h"
+#include "imbuf/resample.h"
 
 #define KEY(path, kind, initial, help, ...)                                                                            \
     {                                                                                                                  \
@@ -14,6 +15,7 @@
 #define RANGE(least, most) .min = (least), .max = (most)
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define ANY .count = 0
+#define PER_OUTPUT .scopes = SETTING_SCOPE_OUTPUT
 
 const setting_spec profile_key_specs[] = {
     KEY(engine, TEXT, NULL, "The engine that draws. The shipped profile `default`, which all others extend, names one.",
@@ -66,18 +68,60 @@ const setting_spec profile_key_specs[] = {
     KEY(background.top, COLOR, "\"#5b626e\"", "With no world, the colour at the top of the frame.", RANGE(0, 65504)),
     KEY(background.bottom, COLOR, "\"#1d1f24\"", "And at its bottom.", RANGE(0, 65504)),
 
-    KEY(color.view, CHOICE, "standard", "How light becomes a PNG's codes: by the sRGB curve, or as it is.",
-        .choices = color_view_names),
-    KEY(color.exposure, NUMBER, "0", "In stops, before the view. An EXR has neither.", RANGE(-32, 32)),
+    KEY(color.view, TEXT, NULL,
+        "`standard`, `raw`, `agx`, `pbr_neutral` or a view of the OCIO display. Unset, that display's first, or "
+        "`standard`.",
+        PER_OUTPUT),
+    KEY(color.exposure, NUMBER, "0", "In stops, before the view.", RANGE(-32, 32), PER_OUTPUT),
+    KEY(color.gamma, NUMBER, "1", "Then light is raised to the power of one over this.", RANGE(0.05, 20), PER_OUTPUT),
+    KEY(color.curves.rgb, POINTS, NULL, "Then a smooth curve through these points changes all channels.",
+        RANGE(-1e6, 1e6), PER_OUTPUT),
+    KEY(color.curves.red, POINTS, NULL, "Then this one changes red.", RANGE(-1e6, 1e6), PER_OUTPUT),
+    KEY(color.curves.green, POINTS, NULL, "Likewise green.", RANGE(-1e6, 1e6), PER_OUTPUT),
+    KEY(color.curves.blue, POINTS, NULL, "Likewise blue.", RANGE(-1e6, 1e6), PER_OUTPUT),
+    KEY(color.ocio.config, FILE, NULL, "An OpenColorIO config. Its role scene_linear becomes the working space.", ANY),
+    KEY(color.ocio.display, TEXT, NULL, "One of its displays. Unset, the first.", PER_OUTPUT),
+    KEY(color.ocio.look, TEXT, NULL, "Its looks, in place of the view's own.", PER_OUTPUT),
+    KEY(color.ocio.display_profile, FILE, NULL,
+        "An ICC profile of that display, to tag files with. Unset, sRGB if its name says so.", PER_OUTPUT),
+    KEY(color.output_profile, FILE, NULL, "An RGB ICC profile to convert to and embed. Unset, sRGB.", PER_OUTPUT),
+    KEY(color.proof, FILE, NULL, "The ICC profile of a projector or press to simulate.", PER_OUTPUT),
+    KEY(color.intent, CHOICE, "relative",
+        "The rendering intent towards the proof's device, or else the output profile.", .choices = icc_intent_names,
+        PER_OUTPUT),
+    KEY(color.black_point, BOOL, "false", "Compensate for that device's black point.", PER_OUTPUT),
+    KEY(color.gamut_warning, BOOL, "false", "Mark what the proof's device can't show.", PER_OUTPUT),
+    KEY(color.gamut_color, COLOR, "\"#ff00ff\"", "The colour of that mark.", RANGE(0, 1), PER_OUTPUT),
+    KEY(color.inputs, MAP, NULL,
+        "For each pattern of image file names: `srgb`, `linear`, `data`, an ICC file or an OCIO colour space.", ANY),
+    KEY(color.manage.enabled, BOOL, "true", "Off, nothing is converted, and pictures are computed in gamma space.",
+        ANY),
+    KEY(color.manage.materials, BOOL, "true",
+        "Off, the colours and images of materials and engines are taken as they are.", ANY),
+    KEY(color.manage.file_output, BOOL, "true", "Off, files get the view `raw`.", PER_OUTPUT),
+    KEY(color.manage.display, BOOL, "true", "Off, the display gets the view `raw`.", ANY),
 
-    KEY(output.depth, CHOICE, "8", "Bits in a PNG's channel.", CHOICES("8", "16")),
+    KEY(output.depth, CHOICE, "8", "Bits in a channel of a PNG or TIFF.", CHOICES("8", "16"), PER_OUTPUT),
+    KEY(output.dither, BOOL, "false", "Break up bands when rounding to codes.", PER_OUTPUT),
+    KEY(output.quality, INTEGER, "92", "Of JPEG and WebP. At 100, WebP is lossless.", RANGE(1, 100), PER_OUTPUT),
+    KEY(output.exr_type, CHOICE, "half", "Of an EXR's colour channels.", CHOICES("half", "float"), PER_OUTPUT),
+    KEY(output.exr_compression, CHOICE, "zip", "Of an EXR.", .choices = exr_compression_names, PER_OUTPUT),
     KEY(output.metadata, MAP, NULL, "Names and texts to store in each file.", ANY),
+
+    KEY(convert.size, INTEGER, NULL, "The width and height that `gesso convert` makes. A 0 keeps the shape.",
+        .count = 2, RANGE(0, 65536)),
+    KEY(convert.scale, NUMBER, NULL, "Or a factor for both.", RANGE(1e-5, 65536)),
+    KEY(convert.filter, CHOICE, "cubic", "What it resizes with.", .choices = imbuf_filter_names),
+    KEY(convert.layer, TEXT, NULL, "The part, layer or channel of an EXR that it takes. Unset, the picture.", ANY),
 
     KEY(device.backend, CHOICE, "gl", "The graphics API.", .choices = drw_backend_names),
     KEY(device.index, INTEGER, "0", "One of `gesso devices`.", RANGE(0, 63)),
     KEY(device.visibility, CHOICE, "auto",
         "Who rasterises the samples. `auto` spares a software device the work where it can.",
         CHOICES("auto", "device")),
+    KEY(device.srgb, CHOICE, "auto",
+        "Who decodes sRGB textures and encodes for the display: the hardware if it can, or shaders.",
+        CHOICES("auto", "shader")),
 
     KEY(overlays, CHOICES, "[]", "Overlays to draw. There are none to choose from.",
         .choices = (const char *const[]){NULL}),
@@ -85,6 +129,7 @@ const setting_spec profile_key_specs[] = {
     KEY(layers, MAP, NULL, "For each layer's name, a rule.", ANY),
     KEY(materials, MAP, NULL, "For each pattern of material names, a rule.", ANY),
     KEY(objects, MAP, NULL, "For each pattern of object names, a rule.", ANY),
+    KEY(outputs, MAP, NULL, "For each pattern of output names, the keys marked * that differ there.", ANY),
     {0},
 };
 

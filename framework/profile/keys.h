@@ -7,6 +7,11 @@
 enum { PASS_DEPTH = 1 << 0 }; /* The bits of render.passes. */
 enum { FIT_ANIMATION, FIT_FRAME };
 enum { VISIBILITY_AUTO, VISIBILITY_DEVICE };
+enum { SRGB_AUTO, SRGB_SHADER };
+
+typedef struct {
+    setting rgb, red, green, blue;
+} curve_keys;
 
 typedef struct {
     setting engine;
@@ -27,15 +32,25 @@ typedef struct {
         setting top, bottom;
     } background;
     struct {
-        setting view, exposure;
+        setting view, exposure, gamma, output_profile, proof, intent, black_point, gamut_warning, gamut_color, inputs;
+        curve_keys curves;
+        struct {
+            setting config, display, look, display_profile;
+        } ocio;
+        struct {
+            setting enabled, materials, file_output, display;
+        } manage;
     } color;
     struct {
-        setting depth, metadata;
+        setting depth, dither, quality, exr_type, exr_compression, metadata;
     } output;
     struct {
-        setting backend, index, visibility;
+        setting size, scale, filter, layer;
+    } convert;
+    struct {
+        setting backend, index, visibility, srgb;
     } device;
-    setting overlays, engines, layers, materials, objects;
+    setting overlays, engines, layers, materials, objects, outputs;
 } profile_keys;
 
 /* The keys of an entry under `layers`, `materials` or `objects`. */

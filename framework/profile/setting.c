@@ -1,12 +1,11 @@
 #include "framework/profile/setting.h"
 
-#include "colormgmt/srgb.h"
 #include "framework/profile/nearest.h"
 
 #include <math.h>
 #include <string.h>
 
-const char *const setting_scope_names[] = {"layer", "material", "object", NULL};
+const char *const setting_scope_names[] = {"layer", "material", "object", "output", NULL};
 
 typedef struct {
     const setting_spec *spec;
@@ -78,8 +77,39 @@ static bool read_color(const request *self)
         return read_list_of_numbers(self, 3, "a list of 3 linear numbers, or \"#rrggbb\"");
     uint64_t bits = g_ascii_strtoull(text + 1, NULL, 16);
     for (int i = 0; i < 3; i++)
-        self->value->numbers[i] = srgb_decode((double)(bits >> (16 - 8 * i) & 255) / 255);
+        self->value->numbers[i] = (double)(bits >> (16 - 8 * i) & 255) / 255;
     return true;
+}
+
+void setting_decode_swatch(setting *value, const color_working *space)
+{
+    if (value->text)
+        color_decode_swatch(space, value->numbers);
+}
+
+static bool read_points(const request *self)
+{
+    size_t count = tree_count(self->node);
+    if (self->node->kind != TREE_LIST || count < 2 || count > COLOR_MOST_POINTS)
+        return expected(self, self->node, "a list of 2 to 64 points such as [[0, 0], [1, 1]]");
+    double last = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        setting point;
+        if (!read_list_of_numbers(&(request){self->spec, self->key, tree_item(self->node, i), &point, self->error}, 2,
+                                  "points of the form [input, output]"))
+            return false;
+        if (!((float)point.numbers[0] - (float)last >= 1e-6F))
+            return tree_fail(tree_item(self->node, i), self->error, "%s: the points' inputs must rise", self->key);
+        last = point.numbers[0];
+    }
+    return true;
+}
+
+size_t setting_points(const setting *value, double points[COLOR_MOST_POINTS][2])
+{
+    for (size_t i = 0; i < 2 * tree_count(value->node); i++)
+        points[i / 2][i % 2] = g_ascii_strtod(tree_item(tree_item(value->node, i / 2), i % 2)->text, NULL);
+    return tree_count(value->node);
 }
 
 static int find_choice(const setting_spec *spec, const char *text)
@@ -172,7 +202,7 @@ static const struct {
     [SETTING_COLOR] = {"color", read_color},     [SETTING_CHOICE] = {"choice", read_choice},
     [SETTING_CHOICES] = {"list", read_choices},  [SETTING_FILE] = {"file", read_file},
     [SETTING_TEXT] = {"text", read_text},        [SETTING_TEXTS] = {"texts", read_texts},
-    [SETTING_MAP] = {"mapping", read_map},
+    [SETTING_MAP] = {"mapping", read_map},       [SETTING_POINTS] = {"points", read_points},
 };
 
 bool setting_read(const setting_spec *spec, const char *key, tree *node, setting *value, GError **error)

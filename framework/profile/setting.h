@@ -2,6 +2,7 @@
 #ifndef PROFILE_SETTING_H
 #define PROFILE_SETTING_H
 
+#include "colormgmt/working.h"
 #include "framework/profile/tree.h"
 
 #include <jansson.h>
@@ -16,8 +17,9 @@ typedef enum {
     SETTING_CHOICES, /* A list of them, as a bit for each. */
     SETTING_FILE,    /* A path, for which the number is -1, or a choice. */
     SETTING_TEXT,
-    SETTING_TEXTS, /* One or a list. The node has them. */
-    SETTING_MAP,   /* The node has it. */
+    SETTING_TEXTS,  /* One or a list. The node has them. */
+    SETTING_MAP,    /* The node has it. */
+    SETTING_POINTS, /* Of a curve, for setting_points. */
 } setting_kind;
 
 typedef struct {
@@ -44,9 +46,16 @@ typedef struct {
 /* Checks a node, which must outlive the setting, and makes a path in it absolute. `key` is for messages. */
 bool setting_read(const setting_spec *spec, const char *key, tree *node, setting *value, GError **error);
 
+/* A colour that was written as "#rrggbb" holds those codes until this takes it into a space. Others stay. */
+void setting_decode_swatch(setting *value, const color_working *space);
+
+/* Returns how many there are. */
+size_t setting_points(const setting *value, double points[COLOR_MOST_POINTS][2]);
+
 /* Its name, type, default, range, choices, scopes and help. */
 json_t *setting_spec_json(const setting_spec *spec);
 
+enum { SETTING_SCOPE_OUTPUT = 1 << 3 };         /* It follows the scopes of engines' parameters. */
 extern const char *const setting_scope_names[]; /* By bit. */
 
 #endif

@@ -1,108 +1,10 @@
 #include "framework/profile/settings.h"
 
-#include "framework/profile/nearest.h"
-#include "imbuf/image_file.h"
+#include "base/file.h"
+#include "framework/profile/display.h"
+#include "framework/profile/key_table.h"
 
 #include <gesso/engine.h>
-#include <string.h>
-
-/* A table of keys, and the struct or array that it fills. */
-typedef struct {
-    const setting_spec *specs;
-    void *values;
-    const char *prefix; /* What comes before its names in a message. */
-    uint32_t scope;     /* Zero for the whole scene. */
-} table;
-
-static setting *value_of(const table *self, const setting_spec *spec)
-{
-    return (setting *)(void *)((char *)self->values + spec->offset);
-}
-
-static bool is_allowed(const table *self, const setting_spec *spec)
-{
-    return !self->scope || spec->scopes & self->scope;
-}
-
-/* A key may be misspelt, or in the wrong section, or be a misspelt section. */
-static char *nearest_key(const table *self, const char *name, const char *last_part)
-{
-    char *best = NULL;
-    size_t least = G_MAXSIZE;
-    for (const setting_spec *spec = self->specs; spec->name; spec++) {
-        const char *dot = strrchr(spec->name, '.');
-        g_autofree char *section = g_strndup(spec->name, dot ? (size_t)(dot - spec->name) : strlen(spec->name));
-        size_t whole = edit_distance(name, spec->name) * 2, as_section = edit_distance(name, section) * 2;
-        size_t elsewhere = edit_distance(last_part, dot ? dot + 1 : spec->name) * 3 + 1;
-        size_t distance = MIN(whole, MIN(elsewhere, as_section));
-        if (is_allowed(self, spec) && distance < least) {
-            least = distance;
-            g_free(best);
-            best = g_strdup(distance == as_section ? section : spec->name);
-        }
-    }
-    return best;
-}
-
-static bool unknown_key(const table *self, const tree *node, const char *name, GError **error)
-{
-    g_autofree char *nearest = nearest_key(self, name, node->key);
-    if (!nearest)
-        return tree_fail(node, error, "unknown key '%s%s'; no key is valid there", self->prefix, name);
-    if (strcmp(nearest, name) == 0)
-        return tree_fail(node, error, "write '%s' as keys inside one another, not with dots", name);
-    return tree_fail(node, error, "unknown key '%s%s'; the nearest is '%s%s'", self->prefix, name, self->prefix,
-                     nearest);
-}
-
-static bool read_section(const table *self, tree *map, const char *section, GError **error);
-
-static bool read_entry(const table *self, tree *node, const char *section, GError **error)
-{
-    g_autofree char *name = g_strconcat(section, node->key, NULL), *inner = g_strconcat(name, ".", NULL);
-    g_autofree char *key = g_strconcat(self->prefix, name, NULL);
-    for (const setting_spec *spec = self->specs; spec->name && !strchr(node->key, '.'); spec++) {
-        if (g_str_has_prefix(spec->name, inner))
-            return read_section(self, node, inner, error);
-        if (strcmp(spec->name, name) != 0)
-            continue;
-        if (!is_allowed(self, spec))
-            return tree_fail(node, error, "%s: '%s' can't be set for one %s", key, name,
-                             setting_scope_names[g_bit_nth_lsf(self->scope, -1)]);
-        return node->kind == TREE_NULL || setting_read(spec, key, node, value_of(self, spec), error);
-    }
-    return unknown_key(self, node, name, error);
-}
-
-static bool read_section(const table *self, tree *map, const char *section, GError **error)
-{
-    if (!tree_is_unset(map) && map->kind != TREE_MAP) {
-        g_autofree char *key = g_strconcat(self->prefix, section, NULL);
-        return tree_fail(map, error, "%.*s needs a mapping of keys to values", (int)strlen(key) - 1, key);
-    }
-    for (size_t i = 0; i < tree_count(map); i++)
-        if (!read_entry(self, tree_item(map, i), section, error))
-            return false;
-    return true;
-}
-
-/* Puts the default into the tree wherever a key is absent or null, so that it is read and shown like any value. */
-static bool fill_default(tree *root, const char *const *keys, const char *initial, GError **error)
-{
-    const tree *node = root;
-    const char *const *key = keys;
-    for (; *key && !tree_is_unset(node); key++) {
-        if (node->kind != TREE_MAP) /* Reading will report it. */
-            return true;
-        node = tree_get(node, *key);
-    }
-    if (!*key && node && node->kind != TREE_NULL)
-        return true;
-    tree *value = tree_read_text(initial, "default", error);
-    if (value)
-        tree_merge(root, tree_nest(keys, value));
-    return value != NULL;
-}
 
 static bool read_rules(profile_settings *settings, const setting *section, uint32_t scope, GError **error)
 {
@@ -113,7 +15,7 @@ static bool read_rules(profile_settings *settings, const setting *section, uint3
         g_array_set_size(settings->rules, settings->rules->len + 1);
         profile_rule *rule = &g_array_index(settings->rules, profile_rule, settings->rules->len - 1);
         *rule = (profile_rule){node, scope, g_strdup_printf("%s.%s.", section->node->key, node->key)};
-        if (!read_section(&(table){rule_key_specs, &rule->keys, rule->path, scope}, node, "", error))
+        if (!key_table_read(&(key_table){rule_key_specs, &rule->keys, rule->path, scope, NULL}, node, error))
             return false;
         if (scope == GESSO_SCOPE_LAYER && !rule->keys.objects.node)
             return tree_fail(node, error, "%sobjects is missing: a layer needs the patterns of its objects",
@@ -154,7 +56,45 @@ static bool check_together(const profile_keys *keys, GError **error)
     if (keys->camera.name.node && (keys->camera.position.node || keys->camera.automatic.number))
         return tree_fail(keys->camera.name.node, error,
                          "camera.name can't go with camera.position or camera.automatic; set one of them to null");
+    if (keys->convert.size.node && keys->convert.scale.node)
+        return tree_fail(keys->convert.scale.node, error,
+                         "convert.scale can't go with convert.size; set one of them to null");
     return check_metadata(keys->output.metadata.node, error);
+}
+
+/* Twice, because the space of the swatches is among the keys. */
+static bool read_keys(profile_settings *settings, GError **error)
+{
+    key_table table = {profile_key_specs, &settings->keys, "", 0, NULL};
+    if (!key_table_fill_defaults(profile_key_specs, settings->root, error) ||
+        !key_table_read(&table, settings->root, error) || !spaces_open(&settings->spaces, &settings->keys, error))
+        return false;
+    table.space = &settings->spaces.working;
+    return key_table_read(&table, settings->root, error) && display_check_keys(&settings->keys, table.space, error);
+}
+
+static bool apply_output_rule(const profile_settings *settings, tree *rule, profile_keys *keys, GError **error)
+{
+    g_autofree char *prefix = g_strdup_printf("outputs.%s.", rule->key);
+    return key_table_read(
+        &(key_table){profile_key_specs, keys, prefix, SETTING_SCOPE_OUTPUT, &settings->spaces.working}, rule, error);
+}
+
+static bool check_outputs(const profile_settings *settings, GError **error)
+{
+    for (size_t i = 0; i < tree_count(settings->keys.outputs.node); i++)
+        if (!apply_output_rule(settings, tree_item(settings->keys.outputs.node, i), &(profile_keys){0}, error))
+            return false;
+    return true;
+}
+
+profile_keys settings_for_output(const profile_settings *settings, const char *path)
+{
+    profile_keys keys = settings->keys;
+    for (size_t i = 0; i < tree_count(keys.outputs.node); i++)
+        if (file_name_matches(tree_item(keys.outputs.node, i)->key, path))
+            apply_output_rule(settings, tree_item(keys.outputs.node, i), &keys, NULL);
+    return keys;
 }
 
 static void clear_rule(void *data)
@@ -171,12 +111,7 @@ profile_settings *settings_new(const tree *merged, GError **error)
     settings->root = tree_copy(merged);
     settings->rules = g_array_new(false, true, sizeof(profile_rule));
     g_array_set_clear_func(settings->rules, clear_rule);
-    for (const setting_spec *spec = profile_key_specs; spec->name; spec++) {
-        g_auto(GStrv) path = g_strsplit(spec->name, ".", 0);
-        if (spec->initial && !fill_default(settings->root, (const char *const *)path, spec->initial, error))
-            return NULL;
-    }
-    bool valid = read_section(&(table){profile_key_specs, keys, "", 0}, settings->root, "", error) &&
+    bool valid = read_keys(settings, error) && check_outputs(settings, error) &&
                  read_rules(settings, &keys->layers, GESSO_SCOPE_LAYER, error) &&
                  read_rules(settings, &keys->materials, GESSO_SCOPE_MATERIAL, error) &&
                  read_rules(settings, &keys->objects, GESSO_SCOPE_OBJECT, error) && check_together(keys, error);
@@ -185,6 +120,7 @@ profile_settings *settings_new(const tree *merged, GError **error)
 
 void settings_free(profile_settings *settings)
 {
+    spaces_clear(&settings->spaces);
     tree_free(settings->root);
     g_array_unref(settings->rules);
     g_free(settings->params);
@@ -192,30 +128,31 @@ void settings_free(profile_settings *settings)
 }
 
 static bool read_block(const profile_settings *settings, const tree *engines, const char *path, const char *engine,
-                       table params, setting **values, GError **error)
+                       key_table params, setting **values, GError **error)
 {
     g_autofree char *prefix = g_strdup_printf("%sengines.%s.", path, engine);
     g_free(*values);
     params.values = *values = g_new0(setting, settings->param_count);
     params.prefix = prefix;
-    return read_section(&params, tree_get(engines, engine), "", error);
+    params.space = &settings->spaces.materials;
+    return key_table_read(&params, tree_get(engines, engine), error);
 }
 
 bool settings_read_params(profile_settings *settings, const char *engine, const setting_spec *specs, GError **error)
 {
     for (settings->param_count = 0; specs[settings->param_count].name; settings->param_count++) {
         const setting_spec *spec = &specs[settings->param_count];
-        if (spec->initial &&
-            !fill_default(settings->root, (const char *[]){"engines", engine, spec->name, NULL}, spec->initial, error))
+        if (spec->initial && !key_fill_default(settings->root, (const char *[]){"engines", engine, spec->name, NULL},
+                                               spec->initial, error))
             return false;
     }
-    if (!read_block(settings, tree_get(settings->root, "engines"), "", engine, (table){.specs = specs},
+    if (!read_block(settings, tree_get(settings->root, "engines"), "", engine, (key_table){.specs = specs},
                     &settings->params, error))
         return false;
     for (unsigned i = 0; i < settings->rules->len; i++) {
         profile_rule *rule = &g_array_index(settings->rules, profile_rule, i);
         if (!read_block(settings, rule->keys.engines.node, rule->path, engine,
-                        (table){.specs = specs, .scope = rule->scope}, &rule->params, error))
+                        (key_table){.specs = specs, .scope = rule->scope}, &rule->params, error))
             return false;
     }
     return true;

@@ -2,7 +2,7 @@
 #ifndef PROFILE_SETTINGS_H
 #define PROFILE_SETTINGS_H
 
-#include "framework/profile/keys.h"
+#include "framework/profile/spaces.h"
 
 /* An entry under `layers`, `materials` or `objects`. */
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     tree *root; /* With the defaults filled in. */
     profile_keys keys;
+    profile_spaces spaces;
     GArray *rules;   /* In the order of the profile. */
     setting *params; /* For the whole scene, after settings_read_params. */
     size_t param_count;
@@ -28,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(profile_settings, settings_free)
 
 /* Reads one engine's blocks, in place of any that were read before. */
 bool settings_read_params(profile_settings *settings, const char *engine, const setting_spec *specs, GError **error);
+
+/* The keys, with the rules under `outputs` that match this path laid over them. */
+profile_keys settings_for_output(const profile_settings *settings, const char *path);
 
 /* The first block of each engine that has one, anywhere. Their keys are the engines' names. */
 GPtrArray *settings_engine_blocks(const profile_settings *settings);

@@ -55,7 +55,7 @@ GArray *frames_parse(const char *text, GError **error)
     return problem ? NULL : g_steal_pointer(&frames);
 }
 
-char *frames_output_path(const char *pattern, const char *scene_path, int32_t frame)
+char *frames_path(const char *pattern, const char *scene_path, int32_t frame)
 {
     g_autofree char *stem = file_stem(scene_path);
     GString *path = g_string_new(NULL);

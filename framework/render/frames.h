@@ -10,6 +10,6 @@ enum { MAX_FRAMES = 1000000 };
 GArray *frames_parse(const char *text, GError **error);
 
 /* `pattern` with the frame for each run of #, and the scene file's stem for {scene}. The caller frees it. */
-char *frames_output_path(const char *pattern, const char *scene_path, int32_t frame);
+char *frames_path(const char *pattern, const char *scene_path, int32_t frame);
 
 #endif

@@ -1,5 +1,9 @@
 #include "framework/render/renderer.h"
 
+#include "framework/profile/display.h"
+
+#include <string.h>
+
 /* A crop's canvas starts and ends on multiples of this, so that reduced buffers and screen patterns line up. */
 enum { CROP_GRID = 48 };
 
@@ -45,6 +49,7 @@ static void unload(renderer *self)
     g_clear_pointer(&self->world, drw_world_free);
     g_clear_pointer(&self->stage, stage_free);
     self->camera = (camera_memo){0};
+    self->has_frame = false;
 }
 
 void renderer_free(renderer *self)
@@ -53,6 +58,7 @@ void renderer_free(renderer *self)
         self->device->backend->enter(self->device);
     unload(self);
     g_clear_pointer(&self->engine, engine_free);
+    g_clear_pointer(&self->display, drw_display_free);
     g_clear_pointer(&self->canvas, drw_canvas_free);
     if (self->device)
         self->device->backend->close(self->device);
@@ -70,6 +76,7 @@ static bool start(renderer *self, GError **error)
     if (!self->device)
         return false;
     self->device->backend->enter(self->device);
+    self->device->has_srgb &= keys->device.srgb.number == SRGB_AUTO;
     if (!self->canvas)
         self->canvas = drw_canvas_new(self->device, &self->canvas_desc, error);
     if (self->canvas && !self->engine)
@@ -145,13 +152,42 @@ static bool pose(renderer *self, int32_t frame, drw_shot *shot, GError **error)
     return true;
 }
 
-static void read_back(const renderer *self, drw_texture *texture, gesso_format format, imbuf *image)
+static void read_back(const renderer *self, drw_texture *texture, gesso_format format, void *pixels)
 {
     rect region = rect_move(self->region, -self->drawn.x0, -self->drawn.y0);
-    self->device->backend->texture_read(self->device, texture, region, format, image->pixels);
+    self->device->backend->texture_read(self->device, texture, region, format, pixels);
 }
 
-static bool draw_frame(renderer *self, int32_t frame, gesso_picture *picture, GError **error)
+/* Holdouts make holes even in a frame that has a background. */
+static bool has_holes(const imbuf *color)
+{
+    enum { HALF_ONE = 0x3C00 };
+    const int16_t *halves = color->pixels;
+    bool holes = false;
+    for (size_t i = 0; i < (size_t)color->width * (size_t)color->height; i++)
+        holes |= halves[4 * i + 3] < HALF_ONE;
+    return holes;
+}
+
+static layered_image *new_picture(const renderer *self, int32_t frame, GError **error)
+{
+    const profile_keys *keys = &self->settings->keys;
+    int width = rect_width(self->region), height = rect_height(self->region);
+    g_autoptr(layered_image) picture = layered_new();
+    if (!layered_set_color(picture, imbuf_new(width, height, 4, IMBUF_HALF, error)) ||
+        ((unsigned)keys->render.passes.number & PASS_DEPTH &&
+         !layered_add(picture, "depth", (const char *[]){"Z", NULL}, imbuf_new(width, height, 1, IMBUF_FLOAT, error))))
+        return NULL;
+    g_autofree char *number = g_strdup_printf("%d", frame);
+    if (!tree_get(keys->output.metadata.node, "frame"))
+        layered_set_text(picture, "frame", number);
+    picture->region = self->region;
+    picture->frame = (rect){0, 0, (int)keys->render.size.numbers[0], (int)keys->render.size.numbers[1]};
+    picture->fps = keys->render.fps.number;
+    return g_steal_pointer(&picture);
+}
+
+static bool draw_frame(renderer *self, int32_t frame, layered_image *picture, GError **error)
 {
     drw_canvas *canvas = self->canvas;
     drw_shot shot;
@@ -166,23 +202,52 @@ static bool draw_frame(renderer *self, int32_t frame, gesso_picture *picture, GE
         }
         if (!engine_draw(self->engine, &shot, error) || !drw_end_round(canvas, error))
             return false;
-        if (round == 0 && picture->depth) /* The round that samples each pixel's centre. */
-            read_back(self, canvas->gathered.colors[DRW_PREPASS], GESSO_R32F, picture->depth);
+        if (round == 0 && layered_find(picture, "depth")) /* The round that samples each pixel's centre. */
+            read_back(self, canvas->gathered.colors[DRW_PREPASS], GESSO_R32F,
+                      layered_find(picture, "depth")->pixels->pixels);
     }
-    read_back(self, canvas->target.colors[0], GESSO_RGBA16F, picture->color);
+    read_back(self, canvas->target.colors[0], GESSO_RGBA16F, picture->color->pixels);
+    picture->has_alpha = self->settings->keys.render.transparent.number || has_holes(picture->color);
     return self->device->backend->check(self->device, error);
 }
 
-gesso_picture *renderer_draw(renderer *self, int32_t frame, GError **error)
+layered_image *renderer_draw(renderer *self, int32_t frame, GError **error)
 {
     if (!self->world) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE, "no scene is loaded");
         return NULL;
     }
-    gesso_picture *picture = picture_new(&self->settings->keys, self->region, frame, error);
+    g_autoptr(layered_image) picture = new_picture(self, frame, error);
     self->device->backend->enter(self->device);
-    if (picture && !draw_frame(self, frame, picture, error))
-        g_clear_pointer(&picture, gesso_picture_free);
+    self->has_frame = picture && draw_frame(self, frame, picture, error);
     self->device->backend->leave(self->device);
-    return picture;
+    return self->has_frame ? g_steal_pointer(&picture) : NULL;
+}
+
+static drw_display *make_display(const renderer *self, GError **error)
+{
+    const profile_keys *keys = &self->settings->keys;
+    color_display transform = {0};
+    drw_display *display = NULL;
+    if (display_from_keys(keys, &self->settings->spaces.working, keys->color.manage.display.number, &transform, error))
+        display = drw_display_new(self->canvas, &transform.chain, error);
+    color_display_clear(&transform);
+    return display;
+}
+
+bool renderer_display(renderer *self, const char *pass, uint8_t *pixels, GError **error)
+{
+    if (!self->has_frame)
+        return FAIL(error, GESSO_ERROR_USAGE, "no frame has been drawn");
+    if (strcmp(pass, "color") != 0)
+        return FAIL(error, GESSO_ERROR_USAGE, "there is no pass '%s' to display", pass);
+    self->device->backend->enter(self->device);
+    if (!self->display)
+        self->display = make_display(self, error);
+    drw_texture *shown = self->display ? drw_display_draw(self->display, self->canvas->target.colors[0], error) : NULL;
+    if (shown)
+        read_back(self, shown, GESSO_RGBA8, pixels);
+    bool fine = shown && self->device->backend->check(self->device, error);
+    self->device->backend->leave(self->device);
+    return fine;
 }

@@ -2,8 +2,8 @@
 #ifndef RENDER_RENDERER_H
 #define RENDER_RENDERER_H
 
+#include "drw/display.h"
 #include "framework/engine/engine.h"
-#include "framework/render/picture.h"
 #include "framework/stage/camera.h"
 
 typedef struct {
@@ -17,11 +17,13 @@ typedef struct {
     drw_device *device;
     drw_canvas *canvas;
     engine *engine;
+    drw_display *display; /* Once it is asked for. */
 
     /* Of the present scene. */
     stage *stage;
     drw_world *world;
     camera_memo camera;
+    bool has_frame; /* The canvas holds a whole one. */
 } renderer;
 
 /* Takes the settings, which hold this plugin's parameters. */
@@ -31,6 +33,10 @@ void renderer_free(renderer *self);
 /* After it, the stage has the warnings. */
 bool renderer_load(renderer *self, const char *path, GError **error);
 
-gesso_picture *renderer_draw(renderer *self, int32_t frame, GError **error);
+/* The image has a layer for each pass, of that name. */
+layered_image *renderer_draw(renderer *self, int32_t frame, GError **error);
+
+/* Puts a pass of the latest frame through the display transform on the device, and reads back its region. */
+bool renderer_display(renderer *self, const char *pass, uint8_t *pixels, GError **error);
 
 #endif

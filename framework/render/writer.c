@@ -1,8 +1,11 @@
 #include "framework/render/writer.h"
 
+#include "framework/render/frames.h"
+
 enum { MOST_THREADS = 8 };
 
 struct writer {
+    const GPtrArray *destinations;
     GThreadPool *pool;
     GAsyncQueue *done;
     int pending, most_pending;
@@ -11,26 +14,33 @@ struct writer {
 };
 
 typedef struct {
-    gesso_picture *picture;
+    layered_image **image; /* Counted, for the tasks of all destinations. */
+    const destination *target;
     char *path;
     GError *error;
 } task;
 
-static void write_picture(void *data, void *done)
+static void free_image(void *shared)
+{
+    layered_free(*(layered_image **)shared);
+}
+
+static void write_file(void *data, void *done)
 {
     task *work = data;
-    picture_write(work->picture, work->path, &work->error);
-    gesso_picture_free(work->picture);
+    image_file_write(work->path, *work->image, &work->target->options, &work->error);
+    g_atomic_rc_box_release_full(work->image, free_image);
     g_free(work->path);
     g_async_queue_push(done, work);
 }
 
-writer *writer_new(void (*written)(void *user), void *user)
+writer *writer_new(const GPtrArray *destinations, void (*written)(void *user), void *user)
 {
     writer *self = g_new(writer, 1);
     int threads = (int)MIN(g_get_num_processors(), MOST_THREADS);
     GAsyncQueue *done = g_async_queue_new();
-    *self = (writer){g_thread_pool_new(write_picture, done, threads, false, NULL), done, 0, threads, written, user};
+    *self = (writer){destinations, g_thread_pool_new(write_file, done, threads, false, NULL), done, 0, threads, written,
+                     user};
     return self;
 }
 
@@ -50,12 +60,18 @@ static bool collect(writer *self, int most, GError **error)
     return !*error;
 }
 
-bool writer_add(writer *self, gesso_picture *picture, char *path, GError **error)
+bool writer_add(writer *self, layered_image *image, const char *input, int32_t frame, GError **error)
 {
-    task *work = g_new(task, 1);
-    *work = (task){picture, path, NULL};
-    self->pending++;
-    g_thread_pool_push(self->pool, work, NULL);
+    layered_image **shared = g_atomic_rc_box_new(layered_image *);
+    *shared = image;
+    for (unsigned i = 0; i < self->destinations->len; i++) {
+        const destination *target = self->destinations->pdata[i];
+        task *work = g_new(task, 1);
+        *work = (task){g_atomic_rc_box_acquire(shared), target, frames_path(target->pattern, input, frame), NULL};
+        self->pending++;
+        g_thread_pool_push(self->pool, work, NULL);
+    }
+    g_atomic_rc_box_release_full(shared, free_image);
     return collect(self, self->most_pending, error);
 }
 

@@ -64,13 +64,23 @@ static bool choose_camera(stage *self, const bool *members, GError **error)
     return index >= 0 || !name->node;
 }
 
-static drw_mesh *build_mesh(const scene_primitive *primitive, bool deforms, bool with_attributes)
+/* glTF's colours are linear Rec. 709. */
+static void to_working_space(const stage *self, float (*colors)[4], size_t count)
+{
+    g_auto(color_chain) chain = {0};
+    color_chain_add_matrix(&chain, self->from_rec709);
+    color_steps_apply(chain.steps, chain.count, colors, count);
+}
+
+static drw_mesh *build_mesh(const stage *self, const scene_primitive *primitive, bool deforms, bool with_attributes)
 {
     const uint32_t *vertices = primitive->vertices;
     size_t count = primitive->vertex_count;
     g_autofree float *normals = scene_stream_gather(&primitive->normal, vertices, count, 3);
     g_autofree float *uvs = with_attributes ? scene_stream_gather(&primitive->uv[0], vertices, count, 2) : NULL;
     g_autofree float *colors = with_attributes ? scene_stream_gather(&primitive->color, vertices, count, 4) : NULL;
+    if (colors)
+        to_working_space(self, (float(*)[4])colors, count);
     return drw_mesh_new(&(drw_mesh_desc){.corners = primitive->corners,
                                          .vertex_count = primitive->vertex_count,
                                          .element_count = primitive->element_count,
@@ -120,7 +130,8 @@ static bool build_instances(stage *self, bool with_attributes, GError **error)
         const double *color =
             material->inputs[material->specular_glossiness ? MATERIAL_LEGACY_DIFFUSE : MATERIAL_BASE_COLOR].factor;
         if (needs_new_mesh(self, i))
-            g_ptr_array_add(self->meshes, build_mesh(placement->primitive, deforms(self, placement), with_attributes));
+            g_ptr_array_add(self->meshes,
+                            build_mesh(self, placement->primitive, deforms(self, placement), with_attributes));
         self->instances[i] =
             (drw_instance){.mesh = self->meshes->pdata[self->meshes->len - 1],
                            .color = {(float)color[0], (float)color[1], (float)color[2], (float)color[3]},
@@ -128,6 +139,7 @@ static bool build_instances(stage *self, bool with_attributes, GError **error)
                            .material = (uint32_t)index,
                            .two_sided = material->two_sided,
                            .holdout = looks_hold_out(self->looks, placement->node)};
+        to_working_space(self, &self->instances[i].color, 1);
         self->instance_looks[i] = looks_find(self->looks, placement->node, index);
     }
     return true;
@@ -155,6 +167,7 @@ stage *stage_new(const char *path, const profile_settings *settings, bool with_a
     g_autoptr(stage) self = g_new(stage, 1);
     *self = (stage){.scene = source,
                     .keys = &settings->keys,
+                    .from_rec709 = color_working_from_rec709(&settings->spaces.materials),
                     .pose = scene_pose_new(source),
                     .meshes = g_ptr_array_new_with_free_func((GDestroyNotify)drw_mesh_free),
                     .changed_meshes = g_ptr_array_new(),

@@ -9,6 +9,7 @@
 typedef struct {
     scene *scene;
     const profile_keys *keys;
+    color_matrix from_rec709;         /* For the scene's colours. */
     const scene_animation *animation; /* Or NULL. */
     int camera;                       /* The node whose camera is used, or -1. */
     scene_pose *pose;

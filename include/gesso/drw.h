@@ -66,6 +66,8 @@ typedef struct gesso_frame_info {
     float radius;
     float aperture; /* The radius of the lens in metres; zero for a pinhole. */
     float focus_distance;
+    bool linear;             /* The working space is. Else colour management is off, and numbers are sRGB codes. */
+    float from_rec709[3][3]; /* The rows of the matrix from linear Rec. 709 to the working space. */
 } gesso_frame_info;
 
 /* A camera of the engine's own, such as a light's. It takes its aspect from the bound framebuffer. */
@@ -80,6 +82,7 @@ typedef struct gesso_texture_desc {
     gesso_format format;
     uint32_t width, height;
     const void *pixels; /* In that format, packed. NULL is zeros. */
+    uint32_t depth;     /* Makes it a volume of this many images. */
 } gesso_texture_desc;
 
 typedef enum gesso_background {

@@ -19,7 +19,7 @@ typedef enum gesso_type {
     GESSO_VEC4,
     GESSO_INT,
     GESSO_BOOL,   /* An int32_t in C. */
-    GESSO_COLOR,  /* Three floats, scene-linear. A profile may write it as "#rrggbb", which is sRGB. */
+    GESSO_COLOR,  /* Three floats in the working space. A profile may write it as "#rrggbb", which is sRGB. */
     GESSO_CHOICE, /* The index of one of a parameter's `choices`; an int in GLSL. */
     GESSO_IMAGE,  /* A sampler2D. As a parameter: an image file, or one of its `choices`. */
 
@@ -27,9 +27,10 @@ typedef enum gesso_type {
     GESSO_MAT4, /* Sixteen floats, column by column. */
     GESSO_IMAGE_ARRAY,
     GESSO_IMAGE_CUBE,
-    GESSO_IMAGE_UINT, /* A usampler2D. */
-    GESSO_STORAGE,    /* An image2D that a compute shader writes. */
-    GESSO_BUFFER,     /* An array of vec4. Only a compute shader may write it. */
+    GESSO_IMAGE_VOLUME, /* A sampler3D. */
+    GESSO_IMAGE_UINT,   /* A usampler2D. */
+    GESSO_STORAGE,      /* An image2D that a compute shader writes. */
+    GESSO_BUFFER,       /* An array of vec4. Only a compute shader may write it. */
 } gesso_type;
 
 /* Parameters ------------------------------------------------------------------------------------------------------ */
@@ -42,7 +43,7 @@ enum {
 };
 
 typedef enum gesso_role {
-    GESSO_ROLE_COLOR, /* The image is converted to scene-linear, premultiplied colour. */
+    GESSO_ROLE_COLOR, /* The image is converted to premultiplied colour in the working space. */
     GESSO_ROLE_DATA,  /* Its numbers are used as they are. */
 } gesso_role;
 
@@ -56,7 +57,8 @@ typedef struct gesso_param {
     const char *const *choices;
 
     /* For GESSO_IMAGE. The host calls `paint` on the drawing thread when it first needs one of `choices`, to fill
-     * paint_size x paint_size premultiplied RGBA pixels, top row first, in memory that stays the host's. */
+     * paint_size x paint_size premultiplied RGBA pixels, top row first, in memory that stays the host's. Their
+     * colours are linear Rec. 709. */
     gesso_role role;
     uint32_t paint_size;
     void (*paint)(uint32_t choice, uint32_t size, float *rgba);
@@ -152,10 +154,20 @@ enum {
     GESSO_ENGINE_DRAW_EVERY_SAMPLE = 1 << 2,
 };
 
+/* What not every device has. */
+enum {
+    GESSO_NEEDS_FLOAT_FILTERING = 1 << 0, /* Of images of 32-bit floats, which are otherwise not interpolated. */
+    GESSO_NEEDS_DEPTH_FILTERING = 1 << 1, /* Likewise, of depth attachments. */
+    GESSO_NEEDS_FLOAT_BLENDING = 1 << 2,  /* Into attachments of 32-bit floats. */
+    GESSO_NEEDS_VERTEX_BUFFERS = 1 << 3,  /* GESSO_BUFFER inputs in vertex shaders. */
+    GESSO_NEEDS_DOUBLES = 1 << 4,         /* In GLSL. */
+};
+
 typedef struct gesso_engine {
     uint32_t abi_version; /* GESSO_ABI_VERSION. */
     const char *name;     /* As in the manifest. */
     uint32_t flags;
+    uint32_t needs; /* On a device that lacks one of these, the engine is refused. */
 
     const gesso_param *params;
     const gesso_shader_desc *shaders;           /* Draw calls name one by its index here, */

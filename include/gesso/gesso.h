@@ -84,6 +84,12 @@ GESSO_EXPORT bool gesso_renderer_load(gesso_renderer *renderer, const char *path
 GESSO_EXPORT gesso_picture *gesso_renderer_draw(gesso_renderer *renderer, int32_t frame);
 GESSO_EXPORT void gesso_picture_free(gesso_picture *picture);
 
+/*
+ * What a screen is to show of the latest frame's "color", computed on the device. `pixels` gets four bytes for each
+ * pixel of the picture's region, top row first, with straight alpha.
+ */
+GESSO_EXPORT bool gesso_renderer_display(gesso_renderer *renderer, const char *pass, uint8_t *pixels);
+
 /* The pixels that the picture has: x and y of the top left one in the frame, width and height. */
 GESSO_EXPORT void gesso_picture_region(const gesso_picture *picture, int32_t region[4]);
 
@@ -93,15 +99,18 @@ GESSO_EXPORT void gesso_picture_region(const gesso_picture *picture, int32_t reg
  */
 GESSO_EXPORT uint32_t gesso_picture_read(const gesso_picture *picture, const char *pass, float *pixels);
 
-/* Rendering to files ---------------------------------------------------------------------------------------------- */
+/* Files. These encode on other threads while they work, and stop at the first failure. ---------------------------- */
 
 typedef struct gesso_job {
-    const char *const *scenes; /* Paths, up to NULL. */
-    const char *frames;        /* Such as "1-3,5,7-20:2". NULL is the first frame. */
-    const char *output;        /* A path in which #### is the frame and {scene} the scene file's stem. */
+    const char *const *inputs;  /* Paths, up to NULL. */
+    const char *frames;         /* Such as "1-3,5,7-20:2". NULL is the first frame. */
+    const char *const *outputs; /* Likewise. In each, #### is the frame and {scene} the input's stem. */
 } gesso_job;
 
-/* Renders each frame of each scene, and encodes on other threads meanwhile. It stops at the first failure. */
+/* Renders each frame of each scene once, for all outputs. */
 GESSO_EXPORT bool gesso_render(const gesso_profile *profile, const gesso_job *job);
+
+/* Takes images through the profile's colour pipeline. If there are frames, #### in an input is the frame. */
+GESSO_EXPORT bool gesso_convert(const gesso_profile *profile, const gesso_job *job);
 
 #endif

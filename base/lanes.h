@@ -1,6 +1,6 @@
 /* Vectors as wide as the processors that are common have them. */
-#ifndef DRW_CPU_LANES_H
-#define DRW_CPU_LANES_H
+#ifndef BASE_LANES_H
+#define BASE_LANES_H
 
 #include <stdint.h>
 

@@ -1,0 +1,37 @@
+/* The display transform: from the working space to the numbers of a screen or of an 8- or 16-bit file. */
+#ifndef COLORMGMT_DISPLAY_H
+#define COLORMGMT_DISPLAY_H
+
+#include "colormgmt/proof.h"
+#include "colormgmt/working.h"
+
+G_BEGIN_DECLS
+
+typedef enum { COLOR_VIEW_STANDARD, COLOR_VIEW_RAW, COLOR_VIEW_AGX, COLOR_VIEW_NEUTRAL, COLOR_VIEW_OCIO } color_view;
+
+/* Of all but the last, up to NULL. */
+extern const char *const color_view_names[];
+
+typedef struct {
+    color_view view;
+    struct {
+        const char *display, *view, *look;
+        icc_profile *profile; /* What that display is. NULL is sRGB if its name says so, else unknown. */
+    } ocio;
+    color_proof proof;   /* Its device may be NULL. Its rendering is the output's too, if so. */
+    icc_profile *output; /* NULL is sRGB, or the OpenColorIO display. */
+} color_display_desc;
+
+typedef struct {
+    color_chain chain;
+    color_space space; /* Of the result. */
+} color_display;
+
+/* Appends the view, the proof and the encoding to the chain, which may hold a grade already, and sets the space. */
+bool color_display_finish(color_display *display, const color_display_desc *desc, const color_working *working,
+                          GError **error);
+void color_display_clear(color_display *display);
+
+G_END_DECLS
+
+#endif

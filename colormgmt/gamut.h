@@ -1,0 +1,41 @@
+/* Primaries, and the matrices between them. Linear Rec. 709 is the space through which all others connect. */
+#ifndef COLORMGMT_GAMUT_H
+#define COLORMGMT_GAMUT_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+G_BEGIN_DECLS
+
+typedef struct {
+    double rows[3][3];
+} color_matrix;
+
+/* CIE x and y. */
+typedef struct {
+    double red[2], green[2], blue[2], white[2];
+} color_primaries;
+
+extern const color_primaries color_rec709, color_aces_ap0, color_aces_ap1, color_rec2020, color_cie_xyz;
+
+color_matrix color_scaling(double factor);
+color_matrix color_product(color_matrix second, color_matrix first);
+color_matrix color_inverse(color_matrix matrix);
+void color_apply(const color_matrix *matrix, double rgb[3]);
+bool color_matrices_agree(color_matrix a, color_matrix b, double within);
+
+/* Whether it is finite and has an inverse. A file may claim any primaries. */
+bool color_matrix_is_usable(color_matrix matrix);
+
+/* White goes to white, by Bradford's adaptation, except from CIE XYZ, whose numbers are measurements. */
+color_matrix color_to_rec709(const color_primaries *primaries);
+
+/* The inverse of that: a standard's primaries if the matrix is close to theirs. */
+color_primaries color_primaries_of(color_matrix to_rec709);
+
+/* To the XYZ under D50 through which ICC profiles connect. */
+color_matrix color_rec709_to_connection(void);
+
+G_END_DECLS
+
+#endif

@@ -1,0 +1,7 @@
+// What hardware sRGB does to each texel before it filters.
+
+void main()
+{
+    vec4 codes = texelFetch(source, ivec2(gl_FragCoord.xy), 0);
+    color = vec4(gesso_srgb_decode(codes.rgb), codes.a);
+}

@@ -1,0 +1,28 @@
+#include "framework/render/destination.h"
+
+#include "framework/profile/display.h"
+
+destination *destination_new(const profile_settings *settings, const char *pattern, GError **error)
+{
+    profile_keys keys = settings_for_output(settings, pattern);
+    const color_working *working = &settings->spaces.working;
+    g_autoptr(destination) self = g_new0(destination, 1);
+    self->pattern = pattern;
+    self->options = (image_write_options){.working = working,
+                                          .display = &self->display,
+                                          .bits = keys.output.depth.number ? 16 : 8,
+                                          .dither = keys.output.dither.number,
+                                          .quality = (int)keys.output.quality.number,
+                                          .exr_float = keys.output.exr_type.number,
+                                          .exr_compression = (int)keys.output.exr_compression.number};
+    bool fine = image_file_abilities(pattern, &self->abilities, error) &&
+                (self->abilities & IMAGE_LIGHT ||
+                 display_from_keys(&keys, working, keys.color.manage.file_output.number, &self->display, error));
+    return fine ? g_steal_pointer(&self) : NULL;
+}
+
+void destination_free(destination *self)
+{
+    color_display_clear(&self->display);
+    g_free(self);
+}

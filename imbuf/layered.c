@@ -1,0 +1,116 @@
+#include "imbuf/layered.h"
+
+#include <string.h>
+
+static void layer_free(void *data)
+{
+    image_layer *layer = data;
+    g_free(layer->name);
+    g_strfreev(layer->channels);
+    imbuf_free(layer->pixels);
+    g_free(layer);
+}
+
+static void attribute_free(void *data)
+{
+    image_attribute *attribute = data;
+    g_free(attribute->name);
+    g_free(attribute->text);
+    g_free(attribute);
+}
+
+layered_image *layered_new(void)
+{
+    layered_image *image = g_new0(layered_image, 1);
+    image->layers = g_ptr_array_new_with_free_func(layer_free);
+    image->attributes = g_ptr_array_new_with_free_func(attribute_free);
+    return image;
+}
+
+void layered_free(layered_image *image)
+{
+    imbuf_free(image->color);
+    g_ptr_array_unref(image->layers);
+    g_ptr_array_unref(image->attributes);
+    g_free(image);
+}
+
+bool layered_set_color(layered_image *image, imbuf *pixels)
+{
+    imbuf_free(image->color);
+    image->color = pixels;
+    if (pixels)
+        image->region = image->frame = (rect){0, 0, pixels->width, pixels->height};
+    return pixels != NULL;
+}
+
+bool layered_add(layered_image *image, const char *name, const char *const *channels, imbuf *pixels)
+{
+    if (pixels)
+        g_ptr_array_add(image->layers, g_memdup2(&(image_layer){g_strdup(name), g_strdupv((char **)channels), pixels},
+                                                 sizeof(image_layer)));
+    return pixels != NULL;
+}
+
+/* Layers and attributes both start with their name. */
+static void *find_named(const GPtrArray *items, const char *name)
+{
+    for (unsigned i = 0; i < items->len; i++)
+        if (strcmp(*(char **)items->pdata[i], name) == 0)
+            return items->pdata[i];
+    return NULL;
+}
+
+const image_layer *layered_find(const layered_image *image, const char *name)
+{
+    return find_named(image->layers, name);
+}
+
+static image_attribute *new_attribute(layered_image *image, const char *name)
+{
+    g_ptr_array_remove(image->attributes, find_named(image->attributes, name));
+    image_attribute *attribute = g_new0(image_attribute, 1);
+    attribute->name = g_strdup(name);
+    g_ptr_array_add(image->attributes, attribute);
+    return attribute;
+}
+
+void layered_set_text(layered_image *image, const char *name, const char *text)
+{
+    new_attribute(image, name)->text = g_strdup(text);
+}
+
+void layered_set_numbers(layered_image *image, const char *name, const double *numbers, int count)
+{
+    image_attribute *attribute = new_attribute(image, name);
+    attribute->count = count;
+    memcpy(attribute->numbers, numbers, (size_t)count * sizeof *numbers);
+}
+
+const char *layered_text(const layered_image *image, const char *name)
+{
+    const image_attribute *attribute = find_named(image->attributes, name);
+    return attribute ? attribute->text : NULL;
+}
+
+static bool crop_in_place(imbuf **pixels, rect region, GError **error)
+{
+    imbuf *cropped = imbuf_crop(*pixels, region, error);
+    if (!cropped)
+        return false;
+    imbuf_free(*pixels);
+    *pixels = cropped;
+    return true;
+}
+
+bool layered_crop(layered_image *image, rect region, GError **error)
+{
+    rect inside = rect_move(region, -image->region.x0, -image->region.y0);
+    if (rect_equal(region, image->region))
+        return true;
+    image->region = region;
+    for (unsigned i = 0; i < image->layers->len; i++)
+        if (!crop_in_place(&((image_layer *)image->layers->pdata[i])->pixels, inside, error))
+            return false;
+    return !image->color || crop_in_place(&image->color, inside, error);
+}

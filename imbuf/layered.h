@@ -1,0 +1,54 @@
+/* All that an image file holds: colour, further layers, their place in a frame, and metadata. */
+#ifndef IMBUF_LAYERED_H
+#define IMBUF_LAYERED_H
+
+#include "imbuf/imbuf.h"
+
+G_BEGIN_DECLS
+
+/* Numbers that are no colour, and that nothing converts. */
+typedef struct {
+    char *name;
+    GStrv channels; /* The whole name of each of the pixels' channels. */
+    imbuf *pixels;
+} image_layer;
+
+/* Text, or else 1, 2, 9 or 16 numbers: a float, a vector or a matrix. */
+typedef struct {
+    char *name, *text;
+    int count;
+    double numbers[16];
+} image_attribute;
+
+typedef struct {
+    imbuf *color; /* RGBA. An image that is to be written as EXR may have none. */
+    bool has_alpha;
+    GPtrArray *layers, *attributes;
+    rect region;              /* Where the pixels of all layers are, */
+    rect frame;               /* and the part of the plane that is meant to be seen. */
+    double pixel_aspect, fps; /* Zero if unknown. */
+} layered_image;
+
+layered_image *layered_new(void);
+void layered_free(layered_image *image);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(layered_image, layered_free)
+
+/* These take the pixels, and are false if those are NULL. The first also makes them the region and the frame. */
+bool layered_set_color(layered_image *image, imbuf *pixels);
+bool layered_add(layered_image *image, const char *name, const char *const *channels, imbuf *pixels);
+
+const image_layer *layered_find(const layered_image *image, const char *name);
+
+/* Each replaces an attribute of the same name. */
+void layered_set_text(layered_image *image, const char *name, const char *text);
+void layered_set_numbers(layered_image *image, const char *name, const double *numbers, int count);
+
+/* NULL if there is no such attribute, or it isn't text. */
+const char *layered_text(const layered_image *image, const char *name);
+
+/* Cuts and pads all layers to this region of the plane. */
+bool layered_crop(layered_image *image, rect region, GError **error);
+
+G_END_DECLS
+
+#endif

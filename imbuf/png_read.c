@@ -1,0 +1,60 @@
+/* Reads PNG, through libspng. */
+#include "imbuf/codecs.h"
+
+#include <spng.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(spng_ctx, spng_ctx_free)
+
+/* In the specification's order of precedence. */
+static void read_space(spng_ctx *reader, imbuf *pixels)
+{
+    struct spng_iccp profile;
+    struct spng_chrm c;
+    uint8_t intent;
+    double gamma;
+    if (spng_get_iccp(reader, &profile) == 0) {
+        tag_with_icc(pixels, profile.profile, profile.profile_len);
+    } else if (spng_get_srgb(reader, &intent) != 0) {
+        if (spng_get_gama(reader, &gamma) == 0 && gamma > 0)
+            pixels->space.kind = COLOR_POWER, pixels->space.gamma = 1 / gamma;
+        if (spng_get_chrm(reader, &c) == 0)
+            pixels->space.primaries = (color_primaries){
+                {c.red_x, c.red_y}, {c.green_x, c.green_y}, {c.blue_x, c.blue_y}, {c.white_point_x, c.white_point_y}};
+    }
+}
+
+static bool broken(int code, GError **error)
+{
+    return FAIL(error, GESSO_ERROR_INVALID, "broken PNG: %s",
+                code == SPNG_IO_EOF ? "it is cut short" : spng_strerror(code));
+}
+
+bool png_decode(decoding *self, GError **error)
+{
+    g_autoptr(spng_ctx) reader = spng_ctx_new(0);
+    struct spng_ihdr header;
+    spng_set_png_buffer(reader, self->data, self->size);
+    spng_set_chunk_limits(reader, ICC_MAX_BYTES, ICC_MAX_BYTES);
+    int result = spng_get_ihdr(reader, &header);
+    if (result != 0)
+        return broken(result, error);
+    bool deep = header.bit_depth == 16;
+    if (!layered_set_color(self->image,
+                           imbuf_new(header.width, header.height, 4, deep ? IMBUF_SHORT : IMBUF_BYTE, error)))
+        return false;
+    imbuf *pixels = self->image->color;
+    result = spng_decode_image(reader, pixels->pixels, (size_t)header.width * header.height * imbuf_pixel_size(pixels),
+                               deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8, SPNG_DECODE_TRNS);
+    if (result != 0)
+        return broken(result, error);
+
+    enum { HAS_COLOR = 2, HAS_ALPHA = 4 };
+    struct spng_trns transparency;
+    struct spng_exif exif;
+    read_space(reader, pixels);
+    pixels->space.model = header.color_type & HAS_COLOR ? COLOR_RGB : COLOR_GREY;
+    self->image->has_alpha = header.color_type & HAS_ALPHA || spng_get_trns(reader, &transparency) == 0;
+    if (spng_get_exif(reader, &exif) == 0)
+        self->orientation = exif_orientation((const uint8_t *)exif.data, exif.length);
+    return true;
+}

@@ -1,0 +1,90 @@
+#include "imbuf/quantize.h"
+
+#include "base/parallel.h"
+#include "colormgmt/srgb.h"
+
+#include <string.h>
+
+typedef struct {
+    const imbuf_access *source;
+    const quantize_desc *desc;
+    imbuf *result;
+} job;
+
+/* NaN gives 0. */
+static uint16_t round_code(float value, float top, float threshold)
+{
+    return (uint16_t)((value > 0 ? MIN(value, 1) : 0) * top + threshold);
+}
+
+/* Roberts's R2 sequence, as even as blue noise and with no table. It stops short of 0 and 1, so exact codes stay. */
+static float dither_threshold(int x, int y)
+{
+    uint32_t bits = (uint32_t)x * 3242174889U + (uint32_t)y * 2447445414U;
+    return 0.5F + 0.98F * ((float)(bits >> 8) * 0x1p-24F - 0.5F);
+}
+
+static void round_row(const job *self, float (*pixels)[4], int y)
+{
+    const quantize_desc *desc = self->desc;
+    void *row = imbuf_row(self->result, y);
+    for (int x = 0, i = 0; x < self->result->width; x++) {
+        float threshold = desc->dither ? dither_threshold(desc->x + x, desc->y + y) : 0.5F;
+        for (int c = 0; c < desc->channels; c++, i++) {
+            if (desc->type == IMBUF_BYTE)
+                ((uint8_t *)row)[i] = (uint8_t)round_code(pixels[x][c], 255, c < 3 ? threshold : 0.5F);
+            else
+                ((uint16_t *)row)[i] = round_code(pixels[x][c], 65535, c < 3 ? threshold : 0.5F);
+        }
+    }
+}
+
+/* The last step and the rounding at once, which is exact and several times as fast. */
+static void encode_row(const job *self, float (*pixels)[4], uint8_t *scratch, int y)
+{
+    size_t width = (size_t)self->result->width;
+    uint8_t *row = imbuf_row(self->result, y);
+    if (self->desc->channels == 4) {
+        srgb_encode_bytes(*pixels, row, 4 * width);
+        for (size_t x = 0; x < width; x++)
+            row[4 * x + 3] = (uint8_t)round_code(pixels[x][3], 255, 0.5F);
+    } else {
+        srgb_encode_bytes(*pixels, scratch, 4 * width);
+        for (size_t x = 0; x < width; x++)
+            memcpy(row + 3 * x, scratch + 4 * x, 3);
+    }
+}
+
+static void quantize_rows(void *data, size_t first, size_t end)
+{
+    const job *self = data;
+    const quantize_desc *desc = self->desc;
+    const color_chain *chain = &desc->display->chain;
+    size_t width = (size_t)self->result->width;
+    bool by_table = desc->type == IMBUF_BYTE && desc->channels > 1 && !desc->dither && chain->count &&
+                    chain->steps[chain->count - 1].kind == COLOR_STEP_SRGB_ENCODE;
+    g_autofree void *memory = g_malloc_n(width, sizeof(float[5]));
+    float(*pixels)[4] = memory;
+    for (int y = (int)first; y < (int)end; y++) {
+        imbuf_access_row(self->source, y, pixels);
+        if (desc->channels == 4)
+            color_unpremultiply(pixels, width);
+        color_steps_apply(chain->steps, chain->count - by_table, pixels, width);
+        if (by_table)
+            encode_row(self, pixels, (uint8_t *)(pixels + width), y);
+        else
+            round_row(self, pixels, y);
+    }
+}
+
+imbuf *imbuf_quantize(const imbuf_access *source, const quantize_desc *desc, GError **error)
+{
+    const imbuf *image = imbuf_access_image(source);
+    imbuf *result = imbuf_new(image->width, image->height, desc->channels, desc->type, error);
+    if (!result)
+        return NULL;
+    result->space = color_space_copy(&desc->display->space);
+    result->space.model = desc->channels == 1 ? COLOR_GREY : COLOR_RGB;
+    parallel_for((size_t)result->height, imbuf_grain(result), quantize_rows, &(job){source, desc, result});
+    return result;
+}

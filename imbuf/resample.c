@@ -1,0 +1,187 @@
+#include "imbuf/resample.h"
+
+#include "base/lanes.h"
+#include "base/parallel.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const imbuf_filter_names[] = {"cubic", "triangle", "box", "nearest", NULL};
+
+/* Each is given the distance in its own units, and the width of a source pixel in those. */
+typedef struct {
+    double (*weight)(double distance, double pixel);
+    double radius;
+} kernel;
+
+/* Catmull and Rom's. */
+static double cubic(double x, double pixel G_GNUC_UNUSED)
+{
+    return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0;
+}
+
+static double triangle(double x, double pixel G_GNUC_UNUSED)
+{
+    return MAX(1 - x, 0);
+}
+
+/* The area that the pixel shares with it. */
+static double box(double x, double pixel)
+{
+    return MAX(MIN(x + pixel / 2, 0.5) - MAX(x - pixel / 2, -0.5), 0);
+}
+
+static double gaussian(double x, double pixel)
+{
+    return erf((x + pixel / 2) / G_SQRT2) - erf((x - pixel / 2) / G_SQRT2);
+}
+
+/* What makes each pixel of the result along one axis: `taps` pixels of the source, and their weights. */
+typedef struct {
+    int taps;
+    int *sources;
+    float *weights;
+} axis;
+
+/* Mirrored about the edge pixels' centres, so that a pattern of single pixels goes on. */
+static int mirrored(int index, int size)
+{
+    int period = MAX(2 * size - 2, 1), place = ABS(index) % period;
+    return place < size ? place : period - place;
+}
+
+/* `unit` is the kernel's, in source pixels. With zero it picks the nearest. */
+static axis plan_axis(int from, int to, kernel shape, double unit)
+{
+    double reach = unit > 0 ? shape.radius * unit + 0.5 : 0;
+    axis self = {.taps = MAX((int)ceil(2 * reach), 1)};
+    self.sources = g_new(int, (size_t)self.taps *(size_t)to);
+    self.weights = g_new(float, (size_t)self.taps *(size_t)to);
+    for (int i = 0; i < to; i++) {
+        int *sources = self.sources + (size_t)i * (size_t)self.taps;
+        float *weights = self.weights + (size_t)i * (size_t)self.taps;
+        double center = (i + 0.5) * from / to - 0.5, sum = 0;
+        int first = unit > 0 ? (int)floor(center - reach) + 1 : (int)(center + 0.5);
+        for (int tap = 0; tap < self.taps; tap++) {
+            sum += weights[tap] = unit > 0 ? (float)shape.weight(fabs(first + tap - center) / unit, 1 / unit) : 1;
+            sources[tap] = mirrored(weights[tap] != 0 ? first + tap : (int)(center + 0.5), from);
+        }
+        for (int tap = 0; tap < self.taps; tap++)
+            weights[tap] = (float)(weights[tap] / sum);
+    }
+    return self;
+}
+
+typedef struct {
+    const imbuf_access *source;
+    axis across, down;
+    imbuf *between, *result;
+} job;
+
+/* `count` floats from the taps of one pixel, which start `stride` floats apart in `values`. */
+static inline void weigh(const axis *plan, size_t index, const float *values, size_t stride, size_t count,
+                         float *restrict out)
+{
+    enum { RUN = 64 };
+    const int *sources = plan->sources + index * (size_t)plan->taps;
+    const float *weights = plan->weights + index * (size_t)plan->taps;
+    for (size_t start = 0; start < count; start += RUN) {
+        float sum[RUN], least[RUN], most[RUN];
+        size_t run = MIN(count - start, RUN);
+        for (size_t i = 0; i < run; i++)
+            sum[i] = 0, least[i] = INFINITY, most[i] = -INFINITY;
+        for (int tap = 0; tap < plan->taps; tap++) {
+            const float *given = values + (size_t)sources[tap] * stride + start;
+            for (size_t i = 0; i < run; i++) {
+                sum[i] += given[i] * weights[tap];
+                least[i] = MIN(least[i], given[i]);
+                most[i] = MAX(most[i], given[i]);
+            }
+        }
+        for (size_t i = 0; i < run; i++)
+            out[start + i] = MIN(MAX(sum[i], least[i]), most[i]);
+    }
+}
+
+VECTORIZED static void filter_across(void *data, size_t first, size_t end)
+{
+    const job *self = data;
+    g_autofree float *row = g_new(float, 4 * (size_t)imbuf_access_image(self->source)->width);
+    for (size_t y = first; y < end; y++) {
+        float *out = imbuf_row(self->between, (int)y);
+        imbuf_access_row(self->source, (int)y, (float(*)[4])row);
+        for (size_t x = 0; x < (size_t)self->between->width; x++)
+            weigh(&self->across, x, row, 4, 4, out + 4 * x);
+    }
+}
+
+VECTORIZED static void filter_down(void *data, size_t first, size_t end)
+{
+    const job *self = data;
+    size_t count = 4 * (size_t)self->result->width;
+    for (size_t y = first; y < end; y++)
+        weigh(&self->down, y, self->between->pixels, count, count, imbuf_row(self->result, (int)y));
+}
+
+static imbuf *resample(const imbuf_access *source, int64_t width, int64_t height, kernel shape, const double units[2],
+                       GError **error)
+{
+    const imbuf *image = imbuf_access_image(source);
+    g_autoptr(imbuf) result = imbuf_new(width, height, 4, IMBUF_FLOAT, error);
+    g_autoptr(imbuf) between = result ? imbuf_new(width, image->height, 4, IMBUF_FLOAT, error) : NULL;
+    if (!between)
+        return NULL;
+    job self = {source, plan_axis(image->width, result->width, shape, units[0]),
+                plan_axis(image->height, result->height, shape, units[1]), between, result};
+    parallel_for((size_t)between->height, imbuf_grain(image), filter_across, &self);
+    parallel_for((size_t)result->height, imbuf_grain(result), filter_down, &self);
+    for (int i = 0; i < 2; i++) {
+        g_free((i ? self.down : self.across).sources);
+        g_free((i ? self.down : self.across).weights);
+    }
+    return g_steal_pointer(&result);
+}
+
+imbuf *imbuf_resize(const imbuf_access *source, int64_t width, int64_t height, imbuf_filter filter, GError **error)
+{
+    static const kernel kernels[] = {{cubic, 2}, {triangle, 1}, {box, 0.5}, {box, 0}};
+    const imbuf *image = imbuf_access_image(source);
+    double units[2] = {image->width / (double)width, image->height / (double)height};
+    for (int i = 0; i < 2; i++)
+        units[i] = filter == IMBUF_NEAREST || units[i] == 1 ? 0 : filter == IMBUF_BOX ? units[i] : MAX(units[i], 1);
+    return resample(source, width, height, kernels[filter], units, error);
+}
+
+imbuf *imbuf_blur(const imbuf_access *source, const double sigmas[2], GError **error)
+{
+    const imbuf *image = imbuf_access_image(source);
+    return resample(source, image->width, image->height, (kernel){gaussian, 3.5}, sigmas, error);
+}
+
+static imbuf *pick_pixels(const imbuf *source, int64_t width, int64_t height, GError **error)
+{
+    imbuf *result = imbuf_new(width, height, source->channels, source->type, error);
+    size_t size = imbuf_pixel_size(source);
+    for (int64_t y = 0; result && y < height; y++) {
+        const char *from = imbuf_row(source, (int)((2 * y + 1) * source->height / (2 * height)));
+        for (int64_t x = 0; x < width; x++)
+            memcpy((char *)imbuf_row(result, (int)y) + (size_t)x * size,
+                   from + (size_t)((2 * x + 1) * source->width / (2 * width)) * size, size);
+    }
+    return result;
+}
+
+bool layered_resize(layered_image *image, const color_working *working, int64_t width, int64_t height,
+                    imbuf_filter filter, GError **error)
+{
+    if (!imbuf_check_size(width, height, error) || !layered_crop(image, image->frame, error))
+        return false;
+    for (unsigned i = 0; i < image->layers->len; i++) {
+        image_layer *layer = image->layers->pdata[i];
+        g_autoptr(imbuf) old = layer->pixels;
+        if (!(layer->pixels = pick_pixels(old, width, height, error)))
+            return false;
+    }
+    g_autoptr(imbuf_access) access = imbuf_access_new(image->color, working, error);
+    return access && layered_set_color(image, imbuf_resize(access, width, height, filter, error));
+}

@@ -1,0 +1,23 @@
+/* Scaling and blurring, in premultiplied light. The results are floats. */
+#ifndef IMBUF_RESAMPLE_H
+#define IMBUF_RESAMPLE_H
+
+#include "imbuf/access.h"
+#include "imbuf/layered.h"
+
+typedef enum { IMBUF_CUBIC, IMBUF_TRIANGLE, IMBUF_BOX, IMBUF_NEAREST } imbuf_filter;
+
+/* In that order, up to NULL. */
+extern const char *const imbuf_filter_names[];
+
+/* No pixel leaves the range of those that it is made of, so highlights get no dark ring. */
+imbuf *imbuf_resize(const imbuf_access *source, int64_t width, int64_t height, imbuf_filter filter, GError **error);
+
+/* Makes the frame this size, and drops what lies outside it. Layers can't be averaged, so their pixels are picked. */
+bool layered_resize(layered_image *image, const color_working *working, int64_t width, int64_t height,
+                    imbuf_filter filter, GError **error);
+
+/* By a Gaussian of these standard deviations, across and down. */
+imbuf *imbuf_blur(const imbuf_access *source, const double sigmas[2], GError **error);
+
+#endif
