@@ -221,8 +221,11 @@ bool ocio_write_shader(const color_step *step, ocio_shader *shader, GError **err
             ->extractGpuShaderInfo(desc);
         g_autoptr(GRegex) samplers =
             g_regex_new("uniform +(highp +)?sampler\\w+ +\\w+;", G_REGEX_RAW, G_REGEX_MATCH_DEFAULT, nullptr);
-        shader->text =
-            g_regex_replace_literal(samplers, desc->getShaderText(), -1, 0, "", G_REGEX_MATCH_DEFAULT, nullptr);
+        GString *text = g_string_new(desc->getShaderText());
+        // At exactly 1, version 2.1 steps to the next row of a table that has only one.
+        g_string_replace(text, "dep = clamp(f, 0.0, 1.0)", "dep = clamp(f, 0.0, 0.999999)", 0);
+        shader->text = g_regex_replace_literal(samplers, text->str, -1, 0, "", G_REGEX_MATCH_DEFAULT, nullptr);
+        g_string_free(text, true);
         add_textures(shader, *desc);
     });
 }

@@ -8,11 +8,11 @@
 
 #define ZLIB_CONST
 #include <libdeflate.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 enum { PIECE = 1 << 21, PADDING = 5 };
+enum { LEVEL = 5 }; /* Files are a few per cent larger than at zlib's default, in a fraction of its time. */
 
 typedef struct {
     uint8_t *bytes; /* NULL if memory ran out. */
@@ -54,7 +54,7 @@ static void compress_piece(void *data, size_t first, size_t end)
 {
     const job *self = data;
     piece *out = &self->pieces[first / PIECE];
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(getenv("LV") ? atoi(getenv("LV")) : 4);
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
     size_t room = libdeflate_deflate_compress_bound(NULL, end - first);
     out->bytes = compressor ? g_try_malloc0(room + PADDING) : NULL;
     out->checksum = libdeflate_adler32(1, self->data + first, end - first);

@@ -9,8 +9,18 @@ G_GNUC_PRINTF(4, 0)
 static int keep_first(TIFF *tiff G_GNUC_UNUSED, void *complaint, const char *module G_GNUC_UNUSED, const char *format,
                       va_list arguments)
 {
-    if (complaint && !*(char *)complaint)
+    if (!*(char *)complaint)
         g_vsnprintf(complaint, sizeof((tiff_file *)NULL)->complaint, format, arguments);
+    return true;
+}
+
+/* libtiff goes on without a tag that lies past the file's end, and that may be the one which says what the colours are.
+ */
+G_GNUC_PRINTF(4, 0)
+static int note_warning(TIFF *tiff G_GNUC_UNUSED, void *self, const char *module G_GNUC_UNUSED, const char *format,
+                        va_list arguments G_GNUC_UNUSED)
+{
+    ((tiff_file *)self)->lost_tag |= g_str_has_prefix(format, "IO error");
     return true;
 }
 
@@ -26,10 +36,10 @@ bool tiff_open(tiff_file *self, const uint8_t *data, size_t size, const char *mo
     }
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     TIFFOpenOptionsSetErrorHandlerExtR(options, keep_first, self->complaint);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, keep_first, NULL);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, note_warning, self);
     self->tiff = TIFFFdOpenExt(self->descriptor, "the file", mode, options);
     TIFFOpenOptionsFree(options);
-    return self->tiff != NULL;
+    return self->tiff && !self->lost_tag;
 }
 
 void tiff_close(tiff_file *self)

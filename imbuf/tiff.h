@@ -9,6 +9,7 @@
 typedef struct {
     TIFF *tiff;
     int descriptor;
+    bool lost_tag;
     char complaint[256];
 } tiff_file;
 

@@ -2,13 +2,13 @@
 
 layout(location = 0) in uvec4 gesso_in_vertex;
 layout(location = 1) in uint gesso_in_patch;
-layout(location = 2) in vec4 gesso_in_rows[3];
+layout(location = 2) in mat3x4 gesso_in_rows;
 layout(location = 5) in uint gesso_in_key;
 
 gesso_instance gesso_mesh_instance()
 {
     gesso_instance instance = gesso_load_instance(gesso_in_key >> 8);
-    instance.rows = mat3x4(gesso_in_rows[0], gesso_in_rows[1], gesso_in_rows[2]);
+    instance.rows = gesso_in_rows;
     return instance;
 }
 

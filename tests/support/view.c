@@ -10,6 +10,11 @@ gesso_context *test_context(void)
 
 static gesso_context *last_context;
 
+const char *last_error(void)
+{
+    return gesso_last_error(last_context);
+}
+
 static gesso_renderer *try_to_load(const char *scene, const char *profile)
 {
     write_text("profiles/base.yaml", "render: {size: [64, 64], transparent: true, passes: [depth]}\n"
@@ -26,7 +31,7 @@ static gesso_renderer *try_to_load(const char *scene, const char *profile)
 gesso_renderer *load(const char *scene, const char *profile)
 {
     gesso_renderer *renderer = try_to_load(scene, profile);
-    REQUIRE(renderer, "%s", gesso_last_error(last_context));
+    REQUIRE(renderer, "%s", last_error());
     return renderer;
 }
 
@@ -45,7 +50,7 @@ image pass(image frame, const char *name)
 image draw(gesso_renderer *renderer, int frame)
 {
     gesso_picture *picture = keep_with(gesso_renderer_draw(renderer, frame), (GDestroyNotify)gesso_picture_free);
-    REQUIRE(picture, "%s", gesso_last_error(last_context));
+    REQUIRE(picture, "%s", last_error());
     int32_t region[4];
     gesso_picture_region(picture, region);
     return pass((image){region[0], region[1], region[2], region[3], NULL, picture}, "color");
@@ -60,7 +65,7 @@ const char *failure(const char *scene, const char *profile)
 {
     gesso_renderer *renderer = try_to_load(scene, profile);
     gesso_picture_free(renderer ? gesso_renderer_draw(renderer, 1) : NULL);
-    return gesso_last_error(last_context);
+    return last_error();
 }
 
 const char *use_engine(const gesso_engine *engine)

@@ -32,6 +32,9 @@ image pass(image frame, const char *name);
 /* The message with which loading or drawing the first frame fails. */
 const char *failure(const char *scene, const char *profile);
 
+/* That of the latest renderer's context. */
+const char *last_error(void);
+
 /* Writes a manifest through which the host finds this descriptor, and returns the profile's line that picks it. */
 const char *use_engine(const gesso_engine *engine);
 
