@@ -29,25 +29,34 @@ libcore_la_SOURCES = \
 	colormgmt/proof.c colormgmt/proof.h colormgmt/space.h colormgmt/srgb.c colormgmt/srgb.h colormgmt/working.c \
 	colormgmt/working.h \
 	drw/backend.c drw/backend.h drw/background.c drw/background.h drw/canvas.c drw/canvas.h drw/cull.c drw/cull.h \
-	drw/display.c drw/display.h drw/glsl.c drw/glsl.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c \
-	drw/objects.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/srgb_texture.c \
-	drw/srgb_texture.h drw/view.c drw/view.h drw/visibility.c drw/visibility.h drw/world.c drw/world.h \
+	drw/display.c drw/display.h drw/glsl.c drw/glsl.h drw/image.c drw/image.h drw/material.c drw/material.h \
+	drw/mattes.c drw/mattes.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c drw/objects.h \
+	drw/points.c drw/points.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h \
+	drw/tally.c drw/tally.h drw/tangents.c drw/tangents.h drw/view.c drw/view.h drw/visibility.c drw/visibility.h \
+	drw/world.c drw/world.h \
 	drw/cpu/gather.c drw/cpu/raster.c drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/resources.c \
-	framework/api/context.c framework/api/context.h framework/api/convert.c framework/api/host_report.c \
-	framework/api/job.c framework/api/job.h framework/api/profile.c framework/api/profile.h framework/api/render.c \
-	framework/api/scene_report.c \
+	framework/api/comp.c framework/api/context.c framework/api/context.h framework/api/convert.c \
+	framework/api/host_report.c framework/api/job.c framework/api/job.h framework/api/matte.c framework/api/profile.c \
+	framework/api/profile.h framework/api/render.c framework/api/scene_report.c \
+	framework/comp/evaluate.c framework/comp/evaluate.h framework/comp/graph.c framework/comp/graph.h \
 	framework/engine/batches.c framework/engine/drw_table.c framework/engine/engine.c framework/engine/engine.h \
 	framework/engine/handles.c framework/engine/handles.h framework/engine/images.c framework/engine/inputs.c \
 	framework/engine/instance.h \
+	framework/material/compile.c framework/material/compile.h framework/material/from_scene.c \
+	framework/material/from_scene.h framework/material/from_yaml.c framework/material/from_yaml.h \
+	framework/material/graph.c framework/material/graph.h framework/material/nodes.c framework/material/nodes.h \
+	framework/material/texture.c framework/material/texture.h \
 	framework/plugin/abi.c framework/plugin/abi.h framework/plugin/descriptor.c framework/plugin/plugin.c \
 	framework/plugin/plugin.h framework/plugin/registry.c framework/plugin/registry.h \
 	framework/profile/display.c framework/profile/display.h framework/profile/key_table.c \
 	framework/profile/key_table.h framework/profile/keys.c framework/profile/keys.h framework/profile/nearest.c \
-	framework/profile/nearest.h framework/profile/setting.c framework/profile/setting.h framework/profile/settings.c \
-	framework/profile/settings.h framework/profile/spaces.c framework/profile/spaces.h framework/profile/tree.c \
-	framework/profile/tree.h framework/profile/yaml_read.c framework/profile/yaml_write.c \
+	framework/profile/nearest.h framework/profile/node_map.c framework/profile/node_map.h framework/profile/setting.c \
+	framework/profile/setting.h framework/profile/settings.c framework/profile/settings.h framework/profile/spaces.c \
+	framework/profile/spaces.h framework/profile/tree.c framework/profile/tree.h framework/profile/yaml_read.c \
+	framework/profile/yaml_write.c \
 	framework/render/destination.c framework/render/destination.h framework/render/frames.c framework/render/frames.h \
+	framework/render/motion.c framework/render/motion.h framework/render/passes.c framework/render/passes.h \
 	framework/render/renderer.c framework/render/renderer.h framework/render/writer.c framework/render/writer.h \
 	framework/scene/deform.c framework/scene/deform.h framework/scene/draco.cc framework/scene/draco.h \
 	framework/scene/gltf.c framework/scene/gltf.h framework/scene/gltf_accessor.c framework/scene/gltf_animation.c \
@@ -56,20 +65,29 @@ libcore_la_SOURCES = \
 	framework/scene/placement.h framework/scene/pose.c framework/scene/pose.h framework/scene/scene.c \
 	framework/scene/scene.h framework/scene/stream.c framework/scene/stream.h \
 	framework/stage/camera.c framework/stage/camera.h framework/stage/framing.c framework/stage/framing.h \
-	framework/stage/looks.c framework/stage/looks.h framework/stage/stage.c framework/stage/stage.h \
-	imbuf/access.c imbuf/access.h imbuf/codecs.h imbuf/deflate.c imbuf/deflate.h imbuf/exr_read.cc imbuf/exr_write.cc \
-	imbuf/hdr.c imbuf/image_file.c imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c imbuf/layered.c \
-	imbuf/layered.h imbuf/metadata.c imbuf/png_read.c imbuf/png_write.c imbuf/quantize.c imbuf/quantize.h \
-	imbuf/resample.c imbuf/resample.h imbuf/tiff.c imbuf/tiff.h imbuf/tiff_read.c imbuf/tiff_write.c imbuf/webp.c
+	framework/stage/looks.c framework/stage/looks.h framework/stage/materials.c framework/stage/materials.h \
+	framework/stage/meshes.c framework/stage/meshes.h framework/stage/names.c framework/stage/names.h \
+	framework/stage/stage.c framework/stage/stage.h \
+	imbuf/access.c imbuf/access.h imbuf/codecs.h imbuf/cryptomatte.c imbuf/cryptomatte.h imbuf/cryptomatte_sidecar.c \
+	imbuf/deflate.c imbuf/deflate.h imbuf/exr_read.cc imbuf/exr_write.cc imbuf/hdr.c imbuf/image_file.c \
+	imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c imbuf/layered.c imbuf/layered.h imbuf/metadata.c \
+	imbuf/mipmaps.c imbuf/mipmaps.h imbuf/operators.c imbuf/operators.h imbuf/png_read.c imbuf/png_write.c \
+	imbuf/quantize.c imbuf/quantize.h imbuf/resample.c imbuf/resample.h imbuf/tiff.c imbuf/tiff.h imbuf/tiff_read.c \
+	imbuf/tiff_write.c imbuf/webp.c
 
 drw_shaders = \
-	drw/shaders/background.frag drw/shaders/classify.frag drw/shaders/color.glsl drw/shaders/copy_depth.frag \
-	drw/shaders/display.glsl drw/shaders/fragments.glsl drw/shaders/gather.frag drw/shaders/mark.frag \
-	drw/shaders/mesh.glsl drw/shaders/quad.vert drw/shaders/raster.frag drw/shaders/raster.vert \
-	drw/shaders/resolve.frag drw/shaders/scale.frag drw/shaders/srgb_decode.frag drw/shaders/surface.glsl \
-	drw/shaders/vertex_input.glsl drw/shaders/view.glsl
-drw/background.lo drw/canvas.lo drw/display.lo drw/objects.lo drw/shader.lo drw/srgb_texture.lo \
-	drw/visibility.lo: $(drw_shaders)
+	drw/shaders/background.frag drw/shaders/color.glsl drw/shaders/copy_depth.frag drw/shaders/display.glsl \
+	drw/shaders/fragments.glsl drw/shaders/gather.frag drw/shaders/mark.frag drw/shaders/material.glsl \
+	drw/shaders/mesh.glsl drw/shaders/next_veil.frag drw/shaders/points.frag drw/shaders/quad.vert \
+	drw/shaders/raster.frag drw/shaders/raster.vert drw/shaders/resolve.frag drw/shaders/samples.glsl \
+	drw/shaders/scale.frag drw/shaders/srgb_decode.frag drw/shaders/surface.glsl drw/shaders/tally.frag \
+	drw/shaders/vertex_input.glsl drw/shaders/view.glsl \
+	framework/material/nodes.glsl
+embedding_objects = \
+	drw/background.lo drw/canvas.lo drw/display.lo drw/image.lo drw/objects.lo drw/points.lo drw/shader.lo \
+	drw/visibility.lo \
+	framework/material/compile.lo
+$(embedding_objects): $(drw_shaders)
 
 lib_LTLIBRARIES = libgesso.la
 libgesso_la_SOURCES =
@@ -83,7 +101,7 @@ libgesso_la_LDFLAGS = -version-info 1:0:0 -no-undefined -Wl,--version-script=$(s
 bin_PROGRAMS = gesso
 gesso_SOURCES = \
 	framework/cli/cli.h framework/cli/host_commands.c framework/cli/info_command.c framework/cli/main.c \
-	framework/cli/profile_commands.c framework/cli/report.c framework/cli/terminal.c
+	framework/cli/matte_command.c framework/cli/profile_commands.c framework/cli/report.c framework/cli/terminal.c
 gesso_LDADD = libgesso.la $(CLI_LIBS)
 gesso_LDFLAGS = -Wl,-rpath,\$$ORIGIN/`realpath -ms --relative-to='$(bindir)' '$(libdir)'`
 
@@ -119,9 +137,9 @@ tests_run_SOURCES = \
 	tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/devices.c tests/drw.c tests/gltf.c \
 	tests/gltf_errors.c tests/image_input.c tests/image_output.c tests/output.c tests/plugins.c tests/profiles.c \
 	tests/srgb.c tests/visibility.c \
-	tests/support/engine.c tests/support/engine.h tests/support/model.c tests/support/model.h tests/support/pictures.c \
-	tests/support/pictures.h tests/support/shell.c tests/support/shell.h tests/support/test.c tests/support/test.h \
-	tests/support/view.c tests/support/view.h
+	tests/support/engine.c tests/support/engine.h tests/support/model.c tests/support/model.h \
+	tests/support/pictures.c tests/support/pictures.h tests/support/shell.c tests/support/shell.h \
+	tests/support/test.c tests/support/test.h tests/support/view.c tests/support/view.h
 nodist_EXTRA_tests_run_SOURCES = link-as-c++.cc
 TEST_CPPFLAGS = $(CUNIT_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
 tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)

@@ -17,6 +17,8 @@ PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy draco lcms2 O
                            spng libdeflate zlib libjpeg libwebp libwebpmux libwebpdemux libtiff-4 >= 4.5])
 AC_CHECK_LIB([meshoptimizer], [meshopt_decodeVertexBuffer], [DEPS_LIBS="$DEPS_LIBS -lmeshoptimizer"],
              [AC_MSG_ERROR([meshoptimizer is missing: install libmeshoptimizer-dev])])
+AC_CHECK_LIB([murmurhash], [lmmh_x86_32], [DEPS_LIBS="$DEPS_LIBS -lmurmurhash"],
+             [AC_MSG_ERROR([libmurmurhash is missing: install libmurmurhash-dev])])
 PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs libcunit1-dev])])
 
 dnl Our warnings are not for other people's headers.

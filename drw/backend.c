@@ -39,6 +39,22 @@ size_t drw_texture_layers(const drw_texture *texture)
     return texture->cube ? 6 : (size_t)MAX(texture->layers, 1);
 }
 
+int drw_all_levels(int width, int height)
+{
+    return (int)g_bit_storage((gulong)MAX(width, height));
+}
+
+int drw_level_side(int side, size_t level)
+{
+    return MAX(side >> level, 1);
+}
+
+void drw_clear(drw_device *device, drw_target target)
+{
+    for (target.layer = 0; target.layer < drw_texture_layers(drw_target_texture(&target)); target.layer++)
+        device->backend->clear(device, &target, NULL, NULL);
+}
+
 drw_texture *drw_texture_new(drw_device *device, gesso_format format, int width, int height)
 {
     return device->backend->texture_new(device, &(drw_texture){.format = format, .width = width, .height = height},
@@ -62,4 +78,10 @@ void drw_target_free(drw_device *device, const drw_target *target)
     for (int i = 0; i < DRW_MAX_COLORS; i++)
         drw_texture_free(device, target->colors[i]);
     drw_texture_free(device, target->depth);
+}
+
+/* Unless told, llvmpipe takes one mipmap level for two by two pixels, which after our visibility pass are strangers. */
+void drw_prepare_drivers(void)
+{
+    g_setenv("GALLIVM_PERF", "no_quad_lod", false);
 }

@@ -13,7 +13,7 @@
 
 #include <gesso/drw.h>
 
-enum { DRW_MAX_COLORS = 4, DRW_MAX_SAMPLERS = 24, DRW_MAX_BUFFERS = 8, DRW_MAX_STORAGE = 4 };
+enum { DRW_MAX_COLORS = 4, DRW_MAX_SAMPLERS = 32, DRW_MAX_BUFFERS = 8, DRW_MAX_STORAGE = 4 };
 
 enum { DRW_VIEW_SLOT = 7, DRW_MAX_VOLUME_SIDE = 256 };
 
@@ -37,6 +37,7 @@ typedef struct {
     int width, height;
     int layers; /* Zero for a plain image. */
     bool cube;
+    int levels;  /* Of mipmaps, each half the size of the last. Zero is 1. */
     bool volume; /* Its layers are interpolated. */
     bool srgb;   /* Of GESSO_RGBA8: shaders read and write light, and the bytes are codes. */
 } drw_texture;
@@ -60,12 +61,16 @@ typedef struct {
     drw_texture *colors[DRW_MAX_COLORS];
     drw_texture *depth;
     size_t layer;
+    size_t level;
 } drw_target;
+
+/* Sampler flags beyond the public ones. An axis that has neither is clamped. */
+enum { DRW_REPEAT_X = 1 << 4, DRW_REPEAT_Y = 1 << 5, DRW_MIRROR_X = 1 << 6, DRW_MIRROR_Y = 1 << 7, DRW_CRISP = 1 << 8 };
 
 typedef struct {
     drw_texture *texture; /* Either this */
     drw_buffer *texels;   /* or this. */
-    uint32_t flags;       /* GESSO_NEAREST, GESSO_REPEAT */
+    uint32_t flags;       /* DRW_CRISP is nearest only where it magnifies. */
 } drw_sampler;
 
 /* A program and all that it reads. */
@@ -124,12 +129,17 @@ struct drw_backend {
     /* Whether all calls since the last check worked. They report running out of memory only here. */
     bool (*check)(drw_device *device, GError **error);
 
+    /* `pixels` may be NULL. Else it has all layers, or all levels, one after another. */
     drw_texture *(*texture_new)(drw_device *device, const drw_texture *desc, const void *pixels);
     void (*texture_free)(drw_device *device, drw_texture *texture);
     void (*texture_write)(drw_device *device, drw_texture *texture, rect region, const void *pixels);
 
     /* Waits for the drawing. `format` may have fewer channels than the texture. */
-    void (*texture_read)(drw_device *device, drw_texture *texture, rect region, gesso_format format, void *pixels);
+    void (*texture_read)(drw_device *device, drw_texture *texture, size_t layer, rect region, gesso_format format,
+                         void *pixels);
+
+    /* Fills all levels from the first. */
+    void (*texture_reduce)(drw_device *device, drw_texture *texture);
 
     drw_buffer *(*buffer_new)(drw_device *device, const drw_buffer *desc, const void *data);
     void (*buffer_write)(drw_device *device, drw_buffer *buffer, size_t offset, size_t size, const void *data);
@@ -139,8 +149,8 @@ struct drw_backend {
     drw_program *(*program_new)(drw_device *device, const char *const sources[DRW_STAGES], char **log);
     void (*program_free)(drw_device *device, drw_program *program);
 
-    /* Sets depth to zero, and the colours to `color`, or to zero if that is NULL. */
-    void (*clear)(drw_device *device, const drw_target *target, const float *color);
+    /* Sets depth to zero, and the colours to `color`, or to zero if that is NULL. A NULL `region` is all. */
+    void (*clear)(drw_device *device, const drw_target *target, const rect *region, const float *color);
     void (*draw)(drw_device *device, const drw_draw *draw);
     void (*dispatch)(drw_device *device, const drw_bindings *bindings, const uint32_t groups[3]);
 };
@@ -148,6 +158,9 @@ struct drw_backend {
 /* The names that `device.backend` takes, up to NULL, and the back ends in that order. */
 extern const char *const drw_backend_names[];
 extern const drw_backend *const drw_backends[];
+
+/* Sets what drivers read from the environment. Call it before starting threads. */
+void drw_prepare_drivers(void);
 
 /* By bit, up to NULL. */
 extern const char *const drw_ability_names[];
@@ -162,6 +175,13 @@ const drw_texture *drw_target_texture(const drw_target *target);
 
 /* How many there are to draw into: 1 for a plain image, 6 for a cube. */
 size_t drw_texture_layers(const drw_texture *texture);
+
+/* How many levels take an image down to one pixel, and a side at one of them. */
+int drw_all_levels(int width, int height);
+int drw_level_side(int side, size_t level);
+
+/* Sets all its layers to zero. */
+void drw_clear(drw_device *device, drw_target target);
 
 /* A plain image whose pixels are undefined. */
 drw_texture *drw_texture_new(drw_device *device, gesso_format format, int width, int height);

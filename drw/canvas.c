@@ -1,6 +1,7 @@
 #include "drw/canvas.h"
 
 #include "drw/cpu/visibility.h"
+#include "drw/mattes.h"
 #include "drw/visibility.h"
 
 GESSO_EMBED(scale_frag, "drw/shaders/scale.frag");
@@ -46,28 +47,33 @@ drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GErr
         drw_patterns_new(desc->samples, desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES, &canvas->rounds);
     canvas->target.colors[0] = drw_texture_new(device, GESSO_RGBA16F, desc->width, desc->height);
     canvas->target.depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height);
-    canvas->gathered = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height),
-                                               drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height),
-                                               drw_texture_new(device, GESSO_RG32F, desc->width, desc->height)},
-                                    .depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height)};
-    if (canvas->rounds > 1)
-        canvas->sum = drw_texture_new(device, GESSO_RGBA32F, desc->width, desc->height);
+    canvas->gathered = (drw_target){
+        .colors = {[DRW_FRAGMENTS] = drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height),
+                   [DRW_PREPASS] = drw_texture_new(device, GESSO_RG32F, desc->width, desc->height),
+                   [DRW_MORE_FRAGMENTS] = drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height)},
+        .depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height)};
     canvas->shaders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)drw_shader_free);
     canvas->spans = g_array_new(false, false, sizeof(drw_span));
     set_constant_uniforms(canvas);
-    if (!device->backend->check(device, error))
+    if (!device->backend->check(device, error) ||
+        (desc->matte_layers && !(canvas->mattes = drw_mattes_new(canvas, error))))
         g_clear_pointer(&canvas, drw_canvas_free);
     return canvas;
 }
 
 void drw_canvas_free(drw_canvas *canvas)
 {
-    drw_target targets[] = {canvas->target,
-                            canvas->hits,
-                            canvas->gathered,
-                            {.colors = {canvas->sum, canvas->batches}, .depth = canvas->marks}};
+    drw_target targets[] = {
+        canvas->target,
+        canvas->hits,
+        canvas->gathered,
+        canvas->peeled[0],
+        {.colors = {canvas->sum, canvas->no_fragments, canvas->peeled[1].colors[0]}, .depth = canvas->marks}};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         drw_target_free(canvas->device, &targets[i]);
+    for (int i = 0; i < DRW_VEILS; i++)
+        drw_target_free(canvas->device, &canvas->veils[i]);
+    g_clear_pointer(&canvas->mattes, drw_mattes_free);
     g_clear_pointer(&canvas->cpu, cpu_visibility_free);
     g_hash_table_unref(canvas->shaders);
     g_array_unref(canvas->spans);
@@ -90,7 +96,9 @@ void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot)
     drw_world_place(world, shot->camera.pose.origin);
     canvas->world = world;
     canvas->desc.shape.has_lines = world->has_lines;
+    canvas->desc.shape.has_veils = world->has_blending;
     canvas->view = drw_view_new(&camera, canvas->desc.width, canvas->desc.height);
+    vec3_to_floats(shot->camera.pose.origin, canvas->uniforms.origin);
     canvas->uniforms.time = (float)shot->time;
     canvas->uniforms.aperture = (float)shot->aperture;
     canvas->uniforms.focus_distance = (float)shot->focus_distance;
@@ -103,6 +111,9 @@ void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot)
         const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
         canvas->instance_pixels[span->instance] = rect_union(canvas->instance_pixels[span->instance], span->pixels);
     }
+    drw_plan_visibility(canvas);
+    if (canvas->mattes)
+        drw_mattes_begin(canvas->mattes);
 }
 
 bool drw_begin_round(drw_canvas *canvas, int round, GError **error)
@@ -110,7 +121,6 @@ bool drw_begin_round(drw_canvas *canvas, int round, GError **error)
     const drw_pattern *pattern = &canvas->patterns[round];
     canvas->round = round;
     canvas->uniforms.round = (float)round;
-    canvas->classified = NULL;
     canvas->uniforms.tap_count = pattern->tap_count;
     for (int i = 0; i < pattern->tap_count; i++) {
         const drw_tap *tap = &pattern->taps[i];
@@ -118,7 +128,7 @@ bool drw_begin_round(drw_canvas *canvas, int round, GError **error)
         canvas->uniforms.taps[i][1] = (float)tap->offset[1];
         canvas->uniforms.taps[i][2] = (float)((tap->texel[0] + 16) | (tap->texel[1] + 16) << 5 | tap->weight << 10);
     }
-    canvas->device->backend->clear(canvas->device, &canvas->target, NULL);
+    drw_clear(canvas->device, canvas->target);
     return drw_find_visibility(canvas, error);
 }
 
@@ -129,18 +139,25 @@ static bool scale_into(drw_canvas *canvas, drw_texture *target, drw_texture *sou
                           (drw_input[]){{.texture = source}, {.values = &factor}}, error);
 }
 
-bool drw_end_round(drw_canvas *canvas, GError **error)
+bool drw_average(drw_canvas *canvas, drw_texture *texture, drw_texture **sum, GError **error)
 {
-    drw_texture *color = canvas->target.colors[0];
-    if (canvas->sum && !scale_into(canvas, canvas->sum, color, 1, canvas->round ? GESSO_BLEND_ADD : 0, error))
-        return false;
+    if (canvas->rounds == 1)
+        return true;
+    if (!*sum)
+        *sum = drw_texture_new(canvas->device, GESSO_RGBA32F, canvas->desc.width, canvas->desc.height);
 
     /* Rounding to half may truncate, so the factor errs upwards: an alpha of 1 must stay 1. */
     float average = nextafterf(1.0F / (float)canvas->rounds, 1);
-    if (canvas->sum && canvas->round == canvas->rounds - 1 &&
-        !scale_into(canvas, color, canvas->sum, average, 0, error))
-        return false;
-    return canvas->device->backend->check(canvas->device, error);
+    return scale_into(canvas, *sum, texture, 1, canvas->round ? GESSO_BLEND_ADD : 0, error) &&
+           (canvas->round < canvas->rounds - 1 || scale_into(canvas, texture, *sum, average, 0, error));
+}
+
+bool drw_end_round(drw_canvas *canvas, GError **error)
+{
+    if (canvas->mattes && canvas->round == canvas->rounds - 1)
+        drw_mattes_end(canvas->mattes);
+    return drw_average(canvas, canvas->target.colors[0], &canvas->sum, error) &&
+           canvas->device->backend->check(canvas->device, error);
 }
 
 bool drw_pass_is_resolved(const drw_canvas *canvas, const drw_pass *pass)
@@ -153,7 +170,9 @@ bool drw_pass_is_resolved(const drw_canvas *canvas, const drw_pass *pass)
 drw_view drw_pass_view(const drw_canvas *canvas, const drw_pass *pass)
 {
     const drw_texture *texture = drw_target_texture(&pass->target);
-    return drw_view_new(pass->has_camera ? &pass->camera : &canvas->view.camera, texture->width, texture->height);
+    return drw_view_new(pass->has_camera ? &pass->camera : &canvas->view.camera,
+                        drw_level_side(texture->width, pass->target.level),
+                        drw_level_side(texture->height, pass->target.level));
 }
 
 void drw_call_init(drw_call *call, const drw_canvas *canvas, const drw_pass *pass)
@@ -171,10 +190,10 @@ void drw_call_init(drw_call *call, const drw_canvas *canvas, const drw_pass *pas
                             .command_count = 1};
 }
 
-bool drw_call_run(drw_call *call, drw_canvas *canvas, drw_shader *shader, drw_run run, const drw_input *inputs,
+bool drw_call_run(drw_call *call, drw_canvas *canvas, drw_shader *shader, drw_variant variant, const drw_input *inputs,
                   GError **error)
 {
-    if (!drw_shader_bind(shader, run, &canvas->desc.shape, inputs, &call->draw.bindings, error))
+    if (!drw_shader_bind(shader, variant, &canvas->desc.shape, inputs, &call->draw.bindings, error))
         return false;
     canvas->device->backend->draw(canvas->device, &call->draw);
     return true;
@@ -186,7 +205,7 @@ bool drw_fullscreen(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader
     drw_call call;
     drw_call_init(&call, canvas, pass);
     call.draw.state = state & ~(uint32_t)GESSO_CULL_FRONT;
-    return drw_call_run(&call, canvas, shader, DRW_RUN_FULLSCREEN, inputs, error);
+    return drw_call_run(&call, canvas, shader, (drw_variant){.run = DRW_RUN_FULLSCREEN}, inputs, error);
 }
 
 bool drw_dispatch(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, const uint32_t groups[3],
@@ -194,7 +213,8 @@ bool drw_dispatch(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, 
 {
     drw_call call;
     drw_call_init(&call, canvas, pass);
-    if (!drw_shader_bind(shader, DRW_RUN_COMPUTE, &canvas->desc.shape, inputs, &call.draw.bindings, error))
+    if (!drw_shader_bind(shader, (drw_variant){.run = DRW_RUN_COMPUTE}, &canvas->desc.shape, inputs,
+                         &call.draw.bindings, error))
         return false;
     canvas->device->backend->dispatch(canvas->device, &call.draw.bindings, groups);
     return true;

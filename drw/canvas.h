@@ -17,6 +17,10 @@ typedef struct {
     double line_width, point_size;
     rect frame; /* The whole frame, in the canvas's pixels. */
     drw_shape shape;
+    bool may_blend;            /* Its worlds may have blended materials. */
+    bool visibility_on_device; /* Even if that is software. */
+    unsigned matte_layers;     /* A bit for each that is wanted. */
+    int matte_ranks;
 } drw_canvas_desc;
 
 /* What changes from frame to frame. */
@@ -34,6 +38,10 @@ typedef struct {
 
 typedef struct drw_partition drw_partition;
 typedef struct cpu_visibility cpu_visibility;
+typedef struct drw_mattes drw_mattes;
+
+/* Layers of blended surfaces in front of the opaque ones. The last stands for all further ones, dithered. */
+enum { DRW_VEILS = 4 };
 
 typedef struct {
     drw_device *device;
@@ -53,16 +61,20 @@ typedef struct {
 
     /* Of visibility.c: one tile of samples, and what gather.frag makes of them. Its depth marks covered pixels. */
     drw_target hits, gathered;
+    drw_target peeled[2], veils[DRW_VEILS]; /* Likewise, if something is blended. */
+    drw_texture *no_fragments;
+    rect on_device; /* The pixels that the device finds in this frame. The processor finds the rest. */
     cpu_visibility *cpu;
+    drw_mattes *mattes; /* Or NULL. */
 
-    /* Of objects.c: each fragment's batch in `classified`, and a depth that marks one batch's pixels. */
-    drw_texture *batches, *marks;
-    const drw_partition *classified;
+    drw_texture *marks; /* Of objects.c: a depth that marks one batch's pixels. */
 } drw_canvas;
 
-enum { DRW_FRAGMENTS, DRW_MORE_FRAGMENTS, DRW_PREPASS }; /* The colours of `gathered`. */
-#define DRW_COVERED 0.5F                                 /* Its depth, where a pixel has a fragment. */
-#define DRW_FAR 1e10F                                    /* The distance of the background in the prepass. */
+/* The colours of `gathered`. A veil has the first, and then its losses. */
+enum { DRW_FRAGMENTS, DRW_PREPASS, DRW_MORE_FRAGMENTS, DRW_LOSSES };
+
+#define DRW_COVERED 0.5F /* Its depth, where a pixel has a fragment. */
+#define DRW_FAR 1e10F    /* The distance of the background in the prepass. */
 
 drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GError **error);
 void drw_canvas_free(drw_canvas *canvas);
@@ -75,6 +87,9 @@ bool drw_begin_round(drw_canvas *canvas, int round, GError **error);
 
 /* After the last one, the host's framebuffer holds the average. */
 bool drw_end_round(drw_canvas *canvas, GError **error);
+
+/* Does the same for a texture of the canvas's size, by way of `sum`, which it makes if need be. */
+bool drw_average(drw_canvas *canvas, drw_texture *texture, drw_texture **sum, GError **error);
 
 bool drw_fullscreen(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, uint32_t state,
                     const drw_input *inputs, GError **error);
@@ -95,7 +110,7 @@ typedef struct {
 
 /* Prepares a triangle that covers the pass's target. */
 void drw_call_init(drw_call *call, const drw_canvas *canvas, const drw_pass *pass);
-bool drw_call_run(drw_call *call, drw_canvas *canvas, drw_shader *shader, drw_run run, const drw_input *inputs,
+bool drw_call_run(drw_call *call, drw_canvas *canvas, drw_shader *shader, drw_variant variant, const drw_input *inputs,
                   GError **error);
 
 drw_shader *drw_host_shader(drw_canvas *canvas, const gesso_shader_desc *desc);

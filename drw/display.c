@@ -4,7 +4,7 @@
 
 GESSO_EMBED(display_glsl, "drw/shaders/display.glsl");
 
-enum { DATA_WIDTH = 1024, SOURCE = 0, DATA, FIRST_TABLE, MOST_IMAGES = DRW_MAX_SAMPLERS - DRW_HOST_SLOTS };
+enum { DATA_WIDTH = 1024, SOURCE = 0, DATA, FIRST_TABLE, MOST_IMAGES = DRW_MAX_OWN_SAMPLERS };
 
 struct drw_display {
     drw_canvas *canvas;

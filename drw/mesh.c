@@ -139,8 +139,16 @@ static void find_clusters(drw_mesh *mesh)
     }
 }
 
-void drw_mesh_deform(drw_mesh *mesh, const float *positions, const float *normals)
+/* The lowest bit is the sign. */
+static uint32_t pack_tangent(const float tangent[4])
 {
+    uint32_t bits = pack_normal(tangent);
+    return bits == NO_NORMAL ? bits : (bits & ~1U) | (tangent[3] < 0);
+}
+
+void drw_mesh_deform(drw_mesh *mesh, const drw_mesh_desc *desc)
+{
+    const float *positions = desc->positions, *normals = desc->normals;
     box bounds = BOX_EMPTY;
     for (size_t v = 0; v < mesh->vertex_count; v++)
         box_add(&bounds, vec3_from_floats(positions + 3 * (size_t)mesh->sources[v]));
@@ -151,18 +159,26 @@ void drw_mesh_deform(drw_mesh *mesh, const float *positions, const float *normal
         vec3_to_floats(vec3_sub(vec3_from_floats(positions + source), mesh->center), mesh->vertices[v].position);
         mesh->vertices[v].normal = normals ? pack_normal(normals + source) : NO_NORMAL;
     }
+    for (size_t v = 0; mesh->attribute_texels == 2 && v < mesh->vertex_count; v++)
+        for (int side = 0; side < 2; side++)
+            mesh->attributes[2 * v + 1].tangents[side] =
+                desc->tangents ? pack_tangent(desc->tangents[mesh->sources[v]].sides[side]) : NO_NORMAL;
     find_clusters(mesh);
 }
 
 static void copy_attributes(drw_mesh *mesh, const drw_mesh_desc *desc)
 {
-    mesh->attributes = g_new(drw_attributes, mesh->vertex_count);
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
+    size_t texels = (size_t)desc->attribute_texels;
+    mesh->attribute_texels = desc->attribute_texels;
+    mesh->attributes = g_new(drw_attributes, texels * mesh->vertex_count);
+    for (size_t v = 0; texels && v < mesh->vertex_count; v++) {
         size_t source = mesh->sources[v];
-        for (size_t c = 0; c < 2; c++)
-            mesh->attributes[v].uv[c] = desc->uvs ? desc->uvs[2 * source + c] : 0;
+        for (size_t i = 0; i < 2 * texels; i++)
+            mesh->attributes[texels * v + i / 2].uv[i % 2] =
+                desc->uvs[i / 2] ? desc->uvs[i / 2][2 * source + i % 2] : 0;
         for (size_t c = 0; c < 4; c++)
-            mesh->attributes[v].color[c] = imath_float_to_half(desc->colors ? desc->colors[4 * source + c] : 1);
+            mesh->attributes[texels * v].color[c] =
+                imath_float_to_half(desc->colors ? desc->colors[4 * source + c] : 1);
     }
 }
 
@@ -180,11 +196,10 @@ drw_mesh *drw_mesh_new(const drw_mesh_desc *desc)
     mesh->patches = g_malloc0(mesh->vertex_count);
     if (desc->corners == 3)
         find_patches(mesh, desc);
-    if (desc->has_attributes)
-        copy_attributes(mesh, desc);
+    copy_attributes(mesh, desc);
     mesh->vertices = g_new(drw_vertex, mesh->vertex_count);
     mesh->clusters = g_new(drw_cluster, mesh->cluster_count);
-    drw_mesh_deform(mesh, desc->positions, desc->normals);
+    drw_mesh_deform(mesh, desc);
     if (!desc->deforms)
         g_clear_pointer(&mesh->sources, g_free);
     return mesh;
@@ -193,8 +208,8 @@ drw_mesh *drw_mesh_new(const drw_mesh_desc *desc)
 void drw_mesh_trim(drw_mesh *mesh)
 {
     g_clear_pointer(&mesh->patches, g_free);
-    g_clear_pointer(&mesh->attributes, g_free);
     if (!mesh->sources) {
+        g_clear_pointer(&mesh->attributes, g_free);
         g_clear_pointer(&mesh->vertices, g_free);
         g_clear_pointer(&mesh->indices, g_free);
     }

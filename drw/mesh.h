@@ -13,15 +13,21 @@
 
 enum { DRW_CLUSTER_SIZE = 64 };
 
+/* A direction and the sign of the bitangent: for triangles whose texture runs one way round, and for the others. */
+typedef struct {
+    float sides[2][4];
+} drw_tangent;
+
 /* Tightly packed arrays, which drw_mesh_new only borrows. */
 typedef struct {
     int corners; /* Of an element: 1, 2 or 3. */
     uint32_t vertex_count, element_count;
     const uint32_t *indices;
     const float *positions;
-    const float *normals;      /* NULL, or a vector of no length, makes faces flat. */
-    const float *uvs, *colors; /* Two and four floats. Optional. */
-    bool has_attributes;       /* Keep texture coordinates and colours, or their defaults. */
+    const float *normals;         /* NULL, or a vector of no length, makes faces flat. */
+    const float *uvs[2], *colors; /* Two and four floats. Optional. */
+    const drw_tangent *tangents;  /* Optional. */
+    int attribute_texels;         /* 1 keeps the first texture coordinates and the colours, or defaults; 2 all. */
     bool deforms;
 } drw_mesh_desc;
 
@@ -32,7 +38,10 @@ typedef struct {
 
 typedef struct {
     float uv[2];
-    uint16_t color[4];
+    union {
+        uint16_t color[4];    /* In a vertex's first texel, */
+        uint32_t tangents[2]; /* and in its second. */
+    };
 } drw_attributes;
 
 typedef struct {
@@ -44,18 +53,19 @@ typedef struct {
     drw_vertex *vertices;
     uint32_t *indices; /* Of triangles. */
     uint8_t *patches;  /* Differs, most likely, between triangles that don't share a smooth surface. Not 255. */
-    drw_attributes *attributes; /* Or NULL. */
-    uint32_t *sources;          /* Of a mesh that deforms: the vertex of the description that each one copies. */
+    drw_attributes *attributes;
+    int attribute_texels; /* For each vertex. */
+    uint32_t *sources;    /* Of a mesh that deforms: the vertex of the description that each one copies. */
 
-    uint32_t first_vertex, first_index; /* Its place in a drw_world's buffers. */
+    uint32_t first_vertex, first_index, first_attribute; /* Its place in a drw_world's buffers. */
 } drw_mesh;
 
 /* The description has at least one element. */
 drw_mesh *drw_mesh_new(const drw_mesh_desc *desc);
 void drw_mesh_free(drw_mesh *mesh);
 
-/* New positions and normals, in the order of the description. */
-void drw_mesh_deform(drw_mesh *mesh, const float *positions, const float *normals);
+/* Takes new positions, normals and tangents from a description that is otherwise the first one. */
+void drw_mesh_deform(drw_mesh *mesh, const drw_mesh_desc *desc);
 
 /* Frees the arrays that nothing reads once the device has a copy. */
 void drw_mesh_trim(drw_mesh *mesh);

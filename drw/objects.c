@@ -1,20 +1,11 @@
 #include "drw/objects.h"
 
 #include "drw/raster.h"
-#include "drw/visibility.h"
 
-GESSO_EMBED(classify_frag, "drw/shaders/classify.frag");
 GESSO_EMBED(mark_frag, "drw/shaders/mark.frag");
 GESSO_EMBED(copy_depth_frag, "drw/shaders/copy_depth.frag");
 
-static const gesso_shader_desc classify_shader = {.name = "classify", .fragment = &classify_frag};
-
-static const gesso_shader_desc mark_shader = {
-    .name = "mark",
-    .fragment = &mark_frag,
-    .inputs = (const gesso_variable[]){{.name = "batches", .type = GESSO_IMAGE_UINT}, {0}},
-    .outputs = (const gesso_variable[]){{0}},
-};
+static const gesso_shader_desc mark_shader = {.name = "mark", .fragment = &mark_frag};
 
 static const gesso_shader_desc copy_depth_shader = {
     .name = "copy_depth",
@@ -44,7 +35,7 @@ drw_partition *drw_partition_new(const drw_world *world, uint32_t *batch_of_inst
         partition->starts[batch] += partition->starts[batch - 1];
     for (uint32_t i = 0; i < world->instance_count; i++)
         partition->members[partition->starts[batch_of_instance[i] + 1]++] = i;
-    if (batch_count > 1)
+    if (batch_count > 0)
         partition->batch_of_instance = world->device->backend->buffer_new(
             world->device, &(drw_buffer){world->instance_count * sizeof(uint32_t), GESSO_R32UI}, batch_of_instance);
     g_free(batch_of_instance);
@@ -64,69 +55,69 @@ uint32_t drw_partition_member(const drw_partition *partition, uint32_t batch)
     return partition->members[partition->starts[batch]];
 }
 
-/* Prepares a draw over the pixels that have a fragment. */
-static void init_on_fragments(drw_call *call, drw_canvas *canvas, drw_target target)
-{
-    target.depth = canvas->gathered.depth;
-    drw_call_init(call, canvas, &(drw_pass){.target = target});
-    call->draw.state = DRW_DEPTH_EQUAL;
-    call->uniforms.quad_origin[2] = DRW_COVERED;
-    call->draw.bindings.samplers[DRW_SLOT_FRAGMENTS].texture = canvas->gathered.colors[DRW_FRAGMENTS];
-    call->draw.bindings.samplers[DRW_SLOT_MORE_FRAGMENTS].texture = canvas->gathered.colors[DRW_MORE_FRAGMENTS];
-}
-
-static bool classify(drw_canvas *canvas, const drw_partition *partition, GError **error)
-{
-    if (canvas->classified == partition)
-        return true;
-    if (!canvas->batches) {
-        canvas->batches = drw_texture_new(canvas->device, GESSO_RGBA32UI, canvas->desc.width, canvas->desc.height);
-        canvas->marks = drw_texture_new(canvas->device, GESSO_DEPTH, canvas->desc.width, canvas->desc.height);
-    }
-    drw_target target = {.colors = {canvas->batches}, .depth = canvas->marks};
-    canvas->device->backend->clear(canvas->device, &target, NULL);
-    canvas->classified = partition;
-
-    drw_call call;
-    init_on_fragments(&call, canvas, target);
-    call.draw.bindings.samplers[DRW_SLOT_BATCHES].texels = partition->batch_of_instance;
-    return drw_call_run(&call, canvas, drw_host_shader(canvas, &classify_shader), DRW_RUN_ON_FRAGMENTS, NULL, error);
-}
-
-/* Narrows a draw over all fragments to the pixels of one batch. */
-static bool select_batch(drw_call *call, drw_canvas *canvas, const drw_batch *batch, GError **error)
-{
-    if (!classify(canvas, batch->partition, error))
-        return false;
-    call->uniforms.batch = batch->index + 1;
-    call->uniforms.quad_origin[2] = (float)call->uniforms.batch * 0x1p-24F;
-    call->draw.target.depth = canvas->marks;
-    call->draw.bindings.samplers[DRW_SLOT_BATCHES].texture = canvas->batches;
-
-    drw_call mark = *call;
-    mark.draw.state = GESSO_DEPTH_WRITE | DRW_NO_COLOR;
-    return drw_call_run(&mark, canvas, drw_host_shader(canvas, &mark_shader), DRW_RUN_FULLSCREEN,
-                        &(drw_input){.texture = canvas->batches}, error);
-}
-
-static bool shade_fragments(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error)
+/* The pixels that a batch may have: all, or those of its blended instances. */
+static rect batch_pixels(const drw_canvas *canvas, const drw_batch *batch, bool blended)
 {
     const drw_partition *partition = batch->partition;
     rect pixels = {0};
     for (uint32_t i = partition->starts[batch->index]; i < partition->starts[batch->index + 1]; i++)
-        pixels = rect_union(pixels, canvas->instance_pixels[partition->members[i]]);
-    if (rect_is_empty(pixels))
-        return true;
+        if (!blended || drw_opacity_of(canvas->world, partition->members[i]) == DRW_BLENDED)
+            pixels = rect_union(pixels, canvas->instance_pixels[partition->members[i]]);
+    return pixels;
+}
 
+/* Narrows a draw over all fragments to the pixels of one batch. */
+static bool select_batch(drw_call *call, drw_canvas *canvas, GError **error)
+{
+    if (!canvas->marks)
+        canvas->marks = drw_texture_new(canvas->device, GESSO_DEPTH, canvas->desc.width, canvas->desc.height);
+    drw_call mark = *call;
+    mark.draw.target = (drw_target){.depth = canvas->marks};
+    mark.draw.state = GESSO_DEPTH_WRITE;
+    call->draw.target.depth = canvas->marks;
+    return drw_call_run(&mark, canvas, drw_host_shader(canvas, &mark_shader),
+                        (drw_variant){.run = DRW_RUN_ON_FRAGMENTS}, NULL, error);
+}
+
+/* Draws over a batch's fragments in `found`: the canvas's `gathered`, or one of its veils. */
+static bool draw_fragments(drw_canvas *canvas, drw_target target, const drw_batch *batch, const drw_target *found,
+                           drw_run run, GError **error)
+{
+    bool is_veil = found != &canvas->gathered;
     drw_call call;
-    bool one_of_many = partition->batch_count > 1;
-    init_on_fragments(&call, canvas, pass->target);
-    call.draw.scissor = pixels;
-    call.draw.state |= GESSO_BLEND_ADD;
+    target.depth = found->depth;
+    drw_call_init(&call, canvas, &(drw_pass){.target = target});
+    call.draw.scissor = batch_pixels(canvas, batch, is_veil);
+    call.draw.state = DRW_DEPTH_EQUAL | (run == DRW_RUN_ON_SURFACES ? 0 : GESSO_BLEND_ADD);
+    call.uniforms.quad_origin[2] = DRW_COVERED;
+    call.uniforms.batch = batch->index;
+    call.uniforms.veil = is_veil;
+
+    drw_sampler *samplers = call.draw.bindings.samplers;
     drw_world_bind(canvas->world, &call.draw.bindings);
-    return (!one_of_many || select_batch(&call, canvas, batch, error)) &&
-           drw_call_run(&call, canvas, batch->shader, one_of_many ? DRW_RUN_RESOLVED_BATCH : DRW_RUN_RESOLVED,
-                        batch->inputs, error);
+    samplers[DRW_SLOT_FRAGMENTS].texture = found->colors[DRW_FRAGMENTS];
+    samplers[DRW_SLOT_MORE_FRAGMENTS].texture = is_veil ? canvas->no_fragments : found->colors[DRW_MORE_FRAGMENTS];
+    samplers[DRW_SLOT_LOSSES].texture = found->colors[is_veil ? 1 : DRW_LOSSES];
+    samplers[DRW_SLOT_BATCHES].texels = batch->partition->batch_of_instance;
+    drw_variant variant = {
+        .run = run, .material = drw_material_of(canvas->world, drw_partition_member(batch->partition, batch->index))};
+    return rect_is_empty(call.draw.scissor) ||
+           ((run != DRW_RUN_RESOLVED_BATCH || select_batch(&call, canvas, error)) &&
+            drw_call_run(&call, canvas, batch->shader, variant, batch->inputs, error));
+}
+
+static bool shade_fragments(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error)
+{
+    drw_run run = batch->partition->batch_count > 1 ? DRW_RUN_RESOLVED_BATCH : DRW_RUN_RESOLVED;
+    bool fine = draw_fragments(canvas, pass->target, batch, &canvas->gathered, run, error);
+    for (int i = 0; fine && canvas->desc.shape.has_veils && i < DRW_VEILS; i++)
+        fine = draw_fragments(canvas, pass->target, batch, &canvas->veils[i], run, error);
+    return fine;
+}
+
+bool drw_draw_on_surfaces(drw_canvas *canvas, drw_target target, const drw_batch *batch, GError **error)
+{
+    return draw_fragments(canvas, target, batch, &canvas->gathered, DRW_RUN_ON_SURFACES, error);
 }
 
 /* Through the shot's camera, pixels are sampled where the round's first tap is, so that the rounds anti-alias. */
@@ -166,16 +157,8 @@ static bool raster_batch(drw_canvas *canvas, const drw_pass *pass, const drw_bat
     g_autoptr(GArray) spans = init_raster(&call, canvas, pass, &rules);
     drop_holdouts(canvas->world, spans);
     call.draw.state = batch->state;
-    drw_bindings lines = {0};
-    const drw_shape *shape = &canvas->desc.shape;
-    if (is_surface && shape->has_lines &&
-        !drw_shader_bind(batch->shader, DRW_RUN_LINES, shape, batch->inputs, &lines, error))
-        return false;
-    if (!drw_shader_bind(batch->shader, is_surface ? DRW_RUN_TRIANGLES : DRW_RUN_MESH, shape, batch->inputs,
-                         &call.draw.bindings, error))
-        return false;
-    drw_raster(canvas->world, spans, &call.draw, lines.program);
-    return true;
+    return drw_raster(canvas, spans, &call.draw, batch->shader, is_surface ? DRW_RUN_RASTERISED : DRW_RUN_MESH,
+                      batch->inputs, error);
 }
 
 bool drw_draw_batch(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error)
@@ -199,6 +182,6 @@ bool drw_draw_depth(drw_canvas *canvas, const drw_pass *pass, GError **error)
     rules.keep_backfaces = pass->has_camera;
     drw_call call;
     g_autoptr(GArray) spans = init_raster(&call, canvas, &depth_only, &rules);
-    call.draw.state = rules.keep_backfaces ? GESSO_CULL_NONE : 0;
-    return drw_raster_hits(canvas, spans, &call.draw, error);
+    call.draw.state = GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | (rules.keep_backfaces ? GESSO_CULL_NONE : 0);
+    return drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_HITS, NULL, error);
 }

@@ -25,4 +25,7 @@ bool drw_draw_batch(drw_canvas *canvas, const drw_pass *pass, const drw_batch *b
 /* The pass's target has a depth attachment. */
 bool drw_draw_depth(drw_canvas *canvas, const drw_pass *pass, GError **error);
 
+/* Runs a shader of the host's, as DRW_RUN_ON_SURFACES, over the pixels of a batch. */
+bool drw_draw_on_surfaces(drw_canvas *canvas, drw_target target, const drw_batch *batch, GError **error);
+
 #endif

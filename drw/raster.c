@@ -1,6 +1,9 @@
 #include "drw/raster.h"
 
-enum { TWO_SIDED = 1, MIRRORED = 2, LINES = 4, GROUPS };
+/* The low bits of a group's key. The others are the group of its opacity. */
+enum { TWO_SIDED = 1, MIRRORED = 2, LINES = 4, KINDS = 8 };
+
+static const gesso_shader_desc hit_shader = {.name = "visibility"};
 
 /* The draws of all spans that need the same state. */
 typedef struct {
@@ -56,27 +59,60 @@ static void draw_group(const drw_world *world, const draw_list *group, int kind,
     world->device->backend->draw(world->device, draw);
 }
 
-void drw_raster(const drw_world *world, const GArray *spans, const drw_draw *draw, drw_program *line_program)
+static unsigned group_key(const drw_world *world, uint32_t index)
 {
-    draw_list groups[GROUPS];
-    for (int kind = 0; kind < GROUPS; kind++)
-        groups[kind] = (draw_list){g_array_new(false, false, sizeof(drw_placement)),
-                                   g_array_new(false, false, sizeof(drw_command)), 0};
+    const drw_instance *instance = &world->instances[index];
+    unsigned kind = instance->mesh->corners < 3 ? LINES
+                                                : (instance->two_sided ? TWO_SIDED : 0) |
+                                                      (affine_determinant(&instance->world) < 0 ? MIRRORED : 0);
+    return kind + (drw_opacity_of(world, index) == DRW_OPAQUE
+                       ? 0
+                       : KINDS * drw_material_of(world, index)->code[DRW_OPACITY_CODE].group);
+}
 
+static void clear_group(void *data)
+{
+    draw_list *group = data;
+    g_clear_pointer(&group->placements, g_array_unref);
+    g_clear_pointer(&group->commands, g_array_unref);
+}
+
+static GArray *sort_into_groups(const drw_world *world, const GArray *spans)
+{
+    GArray *groups = g_array_new(false, true, sizeof(draw_list));
+    g_array_set_clear_func(groups, clear_group);
     for (unsigned i = 0; i < spans->len; i++) {
         const drw_span *span = &g_array_index(spans, drw_span, i);
-        const drw_instance *instance = &world->instances[span->instance];
-        int kind = (instance->two_sided ? TWO_SIDED : 0) | (affine_determinant(&instance->world) < 0 ? MIRRORED : 0);
-        add_span(&groups[instance->mesh->corners < 3 ? LINES : kind], world, span);
+        unsigned key = group_key(world, span->instance);
+        if (key >= groups->len)
+            g_array_set_size(groups, key + 1);
+        draw_list *group = &g_array_index(groups, draw_list, key);
+        if (!group->commands)
+            *group = (draw_list){g_array_new(false, false, sizeof(drw_placement)),
+                                 g_array_new(false, false, sizeof(drw_command)), 0};
+        add_span(group, world, span);
     }
+    return groups;
+}
 
-    for (int kind = 0; kind < GROUPS; kind++) {
+bool drw_raster(drw_canvas *canvas, const GArray *spans, const drw_draw *draw, drw_shader *shader, drw_run run,
+                const drw_input *inputs, GError **error)
+{
+    const drw_world *world = canvas->world;
+    g_autoptr(GArray) groups = sort_into_groups(world, spans);
+    for (unsigned key = 0; key < groups->len; key++) {
+        const draw_list *group = &g_array_index(groups, draw_list, key);
+        if (!group->commands || (key & LINES && run == DRW_RUN_MESH))
+            continue;
         drw_draw own = *draw;
-        if (kind == LINES)
-            own.bindings.program = line_program;
-        if (groups[kind].commands->len && own.bindings.program)
-            draw_group(world, &groups[kind], kind, &own);
-        g_array_unref(groups[kind].placements);
-        g_array_unref(groups[kind].commands);
+        drw_variant variant = {run, shader || key >= KINDS ? drw_material_of(world, group->instance) : NULL,
+                               key & LINES};
+        if (run == DRW_RUN_SOLID_HITS && drw_opacity_of(world, group->instance) != DRW_BLENDED)
+            variant.run = DRW_RUN_HITS;
+        if (!drw_shader_bind(shader ? shader : drw_host_shader(canvas, &hit_shader), variant, &canvas->desc.shape,
+                             inputs, &own.bindings, error))
+            return false;
+        draw_group(world, group, (int)(key % KINDS), &own);
     }
+    return true;
 }

@@ -1,13 +1,14 @@
-/* Sends spans to the rasteriser in as few draws as their state allows. */
+/* Sends spans to the rasteriser in as few draws as their state and their materials allow. */
 #ifndef DRW_RASTER_H
 #define DRW_RASTER_H
 
-#include "drw/cull.h"
+#include "drw/canvas.h"
 
 /*
- * `draw` has the target, the inputs, the program for triangles and the public state bits; the geometry and the
- * culling of faces are added here. Lines and points use `line_program`, and are left out if that is NULL.
+ * `draw` has the target and the public state bits; the programs, the geometry and the culling of faces are added here.
+ * The spans must share all of their materials that the shader uses, but for opacity. A NULL shader only stores hits.
  */
-void drw_raster(const drw_world *world, const GArray *spans, const drw_draw *draw, drw_program *line_program);
+bool drw_raster(drw_canvas *canvas, const GArray *spans, const drw_draw *draw, drw_shader *shader, drw_run run,
+                const drw_input *inputs, GError **error);
 
 #endif

@@ -9,6 +9,7 @@ GESSO_EMBED(view_glsl, "drw/shaders/view.glsl");
 GESSO_EMBED(color_glsl, "drw/shaders/color.glsl");
 GESSO_EMBED(mesh_glsl, "drw/shaders/mesh.glsl");
 GESSO_EMBED(surface_glsl, "drw/shaders/surface.glsl");
+GESSO_EMBED(material_glsl, "drw/shaders/material.glsl");
 GESSO_EMBED(vertex_input_glsl, "drw/shaders/vertex_input.glsl");
 GESSO_EMBED(fragments_glsl, "drw/shaders/fragments.glsl");
 GESSO_EMBED(quad_vert, "drw/shaders/quad.vert");
@@ -38,6 +39,10 @@ enum {
 };
 
 #define SHADING (MESH | SURFACE | SURFACE_OUTPUTS | OWN)
+#define RASTER(parts)                                                                                                  \
+    {                                                                                                                  \
+        {MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {(parts) | COVERAGE, &raster_frag }                      \
+    }
 
 typedef struct {
     unsigned parts;
@@ -50,21 +55,17 @@ static const struct {
 } recipes[] = {
     [DRW_RUN_FULLSCREEN] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {OUTPUTS | OWN, NULL}}},
     [DRW_RUN_ON_FRAGMENTS] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {FRAGMENTS | OWN, NULL}}},
+    [DRW_RUN_ON_SURFACES] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {MESH | SURFACE | FRAGMENTS | OWN, NULL}}},
     [DRW_RUN_MESH] =
         {"", {{MESH | VERTEX_INPUT | VARYINGS | OWN, NULL}, {VARYINGS | OWN, NULL}, {VARYINGS | OUTPUTS | OWN, NULL}}},
     [DRW_RUN_COMPUTE] = {"", {[DRW_COMPUTE] = {OWN, NULL}}},
     [DRW_RUN_RESOLVED] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {SHADING | FRAGMENTS, &resolve_frag}}},
     [DRW_RUN_RESOLVED_BATCH] = {"#define GESSO_ONE_OF_MANY_BATCHES\n",
                                 {{0, &quad_vert}, [DRW_FRAGMENT] = {SHADING | FRAGMENTS, &resolve_frag}}},
-    [DRW_RUN_TRIANGLES] = {"#define GESSO_SHADE\n",
-                           {{MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {SHADING | COVERAGE, &raster_frag}}},
-    [DRW_RUN_LINES] = {"#define GESSO_SHADE\n#define GESSO_LINES\n",
-                       {{MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {SHADING | COVERAGE, &raster_frag}}},
-    [DRW_RUN_HIT_TRIANGLES] =
-        {"", {{MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {MESH | SURFACE | COVERAGE, &raster_frag}}},
-    [DRW_RUN_HIT_LINES] =
-        {"#define GESSO_LINES\n",
-         {{MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {MESH | SURFACE | COVERAGE, &raster_frag}}},
+    [DRW_RUN_RASTERISED] = {"#define GESSO_SHADE\n", RASTER(SHADING)},
+    [DRW_RUN_HITS] = {"", RASTER(MESH | SURFACE)},
+    [DRW_RUN_SOLID_HITS] = {"#define GESSO_SOLID\n", RASTER(MESH | SURFACE)},
+    [DRW_RUN_VEIL] = {"#define GESSO_VEIL\n", RASTER(MESH | SURFACE)},
 };
 
 static bool is_uniform(const gesso_variable *input)
@@ -97,31 +98,59 @@ void drw_shader_free(drw_shader *shader)
     g_free(shader);
 }
 
+/* The part of the material's code that a program's fragment stage has, or NULL. */
+static const struct drw_code *material_code(const gesso_shader_desc *desc, drw_variant variant, drw_code_part part)
+{
+    unsigned parts = recipes[variant.run].stages[DRW_FRAGMENT].parts;
+    bool wanted = part == DRW_OPACITY_CODE ? parts & COVERAGE : parts & SURFACE && desc->uses_material;
+    return wanted && variant.material && variant.material->code[part].key ? &variant.material->code[part] : NULL;
+}
+
 /* All that sets one program of a shader apart from the others. */
-static char *write_definitions(const gesso_shader_desc *desc, drw_run run, const drw_shape *shape,
+static char *write_definitions(const gesso_shader_desc *desc, drw_variant variant, const drw_shape *shape,
                                const drw_input *inputs)
 {
+    const stage_recipe *stages = recipes[variant.run].stages;
     GString *text = g_string_new(NULL);
-    g_string_append_printf(text, "// %d\n%s", run, recipes[run].defines);
-    if ((recipes[run].stages[DRW_VERTEX].parts | recipes[run].stages[DRW_FRAGMENT].parts) & MESH)
-        g_string_append_printf(text, "%s%s%s%s%s", shape->position ? "#define GESSO_HAS_POSITION\n" : "",
-                               shape->coverage ? "#define GESSO_HAS_COVERAGE\n" : "",
-                               shape->has_attributes ? "#define GESSO_HAS_ATTRIBUTES\n" : "",
-                               shape->has_lines ? "#define GESSO_HAS_LINES\n" : "",
-                               shape->constants ? shape->constants : "");
+    g_string_append_printf(text, "// %d\n%s%s", variant.run, recipes[variant.run].defines,
+                           variant.of_lines ? "#define GESSO_LINES\n" : "");
+    if ((stages[DRW_VERTEX].parts | stages[DRW_FRAGMENT].parts) & MESH)
+        g_string_append_printf(
+            text, "%s%s%s%s%s", shape->position ? "#define GESSO_HAS_POSITION\n" : "",
+            shape->coverage ? "#define GESSO_HAS_COVERAGE\n" : "",
+            shape->has_veils && stages[DRW_FRAGMENT].parts & FRAGMENTS ? "#define GESSO_HAS_VEILS\n" : "",
+            shape->has_lines ? "#define GESSO_HAS_LINES\n" : "", shape->constants ? shape->constants : "");
+    for (drw_code_part part = 0; part < DRW_CODE_PARTS; part++)
+        if (material_code(desc, variant, part))
+            g_string_append_printf(text, "#define GESSO_HAS_%s // %s\n",
+                                   part == DRW_OPACITY_CODE ? "OPACITY" : "MATERIAL", variant.material->code[part].key);
     for (size_t i = 0; desc->inputs && desc->inputs[i].name; i++)
         if (desc->inputs[i].flags & GESSO_CONSTANT)
             glsl_declare_constant(text, desc->inputs[i].name, desc->inputs[i].type, inputs[i].values);
     return g_string_free(text, false);
 }
 
+static void include_material(GString *text, const drw_shader *shader, drw_variant variant, GPtrArray *files)
+{
+    const struct drw_code *surface = material_code(shader->desc, variant, DRW_SURFACE_CODE),
+                          *opacity = material_code(shader->desc, variant, DRW_OPACITY_CODE);
+    if (!surface && !opacity)
+        return;
+    g_string_append_printf(text, "#define GESSO_SOFTWARE %d\n", shader->device->software);
+    glsl_include(text, &material_glsl, files);
+    for (const gesso_source *source = variant.material->common; source->file; source++)
+        glsl_include(text, source, files);
+    glsl_include(text, surface ? &surface->source : NULL, files);
+    glsl_include(text, opacity ? &opacity->source : NULL, files);
+}
+
 /* NULL if the program lacks this stage. */
-static char *write_stage(const drw_shader *shader, drw_run run, drw_stage stage, const drw_shape *shape,
+static char *write_stage(const drw_shader *shader, drw_variant variant, drw_stage stage, const drw_shape *shape,
                          const char *definitions, GPtrArray *files)
 {
     const gesso_shader_desc *desc = shader->desc;
     const gesso_source *own[] = {desc->vertex, desc->geometry, desc->fragment, desc->compute};
-    const stage_recipe *recipe = &recipes[run].stages[stage];
+    const stage_recipe *recipe = &recipes[variant.run].stages[stage];
     if (!recipe->main && !(recipe->parts & OWN && own[stage]))
         return NULL;
 
@@ -141,6 +170,8 @@ static char *write_stage(const drw_shader *shader, drw_run run, drw_stage stage,
         if (recipe->parts & libraries[i].part)
             glsl_include(text, libraries[i].source, files);
 
+    if (stage == DRW_FRAGMENT)
+        include_material(text, shader, variant, files);
     if (stage == DRW_COMPUTE)
         g_string_append_printf(text, "layout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n",
                                MAX(desc->workgroup[0], 1), MAX(desc->workgroup[1], 1), MAX(desc->workgroup[2], 1));
@@ -160,14 +191,14 @@ static char *write_stage(const drw_shader *shader, drw_run run, drw_stage stage,
     return g_string_free(text, false);
 }
 
-static drw_program *build_program(const drw_shader *shader, drw_run run, const drw_shape *shape,
+static drw_program *build_program(const drw_shader *shader, drw_variant variant, const drw_shape *shape,
                                   const char *definitions, GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autofree char *log = NULL;
     char *sources[DRW_STAGES];
     for (drw_stage stage = 0; stage < DRW_STAGES; stage++)
-        sources[stage] = write_stage(shader, run, stage, shape, definitions, files);
+        sources[stage] = write_stage(shader, variant, stage, shape, definitions, files);
     drw_program *program = shader->device->backend->program_new(shader->device, (const char *const *)sources, &log);
     for (drw_stage stage = 0; stage < DRW_STAGES; stage++)
         g_free(sources[stage]);
@@ -200,17 +231,20 @@ static void bind_inputs(drw_shader *shader, const drw_input *inputs, drw_binding
     bindings->blocks[1].size = shader->block_size;
 }
 
-bool drw_shader_bind(drw_shader *shader, drw_run run, const drw_shape *shape, const drw_input *inputs,
+bool drw_shader_bind(drw_shader *shader, drw_variant variant, const drw_shape *shape, const drw_input *inputs,
                      drw_bindings *bindings, GError **error)
 {
-    g_autofree char *definitions = write_definitions(shader->desc, run, shape, inputs);
+    g_autofree char *definitions = write_definitions(shader->desc, variant, shape, inputs);
     bindings->program = g_hash_table_lookup(shader->programs, definitions);
     if (!bindings->program) {
-        bindings->program = build_program(shader, run, shape, definitions, error);
+        bindings->program = build_program(shader, variant, shape, definitions, error);
         if (!bindings->program)
             return false;
         g_hash_table_insert(shader->programs, g_steal_pointer(&definitions), bindings->program);
     }
+    if (material_code(shader->desc, variant, DRW_SURFACE_CODE) ||
+        material_code(shader->desc, variant, DRW_OPACITY_CODE))
+        drw_material_bind(variant.material, bindings);
     bind_inputs(shader, inputs, bindings);
     return true;
 }

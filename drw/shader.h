@@ -3,7 +3,7 @@
 #define DRW_SHADER_H
 
 #include "colormgmt/working.h"
-#include "drw/backend.h"
+#include "drw/material.h"
 
 enum { DRW_MAX_INPUTS = 64, DRW_MAX_UNIFORM_BYTES = 16384 };
 
@@ -12,19 +12,20 @@ typedef struct drw_shader drw_shader;
 /* The ways to run a shader. */
 typedef enum {
     DRW_RUN_FULLSCREEN,
-    DRW_RUN_ON_FRAGMENTS, /* Full screen, with fragments.glsl and outputs of its own. */
+    DRW_RUN_ON_FRAGMENTS, /* Full screen, with fragments.glsl and outputs of its own, */
+    DRW_RUN_ON_SURFACES,  /* and with the meshes too. */
     DRW_RUN_MESH,
     DRW_RUN_COMPUTE,
 
     /* Of a surface shader: on the fragments of the visibility pass, or on rasterised elements. */
     DRW_RUN_RESOLVED,
     DRW_RUN_RESOLVED_BATCH,
-    DRW_RUN_TRIANGLES,
-    DRW_RUN_LINES,
+    DRW_RUN_RASTERISED,
 
-    /* The visibility pass itself, which takes nothing from the shader. */
-    DRW_RUN_HIT_TRIANGLES,
-    DRW_RUN_HIT_LINES,
+    /* The visibility pass itself, which takes nothing from the shader. raster.frag explains these. */
+    DRW_RUN_HITS,
+    DRW_RUN_SOLID_HITS,
+    DRW_RUN_VEIL,
 } drw_run;
 
 /* What all programs of a canvas must agree on. */
@@ -32,8 +33,15 @@ typedef struct {
     const color_working *space;
     const gesso_source *position, *coverage;
     const char *constants; /* Declarations for those two. */
-    bool has_attributes, has_lines;
+    bool has_lines, has_veils;
 } drw_shape;
+
+/* Which of a shader's programs a draw needs. */
+typedef struct {
+    drw_run run;
+    const drw_material *material; /* Or NULL. */
+    bool of_lines;                /* It rasterises those, and not triangles. */
+} drw_variant;
 
 /* The value of a declared input. Arrays of these follow the order of the declaration. */
 typedef struct {
@@ -47,7 +55,7 @@ drw_shader *drw_shader_new(drw_device *device, const gesso_shader_desc *desc);
 void drw_shader_free(drw_shader *shader);
 
 /* Sets the program and the shader's inputs in `bindings`, which then holds until the next call for this shader. */
-bool drw_shader_bind(drw_shader *shader, drw_run run, const drw_shape *shape, const drw_input *inputs,
+bool drw_shader_bind(drw_shader *shader, drw_variant variant, const drw_shape *shape, const drw_input *inputs,
                      drw_bindings *bindings, GError **error);
 
 #endif

@@ -1,9 +1,13 @@
 #include "drw/visibility.h"
 
 #include "drw/cpu/visibility.h"
+#include "drw/mattes.h"
 #include "drw/raster.h"
 
+GESSO_EMBED(samples_glsl, "drw/shaders/samples.glsl");
 GESSO_EMBED(gather_frag, "drw/shaders/gather.frag");
+GESSO_EMBED(tally_frag, "drw/shaders/tally.frag");
+GESSO_EMBED(next_veil_frag, "drw/shaders/next_veil.frag");
 
 /*
  * Tiles bound the memory, whatever the size and the samples, and in software they stay in the processor's cache. The
@@ -11,16 +15,47 @@ GESSO_EMBED(gather_frag, "drw/shaders/gather.frag");
  */
 enum { SOFTWARE_TILE = 1024, HARDWARE_TILE = 4096, GUARD_BAND = 2048 };
 
-static const gesso_shader_desc hit_shader = {.name = "visibility"};
+#define SAMPLE_INPUTS                                                                                                  \
+    {"hits", GESSO_IMAGE_UINT}, {"hit_depths", GESSO_IMAGE, GESSO_NEAREST}, {"veils", GESSO_IMAGE_UINT},               \
+    {                                                                                                                  \
+        "has_veils", GESSO_BOOL, GESSO_CONSTANT                                                                        \
+    }
+#define OWN_OUTPUTS ((const gesso_variable[]){{0}})
 
 static const gesso_shader_desc gather_shader = {
     .name = "gather",
+    .common = &samples_glsl,
     .fragment = &gather_frag,
-    .inputs = (const gesso_variable[]){{.name = "hits", .type = GESSO_IMAGE_UINT},
-                                       {.name = "hit_depths", .type = GESSO_IMAGE, .flags = GESSO_NEAREST},
-                                       {0}},
-    .outputs = (const gesso_variable[]){{0}},
+    .inputs = (const gesso_variable[]){SAMPLE_INPUTS, {0}},
+    .outputs = OWN_OUTPUTS,
 };
+
+static const gesso_shader_desc tally_shader = {
+    .name = "tally",
+    .common = &samples_glsl,
+    .fragment = &tally_frag,
+    .inputs =
+        (const gesso_variable[]){
+            SAMPLE_INPUTS, {"capacity", GESSO_INT, GESSO_CONSTANT}, {"layer", GESSO_INT}, {"corner", GESSO_VEC2}, {0}},
+    .outputs = OWN_OUTPUTS,
+};
+
+static const gesso_shader_desc next_veil_shader = {
+    .name = "next_veil",
+    .fragment = &next_veil_frag,
+    .inputs =
+        (const gesso_variable[]){
+            {"previous", GESSO_IMAGE_UINT}, {"hit_depths", GESSO_IMAGE, GESSO_NEAREST}, {"is_first", GESSO_BOOL}, {0}},
+    .outputs = OWN_OUTPUTS,
+};
+
+typedef struct {
+    drw_canvas *canvas;
+    const drw_pattern *pattern;
+    rect owned;  /* The texels that are some pixel's own. Its targets hold these, and a tap's reach around them. */
+    rect pixels; /* Around those pixels, which make a parallelogram. */
+    int peeled;  /* Which of the canvas's has the latest veil. */
+} tile;
 
 static void make_tile(drw_canvas *canvas)
 {
@@ -33,107 +68,199 @@ static void make_tile(drw_canvas *canvas)
                                 .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
 }
 
-bool drw_raster_hits(drw_canvas *canvas, const GArray *spans, drw_draw *draw, GError **error)
+static void make_veils(drw_canvas *canvas)
 {
-    drw_shader *shader = drw_host_shader(canvas, &hit_shader);
-    drw_bindings lines = {0};
-    if (canvas->world->has_lines &&
-        !drw_shader_bind(shader, DRW_RUN_HIT_LINES, &canvas->desc.shape, NULL, &lines, error))
-        return false;
-    if (!drw_shader_bind(shader, DRW_RUN_HIT_TRIANGLES, &canvas->desc.shape, NULL, &draw->bindings, error))
-        return false;
-    draw->state |= GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE;
-    drw_raster(canvas->world, spans, draw, lines.program);
-    return true;
+    drw_device *device = canvas->device;
+    int width = canvas->hits.depth->width, height = canvas->hits.depth->height;
+    drw_texture *depth = drw_texture_new(device, GESSO_DEPTH, width, height);
+    for (int i = 0; i < 2; i++)
+        canvas->peeled[i] =
+            (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height)}, .depth = depth};
+
+    width = canvas->desc.width, height = canvas->desc.height;
+    for (int i = 0; i < DRW_VEILS; i++)
+        canvas->veils[i] = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height),
+                                                   drw_texture_new(device, GESSO_RG16F, width, height)},
+                                        .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
+    canvas->gathered.colors[DRW_LOSSES] = drw_texture_new(device, GESSO_RGBA16F, width, height);
+    canvas->no_fragments = drw_texture_new(device, GESSO_RGBA32UI, 1, 1);
+    drw_clear(device, (drw_target){.colors = {canvas->no_fragments}});
 }
 
-/* `texels` are those that the tile holds. */
-static bool raster_tile(drw_canvas *canvas, const drw_pattern *pattern, rect texels, const GArray *spans,
-                        GError **error)
+static rect held_texels(const tile *self)
 {
-    drw_warp warp = drw_pattern_warp(pattern, texels.x0, texels.y0);
-    drw_call call;
-    drw_call_init(&call, canvas, &(drw_pass){.target = canvas->hits});
-    call.draw.scissor = (rect){0, 0, rect_width(texels), rect_height(texels)};
-    call.draw.viewport = rect_grow(call.draw.viewport, GUARD_BAND, GUARD_BAND);
-    drw_view_set_uniforms(&canvas->view, &warp, call.draw.viewport, &call.uniforms);
-    canvas->device->backend->clear(canvas->device, &(drw_target){.depth = canvas->hits.depth}, NULL);
-    return drw_raster_hits(canvas, spans, &call.draw, error);
+    return (rect){0, 0, rect_width(self->owned) + 2 * DRW_TAP_REACH, rect_height(self->owned) + 2 * DRW_TAP_REACH};
 }
 
-/* Draws over the pixels whose own texel is in `owned`, which on the screen is a parallelogram. */
-static bool gather_tile(drw_canvas *canvas, const drw_pattern *pattern, rect owned, rect pixels, GError **error)
+static void init_raster(drw_call *call, const tile *self, drw_target target)
+{
+    drw_warp warp = drw_pattern_warp(self->pattern, self->owned.x0 - DRW_TAP_REACH, self->owned.y0 - DRW_TAP_REACH);
+    drw_call_init(call, self->canvas, &(drw_pass){.target = target});
+    call->draw.scissor = held_texels(self);
+    call->draw.viewport = rect_grow(call->draw.viewport, GUARD_BAND, GUARD_BAND);
+    call->draw.state = GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE;
+    drw_view_set_uniforms(&self->canvas->view, &warp, call->draw.viewport, &call->uniforms);
+}
+
+/* Prepares a draw over the tile's pixels. */
+static void init_gather(drw_call *call, const tile *self, drw_target target)
 {
     static const drw_command quad = {.count = 6, .placement_count = 1};
-    drw_call call;
-    drw_call_init(&call, canvas, &(drw_pass){.target = canvas->gathered});
-    call.draw.commands = &quad;
-    call.draw.scissor = pixels;
-    call.draw.state = GESSO_DEPTH_WRITE;
+    const drw_canvas *canvas = self->canvas;
+    rect owned = self->owned;
+    drw_call_init(call, canvas, &(drw_pass){.target = target});
+    call->draw.commands = &quad;
+    call->draw.scissor = self->pixels;
     for (int axis = 0; axis < 2; axis++) {
-        const double *row = pattern->pixels_per_texel[axis];
+        const double *row = self->pattern->pixels_per_texel[axis];
         double to_clip = 2.0 / (axis ? canvas->desc.height : canvas->desc.width);
-        call.uniforms.quad_origin[axis] =
+        call->uniforms.quad_origin[axis] =
             (float)((row[0] * (owned.x0 - 0.5) + row[1] * (owned.y0 - 0.5) + 0.5) * to_clip - 1);
-        call.uniforms.quad_edges[axis] = (float)(row[0] * rect_width(owned) * to_clip);
-        call.uniforms.quad_edges[2 + axis] = (float)(row[1] * rect_height(owned) * to_clip);
-        call.uniforms.texels_per_pixel[axis] = pattern->texels_per_pixel[axis][0];
-        call.uniforms.texels_per_pixel[2 + axis] = pattern->texels_per_pixel[axis][1];
+        call->uniforms.quad_edges[axis] = (float)(row[0] * rect_width(owned) * to_clip);
+        call->uniforms.quad_edges[2 + axis] = (float)(row[1] * rect_height(owned) * to_clip);
+        call->uniforms.texels_per_pixel[axis] = self->pattern->texels_per_pixel[axis][0];
+        call->uniforms.texels_per_pixel[2 + axis] = self->pattern->texels_per_pixel[axis][1];
     }
-    call.uniforms.first_texel[0] = owned.x0 - DRW_TAP_REACH;
-    call.uniforms.first_texel[1] = owned.y0 - DRW_TAP_REACH;
-    return drw_call_run(&call, canvas, drw_host_shader(canvas, &gather_shader), DRW_RUN_FULLSCREEN,
-                        (drw_input[]){{.texture = canvas->hits.colors[0]}, {.texture = canvas->hits.depth}}, error);
+    call->uniforms.first_texel[0] = owned.x0 - DRW_TAP_REACH;
+    call->uniforms.first_texel[1] = owned.y0 - DRW_TAP_REACH;
+}
+
+/* Turns the samples of the opaque surfaces or of the latest veil into fragments and mattes. */
+static bool gather(const tile *self, drw_target target, bool is_veil, GError **error)
+{
+    drw_canvas *canvas = self->canvas;
+    drw_mattes *mattes = canvas->mattes;
+    const drw_variant plain = {.run = DRW_RUN_FULLSCREEN};
+    int32_t has_veils = canvas->desc.shape.has_veils, layer = 0;
+    const float corner[] = {(float)canvas->on_device.x0, (float)canvas->on_device.y0};
+    drw_input inputs[] = {{.texture = canvas->hits.colors[0]},
+                          {.texture = canvas->hits.depth},
+                          {.texture = canvas->peeled[self->peeled].colors[0]},
+                          {.values = &has_veils},
+                          {.values = mattes ? &mattes->capacity : NULL},
+                          {.values = &layer},
+                          {.values = corner}};
+    drw_call call;
+    init_gather(&call, self, target);
+    call.uniforms.veil = is_veil;
+    call.draw.state = GESSO_DEPTH_WRITE;
+    bool fine = drw_call_run(&call, canvas, drw_host_shader(canvas, &gather_shader), plain, inputs, error);
+
+    call.draw.state = DRW_NO_COLOR;
+    for (; fine && mattes && layer < DRW_MATTE_LAYERS; layer++) {
+        call.draw.bindings.storage[0] = mattes->on_device[layer];
+        call.draw.bindings.samplers[DRW_SLOT_BATCHES].texels = mattes->ids;
+        fine = !mattes->lists[layer] ||
+               drw_call_run(&call, canvas, drw_host_shader(canvas, &tally_shader), plain, inputs, error);
+    }
+    return fine;
+}
+
+static bool start_veil(tile *self, int32_t is_first, GError **error)
+{
+    drw_canvas *canvas = self->canvas;
+    drw_input inputs[] = {
+        {.texture = canvas->peeled[self->peeled].colors[0]}, {.texture = canvas->hits.depth}, {.values = &is_first}};
+    drw_call call;
+    self->peeled = !self->peeled;
+    drw_call_init(&call, canvas, &(drw_pass){.target = canvas->peeled[self->peeled]});
+    call.draw.scissor = held_texels(self);
+    call.draw.state = GESSO_DEPTH_WRITE;
+    return drw_call_run(&call, canvas, drw_host_shader(canvas, &next_veil_shader),
+                        (drw_variant){.run = DRW_RUN_FULLSCREEN}, inputs, error);
+}
+
+/* Depth peeling, from the front: Everitt, "Interactive Order-Independent Transparency", 2001. */
+static bool peel_veils(tile *self, const GArray *spans, GError **error)
+{
+    drw_canvas *canvas = self->canvas;
+    g_autoptr(GArray) blended = g_array_new(false, false, sizeof(drw_span));
+    for (unsigned i = 0; i < spans->len; i++)
+        if (drw_opacity_of(canvas->world, g_array_index(spans, drw_span, i).instance) == DRW_BLENDED)
+            g_array_append_val(blended, g_array_index(spans, drw_span, i));
+    bool fine = start_veil(self, true, error);
+    for (int i = 0; fine && blended->len && i < DRW_VEILS; i++) {
+        drw_call call;
+        init_raster(&call, self, canvas->peeled[!self->peeled]);
+        call.draw.bindings.samplers[DRW_SLOT_FRAGMENTS].texture = canvas->peeled[self->peeled].colors[0];
+        call.uniforms.veil = i == DRW_VEILS - 1;
+        fine = start_veil(self, false, error) &&
+               drw_raster(canvas, blended, &call.draw, NULL, DRW_RUN_VEIL, NULL, error) &&
+               gather(self, canvas->veils[i], true, error);
+    }
+    return fine;
 }
 
 /* A span's pixels include all whose filter may see it, so it matters to just the tiles that own one of those. */
-static bool draw_tile(drw_canvas *canvas, const drw_pattern *pattern, rect owned, const rect *span_texels,
-                      GError **error)
+static bool draw_tile(drw_canvas *canvas, rect bounds, const rect *span_texels, GError **error)
 {
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(drw_span));
-    rect pixels = {0}, used = {0};
+    tile self = {.canvas = canvas, .pattern = &canvas->patterns[canvas->round]};
     for (unsigned i = 0; i < canvas->spans->len; i++) {
-        rect overlap = rect_intersect(span_texels[i], owned);
+        rect overlap = rect_intersect(span_texels[i], bounds);
         if (rect_is_empty(overlap))
             continue;
         const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
         g_array_append_vals(spans, span, 1);
-        pixels = rect_union(pixels, span->pixels);
-        used = rect_union(used, overlap);
+        self.pixels = rect_union(self.pixels, rect_intersect(span->pixels, canvas->on_device));
+        self.owned = rect_union(self.owned, overlap);
     }
-    return spans->len == 0 ||
-           (raster_tile(canvas, pattern, rect_grow(used, DRW_TAP_REACH, DRW_TAP_REACH), spans, error) &&
-            gather_tile(canvas, pattern, used, pixels, error));
+    if (spans->len == 0)
+        return true;
+    drw_call call;
+    init_raster(&call, &self, canvas->hits);
+    drw_clear(canvas->device, (drw_target){.depth = canvas->hits.depth});
+    return drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_SOLID_HITS, NULL, error) &&
+           (!canvas->desc.shape.has_veils || peel_veils(&self, spans, error)) &&
+           gather(&self, canvas->gathered, false, error);
 }
 
 static bool find_on_device(drw_canvas *canvas, GError **error)
 {
-    const drw_pattern *pattern = &canvas->patterns[canvas->round];
-    if (!canvas->hits.depth)
-        make_tile(canvas);
-    g_autofree rect *span_texels = g_new(rect, canvas->spans->len);
+    g_autofree rect *span_texels = g_new0(rect, canvas->spans->len);
     rect all = {0};
     for (unsigned i = 0; i < canvas->spans->len; i++) {
-        span_texels[i] = drw_pattern_texels(pattern, g_array_index(canvas->spans, drw_span, i).pixels);
-        all = rect_union(all, span_texels[i]);
+        rect pixels = rect_intersect(g_array_index(canvas->spans, drw_span, i).pixels, canvas->on_device);
+        if (!rect_is_empty(pixels))
+            all = rect_union(all, span_texels[i] = drw_pattern_texels(&canvas->patterns[canvas->round], pixels));
     }
     int across = canvas->hits.depth->width - 2 * DRW_TAP_REACH, down = canvas->hits.depth->height - 2 * DRW_TAP_REACH;
     for (int y = all.y0; y < all.y1; y += down)
         for (int x = all.x0; x < all.x1; x += across)
-            if (!draw_tile(canvas, pattern, (rect){x, y, x + across, y + down}, span_texels, error))
+            if (!draw_tile(canvas, (rect){x, y, x + across, y + down}, span_texels, error))
                 return false;
     return true;
 }
 
+void drw_plan_visibility(drw_canvas *canvas)
+{
+    const drw_world *world = canvas->world;
+    const drw_shape *shape = &canvas->desc.shape;
+    bool all = !canvas->device->software || canvas->desc.visibility_on_device || shape->position || shape->coverage;
+    canvas->on_device = all ? (rect){0, 0, canvas->desc.width, canvas->desc.height} : (rect){0};
+    for (uint32_t i = 0; !all && i < world->instance_count; i++)
+        if (world->instances[i].mesh->corners < 3 || drw_opacity_of(world, i) != DRW_OPAQUE)
+            canvas->on_device = rect_union(canvas->on_device, canvas->instance_pixels[i]);
+    if (!canvas->hits.depth && (shape->has_veils || !rect_is_empty(canvas->on_device)))
+        make_tile(canvas);
+    if (shape->has_veils && !canvas->no_fragments)
+        make_veils(canvas);
+}
+
 bool drw_find_visibility(drw_canvas *canvas, GError **error)
 {
-    const drw_shape *shape = &canvas->desc.shape;
+    drw_device *device = canvas->device;
     drw_target results = {.colors = {canvas->gathered.colors[DRW_PREPASS]}, .depth = canvas->gathered.depth};
-    canvas->device->backend->clear(canvas->device, &results, (const float[4]){DRW_FAR, 1});
-    if (!canvas->world->keeps_meshes || shape->position || shape->coverage || shape->has_lines)
-        return find_on_device(canvas, error);
-    if (!canvas->cpu)
+    const float nothing[4] = {DRW_FAR, 1};
+    device->backend->clear(device, &results, NULL, nothing);
+    for (int i = 0; canvas->desc.shape.has_veils && i <= DRW_VEILS; i++)
+        drw_clear(device,
+                  i < DRW_VEILS ? canvas->veils[i] : (drw_target){.colors = {canvas->gathered.colors[DRW_LOSSES]}});
+
+    bool shared = !rect_equal(canvas->on_device, (rect){0, 0, canvas->desc.width, canvas->desc.height});
+    if (shared && !canvas->cpu)
         canvas->cpu = cpu_visibility_new();
-    cpu_find_visibility(canvas->cpu, canvas);
-    return true;
+    if (shared)
+        cpu_find_visibility(canvas->cpu, canvas);
+    return rect_is_empty(canvas->on_device) || find_on_device(canvas, error);
 }

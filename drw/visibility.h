@@ -4,10 +4,11 @@
 
 #include "drw/canvas.h"
 
-/* Fills the canvas's `gathered`: on the processor if the world keeps its meshes and nothing needs the device. */
-bool drw_find_visibility(drw_canvas *canvas, GError **error);
+/* Decides which of the frame's pixels the device finds: all, unless it is software, and then those that need shaders.
+ */
+void drw_plan_visibility(drw_canvas *canvas);
 
-/* Rasterises spans with the engine's shape and no shading. */
-bool drw_raster_hits(drw_canvas *canvas, const GArray *spans, drw_draw *draw, GError **error);
+/* Fills the canvas's `gathered` and its veils, and adds to its mattes. */
+bool drw_find_visibility(drw_canvas *canvas, GError **error);
 
 #endif

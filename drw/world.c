@@ -10,9 +10,14 @@ typedef struct {
     uint32_t corners;
     uint16_t color[4];
     float center[3];
-    uint32_t unused;
-    uint32_t object, material, unused_too[2];
+    uint32_t first_value;
+    uint32_t object, material;
+    uint32_t attribute_offset, attribute_texels; /* From a vertex's index times the second. */
 } record;
+
+/* The first two attribute texels are these, for meshes that have none. */
+static const drw_attributes no_attributes[2] = {{.color = {0x3C00, 0x3C00, 0x3C00, 0x3C00}},
+                                                {.tangents = {0x80008000, 0x80008000}}};
 
 /* Never empty, so that it can be bound. */
 static drw_buffer *new_buffer(drw_device *device, size_t size, gesso_format format)
@@ -29,6 +34,9 @@ static void write_elements(drw_world *world, drw_buffer *buffer, size_t first, s
 void drw_world_update_mesh(drw_world *world, const drw_mesh *mesh)
 {
     write_elements(world, world->vertices, mesh->first_vertex, mesh->vertex_count, sizeof(drw_vertex), mesh->vertices);
+    if (mesh->attributes)
+        write_elements(world, world->attributes, mesh->first_attribute,
+                       (size_t)mesh->attribute_texels * mesh->vertex_count, sizeof(drw_attributes), mesh->attributes);
 }
 
 static void upload_indices(drw_world *world, const drw_mesh *mesh)
@@ -47,9 +55,6 @@ static void upload(drw_world *world, drw_mesh *mesh)
 {
     drw_world_update_mesh(world, mesh);
     write_elements(world, world->patches, mesh->first_vertex, mesh->vertex_count, 1, mesh->patches);
-    if (mesh->attributes)
-        write_elements(world, world->attributes, mesh->first_vertex, mesh->vertex_count, sizeof(drw_attributes),
-                       mesh->attributes);
     if (mesh->indices)
         upload_indices(world, mesh);
     world->has_lines |= mesh->corners < 3;
@@ -65,11 +70,24 @@ static bool check_count(const drw_device *device, const char *what, size_t count
     return true;
 }
 
-drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, bool keep_meshes, const drw_instance *instances,
-                         size_t instance_count, GError **error)
+/* After the instances' records. */
+static void upload_values(drw_world *world, size_t count)
 {
-    size_t vertices = 0, indices = 0;
-    bool has_attributes = false;
+    size_t place = world->instance_count * sizeof(record) / 16;
+    world->first_values = g_new(uint32_t, count);
+    for (size_t i = 0; i < count; place += world->materials[i++].value_count) {
+        world->first_values[i] = (uint32_t)place;
+        write_elements(world, world->records, place, world->materials[i].value_count, 16, world->materials[i].values);
+    }
+}
+
+drw_world *drw_world_new(drw_device *device, const drw_world_desc *desc, bool keep_meshes, GError **error)
+{
+    const GPtrArray *meshes = desc->meshes;
+    size_t vertices = 0, indices = 0, attributes = G_N_ELEMENTS(no_attributes), values = 0,
+           instance_count = desc->instance_count;
+    for (size_t i = 0; i < desc->material_count; i++)
+        values += desc->materials[i].value_count;
     for (unsigned i = 0; i < meshes->len; i++) {
         drw_mesh *mesh = meshes->pdata[i];
         vertices += vertices % 2; /* raster.vert finds the ends of a line by halving. */
@@ -77,11 +95,14 @@ drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, bool keep_meshes
         mesh->first_index = (uint32_t)indices;
         vertices += mesh->vertex_count;
         indices += mesh->indices ? 3 * (size_t)mesh->element_count : 0;
-        has_attributes |= mesh->attributes != NULL;
+        mesh->first_attribute = mesh->attributes ? (uint32_t)attributes : 0;
+        attributes += (size_t)mesh->attribute_texels * mesh->vertex_count;
     }
-    size_t most_instances = MIN(DRW_MAX_INSTANCES, device->max_texels / (sizeof(record) / 16));
+    size_t most_instances =
+        MIN(DRW_MAX_INSTANCES, (device->max_texels - MIN(values, device->max_texels)) / (sizeof(record) / 16));
     if (!check_count(device, "triangles", indices / 3, device->max_texels / 3, error) ||
         !check_count(device, "vertices", vertices, MIN(DRW_MAX_VERTICES, device->max_texels), error) ||
+        !check_count(device, "vertex attributes", attributes, device->max_texels, error) ||
         !check_count(device, "instances", instance_count, most_instances, error))
         return NULL;
 
@@ -89,13 +110,14 @@ drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, bool keep_meshes
     *world = (drw_world){
         .device = device,
         .keeps_meshes = keep_meshes,
-        .instances = instances,
+        .instances = desc->instances,
+        .materials = desc->materials,
         .instance_count = instance_count,
         .vertices = new_buffer(device, vertices * sizeof(drw_vertex), GESSO_RGBA32UI),
         .patches = new_buffer(device, vertices, 0),
         .indices = new_buffer(device, indices * sizeof(uint32_t), GESSO_R32UI),
-        .attributes = new_buffer(device, has_attributes ? vertices * sizeof(drw_attributes) : 0, GESSO_RGBA32UI),
-        .records = new_buffer(device, instance_count * sizeof(record), GESSO_RGBA32UI),
+        .attributes = new_buffer(device, attributes * sizeof(drw_attributes), GESSO_RGBA32UI),
+        .records = new_buffer(device, instance_count * sizeof(record) + 16 * values, GESSO_RGBA32UI),
         .placed = g_new(affine, instance_count),
     };
     if (!device->backend->check(device, error)) {
@@ -104,6 +126,10 @@ drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, bool keep_meshes
     }
     for (unsigned i = 0; i < meshes->len; i++)
         upload(world, meshes->pdata[i]);
+    write_elements(world, world->attributes, 0, 1, sizeof no_attributes, no_attributes);
+    upload_values(world, desc->material_count);
+    for (uint32_t i = 0; i < instance_count; i++)
+        world->has_blending |= drw_opacity_of(world, i) == DRW_BLENDED;
     return world;
 }
 
@@ -113,6 +139,7 @@ void drw_world_free(drw_world *world)
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
         drw_buffer_free(world->device, buffers[i]);
     g_free(world->placed);
+    g_free(world->first_values);
     g_free(world);
 }
 
@@ -138,10 +165,14 @@ void drw_world_place(drw_world *world, vec3 origin)
         placed->origin = vec3_sub(affine_point(&instance->world, mesh->center), origin);
         box_add_box(&world->bounds, placed, &(box){vec3_scale(mesh->extent, -1), mesh->extent});
 
-        records[i] = (record){.index_offset = mesh->first_index - 3 * mesh->first_vertex,
-                              .corners = (uint32_t)mesh->corners,
-                              .object = instance->object,
-                              .material = instance->material};
+        records[i] =
+            (record){.index_offset = mesh->first_index - 3 * mesh->first_vertex,
+                     .corners = (uint32_t)mesh->corners,
+                     .object = instance->object,
+                     .material = instance->material,
+                     .first_value = world->materials ? world->first_values[instance->material] : 0,
+                     .attribute_offset = mesh->first_attribute - (uint32_t)mesh->attribute_texels * mesh->first_vertex,
+                     .attribute_texels = (uint32_t)mesh->attribute_texels};
         drw_store_rows(placed, records[i].rows);
         vec3_to_floats(mesh->center, records[i].center);
         for (int c = 0; c < 4; c++)

@@ -2,6 +2,7 @@
 #ifndef DRW_WORLD_H
 #define DRW_WORLD_H
 
+#include "drw/material.h"
 #include "drw/mesh.h"
 
 /* What the bits of a visibility sample can count. */
@@ -16,23 +17,39 @@ enum {
     DRW_SLOT_FRAGMENTS,
     DRW_SLOT_MORE_FRAGMENTS,
     DRW_SLOT_BATCHES,
-    DRW_HOST_SLOTS = DRW_VIEW_SLOT + 1,
+    DRW_SLOT_LOSSES = DRW_VIEW_SLOT + 1,
+    DRW_HOST_SLOTS,
 };
+
+enum { DRW_MAX_OWN_SAMPLERS = 16, DRW_MATTE_LAYERS = 3 };
 
 typedef struct {
     drw_mesh *mesh;
     affine world;
     float color[4];
     uint32_t object, material;
+    uint32_t matte_ids[DRW_MATTE_LAYERS];
     bool two_sided;
+    bool animated;
     bool holdout; /* Hides what is behind it, and leaves a hole. */
 } drw_instance;
 
+/* All of it is borrowed. */
+typedef struct {
+    GPtrArray *meshes;
+    const drw_instance *instances; /* Those of one mesh draw faster side by side. */
+    size_t instance_count;
+    const drw_material *materials; /* NULL if the engine uses nothing of them. */
+    size_t material_count;
+} drw_world_desc;
+
 typedef struct {
     drw_device *device;
-    const drw_instance *instances; /* Borrowed. Those of one mesh draw faster side by side. */
+    const drw_instance *instances;
     size_t instance_count;
-    bool has_lines, keeps_meshes;
+    const drw_material *materials;
+    uint32_t *first_values; /* Of each material, among the records. */
+    bool has_lines, has_blending, keeps_meshes;
     drw_buffer *vertices, *patches, *indices, *attributes, *records;
 
     /* As of the last drw_world_place. */
@@ -40,9 +57,8 @@ typedef struct {
     box bounds;     /* In render space. */
 } drw_world;
 
-/* Borrows and uploads `meshes`. Unless it keeps them, for visibility on the processor, it trims them. */
-drw_world *drw_world_new(drw_device *device, GPtrArray *meshes, bool keep_meshes, const drw_instance *instances,
-                         size_t instance_count, GError **error);
+/* Uploads the meshes. Unless it keeps them, for work on the processor, it trims them. */
+drw_world *drw_world_new(drw_device *device, const drw_world_desc *desc, bool keep_meshes, GError **error);
 void drw_world_free(drw_world *world);
 
 /* After drw_mesh_deform. */
@@ -56,6 +72,18 @@ void drw_world_place(drw_world *world, vec3 origin);
 static inline uint32_t drw_instance_key(const drw_world *world, uint32_t index)
 {
     return world->instances[index].holdout ? DRW_HOLDOUT_KEY : index << 8;
+}
+
+/* NULL if there are none. */
+static inline const drw_material *drw_material_of(const drw_world *world, uint32_t instance)
+{
+    return world->materials ? &world->materials[world->instances[instance].material] : NULL;
+}
+
+static inline drw_opacity drw_opacity_of(const drw_world *world, uint32_t instance)
+{
+    return world->materials && !world->instances[instance].holdout ? drw_material_of(world, instance)->opacity
+                                                                   : DRW_OPAQUE;
 }
 
 void drw_world_bind(const drw_world *world, drw_bindings *bindings);

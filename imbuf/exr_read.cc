@@ -149,19 +149,23 @@ choice choose_named(const channel_map &all, const Imf::Header &first, const std:
     throw reported();
 }
 
-choice choose_picture(const channel_map &all)
+// The ranks of a Cryptomatte are no picture, and where layers are wanted they must be among those.
+choice choose_picture(const channel_map &all, bool with_layers)
 {
     std::vector<std::string> prefixes = {""};
     for (const auto &[name, unused] : all) {
         std::string prefix = name.substr(0, name.rfind('.') + 1);
         bool likely = g_regex_match_simple("(^|\\.)(combined|beauty|rgba?)\\.$", prefix.c_str(),
                                            GRegexCompileFlags(G_REGEX_CASELESS | G_REGEX_RAW), G_REGEX_MATCH_DEFAULT);
-        prefixes.insert(likely ? prefixes.begin() + 1 : prefixes.end(), prefix);
+        if (!with_layers ||
+            !g_regex_match_simple("crypto.*\\d\\d\\.$", prefix.c_str(),
+                                  GRegexCompileFlags(G_REGEX_CASELESS | G_REGEX_RAW), G_REGEX_MATCH_DEFAULT))
+            prefixes.insert(likely ? prefixes.begin() + 1 : prefixes.end(), prefix);
     }
     for (const std::string &prefix : prefixes)
         if (choice names = choose_in_layer(all, prefix); names != choice{})
             return names;
-    const std::string &only = all.begin()->first;
+    std::string only = prefixes.size() > 1 ? all.begin()->first : "";
     return {only, only, only, ""};
 }
 
@@ -185,9 +189,9 @@ class reader {
 
     void read()
     {
-        names =
-            self.options->layer ? choose_named(all, file.header(0), self.options->layer, error) : choose_picture(all);
-        int main_part = all.at(*std::max_element(names.begin(), names.begin() + 3)).part;
+        names = self.options->layer ? choose_named(all, file.header(0), self.options->layer, error)
+                                    : choose_picture(all, self.options->with_layers);
+        int main_part = names == choice{} ? 0 : all.at(*std::max_element(names.begin(), names.begin() + 3)).part;
         const Imf::Header &header = file.header(main_part);
         Imf::FrameBuffer pixels;
         bool has_chroma = main_part == 0 && names[0] == "Y" && header.channels().findChannel("RY");

@@ -125,7 +125,7 @@ void write(const encoding &self, GString *bytes)
     }
     const char *const rgba[] = {"R", "G", "B", "A", nullptr};
     if (self.pixels)
-        add_channels(*self.pixels, rgba, header, pixels);
+        add_channels(*self.pixels, self.options->is_matte ? rgba + 3 : rgba, header, pixels);
     memory_output stream(bytes);
     Imf::OutputFile file(stream, header); // Its destructor writes the table of offsets.
     file.setFrameBuffer(pixels);

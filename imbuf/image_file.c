@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "imbuf/codecs.h"
+#include "imbuf/cryptomatte.h"
 #include "imbuf/quantize.h"
 
 #include <string.h>
@@ -83,21 +84,31 @@ static bool decode(const char *path, decoding *self, GError **error)
             g_strdup_printf("%s: it is named as %s, but is %s, and is read as that", path, named->name, format->name));
     if (image->color->space.model == COLOR_CMYK && image->color->space.kind != COLOR_ICC)
         guess_at_inks(image->color);
-    return self->orientation <= 1 ||
+    if (self->options->untagged && imbuf_has_codes(image->color) && image->color->space.model != COLOR_CMYK) {
+        color_space_clear(&image->color->space);
+        image->color->space.kind = COLOR_SRGB;
+    }
+    return self->orientation <= 1 || self->options->untagged ||
            layered_set_color(image, imbuf_orient(g_steal_pointer(&image->color), self->orientation, error));
+}
+
+layered_image *image_file_decode(const char *name, GBytes *bytes, const image_read_options *options, GError **error)
+{
+    g_autoptr(layered_image) image = layered_new();
+    decoding self = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), options, image, 1};
+    if (decode(name, &self, error))
+        return g_steal_pointer(&image);
+    g_prefix_error(error, "%s: ", name);
+    return NULL;
 }
 
 layered_image *image_file_read(const char *path, const image_read_options *options, GError **error)
 {
     g_autoptr(GBytes) bytes = file_read(path, UINT32_MAX, error);
-    if (!bytes)
-        return NULL;
-    g_autoptr(layered_image) image = layered_new();
-    decoding self = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), options, image, 1};
-    if (decode(path, &self, error))
-        return g_steal_pointer(&image);
-    g_prefix_error(error, "%s: ", path);
-    return NULL;
+    layered_image *image = bytes ? image_file_decode(path, bytes, options, error) : NULL;
+    if (image && options->with_layers)
+        cryptomatte_read_sidecars(image, path, options->warnings);
+    return image;
 }
 
 static const image_format *writable_format(const char *path, GError **error)
@@ -143,12 +154,12 @@ static imbuf *export_color(const layered_image *image, unsigned abilities, const
             access,
             &(quantize_desc){options->display,
                              options->bits == 16 && abilities & IMAGE_16_BITS ? IMBUF_SHORT : IMBUF_BYTE,
-                             options->grey && abilities & IMAGE_GREY ? 1 : channels, options->dither, image->region.x0,
-                             image->region.y0},
+                             options->is_matte && abilities & IMAGE_GREY ? 1 : channels, options->dither,
+                             image->region.x0, image->region.y0},
             error);
     bool is_exr = abilities & IMAGE_LAYERS;
-    imbuf *light =
-        imbuf_access_all(access, is_exr ? 4 : 3, is_exr && !options->exr_float ? IMBUF_HALF : IMBUF_FLOAT, error);
+    imbuf *light = imbuf_access_all(
+        access, is_exr ? 4 : 3, is_exr && !options->exr_float && !options->is_matte ? IMBUF_HALF : IMBUF_FLOAT, error);
     if (light)
         light->space = color_working_space(options->working);
     return light;
@@ -159,10 +170,21 @@ bool image_file_write(const char *path, const layered_image *image, const image_
     const image_format *format = writable_format(path, error);
     if (!format)
         return false;
+    g_autoptr(GPtrArray) sidecars = g_ptr_array_new_with_free_func((GDestroyNotify)cryptomatte_sidecar_free);
+    g_autoptr(layered_image) notes = options->sidecar_manifests && format->abilities & IMAGE_LAYERS
+                                         ? cryptomatte_split_sidecars(image, path, sidecars)
+                                         : NULL;
+    layered_image written = *image;
+    written.attributes = (notes ? notes : image)->attributes;
+
     g_autoptr(imbuf) pixels = image->color ? export_color(image, format->abilities, options, error) : NULL;
     g_autoptr(GBytes) bytes =
-        pixels || !image->color ? format->encode(&(encoding){pixels, image, options}, error) : NULL;
+        pixels || !image->color ? format->encode(&(encoding){pixels, &written, options}, error) : NULL;
     if (!bytes)
         g_prefix_error(error, "%s: ", path);
+    for (unsigned i = 0; bytes && i < sidecars->len; i++)
+        if (!file_write(((cryptomatte_sidecar *)sidecars->pdata[i])->path,
+                        ((cryptomatte_sidecar *)sidecars->pdata[i])->bytes, error))
+            return false;
     return bytes && file_write(path, bytes, error);
 }

@@ -12,10 +12,14 @@ typedef struct {
     const char *layer;   /* The part, layer or channel of an EXR to take for the colour. NULL finds the picture. */
     bool with_layers;    /* Read its other channels too, each as a layer of its own name. */
     GPtrArray *warnings; /* Gets sentences, unless it is NULL. */
+    bool untagged;       /* Codes are sRGB and stand as they are stored, whatever the file says. */
 } image_read_options;
 
 /* The colour is upright, as stored, and tagged. */
 layered_image *image_file_read(const char *path, const image_read_options *options, GError **error);
+
+/* The same for bytes that a zero follows. `name` is for messages. */
+layered_image *image_file_decode(const char *name, GBytes *bytes, const image_read_options *options, GError **error);
 
 /* In the order of OpenEXR's numbers, up to NULL. */
 extern const char *const exr_compression_names[];
@@ -25,11 +29,12 @@ typedef struct {
     const color_display *display; /* For formats of codes. */
     int bits;                     /* 8 or 16, where there is a choice. */
     bool dither;
-    bool grey;   /* Write red alone, where a format can. */
-    int quality; /* From 1 to 100, at which WebP is lossless. */
+    bool is_matte; /* Write red alone where a format can: as grey, or in an EXR as A. */
+    int quality;   /* From 1 to 100, at which WebP is lossless. */
     bool exr_float;
     int exr_compression;
-    bool whole_frame; /* A format that has no windows gets the frame, and not the region. */
+    bool sidecar_manifests; /* Cryptomatte's go into files beside an EXR. */
+    bool whole_frame;       /* A format that has no windows gets the frame, and not the region. */
 } image_write_options;
 
 /* What a format can hold. */

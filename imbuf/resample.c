@@ -171,11 +171,22 @@ static imbuf *pick_pixels(const imbuf *source, int64_t width, int64_t height, GE
     return result;
 }
 
-bool layered_resize(layered_image *image, const color_working *working, int64_t width, int64_t height,
-                    imbuf_filter filter, GError **error)
+static void scale_intrinsics(image_attribute *attribute, const double factors[2])
+{
+    for (size_t axis = 0; axis < 2 && attribute->count == 9 && strcmp(attribute->name, "intrinsics") == 0; axis++) {
+        attribute->numbers[4 * axis] *= factors[axis];
+        attribute->numbers[3 * axis + 2] = (attribute->numbers[3 * axis + 2] + 0.5) * factors[axis] - 0.5;
+    }
+}
+
+static bool resize_layers(layered_image *image, const color_working *working, int64_t width, int64_t height,
+                          imbuf_filter filter, GError **error)
 {
     if (!imbuf_check_size(width, height, error) || !layered_crop(image, image->frame, error))
         return false;
+    for (unsigned i = 0; i < image->attributes->len; i++)
+        scale_intrinsics(image->attributes->pdata[i],
+                         (double[]){(double)width / image->color->width, (double)height / image->color->height});
     for (unsigned i = 0; i < image->layers->len; i++) {
         image_layer *layer = image->layers->pdata[i];
         g_autoptr(imbuf) old = layer->pixels;
@@ -184,4 +195,13 @@ bool layered_resize(layered_image *image, const color_working *working, int64_t 
     }
     g_autoptr(imbuf_access) access = imbuf_access_new(image->color, working, error);
     return access && layered_set_color(image, imbuf_resize(access, width, height, filter, error));
+}
+
+bool layered_scale(layered_image *image, const color_working *working, const double size[2], double factor,
+                   imbuf_filter filter, GError **error)
+{
+    const double old[] = {rect_width(image->frame), rect_height(image->frame)};
+    factor = factor > 0 ? factor : MAX(size[0] / old[0], size[1] / old[1]);
+    return factor == 0 || resize_layers(image, working, llround(size[0] > 0 ? size[0] : MAX(old[0] * factor, 1)),
+                                        llround(size[1] > 0 ? size[1] : MAX(old[1] * factor, 1)), filter, error);
 }

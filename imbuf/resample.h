@@ -13,9 +13,12 @@ extern const char *const imbuf_filter_names[];
 /* No pixel leaves the range of those that it is made of, so highlights get no dark ring. */
 imbuf *imbuf_resize(const imbuf_access *source, int64_t width, int64_t height, imbuf_filter filter, GError **error);
 
-/* Makes the frame this size, and drops what lies outside it. Layers can't be averaged, so their pixels are picked. */
-bool layered_resize(layered_image *image, const color_working *working, int64_t width, int64_t height,
-                    imbuf_filter filter, GError **error);
+/*
+ * Makes the frame this size, in which a zero keeps the shape, or else scales it by a factor; with neither it stays.
+ * What lies outside it is dropped. Layers can't be averaged, so their pixels are picked.
+ */
+bool layered_scale(layered_image *image, const color_working *working, const double size[2], double factor,
+                   imbuf_filter filter, GError **error);
 
 /* By a Gaussian of these standard deviations, across and down. */
 imbuf *imbuf_blur(const imbuf_access *source, const double sigmas[2], GError **error);

@@ -149,7 +149,7 @@ TEST(cmyk_goes_through_its_profile)
 {
     need_program("jpgicc");
     write_colours();
-    RUN("oiiotool colours.png --resample:interp=0 5488x16 -o a.jpg -d uint8 -o a.tif");
+    RUN("oiiotool colours.png --resample:interp=0 21952x16 -o a.jpg -d uint8 -o a.tif");
     RUN("jpgicc -e -q100 -o %s a.jpg inks.jpg", press_profile());
     RUN("tificc -e -o %s a.tif inks.tif && tificc -w32 -c0 inks.tif back.tif", press_profile());
     CHECK_NEAR(difference(converted("inks.tif", ""), oiio("back.tif --clamp:min=0:max=1")), 0, CODE);

@@ -2,6 +2,7 @@
 #include "drw/cpu/tile.h"
 
 #include "base/lanes.h"
+#include "drw/mattes.h"
 
 #include <string.h>
 
@@ -29,6 +30,8 @@ static filter make_filter(const cpu_tile *tile, const drw_pattern *pattern, cons
 typedef struct {
     uint32_t keys[DRW_MAX_TAPS];
     float depths[DRW_MAX_TAPS];
+    drw_share shares[DRW_MAX_TAPS]; /* Of all surfaces, also those that get no fragment. */
+    size_t share_count;
 } samples;
 
 /* The sum of the tallies of those taps among `left` that go with tap `first`. */
@@ -48,7 +51,7 @@ static inline uint32_t tally_group(const filter *taps, const samples *seen, int 
     return sum;
 }
 
-/* Fills `words` with the fragments, and returns the background's weight. `seen` is scratch. */
+/* Fills `words` with the fragments, and returns the background's weight. `seen` gets the shares. */
 static inline uint32_t gather_pixel(const cpu_tile *tile, const filter *taps, ptrdiff_t own, samples *seen,
                                     uint32_t words[8])
 {
@@ -61,11 +64,13 @@ static inline uint32_t gather_pixel(const cpu_tile *tile, const filter *taps, pt
 
     /* Each turn takes the nearest tap that is left and all that go with it. Most pixels need one. */
     uint32_t left = (1U << taps->count) - 1, background = 0;
-    size_t used = 0;
+    size_t used = seen->share_count = 0;
     do {
         int first = __builtin_ctz(left);
         uint32_t key = seen->keys[first], tally = tally_group(taps, seen, first, left), weight = tally & 255;
         left -= tally >> 8;
+        seen->shares[seen->share_count] = (drw_share){key >> 8, weight};
+        seen->share_count += key < DRW_HOLDOUT_KEY;
         if (key >= DRW_HOLDOUT_KEY) {
             background += key == CPU_NO_KEY ? weight : 0;
         } else if (used == 8) {
@@ -100,6 +105,8 @@ VECTORIZED void cpu_gather(cpu_tile *tile)
             tile->prepass[out][1] = (float)gather_pixel(tile, &taps, own, &seen, words) / DRW_FULL_WEIGHT;
             memcpy(tile->fragments[out], words, sizeof tile->fragments[out]);
             memcpy(tile->more_fragments[out], words + 4, sizeof tile->more_fragments[out]);
+            if (canvas->mattes && words[0])
+                drw_mattes_add(canvas->mattes, x, y, seen.shares, seen.share_count);
             tile->covered[out] = words[0] ? DRW_COVERED : 0;
 
             float stored = tile->depths[central];

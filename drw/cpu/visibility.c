@@ -131,17 +131,30 @@ static rect *find_touched(const drw_canvas *canvas, size_t *count)
     return touched;
 }
 
+/* What of `pixels` lies above, below, left or right of `hole`. The four have no pixel in common. */
+static rect beside(rect pixels, rect hole, size_t side)
+{
+    if (rect_is_empty(rect_intersect(pixels, hole)))
+        return side == 0 ? pixels : (rect){0};
+    const rect around[] = {{0, 0, INT_MAX, hole.y0},
+                           {0, hole.y1, INT_MAX, INT_MAX},
+                           {0, hole.y0, hole.x0, hole.y1},
+                           {hole.x1, hole.y0, INT_MAX, hole.y1}};
+    return rect_intersect(pixels, around[side]);
+}
+
 void cpu_find_visibility(cpu_visibility *self, const drw_canvas *canvas)
 {
     size_t count, busy = 0;
     g_autofree rect *touched = find_touched(canvas, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (rect_is_empty(touched[i]))
+    for (size_t i = 0; i < 4 * count; i++) {
+        rect pixels = beside(touched[i / 4], canvas->on_device, i % 4);
+        if (rect_is_empty(pixels))
             continue;
         if (busy == self->most_busy)
             upload_next(self, canvas), busy--;
         cpu_tile *tile = self->idle->len ? g_ptr_array_steal_index(self->idle, self->idle->len - 1) : tile_new(canvas);
-        tile->pixels = touched[i];
+        tile->pixels = pixels;
         g_thread_pool_push(self->workers, tile, NULL);
         busy++;
     }

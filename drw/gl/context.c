@@ -192,9 +192,9 @@ static bool gl_check(drw_device *device, GError **error)
 #define SHARED_FUNCTIONS                                                                                               \
     .close = gl_close, .enter = gl_enter, .leave = gl_leave, .check = gl_check, .texture_new = gl_texture_new,         \
     .texture_free = gl_texture_free, .texture_write = gl_texture_write, .texture_read = gl_texture_read,               \
-    .buffer_new = gl_buffer_new, .buffer_write = gl_buffer_write, .buffer_free = gl_buffer_free,                       \
-    .program_new = gl_program_new, .program_free = gl_program_free, .clear = gl_clear, .draw = gl_draw,                \
-    .dispatch = gl_dispatch
+    .texture_reduce = gl_texture_reduce, .buffer_new = gl_buffer_new, .buffer_write = gl_buffer_write,                 \
+    .buffer_free = gl_buffer_free, .program_new = gl_program_new, .program_free = gl_program_free, .clear = gl_clear,  \
+    .draw = gl_draw, .dispatch = gl_dispatch
 
 const drw_backend gl_backend = {.name = "gl", .open = gl_open, SHARED_FUNCTIONS};
 const drw_backend gles_backend = {.name = "gles", .open = gles_open, SHARED_FUNCTIONS};

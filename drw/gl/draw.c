@@ -45,17 +45,32 @@ static void set_state(gl_device *gl, uint32_t state)
     }
 }
 
-static void make_samplers(gl_device *gl)
+static GLint wrapping(uint32_t flags, uint32_t repeat, uint32_t mirror)
 {
-    glGenSamplers(G_N_ELEMENTS(gl->samplers), gl->samplers);
-    for (unsigned i = 0; i < G_N_ELEMENTS(gl->samplers); i++) {
-        GLint filter = i & 1 ? GL_NEAREST : GL_LINEAR, wrap = i & 2 ? GL_REPEAT : GL_CLAMP_TO_EDGE;
-        glSamplerParameteri(gl->samplers[i], GL_TEXTURE_MIN_FILTER, filter);
-        glSamplerParameteri(gl->samplers[i], GL_TEXTURE_MAG_FILTER, filter);
-        glSamplerParameteri(gl->samplers[i], GL_TEXTURE_WRAP_S, wrap);
-        glSamplerParameteri(gl->samplers[i], GL_TEXTURE_WRAP_T, wrap);
-        glSamplerParameteri(gl->samplers[i], GL_TEXTURE_WRAP_R, wrap);
-    }
+    return flags & (GESSO_REPEAT | repeat) ? GL_REPEAT : flags & mirror ? GL_MIRRORED_REPEAT : GL_CLAMP_TO_EDGE;
+}
+
+/* The lowest flag, which samplers have no other use for, stands for mipmaps. */
+enum { MIPMAPS = 1, ANISOTROPY = 8 };
+
+static GLuint find_sampler(gl_device *gl, uint32_t flags)
+{
+    GLuint *name = &gl->samplers[flags % G_N_ELEMENTS(gl->samplers)];
+    if (*name)
+        return *name;
+    GLint far = flags & GESSO_NEAREST ? flags & MIPMAPS ? GL_NEAREST_MIPMAP_NEAREST : GL_NEAREST
+                : flags & MIPMAPS     ? GL_LINEAR_MIPMAP_LINEAR
+                                      : GL_LINEAR;
+    glGenSamplers(1, name);
+    glSamplerParameteri(*name, GL_TEXTURE_MIN_FILTER, far);
+    glSamplerParameteri(*name, GL_TEXTURE_MAG_FILTER, flags & (GESSO_NEAREST | DRW_CRISP) ? GL_NEAREST : GL_LINEAR);
+    glSamplerParameteri(*name, GL_TEXTURE_WRAP_S, wrapping(flags, DRW_REPEAT_X, DRW_MIRROR_X));
+    glSamplerParameteri(*name, GL_TEXTURE_WRAP_T, wrapping(flags, DRW_REPEAT_Y, DRW_MIRROR_Y));
+    glSamplerParameteri(*name, GL_TEXTURE_WRAP_R, wrapping(flags, 0, 0));
+    if (far == GL_LINEAR_MIPMAP_LINEAR && !(flags & DRW_CRISP) && !gl->base.software &&
+        epoxy_has_gl_extension("GL_EXT_texture_filter_anisotropic"))
+        glSamplerParameterf(*name, GL_TEXTURE_MAX_ANISOTROPY_EXT, ANISOTROPY);
+    return *name;
 }
 
 static void make_vertex_arrays(gl_device *gl)
@@ -80,7 +95,6 @@ static void make_vertex_arrays(gl_device *gl)
 void gl_state_init(gl_device *gl)
 {
     gl->framebuffers = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    make_samplers(gl);
     make_vertex_arrays(gl);
     glGenBuffers(2, gl->blocks);
     for (GLuint i = 0; i < 2; i++) {
@@ -112,15 +126,15 @@ void gl_state_clear(gl_device *gl)
         g_byte_array_unref(gl->cache.blocks[i]);
 }
 
-static void attach(GLenum point, const drw_texture *texture, size_t layer)
+static void attach(GLenum point, const drw_texture *texture, const drw_target *target)
 {
     const gl_texture *own = (const gl_texture *)texture;
     if (own->kind == GL_TEXTURE_2D_ARRAY)
-        glFramebufferTextureLayer(GL_FRAMEBUFFER, point, own->name, 0, (GLint)layer);
+        glFramebufferTextureLayer(GL_FRAMEBUFFER, point, own->name, (GLint)target->level, (GLint)target->layer);
     else
         glFramebufferTexture2D(GL_FRAMEBUFFER, point,
-                               texture->cube ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)layer : GL_TEXTURE_2D,
-                               own->name, 0);
+                               texture->cube ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)target->layer : GL_TEXTURE_2D,
+                               own->name, (GLint)target->level);
 }
 
 static GLuint make_framebuffer(gl_device *gl, const drw_target *target)
@@ -131,10 +145,10 @@ static GLuint make_framebuffer(gl_device *gl, const drw_target *target)
     GLsizei count = 0;
     for (; count < DRW_MAX_COLORS && target->colors[count]; count++) {
         points[count] = GL_COLOR_ATTACHMENT0 + (GLenum)count;
-        attach(points[count], target->colors[count], target->layer);
+        attach(points[count], target->colors[count], target);
     }
     if (target->depth)
-        attach(GL_DEPTH_ATTACHMENT, target->depth, target->layer);
+        attach(GL_DEPTH_ATTACHMENT, target->depth, target);
     glDrawBuffers(MAX(count, 1), points);
     return gl->cache.framebuffer;
 }
@@ -187,8 +201,9 @@ static void bind_sampler(gl_device *gl, GLuint unit, const drw_sampler *sampler)
         glActiveTexture(GL_TEXTURE0 + unit);
         glBindTexture(texture ? texture->kind : GL_TEXTURE_BUFFER, gl->cache.textures[unit] = name);
     }
-    bool nearest = sampler->flags & GESSO_NEAREST || !texture || !can_filter(gl, texture->base.format);
-    GLuint filter = gl->samplers[(nearest ? 1 : 0) | (sampler->flags & GESSO_REPEAT ? 2 : 0)];
+    GLuint filter =
+        find_sampler(gl, sampler->flags | (texture && can_filter(gl, texture->base.format) ? 0 : GESSO_NEAREST) |
+                             (texture && texture->base.levels > 1 ? MIPMAPS : 0));
     if (gl->cache.samplers[unit] != filter)
         glBindSampler(unit, gl->cache.samplers[unit] = filter);
 }
@@ -220,7 +235,7 @@ static void bind_inputs(gl_device *gl, const drw_bindings *bindings)
     for (GLuint i = 0; i < DRW_MAX_BUFFERS && bindings->buffers[i]; i++)
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, i, buffer_name(bindings->buffers[i]));
     for (GLuint i = 0; i < DRW_MAX_STORAGE && bindings->storage[i]; i++)
-        glBindImageTexture(i, ((const gl_texture *)bindings->storage[i])->name, 0, GL_FALSE, 0, GL_WRITE_ONLY,
+        glBindImageTexture(i, ((const gl_texture *)bindings->storage[i])->name, 0, GL_TRUE, 0, GL_READ_WRITE,
                            gl_internal_format(bindings->storage[i]->format));
 }
 
@@ -246,12 +261,12 @@ static void bind_geometry(gl_device *gl, const drw_draw *draw)
                  GL_STREAM_DRAW);
 }
 
-void gl_clear(drw_device *device, const drw_target *target, const float *color)
+void gl_clear(drw_device *device, const drw_target *target, const rect *region, const float *color)
 {
     gl_device *gl = (gl_device *)device;
     const drw_texture *any = drw_target_texture(target);
     gl_bind_target(gl, target);
-    set_scissor(gl, (rect){0, 0, any->width, any->height});
+    set_scissor(gl, region ? *region : (rect){0, 0, any->width, any->height});
     set_state(gl, GESSO_DEPTH_WRITE);
     for (GLint i = 0; i < DRW_MAX_COLORS && target->colors[i]; i++) {
         if (drw_format_is_integer(target->colors[i]->format))
@@ -297,6 +312,8 @@ void gl_draw(drw_device *device, const drw_draw *draw)
 
     for (size_t i = 0; i < draw->command_count; i++)
         submit(gl, draw, &draw->commands[i]);
+    if (draw->bindings.storage[0])
+        glMemoryBarrier(GL_ALL_BARRIER_BITS);
 }
 
 void gl_dispatch(drw_device *device, const drw_bindings *bindings, const uint32_t groups[3])

@@ -37,7 +37,8 @@ typedef struct {
     EGLDisplay display;
     EGLContext context;
     GHashTable *framebuffers; /* By the bytes of a drw_target. */
-    GLuint samplers[4], blocks[2], placements, mesh_array, empty_array;
+    GLuint samplers[512];     /* By their flags, once they are used. */
+    GLuint blocks[2], placements, mesh_array, empty_array;
     gl_cache cache;
 } gl_device;
 
@@ -49,7 +50,9 @@ GLenum gl_internal_format(gesso_format format);
 drw_texture *gl_texture_new(drw_device *device, const drw_texture *desc, const void *pixels);
 void gl_texture_free(drw_device *device, drw_texture *texture);
 void gl_texture_write(drw_device *device, drw_texture *texture, rect region, const void *pixels);
-void gl_texture_read(drw_device *device, drw_texture *texture, rect region, gesso_format format, void *pixels);
+void gl_texture_read(drw_device *device, drw_texture *texture, size_t layer, rect region, gesso_format format,
+                     void *pixels);
+void gl_texture_reduce(drw_device *device, drw_texture *texture);
 drw_buffer *gl_buffer_new(drw_device *device, const drw_buffer *desc, const void *data);
 void gl_buffer_write(drw_device *device, drw_buffer *buffer, size_t offset, size_t size, const void *data);
 void gl_buffer_free(drw_device *device, drw_buffer *buffer);
@@ -61,7 +64,7 @@ void gl_state_init(gl_device *gl);
 void gl_state_clear(gl_device *gl);
 void gl_bind_target(gl_device *gl, const drw_target *target);
 void gl_forget_texture(gl_device *gl, const drw_texture *texture, GLuint name);
-void gl_clear(drw_device *device, const drw_target *target, const float *color);
+void gl_clear(drw_device *device, const drw_target *target, const rect *region, const float *color);
 void gl_draw(drw_device *device, const drw_draw *draw);
 void gl_dispatch(drw_device *device, const drw_bindings *bindings, const uint32_t groups[3]);
 

@@ -27,7 +27,7 @@ GLenum gl_internal_format(gesso_format format)
     return formats[format].internal;
 }
 
-drw_texture *gl_texture_new(drw_device *device, const drw_texture *desc, const void *pixels)
+drw_texture *gl_texture_new(drw_device *device G_GNUC_UNUSED, const drw_texture *desc, const void *pixels)
 {
     gl_texture *texture = g_new(gl_texture, 1);
     texture->base = *desc;
@@ -40,14 +40,18 @@ drw_texture *gl_texture_new(drw_device *device, const drw_texture *desc, const v
     glActiveTexture(GL_SCRATCH_UNIT);
     glBindTexture(texture->kind, texture->name);
     if (desc->layers && !desc->cube)
-        glTexStorage3D(texture->kind, 1, internal, desc->width, desc->height, desc->layers);
+        glTexStorage3D(texture->kind, MAX(desc->levels, 1), internal, desc->width, desc->height, desc->layers);
     else
-        glTexStorage2D(texture->kind, 1, internal, desc->width, desc->height);
+        glTexStorage2D(texture->kind, MAX(desc->levels, 1), internal, desc->width, desc->height);
     if (pixels && desc->layers)
         glTexSubImage3D(texture->kind, 0, 0, 0, 0, desc->width, desc->height, desc->layers,
                         formats[desc->format].channels, formats[desc->format].type, pixels);
-    else if (pixels)
-        gl_texture_write(device, &texture->base, (rect){0, 0, desc->width, desc->height}, pixels);
+    for (int level = 0; pixels && !desc->layers && level < MAX(desc->levels, 1); level++) {
+        int width = drw_level_side(desc->width, (size_t)level), height = drw_level_side(desc->height, (size_t)level);
+        glTexSubImage2D(GL_TEXTURE_2D, level, 0, 0, width, height, formats[desc->format].channels,
+                        formats[desc->format].type, pixels);
+        pixels = (const char *)pixels + drw_format_size(desc->format) * (size_t)width * (size_t)height;
+    }
     return &texture->base;
 }
 
@@ -95,15 +99,24 @@ static bool reads_directly(gesso_format format)
     return (GLenum)channels == formats[format].channels && (GLenum)type == formats[format].type;
 }
 
-void gl_texture_read(drw_device *device, drw_texture *texture, rect region, gesso_format format, void *pixels)
+void gl_texture_read(drw_device *device, drw_texture *texture, size_t layer, rect region, gesso_format format,
+                     void *pixels)
 {
     gl_device *gl = (gl_device *)device;
-    gl_bind_target(gl, &(drw_target){.colors = {texture}});
+    gl_bind_target(gl, &(drw_target){.colors = {texture}, .layer = layer});
     if (gl->es && !reads_directly(format))
         read_and_pack(region, format, pixels);
     else
         glReadPixels(region.x0, region.y0, rect_width(region), rect_height(region), formats[format].channels,
                      formats[format].type, pixels);
+}
+
+void gl_texture_reduce(drw_device *device G_GNUC_UNUSED, drw_texture *texture)
+{
+    const gl_texture *own = (const gl_texture *)texture;
+    glActiveTexture(GL_SCRATCH_UNIT);
+    glBindTexture(own->kind, own->name);
+    glGenerateMipmap(own->kind);
 }
 
 drw_buffer *gl_buffer_new(drw_device *device G_GNUC_UNUSED, const drw_buffer *desc, const void *data)

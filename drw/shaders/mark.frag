@@ -2,6 +2,10 @@
 
 void main()
 {
-    if (!any(equal(texelFetch(batches, ivec2(gl_FragCoord.xy), 0), uvec4(gesso.batch))))
-        discard;
+    uvec4 shares, sources;
+    gesso_load_fragments(shares, sources);
+    bvec4 found;
+    for (int i = 0; i < 4; i++)
+        found[i] = gesso_is_in_batch(shares[i]);
+    gl_FragDepth = any(found) ? 0.5 : 0.0;
 }

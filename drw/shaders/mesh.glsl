@@ -10,17 +10,31 @@ struct gesso_vertex {
     vec3 normal;    // Likewise. Zero if the mesh has none.
     vec3 local;     // In the mesh's own space.
     vec2 uv;
+    vec2 second_uv;
     vec4 vertex_color;
     vec4 color;     // The material's base colour factor.
     uint object;    // The node's index.
     uint material;
+    uvec2 gesso_tangents;
+};
+
+// How a surface changes from one pixel to the next.
+struct gesso_change {
+    vec3 position;
+    vec3 local;
+    vec2 uv;
+    vec2 second_uv;
 };
 
 struct gesso_surface {
     vec3 position;
     vec3 normal;  // On the side that is seen.
+    vec3 tangent;
+    vec3 bitangent;
+    vec3 face_normal;
     vec3 local;
     vec2 uv;
+    vec2 second_uv;
     vec4 vertex_color;
     vec4 color;
     uint object;
@@ -29,6 +43,10 @@ struct gesso_surface {
     float depth;  // Along the view axis.
     vec2 pixel;   // Where in the framebuffer it is being shaded.
     bool front;
+    float scale;  // Of the mesh in the world.
+    gesso_change dx, dy;
+    vec3 gesso_weights;
+    int gesso_values;
 };
 
 struct gesso_instance {
@@ -37,7 +55,8 @@ struct gesso_instance {
     uint corners;
     vec4 color;
     vec3 center;
-    uvec2 ids;
+    int values;
+    uvec4 ids;  // The object and the material; the offset and the stride of its attributes.
 };
 
 const uint GESSO_NO_NORMAL = 0x80008000u;
@@ -48,10 +67,9 @@ gesso_instance gesso_load_instance(uint index)
     mat3x4 rows = mat3x4(uintBitsToFloat(texelFetch(gesso_instances, at)),
                          uintBitsToFloat(texelFetch(gesso_instances, at + 1)),
                          uintBitsToFloat(texelFetch(gesso_instances, at + 2)));
-    uvec4 words = texelFetch(gesso_instances, at + 3);
+    uvec4 words = texelFetch(gesso_instances, at + 3), more = texelFetch(gesso_instances, at + 4);
     return gesso_instance(rows, words.x, words.y, vec4(unpackHalf2x16(words.z), unpackHalf2x16(words.w)),
-                          uintBitsToFloat(texelFetch(gesso_instances, at + 4).xyz),
-                          texelFetch(gesso_instances, at + 5).xy);
+                          uintBitsToFloat(more.xyz), int(more.w), texelFetch(gesso_instances, at + 5));
 }
 
 vec3 gesso_unpack_normal(uint bits)
@@ -90,15 +108,13 @@ vec3 position(gesso_vertex v);
 gesso_vertex gesso_make_vertex(gesso_instance instance, uint index, uvec4 bits)
 {
     vec3 stored = uintBitsToFloat(bits.xyz);
+    int at = int(index * instance.ids.w + instance.ids.z);
+    uvec4 first = texelFetch(gesso_attributes, at), second = texelFetch(gesso_attributes, instance.ids.w == 2u ? at + 1 : 1);
     gesso_vertex v = gesso_vertex(vec4(stored, 1.0) * instance.rows,
                                   gesso_unit(gesso_unpack_normal(bits.w) * gesso_normal_matrix(instance.rows)),
-                                  stored + instance.center, vec2(0.0), vec4(1.0), instance.color, instance.ids.x,
-                                  instance.ids.y);
-#ifdef GESSO_HAS_ATTRIBUTES
-    uvec4 attributes = texelFetch(gesso_attributes, int(index));
-    v.uv = uintBitsToFloat(attributes.xy);
-    v.vertex_color = vec4(unpackHalf2x16(attributes.z), unpackHalf2x16(attributes.w));
-#endif
+                                  stored + instance.center, uintBitsToFloat(first.xy), uintBitsToFloat(second.xy),
+                                  vec4(unpackHalf2x16(first.z), unpackHalf2x16(first.w)), instance.color,
+                                  instance.ids.x, instance.ids.y, second.zw);
 #ifdef GESSO_HAS_POSITION
     v.position = position(v);
 #endif

@@ -2,6 +2,6 @@
 
 void main()
 {
-    vec4 codes = texelFetch(source, ivec2(gl_FragCoord.xy), 0);
+    vec4 codes = texelFetch(source, ivec2(gl_FragCoord.xy), level);
     color = vec4(gesso_srgb_decode(codes.rgb), codes.a);
 }

@@ -13,6 +13,7 @@ struct gesso_view {
     float aperture;
     float focus_distance;
     int round;
+    vec3 origin;            // Of render space, in the world.
 
     // The rest is the host's own.
     vec2 depth_terms;
@@ -26,6 +27,7 @@ struct gesso_view {
     ivec4 texels_per_pixel;
     ivec2 first_texel;
     int tap_count;
+    int veil;
 } gesso;
 
 // These come as texels, because llvmpipe takes ten times as long to compile and to run a read from a uniform block.
@@ -49,15 +51,15 @@ void gesso_load_view()
     ivec4 tile = ivec4(texelFetch(gesso_view_texels, 19));
     gesso = gesso_view(gesso_view_matrix(0), gesso_view_matrix(4), gesso_view_floats(8), gesso_view_floats(9),
                        gesso_view_floats(10), frame.xy, frame.z, frame.w, lens.x, lens.y, lens.z, int(lens.w),
-                       raster.xy, raster.z, raster.w, gesso_view_floats(14), gesso_view_floats(15),
+                       gesso_view_floats(20).xyz, raster.xy, raster.z, raster.w, gesso_view_floats(14), gesso_view_floats(15),
                        gesso_view_floats(16), uintBitsToFloat(quad.xyz), quad.w,
-                       ivec4(texelFetch(gesso_view_texels, 18)), tile.xy, tile.z);
+                       ivec4(texelFetch(gesso_view_texels, 18)), tile.xy, tile.z, tile.w);
 }
 
 // Its offset in pixels; then, packed, its offset in texels and its weight.
 vec4 gesso_tap(int index)
 {
-    return gesso_view_floats(20 + index);
+    return gesso_view_floats(21 + index);
 }
 
 #define main gesso_main

@@ -30,6 +30,7 @@ gesso_context *gesso_context_new(const gesso_context_desc *desc)
 {
     if (!desc || desc->abi_version < 1 || desc->abi_version > GESSO_ABI_VERSION)
         return NULL;
+    drw_prepare_drivers();
     gesso_context *context = g_new0(gesso_context, 1);
     abi_read(ABI_CONTEXT, desc->abi_version, desc, 0, &context->desc);
     context->home = context->desc.home ? g_canonicalize_filename(context->desc.home, NULL) : find_home();

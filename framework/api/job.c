@@ -6,12 +6,18 @@
 
 #include <string.h>
 
+bool job_check_frames(const job *self, const char *output, GError **error)
+{
+    g_autofree char *one = frames_path(output, "", 1), *two = frames_path(output, "", 2);
+    return self->frames->len == 1 || strcmp(one, two) != 0 ||
+           FAIL(error, GESSO_ERROR_USAGE, "%s: with several frames, the output needs #### for the frame", output);
+}
+
 /* No file may be written twice. `paths` has, for each so far, the input that goes there. */
 static bool check_names(const job *self, const char *output, GHashTable *paths, GError **error)
 {
-    g_autofree char *one = frames_path(output, "", 1), *two = frames_path(output, "", 2);
-    if (self->frames->len > 1 && strcmp(one, two) == 0)
-        return FAIL(error, GESSO_ERROR_USAGE, "%s: with several frames, the output needs #### for the frame", output);
+    if (!job_check_frames(self, output, error))
+        return false;
     for (const char *const *input = self->given.inputs; *input; input++) {
         g_autofree char *named = frames_path(output, *input, g_array_index(self->frames, int32_t, 0));
         char *path = g_canonicalize_filename(named, NULL);
@@ -59,6 +65,18 @@ unsigned job_abilities(const job *self)
     for (unsigned i = 0; i < self->destinations->len; i++)
         abilities |= ((const destination *)self->destinations->pdata[i])->abilities;
     return abilities;
+}
+
+layered_image *job_read(const job *self, const char *path, image_read_options options, GError **error)
+{
+    g_autoptr(GPtrArray) warnings = options.warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(layered_image) image = spaces_read_image(&self->settings->spaces, path, &options, error);
+    return image && context_warn_all(self->context, warnings, error) ? g_steal_pointer(&image) : NULL;
+}
+
+char *job_input_path(const job *self, const char *input, int32_t frame)
+{
+    return self->given.frames ? frames_path(input, input, frame) : g_strdup(input);
 }
 
 static void add_metadata(layered_image *image, const tree *given)

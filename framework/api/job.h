@@ -20,8 +20,17 @@ bool job_init(job *self, gesso_context *context, const profile_settings *setting
 void job_clear(job *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_clear)
 
+/* Whether each frame has a file of its own under this name. */
+bool job_check_frames(const job *self, const char *output, GError **error);
+
 /* What any of its formats can hold. */
 unsigned job_abilities(const job *self);
+
+/* An input image, after its warnings. */
+layered_image *job_read(const job *self, const char *path, image_read_options options, GError **error);
+
+/* With the frame for ####, if the job has frames. The caller frees it. */
+char *job_input_path(const job *self, const char *input, int32_t frame);
 
 /* Gives the image of a frame. An input's frames come in order, and `first` marks the start. */
 typedef layered_image *job_source(void *user, const char *input, int32_t frame, bool first, GError **error);

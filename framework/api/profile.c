@@ -1,6 +1,7 @@
 #include "framework/api/profile.h"
 
 #include "base/file.h"
+#include "framework/material/from_yaml.h"
 #include "framework/profile/display.h"
 #include "framework/profile/nearest.h"
 
@@ -135,6 +136,17 @@ bool gesso_profile_set(gesso_profile *profile, const char *key, const char *yaml
     return value != NULL;
 }
 
+static bool check_graphs(const profile_settings *settings, GError **error)
+{
+    for (size_t i = 0; i < tree_count(settings->keys.graphs.node); i++) {
+        tree *nodes = tree_item(settings->keys.graphs.node, i);
+        g_autoptr(material_graph) graph = NULL;
+        if (!tree_is_unset(nodes) && !(graph = graph_from_yaml(nodes, &settings->spaces.materials, error)))
+            return false;
+    }
+    return true;
+}
+
 profile_settings *profile_resolve(const gesso_profile *profile, const plugin **engine, GError **error)
 {
     g_autoptr(profile_settings) settings = settings_new(profile->merged, error);
@@ -150,8 +162,9 @@ profile_settings *profile_resolve(const gesso_profile *profile, const plugin **e
         g_autofree char *where = tree_where(name->node);
         g_prefix_error(error, "%s: ", where);
     }
-    return *engine && settings_read_params(settings, name->text, (*engine)->specs, error) ? g_steal_pointer(&settings)
-                                                                                          : NULL;
+    bool fine = *engine && settings_read_params(settings, name->text, (*engine)->specs, error) &&
+                settings_read_passes(settings, (*engine)->engine.passes, error) && check_graphs(settings, error);
+    return fine ? g_steal_pointer(&settings) : NULL;
 }
 
 /* Opens the ICC profiles and the look-up tables that any output would. A rule's pattern matches itself. */

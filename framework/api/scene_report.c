@@ -1,6 +1,8 @@
 /* What `gesso info` says of a scene. */
-#include "framework/api/context.h"
+#include "framework/api/profile.h"
 #include "framework/scene/placement.h"
+#include "framework/stage/names.h"
+#include "imbuf/cryptomatte.h"
 
 static json_t *vector_json(vec3 v)
 {
@@ -12,14 +14,40 @@ static json_t *name_or_null(const char *name)
     return name ? json_string(name) : json_null();
 }
 
+static json_t *named_matte(const char *name)
+{
+    return json_pack("{ss so}", "name", name, "id", json_sprintf("%08x", cryptomatte_id(name)));
+}
+
+static void report_mattes(const scene *self, const matte_names *names, const GArray *placements, json_t *report)
+{
+    json_t *objects = json_array(), *materials = json_array(), *assets = json_array();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < self->node_count; i++) {
+        const scene_node *node = &self->nodes[i];
+        json_t *object = named_matte(names->objects[i]);
+        json_object_update_new(object,
+                               json_pack("{ss so so}", "asset", names->assets[i], "parent",
+                                         name_or_null(node->parent < 0 ? NULL : names->objects[node->parent]), "mesh",
+                                         name_or_null(node->mesh < 0 ? NULL : self->meshes[node->mesh].name)));
+        json_array_append_new(objects, object);
+        if (node->mesh >= 0 && g_hash_table_add(seen, (void *)names->assets[i]))
+            json_array_append_new(assets, named_matte(names->assets[i]));
+    }
+    bool has_default = false;
+    for (unsigned i = 0; i < placements->len; i++)
+        has_default |=
+            (size_t)g_array_index(placements, scene_placement, i).primitive->material + 1 == self->material_count;
+    for (size_t i = 0; i + !has_default < self->material_count; i++)
+        json_array_append_new(materials, named_matte(names->materials[i]));
+    json_object_update_new(report,
+                           json_pack("{so so so}", "materials", materials, "objects", objects, "assets", assets));
+}
+
 static void report_nodes(const scene *self, json_t *report)
 {
-    json_t *objects = json_array(), *cameras = json_array(), *lights = json_array();
+    json_t *cameras = json_array(), *lights = json_array();
     for (const scene_node *node = self->nodes; node < self->nodes + self->node_count; node++) {
-        json_array_append_new(objects,
-                              json_pack("{ss so so}", "name", node->name, "parent",
-                                        name_or_null(node->parent < 0 ? NULL : self->nodes[node->parent].name), "mesh",
-                                        name_or_null(node->mesh < 0 ? NULL : self->meshes[node->mesh].name)));
         if (node->camera >= 0)
             json_array_append_new(cameras,
                                   json_pack("{ss ss}", "name", node->name, "type",
@@ -29,7 +57,7 @@ static void report_nodes(const scene *self, json_t *report)
                                                     scene_light_kinds[self->lights[node->light].kind], "intensity",
                                                     self->lights[node->light].intensity));
     }
-    json_object_set_new(report, "objects", objects);
+
     json_object_set_new(report, "cameras", cameras);
     json_object_set_new(report, "lights", lights);
 }
@@ -50,9 +78,6 @@ static void report_lists(const scene *self, json_t *report)
     list = new_list(report, "animations");
     for (const scene_animation *clip = self->animations; clip < self->animations + self->animation_count; clip++)
         json_array_append_new(list, json_pack("{ss sf}", "name", clip->name, "seconds", clip->end));
-    list = new_list(report, "materials");
-    for (size_t i = 0; i + 1 < self->material_count; i++)
-        json_array_append_new(list, json_pack("{ss}", "name", self->materials[i].name));
     list = new_list(report, "images");
     for (size_t i = 0; i < self->image_count; i++)
         json_array_append_new(list, json_pack("{ss}", "name", self->images[i].name));
@@ -82,11 +107,18 @@ static json_t *report_geometry(const scene *self, const GArray *placements)
                      json_pack("{so so}", "min", vector_json(bounds.min), "max", vector_json(bounds.max)));
 }
 
-char *gesso_scene_json(gesso_context *context, const char *path)
+char *gesso_scene_json(const gesso_profile *profile, const char *path)
 {
-    GError **error = context_error(context);
-    g_autoptr(scene) self = scene_load(path, error);
-    if (!self || !context_warn_all(context, self->warnings, error))
+    GError **error = context_error(profile->context);
+    const plugin *engine;
+    g_autoptr(profile_settings) settings = profile_resolve(profile, &engine, error);
+    g_autoptr(scene) self = settings ? scene_load(path, error) : NULL;
+    if (!self)
+        return NULL;
+    looks *rules = looks_new(self, settings, self->warnings);
+    g_autoptr(matte_names) names = matte_names_new(self, rules);
+    looks_free(rules);
+    if (!context_warn_all(profile->context, self->warnings, error))
         return NULL;
     g_autofree bool *members = scene_set_members(self, self->default_set);
     g_autoptr(GArray) placements = scene_placements(self, members, error);
@@ -94,6 +126,7 @@ char *gesso_scene_json(gesso_context *context, const char *path)
         return NULL;
     json_t *report = report_geometry(self, placements);
     report_lists(self, report);
+    report_mattes(self, names, placements, report);
     report_nodes(self, report);
     return json_finish(report);
 }

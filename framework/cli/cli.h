@@ -13,18 +13,24 @@ typedef struct {
     gesso_context *context;
     char **arguments; /* What follows the command, up to NULL. */
     unsigned argument_count;
-    char *profile, *engine, *frames;
-    char **settings, **outputs;
-    gboolean json, strict;
+    char *profile, *engine, *frames, *layer;
+    char **settings, **outputs, **pixels;
+    gboolean json, strict, list, preview;
 } invocation;
 
 /* Each returns the exit status. */
 int command_render(const invocation *call);
 int command_convert(const invocation *call);
+int command_comp(const invocation *call);
+int command_matte(const invocation *call);
 int command_profile(const invocation *call);
 int command_engines(const invocation *call);
 int command_devices(const invocation *call);
 int command_info(const invocation *call);
+
+/* Makes a profile of this name with -e and -s laid over it, and returns an exit status. */
+int stack_profile(const invocation *call, const char *name, gesso_profile **profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
 
 /* terminal.c: all that goes to standard error. The last two print a failure, and return its exit status. */
 void terminal_warning(void *user, const char *message);

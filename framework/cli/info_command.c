@@ -41,5 +41,8 @@ static void print_scene(json_t *scene)
 
 int command_info(const invocation *call)
 {
-    return report_print(call, report_parse(gesso_scene_json(call->context, call->arguments[0])), print_scene);
+    g_autoptr(gesso_profile) profile = NULL;
+    int status = stack_profile(call, call->profile, &profile);
+    return status ? status
+                  : report_print(call, report_parse(gesso_scene_json(profile, call->arguments[0])), print_scene);
 }

@@ -19,7 +19,13 @@ static const command commands[] = {
     {"convert", "IMAGE... -o OUTPUT", "Take images through the colour pipeline, and resize them",
      "gesso convert shot.exr -s color.view=agx -s convert.scale=0.5 -o shot.jpg", " profile set frames output strict ",
      1, G_MAXUINT, command_convert},
-    {"info", "SCENE", "Say what a scene holds", "gesso info shot.glb --json", " json strict ", 1, 1, command_info},
+    {"matte", "IMAGE.exr (--list | PATTERN... -o OUTPUT | --preview -o OUTPUT)",
+     "List or extract the Cryptomattes of an EXR", "gesso matte shot.exr --layer CryptoMaterial 'oak*' -o oak.png",
+     " layer list pixel preview set frames output json strict ", 1, G_MAXUINT, command_matte},
+    {"comp", "GRAPH.yaml -o OUTPUT", "Run a graph of compositing nodes",
+     "gesso comp regrade.yaml -f 1-48 -o 'graded.####.png'", " profile set frames output strict ", 1, 1, command_comp},
+    {"info", "SCENE", "Say what a scene holds", "gesso info shot.glb --json", " profile set json strict ", 1, 1,
+     command_info},
     {"engines", "[NAME]", "List the engines with their parameters, or why they are refused", "gesso engines --json",
      " json ", 0, 1, command_engines},
     {"devices", "", "List what device.index can choose", "gesso devices", " json ", 0, 0, command_devices},
@@ -48,6 +54,12 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
         {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->outputs,
          "A .png, .exr, .jpg, .webp, .tif or .hdr path, with #### for the frame and {scene}. It may be repeated",
          "OUTPUT"},
+        {"layer", 0, 0, G_OPTION_ARG_FILENAME, &call->layer,
+         "Such as CryptoMaterial. Unset, the first that has the names", "NAME"},
+        {"list", 0, 0, G_OPTION_ARG_NONE, &call->list, "Print the names: all, or those that are picked", NULL},
+        {"pixel", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->pixels,
+         "Pick what covers most of a pixel, counted from the top left. It may be repeated", "X,Y"},
+        {"preview", 0, 0, G_OPTION_ARG_NONE, &call->preview, "Write all mattes in false colour", NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, "Print JSON", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &call->strict, "Fail on a warning", NULL},
     };
@@ -93,6 +105,8 @@ static int run(const command *chosen, int argc, char **argv)
     g_strfreev(call.arguments);
     g_strfreev(call.settings);
     g_strfreev(call.outputs);
+    g_strfreev(call.pixels);
+    g_free(call.layer);
     g_free(call.profile);
     g_free(call.engine);
     g_free(call.frames);

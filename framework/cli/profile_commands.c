@@ -5,10 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
-
-/* Returns an exit status. */
-static int stack_profile(const invocation *call, const char *name, gesso_profile **profile)
+int stack_profile(const invocation *call, const char *name, gesso_profile **profile)
 {
     for (char **setting = call->settings; setting && *setting; setting++)
         if (!strchr(*setting, '='))
@@ -40,6 +37,11 @@ int command_render(const invocation *call)
 int command_convert(const invocation *call)
 {
     return run_job(call, gesso_convert);
+}
+
+int command_comp(const invocation *call)
+{
+    return run_job(call, gesso_comp);
 }
 
 static void print_key_table(const json_t *specs, bool with_scopes)

@@ -11,9 +11,14 @@ static void append_value(GByteArray *key, const setting *value)
 }
 
 /* What a draw with this look depends on, the costliest to change first: the program, the images, then the numbers. */
-static GBytes *batch_key(const engine_shader *shader, int split, const look *each)
+static GBytes *batch_key(const engine_shader *shader, int split, const look *each, const stage *shown)
 {
     GByteArray *key = g_byte_array_new();
+    if (shader->desc.uses_material) {
+        const struct drw_code *code = &shown->materials->materials[each->material].code[DRW_SURFACE_CODE];
+        g_byte_array_append(key, (const uint8_t *)code->key, (unsigned)strlen(code->key));
+        g_byte_array_append(key, (const uint8_t *)&code->group, sizeof code->group);
+    }
     for (int rank = 0; rank < 3; rank++) {
         for (size_t i = 0; i < shader->input_count; i++) {
             const gesso_variable *input = &shader->desc.inputs[i];
@@ -47,7 +52,8 @@ static batch_list *make_list(const engine *self, uint32_t shader, int split)
     g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(keyed_look));
     for (size_t i = 0; i < count; i++)
         g_array_append_vals(
-            sorted, &(keyed_look){batch_key(self->shaders->pdata[shader], split, looks_get(shown->looks, i)), i}, 1);
+            sorted, &(keyed_look){batch_key(self->shaders->pdata[shader], split, looks_get(shown->looks, i), shown), i},
+            1);
     g_array_sort(sorted, by_key);
 
     batch_list *list = g_new(batch_list, 1);

@@ -180,7 +180,7 @@ static void unbind_framebuffer(gesso_frame *frame)
 static void clear(gesso_frame *frame)
 {
     if (begin(frame, __func__))
-        frame->engine->device->backend->clear(frame->engine->device, &frame->pass->target, NULL);
+        frame->engine->device->backend->clear(frame->engine->device, &frame->pass->target, NULL, NULL);
 }
 
 static gesso_texture attachment(gesso_frame *frame, uint32_t framebuffer, uint32_t index)

@@ -23,8 +23,8 @@ void engine_describe_canvas(const plugin *source, const profile_settings *settin
     desc->shape = (drw_shape){.position = described->position,
                               .coverage = described->coverage,
                               .space = &settings->spaces.working,
-                              .constants = g_string_free(constants, false),
-                              .has_attributes = described->flags & (GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR)};
+                              .constants = g_string_free(constants, false)};
+    desc->may_blend = described->flags & GESSO_ENGINE_BLENDING;
 }
 
 static void shader_free(engine_shader *shader)
@@ -94,6 +94,8 @@ void engine_free(engine *self)
     }
     for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
         drw_target_free(self->device, &self->framebuffers[i].target);
+    for (size_t i = 0; i < self->plugin->pass_count; i++)
+        drw_texture_free(self->device, self->pass_sums[i]);
     g_hash_table_foreach(self->images, free_image, self->device);
     g_hash_table_unref(self->images);
     handles_free(&self->handles);
@@ -109,6 +111,9 @@ void engine_set_stage(engine *self, const stage *shown)
 {
     g_ptr_array_set_size(self->batch_lists, 0);
     self->stage = shown;
+    self->features = 0;
+    for (size_t i = 0; shown && shown->materials && i < shown->scene->material_count; i++)
+        self->features |= shown->materials->materials[i].features;
 }
 
 static bool make_framebuffer(gesso_frame *frame, const gesso_framebuffer_desc *desc, drw_target *target)
@@ -140,9 +145,8 @@ drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index)
     drw_target *target = &framebuffer->target;
     if (!drw_target_texture(target) && !make_framebuffer(frame, &self->plugin->engine.framebuffers[index], target))
         return NULL;
-    for (target->layer = 0; !framebuffer->ready && target->layer < drw_texture_layers(drw_target_texture(target));
-         target->layer++)
-        self->device->backend->clear(self->device, target, NULL);
+    if (!framebuffer->ready)
+        drw_clear(self->device, *target);
     framebuffer->ready = true;
     return target;
 }
@@ -160,8 +164,9 @@ handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind)
     return found;
 }
 
-static gesso_frame_info describe_frame(const drw_canvas *canvas, const drw_shot *shot)
+static gesso_frame_info describe_frame(const engine *self, const drw_shot *shot)
 {
+    const drw_canvas *canvas = self->canvas;
     vec3 origin = shot->camera.pose.origin;
     gesso_frame_info info = {.width = (uint32_t)canvas->desc.width,
                              .height = (uint32_t)canvas->desc.height,
@@ -172,6 +177,8 @@ static gesso_frame_info describe_frame(const drw_canvas *canvas, const drw_shot 
                              .origin = {origin.x, origin.y, origin.z},
                              .aperture = (float)shot->aperture,
                              .focus_distance = (float)shot->focus_distance,
+                             .passes = self->settings->passes >> HOST_PASSES,
+                             .features = self->features,
                              .linear = canvas->desc.shape.space->linear};
     color_matrix from_rec709 = color_working_from_rec709(canvas->desc.shape.space);
     for (int i = 0; i < 9; i++)
@@ -183,13 +190,27 @@ static gesso_frame_info describe_frame(const drw_canvas *canvas, const drw_shot 
     return info;
 }
 
+drw_texture *engine_pass(const engine *self, size_t index)
+{
+    const gesso_pass_desc *pass = &self->plugin->engine.passes[index];
+    return self->framebuffers[pass->framebuffer].target.colors[pass->attachment];
+}
+
+static void average_passes(engine *self)
+{
+    gesso_frame *frame = &self->frame;
+    for (size_t i = 0; i < self->plugin->pass_count && !frame->error; i++)
+        if (frame->info.passes & 1U << i && frame_framebuffer(frame, self->plugin->engine.passes[i].framebuffer))
+            drw_average(self->canvas, engine_pass(self, i), &self->pass_sums[i], &frame->error);
+}
+
 bool engine_draw(engine *self, const drw_shot *shot, GError **error)
 {
     const gesso_engine *described = &self->plugin->engine;
     gesso_frame *frame = &self->frame;
     *frame = (gesso_frame){.engine = self,
                            .open = true,
-                           .info = describe_frame(self->canvas, shot),
+                           .info = describe_frame(self, shot),
                            .passes = {{.target = self->canvas->target}},
                            .pass = frame->passes};
     for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
@@ -203,6 +224,7 @@ bool engine_draw(engine *self, const drw_shot *shot, GError **error)
         frame->call = "bind_framebuffer";
         (void)MISUSE(frame, "the draw callback returned without unbinding");
     }
+    average_passes(self);
     if (!frame->error)
         return true;
     g_propagate_prefixed_error(error, g_steal_pointer(&frame->error), "engine '%s': %s%s", described->name,

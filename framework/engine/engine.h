@@ -24,4 +24,7 @@ void engine_set_stage(engine *self, const stage *shown);
 /* Calls the engine's draw callback for the canvas's present round. */
 bool engine_draw(engine *self, const drw_shot *shot, GError **error);
 
+/* One of its own passes that was asked for, after the last round. */
+drw_texture *engine_pass(const engine *self, size_t index);
+
 #endif

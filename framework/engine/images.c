@@ -2,7 +2,7 @@
 #include "framework/engine/instance.h"
 
 #include "colormgmt/srgb.h"
-#include "drw/srgb_texture.h"
+#include "drw/image.h"
 #include "imbuf/access.h"
 
 /* One of the parameter's choices or, if it has none, white. */
@@ -51,8 +51,13 @@ static drw_texture *upload(engine *self, const imbuf *image, const color_working
     if (image->type == IMBUF_BYTE && !space)
         return self->device->backend->texture_new(self->device, &desc, image->pixels);
     if (image->type == IMBUF_BYTE && image->space.kind == COLOR_SRGB && space->linear &&
-        color_matrices_agree(color_working_from_rec709(space), color_scaling(1), 0) && is_opaque(image))
-        return drw_srgb_texture_new(self->canvas, image->width, image->height, image->pixels, error);
+        color_matrices_agree(color_working_from_rec709(space), color_scaling(1), 0) && is_opaque(image)) {
+        desc.srgb = true;
+        drw_image codes = {desc, g_memdup2(image->pixels, 4 * (size_t)image->width * (size_t)image->height), NULL};
+        if (!drw_image_upload(self->canvas, &codes, error))
+            drw_texture_free(self->device, g_steal_pointer(&codes.texture));
+        return codes.texture;
+    }
 
     g_autoptr(imbuf_access) access = imbuf_access_new(image, space, error);
     g_autoptr(imbuf) halves = access ? imbuf_access_all(access, 4, IMBUF_HALF, error) : NULL;

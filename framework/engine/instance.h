@@ -48,6 +48,8 @@ struct engine {
     void *instance;
     GPtrArray *shaders, *batch_lists, *memory;
     engine_framebuffer *framebuffers;
+    drw_texture *pass_sums[MAX_ENGINE_PASSES];
+    uint32_t features;  /* Of all the stage's materials. */
     GHashTable *images; /* Textures, by a text that says what they show. */
     handles handles;
     gesso_frame frame;

@@ -11,11 +11,13 @@ static const size_t sizes[GESSO_ABI_VERSION + 1][ABI_STRUCTS] = {
            [ABI_VARIABLE] = sizeof(gesso_variable),
            [ABI_SHADER] = sizeof(gesso_shader_desc),
            [ABI_FRAMEBUFFER] = sizeof(gesso_framebuffer_desc),
+           [ABI_PASS] = sizeof(gesso_pass_desc),
            [ABI_INPUT] = sizeof(gesso_input),
            [ABI_VIEW] = sizeof(gesso_view),
            [ABI_TEXTURE] = sizeof(gesso_texture_desc),
            [ABI_CONTEXT] = sizeof(gesso_context_desc),
-           [ABI_JOB] = sizeof(gesso_job)},
+           [ABI_JOB] = sizeof(gesso_job),
+           [ABI_MATTE] = sizeof(gesso_matte_desc)},
 };
 
 void abi_read(abi_struct kind, uint32_t version, const void *array, size_t index, void *out)

@@ -11,11 +11,13 @@ typedef enum {
     ABI_VARIABLE,
     ABI_SHADER,
     ABI_FRAMEBUFFER,
+    ABI_PASS,
     ABI_INPUT,
     ABI_VIEW,
     ABI_TEXTURE,
     ABI_CONTEXT,
     ABI_JOB,
+    ABI_MATTE,
     ABI_STRUCTS,
 } abi_struct;
 

@@ -5,6 +5,7 @@
 #include "drw/shader.h"
 #include "drw/world.h"
 #include "framework/plugin/abi.h"
+#include "framework/profile/keys.h"
 
 #include <string.h>
 
@@ -124,8 +125,12 @@ static bool check_output(const plugin *self G_GNUC_UNUSED, const gesso_variable 
            BAD(error, "it must be a float, a vector or, except in a surface shader, an int");
 }
 
-static bool check_input_totals(const gesso_variable *inputs, GError **error)
+static bool check_input_totals(const gesso_shader_desc *shader, GError **error)
 {
+    const gesso_variable *inputs = shader->inputs;
+    size_t most_samplers = shader->kind == GESSO_SHADER_SURFACE
+                               ? DRW_MAX_SAMPLERS - DRW_HOST_SLOTS - DRW_MAX_MATERIAL_IMAGES
+                               : DRW_MAX_OWN_SAMPLERS;
     size_t bytes = 0, stride, samplers = 0, buffers = 0, images = 0;
     for (const gesso_variable *input = inputs; input && input->name; input++) {
         if (drw_type_of(input->type)->components)
@@ -134,11 +139,11 @@ static bool check_input_totals(const gesso_variable *inputs, GError **error)
         buffers += input->type == GESSO_BUFFER;
         images += input->type == GESSO_STORAGE;
     }
-    if (bytes > DRW_MAX_UNIFORM_BYTES || samplers > DRW_MAX_SAMPLERS - DRW_HOST_SLOTS || buffers > DRW_MAX_BUFFERS ||
+    if (bytes > DRW_MAX_UNIFORM_BYTES || samplers > most_samplers || buffers > DRW_MAX_BUFFERS ||
         images > DRW_MAX_STORAGE)
         return BAD(error,
-                   "inputs are past the limit of %d bytes of numbers, %d images, %d buffers or %d storage images",
-                   DRW_MAX_UNIFORM_BYTES, DRW_MAX_SAMPLERS - DRW_HOST_SLOTS, DRW_MAX_BUFFERS, DRW_MAX_STORAGE);
+                   "inputs are past the limit of %d bytes of numbers, %zu images, %d buffers or %d storage images",
+                   DRW_MAX_UNIFORM_BYTES, most_samplers, DRW_MAX_BUFFERS, DRW_MAX_STORAGE);
     return true;
 }
 
@@ -170,6 +175,8 @@ bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gess
                  {"outputs", &copy->outputs, DRW_MAX_COLORS, check_output}};
     if (!check_stages(copy, error))
         return false;
+    if (copy->uses_material && (copy->kind != GESSO_SHADER_SURFACE || !(self->engine.flags & GESSO_ENGINE_MATERIALS)))
+        return BAD(error, "uses_material needs a surface shader, and GESSO_ENGINE_MATERIALS among the engine's flags");
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         if (!*lists[list].array)
             continue;
@@ -184,7 +191,7 @@ bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gess
                 !lists[list].check(self, &variables[i], copy->kind, error))
                 return within(error, lists[list].field, i, variables[i].name);
     }
-    return check_input_totals(copy->inputs, error);
+    return check_input_totals(copy, error);
 }
 
 static bool check_framebuffer(const gesso_framebuffer_desc *desc, GError **error)
@@ -205,6 +212,34 @@ static bool check_framebuffer(const gesso_framebuffer_desc *desc, GError **error
     return true;
 }
 
+static bool check_pass(const plugin *self, const gesso_pass_desc *pass, GError **error)
+{
+    const gesso_framebuffer_desc *from =
+        pass->framebuffer < self->framebuffer_count ? &self->engine.framebuffers[pass->framebuffer] : NULL;
+    gesso_format format = from && pass->attachment < DRW_MAX_COLORS ? from->attachments[pass->attachment] : 0;
+    if (format < GESSO_RGBA16F || format > GESSO_R32F || from->width || from->layers ||
+        (from->scale != 0 && from->scale != 1))
+        return BAD(error, "it needs an attachment of floats, in a plain framebuffer of the frame's size");
+    size_t room = drw_format_size(format) / (drw_format_is_single(format) ? 4 : 2);
+    if (!pass->channels ||
+        !g_regex_match_simple("^(?!.*(.).*\\1)[A-Za-z]+$", pass->channels, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
+        strlen(pass->channels) > room)
+        return BAD(error, "channels must be from 1 to %zu different letters", room);
+    return (!g_strv_contains(pass_names, pass->name) && strcmp(pass->name, "color") != 0) ||
+           BAD(error, "the host has a pass of this name");
+}
+
+static bool read_passes(plugin *self, GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    const gesso_pass_desc *passes = self->engine.passes =
+        abi_read_array(ABI_PASS, self->engine.abi_version, self->engine.passes, &self->pass_count, self->memory);
+    for (size_t i = 0; i < self->pass_count; i++)
+        if (!check_name(passes[i].name, names, error) || !check_pass(self, &passes[i], error))
+            return within(error, "passes", i, passes[i].name);
+    return self->pass_count <= MAX_ENGINE_PASSES || BAD(error, "it has more than %d passes", MAX_ENGINE_PASSES);
+}
+
 bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError **error)
 {
     gesso_engine *engine = &self->engine;
@@ -213,7 +248,7 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
     abi_read(ABI_ENGINE, descriptor->abi_version, descriptor, 0, engine);
     if (!engine->name || !engine->view_realtime)
         return BAD(error, "%s is missing", engine->name ? "view_realtime" : "name");
-    if (engine->flags & ~(uint32_t)(GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR | GESSO_ENGINE_DRAW_EVERY_SAMPLE))
+    if (engine->flags >= 2 * GESSO_ENGINE_MATERIALS)
         return BAD(error, "flags has unknown bits");
     if (engine->needs >> g_strv_length((char **)drw_ability_names))
         return BAD(error, "needs has unknown bits");
@@ -235,5 +270,5 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
     for (size_t i = 0; i < self->framebuffer_count; i++)
         if (!check_framebuffer(&engine->framebuffers[i], error))
             return within(error, "framebuffers", i, engine->framebuffers[i].name);
-    return true;
+    return read_passes(self, error);
 }

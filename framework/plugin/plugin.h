@@ -6,6 +6,8 @@
 
 #include <gesso/engine.h>
 
+enum { MAX_ENGINE_PASSES = 16 };
+
 typedef struct {
     gesso_manifest manifest;
     const char *library, *description;
@@ -16,7 +18,7 @@ typedef struct {
     void *handle;
     gesso_engine engine;
     setting_spec *specs; /* For each parameter. */
-    size_t param_count, shader_count, framebuffer_count;
+    size_t param_count, shader_count, framebuffer_count, pass_count;
 
     GPtrArray *memory;
 } plugin;

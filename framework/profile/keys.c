@@ -17,6 +17,10 @@
 #define ANY .count = 0
 #define PER_OUTPUT .scopes = SETTING_SCOPE_OUTPUT
 
+const char *const pass_names[HOST_PASSES + 1] = {
+    "crypto_object", "crypto_material", "crypto_asset", "depth",  "distance",    "normal",
+    "camera_normal", "position",        "uv",           "motion", "object_index"};
+
 const setting_spec profile_key_specs[] = {
     KEY(engine, TEXT, NULL, "The engine that draws. The shipped profile `default`, which all others extend, names one.",
         ANY),
@@ -24,7 +28,7 @@ const setting_spec profile_key_specs[] = {
     KEY(render.size, INTEGER, "[1920, 1080]", "The frame's width and height in pixels.", .count = 2, RANGE(1, 65536)),
     KEY(render.samples, INTEGER, "16", "Visibility samples per pixel.", RANGE(1, 4096)),
     KEY(render.transparent, BOOL, "false", "Leave the background out, so that alpha is coverage.", ANY),
-    KEY(render.passes, CHOICES, "[]", "Data passes to add to an EXR.", CHOICES("depth")),
+    KEY(render.passes, TEXTS, "[]", "Passes to add to an EXR: these, and the engine's own.", .choices = pass_names),
     KEY(render.fps, RATE, "24", "Frames per second: a number, or a fraction such as 24000/1001.", RANGE(0.001, 100000)),
     KEY(render.first_frame, INTEGER, "1", "The frame that is time 0.", ANY),
     KEY(render.crop, INTEGER, NULL, "Render only this region: x and y from the top left, width and height.", .count = 4,
@@ -36,6 +40,7 @@ const setting_spec profile_key_specs[] = {
 
     KEY(scene.name, TEXT, NULL, "Which of the file's scenes to show, by name or index. Unset, the file chooses.", ANY),
     KEY(scene.animation, TEXT, NULL, "Which animation to play, by name or index, or `none`. Unset, the first.", ANY),
+    KEY(scene.variant, TEXT, NULL, "One of the file's variants of materials, by name or index.", ANY),
 
     KEY(camera.name, TEXT, NULL, "One of the scene's cameras, by name or index. Unset, the first.", ANY),
     KEY(camera.automatic, BOOL, "false", "Frame the objects even if the scene has a camera.", ANY),
@@ -59,6 +64,9 @@ const setting_spec profile_key_specs[] = {
     KEY(camera.f_stop, NUMBER, NULL, "Gives depth of field, as on a sensor 24 mm high. Unset, a pinhole.",
         RANGE(0.001, 1000)),
     KEY(camera.focus_distance, NUMBER, NULL, "In metres along the view axis. Unset, the target's.", RANGE(1e-9, 1e12)),
+    KEY(camera.intrinsics, NUMBER, NULL,
+        "fx, fy, cx and cy in pixels, as OpenCV has them, in place of the field of view.", .count = 4,
+        RANGE(-1e9, 1e9)),
 
     KEY(world.color, COLOR, NULL, "What surrounds the scene.", RANGE(0, 65504)),
     KEY(world.hdri, FILE, NULL, "An equirectangular image in place of the colour.", ANY),
@@ -67,6 +75,10 @@ const setting_spec profile_key_specs[] = {
 
     KEY(background.top, COLOR, "\"#5b626e\"", "With no world, the colour at the top of the frame.", RANGE(0, 65504)),
     KEY(background.bottom, COLOR, "\"#1d1f24\"", "And at its bottom.", RANGE(0, 65504)),
+
+    KEY(cryptomatte.ranks, INTEGER, "6", "How many ids a pixel keeps in each layer.", RANGE(2, 16)),
+    KEY(cryptomatte.manifest, CHOICE, "embedded", "Where the names go: into the EXR, or into JSON files beside it.",
+        CHOICES("embedded", "sidecar"), PER_OUTPUT),
 
     KEY(color.view, TEXT, NULL,
         "`standard`, `raw`, `agx`, `pbr_neutral` or a view of the OCIO display. Unset, that display's first, or "
@@ -129,6 +141,8 @@ const setting_spec profile_key_specs[] = {
     KEY(layers, MAP, NULL, "For each layer's name, a rule.", ANY),
     KEY(materials, MAP, NULL, "For each pattern of material names, a rule.", ANY),
     KEY(objects, MAP, NULL, "For each pattern of object names, a rule.", ANY),
+    KEY(collections, MAP, NULL, "For each asset's name, the patterns of the objects that make it up.", ANY),
+    KEY(graphs, MAP, NULL, "For each name, the nodes of a material.", ANY),
     KEY(outputs, MAP, NULL, "For each pattern of output names, the keys marked * that differ there.", ANY),
     {0},
 };
@@ -138,6 +152,7 @@ const setting_spec rule_key_specs[] = {
     RULE(hide, BOOL, "Leave the objects out.", GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
     RULE(holdout, BOOL, "Let them cut a transparent hole in what is behind them.",
          GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
+    RULE(graph, TEXT, "One of `graphs`, in place of the material.", GESSO_SCOPE_MATERIAL),
     RULE(engines, MAP, "For each engine's name, the parameters that differ here.",
          GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT),
     {0},

@@ -4,7 +4,23 @@
 
 #include "framework/profile/setting.h"
 
-enum { PASS_DEPTH = 1 << 0 }; /* The bits of render.passes. */
+/* The host's passes. An engine's come after them. */
+enum {
+    PASS_CRYPTO_OBJECT,
+    PASS_CRYPTO_MATERIAL,
+    PASS_CRYPTO_ASSET,
+    PASS_DEPTH,
+    PASS_DISTANCE,
+    PASS_NORMAL,
+    PASS_CAMERA_NORMAL,
+    PASS_POSITION,
+    PASS_UV,
+    PASS_MOTION,
+    PASS_OBJECT_INDEX,
+    HOST_PASSES
+};
+extern const char *const pass_names[HOST_PASSES + 1];
+
 enum { FIT_ANIMATION, FIT_FRAME };
 enum { VISIBILITY_AUTO, VISIBILITY_DEVICE };
 enum { SRGB_AUTO, SRGB_SHADER };
@@ -19,11 +35,11 @@ typedef struct {
         setting size, samples, transparent, passes, fps, first_frame, crop, overscan, line_width, point_size;
     } render;
     struct {
-        setting name, animation;
+        setting name, animation, variant;
     } scene;
     struct {
         setting name, automatic, azimuth, elevation, margin, fit, position, target, up, fov, orthographic, height, clip,
-            turntable, f_stop, focus_distance;
+            turntable, f_stop, focus_distance, intrinsics;
     } camera;
     struct {
         setting color, hdri, strength, rotation;
@@ -31,6 +47,9 @@ typedef struct {
     struct {
         setting top, bottom;
     } background;
+    struct {
+        setting ranks, manifest;
+    } cryptomatte;
     struct {
         setting view, exposure, gamma, output_profile, proof, intent, black_point, gamut_warning, gamut_color, inputs;
         curve_keys curves;
@@ -50,12 +69,12 @@ typedef struct {
     struct {
         setting backend, index, visibility, srgb;
     } device;
-    setting overlays, engines, layers, materials, objects, outputs;
+    setting overlays, engines, layers, materials, objects, collections, graphs, outputs;
 } profile_keys;
 
 /* The keys of an entry under `layers`, `materials` or `objects`. */
 typedef struct {
-    setting objects, hide, holdout, engines;
+    setting objects, hide, holdout, graph, engines;
 } rule_keys;
 
 /* Each ends with an empty element. A rule's key is valid in the scopes that it lists. */

@@ -4,7 +4,7 @@
 #include "framework/profile/display.h"
 #include "framework/profile/key_table.h"
 
-#include <gesso/engine.h>
+#include <string.h>
 
 static bool read_rules(profile_settings *settings, const setting *section, uint32_t scope, GError **error)
 {
@@ -15,8 +15,14 @@ static bool read_rules(profile_settings *settings, const setting *section, uint3
         g_array_set_size(settings->rules, settings->rules->len + 1);
         profile_rule *rule = &g_array_index(settings->rules, profile_rule, settings->rules->len - 1);
         *rule = (profile_rule){node, scope, g_strdup_printf("%s.%s.", section->node->key, node->key)};
-        if (!key_table_read(&(key_table){rule_key_specs, &rule->keys, rule->path, scope, NULL}, node, error))
+        g_autofree char *key = g_strconcat("collections.", node->key, NULL);
+        if (scope == SCOPE_COLLECTION
+                ? !setting_read(&(setting_spec){.kind = SETTING_TEXTS}, key, node, &rule->keys.objects, error)
+                : !key_table_read(&(key_table){rule_key_specs, &rule->keys, rule->path, scope, NULL}, node, error))
             return false;
+        if (rule->keys.graph.node && tree_is_unset(tree_get(settings->keys.graphs.node, rule->keys.graph.text)))
+            return tree_fail(rule->keys.graph.node, error, "%sgraph: there is no '%s' under graphs", rule->path,
+                             rule->keys.graph.text);
         if (scope == GESSO_SCOPE_LAYER && !rule->keys.objects.node)
             return tree_fail(node, error, "%sobjects is missing: a layer needs the patterns of its objects",
                              rule->path);
@@ -56,6 +62,12 @@ static bool check_together(const profile_keys *keys, GError **error)
     if (keys->camera.name.node && (keys->camera.position.node || keys->camera.automatic.number))
         return tree_fail(keys->camera.name.node, error,
                          "camera.name can't go with camera.position or camera.automatic; set one of them to null");
+    const setting *intrinsics = &keys->camera.intrinsics;
+    if (intrinsics->node && (keys->camera.fov.node || keys->camera.orthographic.number))
+        return tree_fail(intrinsics->node, error,
+                         "camera.intrinsics can't go with camera.fov or camera.orthographic; set one of them to null");
+    if (intrinsics->node && MIN(intrinsics->numbers[0], intrinsics->numbers[1]) < 1e-3)
+        return tree_fail(intrinsics->node, error, "camera.intrinsics needs fx and fy above 0");
     if (keys->convert.size.node && keys->convert.scale.node)
         return tree_fail(keys->convert.scale.node, error,
                          "convert.scale can't go with convert.size; set one of them to null");
@@ -114,7 +126,8 @@ profile_settings *settings_new(const tree *merged, GError **error)
     bool valid = read_keys(settings, error) && check_outputs(settings, error) &&
                  read_rules(settings, &keys->layers, GESSO_SCOPE_LAYER, error) &&
                  read_rules(settings, &keys->materials, GESSO_SCOPE_MATERIAL, error) &&
-                 read_rules(settings, &keys->objects, GESSO_SCOPE_OBJECT, error) && check_together(keys, error);
+                 read_rules(settings, &keys->objects, GESSO_SCOPE_OBJECT, error) &&
+                 read_rules(settings, &keys->collections, SCOPE_COLLECTION, error) && check_together(keys, error);
     return valid ? g_steal_pointer(&settings) : NULL;
 }
 
@@ -156,6 +169,19 @@ bool settings_read_params(profile_settings *settings, const char *engine, const 
             return false;
     }
     return true;
+}
+
+bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own, GError **error)
+{
+    const char *names[32] = {0};
+    memcpy(names, pass_names, sizeof pass_names);
+    for (size_t i = 0; own[i].name; i++)
+        names[HOST_PASSES + i] = own[i].name;
+    setting bits;
+    bool fine = setting_read(&(setting_spec){.kind = SETTING_CHOICES, .choices = names}, "render.passes",
+                             tree_get(tree_get(settings->root, "render"), "passes"), &bits, error);
+    settings->passes = (uint32_t)bits.number;
+    return fine;
 }
 
 GPtrArray *settings_engine_blocks(const profile_settings *settings)

@@ -4,7 +4,11 @@
 
 #include "framework/profile/spaces.h"
 
-/* An entry under `layers`, `materials` or `objects`. */
+#include <gesso/engine.h>
+
+enum { SCOPE_COLLECTION = 1 << 4 };
+
+/* An entry under `layers`, `materials`, `objects` or `collections`. */
 typedef struct {
     const tree *node; /* Its key is the name or the pattern. */
     uint32_t scope;
@@ -20,6 +24,7 @@ typedef struct {
     GArray *rules;   /* In the order of the profile. */
     setting *params; /* For the whole scene, after settings_read_params. */
     size_t param_count;
+    uint32_t passes; /* A bit for each that is asked for, after settings_read_passes. */
 } profile_settings;
 
 /* Copies the tree. The engines' blocks are not looked into. */
@@ -29,6 +34,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(profile_settings, settings_free)
 
 /* Reads one engine's blocks, in place of any that were read before. */
 bool settings_read_params(profile_settings *settings, const char *engine, const setting_spec *specs, GError **error);
+
+/* Reads `render.passes`, which may name the engine's own. */
+bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own, GError **error);
 
 /* The keys, with the rules under `outputs` that match this path laid over them. */
 profile_keys settings_for_output(const profile_settings *settings, const char *path);

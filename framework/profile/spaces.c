@@ -83,7 +83,7 @@ void spaces_clear(profile_spaces *self)
     g_clear_pointer(&self->working.ocio, ocio_close);
 }
 
-static bool impose_space(const profile_spaces *self, const char *path, color_space *space, GError **error)
+bool spaces_impose(const profile_spaces *self, const char *path, color_space *space, GError **error)
 {
     for (unsigned i = self->inputs->len; i-- > 0;) {
         const input_rule *rule = &g_array_index(self->inputs, input_rule, i);
@@ -105,5 +105,5 @@ layered_image *spaces_read_image(const profile_spaces *self, const char *path, c
                                  GError **error)
 {
     g_autoptr(layered_image) image = image_file_read(path, options, error);
-    return image && impose_space(self, path, &image->color->space, error) ? g_steal_pointer(&image) : NULL;
+    return image && spaces_impose(self, path, &image->color->space, error) ? g_steal_pointer(&image) : NULL;
 }

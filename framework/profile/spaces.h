@@ -15,7 +15,10 @@ typedef struct {
 bool spaces_open(profile_spaces *self, const profile_keys *keys, GError **error);
 void spaces_clear(profile_spaces *self);
 
-/* Reads an image, and tags it as `color.inputs` says. */
+/* Changes the tag of an image of this name, if `color.inputs` says so. */
+bool spaces_impose(const profile_spaces *self, const char *path, color_space *space, GError **error);
+
+/* Reads an image, and does that. */
 layered_image *spaces_read_image(const profile_spaces *self, const char *path, const image_read_options *options,
                                  GError **error);
 

@@ -13,6 +13,7 @@ destination *destination_new(const profile_settings *settings, const char *patte
                                           .bits = keys.output.depth.number ? 16 : 8,
                                           .dither = keys.output.dither.number,
                                           .quality = (int)keys.output.quality.number,
+                                          .sidecar_manifests = keys.cryptomatte.manifest.number,
                                           .exr_float = keys.output.exr_type.number,
                                           .exr_compression = (int)keys.output.exr_compression.number};
     bool fine = image_file_abilities(pattern, &self->abilities, error) &&

@@ -1,6 +1,9 @@
 #include "framework/render/renderer.h"
 
+#include "drw/image.h"
+#include "framework/material/texture.h"
 #include "framework/profile/display.h"
+#include "framework/render/passes.h"
 
 #include <string.h>
 
@@ -30,6 +33,9 @@ static void choose_regions(renderer *self)
                                           .samples = (int)keys->render.samples.number,
                                           .line_width = keys->render.line_width.number,
                                           .point_size = keys->render.point_size.number,
+                                          .visibility_on_device = keys->device.visibility.number == VISIBILITY_DEVICE,
+                                          .matte_layers = self->settings->passes % (1U << DRW_MATTE_LAYERS),
+                                          .matte_ranks = (int)keys->cryptomatte.ranks.number,
                                           .frame = rect_move(frame, -self->drawn.x0, -self->drawn.y0)};
 }
 
@@ -47,6 +53,9 @@ static void unload(renderer *self)
     if (self->engine)
         engine_set_stage(self->engine, NULL);
     g_clear_pointer(&self->world, drw_world_free);
+    const stage_materials *materials = self->stage ? self->stage->materials : NULL;
+    for (unsigned i = 0; materials && i < materials->images->len; i++)
+        drw_texture_free(self->device, ((stage_image *)materials->images->pdata[i])->image.texture);
     g_clear_pointer(&self->stage, stage_free);
     self->camera = (camera_memo){0};
     self->has_frame = false;
@@ -94,7 +103,26 @@ static void *load_stage(void *data)
 {
     load_request *request = data;
     const renderer *self = request->renderer;
-    return stage_new(request->path, self->settings, self->canvas_desc.shape.has_attributes, &request->error);
+    return stage_new(request->path, self->settings, self->plugin->engine.flags, &request->error);
+}
+
+static drw_world *upload(renderer *self, GError **error)
+{
+    const stage *shown = self->stage;
+    drw_world_desc desc = {
+        .meshes = shown->meshes, .instances = shown->instances, .instance_count = shown->placements->len};
+    if (shown->materials) {
+        desc.materials = shown->materials->materials;
+        desc.material_count = shown->scene->material_count;
+    }
+    for (unsigned i = 0; shown->materials && i < shown->materials->images->len; i++) {
+        stage_image *image = shown->materials->images->pdata[i];
+        if (!drw_image_upload(self->canvas, &image->image, error)) {
+            g_prefix_error(error, "%s: ", texture_name(&image->source));
+            return NULL;
+        }
+    }
+    return drw_world_new(self->device, &desc, self->device->software && !self->canvas_desc.visibility_on_device, error);
 }
 
 bool renderer_load(renderer *self, const char *path, GError **error)
@@ -109,11 +137,8 @@ bool renderer_load(renderer *self, const char *path, GError **error)
         g_propagate_error(error, request.error);
     }
     if (started && self->stage) {
-        const stage *shown = self->stage;
-        bool on_processor = self->device->software && self->settings->keys.device.visibility.number == VISIBILITY_AUTO;
-        self->world =
-            drw_world_new(self->device, shown->meshes, on_processor, shown->instances, shown->placements->len, error);
-        engine_set_stage(self->engine, shown);
+        self->world = upload(self, error);
+        engine_set_stage(self->engine, self->stage);
     }
     if (self->device)
         self->device->backend->leave(self->device);
@@ -132,7 +157,7 @@ static void fit_window(const renderer *self, drw_camera *camera)
     camera->bottom -= (self->canvas_desc.height - frame.y1) * down;
 }
 
-static bool pose(renderer *self, int32_t frame, drw_shot *shot, GError **error)
+static bool pose(renderer *self, double frame, drw_shot *shot, GError **error)
 {
     const profile_keys *keys = &self->settings->keys;
     double frames = frame - keys->render.first_frame.number;
@@ -152,10 +177,15 @@ static bool pose(renderer *self, int32_t frame, drw_shot *shot, GError **error)
     return true;
 }
 
+/* The canvas's pixels that pictures have. */
+static rect kept(const renderer *self)
+{
+    return rect_move(self->region, -self->drawn.x0, -self->drawn.y0);
+}
+
 static void read_back(const renderer *self, drw_texture *texture, gesso_format format, void *pixels)
 {
-    rect region = rect_move(self->region, -self->drawn.x0, -self->drawn.y0);
-    self->device->backend->texture_read(self->device, texture, region, format, pixels);
+    self->device->backend->texture_read(self->device, texture, 0, kept(self), format, pixels);
 }
 
 /* Holdouts make holes even in a frame that has a background. */
@@ -174,9 +204,7 @@ static layered_image *new_picture(const renderer *self, int32_t frame, GError **
     const profile_keys *keys = &self->settings->keys;
     int width = rect_width(self->region), height = rect_height(self->region);
     g_autoptr(layered_image) picture = layered_new();
-    if (!layered_set_color(picture, imbuf_new(width, height, 4, IMBUF_HALF, error)) ||
-        ((unsigned)keys->render.passes.number & PASS_DEPTH &&
-         !layered_add(picture, "depth", (const char *[]){"Z", NULL}, imbuf_new(width, height, 1, IMBUF_FLOAT, error))))
+    if (!layered_set_color(picture, imbuf_new(width, height, 4, IMBUF_HALF, error)))
         return NULL;
     g_autofree char *number = g_strdup_printf("%d", frame);
     if (!tree_get(keys->output.metadata.node, "frame"))
@@ -187,28 +215,41 @@ static layered_image *new_picture(const renderer *self, int32_t frame, GError **
     return g_steal_pointer(&picture);
 }
 
+static bool take_snapshot(renderer *self, double frame, motion_snapshot **snapshot, GError **error)
+{
+    drw_shot shot;
+    return !(self->settings->passes & 1U << PASS_MOTION) ||
+           (pose(self, frame, &shot, error) &&
+            (*snapshot = motion_snapshot_new(self->canvas, self->world, &shot.camera)));
+}
+
+static bool draw_round(const renderer *self, int round, const pass_request *passes, GError **error)
+{
+    if (!drw_begin_round(self->canvas, round, error) || (round == 0 && !passes_read_data(passes, error))) {
+        g_prefix_error(error, "engine '%s': ", self->plugin->engine.name); /* Its shape functions are compiled there. */
+        return false;
+    }
+    return engine_draw(self->engine, passes->shot, error) && drw_end_round(self->canvas, error);
+}
+
 static bool draw_frame(renderer *self, int32_t frame, layered_image *picture, GError **error)
 {
     drw_canvas *canvas = self->canvas;
     drw_shot shot;
-    if (!pose(self, frame, &shot, error))
+    g_autoptr(motion_snapshot) next = NULL, previous = NULL;
+    if (!take_snapshot(self, frame + 1.0, &next, error) || !take_snapshot(self, frame - 1.0, &previous, error) ||
+        !pose(self, frame, &shot, error))
         return false;
+    pass_request passes = {canvas,     self->plugin, self->engine, self->stage, self->settings->passes,
+                           kept(self), &shot,        next,         previous,    picture};
     drw_begin_frame(canvas, self->world, &shot);
-    for (int round = 0; round < canvas->rounds; round++) {
-        if (!drw_begin_round(canvas, round, error)) {
-            g_prefix_error(error,
-                           "engine '%s': ", self->plugin->engine.name); /* Its shape functions are compiled there. */
+    for (int round = 0; round < canvas->rounds; round++)
+        if (!draw_round(self, round, &passes, error))
             return false;
-        }
-        if (!engine_draw(self->engine, &shot, error) || !drw_end_round(canvas, error))
-            return false;
-        if (round == 0 && layered_find(picture, "depth")) /* The round that samples each pixel's centre. */
-            read_back(self, canvas->gathered.colors[DRW_PREPASS], GESSO_R32F,
-                      layered_find(picture, "depth")->pixels->pixels);
-    }
     read_back(self, canvas->target.colors[0], GESSO_RGBA16F, picture->color->pixels);
+    passes_describe_camera(&shot, &self->canvas_desc, picture);
     picture->has_alpha = self->settings->keys.render.transparent.number || has_holes(picture->color);
-    return self->device->backend->check(self->device, error);
+    return passes_read_averaged(&passes, error) && self->device->backend->check(self->device, error);
 }
 
 layered_image *renderer_draw(renderer *self, int32_t frame, GError **error)
@@ -239,6 +280,9 @@ bool renderer_display(renderer *self, const char *pass, uint8_t *pixels, GError 
 {
     if (!self->has_frame)
         return FAIL(error, GESSO_ERROR_USAGE, "no frame has been drawn");
+    for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
+        if (self->settings->passes & 1U << layer && strcmp(pass, pass_names[layer]) == 0)
+            return passes_preview_mattes(self->canvas, layer, kept(self), pixels), true;
     if (strcmp(pass, "color") != 0)
         return FAIL(error, GESSO_ERROR_USAGE, "there is no pass '%s' to display", pass);
     self->device->backend->enter(self->device);

@@ -15,7 +15,7 @@ bool scene_deforms(const scene_node *node, const scene_primitive *primitive)
 static void add_stream(const scene_primitive *primitive, const scene_stream *stream, double weight, float *vectors)
 {
     for (size_t v = 0; vectors && stream->data && weight != 0 && v < primitive->vertex_count; v++) {
-        float delta[3];
+        float delta[4];
         scene_stream_get(stream, primitive->vertices[v], delta);
         for (size_t c = 0; c < 3; c++)
             vectors[3 * v + c] += (float)weight * delta[c];
@@ -47,7 +47,7 @@ static affine blend_joints(const scene_primitive *primitive, size_t vertex, cons
 }
 
 static affine apply_skin(const scene_pose *pose, const scene_skin *skin, const scene_primitive *primitive,
-                         float *positions, float *normals)
+                         float *positions, float *normals, float *tangents)
 {
     /* A mirrored skeleton turns triangles over, so the mirroring is left to the transform, where winding is known. */
     affine first = affine_compose(&pose->world[skin->joints[0]], &skin->inverse_binds[0]);
@@ -69,24 +69,30 @@ static affine apply_skin(const scene_pose *pose, const scene_skin *skin, const s
             affine turn = affine_for_normals(&blend);
             vec3_to_floats(vec3_unit(affine_direction(&turn, vec3_from_floats(normals + 3 * v))), normals + 3 * v);
         }
+        if (tangents)
+            vec3_to_floats(affine_direction(&blend, vec3_from_floats(tangents + 3 * v)), tangents + 3 * v);
     }
     return to_world;
 }
 
 affine scene_deform(const scene_pose *pose, int node, const scene_primitive *primitive, float *positions,
-                    float *normals)
+                    float *normals, float *tangents)
 {
     const scene_node *owner = &pose->scene->nodes[node];
     size_t size = primitive->vertex_count * sizeof(float[3]);
     memcpy(positions, primitive->positions, size);
     if (normals)
         memset(normals, 0, size);
+    if (tangents)
+        memset(tangents, 0, size);
     add_stream(primitive, &primitive->normal, 1, normals);
+    add_stream(primitive, &primitive->tangent, 1, tangents);
     for (size_t i = 0; i < primitive->target_count; i++) {
         add_stream(primitive, &primitive->targets[i].position, pose->weights[owner->first_weight + i], positions);
         add_stream(primitive, &primitive->targets[i].normal, pose->weights[owner->first_weight + i], normals);
+        add_stream(primitive, &primitive->targets[i].tangent, pose->weights[owner->first_weight + i], tangents);
     }
     if (is_skinned(owner, primitive))
-        return apply_skin(pose, &pose->scene->skins[owner->skin], primitive, positions, normals);
+        return apply_skin(pose, &pose->scene->skins[owner->skin], primitive, positions, normals, tangents);
     return pose->world[node];
 }

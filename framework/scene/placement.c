@@ -66,7 +66,8 @@ void scene_visit_hull(const scene_pose *pose, const GArray *placements,
         const scene_primitive *primitive = all[i].primitive;
         bool deforms = scene_deforms(&pose->scene->nodes[all[i].node], primitive);
         g_autofree float *posed = deforms ? g_new(float, 3 * (size_t)primitive->vertex_count) : NULL;
-        affine node = deforms ? scene_deform(pose, all[i].node, primitive, posed, NULL) : pose->world[all[i].node];
+        affine node =
+            deforms ? scene_deform(pose, all[i].node, primitive, posed, NULL, NULL) : pose->world[all[i].node];
         affine world = scene_placement_world(&all[i], &node);
         bool shared = (i > 0 && all[i - 1].primitive == primitive) ||
                       (i + 1 < placements->len && all[i + 1].primitive == primitive);

@@ -41,7 +41,9 @@ static const scene_camera *scene_lens(const stage *self)
 static double vertical_slope(const stage *self)
 {
     const scene_camera *lens = scene_lens(self);
-    const setting *fov = &self->keys->camera.fov;
+    const setting *fov = &self->keys->camera.fov, *intrinsics = &self->keys->camera.intrinsics;
+    if (intrinsics->node)
+        return self->keys->render.size.numbers[1] / 2 / intrinsics->numbers[1];
     return !fov->node && lens && lens->perspective ? lens->half_height
                                                    : tan(radians(fov->node ? fov->number : DEFAULT_FOV) / 2);
 }
@@ -129,6 +131,15 @@ static double place(const stage *self, camera_memo *memo, drw_camera *camera)
     return parallel > 0 ? parallel : vertical_slope(self) * target_distance(self, memo, &camera->pose);
 }
 
+/* To OpenCV, whole numbers are the centres of pixels. */
+static void apply_intrinsics(const double k[4], const double size[2], drw_camera *camera)
+{
+    camera->left = -(k[2] + 0.5) / k[0];
+    camera->right = camera->left + size[0] / k[0];
+    camera->top = (k[3] + 0.5) / k[1];
+    camera->bottom = camera->top - size[1] / k[1];
+}
+
 bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box *bounds, drw_shot *shot,
                   GError **error)
 {
@@ -138,12 +149,14 @@ bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box
     if (keys->camera.fit.number == FIT_FRAME)
         *memo = (camera_memo){0};
 
-    camera->perspective =
-        keys->camera.orthographic.node ? !keys->camera.orthographic.number : !lens || lens->perspective;
+    camera->perspective = keys->camera.orthographic.node ? !keys->camera.orthographic.number
+                                                         : !lens || lens->perspective || keys->camera.intrinsics.node;
     camera->top = place(self, memo, camera);
     camera->bottom = -camera->top;
     camera->right = camera->top * aspect(self);
     camera->left = -camera->right;
+    if (keys->camera.intrinsics.node)
+        apply_intrinsics(keys->camera.intrinsics.numbers, keys->render.size.numbers, camera);
     if (!(fabs(affine_determinant(&camera->pose) - 1) < 1e-3 && vec3_length(camera->pose.origin) < 1e18))
         return FAIL(error, GESSO_ERROR_INVALID,
                     "%s: the camera has no direction: it is scaled to nothing, or stands on its target",
@@ -155,7 +168,7 @@ bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box
     shot->aperture = 0;
     shot->focus_distance = keys->camera.focus_distance.number;
     if (keys->camera.f_stop.node && camera->perspective) {
-        shot->aperture = SENSOR_HEIGHT / (2 * camera->top) / (2 * keys->camera.f_stop.number);
+        shot->aperture = SENSOR_HEIGHT / (camera->top - camera->bottom) / (2 * keys->camera.f_stop.number);
         if (!keys->camera.focus_distance.node)
             shot->focus_distance = target_distance(self, memo, &camera->pose);
     }

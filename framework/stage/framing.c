@@ -6,18 +6,10 @@ typedef void (*hull_visitor)(void *user, const affine *world, const float *point
 
 static GArray *moving_placements(const stage *self)
 {
-    const scene *source = self->scene;
-    g_autofree bool *moves = g_new0(bool, source->node_count);
-    for (size_t i = 0; i < self->animation->channel_count; i++)
-        moves[self->animation->channels[i].node] = true;
-    for (size_t i = 0; i < source->node_count; i++) {
-        int node = source->order[i], parent = source->nodes[node].parent;
-        moves[node] |= parent >= 0 && moves[parent];
-    }
     GArray *moving = g_array_new(false, false, sizeof(scene_placement));
     for (unsigned i = 0; i < self->placements->len; i++) {
         const scene_placement *placement = &g_array_index(self->placements, scene_placement, i);
-        if (moves[placement->node] || source->nodes[placement->node].skin >= 0)
+        if (self->animated[placement->node])
             g_array_append_vals(moving, placement, 1);
     }
     return moving;

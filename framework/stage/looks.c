@@ -3,13 +3,14 @@
 #include <gesso/engine.h>
 #include <string.h>
 
-/* What the rules of one scope set: these two, then each parameter. NULL where they say nothing. */
-enum { HIDE, HOLDOUT, PARAMS };
+/* What the rules of one scope set: these, then each parameter. NULL where they say nothing. */
+enum { HIDE, HOLDOUT, MEMBERS, GRAPH, PARAMS };
 typedef const setting **overrides;
 
 struct looks {
     const profile_settings *settings;
-    overrides *by_layer, *by_object; /* For each node. Nodes share their parent's until a rule matches them. */
+    overrides *by_layer, *by_object,
+        *by_collection; /* For each node. Nodes share their parent's until a rule matches them. */
     overrides *by_material;
     GArray *looks;
     GHashTable *indices;
@@ -106,10 +107,9 @@ static overrides apply_matches(looks *self, matcher *rules, const char *name, ov
         pattern *match = &g_array_index(rules->patterns, pattern, g_array_index(matches, unsigned, i));
         const profile_rule *rule = match->rule;
         match->used = true;
+        const setting *own[] = {&rule->keys.hide, &rule->keys.holdout, &rule->keys.objects, &rule->keys.graph};
         for (size_t slot = 0; slot < PARAMS + self->settings->param_count; slot++) {
-            const setting *value = slot == HIDE      ? &rule->keys.hide
-                                   : slot == HOLDOUT ? &rule->keys.holdout
-                                                     : &rule->params[slot - PARAMS];
+            const setting *value = slot < PARAMS ? own[slot] : &rule->params[slot - PARAMS];
             result[slot] = value->node ? value : result[slot];
         }
     }
@@ -140,6 +140,7 @@ looks *looks_new(const scene *source, const profile_settings *settings, GPtrArra
     overrides none = new_overrides(self, NULL);
     self->by_layer = match_nodes(self, source, GESSO_SCOPE_LAYER, none, warnings);
     self->by_object = match_nodes(self, source, GESSO_SCOPE_OBJECT, none, warnings);
+    self->by_collection = match_nodes(self, source, SCOPE_COLLECTION, none, warnings);
 
     matcher rules = matcher_new(settings, GESSO_SCOPE_MATERIAL);
     for (size_t i = 0; i < source->material_count; i++)
@@ -152,6 +153,7 @@ void looks_free(looks *self)
 {
     g_free(self->by_layer);
     g_free(self->by_object);
+    g_free(self->by_collection);
     g_free(self->by_material);
     g_array_unref(self->looks);
     g_hash_table_unref(self->indices);
@@ -173,6 +175,17 @@ bool looks_hide(const looks *self, int node)
 bool looks_hold_out(const looks *self, int node)
 {
     return node_flag(self, node, HOLDOUT);
+}
+
+const char *looks_collection(const looks *self, int node)
+{
+    return self->by_collection[node][MEMBERS] ? self->by_collection[node][MEMBERS]->node->key : NULL;
+}
+
+tree *looks_graph(const looks *self, int material)
+{
+    const setting *name = self->by_material[material][GRAPH];
+    return name ? tree_get(self->settings->keys.graphs.node, name->text) : NULL;
 }
 
 uint32_t looks_find(looks *self, int node, int material)

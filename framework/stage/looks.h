@@ -20,6 +20,10 @@ void looks_free(looks *self);
 bool looks_hide(const looks *self, int node);
 bool looks_hold_out(const looks *self, int node);
 
+/* The name of the collection that holds a node, and the nodes that replace a material. Either may be NULL. */
+const char *looks_collection(const looks *self, int node);
+tree *looks_graph(const looks *self, int material);
+
 /* The index of the look of a node's primitives that have this material. It may add one. */
 uint32_t looks_find(looks *self, int node, int material);
 

@@ -1,6 +1,8 @@
 #include "framework/stage/stage.h"
 
 #include "framework/profile/nearest.h"
+#include "framework/stage/meshes.h"
+#include "framework/stage/names.h"
 
 #include <string.h>
 
@@ -64,33 +66,50 @@ static bool choose_camera(stage *self, const bool *members, GError **error)
     return index >= 0 || !name->node;
 }
 
-/* glTF's colours are linear Rec. 709. */
-static void to_working_space(const stage *self, float (*colors)[4], size_t count)
+static bool choose_variant(stage *self, GError **error)
 {
-    g_auto(color_chain) chain = {0};
-    color_chain_add_matrix(&chain, self->from_rec709);
-    color_steps_apply(chain.steps, chain.count, colors, count);
+    const setting *name = &self->keys->scene.variant;
+    g_autofree const char **names = g_new0(const char *, self->scene->variant_count + 1);
+    for (size_t i = 0; i < self->scene->variant_count; i++)
+        names[i] = self->scene->variants[i];
+    self->variant = name->node ? choose(self, name, "scene.variant", names, error) : -1;
+    return self->variant >= 0 || !name->node;
 }
 
-static drw_mesh *build_mesh(const stage *self, const scene_primitive *primitive, bool deforms, bool with_attributes)
+static int material_of(const stage *self, const scene_primitive *primitive)
 {
-    const uint32_t *vertices = primitive->vertices;
-    size_t count = primitive->vertex_count;
-    g_autofree float *normals = scene_stream_gather(&primitive->normal, vertices, count, 3);
-    g_autofree float *uvs = with_attributes ? scene_stream_gather(&primitive->uv[0], vertices, count, 2) : NULL;
-    g_autofree float *colors = with_attributes ? scene_stream_gather(&primitive->color, vertices, count, 4) : NULL;
-    if (colors)
-        to_working_space(self, (float(*)[4])colors, count);
-    return drw_mesh_new(&(drw_mesh_desc){.corners = primitive->corners,
-                                         .vertex_count = primitive->vertex_count,
-                                         .element_count = primitive->element_count,
-                                         .indices = primitive->indices,
-                                         .positions = primitive->positions,
-                                         .normals = normals,
-                                         .uvs = uvs,
-                                         .colors = colors,
-                                         .has_attributes = with_attributes,
-                                         .deforms = deforms});
+    for (size_t i = 0; i < primitive->variant_count; i++)
+        if (primitive->variants[i].variant == self->variant)
+            return primitive->variants[i].material;
+    return primitive->material;
+}
+
+static mesh_needs needs_of(const stage *self, const scene_primitive *primitive)
+{
+    int material = material_of(self, primitive);
+    return (mesh_needs){self->reads | (self->materials ? self->materials->reads[material] : 0),
+                        self->scene->materials[material].inputs[MATERIAL_NORMAL].uv_set > 0 &&
+                            !looks_graph(self->looks, material),
+                        self->from_rec709};
+}
+
+/* A skin counts if any of its joints does. */
+static bool *find_animated(const scene *source, const scene_animation *animation)
+{
+    bool *moves = g_new0(bool, source->node_count);
+    g_autofree bool *skins = g_new0(bool, source->skin_count);
+    for (size_t i = 0; animation && i < animation->channel_count; i++)
+        moves[animation->channels[i].node] = true;
+    for (size_t i = 0; i < source->node_count; i++) {
+        int node = source->order[i], parent = source->nodes[node].parent;
+        moves[node] |= parent >= 0 && moves[parent];
+    }
+    for (size_t i = 0; i < source->skin_count; i++)
+        for (size_t joint = 0; joint < source->skins[i].joint_count; joint++)
+            skins[i] |= moves[source->skins[i].joints[joint]];
+    for (size_t i = 0; i < source->node_count; i++)
+        moves[i] |= source->nodes[i].skin >= 0 && skins[source->nodes[i].skin];
+    return moves;
 }
 
 static const scene_placement *placement_at(const stage *self, size_t index)
@@ -111,7 +130,36 @@ static bool needs_new_mesh(const stage *self, size_t index)
            (previous->node != placement->node && (deforms(self, placement) || deforms(self, previous)));
 }
 
-static bool build_instances(stage *self, bool with_attributes, GError **error)
+static bool build_materials(stage *self, const profile_settings *settings, uint32_t engine_flags, GError **error)
+{
+    g_autofree unsigned *uses = g_new0(unsigned, self->scene->material_count);
+    for (size_t i = 0; i < self->placements->len; i++) {
+        const scene_primitive *primitive = placement_at(self, i)->primitive;
+        uses[material_of(self, primitive)] |=
+            MATERIAL_IS_USED | (primitive->color.data ? MATERIAL_HAS_VERTEX_COLORS : 0);
+    }
+    return !(engine_flags & (GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS)) ||
+           (self->materials = stage_materials_new(self->scene, settings, self->looks, uses, engine_flags, error));
+}
+
+static drw_instance make_instance(const stage *self, const scene_placement *placement, drw_mesh *mesh)
+{
+    int index = material_of(self, placement->primitive);
+    const scene_material *material = &self->scene->materials[index];
+    const double *factor =
+        material->inputs[material->specular_glossiness ? MATERIAL_LEGACY_DIFFUSE : MATERIAL_BASE_COLOR].factor;
+    double color[] = {factor[0], factor[1], factor[2]};
+    color_apply(&self->from_rec709, color);
+    return (drw_instance){.mesh = mesh,
+                          .color = {(float)color[0], (float)color[1], (float)color[2], (float)factor[3]},
+                          .object = (uint32_t)placement->node,
+                          .material = (uint32_t)index,
+                          .two_sided = material->two_sided,
+                          .animated = self->animated[placement->node],
+                          .holdout = looks_hold_out(self->looks, placement->node)};
+}
+
+static bool build_instances(stage *self, GError **error)
 {
     size_t count = self->placements->len, elements = 0;
     for (size_t i = 0; i < count; i++)
@@ -125,41 +173,41 @@ static bool build_instances(stage *self, bool with_attributes, GError **error)
     self->instance_looks = g_new(uint32_t, count);
     for (size_t i = 0; i < count; i++) {
         const scene_placement *placement = placement_at(self, i);
-        int index = placement->primitive->material;
-        const scene_material *material = &self->scene->materials[index];
-        const double *color =
-            material->inputs[material->specular_glossiness ? MATERIAL_LEGACY_DIFFUSE : MATERIAL_BASE_COLOR].factor;
-        if (needs_new_mesh(self, i))
-            g_ptr_array_add(self->meshes,
-                            build_mesh(self, placement->primitive, deforms(self, placement), with_attributes));
-        self->instances[i] =
-            (drw_instance){.mesh = self->meshes->pdata[self->meshes->len - 1],
-                           .color = {(float)color[0], (float)color[1], (float)color[2], (float)color[3]},
-                           .object = (uint32_t)placement->node,
-                           .material = (uint32_t)index,
-                           .two_sided = material->two_sided,
-                           .holdout = looks_hold_out(self->looks, placement->node)};
-        to_working_space(self, &self->instances[i].color, 1);
-        self->instance_looks[i] = looks_find(self->looks, placement->node, index);
+        if (needs_new_mesh(self, i)) {
+            mesh_needs needs = needs_of(self, placement->primitive);
+            g_ptr_array_add(self->meshes, stage_mesh_new(placement->primitive, &needs, deforms(self, placement)));
+        }
+        self->instances[i] = make_instance(self, placement, self->meshes->pdata[self->meshes->len - 1]);
+        self->instance_looks[i] = looks_find(self->looks, placement->node, (int)self->instances[i].material);
     }
     return true;
 }
 
-static bool populate(stage *self, bool with_attributes, GError **error)
+static void name_mattes(stage *self, uint32_t passes)
+{
+    g_autoptr(matte_names) names = passes % (1U << DRW_MATTE_LAYERS) ? matte_names_new(self->scene, self->looks) : NULL;
+    for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
+        if (passes & 1U << layer)
+            self->manifests[layer] =
+                matte_names_assign(names, layer, self->instances, self->placements->len, self->warnings);
+}
+
+static bool populate(stage *self, GError **error)
 {
     int set = choose_set(self, error);
     g_autofree bool *shown = set < 0 ? NULL : scene_set_members(self->scene, set);
-    if (set < 0 || !choose_animation(self, error) || !choose_camera(self, shown, error))
+    if (set < 0 || !choose_animation(self, error) || !choose_camera(self, shown, error) || !choose_variant(self, error))
         return false;
+    self->animated = find_animated(self->scene, self->animation);
     for (size_t i = 0; i < self->scene->node_count; i++)
         shown[i] &= !looks_hide(self->looks, (int)i);
     self->placements = scene_placements(self->scene, shown, error);
     if (self->placements && self->placements->len == 0)
         g_ptr_array_add(self->warnings, g_strdup_printf("%s: there is nothing to draw", self->scene->path));
-    return self->placements && build_instances(self, with_attributes, error);
+    return self->placements != NULL;
 }
 
-stage *stage_new(const char *path, const profile_settings *settings, bool with_attributes, GError **error)
+stage *stage_new(const char *path, const profile_settings *settings, uint32_t engine_flags, GError **error)
 {
     scene *source = scene_load(path, error);
     if (!source)
@@ -168,12 +216,20 @@ stage *stage_new(const char *path, const profile_settings *settings, bool with_a
     *self = (stage){.scene = source,
                     .keys = &settings->keys,
                     .from_rec709 = color_working_from_rec709(&settings->spaces.materials),
+                    .reads =
+                        engine_flags & (GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR) || settings->passes & 1U << PASS_UV
+                            ? READS_FIRST_TEXEL
+                            : 0,
                     .pose = scene_pose_new(source),
                     .meshes = g_ptr_array_new_with_free_func((GDestroyNotify)drw_mesh_free),
                     .changed_meshes = g_ptr_array_new(),
                     .warnings = g_ptr_array_copy(source->warnings, (GCopyFunc)(void (*)(void))g_strdup, NULL)};
     self->looks = looks_new(source, settings, self->warnings);
-    return populate(self, with_attributes, error) ? g_steal_pointer(&self) : NULL;
+    if (!populate(self, error) || !build_materials(self, settings, engine_flags, error) ||
+        !build_instances(self, error))
+        return NULL;
+    name_mattes(self, settings->passes);
+    return g_steal_pointer(&self);
 }
 
 void stage_free(stage *self)
@@ -184,6 +240,10 @@ void stage_free(stage *self)
     g_ptr_array_unref(self->meshes);
     g_ptr_array_unref(self->changed_meshes);
     g_ptr_array_unref(self->warnings);
+    g_clear_pointer(&self->materials, stage_materials_free);
+    for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
+        g_free(self->manifests[layer]);
+    g_free(self->animated);
     looks_free(self->looks);
     scene_pose_free(self->pose);
     scene_free(self->scene);
@@ -192,13 +252,9 @@ void stage_free(stage *self)
 
 static affine deform_mesh(stage *self, const scene_placement *placement, drw_mesh *mesh)
 {
-    const scene_primitive *primitive = placement->primitive;
-    g_autofree float *positions = g_new(float, 3 * (size_t)primitive->vertex_count);
-    g_autofree float *normals = primitive->normal.data ? g_new(float, 3 * (size_t)primitive->vertex_count) : NULL;
-    affine world = scene_deform(self->pose, placement->node, primitive, positions, normals);
-    drw_mesh_deform(mesh, positions, normals);
+    mesh_needs needs = needs_of(self, placement->primitive);
     g_ptr_array_add(self->changed_meshes, mesh);
-    return world;
+    return stage_mesh_deform(mesh, self->pose, placement, &needs);
 }
 
 bool stage_pose(stage *self, double time, box *bounds, GError **error)

@@ -4,7 +4,7 @@
 
 #include "drw/world.h"
 #include "framework/scene/placement.h"
-#include "framework/stage/looks.h"
+#include "framework/stage/materials.h"
 
 typedef struct {
     scene *scene;
@@ -12,8 +12,13 @@ typedef struct {
     color_matrix from_rec709;         /* For the scene's colours. */
     const scene_animation *animation; /* Or NULL. */
     int camera;                       /* The node whose camera is used, or -1. */
+    int variant;                      /* Of the materials, or -1. */
+    unsigned reads;                   /* What the engine and the passes read of every mesh. */
     scene_pose *pose;
+    bool *animated; /* For each node: the animation moves it. */
     looks *looks;
+    stage_materials *materials;        /* NULL if the engine takes nothing from them. */
+    char *manifests[DRW_MATTE_LAYERS]; /* Of the layers that are asked for. */
 
     /* These three run in parallel. */
     GArray *placements;
@@ -26,7 +31,7 @@ typedef struct {
 } stage;
 
 /* Any thread may call it. It borrows the settings. */
-stage *stage_new(const char *path, const profile_settings *settings, bool with_attributes, GError **error);
+stage *stage_new(const char *path, const profile_settings *settings, uint32_t engine_flags, GError **error);
 void stage_free(stage *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stage, stage_free)
 

@@ -66,6 +66,8 @@ typedef struct gesso_frame_info {
     float radius;
     float aperture; /* The radius of the lens in metres; zero for a pinhole. */
     float focus_distance;
+    uint32_t passes;         /* A bit for each of the declared ones that is asked for. */
+    uint32_t features;       /* GESSO_MATERIAL_... that any of the objects has. */
     bool linear;             /* The working space is. Else colour management is off, and numbers are sRGB codes. */
     float from_rec709[3][3]; /* The rows of the matrix from linear Rec. 709 to the working space. */
 } gesso_frame_info;

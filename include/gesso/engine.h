@@ -116,7 +116,19 @@ typedef struct gesso_shader_desc {
     const gesso_variable *varyings; /* A stage writes `outgoing.NAME`; the next reads `incoming.NAME`. */
     const gesso_variable *outputs;  /* One for each colour attachment. NULL declares `vec4 color`. */
     uint32_t workgroup[3];          /* Zero is 1. */
+
+    /* A surface shader that calls `gesso_material gesso_evaluate(gesso_surface s)`. It gets a program for each kind of
+     * node graph, and needs GESSO_ENGINE_MATERIALS. */
+    bool uses_material;
 } gesso_shader_desc;
+
+/* What a material has besides the basic surface. In its shaders, each is a macro of 1 or 0. */
+enum {
+    GESSO_MATERIAL_UNLIT = 1 << 0, /* It has only emission. */
+    GESSO_MATERIAL_CLEARCOAT = 1 << 1,
+    GESSO_MATERIAL_SHEEN = 1 << 2,
+    GESSO_MATERIAL_TRANSMISSION = 1 << 3,
+};
 
 /* Framebuffers ---------------------------------------------------------------------------------------------------- */
 
@@ -131,6 +143,13 @@ typedef struct gesso_framebuffer_desc {
     bool cube;                                       /* Or a cube, whose layers are +x, -x, +y, -y, +z, -z. */
     bool persistent;                                 /* Keeps its pixels. Others start each draw callback at zero. */
 } gesso_framebuffer_desc;
+
+/* A picture besides the colour, which `render.passes` may ask for. It is averaged over a frame's callbacks. */
+typedef struct gesso_pass_desc {
+    const char *name;
+    uint32_t framebuffer, attachment; /* Of the frame's size, and of floats. */
+    const char *channels;             /* A letter for each of the attachment's first channels, such as "RGB" or "XY". */
+} gesso_pass_desc;
 
 /* The engine ------------------------------------------------------------------------------------------------------ */
 
@@ -152,6 +171,12 @@ enum {
 
     /* Draw once for each sample. It is slow, and anti-aliases mesh shaders and full-screen effects too. */
     GESSO_ENGINE_DRAW_EVERY_SAMPLE = 1 << 2,
+
+    /* What the host's visibility takes from materials, for the picture and the mattes alike. Else all is opaque. */
+    GESSO_ENGINE_CUT_OUTS = 1 << 3, /* Masked ones have holes. */
+    GESSO_ENGINE_BLENDING = 1 << 4, /* Blended ones get their opacity's part of a pixel, and pass on the rest. */
+
+    GESSO_ENGINE_MATERIALS = 1 << 5, /* Shaders use materials, so their images are loaded. */
 };
 
 /* What not every device has. */
@@ -172,6 +197,7 @@ typedef struct gesso_engine {
     const gesso_param *params;
     const gesso_shader_desc *shaders;           /* Draw calls name one by its index here, */
     const gesso_framebuffer_desc *framebuffers; /* and one of these likewise. */
+    const gesso_pass_desc *passes;
 
     /* Visibility is the host's, so an engine that moves or removes surface says so here, for all passes at once. */
     const gesso_source *position;    /* Defines `vec3 position(gesso_vertex v)`. */

@@ -34,7 +34,10 @@ typedef struct gesso_context_desc {
     void *user;
 } gesso_context_desc;
 
-/* Reads the manifests, and loads no plugin. It returns NULL only if the library is older than `abi_version`. */
+/*
+ * Reads the manifests, and loads no plugin. It returns NULL only if the library is older than `abi_version`.
+ * Unless the environment has GALLIVM_PERF, it sets that for Mesa, so make the first one before other threads run.
+ */
 GESSO_EXPORT gesso_context *gesso_context_new(const gesso_context_desc *desc);
 GESSO_EXPORT void gesso_context_free(gesso_context *context);
 
@@ -51,7 +54,9 @@ GESSO_EXPORT char *gesso_manifests_json(gesso_context *context);
 GESSO_EXPORT char *gesso_engine_json(gesso_context *context, const char *name);
 
 GESSO_EXPORT char *gesso_devices_json(gesso_context *context);
-GESSO_EXPORT char *gesso_scene_json(gesso_context *context, const char *path);
+
+/* What a scene holds, with the ids that the mattes of its objects, materials and assets have under this profile. */
+GESSO_EXPORT char *gesso_scene_json(const gesso_profile *profile, const char *path);
 
 /* Every profile key, with its type, default and meaning. */
 GESSO_EXPORT char *gesso_profile_keys_json(gesso_context *context);
@@ -85,8 +90,8 @@ GESSO_EXPORT gesso_picture *gesso_renderer_draw(gesso_renderer *renderer, int32_
 GESSO_EXPORT void gesso_picture_free(gesso_picture *picture);
 
 /*
- * What a screen is to show of the latest frame's "color", computed on the device. `pixels` gets four bytes for each
- * pixel of the picture's region, top row first, with straight alpha.
+ * What a screen is to show of the latest frame: its "color", or one of its Cryptomatte passes in false colour.
+ * `pixels` gets four bytes for each pixel of the picture's region, top row first, with straight alpha.
  */
 GESSO_EXPORT bool gesso_renderer_display(gesso_renderer *renderer, const char *pass, uint8_t *pixels);
 
@@ -96,6 +101,7 @@ GESSO_EXPORT void gesso_picture_region(const gesso_picture *picture, int32_t reg
 /*
  * Copies a pass, top row first: "color" (linear, premultiplied RGBA) or one of the profile's `render.passes`.
  * It returns the floats per pixel, or 0 if there is no such pass. With NULL `pixels` it only returns that.
+ * A Cryptomatte pass has pairs of id and coverage.
  */
 GESSO_EXPORT uint32_t gesso_picture_read(const gesso_picture *picture, const char *pass, float *pixels);
 
@@ -112,5 +118,26 @@ GESSO_EXPORT bool gesso_render(const gesso_profile *profile, const gesso_job *jo
 
 /* Takes images through the profile's colour pipeline. If there are frames, #### in an input is the frame. */
 GESSO_EXPORT bool gesso_convert(const gesso_profile *profile, const gesso_job *job);
+
+/* Runs the compositor's graphs, which are the job's inputs. */
+GESSO_EXPORT bool gesso_comp(const gesso_profile *profile, const gesso_job *job);
+
+/* Mattes ---------------------------------------------------------------------------------------------------------- */
+
+/* The bits of the float that stands for a name in a Cryptomatte layer. Any thread may call it. */
+GESSO_EXPORT uint32_t gesso_matte_id(const char *name);
+
+typedef struct gesso_matte_desc {
+    const char *layer;           /* NULL is the first that has the names, beginning with that of objects. */
+    const char *const *patterns; /* Names or wildcards, up to NULL. */
+    const int32_t (*pixels)[2];  /* From the frame's top left. Each picks what covers most of it. */
+    size_t pixel_count;
+} gesso_matte_desc;
+
+/* The layers of an EXR with the names that `desc` picks, or all if it picks none, as JSON that the caller frees. */
+GESSO_EXPORT char *gesso_mattes_json(gesso_context *context, const char *path, const gesso_matte_desc *desc);
+
+/* Writes the coverage of what `desc` picks in each of the job's EXRs or, if it picks nothing, false colours. */
+GESSO_EXPORT bool gesso_matte(const gesso_profile *profile, const gesso_job *job, const gesso_matte_desc *desc);
 
 #endif

@@ -1,0 +1,45 @@
+/* A material, as GLSL with its numbers and images. material.glsl says what that code defines. */
+#ifndef DRW_MATERIAL_H
+#define DRW_MATERIAL_H
+
+#include "drw/backend.h"
+
+/* A material's samplers count down from the last one. */
+enum { DRW_MAX_MATERIAL_IMAGES = 12 };
+
+typedef struct {
+    drw_texture desc;
+    void *pixels;
+    drw_texture *texture; /* In their place, after drw_image_upload. */
+} drw_image;
+
+typedef enum { DRW_OPAQUE, DRW_CUT_OUT, DRW_BLENDED } drw_opacity;
+
+/* Of the two parts of its code. */
+typedef enum { DRW_SURFACE_CODE, DRW_OPACITY_CODE, DRW_CODE_PARTS } drw_code_part;
+
+typedef struct {
+    drw_opacity opacity;
+    uint32_t features; /* GESSO_MATERIAL_... */
+
+    const gesso_source *common; /* Up to one with no file. It goes before either part. */
+    struct drw_code {
+        gesso_source source;
+        const char *key; /* A digest of it and the common code, or NULL if there is no such part. */
+        uint32_t group;  /* From 1. Materials of one group can be drawn together. */
+    } code[DRW_CODE_PARTS];
+
+    const float (*values)[4];
+    size_t value_count;
+    struct {
+        drw_image *image;
+        uint32_t flags;
+    } images[DRW_MAX_MATERIAL_IMAGES];
+} drw_material;
+
+/* Sets the groups. */
+void drw_materials_group(drw_material *materials, size_t count);
+
+void drw_material_bind(const drw_material *material, drw_bindings *bindings);
+
+#endif

@@ -1,0 +1,30 @@
+// What a material's code works with. Its surface part defines gesso_evaluate and a macro, 1 or 0, for each feature.
+
+struct gesso_material {
+    vec3 base_color;
+    float metallic;
+    float roughness;
+    vec3 normal;
+    float occlusion;
+    vec3 emission;
+    float ior;
+    float specular;
+    vec3 specular_color;
+    float clearcoat;
+    float clearcoat_roughness;
+    vec3 clearcoat_normal;
+    vec3 sheen_color;
+    float sheen_roughness;
+    float transmission;
+    float thickness;  // In metres.
+    vec3 attenuation_color;
+    float attenuation_distance;
+};
+
+gesso_material gesso_evaluate(gesso_surface s);
+float gesso_opacity(gesso_surface s);
+
+vec4 gesso_value(gesso_surface s, int index)
+{
+    return uintBitsToFloat(texelFetch(gesso_instances, s.gesso_values + index));
+}

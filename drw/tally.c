@@ -1,0 +1,31 @@
+#include "drw/tally.h"
+
+#include <stdbool.h>
+
+static bool ranks_above(drw_rank a, drw_rank b)
+{
+    return a.coverage > b.coverage || (a.coverage == b.coverage && a.id < b.id);
+}
+
+void drw_tally(drw_rank *list, size_t capacity, const drw_rank *fresh, size_t count)
+{
+    drw_rank all[DRW_MAX_TALLY + DRW_MAX_FRESH];
+    size_t used = 0;
+    for (; used < capacity && list[used].coverage > 0; used++)
+        all[used] = list[used];
+    for (size_t i = 0; i < count; i++) {
+        drw_rank grown = fresh[i];
+        size_t at = 0;
+        while (at < used && all[at].id != grown.id)
+            at++;
+        if (at < used)
+            grown.coverage += all[at].coverage;
+        else
+            used++;
+        for (; at > 0 && ranks_above(grown, all[at - 1]); at--)
+            all[at] = all[at - 1];
+        all[at] = grown;
+    }
+    for (size_t i = 0; i < used && i < capacity; i++)
+        list[i] = all[i];
+}

@@ -1,0 +1,21 @@
+/* A pixel's ranked list of ids and their coverage. It needs no device, so engines that trace can feed it too. */
+#ifndef DRW_TALLY_H
+#define DRW_TALLY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { DRW_MAX_RANKS = 16, DRW_MAX_TALLY = 24, DRW_MAX_FRESH = 32 };
+
+typedef struct {
+    uint32_t id;
+    float coverage;
+} drw_rank;
+
+/*
+ * Merges equal ids, sorts by coverage and then by id, and only then drops the smallest that don't fit. A list starts
+ * as zeros, and has room for at most DRW_MAX_TALLY; at most DRW_MAX_FRESH are added at once.
+ */
+void drw_tally(drw_rank *list, size_t capacity, const drw_rank *fresh, size_t count);
+
+#endif

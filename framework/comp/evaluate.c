@@ -1,0 +1,165 @@
+#include "framework/comp/evaluate.h"
+
+#include "framework/profile/display.h"
+#include "imbuf/cryptomatte.h"
+#include "imbuf/operators.h"
+#include "imbuf/resample.h"
+
+#include <math.h>
+
+/* `image` starts as a copy of the first input's colour, and becomes the result. */
+typedef struct {
+    const comp_graph *graph;
+    const comp_files *files;
+    const comp_node *node;
+    const layered_image *inputs[COMP_LINKS];
+    layered_image *image;
+} step;
+
+static bool replace(layered_image *image, imbuf *pixels)
+{
+    imbuf_free(image->color);
+    return (image->color = pixels) != NULL;
+}
+
+/* An input's pixels in a region, with zeros where it has none. An input that is not linked gives NULL. */
+static bool pixels_in(const layered_image *input, rect region, imbuf **pixels, GError **error)
+{
+    return !input ||
+           (*pixels = imbuf_crop(input->color, rect_move(region, -input->region.x0, -input->region.y0), error));
+}
+
+static bool read_file(step *self, GError **error)
+{
+    self->image = self->files->read(self->files->user, self->node, error);
+    g_autoptr(imbuf_access) access =
+        self->image ? imbuf_access_new(self->image->color, self->graph->space, error) : NULL;
+    return access && replace(self->image, imbuf_access_all(access, 4, IMBUF_FLOAT, error));
+}
+
+static bool extract_matte(step *self, GError **error)
+{
+    const comp_keys *keys = &self->node->keys;
+    g_autofree const char **patterns = g_new0(const char *, tree_count(keys->names.node) + 2);
+    patterns[0] = keys->names.text;
+    for (size_t i = 0; i < tree_count(keys->names.node); i++)
+        patterns[i] = tree_item(keys->names.node, i)->text;
+    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) layers = cryptomatte_layers(self->inputs[COMP_INPUT], keys->layer.text, error);
+    const cryptomatte_layer *layer = layers ? cryptomatte_match(layers, patterns, ids, error) : NULL;
+    if (!layer || !replace(self->image, cryptomatte_extract(layer, ids, error)))
+        return false;
+    if (keys->relative.number)
+        imbuf_divide_by_alpha(self->image->color, self->inputs[COMP_INPUT]->color);
+    self->image->has_alpha = true;
+    return true;
+}
+
+static void add_grade(color_chain *chain, const comp_keys *keys, const color_working *space)
+{
+    color_matrix gain = color_scaling(exp2(keys->exposure.number)), saturation = color_scaling(keys->saturation.number),
+                 to_xyz = color_to_xyz(&space->primaries);
+    for (int i = 0; i < 9; i++) {
+        gain.rows[i / 3][i % 3] *= keys->gain.numbers[i / 3];
+        saturation.rows[i / 3][i % 3] += (1 - keys->saturation.number) * to_xyz.rows[1][i % 3];
+    }
+    double power = 1 / keys->gamma.number;
+    color_chain_add_matrix(chain, saturation);
+    color_chain_add_affine(chain, gain, keys->offset.numbers);
+    color_chain_add_power(chain, (double[]){power, power, power});
+}
+
+static bool grade(step *self, GError **error)
+{
+    g_auto(color_chain) chain = {0};
+    g_autoptr(imbuf) mask = NULL;
+    if (self->node->type == COMP_GRADE)
+        add_grade(&chain, &self->node->keys, self->graph->space);
+    else
+        display_add_curves(&chain, &self->node->keys.curves);
+    if (!pixels_in(self->inputs[COMP_MASK], self->image->region, &mask, error))
+        return false;
+    imbuf_grade(self->image->color, &chain, mask);
+    return true;
+}
+
+static bool mix(step *self, GError **error)
+{
+    const comp_keys *keys = &self->node->keys;
+    const layered_image *second = self->inputs[COMP_OTHER];
+    imbuf_blend blend = self->node->type == COMP_OVER ? IMBUF_OVER : (imbuf_blend)keys->mode.number;
+    rect region = rect_union(self->image->region, second->region);
+    g_autoptr(imbuf) other = NULL, mask = NULL;
+    self->image->has_alpha |= blend == IMBUF_MIX && (second->has_alpha || !rect_equal(second->region, region));
+    if (!layered_crop(self->image, region, error) || !pixels_in(second, region, &other, error) ||
+        !pixels_in(self->inputs[COMP_MASK], region, &mask, error))
+        return false;
+    imbuf_mix(self->image->color, other, blend, (float)keys->factor.number, mask);
+    return true;
+}
+
+/* A region inside the frame grows, so that the blur spills into what was empty. */
+static bool blur(step *self, GError **error)
+{
+    layered_image *image = self->image;
+    double sigma = self->node->keys.radius.number;
+    int reach = (int)ceil(4 * sigma);
+    if (!layered_crop(image,
+                      rect_union(image->region, rect_intersect(rect_grow(image->region, reach, reach), image->frame)),
+                      error))
+        return false;
+    g_autoptr(imbuf_access) access = imbuf_access_new(image->color, NULL, error);
+    return replace(image, imbuf_blur(access, (double[]){sigma, sigma}, error));
+}
+
+static bool scale(step *self, GError **error)
+{
+    const comp_keys *keys = &self->node->keys;
+    return layered_scale(self->image, self->graph->space, keys->size.numbers, keys->size.node ? 0 : keys->factor.number,
+                         (imbuf_filter)keys->filter.number, error);
+}
+
+static bool write_file(step *self, GError **error)
+{
+    return !self->node->path || self->files->write(self->files->user, self->node, self->image, error);
+}
+
+static bool run(step *self, GError **error)
+{
+    static bool (*const operations[COMP_TYPES])(step *, GError **) = {read_file, extract_matte, grade, grade,     mix,
+                                                                      mix,       blur,          scale, write_file};
+    const layered_image *first = self->inputs[COMP_INPUT];
+    if (first) {
+        layered_image *image = self->image = layered_new();
+        image->has_alpha = first->has_alpha;
+        image->region = first->region;
+        image->frame = first->frame;
+        image->pixel_aspect = first->pixel_aspect;
+        image->fps = first->fps;
+    }
+    if (pixels_in(first, first ? first->region : (rect){0}, first ? &self->image->color : NULL, error) &&
+        operations[self->node->type](self, error))
+        return true;
+    g_autofree char *where = tree_where(self->node->source);
+    g_prefix_error(error, "%s: %s: ", where, self->node->source->key);
+    return false;
+}
+
+layered_image *comp_evaluate(const comp_graph *graph, const comp_files *files, GError **error)
+{
+    size_t count = graph->nodes->len;
+    g_autofree layered_image **images = g_new0(layered_image *, count);
+    bool fine = true;
+    for (size_t i = 0; fine && i < count; i++) {
+        step self = {graph, files, graph->nodes->pdata[i]};
+        for (int link = 0; link < COMP_LINKS; link++)
+            self.inputs[link] = self.node->links[link] ? images[self.node->links[link]->index] : NULL;
+        fine = run(&self, error);
+        images[i] = self.image;
+        for (size_t done = 0; done <= i; done++)
+            if (!fine ||
+                (((const comp_node *)graph->nodes->pdata[done])->last_use <= i && done != graph->result->index))
+                g_clear_pointer(&images[done], layered_free);
+    }
+    return images[graph->result->index];
+}

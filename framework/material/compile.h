@@ -1,0 +1,21 @@
+/* Writes a graph as GLSL. Its numbers go into a table, so that graphs of one shape get the same text. */
+#ifndef MATERIAL_COMPILE_H
+#define MATERIAL_COMPILE_H
+
+#include "framework/material/graph.h"
+
+/* What it reads of meshes. */
+enum { READS_FIRST_TEXEL = 1 << 0, READS_SECOND_UV = 1 << 1, READS_TANGENTS = 1 << 2 };
+
+typedef struct {
+    drw_material material;                       /* Its images are left to be found, */
+    graph_image images[DRW_MAX_MATERIAL_IMAGES]; /* from these. */
+    size_t image_count;
+    unsigned reads;
+} compiled_graph;
+
+/* Only the parts that the GESSO_ENGINE_... flags ask for, with what those link to. `memory` gets what it points to. */
+bool graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_graph *result, GPtrArray *memory,
+                   GError **error);
+
+#endif

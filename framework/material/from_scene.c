@@ -1,0 +1,168 @@
+#include "framework/material/from_scene.h"
+
+/* The outputs of an image node. */
+enum { WHOLE, RED, GREEN, BLUE, ALPHA };
+
+typedef struct {
+    material_graph *graph;
+    const scene *source;
+    const scene_material *material;
+    color_matrix from_rec709;
+} builder;
+
+static uint32_t sampler_flags(const scene_texture *texture)
+{
+    enum { NEAREST = 9728, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
+    return (texture->mag_filter == NEAREST ? DRW_CRISP : 0) |
+           (texture->wrap_s == MIRRORED_REPEAT ? DRW_MIRROR_X
+            : texture->wrap_s == CLAMP_TO_EDGE ? 0
+                                               : DRW_REPEAT_X) |
+           (texture->wrap_t == MIRRORED_REPEAT ? DRW_MIRROR_Y
+            : texture->wrap_t == CLAMP_TO_EDGE ? 0
+                                               : DRW_REPEAT_Y);
+}
+
+static graph_link coordinates(const builder *self, const material_input *input)
+{
+    graph_link uv = graph_geometry(self->graph, input->uv_set ? GEOMETRY_SECOND_UV : GEOMETRY_UV);
+    const double *offset = input->uv_offset, *scale = input->uv_scale;
+    if (offset[0] == 0 && offset[1] == 0 && scale[0] == 1 && scale[1] == 1 && input->uv_rotation == 0)
+        return uv;
+    graph_node moved = {.kind = NODE_UV_TRANSFORM,
+                        .input_count = 4,
+                        .inputs = {uv, graph_triple(SOCKET_VECTOR, (double[]){offset[0], offset[1], 0}),
+                                   graph_float(input->uv_rotation * 180 / G_PI),
+                                   graph_triple(SOCKET_VECTOR, (double[]){scale[0], scale[1], 1})}};
+    return graph_add(self->graph, &moved, 0);
+}
+
+/* False if the input has no image, or its file is missing. */
+static bool sample(const builder *self, material_input_kind kind, bool is_color, int output, graph_link *result)
+{
+    const material_input *input = &self->material->inputs[kind];
+    const scene_texture *texture = input->texture < 0 ? NULL : &self->source->textures[input->texture];
+    const scene_image *image = texture && texture->image >= 0 ? &self->source->images[texture->image] : NULL;
+    if (!image || !(image->path || image->base64 || image->data))
+        return false;
+    graph_node node = {.kind = NODE_IMAGE,
+                       .input_count = 1,
+                       .inputs = {coordinates(self, input)},
+                       .image = {.embedded = image, .is_color = is_color, .flags = sampler_flags(texture)}};
+    *result = graph_add(self->graph, &node, output);
+    return true;
+}
+
+static graph_link times_image(const builder *self, graph_link factor, material_input_kind kind, bool is_color,
+                              int output)
+{
+    graph_link texel;
+    bool black = factor.value[0] == 0 && factor.value[1] == 0 && factor.value[2] == 0;
+    return !black && sample(self, kind, is_color, output, &texel)
+               ? graph_math(self->graph, MATH_MULTIPLY, texel, factor)
+               : factor;
+}
+
+static graph_link number(const builder *self, material_input_kind kind, int channel)
+{
+    return times_image(self, graph_float(self->material->inputs[kind].factor[0]), kind, false, channel);
+}
+
+static graph_link color(const builder *self, material_input_kind kind, double strength)
+{
+    double factor[3] = {0};
+    for (int i = 0; i < 9; i++)
+        factor[i / 3] += self->from_rec709.rows[i / 3][i % 3] * self->material->inputs[kind].factor[i % 3] * strength;
+    return times_image(self, graph_triple(SOCKET_COLOR, factor), kind, true, WHOLE);
+}
+
+static graph_link normal(const builder *self, material_input_kind kind)
+{
+    graph_node map = {
+        .kind = NODE_NORMAL_MAP, .input_count = 2, .inputs[1] = graph_float(self->material->inputs[kind].factor[0])};
+    return sample(self, kind, false, WHOLE, &map.inputs[0]) ? graph_add(self->graph, &map, 0)
+                                                            : graph_geometry(self->graph, GEOMETRY_NORMAL);
+}
+
+static graph_link occlusion(const builder *self)
+{
+    double strength = self->material->inputs[MATERIAL_OCCLUSION].factor[0];
+    graph_node faded = {.kind = NODE_MATH,
+                        .mode = MATH_MULTIPLY_ADD,
+                        .input_count = 3,
+                        .inputs = {[1] = graph_float(strength), graph_float(1 - strength)}};
+    return sample(self, MATERIAL_OCCLUSION, false, RED, &faded.inputs[0]) ? graph_add(self->graph, &faded, 0)
+                                                                          : graph_float(1);
+}
+
+static void set_base(const builder *self, bool with_vertex_colors)
+{
+    const scene_material *material = self->material;
+    material_graph *graph = self->graph;
+    material_input_kind kind = material->specular_glossiness ? MATERIAL_LEGACY_DIFFUSE : MATERIAL_BASE_COLOR;
+    graph_link base = color(self, kind, 1),
+               alpha = times_image(self, graph_float(material->inputs[kind].factor[3]), kind, true, ALPHA);
+    if (with_vertex_colors) {
+        const graph_node painted = {.kind = NODE_VERTEX_COLOR};
+        base = graph_math(graph, MATH_MULTIPLY, base, graph_add(graph, &painted, WHOLE));
+        alpha = graph_math(graph, MATH_MULTIPLY, alpha, graph_add(graph, &painted, ALPHA));
+    }
+    graph->surface[material->unlit ? SURFACE_EMISSION : SURFACE_BASE_COLOR] = base;
+    graph->unlit = material->unlit;
+    if (material->alpha != MATERIAL_OPAQUE)
+        graph_set_alpha(graph, alpha, material->alpha == MATERIAL_MASK ? MAX(material->alpha_cutoff, 0) : -1);
+}
+
+/* As KHR_materials_specular describes it: an index of 0 makes the specular colour the reflectance itself. */
+static void set_legacy_reflection(const builder *self)
+{
+    graph_link *surface = self->graph->surface;
+    graph_link gloss = times_image(self, graph_float(self->material->inputs[MATERIAL_LEGACY_GLOSSINESS].factor[0]),
+                                   MATERIAL_LEGACY_GLOSSINESS, true, ALPHA);
+    surface[SURFACE_METALLIC] = surface[SURFACE_IOR] = graph_float(0);
+    surface[SURFACE_ROUGHNESS] = graph_math(self->graph, MATH_SUBTRACT, graph_float(1), gloss);
+    surface[SURFACE_SPECULAR_COLOR] = color(self, MATERIAL_LEGACY_SPECULAR, 1);
+}
+
+static void set_lit_inputs(const builder *self)
+{
+    static const struct {
+        surface_input to;
+        material_input_kind from;
+        int channel; /* WHOLE for a colour. */
+    } plain[] = {
+        {SURFACE_METALLIC, MATERIAL_METALLIC, BLUE},
+        {SURFACE_ROUGHNESS, MATERIAL_ROUGHNESS, GREEN},
+        {SURFACE_IOR, MATERIAL_IOR, RED},
+        {SURFACE_SPECULAR, MATERIAL_SPECULAR, ALPHA},
+        {SURFACE_SPECULAR_COLOR, MATERIAL_SPECULAR_COLOR, WHOLE},
+        {SURFACE_CLEARCOAT, MATERIAL_CLEARCOAT, RED},
+        {SURFACE_CLEARCOAT_ROUGHNESS, MATERIAL_CLEARCOAT_ROUGHNESS, GREEN},
+        {SURFACE_SHEEN_COLOR, MATERIAL_SHEEN_COLOR, WHOLE},
+        {SURFACE_SHEEN_ROUGHNESS, MATERIAL_SHEEN_ROUGHNESS, ALPHA},
+        {SURFACE_TRANSMISSION, MATERIAL_TRANSMISSION, RED},
+        {SURFACE_THICKNESS, MATERIAL_THICKNESS, GREEN},
+        {SURFACE_ATTENUATION_COLOR, MATERIAL_ATTENUATION_COLOR, WHOLE},
+        {SURFACE_ATTENUATION_DISTANCE, MATERIAL_ATTENUATION_DISTANCE, RED},
+    };
+    graph_link *surface = self->graph->surface;
+    for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
+        surface[plain[i].to] =
+            plain[i].channel == WHOLE ? color(self, plain[i].from, 1) : number(self, plain[i].from, plain[i].channel);
+    surface[SURFACE_NORMAL] = normal(self, MATERIAL_NORMAL);
+    surface[SURFACE_CLEARCOAT_NORMAL] = normal(self, MATERIAL_CLEARCOAT_NORMAL);
+    surface[SURFACE_OCCLUSION] = occlusion(self);
+    surface[SURFACE_EMISSION] =
+        color(self, MATERIAL_EMISSION, self->material->inputs[MATERIAL_EMISSION_STRENGTH].factor[0]);
+    if (self->material->specular_glossiness)
+        set_legacy_reflection(self);
+}
+
+material_graph *graph_from_scene(const scene *source, const scene_material *material, bool with_vertex_colors,
+                                 color_matrix from_rec709)
+{
+    builder self = {graph_new(), source, material, from_rec709};
+    set_base(&self, with_vertex_colors);
+    if (!material->unlit)
+        set_lit_inputs(&self);
+    return self.graph;
+}

@@ -1,0 +1,77 @@
+#include "framework/material/texture.h"
+
+#include "base/file.h"
+#include "imbuf/access.h"
+#include "imbuf/mipmaps.h"
+
+#include <string.h>
+
+const char *texture_name(const graph_image *source)
+{
+    return !source->embedded ? source->path : source->embedded->path ? source->embedded->path : source->embedded->name;
+}
+
+static GBytes *encoded_bytes(const scene_image *image, GError **error)
+{
+    if (image->path)
+        return file_read(image->path, UINT32_MAX, error);
+    gsize size = image->size;
+    g_autofree guchar *decoded = image->base64 ? g_base64_decode(image->base64, &size) : NULL;
+    return g_string_free_to_bytes(g_string_new_len((const char *)(decoded ? decoded : image->data), (gssize)size));
+}
+
+/* glTF has its images' own tags ignored. */
+static layered_image *decode(const graph_image *source, const profile_spaces *spaces, GError **error)
+{
+    if (!source->embedded)
+        return spaces_read_image(spaces, source->path, &(image_read_options){0}, error);
+    g_autoptr(GBytes) bytes = encoded_bytes(source->embedded, error);
+    g_autoptr(layered_image) image =
+        bytes ? image_file_decode(texture_name(source), bytes, &(image_read_options){.untagged = true}, error) : NULL;
+    return image && spaces_impose(spaces, texture_name(source), &image->color->space, error) ? g_steal_pointer(&image)
+                                                                                             : NULL;
+}
+
+/* An opaque material shows the colours under an alpha of zero, so codes are converted with their alpha set aside. */
+static imbuf *straight_halves(imbuf *image, const color_working *space, GError **error)
+{
+    g_autoptr(imbuf_access) access = imbuf_access_new(image, space, error);
+    imbuf *result = access ? imbuf_new(image->width, image->height, 4, IMBUF_HALF, error) : NULL;
+    size_t width = (size_t)image->width, size = imbuf_sample_size(image->type);
+    g_autofree float *stored = g_new(float, 4 * width), *row = g_new(float, 4 * width);
+    bool set_aside = imbuf_has_codes(image) && image->space.model != COLOR_CMYK;
+    for (int y = 0; result && y < image->height; y++) {
+        imbuf_read_row(image, y, stored);
+        for (size_t x = 0; set_aside && x < width; x++)
+            memset((char *)imbuf_row(image, y) + (4 * x + 3) * size, 0xFF, size);
+        imbuf_access_row(access, y, (float(*)[4])row);
+        for (size_t x = 0; x < 4 * width; x += 4) {
+            for (size_t c = 0; c < 3 && space && row[x + 3] > 0; c++)
+                row[x + c] /= row[x + 3];
+            row[x + 3] = set_aside ? stored[x + 3] : row[x + 3];
+        }
+        imbuf_write_row(result, y, row);
+    }
+    return result;
+}
+
+bool texture_load(const graph_image *source, const profile_spaces *spaces, drw_image *result, GError **error)
+{
+    g_autoptr(layered_image) file = decode(source, spaces, error);
+    if (!file || !layered_crop(file, file->frame, error))
+        return false;
+    imbuf *image = file->color;
+    const color_working *space =
+        source->is_color && spaces->materials.linear && image->space.kind != COLOR_AS_IS ? &spaces->materials : NULL;
+    bool bytes = image->type == IMBUF_BYTE && image->space.model != COLOR_CMYK &&
+                 (!space || (image->space.kind == COLOR_SRGB &&
+                             color_matrices_agree(color_working_from_rec709(space), color_scaling(1), 0)));
+    g_autoptr(imbuf) halves =
+        bytes ? NULL : straight_halves(image, source->is_color ? &spaces->materials : NULL, error);
+    result->desc = (drw_texture){bytes ? GESSO_RGBA8 : GESSO_RGBA16F, image->width, image->height,
+                                 .levels = drw_all_levels(image->width, image->height), .srgb = bytes && space};
+    result->pixels = bytes || halves ? imbuf_mipmaps(bytes ? image : halves, result->desc.srgb, error) : NULL;
+    if (!result->pixels)
+        g_prefix_error(error, "%s: ", texture_name(source));
+    return result->pixels != NULL;
+}

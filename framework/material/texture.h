@@ -1,0 +1,13 @@
+/* Decodes a graph's image into what a device samples: straight alpha, with mipmaps. Any thread may call it. */
+#ifndef MATERIAL_TEXTURE_H
+#define MATERIAL_TEXTURE_H
+
+#include "framework/material/graph.h"
+#include "framework/profile/spaces.h"
+
+bool texture_load(const graph_image *source, const profile_spaces *spaces, drw_image *result, GError **error);
+
+/* For messages and for `color.inputs`. */
+const char *texture_name(const graph_image *source);
+
+#endif

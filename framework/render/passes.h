@@ -1,0 +1,32 @@
+/* Reads a frame's passes from the canvas into its picture, each as a layer of the pass's name. */
+#ifndef RENDER_PASSES_H
+#define RENDER_PASSES_H
+
+#include "framework/engine/engine.h"
+#include "framework/render/motion.h"
+
+typedef struct {
+    drw_canvas *canvas;
+    const plugin *plugin;
+    const engine *engine;
+    const stage *stage;
+    uint32_t wanted; /* As in profile_settings. */
+    rect region;     /* Of the canvas. */
+    const drw_shot *shot;
+    const motion_snapshot *next, *previous; /* If motion is wanted. */
+    layered_image *picture;
+} pass_request;
+
+/* Those of the surface at each pixel's centre, which the first round samples. */
+bool passes_read_data(const pass_request *self, GError **error);
+
+/* Mattes and the engine's own, after the last round. */
+bool passes_read_averaged(const pass_request *self, GError **error);
+
+/* A layer of mattes in false colour, as sRGB bytes with straight alpha. */
+void passes_preview_mattes(const drw_canvas *canvas, int layer, rect region, uint8_t *pixels);
+
+/* The camera's matrices, as metadata. */
+void passes_describe_camera(const drw_shot *shot, const drw_canvas_desc *canvas, layered_image *picture);
+
+#endif

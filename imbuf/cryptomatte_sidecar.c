@@ -1,0 +1,68 @@
+/* Manifests in files of their own. In memory, an image always holds its manifests. */
+#include "imbuf/cryptomatte.h"
+
+#include "base/file.h"
+
+#include <string.h>
+
+enum { LARGEST_MANIFEST = 1 << 30 };
+
+static GBytes *read_sidecar(const char *image_path, const char *name, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(image_path), *path = g_build_filename(folder, name, NULL);
+    g_auto(GStrv) parts = g_strsplit(name, "/", 0);
+    if (!g_path_is_absolute(name) && !g_strv_contains((const char *const *)parts, ".."))
+        return file_read(path, LARGEST_MANIFEST, error);
+    g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "%s is not in the image's folder or below it", name);
+    return NULL;
+}
+
+void cryptomatte_read_sidecars(layered_image *image, const char *path, GPtrArray *warnings)
+{
+    for (unsigned i = image->attributes->len; i-- > 0;) {
+        image_attribute *file = image->attributes->pdata[i];
+        g_autofree char *key = cryptomatte_sibling(file, "manif_file", "manifest");
+        g_autoptr(GError) failure = NULL;
+        const char *embedded = key ? layered_text(image, key) : NULL;
+        g_autoptr(GBytes) bytes = key && !(embedded && *embedded) ? read_sidecar(path, file->text, &failure) : NULL;
+        const char *text = bytes ? g_bytes_get_data(bytes, NULL) : NULL;
+        if (text) {
+            g_ptr_array_remove_index(image->attributes, i);
+            layered_set_text(image, key, text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0));
+        } else if (failure && warnings) {
+            g_ptr_array_add(warnings,
+                            g_strdup_printf("%s: its Cryptomatte manifest can't be read: %s", path, failure->message));
+        }
+    }
+}
+
+void cryptomatte_sidecar_free(cryptomatte_sidecar *sidecar)
+{
+    g_free(sidecar->path);
+    g_bytes_unref(sidecar->bytes);
+    g_free(sidecar);
+}
+
+layered_image *cryptomatte_split_sidecars(const layered_image *image, const char *path, GPtrArray *sidecars)
+{
+    layered_image *notes = layered_new();
+    g_autofree char *folder = g_path_get_dirname(path), *stem = file_stem(path);
+    for (unsigned i = 0; i < image->attributes->len; i++) {
+        const image_attribute *each = image->attributes->pdata[i];
+        g_autofree char *key = cryptomatte_sibling(each, "manifest", "manif_file"),
+                        *name_key = cryptomatte_sibling(each, "manifest", "name");
+        const char *layer = key ? layered_text(image, name_key) : NULL;
+        if (layer) {
+            g_autofree char *name = g_strdelimit(g_strconcat(stem, ".", layer, ".json", NULL), "/", '_');
+            layered_set_text(notes, key, name);
+            g_ptr_array_add(sidecars, g_memdup2(&(cryptomatte_sidecar){g_build_filename(folder, name, NULL),
+                                                                       g_bytes_new(each->text, strlen(each->text))},
+                                                sizeof(cryptomatte_sidecar)));
+        } else if (each->text) {
+            layered_set_text(notes, each->name, each->text);
+        } else {
+            layered_set_numbers(notes, each->name, each->numbers, each->count);
+        }
+    }
+    return notes;
+}
