@@ -30,10 +30,10 @@ libcore_la_SOURCES = \
 	colormgmt/working.h \
 	drw/backend.c drw/backend.h drw/background.c drw/background.h drw/canvas.c drw/canvas.h drw/cull.c drw/cull.h \
 	drw/display.c drw/display.h drw/glsl.c drw/glsl.h drw/image.c drw/image.h drw/material.c drw/material.h \
-	drw/mattes.c drw/mattes.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c drw/objects.h \
-	drw/points.c drw/points.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h \
-	drw/tally.c drw/tally.h drw/tangents.c drw/tangents.h drw/view.c drw/view.h drw/visibility.c drw/visibility.h \
-	drw/world.c drw/world.h \
+	drw/mattes.c drw/mattes.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c drw/objects.h drw/points.c \
+	drw/points.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/tally.c \
+	drw/tally.h drw/tangents.c drw/tangents.h drw/view.c drw/view.h drw/visibility.c drw/visibility.h drw/world.c \
+	drw/world.h \
 	drw/cpu/gather.c drw/cpu/raster.c drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/resources.c \
 	framework/api/comp.c framework/api/context.c framework/api/context.h framework/api/convert.c \
@@ -114,8 +114,8 @@ engines_clay_clay_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_clay_clay_la_LDFLAGS = $(MODULE_LDFLAGS)
 engines_clay_clay_la_LIBADD = -lm
 clay_shaders = \
-	engines/clay/confusion.glsl engines/clay/defocus.glsl engines/clay/occlusion.glsl \
-	engines/clay/occlusion_blur.glsl engines/clay/surface.glsl
+	engines/clay/confusion.glsl engines/clay/defocus.glsl engines/clay/occlusion.glsl engines/clay/occlusion_blur.glsl \
+	engines/clay/surface.glsl
 $(engines_clay_clay_la_OBJECTS): $(clay_shaders)
 
 dist_plugin_DATA = plugins.d/clay.yaml
@@ -134,12 +134,12 @@ all-local: $(plugin_LTLIBRARIES) libgesso.la
 check_PROGRAMS = tests/run
 TESTS = tests/run
 tests_run_SOURCES = \
-	tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/devices.c tests/drw.c tests/gltf.c \
-	tests/gltf_errors.c tests/image_input.c tests/image_output.c tests/output.c tests/plugins.c tests/profiles.c \
-	tests/srgb.c tests/visibility.c \
-	tests/support/engine.c tests/support/engine.h tests/support/model.c tests/support/model.h \
-	tests/support/pictures.c tests/support/pictures.h tests/support/shell.c tests/support/shell.h \
-	tests/support/test.c tests/support/test.h tests/support/view.c tests/support/view.h
+	tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/comp.c tests/devices.c tests/drw.c \
+	tests/gltf.c tests/gltf_errors.c tests/image_input.c tests/image_output.c tests/matte_command.c tests/mattes.c \
+	tests/output.c tests/passes.c tests/plugins.c tests/profiles.c tests/srgb.c tests/visibility.c \
+	tests/support/engine.c tests/support/engine.h tests/support/model.c tests/support/model.h tests/support/pictures.c \
+	tests/support/pictures.h tests/support/shell.c tests/support/shell.h tests/support/test.c tests/support/test.h \
+	tests/support/view.c tests/support/view.h
 nodist_EXTRA_tests_run_SOURCES = link-as-c++.cc
 TEST_CPPFLAGS = $(CUNIT_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
 tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
@@ -165,6 +165,6 @@ dist_doc_DATA = \
 	docs/architecture.md docs/clay.md docs/color.md docs/command-line.md docs/engines.md docs/performance.md \
 	docs/profile-keys.md docs/profiles.md docs/scenes.md
 EXTRA_DIST = libgesso.map $(drw_shaders) $(clay_shaders) \
-	examples/make_still_life.py examples/still_life.glb examples/still_life.yaml \
+	examples/make_still_life.py examples/regrade.yaml examples/still_life.glb examples/still_life.yaml \
 	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \
-	scripts/build scripts/install-deps scripts/update-docs tests/support/leaks.txt docs/images
+	scripts/build scripts/install-deps scripts/update-docs tests/blender_mattes.py tests/support/leaks.txt docs/images

@@ -173,9 +173,9 @@ static imbuf *pick_pixels(const imbuf *source, int64_t width, int64_t height, GE
 
 static void scale_intrinsics(image_attribute *attribute, const double factors[2])
 {
-    for (size_t axis = 0; axis < 2 && attribute->count == 9 && strcmp(attribute->name, "intrinsics") == 0; axis++) {
-        attribute->numbers[4 * axis] *= factors[axis];
-        attribute->numbers[3 * axis + 2] = (attribute->numbers[3 * axis + 2] + 0.5) * factors[axis] - 0.5;
+    for (size_t i = 0; i < 2 && attribute->count == 9 && strcmp(attribute->name, "intrinsics") == 0; i++) {
+        attribute->numbers[4 * i] *= factors[i];
+        attribute->numbers[3 * i + 2] = (attribute->numbers[3 * i + 2] + 0.5) * factors[i] - 0.5;
     }
 }
 

@@ -17,7 +17,10 @@ static model *triangle(void)
 /* NULL if it loads. */
 static const char *complaint(gesso_context *context, const char *path)
 {
-    return keep(gesso_scene_json(context, path)) ? NULL : gesso_last_error(context);
+    gesso_profile *profile = gesso_profile_new(context, NULL);
+    const char *report = keep(gesso_scene_json(profile, path));
+    gesso_profile_free(profile);
+    return report ? NULL : gesso_last_error(context);
 }
 
 TEST(each_broken_rule_is_named_with_its_place)
