@@ -162,8 +162,8 @@ $(TIDY_TARGETS):
 
 dist_doc_DATA = \
 	LICENSE README.md \
-	docs/architecture.md docs/clay.md docs/color.md docs/command-line.md docs/engines.md docs/performance.md \
-	docs/profile-keys.md docs/profiles.md docs/scenes.md
+	docs/architecture.md docs/clay.md docs/color.md docs/command-line.md docs/compositing.md docs/engines.md \
+	docs/passes.md docs/performance.md docs/profile-keys.md docs/profiles.md docs/scenes.md
 EXTRA_DIST = libgesso.map $(drw_shaders) $(clay_shaders) \
 	examples/make_still_life.py examples/regrade.yaml examples/still_life.glb examples/still_life.yaml \
 	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \

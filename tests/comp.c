@@ -7,7 +7,8 @@ static image composite(const char *nodes)
     write_row("a.exr", 1, (const float[][4]){{0.5F, 0.25F, 2, 1}});
     write_row("b.exr", 1, (const float[][4]){{0.1F, 0.2F, 0.4F, 0.5F}});
     write_text("graph.yaml", text("nodes: {a: {type: read, file: a.exr}, b: {type: read, file: b.exr},\n"
-                                  "out: {type: write, input: last}, %s}", nodes));
+                                  "out: {type: write, input: last}, %s}",
+                                  nodes));
     RUN("gesso comp graph.yaml -s output.exr_type=float -o out.exr");
     return stored("out.exr");
 }
@@ -38,13 +39,14 @@ TEST(eight_bit_inputs_are_linearised)
         CHECK_NEAR(pixel(light, x, 0)[1], decoded(pixel(colours, x, 0)[1]), 1e-4);
 }
 
-TEST(blur_is_gaussian_and_scale_keeps_the_mean)
+TEST(blur_is_gaussian_and_a_box_keeps_the_mean)
 {
     write_row("dot.exr", 32, (const float[32][4]){[16] = {1, 1, 1, 1}});
     image blurred = composite("dot: {type: read, file: dot.exr}, last: {type: blur, input: dot, radius: 2}");
     for (int x = 0; x < 5; x++)
         CHECK_NEAR(pixel(blurred, 16 + x, 0)[0], exp(-x * x / 8.0) / sqrt(8 * G_PI), 0.003);
-    image small = composite("dot: {type: read, file: dot.exr}, last: {type: scale, input: dot, size: [8, 1]}");
+    image small =
+        composite("dot: {type: read, file: dot.exr}, last: {type: scale, input: dot, size: [8, 1], filter: box}");
     CHECK(small.width == 8);
     CHECK_NEAR(area(small), 4.0 / 32, 0.002);
 }
@@ -83,7 +85,7 @@ TEST(mistakes_in_a_graph_have_their_line)
 TEST(the_example_regrades_one_material_and_nothing_else)
 {
     RUN("cp '%s' . && gesso render '%s' -p '%s' -s 'render={size: [160, 90], passes: [crypto_material]}' "
-        "-o still_life.exr && gesso comp regrade.yaml -o graded.exr && gesso matte still_life.exr fruit -o matte.exr",
+        "-o still_life.exr && gesso comp regrade.yaml -o graded.exr && gesso matte still_life.exr skin -o matte.exr",
         source_path("examples/regrade.yaml"), source_path("examples/still_life.glb"),
         source_path("examples/still_life.yaml"));
     image before = stored("still_life.exr"), after = stored("graded.exr"), matte = oiio("matte.exr --ch R=A,G=A,B=A,A");

@@ -11,7 +11,8 @@ static void render_cards(void)
     BALL(scene, "мяч", "oak", 0.3F, 0.5F, 1, 0.3F);
     RUN("gesso render %s -e clay -s 'render={size: [64, 64], transparent: true, passes: [crypto_object, "
         "crypto_material]}' -s 'camera={position: [0, 0, 5], target: [0, 0, 0], orthographic: true, height: 2}' "
-        "-o ours.exr", model_save(scene, "cards.glb"));
+        "-o ours.exr",
+        model_save(scene, "cards.glb"));
 }
 
 static image extracted(const char *arguments)
@@ -56,7 +57,20 @@ TEST(all_names_of_other_renderers_add_up_to_their_coverage_channels)
         const char *name = json_string_value(json_at(layer, "name"));
         CHECK(json_array_size(json_at(layer, "mattes")) > 0);
         image ours = extracted(text("'%s' --layer '%s' '*'", path, name));
-        CHECK(area(ours) > 0.05);
+        bool is_short = i < 2;
+        GString *channels = g_string_new(NULL);
+        for (int rank = 0; rank < 6; rank++)
+            g_string_append_printf(channels, "%s%s0%d.%s", rank ? "," : "", name, rank / 2,
+                                   rank % 2   ? is_short ? "A" : "alpha"
+                                   : is_short ? "G"
+                                              : "green");
+        image sum = oiio(text("'%s' --ch %s --chsum --chnames Y --ch R=Y,G=Y,B=Y,A=Y", path,
+                              (char *)keep(g_string_free(channels, false))));
+        double excess = 0;
+        for (int p = 0; p < ours.width * ours.height; p++)
+            excess = MAX(excess, ours.pixels[p][3] - sum.pixels[p][3]);
+        CHECK_NEAR(excess, 0, 1e-5);
+        CHECK_NEAR(area(ours), area(sum), 1e-3);
     }
 }
 

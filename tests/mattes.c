@@ -198,7 +198,8 @@ TEST(a_lossy_exr_keeps_its_mattes_exact)
     const char *const kinds[] = {"zip", "dwaa", "pxr24", "b44"};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         RUN("gesso render chairs.glb -s 'render={size: [48, 48], passes: [crypto_object]}' "
-            "-s output.exr_compression=%s -o all.exr && gesso matte all.exr leg -o %s.exr", kinds[i], kinds[i]);
+            "-s output.exr_compression=%s -o all.exr && gesso matte all.exr leg -o %s.exr",
+            kinds[i], kinds[i]);
         RUN("cmp zip.exr %s.exr", kinds[i]);
     }
 }

@@ -103,7 +103,8 @@ TEST(the_metadata_projects_a_position_onto_its_pixel)
     read_attribute("worldtoNDC", to_ndc, 16);
     read_attribute("intrinsics", k, 9);
     for (int i = 0; i < 4; i++) {
-        camera[i] = point[0] * to_camera[i] + point[1] * to_camera[4 + i] + point[2] * to_camera[8 + i] + to_camera[12 + i];
+        camera[i] =
+            point[0] * to_camera[i] + point[1] * to_camera[4 + i] + point[2] * to_camera[8 + i] + to_camera[12 + i];
         ndc[i] = point[0] * to_ndc[i] + point[1] * to_ndc[4 + i] + point[2] * to_ndc[8 + i] + to_ndc[12 + i];
     }
     CHECK_NEAR(64 * ndc[0] / ndc[3], 40.5, 0.01);

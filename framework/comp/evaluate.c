@@ -58,7 +58,8 @@ static bool extract_matte(step *self, GError **error)
 static void add_grade(color_chain *chain, const comp_keys *keys, const color_working *space)
 {
     color_matrix gain = color_scaling(exp2(keys->exposure.number)), saturation = color_scaling(keys->saturation.number),
-                 to_xyz = color_product(color_inverse(color_to_rec709(&color_cie_xyz)), color_to_rec709(&space->primaries));
+                 to_xyz =
+                     color_product(color_inverse(color_to_rec709(&color_cie_xyz)), color_to_rec709(&space->primaries));
     for (int i = 0; i < 9; i++) {
         gain.rows[i / 3][i % 3] *= keys->gain.numbers[i / 3];
         saturation.rows[i / 3][i % 3] += (1 - keys->saturation.number) * to_xyz.rows[1][i % 3];
