@@ -57,20 +57,17 @@ TEST(all_names_of_other_renderers_add_up_to_their_coverage_channels)
         const char *name = json_string_value(json_at(layer, "name"));
         CHECK(json_array_size(json_at(layer, "mattes")) > 0);
         image ours = extracted(text("'%s' --layer '%s' '*'", path, name));
-        bool is_short = i < 2;
-        GString *channels = g_string_new(NULL);
-        for (int rank = 0; rank < 6; rank++)
-            g_string_append_printf(channels, "%s%s0%d.%s", rank ? "," : "", name, rank / 2,
-                                   rank % 2   ? is_short ? "A" : "alpha"
-                                   : is_short ? "G"
-                                              : "green");
-        image sum = oiio(text("'%s' --ch %s --chsum --chnames Y --ch R=Y,G=Y,B=Y,A=Y", path,
-                              (char *)keep(g_string_free(channels, false))));
-        double excess = 0;
-        for (int p = 0; p < ours.width * ours.height; p++)
-            excess = MAX(excess, ours.pixels[p][3] - sum.pixels[p][3]);
-        CHECK_NEAR(excess, 0, 1e-5);
-        CHECK_NEAR(area(ours), area(sum), 1e-3);
+        const char *const *parts =
+            i < 2 ? (const char *[]){"R", "G", "B", "A"} : (const char *[]){"red", "green", "blue", "alpha"};
+        for (int n = 0; n < 3; n++) {
+            const char *at = text("%s0%d", name, n);
+            image pairs = oiio(text("'%s' --ch R=%s.%s,G=%s.%s,B=%s.%s,A=%s.%s", path, at, parts[0], at, parts[1], at,
+                                    parts[2], at, parts[3]));
+            for (int p = 0; p < ours.width * ours.height; p++)
+                for (int c = 0; c < 4; c += 2) /* The background has the id 0. */
+                    ours.pixels[p][3] -= pairs.pixels[p][c] != 0 ? pairs.pixels[p][c + 1] : 0;
+        }
+        CHECK_NEAR(area(ours), 0, 1e-4);
     }
 }
 
