@@ -13,7 +13,8 @@ AM_CXXFLAGS = -std=c++17 -fvisibility=hidden $(WARNINGS)
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined
 
 pkginclude_HEADERS = \
-	include/gesso/base.h include/gesso/drw.h include/gesso/embed.h include/gesso/engine.h include/gesso/gesso.h
+	include/gesso/base.h include/gesso/drw.h include/gesso/embed.h include/gesso/engine.h include/gesso/gesso.h \
+	include/gesso/scene.h include/gesso/tools.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = gesso.pc
 
@@ -22,8 +23,8 @@ pkgconfig_DATA = gesso.pc
 noinst_LTLIBRARIES = libcore.la
 libcore_la_LIBADD = $(DEPS_LIBS) -lm
 libcore_la_SOURCES = \
-	base/affine.h base/error.h base/file.c base/file.h base/halves.c base/halves.h base/lanes.h base/parallel.c \
-	base/parallel.h base/rect.h \
+	base/affine.h base/cache.c base/cache.h base/error.h base/file.c base/file.h base/halves.c base/halves.h \
+	base/lanes.h base/parallel.c base/parallel.h base/rect.h \
 	colormgmt/chain.c colormgmt/chain.h colormgmt/chain_apply.c colormgmt/display.c colormgmt/display.h \
 	colormgmt/gamut.c colormgmt/gamut.h colormgmt/icc.c colormgmt/icc.h colormgmt/ocio.cc colormgmt/ocio.h \
 	colormgmt/proof.c colormgmt/proof.h colormgmt/space.h colormgmt/srgb.c colormgmt/srgb.h colormgmt/working.c \
@@ -31,10 +32,11 @@ libcore_la_SOURCES = \
 	drw/backend.c drw/backend.h drw/background.c drw/background.h drw/canvas.c drw/canvas.h drw/cull.c drw/cull.h \
 	drw/display.c drw/display.h drw/glsl.c drw/glsl.h drw/image.c drw/image.h drw/material.c drw/material.h \
 	drw/mattes.c drw/mattes.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c drw/objects.h drw/points.c \
-	drw/points.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/tally.c \
-	drw/tally.h drw/tangents.c drw/tangents.h drw/view.c drw/view.h drw/visibility.c drw/visibility.h drw/world.c \
-	drw/world.h \
-	drw/cpu/gather.c drw/cpu/raster.c drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
+	drw/points.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/shadows.c \
+	drw/shadows.h drw/tally.c drw/tally.h drw/tangents.c drw/tangents.h drw/view.c drw/view.h drw/visibility.c \
+	drw/visibility.h drw/world.c drw/world.h \
+	drw/cpu/depth.c drw/cpu/depth.h drw/cpu/gather.c drw/cpu/raster.c drw/cpu/tile.h drw/cpu/visibility.c \
+	drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/resources.c \
 	framework/api/comp.c framework/api/context.c framework/api/context.h framework/api/convert.c \
 	framework/api/host_report.c framework/api/job.c framework/api/job.h framework/api/matte.c framework/api/profile.c \
@@ -42,11 +44,12 @@ libcore_la_SOURCES = \
 	framework/comp/evaluate.c framework/comp/evaluate.h framework/comp/graph.c framework/comp/graph.h \
 	framework/engine/batches.c framework/engine/drw_table.c framework/engine/engine.c framework/engine/engine.h \
 	framework/engine/handles.c framework/engine/handles.h framework/engine/images.c framework/engine/inputs.c \
-	framework/engine/instance.h \
-	framework/material/compile.c framework/material/compile.h framework/material/from_scene.c \
-	framework/material/from_scene.h framework/material/from_yaml.c framework/material/from_yaml.h \
-	framework/material/graph.c framework/material/graph.h framework/material/nodes.c framework/material/nodes.h \
-	framework/material/texture.c framework/material/texture.h \
+	framework/engine/instance.h framework/engine/scene_table.c \
+	framework/material/compile.c framework/material/compile.h framework/material/evaluate.c \
+	framework/material/evaluate.h framework/material/from_scene.c framework/material/from_scene.h \
+	framework/material/from_yaml.c framework/material/from_yaml.h framework/material/graph.c \
+	framework/material/graph.h framework/material/nodes.c framework/material/nodes.h framework/material/texture.c \
+	framework/material/texture.h \
 	framework/plugin/abi.c framework/plugin/abi.h framework/plugin/descriptor.c framework/plugin/plugin.c \
 	framework/plugin/plugin.h framework/plugin/registry.c framework/plugin/registry.h \
 	framework/profile/display.c framework/profile/display.h framework/profile/key_table.c \
@@ -65,9 +68,10 @@ libcore_la_SOURCES = \
 	framework/scene/placement.h framework/scene/pose.c framework/scene/pose.h framework/scene/scene.c \
 	framework/scene/scene.h framework/scene/stream.c framework/scene/stream.h \
 	framework/stage/camera.c framework/stage/camera.h framework/stage/framing.c framework/stage/framing.h \
-	framework/stage/looks.c framework/stage/looks.h framework/stage/materials.c framework/stage/materials.h \
-	framework/stage/meshes.c framework/stage/meshes.h framework/stage/names.c framework/stage/names.h \
-	framework/stage/stage.c framework/stage/stage.h \
+	framework/stage/lights.c framework/stage/lights.h framework/stage/looks.c framework/stage/looks.h \
+	framework/stage/materials.c framework/stage/materials.h framework/stage/meshes.c framework/stage/meshes.h \
+	framework/stage/names.c framework/stage/names.h framework/stage/sample.c framework/stage/sample.h \
+	framework/stage/stage.c framework/stage/stage.h framework/stage/studio.c framework/stage/studio.h \
 	imbuf/access.c imbuf/access.h imbuf/codecs.h imbuf/cryptomatte.c imbuf/cryptomatte.h imbuf/cryptomatte_sidecar.c \
 	imbuf/deflate.c imbuf/deflate.h imbuf/exr_read.cc imbuf/exr_write.cc imbuf/hdr.c imbuf/image_file.c \
 	imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c imbuf/layered.c imbuf/layered.h imbuf/metadata.c \
@@ -107,18 +111,42 @@ gesso_LDFLAGS = -Wl,-rpath,\$$ORIGIN/`realpath -ms --relative-to='$(bindir)' '$(
 
 # Engines see the public headers and link nothing of ours.
 
-plugin_LTLIBRARIES = engines/clay/clay.la
+noinst_LTLIBRARIES += engines/common/libcommon.la
+engines_common_libcommon_la_SOURCES = \
+	engines/common/defocus.c engines/common/defocus.h engines/common/occlusion.c engines/common/occlusion.h
+engines_common_libcommon_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+common_shaders = \
+	engines/common/confusion.glsl engines/common/defocus.glsl engines/common/occlusion.glsl \
+	engines/common/occlusion_blur.glsl engines/common/occlusion_lookup.glsl
+$(engines_common_libcommon_la_OBJECTS): $(common_shaders)
+
+plugin_LTLIBRARIES = engines/clay/clay.la engines/eevee/eevee.la
+
 engines_clay_clay_la_SOURCES = \
 	engines/clay/clay.c engines/clay/matcaps.c engines/clay/matcaps.h
 engines_clay_clay_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_clay_clay_la_LDFLAGS = $(MODULE_LDFLAGS)
-engines_clay_clay_la_LIBADD = -lm
+engines_clay_clay_la_LIBADD = engines/common/libcommon.la -lm
 clay_shaders = \
-	engines/clay/confusion.glsl engines/clay/defocus.glsl engines/clay/occlusion.glsl engines/clay/occlusion_blur.glsl \
 	engines/clay/surface.glsl
-$(engines_clay_clay_la_OBJECTS): $(clay_shaders)
+$(engines_clay_clay_la_OBJECTS): $(clay_shaders) $(common_shaders)
 
-dist_plugin_DATA = plugins.d/clay.yaml
+engines_eevee_eevee_la_SOURCES = \
+	engines/eevee/albedo_table.c engines/eevee/albedo_table.h engines/eevee/ambient.c engines/eevee/ambient.h \
+	engines/eevee/bounce.c engines/eevee/bounce.h engines/eevee/context.c engines/eevee/context.h \
+	engines/eevee/eevee.c engines/eevee/environment.c engines/eevee/environment.h engines/eevee/grid.c \
+	engines/eevee/grid.h engines/eevee/lights.c engines/eevee/lights.h engines/eevee/probes.c engines/eevee/probes.h \
+	engines/eevee/rays.c engines/eevee/rays.h engines/eevee/reflection_map.c engines/eevee/reflection_map.h \
+	engines/eevee/shadows.c engines/eevee/shadows.h engines/eevee/vector.h
+engines_eevee_eevee_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+engines_eevee_eevee_la_LDFLAGS = $(MODULE_LDFLAGS)
+engines_eevee_eevee_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
+eevee_shaders = \
+	engines/eevee/ambient.glsl engines/eevee/bloom.glsl engines/eevee/brdf.glsl engines/eevee/reflection.glsl \
+	engines/eevee/reflection_rays.glsl engines/eevee/shadow.glsl engines/eevee/surface.glsl
+$(engines_eevee_eevee_la_OBJECTS): $(eevee_shaders) $(common_shaders)
+
+dist_plugin_DATA = plugins.d/clay.yaml plugins.d/eevee.yaml
 dist_profile_DATA = \
 	config/default.yaml config/final.yaml config/preview.yaml config/turntable.yaml
 
@@ -164,7 +192,7 @@ dist_doc_DATA = \
 	LICENSE README.md \
 	docs/architecture.md docs/clay.md docs/color.md docs/command-line.md docs/compositing.md docs/engines.md \
 	docs/passes.md docs/performance.md docs/profile-keys.md docs/profiles.md docs/scenes.md
-EXTRA_DIST = libgesso.map $(drw_shaders) $(clay_shaders) \
+EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) \
 	examples/make_still_life.py examples/regrade.yaml examples/still_life.glb examples/still_life.yaml \
 	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \
 	scripts/build scripts/install-deps scripts/update-docs tests/blender_mattes.py tests/support/leaks.txt docs/images

@@ -19,6 +19,7 @@ AC_CHECK_LIB([meshoptimizer], [meshopt_decodeVertexBuffer], [DEPS_LIBS="$DEPS_LI
              [AC_MSG_ERROR([meshoptimizer is missing: install libmeshoptimizer-dev])])
 AC_CHECK_LIB([murmurhash], [lmmh_x86_32], [DEPS_LIBS="$DEPS_LIBS -lmurmurhash"],
              [AC_MSG_ERROR([libmurmurhash is missing: install libmurmurhash-dev])])
+AC_CHECK_LIB([embree3], [rtcNewDevice], [:], [AC_MSG_ERROR([Embree 3 is missing: install libembree-dev])])
 PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs libcunit1-dev])])
 
 dnl Our warnings are not for other people's headers.

@@ -1,2 +1,2 @@
 # Under every other profile.
-engine: clay
+engine: eevee

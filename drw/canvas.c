@@ -86,14 +86,29 @@ drw_cull_rules drw_canvas_cull_rules(const drw_canvas *canvas)
 {
     return (drw_cull_rules){.margin = 1, /* The filter's radius, less the half pixel to a centre. */
                             .line_margin = (int)ceil(MAX(canvas->desc.line_width, canvas->desc.point_size)),
-                            .keep_all = canvas->desc.shape.position != NULL};
+                            .keep_all = canvas->desc.shape.position != NULL,
+                            .ignored = canvas->ignored};
+}
+
+static void cull(drw_canvas *canvas, uint32_t ignored)
+{
+    canvas->ignored = ignored;
+    drw_cull_rules rules = drw_canvas_cull_rules(canvas);
+    drw_cull(canvas->world, &canvas->view, &rules, canvas->spans);
+    g_free(canvas->instance_pixels);
+    canvas->instance_pixels = g_new0(rect, canvas->world->instance_count);
+    for (unsigned i = 0; i < canvas->spans->len; i++) {
+        const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
+        canvas->instance_pixels[span->instance] = rect_union(canvas->instance_pixels[span->instance], span->pixels);
+    }
+    drw_plan_visibility(canvas);
 }
 
 void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot)
 {
     drw_camera camera = shot->camera;
     camera.pose.origin = (vec3){0, 0, 0};
-    drw_world_place(world, shot->camera.pose.origin);
+    drw_world_place(world, canvas->origin = shot->camera.pose.origin);
     canvas->world = world;
     canvas->desc.shape.has_lines = world->has_lines;
     canvas->desc.shape.has_veils = world->has_blending;
@@ -102,16 +117,7 @@ void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot)
     canvas->uniforms.time = (float)shot->time;
     canvas->uniforms.aperture = (float)shot->aperture;
     canvas->uniforms.focus_distance = (float)shot->focus_distance;
-
-    drw_cull_rules rules = drw_canvas_cull_rules(canvas);
-    drw_cull(world, &canvas->view, &rules, canvas->spans);
-    g_free(canvas->instance_pixels);
-    canvas->instance_pixels = g_new0(rect, world->instance_count);
-    for (unsigned i = 0; i < canvas->spans->len; i++) {
-        const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
-        canvas->instance_pixels[span->instance] = rect_union(canvas->instance_pixels[span->instance], span->pixels);
-    }
-    drw_plan_visibility(canvas);
+    cull(canvas, 0);
     if (canvas->mattes)
         drw_mattes_begin(canvas->mattes);
 }
@@ -130,6 +136,17 @@ bool drw_begin_round(drw_canvas *canvas, int round, GError **error)
     }
     drw_clear(canvas->device, canvas->target);
     return drw_find_visibility(canvas, error);
+}
+
+bool drw_look_past(drw_canvas *canvas, uint32_t features, GError **error)
+{
+    if (features == canvas->ignored)
+        return true;
+    drw_mattes *mattes = g_steal_pointer(&canvas->mattes);
+    cull(canvas, features);
+    bool fine = drw_find_visibility(canvas, error);
+    canvas->mattes = mattes;
+    return fine;
 }
 
 static bool scale_into(drw_canvas *canvas, drw_texture *target, drw_texture *source, float factor, uint32_t state,

@@ -56,6 +56,8 @@ typedef struct {
     drw_world *world;
     drw_view view;
     drw_uniforms uniforms;
+    vec3 origin;      /* Of render space, in the world. */
+    uint32_t ignored; /* The features that drw_look_past was given. */
     GArray *spans;
     rect *instance_pixels;
 
@@ -84,6 +86,9 @@ void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot)
 
 /* Finds visibility and clears the host's framebuffer. */
 bool drw_begin_round(drw_canvas *canvas, int round, GError **error);
+
+/* Finds it again without the materials that have one of these features, and leaves the mattes alone. */
+bool drw_look_past(drw_canvas *canvas, uint32_t features, GError **error);
 
 /* After the last one, the host's framebuffer holds the average. */
 bool drw_end_round(drw_canvas *canvas, GError **error);

@@ -86,6 +86,8 @@ void drw_cull(const drw_world *world, const drw_view *view, const drw_cull_rules
         uint32_t i = rules->instances ? rules->instances[n] : n;
         const drw_instance *instance = &world->instances[i];
         const affine *placed = &world->placed[i];
+        if (world->materials && drw_material_of(world, i)->features & rules->ignored)
+            continue;
         local_view local = {drw_plane_pull_back(view->x, placed),
                             drw_plane_pull_back(view->y, placed),
                             drw_plane_pull_back(view->z, placed),

@@ -18,6 +18,7 @@ typedef struct {
     int line_margin;     /* More, for the width of lines and points. */
     bool keep_backfaces; /* Also of meshes that are not two-sided. */
     bool keep_all;       /* Vertices move on the device, so no bound holds. */
+    uint32_t ignored;    /* Leaves out materials with one of these features. */
 } drw_cull_rules;
 
 /* Replaces the contents of `spans`, in the order of the instances. */

@@ -20,6 +20,8 @@ struct drw_display {
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(drw_display, drw_display_free)
 
+static const gesso_source *const common[] = {&display_glsl, NULL};
+
 static drw_texture *upload_table(drw_device *device, const ocio_texture *table)
 {
     drw_texture desc = {GESSO_RGBA32F, table->width, table->height, table->depth, .volume = table->depth > 0};
@@ -89,7 +91,7 @@ drw_display *drw_display_new(drw_canvas *canvas, const color_chain *chain, GErro
             device, &(drw_texture){GESSO_RGBA8, canvas->desc.width, canvas->desc.height, .srgb = in_hardware}, NULL),
         .text = g_string_new("vec3 transform(vec3 c)\n{\n"),
         .variables = {[SOURCE] = {"source", GESSO_IMAGE, GESSO_NEAREST}, [DATA] = {"data", GESSO_IMAGE, GESSO_NEAREST}},
-        .desc = {.name = "display", .common = &display_glsl, .fragment = &self->source, .inputs = self->variables},
+        .desc = {.name = "display", .common = common, .fragment = &self->source, .inputs = self->variables},
     };
     if (!add_steps(self, chain->steps, chain->count - in_hardware, error))
         return NULL;

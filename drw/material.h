@@ -21,6 +21,7 @@ typedef enum { DRW_SURFACE_CODE, DRW_OPACITY_CODE, DRW_CODE_PARTS } drw_code_par
 typedef struct {
     drw_opacity opacity;
     uint32_t features; /* GESSO_MATERIAL_... */
+    bool timed;        /* It may change from frame to frame. */
 
     const gesso_source *common; /* Up to one with no file. It goes before either part. */
     struct drw_code {

@@ -183,7 +183,8 @@ static char *write_stage(const drw_shader *shader, drw_variant variant, drw_stag
         glsl_declare_surface_outputs(text, desc->outputs);
     if (recipe->parts & OWN) {
         glsl_declare_inputs(text, desc->inputs, stage);
-        glsl_include(text, desc->common, files);
+        for (size_t i = 0; desc->common && desc->common[i]; i++)
+            glsl_include(text, desc->common[i], files);
         glsl_include(text, own[stage], files);
     }
     glsl_include(text, recipe->main, files);

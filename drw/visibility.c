@@ -24,7 +24,7 @@ enum { SOFTWARE_TILE = 1024, HARDWARE_TILE = 4096, GUARD_BAND = 2048 };
 
 static const gesso_shader_desc gather_shader = {
     .name = "gather",
-    .common = &samples_glsl,
+    .common = GESSO_SOURCES(&samples_glsl),
     .fragment = &gather_frag,
     .inputs = (const gesso_variable[]){SAMPLE_INPUTS, {0}},
     .outputs = OWN_OUTPUTS,
@@ -32,7 +32,7 @@ static const gesso_shader_desc gather_shader = {
 
 static const gesso_shader_desc tally_shader = {
     .name = "tally",
-    .common = &samples_glsl,
+    .common = GESSO_SOURCES(&samples_glsl),
     .fragment = &tally_frag,
     .inputs =
         (const gesso_variable[]){

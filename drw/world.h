@@ -25,6 +25,7 @@ enum { DRW_MAX_OWN_SAMPLERS = 16, DRW_MATTE_LAYERS = 3 };
 
 typedef struct {
     drw_mesh *mesh;
+    uint32_t mesh_index; /* Among the world's. */
     affine world;
     float color[4];
     uint32_t object, material;

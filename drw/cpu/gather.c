@@ -21,7 +21,7 @@ static filter make_filter(const cpu_tile *tile, const drw_pattern *pattern, cons
     filter self = {
         .count = pattern->tap_count, .slope = relative * view->perspective, .base = -relative * view->depth_terms[1]};
     for (int i = 0; i < self.count; i++) {
-        self.offsets[i] = pattern->taps[i].texel[1] * (ptrdiff_t)tile->stride + pattern->taps[i].texel[0];
+        self.offsets[i] = pattern->taps[i].texel[1] * (ptrdiff_t)tile->samples.stride + pattern->taps[i].texel[0];
         self.tallies[i] = 256U << i | (uint32_t)pattern->taps[i].weight;
     }
     return self;
@@ -55,8 +55,8 @@ static inline uint32_t tally_group(const filter *taps, const samples *seen, int 
 static inline uint32_t gather_pixel(const cpu_tile *tile, const filter *taps, ptrdiff_t own, samples *seen,
                                     uint32_t words[8])
 {
-    const uint32_t *keys = tile->keys + own;
-    const float *depths = tile->depths + own;
+    const uint32_t *keys = tile->samples.keys + own;
+    const float *depths = tile->samples.depths + own;
     for (int i = 0; i < taps->count; i++) {
         seen->keys[i] = keys[taps->offsets[i]];
         seen->depths[i] = depths[taps->offsets[i]];
@@ -77,7 +77,7 @@ static inline uint32_t gather_pixel(const cpu_tile *tile, const filter *taps, pt
             words[6] += weight;
         } else {
             words[used++] = (key & ~0xFFU) | weight;
-            words[used++] = (uint32_t)first << 27 | tile->vertices[own + taps->offsets[first]];
+            words[used++] = (uint32_t)first << 27 | tile->samples.vertices[own + taps->offsets[first]];
         }
     } while (left);
     return background;
@@ -92,7 +92,7 @@ VECTORIZED void cpu_gather(cpu_tile *tile)
     drw_view_set_uniforms(&canvas->view, &DRW_NO_WARP, tile->pixels, &view);
     filter taps = make_filter(tile, pattern, &view);
     const float *terms = view.depth_terms;
-    ptrdiff_t stride = (ptrdiff_t)tile->stride, across = matrix[1][0] * stride + matrix[0][0],
+    ptrdiff_t stride = (ptrdiff_t)tile->samples.stride, across = matrix[1][0] * stride + matrix[0][0],
               down = matrix[1][1] * stride + matrix[0][1];
 
     samples seen = {0};
@@ -109,10 +109,10 @@ VECTORIZED void cpu_gather(cpu_tile *tile)
                 drw_mattes_add(canvas->mattes, x, y, seen.shares, seen.share_count);
             tile->covered[out] = words[0] ? DRW_COVERED : 0;
 
-            float stored = tile->depths[central];
-            tile->prepass[out][0] = tile->keys[central] == CPU_NO_KEY ? DRW_FAR
-                                    : view.perspective > 0            ? terms[0] / (stored - terms[1])
-                                                                      : (stored - terms[0]) / terms[1];
+            float stored = tile->samples.depths[central];
+            tile->prepass[out][0] = tile->samples.keys[central] == CPU_NO_KEY ? DRW_FAR
+                                    : view.perspective > 0                    ? terms[0] / (stored - terms[1])
+                                                                              : (stored - terms[0]) / terms[1];
         }
     }
 }

@@ -13,7 +13,7 @@ typedef int32_t int_point __attribute__((vector_size(16)));
 enum { SUBTEXEL_BITS = 8, SUBTEXELS = 1 << SUBTEXEL_BITS, GUARD = 1280, CLIP_PLANES = 5, BAND = 8, NARROW = 32 };
 
 typedef struct {
-    cpu_tile *tile;
+    const cpu_samples *tile;
     point columns[4]; /* From stored positions to (x, y, z, w), with x / w in subtexels from the middle texel. */
     int middle[2];
     int facing; /* The sign of the area of the triangles to keep, or 0 for both. */
@@ -65,7 +65,7 @@ typedef struct {
 /* Rows have room for a last vector that hangs over, and what it writes there is right or never read. */
 static inline void fill_area(const target *self, const triangle *t, rect area)
 {
-    const cpu_tile *tile = self->tile;
+    const cpu_samples *tile = self->tile;
     const size_t stride = tile->stride;
     const int32_t key = (int32_t)self->key, vertex = (int32_t)self->vertex;
     const float z_per_y = (float)t->z_per_y;
@@ -81,21 +81,23 @@ static inline void fill_area(const target *self, const triangle *t, rect area)
         size_t at = (size_t)(t->row + area.y0) * stride + (size_t)(t->column + x);
         for (int y = area.y0; y < area.y1; y++, at += stride) {
             floats *depths = (floats *)(all_depths + at);
-            ints *keys = (ints *)(all_keys + at), *vertices = (ints *)(all_vertices + at);
             ints wins = ((a | b | c) >= 0) & (z >= *depths);
             *depths = (floats)(((ints)z & wins) | ((ints)*depths & ~wins));
-            *keys = (key & wins) | (*keys & ~wins);
-            *vertices = (vertex & wins) | (*vertices & ~wins);
+            if (all_keys) {
+                ints *keys = (ints *)(all_keys + at), *vertices = (ints *)(all_vertices + at);
+                *keys = (key & wins) | (*keys & ~wins);
+                *vertices = (vertex & wins) | (*vertices & ~wins);
+            }
             a += t->edges[0].per_y, b += t->edges[1].per_y, c += t->edges[2].per_y, z += z_per_y;
         }
     }
 }
 
 /* The part of some rows of the bounding box that is worth testing. A long, thin triangle leaves most of it empty. */
-static rect narrow_band(const cpu_tile *tile, const triangle *t, rect band)
+static rect narrow_band(const cpu_samples *tile, const triangle *t, rect band)
 {
-    int from = INT32_MAX, to = 0;
-    for (int y = band.y0; y < band.y1; y++)
+    int from = tile->rows ? INT32_MAX : 0, to = tile->rows ? 0 : tile->width;
+    for (int y = band.y0; tile->rows && y < band.y1; y++)
         from = MIN(from, tile->rows[t->row + y].from), to = MAX(to, tile->rows[t->row + y].to);
     band.x0 = MAX(band.x0, from - t->column);
     band.x1 = MIN(band.x1, to - t->column);
@@ -136,7 +138,7 @@ static inline void fill(const target *self, corner a, corner b, corner c)
     rect centres = {(MIN(a.x, MIN(b.x, c.x)) + SUBTEXELS - 1) >> SUBTEXEL_BITS,
                     (MIN(a.y, MIN(b.y, c.y)) + SUBTEXELS - 1) >> SUBTEXEL_BITS,
                     (MAX(a.x, MAX(b.x, c.x)) >> SUBTEXEL_BITS) + 1, (MAX(a.y, MAX(b.y, c.y)) >> SUBTEXEL_BITS) + 1};
-    rect whole = {0, 0, rect_width(self->tile->texels), rect_height(self->tile->texels)};
+    rect whole = {0, 0, self->tile->width, self->tile->height};
     centres = rect_intersect(centres, rect_move(whole, -self->middle[0], -self->middle[1]));
     if (!rect_is_empty(centres))
         fill_box(self, a, area > 0 ? b : c, area > 0 ? c : b, area > 0 ? area : -area, centres);
@@ -184,19 +186,19 @@ static void clip_and_fill(const target *self, const drw_vertex *vertices, const 
         fill(self, corners[0], corners[i - 1], corners[i]);
 }
 
-static target aim(cpu_tile *tile, uint32_t index)
+static target aim(const cpu_samples *tile, uint32_t index)
 {
-    const drw_canvas *canvas = tile->canvas;
-    const drw_instance *instance = &canvas->world->instances[index];
-    const affine *placed = &canvas->world->placed[index];
-    target self = {.tile = tile, .middle = {rect_width(tile->texels) / 2, rect_height(tile->texels) / 2}};
-    self.facing = instance->two_sided ? 0 : affine_determinant(placed) < 0 ? 1 : -1;
-    self.key = drw_instance_key(canvas->world, index);
+    const drw_instance *instance = &tile->world->instances[index];
+    const affine *placed = &tile->world->placed[index];
+    target self = {.tile = tile, .middle = {tile->width / 2, tile->height / 2}};
+    self.facing = instance->two_sided || !tile->keys ? 0 : affine_determinant(placed) < 0 ? 1 : -1;
+    self.key = drw_instance_key(tile->world, index);
 
-    drw_warp warp = drw_pattern_warp(&canvas->patterns[canvas->round], tile->texels.x0 + self.middle[0] + 0.5,
-                                     tile->texels.y0 + self.middle[1] + 0.5);
-    drw_plane rows[4] = {drw_view_warped(&canvas->view, &warp, 0), drw_view_warped(&canvas->view, &warp, 1),
-                         canvas->view.z, canvas->view.w};
+    drw_warp warp = tile->warp;
+    for (int axis = 0; axis < 2; axis++)
+        warp.offset[axis] -= self.middle[axis] + 0.5;
+    drw_plane rows[4] = {drw_view_warped(tile->view, &warp, 0), drw_view_warped(tile->view, &warp, 1), tile->view->z,
+                         tile->view->w};
     for (int row = 0; row < 4; row++) {
         drw_plane local = drw_plane_pull_back(rows[row], placed);
         double terms[4] = {local.normal.x, local.normal.y, local.normal.z, local.offset};
@@ -206,10 +208,10 @@ static target aim(cpu_tile *tile, uint32_t index)
     return self;
 }
 
-VECTORIZED void cpu_raster_span(cpu_tile *tile, const drw_span *span)
+VECTORIZED void cpu_raster_span(const cpu_samples *tile, const drw_span *span)
 {
     const float limit = (GUARD - 8) * SUBTEXELS;
-    const drw_mesh *mesh = tile->canvas->world->instances[span->instance].mesh;
+    const drw_mesh *mesh = tile->world->instances[span->instance].mesh;
     target self = aim(tile, span->instance);
     for (uint32_t first = span->first; first < span->first + span->count; first += DRW_CLUSTER_SIZE) {
         /* Vertex n belongs to triangle n, and most other corners are among those of the same cluster. */

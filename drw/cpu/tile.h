@@ -8,18 +8,25 @@ enum { CPU_TILE_SIDE = 64 };
 
 #define CPU_NO_KEY UINT32_MAX
 
+/* For each texel what raster.frag would store, in planes. */
+typedef struct {
+    const drw_world *world;
+    const drw_view *view;
+    drw_warp warp; /* From the view's pixels to these texels. */
+    int width, height;
+    size_t stride; /* With room for a last vector that hangs over. */
+    float *depths;
+    uint32_t *keys, *vertices; /* NULL for a shadow, which the backs of faces cast too. */
+    struct cpu_row {
+        int from, to;
+    } * rows; /* The part of each row that matters. NULL is all. */
+} cpu_samples;
+
 typedef struct {
     const drw_canvas *canvas;
     rect pixels;
-
-    /* The samples: for each texel what raster.frag would store, in planes. The pixels make a parallelogram here. */
-    rect texels;
-    size_t stride;
-    uint32_t *keys, *vertices;
-    float *depths;
-    struct cpu_row {
-        int from, to;
-    } * rows; /* The part of each row that some pixel's filter may read. */
+    rect texels; /* Of the samples. The pixels make a parallelogram here. */
+    cpu_samples samples;
 
     /* For each pixel, what gather.frag would write. */
     uint32_t fragments[CPU_TILE_SIDE * CPU_TILE_SIDE][4], more_fragments[CPU_TILE_SIDE * CPU_TILE_SIDE][4];
@@ -27,7 +34,7 @@ typedef struct {
 } cpu_tile;
 
 /* Draws triangles into the samples, by the same rules as a device. */
-void cpu_raster_span(cpu_tile *tile, const drw_span *span);
+void cpu_raster_span(const cpu_samples *tile, const drw_span *span);
 
 void cpu_gather(cpu_tile *tile);
 

@@ -25,21 +25,21 @@ static cpu_tile *tile_new(const drw_canvas *canvas)
     rect most = texels_around(canvas->patterns, (rect){0, 0, CPU_TILE_SIDE, CPU_TILE_SIDE});
     cpu_tile *tile = g_new(cpu_tile, 1);
     tile->canvas = canvas;
-    tile->stride = (size_t)rect_width(most) + LANES;
-    size_t count = tile->stride * (size_t)rect_height(most);
-    tile->keys = g_new0(uint32_t, count);
-    tile->vertices = g_new0(uint32_t, count);
-    tile->depths = g_new0(float, count);
-    tile->rows = g_new(struct cpu_row, (size_t)rect_height(most));
+    tile->samples.stride = (size_t)rect_width(most) + LANES;
+    size_t count = tile->samples.stride * (size_t)rect_height(most);
+    tile->samples.keys = g_new0(uint32_t, count);
+    tile->samples.vertices = g_new0(uint32_t, count);
+    tile->samples.depths = g_new0(float, count);
+    tile->samples.rows = g_new(struct cpu_row, (size_t)rect_height(most));
     return tile;
 }
 
 static void tile_free(cpu_tile *tile)
 {
-    g_free(tile->keys);
-    g_free(tile->vertices);
-    g_free(tile->depths);
-    g_free(tile->rows);
+    g_free(tile->samples.keys);
+    g_free(tile->samples.vertices);
+    g_free(tile->samples.depths);
+    g_free(tile->samples.rows);
     g_free(tile);
 }
 
@@ -49,6 +49,11 @@ static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
     const double low[2] = {tile->pixels.x0 - 2, tile->pixels.y0 - 2},
                  high[2] = {tile->pixels.x1 + 1, tile->pixels.y1 + 1};
     tile->texels = texels_around(pattern, tile->pixels);
+    tile->samples.world = tile->canvas->world;
+    tile->samples.view = &tile->canvas->view;
+    tile->samples.warp = drw_pattern_warp(pattern, tile->texels.x0, tile->texels.y0);
+    tile->samples.width = rect_width(tile->texels);
+    tile->samples.height = rect_height(tile->texels);
     for (int row = 0; row < rect_height(tile->texels); row++) {
         double from = tile->texels.x0, to = tile->texels.x1;
         for (int axis = 0; axis < 2; axis++) {
@@ -59,11 +64,12 @@ static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
                 to = MIN(to, ((slopes[0] > 0 ? high : low)[axis] - at_zero) / slopes[0] + 1);
             }
         }
-        struct cpu_row *part = &tile->rows[row];
+        struct cpu_row *part = &tile->samples.rows[row];
         *part = (struct cpu_row){(int)floor(from) - tile->texels.x0, (int)floor(to) - tile->texels.x0};
-        for (size_t i = (size_t)row * tile->stride + (size_t)part->from, n = 0; (int)n < part->to - part->from; n++) {
-            tile->keys[i + n] = CPU_NO_KEY;
-            tile->depths[i + n] = FLT_MIN; /* What is at the far plane or beyond loses. */
+        for (size_t i = (size_t)row * tile->samples.stride + (size_t)part->from, n = 0; (int)n < part->to - part->from;
+             n++) {
+            tile->samples.keys[i + n] = CPU_NO_KEY;
+            tile->samples.depths[i + n] = FLT_MIN; /* What is at the far plane or beyond loses. */
         }
     }
 }
@@ -76,7 +82,7 @@ static void work(void *data, void *done)
     for (unsigned i = 0; i < canvas->spans->len; i++) {
         const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
         if (!rect_is_empty(rect_intersect(span->pixels, tile->pixels)))
-            cpu_raster_span(tile, span);
+            cpu_raster_span(&tile->samples, span);
     }
     cpu_gather(tile);
     g_async_queue_push(done, tile);

@@ -21,6 +21,7 @@ struct gesso_vertex {
 // How a surface changes from one pixel to the next.
 struct gesso_change {
     vec3 position;
+    vec3 normal;
     vec3 local;
     vec2 uv;
     vec2 second_uv;

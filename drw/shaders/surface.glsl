@@ -29,7 +29,7 @@ gesso_element gesso_load_element(uint instance_index, uint vertex)
 
 gesso_change gesso_mix_corners(gesso_element e, vec3 weights)
 {
-    return gesso_change(mat3(e.a.position, e.b.position, e.c.position) * weights,
+    return gesso_change(mat3(e.a.position, e.b.position, e.c.position) * weights, mat3(e.a.normal, e.b.normal, e.c.normal) * weights,
                         mat3(e.a.local, e.b.local, e.c.local) * weights, mat3x2(e.a.uv, e.b.uv, e.c.uv) * weights,
                         mat3x2(e.a.second_uv, e.b.second_uv, e.c.second_uv) * weights);
 }

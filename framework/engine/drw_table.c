@@ -1,20 +1,13 @@
 /* The functions of <gesso/drw.h>. Each checks what the engine gave it, and leaves the drawing to drw/. */
 #include "framework/engine/instance.h"
 
+#include "base/halves.h"
 #include "drw/background.h"
+#include "drw/shadows.h"
 #include "framework/plugin/abi.h"
 
 #define BLENDS (GESSO_BLEND_OVER | GESSO_BLEND_ADD | GESSO_BLEND_MULTIPLY)
 #define STATES (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | BLENDS | GESSO_CULL_NONE | GESSO_CULL_FRONT)
-
-/* Whether the call may go ahead. */
-static bool begin(gesso_frame *frame, const char *call)
-{
-    if (!frame || !frame->open || frame->error)
-        return false;
-    frame->call = call;
-    return true;
-}
 
 static bool read_struct(gesso_frame *frame, abi_struct kind, const void *given, void *copy)
 {
@@ -48,7 +41,7 @@ static const double *param_numbers(gesso_frame *frame, const char *call, gesso_b
 {
     static const double zeros[4];
     int index;
-    if (!begin(frame, call) || !find_param(frame, name, &index))
+    if (!frame_begin(frame, call) || !find_param(frame, name, &index))
         return zeros;
     const handle *found = batch.id ? frame_handle(frame, batch.id, HANDLE_BATCH) : &(handle){0};
     return found ? batch_param(frame->engine, found->object, found->index, index)->numbers : zeros;
@@ -68,7 +61,7 @@ static void param_vector(gesso_frame *frame, gesso_batch batch, const char *name
 
 static void fail(gesso_frame *frame, const char *reason)
 {
-    if (begin(frame, NULL))
+    if (frame_begin(frame, NULL))
         (void)MISUSE(frame, "%s", reason ? reason : "it failed");
 }
 
@@ -77,7 +70,7 @@ static void fail(gesso_frame *frame, const char *reason)
 static uint32_t create_shader(gesso_frame *frame, const gesso_shader_desc *given)
 {
     gesso_shader_desc desc;
-    if (!begin(frame, __func__) || !read_struct(frame, ABI_SHADER, given, &desc) ||
+    if (!frame_begin(frame, __func__) || !read_struct(frame, ABI_SHADER, given, &desc) ||
         !plugin_read_shader(frame->engine->plugin, &desc, &desc, frame->engine->memory, &frame->error))
         return 0;
     return engine_add_shader(frame->engine, &desc);
@@ -105,16 +98,23 @@ static const void *or_zeros(gesso_frame *frame, const void *given, size_t size, 
 static gesso_texture create_texture(gesso_frame *frame, const gesso_texture_desc *given)
 {
     gesso_texture_desc desc;
-    g_autofree void *zeros = NULL;
-    if (!begin(frame, __func__) || !read_struct(frame, ABI_TEXTURE, given, &desc) || !check_texture(frame, &desc) ||
-        !(desc.pixels = or_zeros(frame, desc.pixels,
-                                 drw_format_size(desc.format) * desc.width * desc.height * MAX(desc.depth, 1), &zeros)))
+    if (!frame_begin(frame, __func__) || !read_struct(frame, ABI_TEXTURE, given, &desc) || !check_texture(frame, &desc))
         return (gesso_texture){0};
+    size_t size = drw_format_size(desc.format) * desc.width * desc.height * MAX(desc.depth, 1);
+    bool narrowed = desc.pixels && desc.from_floats && desc.format <= GESSO_R16F;
+    g_autofree void *own = NULL;
+    if ((narrowed || (desc.depth && !desc.pixels)) && !or_zeros(frame, NULL, size, &own))
+        return (gesso_texture){0};
+    if (narrowed)
+        halves_from_floats(desc.pixels, own, size / 2);
     drw_device *device = frame->engine->device;
     drw_texture *texture = device->backend->texture_new(
         device,
         &(drw_texture){desc.format, (int)desc.width, (int)desc.height, (int)desc.depth, .volume = desc.depth > 0},
-        desc.pixels);
+        own ? own : desc.pixels);
+    if (!own && !desc.pixels)
+        drw_clear(device,
+                  desc.format == GESSO_DEPTH ? (drw_target){.depth = texture} : (drw_target){.colors = {texture}});
     return (gesso_texture){handles_add(&frame->engine->handles, (handle){.kind = HANDLE_TEXTURE, .object = texture})};
 }
 
@@ -122,7 +122,7 @@ static gesso_buffer create_buffer(gesso_frame *frame, size_t count, const float 
 {
     enum { MOST = 1 << 23 }; /* The 128 MiB that every API allows. */
     g_autofree void *zeros = NULL;
-    if (!begin(frame, __func__) ||
+    if (!frame_begin(frame, __func__) ||
         !((count >= 1 && count <= MOST) || MISUSE(frame, "count must be from 1 to %d", MOST)) ||
         !(values = or_zeros(frame, values, 16 * count, &zeros)))
         return (gesso_buffer){0};
@@ -144,13 +144,16 @@ static void *take_back(gesso_frame *frame, uint64_t id, handle_kind kind)
 
 static void free_texture(gesso_frame *frame, gesso_texture texture)
 {
-    if (begin(frame, __func__))
-        drw_texture_free(frame->engine->device, take_back(frame, texture.id, HANDLE_TEXTURE));
+    drw_texture *freed = frame_begin(frame, __func__) ? take_back(frame, texture.id, HANDLE_TEXTURE) : NULL;
+    if (freed) {
+        g_hash_table_remove(frame->engine->shadows, freed);
+        drw_texture_free(frame->engine->device, freed);
+    }
 }
 
 static void free_buffer(gesso_frame *frame, gesso_buffer buffer)
 {
-    if (begin(frame, __func__))
+    if (frame_begin(frame, __func__))
         drw_buffer_free(frame->engine->device, take_back(frame, buffer.id, HANDLE_BUFFER));
 }
 
@@ -158,7 +161,7 @@ static void free_buffer(gesso_frame *frame, gesso_buffer buffer)
 
 static void bind_framebuffer(gesso_frame *frame, uint32_t framebuffer, uint32_t layer)
 {
-    const drw_target *target = begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
+    const drw_target *target = frame_begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
     if (!target)
         return;
     if (layer >= drw_texture_layers(drw_target_texture(target))) {
@@ -173,19 +176,27 @@ static void bind_framebuffer(gesso_frame *frame, uint32_t framebuffer, uint32_t 
 
 static void unbind_framebuffer(gesso_frame *frame)
 {
-    if (begin(frame, __func__) && (frame->pass > frame->passes || MISUSE(frame, "nothing is bound")))
+    if (frame_begin(frame, __func__) && (frame->pass > frame->passes || MISUSE(frame, "nothing is bound")))
         frame->pass--;
 }
 
 static void clear(gesso_frame *frame)
 {
-    if (begin(frame, __func__))
+    if (frame_begin(frame, __func__))
         frame->engine->device->backend->clear(frame->engine->device, &frame->pass->target, NULL, NULL);
+}
+
+static void reduce(gesso_frame *frame, uint32_t framebuffer)
+{
+    const drw_target *target = frame_begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
+    if (target && (frame->engine->plugin->engine.framebuffers[framebuffer].mipmaps ||
+                   MISUSE(frame, "framebuffer %u declares no mipmaps", framebuffer)))
+        frame->engine->device->backend->texture_reduce(frame->engine->device, target->colors[0]);
 }
 
 static gesso_texture attachment(gesso_frame *frame, uint32_t framebuffer, uint32_t index)
 {
-    const drw_target *target = begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
+    const drw_target *target = frame_begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
     if (!target)
         return (gesso_texture){0};
     const gesso_format *formats = frame->engine->plugin->engine.framebuffers[framebuffer].attachments;
@@ -197,16 +208,14 @@ static gesso_texture attachment(gesso_frame *frame, uint32_t framebuffer, uint32
 
 static gesso_texture prepass_depth(gesso_frame *frame)
 {
-    if (!begin(frame, __func__))
+    if (!frame_begin(frame, __func__))
         return (gesso_texture){0};
     return (gesso_texture){lend(frame, HANDLE_TEXTURE, frame->engine->canvas->gathered.colors[DRW_PREPASS], 0)};
 }
 
-static bool read_view(gesso_frame *frame, const gesso_view *view, drw_camera *camera)
+static bool read_view(gesso_frame *frame, const gesso_view *view, double aspect, drw_camera *camera)
 {
-    const drw_texture *target = drw_target_texture(&frame->pass->target);
-    double top = view->fov > 0 ? tan(view->fov / 2.0) : view->height / 2.0,
-           right = top * target->width / target->height;
+    double top = view->fov > 0 ? tan(view->fov / 2.0) : view->height / 2.0, right = top * aspect;
     *camera = (drw_camera){
         affine_look(vec3_from_floats(view->position), vec3_from_floats(view->forward), vec3_from_floats(view->up)),
         view->fov > 0,
@@ -226,13 +235,22 @@ static bool read_view(gesso_frame *frame, const gesso_view *view, drw_camera *ca
 static void set_view(gesso_frame *frame, const gesso_view *given, float image_from_render[16])
 {
     gesso_view view;
-    if (!begin(frame, __func__) ||
-        (given && !(read_struct(frame, ABI_VIEW, given, &view) && read_view(frame, &view, &frame->pass->camera))))
+    if (!frame_begin(frame, __func__))
+        return;
+    const drw_texture *target = drw_target_texture(&frame->pass->target);
+    if (given && !(read_struct(frame, ABI_VIEW, given, &view) &&
+                   read_view(frame, &view, (double)target->width / target->height, &frame->pass->camera)))
         return;
     frame->pass->has_camera = given != NULL;
     drw_view seen = drw_pass_view(frame->engine->canvas, frame->pass);
     if (image_from_render)
         drw_view_image_matrix(&seen, (float(*)[4])image_from_render);
+}
+
+static void look_past(gesso_frame *frame, uint32_t features)
+{
+    if (frame_begin(frame, __func__))
+        drw_look_past(frame->engine->canvas, features, &frame->error);
 }
 
 /* Batches --------------------------------------------------------------------------------------------------------- */
@@ -258,20 +276,20 @@ static gesso_batch_list create_batches(gesso_frame *frame, uint32_t shader, int 
 
 static gesso_batch_list create_material_batches(gesso_frame *frame, uint32_t shader)
 {
-    return begin(frame, __func__) ? create_batches(frame, shader, SPLIT_BY_MATERIAL) : (gesso_batch_list){0};
+    return frame_begin(frame, __func__) ? create_batches(frame, shader, SPLIT_BY_MATERIAL) : (gesso_batch_list){0};
 }
 
 static gesso_batch_list create_param_batches(gesso_frame *frame, uint32_t shader, const char *name)
 {
     int split = SPLIT_BY_NOTHING;
-    if (!begin(frame, __func__) || (name && !find_param(frame, name, &split)))
+    if (!frame_begin(frame, __func__) || (name && !find_param(frame, name, &split)))
         return (gesso_batch_list){0};
     return create_batches(frame, shader, split);
 }
 
 static gesso_batch batch(gesso_frame *frame, gesso_batch_list list, uint32_t index)
 {
-    const handle *found = begin(frame, __func__) ? frame_handle(frame, list.id, HANDLE_BATCH_LIST) : NULL;
+    const handle *found = frame_begin(frame, __func__) ? frame_handle(frame, list.id, HANDLE_BATCH_LIST) : NULL;
     batch_list *batches = found ? found->object : NULL;
     return (gesso_batch){batches && index < batches->batch_count ? lend(frame, HANDLE_BATCH, batches, index) : 0};
 }
@@ -319,27 +337,65 @@ static void draw_batches(gesso_frame *frame, const batch_list *list, uint32_t fi
 
 static void draw_batch(gesso_frame *frame, gesso_batch one, uint32_t state, const gesso_input *inputs)
 {
-    const handle *found = begin(frame, __func__) ? frame_handle(frame, one.id, HANDLE_BATCH) : NULL;
+    const handle *found = frame_begin(frame, __func__) ? frame_handle(frame, one.id, HANDLE_BATCH) : NULL;
     if (found)
         draw_batches(frame, found->object, found->index, found->index + 1, state, inputs);
 }
 
 static void draw_batch_list(gesso_frame *frame, gesso_batch_list list, uint32_t state, const gesso_input *inputs)
 {
-    const handle *found = begin(frame, __func__) ? frame_handle(frame, list.id, HANDLE_BATCH_LIST) : NULL;
+    const handle *found = frame_begin(frame, __func__) ? frame_handle(frame, list.id, HANDLE_BATCH_LIST) : NULL;
     if (found)
         draw_batches(frame, found->object, 0, ((const batch_list *)found->object)->batch_count, state, inputs);
 }
 
 static void draw_depth(gesso_frame *frame)
 {
-    if (begin(frame, __func__) && (frame->pass->target.depth || MISUSE(frame, "the bound framebuffer has no depth")))
+    if (frame_begin(frame, __func__) &&
+        (frame->pass->target.depth || MISUSE(frame, "the bound framebuffer has no depth")))
         drw_draw_depth(frame->engine->canvas, frame->pass, &frame->error);
+}
+
+static bool read_shadow_views(gesso_frame *frame, const gesso_shadows_desc *desc, const drw_texture *atlas,
+                              GArray *views)
+{
+    for (uint32_t i = 0; desc->views && i < desc->view_count; i++) {
+        gesso_view given;
+        abi_read(ABI_VIEW, frame->engine->plugin->engine.abi_version, desc->views, i, &given);
+        uint64_t x = given.tile[0], y = given.tile[1], side = given.tile[2];
+        if (!side || x + side > (uint64_t)atlas->width || y + side > (uint64_t)atlas->height)
+            return MISUSE(frame, "the tile of view %u is empty, or not inside the atlas", i);
+        drw_shadow_view view = {.tile = {(int)x, (int)y, (int)(x + side), (int)(y + side)}};
+        if (!read_view(frame, &given, 1, &view.camera))
+            return false;
+        g_array_append_val(views, view);
+    }
+    return true;
+}
+
+static uint32_t draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given)
+{
+    gesso_shadows_desc desc;
+    const handle *found = frame_begin(frame, __func__) && read_struct(frame, ABI_SHADOWS, given, &desc)
+                              ? frame_handle(frame, desc.atlas.id, HANDLE_TEXTURE)
+                              : NULL;
+    drw_texture *atlas = found ? found->object : NULL;
+    g_autoptr(GArray) views = g_array_new(false, false, sizeof(drw_shadow_view));
+    if (!found ||
+        !((atlas->format == GESSO_DEPTH && !found->transient) ||
+          MISUSE(frame, "the atlas must be of GESSO_DEPTH, and from create_texture")) ||
+        !read_shadow_views(frame, &desc, atlas, views))
+        return 0;
+    drw_shadows *shadows = g_hash_table_lookup(frame->engine->shadows, atlas);
+    if (!shadows)
+        g_hash_table_insert(frame->engine->shadows, atlas, shadows = drw_shadows_new(atlas));
+    return drw_shadows_update(shadows, frame->engine->canvas, (vec3){desc.origin[0], desc.origin[1], desc.origin[2]},
+                              desc.ignored, views, &frame->error);
 }
 
 static void draw_background(gesso_frame *frame, gesso_background which)
 {
-    if (!begin(frame, __func__))
+    if (!frame_begin(frame, __func__))
         return;
     const profile_keys *keys = &frame->engine->settings->keys;
     const drw_texture *color = frame->pass->target.colors[0];
@@ -364,7 +420,8 @@ static void draw_background(gesso_frame *frame, gesso_background which)
 
 static void draw_fullscreen(gesso_frame *frame, uint32_t index, uint32_t state, const gesso_input *given)
 {
-    const engine_shader *shader = begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_FULLSCREEN, 0) : NULL;
+    const engine_shader *shader =
+        frame_begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_FULLSCREEN, 0) : NULL;
     shader_inputs inputs;
     if (shader && check_draw(frame, &shader->desc, state) && frame_inputs(frame, shader, given, NULL, 0, &inputs))
         drw_fullscreen(frame->engine->canvas, frame->pass, shader->shader, state, inputs.values, &frame->error);
@@ -372,7 +429,8 @@ static void draw_fullscreen(gesso_frame *frame, uint32_t index, uint32_t state, 
 
 static void dispatch(gesso_frame *frame, uint32_t index, const uint32_t groups[3], const gesso_input *given)
 {
-    const engine_shader *shader = begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_COMPUTE, 0) : NULL;
+    const engine_shader *shader =
+        frame_begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_COMPUTE, 0) : NULL;
     shader_inputs inputs;
     if (shader &&
         ((groups && (groups[0] | groups[1] | groups[2]) <= 65535) ||
@@ -394,15 +452,18 @@ const gesso_drw engine_drw_table = {
     .bind_framebuffer = bind_framebuffer,
     .unbind_framebuffer = unbind_framebuffer,
     .clear = clear,
+    .reduce = reduce,
     .attachment = attachment,
     .prepass_depth = prepass_depth,
     .set_view = set_view,
+    .look_past = look_past,
     .create_material_batches = create_material_batches,
     .create_param_batches = create_param_batches,
     .batch = batch,
     .draw_batch = draw_batch,
     .draw_batch_list = draw_batch_list,
     .draw_depth = draw_depth,
+    .draw_shadows = draw_shadows,
     .draw_background = draw_background,
     .draw_fullscreen = draw_fullscreen,
     .dispatch = dispatch,

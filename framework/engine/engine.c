@@ -1,11 +1,35 @@
 /* An instance's life. */
 #include "framework/engine/instance.h"
 
+#include "base/cache.h"
+#include "base/parallel.h"
 #include "drw/glsl.h"
+#include "drw/shadows.h"
+
+#include <gesso/tools.h>
 
 static const void *find_table(const gesso_host *host G_GNUC_UNUSED, const char *name, uint32_t version)
 {
-    return g_strcmp0(name, GESSO_DRW) == 0 && version >= 1 && version <= GESSO_DRW_VERSION ? &engine_drw_table : NULL;
+    static const gesso_tools tools = {.parallel_for = parallel_for, .cached = cache_derive};
+    static const struct {
+        const char *name;
+        uint32_t version;
+        const void *table;
+    } tables[] = {{GESSO_DRW, GESSO_DRW_VERSION, &engine_drw_table},
+                  {GESSO_SCENE, GESSO_SCENE_VERSION, &engine_scene_table},
+                  {GESSO_TOOLS, GESSO_TOOLS_VERSION, &tools}};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        if (g_strcmp0(name, tables[i].name) == 0 && version >= 1 && version <= tables[i].version)
+            return tables[i].table;
+    return NULL;
+}
+
+bool frame_begin(gesso_frame *frame, const char *call)
+{
+    if (!frame || !frame->open || frame->error)
+        return false;
+    frame->call = call;
+    return true;
 }
 
 const gesso_host engine_host = {.abi_version = GESSO_ABI_VERSION, .table = find_table};
@@ -72,6 +96,7 @@ engine *engine_new(const plugin *source, const profile_settings *settings, drw_c
                      .memory = g_ptr_array_new_with_free_func(g_free),
                      .framebuffers = g_new0(engine_framebuffer, source->framebuffer_count),
                      .images = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     .shadows = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)drw_shadows_free),
                      .handles = handles_new()};
     for (size_t i = 0; i < source->shader_count; i++)
         engine_add_shader(self, &source->engine.shaders[i]);
@@ -98,6 +123,8 @@ void engine_free(engine *self)
         drw_texture_free(self->device, self->pass_sums[i]);
     g_hash_table_foreach(self->images, free_image, self->device);
     g_hash_table_unref(self->images);
+    g_hash_table_unref(self->shadows);
+    imbuf_free(self->hdri);
     handles_free(&self->handles);
     g_ptr_array_unref(self->batch_lists);
     g_ptr_array_unref(self->shaders);
@@ -110,7 +137,9 @@ void engine_free(engine *self)
 void engine_set_stage(engine *self, const stage *shown)
 {
     g_ptr_array_set_size(self->batch_lists, 0);
+    g_hash_table_remove_all(self->shadows);
     self->stage = shown;
+    self->stage_serial++;
     self->features = 0;
     for (size_t i = 0; shown && shown->materials && i < shown->scene->material_count; i++)
         self->features |= shown->materials->materials[i].features;
@@ -128,6 +157,7 @@ static bool make_framebuffer(gesso_frame *frame, const gesso_framebuffer_desc *d
                     device->max_texture_side, device->max_layers);
     for (size_t i = 0; desc->attachments[i]; i++) {
         drw_texture texture = {desc->attachments[i], (int)width, (int)height, (int)desc->layers, .cube = desc->cube};
+        texture.levels = desc->mipmaps && i == 0 ? drw_all_levels(texture.width, texture.height) : 0;
         *(texture.format == GESSO_DEPTH ? &target->depth : &target->colors[i]) =
             device->backend->texture_new(device, &texture, NULL);
     }
@@ -164,6 +194,29 @@ handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind)
     return found;
 }
 
+static void describe_camera(const drw_canvas_desc *canvas, const drw_camera *camera, gesso_frame_info *info)
+{
+    double across = (camera->right - camera->left) / canvas->width,
+           down = (camera->top - camera->bottom) / canvas->height;
+    vec3_to_floats(camera->pose.x, info->axes[0]);
+    vec3_to_floats(camera->pose.y, info->axes[1]);
+    vec3_to_floats(camera->pose.z, info->axes[2]);
+    info->window[0] = (float)(camera->left + canvas->frame.x0 * across);
+    info->window[1] = (float)(camera->left + canvas->frame.x1 * across);
+    info->window[2] = (float)(camera->top - canvas->frame.y1 * down);
+    info->window[3] = (float)(camera->top - canvas->frame.y0 * down);
+    info->perspective = camera->perspective;
+}
+
+static gesso_scene_info describe_scene(const engine *self)
+{
+    const stage *shown = self->stage;
+    if (!(self->plugin->engine.flags & GESSO_ENGINE_SCENE))
+        return (gesso_scene_info){0};
+    return (gesso_scene_info){self->stage_serial, 1 + shown->in_studio, shown->lights->len, shown->placements->len,
+                              shown->meshes->len};
+}
+
 static gesso_frame_info describe_frame(const engine *self, const drw_shot *shot)
 {
     const drw_canvas *canvas = self->canvas;
@@ -180,6 +233,7 @@ static gesso_frame_info describe_frame(const engine *self, const drw_shot *shot)
                              .passes = self->settings->passes >> HOST_PASSES,
                              .features = self->features,
                              .linear = canvas->desc.shape.space->linear};
+    describe_camera(&canvas->desc, &shot->camera, &info);
     color_matrix from_rec709 = color_working_from_rec709(canvas->desc.shape.space);
     for (int i = 0; i < 9; i++)
         info.from_rec709[i / 3][i % 3] = (float)from_rec709.rows[i / 3][i % 3];
@@ -211,6 +265,7 @@ bool engine_draw(engine *self, const drw_shot *shot, GError **error)
     *frame = (gesso_frame){.engine = self,
                            .open = true,
                            .info = describe_frame(self, shot),
+                           .scene = describe_scene(self),
                            .passes = {{.target = self->canvas->target}},
                            .pass = frame->passes};
     for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
@@ -219,6 +274,9 @@ bool engine_draw(engine *self, const drw_shot *shot, GError **error)
     (described->render_realtime ? described->render_realtime : described->view_realtime)(self->instance, frame);
 
     frame->open = false;
+    g_clear_pointer(&frame->world, imbuf_free);
+    if (!frame->error)
+        drw_look_past(self->canvas, 0, &frame->error);
     handles_remove_transient(&self->handles);
     if (!frame->error && frame->pass != frame->passes) {
         frame->call = "bind_framebuffer";

@@ -78,12 +78,22 @@ drw_texture *engine_image(engine *self, const gesso_param *param, const setting 
     if (texture)
         return texture;
 
-    g_autoptr(imbuf) image =
-        is_file ? read_file(self, value->text, error) : paint(self, param, (uint32_t)value->number, error);
+    g_autoptr(imbuf) image = !param && self->hdri ? g_steal_pointer(&self->hdri)
+                             : is_file            ? read_file(self, value->text, error)
+                                                  : paint(self, param, (uint32_t)value->number, error);
     texture = image ? upload(self, image, space, error) : NULL;
     if (texture)
         g_hash_table_insert(self->images, g_steal_pointer(&key), texture);
     else if (image && is_file)
         g_prefix_error(error, "%s: ", value->text);
     return texture;
+}
+
+imbuf *engine_world_pixels(engine *self, GError **error)
+{
+    if (!self->hdri)
+        self->hdri = read_file(self, self->settings->keys.world.hdri.text, error);
+    g_autoptr(imbuf_access) access =
+        self->hdri ? imbuf_access_new(self->hdri, &self->settings->spaces.working, error) : NULL;
+    return access ? imbuf_access_all(access, 3, IMBUF_FLOAT, error) : NULL;
 }

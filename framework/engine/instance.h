@@ -35,6 +35,8 @@ struct gesso_frame {
     const char *call; /* The latest function of the table, for messages. */
     GError *error;
     gesso_frame_info info;
+    gesso_scene_info scene; /* Zeros, unless the engine reads that. */
+    imbuf *world;           /* Once it is asked for. */
     drw_pass passes[MAX_BIND_DEPTH + 1];
     drw_pass *pass;
 };
@@ -49,18 +51,23 @@ struct engine {
     GPtrArray *shaders, *batch_lists, *memory;
     engine_framebuffer *framebuffers;
     drw_texture *pass_sums[MAX_ENGINE_PASSES];
-    uint32_t features;  /* Of all the stage's materials. */
-    GHashTable *images; /* Textures, by a text that says what they show. */
+    uint32_t features;   /* Of all the stage's materials. */
+    GHashTable *images;  /* Textures, by a text that says what they show. */
+    imbuf *hdri;         /* The world's file, from when it is read until it is a texture. */
+    GHashTable *shadows; /* For each atlas, its drw_shadows. */
+    uint32_t stage_serial;
     handles handles;
     gesso_frame frame;
 };
 
 extern const gesso_drw engine_drw_table;
+extern const gesso_scene engine_scene_table;
 
 /* These set the frame's error, and return false or NULL, when the engine made a mistake. */
 #define MISUSE(frame, ...) FAIL(&(frame)->error, GESSO_ERROR_ENGINE, __VA_ARGS__)
 
 /* engine.c */
+bool frame_begin(gesso_frame *frame, const char *call); /* Whether a call of a table may go ahead. */
 uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked);
 drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index);
 handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind);
@@ -89,5 +96,8 @@ bool frame_inputs(gesso_frame *frame, const engine_shader *shader, const gesso_i
 
 /* images.c. The engine keeps the textures. `param` may be NULL, for a colour image of the host's. */
 drw_texture *engine_image(engine *self, const gesso_param *param, const setting *value, GError **error);
+
+/* The world's image as RGB floats, which the caller frees. */
+imbuf *engine_world_pixels(engine *self, GError **error);
 
 #endif

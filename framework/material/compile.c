@@ -134,6 +134,8 @@ static void write_node(compiler *self, int index, int place)
         return;
     self->done[index][place] = true;
     self->result->reads |= what_it_reads(node);
+    self->result->material.timed |=
+        node->kind == NODE_GLSL || (node->kind == NODE_GEOMETRY && node->mode == GEOMETRY_TIME);
     g_autoptr(GString) value = g_string_new(NULL);
     for (const char *c = node_types[node->kind].modes[node->mode].glsl; *c; c++) {
         g_autofree char *part = *c == '$' ? substitute(self, index, place, *++c) : g_strndup(c, 1);

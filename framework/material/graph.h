@@ -5,6 +5,7 @@
 #include "drw/material.h"
 #include "framework/material/nodes.h"
 #include "framework/scene/material.h"
+#include "imbuf/imbuf.h"
 
 enum { GRAPH_CONSTANT = -1 };
 
@@ -21,7 +22,8 @@ typedef struct {
     const scene_image *embedded; /* Either this */
     const char *path;            /* or this. */
     bool is_color;
-    uint32_t flags; /* Of a drw_sampler. */
+    uint32_t flags;         /* Of a drw_sampler. */
+    const imbuf *thumbnail; /* For graph_evaluate, once the image is decoded. */
 } graph_image;
 
 /* The body of a function of the surface `s` and the node's inputs, and where it was written. */

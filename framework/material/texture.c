@@ -1,6 +1,8 @@
 #include "framework/material/texture.h"
 
 #include "base/file.h"
+#include "base/halves.h"
+#include "colormgmt/srgb.h"
 #include "imbuf/access.h"
 #include "imbuf/mipmaps.h"
 
@@ -74,4 +76,20 @@ bool texture_load(const graph_image *source, const profile_spaces *spaces, drw_i
     if (!result->pixels)
         g_prefix_error(error, "%s: ", texture_name(source));
     return result->pixels != NULL;
+}
+
+imbuf *texture_thumbnail(const drw_image *image, GError **error)
+{
+    enum { MOST_PIXELS = 1024 };
+    const uint8_t *level = image->pixels;
+    size_t width = (size_t)image->desc.width, height = (size_t)image->desc.height;
+    for (; width * height > MOST_PIXELS; width = MAX(width / 2, 1), height = MAX(height / 2, 1))
+        level += width * height * drw_format_size(image->desc.format);
+    imbuf *result = imbuf_new((int64_t)width, (int64_t)height, 4, IMBUF_FLOAT, error);
+    if (result && image->desc.format == GESSO_RGBA16F)
+        halves_to_floats((const uint16_t *)(const void *)level, result->pixels, 4 * width * height);
+    for (size_t i = 0; result && image->desc.format == GESSO_RGBA8 && i < 4 * width * height; i++)
+        ((float *)result->pixels)[i] =
+            (float)(image->desc.srgb && i % 4 < 3 ? srgb_decode(level[i] / 255.0) : level[i] / 255.0);
+    return result;
 }

@@ -10,4 +10,7 @@ bool texture_load(const graph_image *source, const profile_spaces *spaces, drw_i
 /* For messages and for `color.inputs`. */
 const char *texture_name(const graph_image *source);
 
+/* One of its small levels, before it is uploaded, as RGBA floats. */
+imbuf *texture_thumbnail(const drw_image *image, GError **error);
+
 #endif

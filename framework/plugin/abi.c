@@ -2,6 +2,7 @@
 
 #include <gesso/drw.h>
 #include <gesso/gesso.h>
+#include <gesso/scene.h>
 #include <string.h>
 
 /* A row for each version. When a struct grows, the old row gets the sizes that it had as numbers of their own. */
@@ -15,6 +16,13 @@ static const size_t sizes[GESSO_ABI_VERSION + 1][ABI_STRUCTS] = {
            [ABI_INPUT] = sizeof(gesso_input),
            [ABI_VIEW] = sizeof(gesso_view),
            [ABI_TEXTURE] = sizeof(gesso_texture_desc),
+           [ABI_SHADOWS] = sizeof(gesso_shadows_desc),
+           [ABI_WORLD] = sizeof(gesso_world),
+           [ABI_LIGHT] = sizeof(gesso_light),
+           [ABI_INSTANCE] = sizeof(gesso_instance),
+           [ABI_MESH] = sizeof(gesso_mesh),
+           [ABI_HIT] = sizeof(gesso_hit),
+           [ABI_SAMPLE] = sizeof(gesso_sample),
            [ABI_CONTEXT] = sizeof(gesso_context_desc),
            [ABI_JOB] = sizeof(gesso_job),
            [ABI_MATTE] = sizeof(gesso_matte_desc)},
@@ -24,6 +32,11 @@ void abi_read(abi_struct kind, uint32_t version, const void *array, size_t index
 {
     memset(out, 0, sizes[GESSO_ABI_VERSION][kind]);
     memcpy(out, (const char *)array + index * sizes[version][kind], sizes[version][kind]);
+}
+
+void abi_write(abi_struct kind, uint32_t version, const void *value, void *out)
+{
+    memcpy(out, value, sizes[version][kind]);
 }
 
 void *abi_read_array(abi_struct kind, uint32_t version, const void *array, size_t *count, GPtrArray *memory)

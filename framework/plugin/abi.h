@@ -15,6 +15,13 @@ typedef enum {
     ABI_INPUT,
     ABI_VIEW,
     ABI_TEXTURE,
+    ABI_SHADOWS,
+    ABI_WORLD,
+    ABI_LIGHT,
+    ABI_INSTANCE,
+    ABI_MESH,
+    ABI_HIT,
+    ABI_SAMPLE,
     ABI_CONTEXT,
     ABI_JOB,
     ABI_MATTE,
@@ -24,7 +31,10 @@ typedef enum {
 /* Copies element `index` of an array into today's struct, with zeros for the fields that `version` lacks. */
 void abi_read(abi_struct kind, uint32_t version, const void *array, size_t index, void *out);
 
-/* The same for a whole array, whose elements start with a name, up to and with the one that has none. `memory` gets
+/* The other way: as much of today's struct as `version` has. */
+void abi_write(abi_struct kind, uint32_t version, const void *value, void *out);
+
+/* Reads a whole array, whose elements start with a name, up to and with the one that has none. `memory` gets
  * the copy to free. NULL gives an empty array. */
 void *abi_read_array(abi_struct kind, uint32_t version, const void *array, size_t *count, GPtrArray *memory);
 

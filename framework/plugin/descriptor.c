@@ -154,11 +154,13 @@ static bool check_stages(const gesso_shader_desc *shader, GError **error)
         return BAD(error, "name is missing");
     if (shader->kind < GESSO_SHADER_SURFACE || shader->kind > GESSO_SHADER_COMPUTE)
         return BAD(error, "kind %d is unknown", shader->kind);
+    for (size_t i = 0; shader->common && shader->common[i]; i++)
+        if (!check_source(shader->common[i], "common", false, true, error))
+            return false;
     return check_source(shader->vertex, "vertex", mesh, mesh, error) &&
            check_source(shader->geometry, "geometry", false, mesh, error) &&
            check_source(shader->fragment, "fragment", !compute, !compute, error) &&
-           check_source(shader->compute, "compute", compute, compute, error) &&
-           check_source(shader->common, "common", false, true, error);
+           check_source(shader->compute, "compute", compute, compute, error);
 }
 
 bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gesso_shader_desc *copy, GPtrArray *memory,
@@ -209,6 +211,8 @@ static bool check_framebuffer(const gesso_framebuffer_desc *desc, GError **error
         return BAD(error, "it needs both width and height, or else a scale of at most 16");
     if (desc->cube && (desc->layers || !desc->width || desc->width != desc->height))
         return BAD(error, "a cube has equal width and height, and no layers");
+    if (desc->mipmaps && desc->attachments[0] != GESSO_RGBA16F && desc->attachments[0] != GESSO_RGBA8)
+        return BAD(error, "mipmaps need a first attachment of GESSO_RGBA16F or GESSO_RGBA8");
     return true;
 }
 
@@ -248,7 +252,7 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
     abi_read(ABI_ENGINE, descriptor->abi_version, descriptor, 0, engine);
     if (!engine->name || !engine->view_realtime)
         return BAD(error, "%s is missing", engine->name ? "view_realtime" : "name");
-    if (engine->flags >= 2 * GESSO_ENGINE_MATERIALS)
+    if (engine->flags >= 2 * GESSO_ENGINE_SCENE)
         return BAD(error, "flags has unknown bits");
     if (engine->needs >> g_strv_length((char **)drw_ability_names))
         return BAD(error, "needs has unknown bits");

@@ -12,6 +12,10 @@
     {                                                                                                                  \
 #name, offsetof(rule_keys, name), SETTING_##kind, NULL, help, .scopes = (where)                                \
     }
+#define LIGHT(name, kind, ...)                                                                                         \
+    {                                                                                                                  \
+#name, offsetof(light_keys, name), SETTING_##kind, __VA_ARGS__                                                 \
+    }
 #define RANGE(least, most) .min = (least), .max = (most)
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define ANY .count = 0
@@ -72,6 +76,10 @@ const setting_spec profile_key_specs[] = {
     KEY(world.hdri, FILE, NULL, "An equirectangular image in place of the colour.", ANY),
     KEY(world.strength, NUMBER, "1", "Multiplies the world.", RANGE(0, 65504)),
     KEY(world.rotation, NUMBER, "0", "Turns the image about +y, in degrees.", ANY),
+
+    KEY(lights.scale, NUMBER, "1", "Multiplies the scene's own lights.", RANGE(0, 1e9)),
+    KEY(lights.edit, MAP, NULL, "For each pattern of their names, the keys of a light that differ.", ANY),
+    KEY(lights.add, MAP, NULL, "For each name, one more light.", ANY),
 
     KEY(background.top, COLOR, "\"#5b626e\"", "With no world, the colour at the top of the frame.", RANGE(0, 65504)),
     KEY(background.bottom, COLOR, "\"#1d1f24\"", "And at its bottom.", RANGE(0, 65504)),
@@ -155,5 +163,19 @@ const setting_spec rule_key_specs[] = {
     RULE(graph, TEXT, "One of `graphs`, in place of the material.", GESSO_SCOPE_MATERIAL),
     RULE(engines, MAP, "For each engine's name, the parameters that differ here.",
          GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT),
+    {0},
+};
+
+const setting_spec light_key_specs[] = {
+    LIGHT(type, CHOICE, CHOICES("directional", "point", "spot")),
+    LIGHT(position, NUMBER, .count = 3, RANGE(-1e12, 1e12)),
+    LIGHT(target, NUMBER, .count = 3, RANGE(-1e12, 1e12)),
+    LIGHT(direction, NUMBER, .count = 3, RANGE(-1e12, 1e12)),
+    LIGHT(color, COLOR, RANGE(0, 1e6)),
+    LIGHT(intensity, NUMBER, RANGE(0, 1e12)),
+    LIGHT(range, NUMBER, RANGE(0, 1e12)),
+    LIGHT(cone, NUMBER, .count = 2, RANGE(0, 180)),
+    LIGHT(size, NUMBER, RANGE(0, 1e6)),
+    LIGHT(shadow, BOOL, ANY),
     {0},
 };

@@ -45,6 +45,9 @@ typedef struct {
         setting color, hdri, strength, rotation;
     } world;
     struct {
+        setting scale, edit, add;
+    } lights;
+    struct {
         setting top, bottom;
     } background;
     struct {
@@ -77,8 +80,14 @@ typedef struct {
     setting objects, hide, holdout, graph, engines;
 } rule_keys;
 
+/* The keys of an entry under `lights.add` or `lights.edit`. */
+typedef struct {
+    setting type, position, target, direction, color, intensity, range, cone, size, shadow;
+} light_keys;
+
 /* Each ends with an empty element. A rule's key is valid in the scopes that it lists. */
 extern const setting_spec profile_key_specs[];
 extern const setting_spec rule_key_specs[];
+extern const setting_spec light_key_specs[];
 
 #endif

@@ -30,6 +30,31 @@ static bool read_rules(profile_settings *settings, const setting *section, uint3
     return true;
 }
 
+static bool read_lights(profile_settings *settings, const tree *section, bool added, GError **error)
+{
+    for (size_t i = 0; i < tree_count(section); i++) {
+        profile_light light = {tree_item(section, i), added};
+        const light_keys *keys = &light.keys;
+        g_autofree char *prefix = g_strdup_printf("lights.%s.%s.", section->key, light.node->key);
+        if (tree_is_unset(light.node))
+            continue;
+        if (!key_table_read(&(key_table){light_key_specs, &light.keys, prefix, 0, &settings->spaces.working},
+                            tree_item(section, i), error))
+            return false;
+        if (added && !keys->type.node)
+            return tree_fail(light.node, error, "%stype is missing: directional, point or spot", prefix);
+        if (keys->target.node && keys->direction.node)
+            return tree_fail(keys->target.node, error, "%starget can't go with a direction", prefix);
+        const double *towards = keys->direction.numbers;
+        if (keys->direction.node && towards[0] == 0 && towards[1] == 0 && towards[2] == 0)
+            return tree_fail(keys->direction.node, error, "%sdirection has no length", prefix);
+        if (keys->cone.numbers[0] > keys->cone.numbers[1])
+            return tree_fail(keys->cone.node, error, "%scone needs the inner angle first", prefix);
+        g_array_append_val(settings->lights, light);
+    }
+    return true;
+}
+
 static bool check_metadata(const tree *map, GError **error)
 {
     for (size_t i = 0; i < tree_count(map); i++) {
@@ -122,12 +147,15 @@ profile_settings *settings_new(const tree *merged, GError **error)
     profile_keys *keys = &settings->keys;
     settings->root = tree_copy(merged);
     settings->rules = g_array_new(false, true, sizeof(profile_rule));
+    settings->lights = g_array_new(false, false, sizeof(profile_light));
     g_array_set_clear_func(settings->rules, clear_rule);
     bool valid = read_keys(settings, error) && check_outputs(settings, error) &&
                  read_rules(settings, &keys->layers, GESSO_SCOPE_LAYER, error) &&
                  read_rules(settings, &keys->materials, GESSO_SCOPE_MATERIAL, error) &&
                  read_rules(settings, &keys->objects, GESSO_SCOPE_OBJECT, error) &&
-                 read_rules(settings, &keys->collections, SCOPE_COLLECTION, error) && check_together(keys, error);
+                 read_rules(settings, &keys->collections, SCOPE_COLLECTION, error) &&
+                 read_lights(settings, keys->lights.edit.node, false, error) &&
+                 read_lights(settings, keys->lights.add.node, true, error) && check_together(keys, error);
     return valid ? g_steal_pointer(&settings) : NULL;
 }
 
@@ -136,6 +164,7 @@ void settings_free(profile_settings *settings)
     spaces_clear(&settings->spaces);
     tree_free(settings->root);
     g_array_unref(settings->rules);
+    g_array_unref(settings->lights);
     g_free(settings->params);
     g_free(settings);
 }

@@ -18,10 +18,17 @@ typedef struct {
 } profile_rule;
 
 typedef struct {
+    const tree *node; /* Its key is the name or the pattern. */
+    bool added;
+    light_keys keys;
+} profile_light;
+
+typedef struct {
     tree *root; /* With the defaults filled in. */
     profile_keys keys;
     profile_spaces spaces;
     GArray *rules;   /* In the order of the profile. */
+    GArray *lights;  /* The edits, then the additions. */
     setting *params; /* For the whole scene, after settings_read_params. */
     size_t param_count;
     uint32_t passes; /* A bit for each that is asked for, after settings_read_passes. */

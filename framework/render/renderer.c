@@ -22,7 +22,8 @@ static void choose_regions(renderer *self)
     self->region = self->drawn = all;
     if (keys->render.crop.node) {
         self->region = (rect){(int)crop[0], (int)crop[1], (int)(crop[0] + crop[2]), (int)(crop[1] + crop[3])};
-        int reach = (int)ceil(self->plugin->engine.reach * size[1]) + 8;
+        int reach =
+            self->plugin->engine.reach < 1 ? (int)ceil(self->plugin->engine.reach * size[1]) + 8 : IMBUF_MAX_PIXELS;
         rect near = rect_move(rect_intersect(rect_grow(self->region, reach, reach), all), -all.x0, -all.y0);
         near = (rect){near.x0 - near.x0 % CROP_GRID, near.y0 - near.y0 % CROP_GRID,
                       (near.x1 / CROP_GRID + 1) * CROP_GRID, (near.y1 / CROP_GRID + 1) * CROP_GRID};
@@ -122,7 +123,8 @@ static drw_world *upload(renderer *self, GError **error)
             return NULL;
         }
     }
-    return drw_world_new(self->device, &desc, self->device->software && !self->canvas_desc.visibility_on_device, error);
+    bool on_processor = self->device->software && !self->canvas_desc.visibility_on_device;
+    return drw_world_new(self->device, &desc, on_processor || self->plugin->engine.flags & GESSO_ENGINE_SCENE, error);
 }
 
 bool renderer_load(renderer *self, const char *path, GError **error)

@@ -8,12 +8,14 @@
 typedef struct {
     graph_image source;
     drw_image image;
+    imbuf *thumbnail;
     GError *error;
 } stage_image;
 
 typedef struct {
-    drw_material *materials; /* For each of the scene's, like the next. */
+    drw_material *materials; /* For each of the scene's, like the next two. */
     unsigned *reads;
+    GPtrArray *graphs;
     GPtrArray *images, *memory;
 } stage_materials;
 

@@ -1,6 +1,7 @@
 #include "framework/stage/stage.h"
 
 #include "framework/profile/nearest.h"
+#include "framework/stage/lights.h"
 #include "framework/stage/meshes.h"
 #include "framework/stage/names.h"
 
@@ -138,7 +139,8 @@ static bool build_materials(stage *self, const profile_settings *settings, uint3
         uses[material_of(self, primitive)] |=
             MATERIAL_IS_USED | (primitive->color.data ? MATERIAL_HAS_VERTEX_COLORS : 0);
     }
-    return !(engine_flags & (GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS)) ||
+    return !(engine_flags &
+             (GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE)) ||
            (self->materials = stage_materials_new(self->scene, settings, self->looks, uses, engine_flags, error));
 }
 
@@ -178,6 +180,7 @@ static bool build_instances(stage *self, GError **error)
             g_ptr_array_add(self->meshes, stage_mesh_new(placement->primitive, &needs, deforms(self, placement)));
         }
         self->instances[i] = make_instance(self, placement, self->meshes->pdata[self->meshes->len - 1]);
+        self->instances[i].mesh_index = self->meshes->len - 1;
         self->instance_looks[i] = looks_find(self->looks, placement->node, (int)self->instances[i].material);
     }
     return true;
@@ -192,7 +195,7 @@ static void name_mattes(stage *self, uint32_t passes)
                 matte_names_assign(names, layer, self->instances, self->placements->len, self->warnings);
 }
 
-static bool populate(stage *self, GError **error)
+static bool populate(stage *self, const profile_settings *settings, uint32_t engine_flags, GError **error)
 {
     int set = choose_set(self, error);
     g_autofree bool *shown = set < 0 ? NULL : scene_set_members(self->scene, set);
@@ -204,7 +207,8 @@ static bool populate(stage *self, GError **error)
     self->placements = scene_placements(self->scene, shown, error);
     if (self->placements && self->placements->len == 0)
         g_ptr_array_add(self->warnings, g_strdup_printf("%s: there is nothing to draw", self->scene->path));
-    return self->placements != NULL;
+    return self->placements &&
+           (!(engine_flags & GESSO_ENGINE_SCENE) || stage_find_lights(self, settings, shown, error));
 }
 
 stage *stage_new(const char *path, const profile_settings *settings, uint32_t engine_flags, GError **error)
@@ -223,9 +227,10 @@ stage *stage_new(const char *path, const profile_settings *settings, uint32_t en
                     .pose = scene_pose_new(source),
                     .meshes = g_ptr_array_new_with_free_func((GDestroyNotify)drw_mesh_free),
                     .changed_meshes = g_ptr_array_new(),
+                    .lights = g_array_new(false, false, sizeof(stage_light)),
                     .warnings = g_ptr_array_copy(source->warnings, (GCopyFunc)(void (*)(void))g_strdup, NULL)};
     self->looks = looks_new(source, settings, self->warnings);
-    if (!populate(self, error) || !build_materials(self, settings, engine_flags, error) ||
+    if (!populate(self, settings, engine_flags, error) || !build_materials(self, settings, engine_flags, error) ||
         !build_instances(self, error))
         return NULL;
     name_mattes(self, settings->passes);
@@ -240,6 +245,7 @@ void stage_free(stage *self)
     g_ptr_array_unref(self->meshes);
     g_ptr_array_unref(self->changed_meshes);
     g_ptr_array_unref(self->warnings);
+    g_array_unref(self->lights);
     g_clear_pointer(&self->materials, stage_materials_free);
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
         g_free(self->manifests[layer]);
@@ -260,6 +266,7 @@ static affine deform_mesh(stage *self, const scene_placement *placement, drw_mes
 bool stage_pose(stage *self, double time, box *bounds, GError **error)
 {
     scene_pose_set(self->pose, self->animation, time);
+    stage_pose_lights(self);
     g_ptr_array_set_size(self->changed_meshes, 0);
     *bounds = BOX_EMPTY;
     affine node_world = AFFINE_IDENTITY;

@@ -6,6 +6,14 @@
 #include "framework/scene/placement.h"
 #include "framework/stage/materials.h"
 
+#include <gesso/scene.h>
+
+typedef struct {
+    gesso_light light;
+    int node;        /* Or -1. */
+    light_keys keys; /* What the profile says of it. */
+} stage_light;
+
 typedef struct {
     scene *scene;
     const profile_keys *keys;
@@ -19,6 +27,9 @@ typedef struct {
     looks *looks;
     stage_materials *materials;        /* NULL if the engine takes nothing from them. */
     char *manifests[DRW_MATTE_LAYERS]; /* Of the layers that are asked for. */
+
+    GArray *lights; /* Empty unless the engine reads the scene. */
+    bool in_studio;
 
     /* These three run in parallel. */
     GArray *placements;

@@ -70,6 +70,10 @@ typedef struct gesso_frame_info {
     uint32_t features;       /* GESSO_MATERIAL_... that any of the objects has. */
     bool linear;             /* The working space is. Else colour management is off, and numbers are sRGB codes. */
     float from_rec709[3][3]; /* The rows of the matrix from linear Rec. 709 to the working space. */
+
+    float axes[3][3]; /* The camera's right, up and back. */
+    float window[4];  /* The whole frame's left, right, bottom and top: at a distance of 1 if it has perspective. */
+    bool perspective;
 } gesso_frame_info;
 
 /* A camera of the engine's own, such as a light's. It takes its aspect from the bound framebuffer. */
@@ -78,6 +82,7 @@ typedef struct gesso_view {
     float fov;    /* Vertical, in radians. Zero is orthographic, */
     float height; /* and sees this much. */
     float clip_start, clip_end;
+    uint32_t tile[3]; /* For draw_shadows: the left, top and side of its square. */
 } gesso_view;
 
 typedef struct gesso_texture_desc {
@@ -85,7 +90,16 @@ typedef struct gesso_texture_desc {
     uint32_t width, height;
     const void *pixels; /* In that format, packed. NULL is zeros. */
     uint32_t depth;     /* Makes it a volume of this many images. */
+    bool from_floats;   /* For a format of halves: `pixels` are floats. */
 } gesso_texture_desc;
+
+typedef struct gesso_shadows_desc {
+    gesso_texture atlas; /* Of GESSO_DEPTH, from create_texture. */
+    double origin[3];    /* The point in the world that the views' positions count from. It should not move. */
+    const gesso_view *views;
+    uint32_t view_count;
+    uint32_t ignored; /* Materials with one of these GESSO_MATERIAL_... cast none. */
+} gesso_shadows_desc;
 
 typedef enum gesso_background {
     GESSO_BACKGROUND_WORLD,   /* The profile's world, or the default if it sets none. */
@@ -126,6 +140,9 @@ typedef struct gesso_drw {
     /* Sets the bound layer's colours and depth to zero. */
     void (*clear)(gesso_frame *frame);
 
+    /* Makes the mipmaps of a framebuffer that declares them. */
+    void (*reduce)(gesso_frame *frame, uint32_t framebuffer);
+
     /* An attachment, to read while it isn't bound. It is the host's, and lasts until the callback returns. */
     gesso_texture (*attachment)(gesso_frame *frame, uint32_t framebuffer, uint32_t index);
 
@@ -135,6 +152,10 @@ typedef struct gesso_drw {
     /* Looks through `view` until the next bind or unbind. Unless it is NULL, `image_from_render` gets the matrix to
      * the framebuffer's texture coordinates and depth. */
     void (*set_view)(gesso_frame *frame, const gesso_view *view, float image_from_render[16]);
+
+    /* Finds visibility and the prepass again, without the materials that have one of these GESSO_MATERIAL_..., to show
+     * what is behind them. Zero brings them back, and so does the callback's end. Passes and mattes don't change. */
+    void (*look_past)(gesso_frame *frame, uint32_t features);
 
     /* Batches. Each list has all objects, and is also split by every parameter that `shader` reads. -------------- */
 
@@ -160,6 +181,13 @@ typedef struct gesso_drw {
 
     /* Writes the depth of all objects, and no colour. */
     void (*draw_depth)(gesso_frame *frame);
+
+    /*
+     * Brings the depth that each view sees, of both sides of all objects, up to date in its tile. It draws only the
+     * views that differ from those of the last call for this atlas, or in which something has moved, and returns how
+     * many that were. The result doesn't depend on the frame's camera or on earlier frames.
+     */
+    uint32_t (*draw_shadows)(gesso_frame *frame, const gesso_shadows_desc *desc);
 
     /* Adds the background's share of each pixel: none in a transparent frame. Where surfaces are rasterised, that
      * share is the whole pixel, so draw the background first. */

@@ -17,4 +17,6 @@ typedef struct gesso_source {
     const char *text;
 } gesso_source;
 
+#define GESSO_SOURCES(...) ((const gesso_source *const[]){__VA_ARGS__, 0})
+
 #endif

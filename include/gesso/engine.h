@@ -109,7 +109,7 @@ typedef struct gesso_shader_desc {
     const char *name;
     gesso_shader_kind kind;
     const gesso_source *vertex, *geometry, *fragment, *compute;
-    const gesso_source *common; /* Goes before each stage. */
+    const gesso_source *const *common; /* These go before each stage: GESSO_SOURCES(&first, &second). */
 
     /* Uniforms, samplers and buffers. One that a draw call leaves out gets the parameter of the same name. */
     const gesso_variable *inputs;
@@ -142,6 +142,7 @@ typedef struct gesso_framebuffer_desc {
     uint32_t layers;                                 /* Makes each attachment an array. */
     bool cube;                                       /* Or a cube, whose layers are +x, -x, +y, -y, +z, -z. */
     bool persistent;                                 /* Keeps its pixels. Others start each draw callback at zero. */
+    bool mipmaps;                                    /* Its first attachment has them, as `reduce` last made them. */
 } gesso_framebuffer_desc;
 
 /* A picture besides the colour, which `render.passes` may ask for. It is averaged over a frame's callbacks. */
@@ -177,6 +178,7 @@ enum {
     GESSO_ENGINE_BLENDING = 1 << 4, /* Blended ones get their opacity's part of a pixel, and pass on the rest. */
 
     GESSO_ENGINE_MATERIALS = 1 << 5, /* Shaders use materials, so their images are loaded. */
+    GESSO_ENGINE_SCENE = 1 << 6,     /* It calls <gesso/scene.h>, so meshes stay in memory. */
 };
 
 /* What not every device has. */
@@ -205,7 +207,7 @@ typedef struct gesso_engine {
     const char *const *shape_params; /* The parameters that those two read, as constants. */
 
     /* How far full-screen passes read from a pixel, as a fraction of the frame's height. The host draws that much
-     * around a crop region, so that the region equals the same part of the whole frame. */
+     * around a crop region, so that the region equals the same part of the whole frame. 1 is any distance. */
     float reach;
 
     /* An instance is `instance_size` zeroed bytes that the host owns. All calls for one instance come from the thread

@@ -17,7 +17,7 @@ const char *last_error(void)
 
 static gesso_renderer *try_to_load(const char *scene, const char *profile)
 {
-    write_text("profiles/base.yaml", "render: {size: [64, 64], transparent: true, passes: [depth]}\n"
+    write_text("profiles/base.yaml", "engine: clay\nrender: {size: [64, 64], transparent: true, passes: [depth]}\n"
                                      "camera: {position: [0, 0, 5], target: [0, 0, 0], orthographic: true, height: 2}");
     write_text("test.profile", text("extends: profiles/base.yaml\n%s", profile));
     last_context = test_context();

@@ -1,0 +1,75 @@
+#include "drw/cpu/depth.h"
+
+#include "base/lanes.h"
+#include "base/parallel.h"
+#include "drw/cpu/tile.h"
+
+#include <string.h>
+
+/* A piece fits a core's cache. So many are drawn, and then uploaded by the thread that has the device. */
+enum { SIDE = 352, STRIDE = SIDE + LANES, PIECES = 32 };
+
+typedef struct {
+    const cpu_depth_map *map;
+    rect texels;
+} piece;
+
+typedef struct {
+    const drw_world *world;
+    piece pieces[PIECES];
+    float (*depths)[SIDE * STRIDE];
+} job;
+
+bool cpu_draws_depth_of(const drw_world *world, uint32_t instance)
+{
+    return world->instances[instance].mesh->corners == 3 && drw_opacity_of(world, instance) == DRW_OPAQUE;
+}
+
+static void draw_piece(void *data, size_t index, size_t end G_GNUC_UNUSED)
+{
+    const job *self = data;
+    const piece *own = &self->pieces[index];
+    size_t width = (size_t)rect_width(own->texels), height = (size_t)rect_height(own->texels);
+    cpu_samples samples = {self->world, &own->map->view, DRW_NO_WARP,        (int)width,
+                           (int)height, STRIDE,          self->depths[index]};
+    samples.warp.offset[0] = -own->texels.x0;
+    samples.warp.offset[1] = -own->texels.y0;
+    memset(samples.depths, 0, height * STRIDE * sizeof(float));
+    for (unsigned i = 0; i < own->map->spans->len; i++) {
+        const drw_span *span = &g_array_index(own->map->spans, drw_span, i);
+        if (!rect_is_empty(rect_intersect(span->pixels, own->texels)) &&
+            cpu_draws_depth_of(self->world, span->instance))
+            cpu_raster_span(&samples, span);
+    }
+    for (size_t y = 1; y < height; y++)
+        memmove(samples.depths + y * width, samples.depths + y * STRIDE, width * sizeof(float));
+}
+
+static void draw_pieces(job *self, size_t count, drw_texture *texture)
+{
+    drw_device *device = self->world->device;
+    parallel_for(count, 1, draw_piece, self);
+    for (size_t i = 0; i < count; i++) {
+        const piece *own = &self->pieces[i];
+        device->backend->texture_write(device, texture, rect_move(own->texels, own->map->tile.x0, own->map->tile.y0),
+                                       self->depths[i]);
+    }
+}
+
+void cpu_draw_depth(const drw_world *world, const cpu_depth_map *maps, size_t count, drw_texture *texture)
+{
+    job self = {world, .depths = g_malloc_n(PIECES, sizeof *self.depths)};
+    size_t waiting = 0;
+    for (const cpu_depth_map *map = maps; map < maps + count; map++) {
+        for (int y = 0; y < map->view.height; y += SIDE) {
+            for (int x = 0; x < map->view.width; x += SIDE) {
+                self.pieces[waiting++] =
+                    (piece){map, {x, y, MIN(x + SIDE, map->view.width), MIN(y + SIDE, map->view.height)}};
+                if (waiting == PIECES)
+                    draw_pieces(&self, PIECES, texture), waiting = 0;
+            }
+        }
+    }
+    draw_pieces(&self, waiting, texture);
+    g_free(self.depths);
+}

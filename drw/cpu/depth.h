@@ -1,0 +1,19 @@
+/* Depth maps of opaque triangles, on all cores. */
+#ifndef DRW_CPU_DEPTH_H
+#define DRW_CPU_DEPTH_H
+
+#include "drw/cull.h"
+
+typedef struct {
+    drw_view view;
+    rect tile;     /* Its place in the texture. */
+    GArray *spans; /* What it sees. */
+} cpu_depth_map;
+
+/* Whether it draws this instance. The others are the device's. */
+bool cpu_draws_depth_of(const drw_world *world, uint32_t instance);
+
+/* Replaces the tiles of a depth texture. */
+void cpu_draw_depth(const drw_world *world, const cpu_depth_map *maps, size_t count, drw_texture *texture);
+
+#endif

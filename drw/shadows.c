@@ -1,0 +1,156 @@
+#include "drw/shadows.h"
+
+#include "base/parallel.h"
+#include "drw/cpu/depth.h"
+#include "drw/raster.h"
+
+/* Views are culled and drawn so many at a time, which bounds the memory of their spans. */
+enum { BATCH = 48 };
+
+struct drw_shadows {
+    drw_texture *atlas;
+    GHashTable *drawn; /* A digest of all that each tile depends on. */
+};
+
+typedef struct {
+    drw_canvas *canvas;
+    GHashTable *drawn;
+    vec3 origin;
+    drw_cull_rules rules;
+    GArray *changing; /* The instances that may differ between frames. */
+    const drw_shadow_view *views;
+    char *digests[BATCH];
+    cpu_depth_map maps[BATCH]; /* With no spans, it is up to date. */
+} update;
+
+drw_shadows *drw_shadows_new(drw_texture *atlas)
+{
+    return g_memdup2(&(drw_shadows){atlas, g_hash_table_new(g_str_hash, g_str_equal)}, sizeof(drw_shadows));
+}
+
+void drw_shadows_free(drw_shadows *self)
+{
+    g_hash_table_unref(self->drawn);
+    g_free(self);
+}
+
+static bool has_shape_code(const drw_canvas *canvas)
+{
+    return canvas->desc.shape.position || canvas->desc.shape.coverage;
+}
+
+/* Whether an instance's shape may change where its transform doesn't. */
+static bool is_timed(const drw_canvas *canvas, uint32_t index)
+{
+    const drw_instance *instance = &canvas->world->instances[index];
+    return has_shape_code(canvas) || (instance->animated && instance->mesh->sources) ||
+           (drw_opacity_of(canvas->world, index) != DRW_OPAQUE && drw_material_of(canvas->world, index)->timed);
+}
+
+static char *digest_view(const update *self, const cpu_depth_map *map, GArray *spans)
+{
+    const drw_view *view = &map->view;
+    const drw_plane settings[] = {view->x, view->y, view->z, view->w, {self->origin, self->rules.ignored}};
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+    g_checksum_update(digest, (const guchar *)settings, sizeof settings);
+    g_checksum_update(digest, (const guchar *)&map->tile, sizeof map->tile);
+
+    drw_cull_rules rules = self->rules;
+    rules.instances = (const uint32_t *)(void *)self->changing->data;
+    rules.instance_count = self->changing->len;
+    if (rules.instance_count)
+        drw_cull(self->canvas->world, view, &rules, spans);
+    for (const drw_span *span = (void *)spans->data, *end = span + spans->len; span < end; span++) {
+        if (span + 1 < end && span[1].instance == span->instance)
+            continue;
+        const double which[] = {span->instance,
+                                is_timed(self->canvas, span->instance) ? self->canvas->uniforms.time : 0};
+        g_checksum_update(digest, (const guchar *)which, sizeof which);
+        g_checksum_update(digest, (const guchar *)&self->canvas->world->placed[span->instance], sizeof(affine));
+    }
+    return g_strdup(g_checksum_get_string(digest));
+}
+
+static void inspect(void *data, size_t index, size_t end G_GNUC_UNUSED)
+{
+    update *self = data;
+    const drw_shadow_view *given = &self->views[index];
+    cpu_depth_map *map = &self->maps[index];
+    *map = (cpu_depth_map){drw_view_new(&given->camera, rect_width(given->tile), rect_height(given->tile)), given->tile,
+                           g_array_sized_new(false, false, sizeof(drw_span), 1)};
+    self->digests[index] = digest_view(self, map, map->spans);
+    if (g_hash_table_contains(self->drawn, self->digests[index]))
+        g_clear_pointer(&map->spans, g_array_unref);
+    else
+        drw_cull(self->canvas->world, &map->view, &self->rules, map->spans);
+}
+
+/* All of it, or what the processor has left. */
+static bool draw_on_device(const update *self, drw_texture *atlas, const cpu_depth_map *map, bool all, GError **error)
+{
+    drw_canvas *canvas = self->canvas;
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(drw_span));
+    for (unsigned i = 0; i < map->spans->len; i++)
+        if (all || !cpu_draws_depth_of(canvas->world, g_array_index(map->spans, drw_span, i).instance))
+            g_array_append_val(spans, g_array_index(map->spans, drw_span, i));
+    drw_call call;
+    drw_warp warp = DRW_NO_WARP;
+    warp.offset[0] = map->tile.x0;
+    warp.offset[1] = map->tile.y0;
+    drw_call_init(&call, canvas, &(drw_pass){.target.depth = atlas});
+    call.draw.viewport = call.draw.scissor = map->tile;
+    call.draw.state = GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | GESSO_CULL_NONE;
+    drw_view_set_uniforms(&map->view, &warp, map->tile, &call.uniforms);
+    vec3_to_floats(self->origin, call.uniforms.origin);
+    call.uniforms.round = 0;
+    if (all)
+        canvas->device->backend->clear(canvas->device, &call.draw.target, &map->tile, NULL);
+    return drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_HITS, NULL, error);
+}
+
+static uint32_t draw_batch(update *self, drw_texture *atlas, size_t count, GHashTable *drawn, GError **error)
+{
+    const drw_canvas *canvas = self->canvas;
+    bool on_device = !canvas->device->software || canvas->desc.visibility_on_device || has_shape_code(canvas);
+    uint32_t stale = 0;
+    parallel_for(count, 1, inspect, self);
+    for (size_t i = 0; i < count; i++) {
+        g_hash_table_add(drawn, self->digests[i]);
+        if (self->maps[i].spans)
+            self->maps[stale++] = self->maps[i];
+    }
+    if (stale && !on_device)
+        cpu_draw_depth(canvas->world, self->maps, stale, atlas);
+    for (size_t i = 0; i < stale; i++) {
+        if (!*error)
+            draw_on_device(self, atlas, &self->maps[i], on_device, error);
+        g_array_unref(self->maps[i].spans);
+    }
+    return stale;
+}
+
+/* The world is placed around `origin` meanwhile, so that the frame's camera doesn't round any position. */
+uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, uint32_t ignored_features,
+                            const GArray *views, GError **error)
+{
+    g_autoptr(GArray) changing = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t i = 0; i < canvas->world->instance_count; i++)
+        if (canvas->world->instances[i].animated || is_timed(canvas, i))
+            g_array_append_val(changing, i);
+    g_autoptr(GHashTable) before = self->drawn;
+    self->drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    update work = {canvas, before, origin, drw_canvas_cull_rules(canvas), changing};
+    work.rules.keep_backfaces = true;
+    work.rules.ignored = ignored_features;
+
+    uint32_t stale = 0;
+    drw_world_place(canvas->world, origin);
+    for (size_t first = 0; first < views->len && !*error; first += BATCH) {
+        work.views = &g_array_index(views, drw_shadow_view, first);
+        stale += draw_batch(&work, self->atlas, MIN(views->len - first, BATCH), self->drawn, error);
+    }
+    drw_world_place(canvas->world, canvas->origin);
+    if (*error)
+        g_hash_table_remove_all(self->drawn);
+    return stale;
+}

@@ -1,0 +1,22 @@
+/* An atlas of depth maps, of which only those are drawn again whose view or contents have changed. */
+#ifndef DRW_SHADOWS_H
+#define DRW_SHADOWS_H
+
+#include "drw/canvas.h"
+
+typedef struct drw_shadows drw_shadows;
+
+typedef struct {
+    drw_camera camera;
+    rect tile;
+} drw_shadow_view;
+
+/* It borrows the atlas, and serves one world. */
+drw_shadows *drw_shadows_new(drw_texture *atlas);
+void drw_shadows_free(drw_shadows *self);
+
+/* The cameras count from `origin`, in the world. It returns how many of them it drew. */
+uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, uint32_t ignored_features,
+                            const GArray *views, GError **error);
+
+#endif

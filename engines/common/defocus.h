@@ -1,0 +1,30 @@
+/* Depth of field, for any engine that declares these parameters and this framebuffer. */
+#ifndef COMMON_DEFOCUS_H
+#define COMMON_DEFOCUS_H
+
+#include <gesso/drw.h>
+
+/* The widest blur's radius, as a fraction of the frame's height. */
+#define DEFOCUS_REACH 0.03F
+
+/* clang-format off */
+#define DEFOCUS_PARAMS \
+    {.name = "dof", .type = GESSO_BOOL, .initial = "true", \
+     .help = "Blur what is out of focus, if the camera has an f_stop."}, \
+    {.name = "dof_samples", .type = GESSO_INT, .initial = "32", .min = 4, .max = 1024, .help = "For each pixel."}
+
+#define DEFOCUS_FRAMEBUFFER {.name = "circles of confusion", .attachments = {GESSO_R32F}}
+/* clang-format on */
+
+/* It starts as zeros. */
+typedef struct {
+    bool ready;
+    uint32_t confusion, blur;
+} defocus;
+
+bool defocus_is_wanted(const gesso_drw *drw, gesso_frame *frame);
+
+/* Draws `sharp`, blurred, into what is bound. */
+void defocus_draw(defocus *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer, gesso_texture sharp);
+
+#endif

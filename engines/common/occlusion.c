@@ -1,0 +1,46 @@
+#include "engines/common/occlusion.h"
+
+GESSO_EMBED(occlusion_glsl, "engines/common/occlusion.glsl");
+GESSO_EMBED(occlusion_blur_glsl, "engines/common/occlusion_blur.glsl");
+
+static const gesso_shader_desc sampling_shader = {
+    .name = "occlusion",
+    .kind = GESSO_SHADER_FULLSCREEN,
+    .fragment = &occlusion_glsl,
+    .inputs = (const gesso_variable[]){{"prepass", GESSO_IMAGE, GESSO_NEAREST},
+                                       {"reach", GESSO_FLOAT},
+                                       {"ao_distance", GESSO_FLOAT},
+                                       {"ao_samples", GESSO_INT},
+                                       {0}},
+};
+
+static const gesso_shader_desc blur_shader = {
+    .name = "occlusion_blur",
+    .kind = GESSO_SHADER_FULLSCREEN,
+    .fragment = &occlusion_blur_glsl,
+    .inputs = (const gesso_variable[]){{"noisy", GESSO_IMAGE, GESSO_NEAREST}, {0}},
+};
+
+gesso_texture occlusion_draw(occlusion *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer)
+{
+    if (!drw->param(frame, (gesso_batch){0}, "ao"))
+        return drw->attachment(frame, framebuffer, 0);
+    if (!self->ready)
+        *self = (occlusion){true, drw->create_shader(frame, &sampling_shader), drw->create_shader(frame, &blur_shader)};
+    int32_t samples = (int32_t)drw->param(frame, (gesso_batch){0}, "ao_samples");
+    if (samples == 0)
+        samples = drw->info(frame)->samples > 8 ? 3 * (int32_t)drw->info(frame)->samples / 2 : 8;
+
+    drw->bind_framebuffer(frame, framebuffer + 1, 0);
+    drw->draw_fullscreen(frame, self->sampling, 0,
+                         GESSO_INPUTS({"prepass", .texture = drw->prepass_depth(frame)},
+                                      {"reach", GESSO_FLOAT, &(float){OCCLUSION_REACH}},
+                                      {"ao_samples", GESSO_INT, &samples}));
+    drw->unbind_framebuffer(frame);
+
+    drw->bind_framebuffer(frame, framebuffer, 0);
+    drw->draw_fullscreen(frame, self->blur, 0,
+                         GESSO_INPUTS({"noisy", .texture = drw->attachment(frame, framebuffer + 1, 0)}));
+    drw->unbind_framebuffer(frame);
+    return drw->attachment(frame, framebuffer, 0);
+}

@@ -1,0 +1,68 @@
+#include "engines/eevee/context.h"
+
+#include <stdlib.h>
+
+/* With nothing that stands still, it keeps near the camera, in steps. */
+static void find_anchor(context *self)
+{
+    const double step = 256, *camera = self->drw->info(self->frame)->origin;
+    double sum[3] = {0}, count = 0;
+    gesso_instance instance;
+    for (uint32_t i = 0; self->scene->instance(self->frame, i, &instance); i++) {
+        for (int axis = 0; axis < 3 && !instance.animated; axis++)
+            sum[axis] += instance.transform[axis][3];
+        count += !instance.animated;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        self->anchor[axis] = count > 0 ? sum[axis] / count : round(camera[axis] / step) * step;
+}
+
+static box instance_box(const context *self, const gesso_instance *instance)
+{
+    vec center = {0}, extent = {0};
+    for (int row = 0; row < 3; row++) {
+        center[row] = (float)(instance->transform[row][3] - self->anchor[row]);
+        for (int column = 0; column < 3; column++)
+            extent[row] += (float)fabs(instance->transform[row][column]) * instance->extent[column];
+    }
+    return (box){center - extent, center + extent};
+}
+
+bool context_begin(context *self, gesso_frame *frame)
+{
+    self->frame = frame;
+    self->instance_count = self->scene->info(frame)->instance_count;
+    self->boxes = context_allocate(self, self->instance_count, sizeof(box));
+    find_anchor(self);
+    self->eye = context_place(self, self->drw->info(frame)->origin);
+    self->bounds = self->instance_count ? NO_BOX : (box){0};
+    gesso_instance instance;
+    for (uint32_t i = 0; self->boxes && self->scene->instance(frame, i, &instance); i++)
+        self->bounds = box_union(self->bounds, self->boxes[i] = instance_box(self, &instance));
+    return self->boxes != NULL;
+}
+
+vec context_place(const context *self, const double world[3])
+{
+    return (vec){(float)(world[0] - self->anchor[0]), (float)(world[1] - self->anchor[1]),
+                 (float)(world[2] - self->anchor[2])};
+}
+
+double context_param(const context *self, const char *name)
+{
+    return self->drw->param(self->frame, (gesso_batch){0}, name);
+}
+
+void *context_allocate(const context *self, size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        self->drw->fail(self->frame, "there is not enough memory");
+    return memory;
+}
+
+void context_replace(const context *self, gesso_texture *texture, gesso_texture_desc desc)
+{
+    self->drw->free_texture(self->frame, *texture);
+    *texture = self->drw->create_texture(self->frame, &desc);
+}

@@ -1,0 +1,37 @@
+/* What every part of Eevee works with during one draw callback. */
+#ifndef EEVEE_CONTEXT_H
+#define EEVEE_CONTEXT_H
+
+#include "engines/eevee/vector.h"
+
+#include <gesso/drw.h>
+#include <gesso/scene.h>
+#include <gesso/tools.h>
+
+/* Positions count from an anchor among the objects that stand still. What is cached owes nothing to the camera. */
+typedef struct {
+    const gesso_drw *drw;
+    const gesso_scene *scene;
+    const gesso_tools *tools;
+    gesso_frame *frame;
+
+    double anchor[3];
+    vec eye;
+    box *boxes; /* Around each instance, */
+    box bounds; /* and around all. */
+    uint32_t instance_count;
+} context;
+
+/* Fills in all but the tables. The caller frees the boxes. */
+bool context_begin(context *self, gesso_frame *frame);
+
+vec context_place(const context *self, const double world[3]);
+double context_param(const context *self, const char *name);
+
+/* Zeros, which the caller frees. If there is no room, it fails the frame and returns NULL. */
+void *context_allocate(const context *self, size_t count, size_t size);
+
+/* Frees the texture, if there is one, and makes another. */
+void context_replace(const context *self, gesso_texture *texture, gesso_texture_desc desc);
+
+#endif

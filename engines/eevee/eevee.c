@@ -1,0 +1,269 @@
+/* Eevee: glTF's surface model under lights, shadows and baked ambient light, shaded once for each surface in a pixel.
+ */
+#include "engines/common/defocus.h"
+#include "engines/common/occlusion.h"
+#include "engines/eevee/ambient.h"
+#include "engines/eevee/shadows.h"
+
+#include <stdlib.h>
+
+GESSO_EMBED(occlusion_lookup_glsl, "engines/common/occlusion_lookup.glsl");
+GESSO_EMBED(ambient_glsl, "engines/eevee/ambient.glsl");
+GESSO_EMBED(brdf_glsl, "engines/eevee/brdf.glsl");
+GESSO_EMBED(shadow_glsl, "engines/eevee/shadow.glsl");
+GESSO_EMBED(surface_glsl, "engines/eevee/surface.glsl");
+GESSO_EMBED(reflection_rays_glsl, "engines/eevee/reflection_rays.glsl");
+GESSO_EMBED(reflection_glsl, "engines/eevee/reflection.glsl");
+GESSO_EMBED(bloom_glsl, "engines/eevee/bloom.glsl");
+
+static const gesso_param params[] = {
+    {"shadows", GESSO_BOOL, "true", .help = "Lights cast shadows."},
+    {"shadow_size", GESSO_INT, "2048", 128, 8192,
+     .help = "Texels along a side of a sun's shadow maps. Lamps share twice that area."},
+    {"shadow_samples", GESSO_INT, "24", 4, 256, .help = "For the soft shadow of a light that has a size."},
+    {"light_threshold", GESSO_FLOAT, "0.001", 0, 1000, .help = "The irradiance at which a lamp has faded out."},
+    {"bounces", GESSO_INT, "6", 0, 64, .help = "Of baked light. 0 bakes neither the grid nor probes."},
+    {"grid_size", GESSO_INT, "4096", 64, 65536, .help = "The most nodes that the irradiance grid may have."},
+    {"grid_samples", GESSO_INT, "3", 1, 64, .help = "Paths from each of a node's six faces."},
+    {"room_probes", GESSO_BOOL, "true", .help = "Put a reflection probe into each enclosed space."},
+    {"probe", GESSO_BOOL, "false", .scopes = GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT,
+     .help = "Give an object that stands still a reflection probe of its own."},
+    OCCLUSION_PARAMS,
+    {"reflections", GESSO_BOOL, "true", .help = "Reflect what is on the screen."},
+    {"reflection_roughness", GESSO_FLOAT, "0.45", 0, 1, .help = "The roughest surface that does."},
+    {"reflection_steps", GESSO_INT, "16", 4, 256, .help = "Along each ray."},
+    DEFOCUS_PARAMS,
+    {"bloom", GESSO_FLOAT, "0", 0, 1, .help = "The part of the light above the threshold that also spreads around it."},
+    {"bloom_threshold", GESSO_FLOAT, "1", 0, 65504, .help = "In linear light."},
+    {"bloom_radius", GESSO_FLOAT, "0.1", 0.001, 1, .help = "How far, as a fraction of the frame's height."},
+    {0},
+};
+
+enum { SURFACE, REFLECTION_RAYS, REFLECTION, BLOOM };
+
+#define VARIABLES(...) ((const gesso_variable[]){__VA_ARGS__, {0}})
+#define SWITCH(name)                                                                                                   \
+    {                                                                                                                  \
+        name, GESSO_BOOL, GESSO_CONSTANT                                                                               \
+    }
+#define TEXELS(name)                                                                                                   \
+    {                                                                                                                  \
+        name, GESSO_IMAGE, GESSO_NEAREST                                                                               \
+    }
+
+static const gesso_shader_desc shaders[] = {
+    [SURFACE] = {.name = "surface",
+                 .kind = GESSO_SHADER_SURFACE,
+                 .uses_material = true,
+                 .common = GESSO_SOURCES(&occlusion_lookup_glsl, &ambient_glsl, &brdf_glsl, &shadow_glsl),
+                 .fragment = &surface_glsl,
+                 .inputs = VARIABLES(
+                     {"eye", GESSO_VEC3}, SWITCH("has_suns"), SWITCH("has_lamps"), SWITCH("has_shadows"),
+                     SWITCH("has_soft_shadows"), {"shadow_samples", GESSO_INT, GESSO_CONSTANT}, TEXELS("lights"),
+                     {"light_lists", GESSO_IMAGE_UINT}, {"list_origin", GESSO_VEC3}, {"list_scale", GESSO_VEC4},
+                     TEXELS("shadow_maps"), {"atlas", GESSO_IMAGE}, {"world_color", GESSO_VEC3},
+                     {"world_turn", GESSO_VEC2}, SWITCH("has_grid"), {"grid", GESSO_IMAGE_VOLUME},
+                     {"grid_origin", GESSO_VEC4}, {"probe_count", GESSO_INT, GESSO_CONSTANT}, TEXELS("probes"),
+                     OCCLUSION_INPUTS, SWITCH("reflections"), TEXELS("prepass"), {"behind", GESSO_IMAGE}),
+                 .outputs = VARIABLES({"color", GESSO_VEC4}, {"mirror", GESSO_VEC4}, {"mirror_shape", GESSO_VEC4},
+                                      {"mirrored", GESSO_VEC4})},
+    [REFLECTION_RAYS] = {.name = "reflection_rays",
+                         .kind = GESSO_SHADER_FULLSCREEN,
+                         .fragment = &reflection_rays_glsl,
+                         .inputs = VARIABLES(TEXELS("prepass"), TEXELS("shaded"), TEXELS("mirror_shape"),
+                                             {"reflection_roughness", GESSO_FLOAT, GESSO_CONSTANT},
+                                             {"reflection_steps", GESSO_INT, GESSO_CONSTANT})},
+    [REFLECTION] = {.name = "reflection",
+                    .kind = GESSO_SHADER_FULLSCREEN,
+                    .fragment = &reflection_glsl,
+                    .inputs = VARIABLES(TEXELS("shaded"), TEXELS("mirror"), TEXELS("mirror_shape"), TEXELS("mirrored"),
+                                        TEXELS("found"), {"reflection_roughness", GESSO_FLOAT, GESSO_CONSTANT})},
+    [BLOOM] = {.name = "bloom",
+               .kind = GESSO_SHADER_FULLSCREEN,
+               .fragment = &bloom_glsl,
+               .inputs =
+                   VARIABLES({"stage", GESSO_INT, GESSO_CONSTANT}, {"source", GESSO_IMAGE}, {"bloom", GESSO_FLOAT},
+                             {"bloom_threshold", GESSO_FLOAT}, {"bloom_radius", GESSO_FLOAT})},
+    {0},
+};
+
+enum { SHADED, FOUND, BEHIND, SHARP, BRIGHT, GLOW, CIRCLES, OCCLUSION };
+
+static const gesso_framebuffer_desc framebuffers[] = {
+    [SHADED] = {"shaded", {GESSO_RGBA16F, GESSO_RGBA16F, GESSO_RGBA16F, GESSO_RGBA16F}},
+    [FOUND] = {"found by reflection", {GESSO_RGBA16F}},
+    [BEHIND] = {"behind glass", {GESSO_RGBA16F}, .mipmaps = true},
+    [SHARP] = {"sharp", {GESSO_RGBA16F}},
+    [BRIGHT] = {"bright", {GESSO_RGBA16F}, .scale = 0.5F, .mipmaps = true},
+    [GLOW] = {"glow", {GESSO_RGBA16F}, .scale = 0.5F},
+    [CIRCLES] = DEFOCUS_FRAMEBUFFER,
+    [OCCLUSION] = OCCLUSION_FRAMEBUFFERS,
+    {0},
+};
+
+typedef struct {
+    context ctx;
+    ambient ambient;
+    lights lights;
+    shadows shadows;
+    occlusion occlusion;
+    defocus defocus;
+} eevee;
+
+static const char *create(void *instance, const gesso_host *host)
+{
+    context *ctx = &((eevee *)instance)->ctx;
+    ctx->drw = host->table(host, GESSO_DRW, GESSO_DRW_VERSION);
+    ctx->scene = host->table(host, GESSO_SCENE, GESSO_SCENE_VERSION);
+    ctx->tools = host->table(host, GESSO_TOOLS, GESSO_TOOLS_VERSION);
+    return ctx->drw && ctx->scene && ctx->tools ? NULL : "the host lacks a table of this version";
+}
+
+static void destroy(void *instance)
+{
+    eevee *self = instance;
+    ambient_clear(&self->ambient);
+    free(self->lights.all);
+}
+
+static void draw_surfaces(eevee *self, gesso_texture behind)
+{
+    const gesso_drw *drw = self->ctx.drw;
+    gesso_frame *frame = self->ctx.frame;
+    const lights *lit = &self->lights;
+    const ambient *around = &self->ambient;
+    gesso_texture occluded = occlusion_draw(&self->occlusion, drw, frame, OCCLUSION);
+    drw->draw_background(frame, GESSO_BACKGROUND_WORLD);
+    drw->draw_batch_list(
+        frame, drw->create_param_batches(frame, SURFACE, NULL), GESSO_DEPTH_TEST,
+        GESSO_INPUTS({"eye", GESSO_VEC3, &self->ctx.eye}, {"has_suns", GESSO_BOOL, &lit->has_suns},
+                     {"has_lamps", GESSO_BOOL, &lit->has_lamps}, {"has_shadows", GESSO_BOOL, &lit->has_shadows},
+                     {"has_soft_shadows", GESSO_BOOL, &lit->has_soft_shadows}, {"lights", .texture = lit->table},
+                     {"light_lists", .texture = lit->lists}, {"list_origin", GESSO_VEC3, &lit->grid_origin},
+                     {"list_scale", GESSO_VEC4, &lit->grid_scale}, {"shadow_maps", .texture = self->shadows.atlas},
+                     {"atlas", .texture = around->atlas}, {"world_color", GESSO_VEC3, &around->world.color},
+                     {"world_turn", GESSO_VEC2, around->world.turn}, {"has_grid", GESSO_BOOL, &around->has_grid},
+                     {"grid", .texture = around->grid}, {"grid_origin", GESSO_VEC4, &around->grid_origin},
+                     {"probe_count", GESSO_INT, &around->probe_count}, {"probes", .texture = around->probes},
+                     {"occlusion", .texture = occluded}, {"prepass", .texture = drw->prepass_depth(frame)},
+                     {"behind", .texture = behind}));
+}
+
+/* Where a ray finds something on the screen, that takes the place of what the probes gave. */
+static void draw_scene(eevee *self, gesso_texture behind)
+{
+    const gesso_drw *drw = self->ctx.drw;
+    gesso_frame *frame = self->ctx.frame;
+    if (!context_param(&self->ctx, "reflections")) {
+        draw_surfaces(self, behind);
+        return;
+    }
+    drw->bind_framebuffer(frame, SHADED, 0);
+    draw_surfaces(self, behind);
+    drw->unbind_framebuffer(frame);
+
+    const gesso_input shaded = {"shaded", .texture = drw->attachment(frame, SHADED, 0)},
+                      shape = {"mirror_shape", .texture = drw->attachment(frame, SHADED, 2)};
+    drw->bind_framebuffer(frame, FOUND, 0);
+    drw->draw_fullscreen(frame, REFLECTION_RAYS, 0,
+                         GESSO_INPUTS(shaded, shape, {"prepass", .texture = drw->prepass_depth(frame)}));
+    drw->unbind_framebuffer(frame);
+    drw->draw_fullscreen(frame, REFLECTION, 0,
+                         GESSO_INPUTS(shaded, shape, {"mirror", .texture = drw->attachment(frame, SHADED, 1)},
+                                      {"mirrored", .texture = drw->attachment(frame, SHADED, 3)},
+                                      {"found", .texture = drw->attachment(frame, FOUND, 0)}));
+}
+
+/* The picture without its glass, for the glass to refract. With none, any image does. */
+static gesso_texture draw_behind_glass(eevee *self)
+{
+    const gesso_drw *drw = self->ctx.drw;
+    gesso_frame *frame = self->ctx.frame;
+    if (!(drw->info(frame)->features & GESSO_MATERIAL_TRANSMISSION))
+        return self->ambient.atlas;
+    drw->look_past(frame, GESSO_MATERIAL_TRANSMISSION);
+    drw->bind_framebuffer(frame, BEHIND, 0);
+    draw_scene(self, self->ambient.atlas);
+    drw->unbind_framebuffer(frame);
+    drw->look_past(frame, 0);
+    drw->reduce(frame, BEHIND);
+
+    drw->bind_framebuffer(frame, SHADED, 0);
+    drw->clear(frame);
+    drw->unbind_framebuffer(frame);
+    return drw->attachment(frame, BEHIND, 0);
+}
+
+/* The stages of bloom.glsl. */
+enum { COPY, THRESHOLD, SPREAD };
+
+static void draw_bloom_stage(const context *ctx, int32_t stage, uint32_t source, uint32_t state)
+{
+    ctx->drw->draw_fullscreen(
+        ctx->frame, BLOOM, state,
+        GESSO_INPUTS({"stage", GESSO_INT, &stage}, {"source", .texture = ctx->drw->attachment(ctx->frame, source, 0)}));
+}
+
+static void add_bloom(const context *ctx)
+{
+    const gesso_drw *drw = ctx->drw;
+    drw->bind_framebuffer(ctx->frame, BRIGHT, 0);
+    draw_bloom_stage(ctx, THRESHOLD, SHARP, 0);
+    drw->unbind_framebuffer(ctx->frame);
+    drw->reduce(ctx->frame, BRIGHT);
+    drw->bind_framebuffer(ctx->frame, GLOW, 0);
+    draw_bloom_stage(ctx, SPREAD, BRIGHT, 0);
+    drw->unbind_framebuffer(ctx->frame);
+    draw_bloom_stage(ctx, COPY, GLOW, GESSO_BLEND_ADD);
+}
+
+static void draw_through_lens(eevee *self, gesso_texture behind)
+{
+    const context *ctx = &self->ctx;
+    bool blurred = defocus_is_wanted(ctx->drw, ctx->frame), blooms = context_param(ctx, "bloom") > 0;
+    if (!blurred && !blooms) {
+        draw_scene(self, behind);
+        return;
+    }
+    ctx->drw->bind_framebuffer(ctx->frame, SHARP, 0);
+    draw_scene(self, behind);
+    ctx->drw->unbind_framebuffer(ctx->frame);
+    if (blurred)
+        defocus_draw(&self->defocus, ctx->drw, ctx->frame, CIRCLES, ctx->drw->attachment(ctx->frame, SHARP, 0));
+    else
+        draw_bloom_stage(ctx, COPY, SHARP, 0);
+    if (blooms)
+        add_bloom(ctx);
+}
+
+static void view_realtime(void *instance, gesso_frame *frame)
+{
+    eevee *self = instance;
+    context *ctx = &self->ctx;
+    if (context_begin(ctx, frame) && lights_read(&self->lights, ctx)) {
+        ambient_update(&self->ambient, ctx);
+        shadows_update(&self->shadows, ctx, &self->lights);
+        lights_upload(&self->lights, ctx);
+        draw_through_lens(self, draw_behind_glass(self));
+    }
+    free(ctx->boxes);
+}
+
+const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manifest *manifest)
+{
+    static const gesso_engine engine = {
+        .abi_version = GESSO_ABI_VERSION,
+        .name = "eevee",
+        .flags = GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE,
+        .params = params,
+        .shaders = shaders,
+        .framebuffers = framebuffers,
+        .reach = 1,
+        .instance_size = sizeof(eevee),
+        .create = create,
+        .destroy = destroy,
+        .view_realtime = view_realtime,
+    };
+    (void)host, (void)manifest;
+    return &engine;
+}

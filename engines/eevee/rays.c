@@ -1,0 +1,194 @@
+#include "engines/eevee/rays.h"
+
+#include "engines/eevee/lights.h"
+
+#include <embree3/rtcore.h>
+#include <stdlib.h>
+
+enum { MOST_CANDIDATES = 32, MOST_LAYERS = 16 };
+
+struct rays {
+    const context *ctx;
+    RTCDevice device;
+    RTCScene scene;
+    RTCScene *meshes;
+    light *lights;
+    uint32_t light_count;
+    bool all_opaque;
+};
+
+bool rays_include(const gesso_instance *instance)
+{
+    const double(*m)[4] = instance->transform;
+    double determinant = 0;
+    for (int i = 0; i < 3; i++)
+        determinant += m[0][i] * (m[1][(i + 1) % 3] * m[2][(i + 2) % 3] - m[1][(i + 2) % 3] * m[2][(i + 1) % 3]);
+    return !instance->animated && !(instance->features & GESSO_MATERIAL_TRANSMISSION) && fabs(determinant) > 1e-30;
+}
+
+static void attach(RTCScene scene, RTCGeometry geometry, uint32_t id)
+{
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometryByID(scene, geometry, id);
+    rtcReleaseGeometry(geometry);
+}
+
+/* So few rays are cast that a quick hierarchy beats a good one. */
+static RTCScene build_mesh(const rays *self, const gesso_mesh *mesh)
+{
+    RTCScene scene = rtcNewScene(self->device);
+    RTCGeometry triangles = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, mesh->vertices, 0,
+                               sizeof *mesh->vertices, mesh->vertex_count);
+    rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->triangles, 0,
+                               sizeof *mesh->triangles, mesh->triangle_count);
+    rtcSetGeometryBuildQuality(triangles, RTC_BUILD_QUALITY_LOW);
+    rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_LOW);
+    attach(scene, triangles, 0);
+    rtcCommitScene(scene);
+    return scene;
+}
+
+static void add_instance(rays *self, uint32_t index, const gesso_instance *instance)
+{
+    const context *ctx = self->ctx;
+    gesso_mesh mesh;
+    if (!rays_include(instance) || !ctx->scene->mesh(ctx->frame, instance->mesh, &mesh) || !mesh.triangle_count)
+        return;
+    if (!self->meshes[instance->mesh])
+        self->meshes[instance->mesh] = build_mesh(self, &mesh);
+    float rows[3][4];
+    for (int i = 0; i < 12; i++)
+        rows[i / 4][i % 4] = (float)(instance->transform[i / 4][i % 4] - (i % 4 == 3 ? ctx->anchor[i / 4] : 0));
+    RTCGeometry placed = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_INSTANCE);
+    rtcSetGeometryInstancedScene(placed, self->meshes[instance->mesh]);
+    rtcSetGeometryTransform(placed, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, rows);
+    attach(self->scene, placed, index);
+    self->all_opaque &= instance->opaque;
+}
+
+static bool build(rays *self)
+{
+    const context *ctx = self->ctx;
+    gesso_instance instance;
+    gesso_light source;
+    self->scene = rtcNewScene(self->device);
+    for (uint32_t i = 0; ctx->scene->instance(ctx->frame, i, &instance); i++)
+        add_instance(self, i, &instance);
+    rtcCommitScene(self->scene);
+    for (uint32_t i = 0; light_read(ctx, i, &self->lights[self->light_count], &source); i++)
+        self->light_count += !source.animated;
+    return rtcGetDeviceError(self->device) == RTC_ERROR_NONE;
+}
+
+rays *rays_new(const context *ctx)
+{
+    const gesso_scene_info *info = ctx->scene->info(ctx->frame);
+    rays *self = context_allocate(ctx, 1, sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (rays){ctx, rtcNewDevice(NULL), .meshes = context_allocate(ctx, info->mesh_count, sizeof(RTCScene)),
+                   .lights = context_allocate(ctx, info->light_count, sizeof(light)), .all_opaque = true};
+    if (self->device && self->meshes && self->lights && build(self))
+        return self;
+    ctx->drw->fail(ctx->frame, "Embree could not build the scene for baking; engines.eevee.bounces: 0 does without");
+    rays_free(self);
+    return NULL;
+}
+
+void rays_free(rays *self)
+{
+    if (self->scene)
+        rtcReleaseScene(self->scene);
+    for (uint32_t i = 0; self->meshes && i < self->ctx->scene->info(self->ctx->frame)->mesh_count; i++)
+        if (self->meshes[i])
+            rtcReleaseScene(self->meshes[i]);
+    if (self->device)
+        rtcReleaseDevice(self->device);
+    free(self->meshes);
+    free(self->lights);
+    free(self);
+}
+
+static struct RTCRay make_ray(vec from, vec direction, float start, float end)
+{
+    return (struct RTCRay){from[0],      from[1],      from[2],     start,      direction[0],
+                           direction[1], direction[2], .tfar = end, .mask = ~0U};
+}
+
+/* The direction's last number is how far to look. */
+static bool cast(const rays *self, vec from, vec direction, uint32_t ignored, uint32_t *random, ray_hit *hit)
+{
+    const context *ctx = self->ctx;
+    struct RTCIntersectContext options;
+    rtcInitIntersectContext(&options);
+    hit->distance = 0;
+    for (int layer = 0; layer < MOST_LAYERS; layer++) {
+        struct RTCRayHit found = {make_ray(from, direction, hit->distance * 1.0001F, direction[3]),
+                                  {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
+        rtcIntersect1(self->scene, &options, &found);
+        gesso_hit place = {found.hit.instID[0],
+                           found.hit.primID,
+                           {found.hit.u, found.hit.v},
+                           {direction[0], direction[1], direction[2]}};
+        gesso_sample sample;
+        gesso_instance instance;
+        if (found.hit.geomID == RTC_INVALID_GEOMETRY_ID || !ctx->scene->sample(ctx->frame, &place, &sample))
+            return false;
+        vec normal = vec_from(sample.face_normal), point = with_last(from + direction * found.ray.tfar, 0);
+        *hit = (ray_hit){found.ray.tfar,
+                         point + normal * (3e-5F * (largest(absolute(point)) + found.ray.tfar)),
+                         normal,
+                         vec_from(sample.base_color),
+                         vec_from(sample.emission),
+                         sample.front};
+        if (random_next(random) < sample.opacity &&
+            !(ignored != NO_OBJECT && ctx->scene->instance(ctx->frame, place.instance, &instance) &&
+              instance.object == ignored))
+            return true;
+    }
+    return false;
+}
+
+bool rays_cast(const rays *self, vec from, vec direction, uint32_t ignored, uint32_t *random, ray_hit *hit)
+{
+    return cast(self, from, with_last(direction, INFINITY), ignored, random, hit);
+}
+
+static bool reaches(const rays *self, const light *source, vec from, vec way, uint32_t *random)
+{
+    way[3] -= source->color[3] + 1e-3F;
+    if (source->shadow_side == 0 || way[3] <= 0)
+        return true;
+    if (!self->all_opaque)
+        return !cast(self, from, way, NO_OBJECT, random, &(ray_hit){0});
+    struct RTCIntersectContext options;
+    struct RTCRay ray = make_ray(from, way, 0, way[3]);
+    rtcInitIntersectContext(&options);
+    rtcOccluded1(self->scene, &options, &ray);
+    return ray.tfar >= 0;
+}
+
+/* All lights' sum, or that of an even choice, times the part that gets through: Heitz, Hill and McGuire, "Combining
+ * Analytic Direct Illumination and Stochastic Shadows", 2018. */
+vec rays_direct_light(const rays *self, const ray_hit *hit, int samples, uint32_t *random)
+{
+    uint32_t stride = (self->light_count + MOST_CANDIDATES - 1) / MOST_CANDIDATES, count = 0;
+    const light *first = self->lights + (uint32_t)(random_next(random) * (float)stride);
+    vec sum = {0}, ways[MOST_CANDIDATES];
+    float totals[MOST_CANDIDATES];
+    for (size_t i = 0; i < self->light_count - (size_t)(first - self->lights); i += stride, count++) {
+        vec irradiance = light_at(first + i, hit->point, &ways[count]);
+        sum += irradiance * most(dot(ways[count], hit->normal), 0);
+        totals[count] = brightness(sum);
+    }
+    float start = random_next(random), step = brightness(sum) / (float)samples;
+    int taken = 0, seen = 0;
+    for (uint32_t i = 0; i < count && step > 0; i++) {
+        int before = taken;
+        taken = (int)least(ceilf(totals[i] / step - start), (float)samples);
+        if (taken > before && reaches(self, first + (size_t)i * stride, hit->point, ways[i], random))
+            seen += taken - before;
+    }
+    return hit->emission + hit->albedo * sum * ((float)seen * (float)stride / ((float)samples * PI));
+}

@@ -1,0 +1,146 @@
+/* Points and colours of four floats, which C's operators work on. Geometry leaves the last one alone. */
+#ifndef EEVEE_VECTOR_H
+#define EEVEE_VECTOR_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PI 3.14159265F
+
+typedef float vec __attribute__((vector_size(16)));
+
+/* Of NaN and a number, these give the second. */
+static inline float least(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+static inline float most(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+static inline float clamp(float value, float low, float high)
+{
+    return least(most(value, low), high);
+}
+
+static inline vec vec_from(const float v[3])
+{
+    return (vec){v[0], v[1], v[2]};
+}
+
+static inline vec with_last(vec v, float last)
+{
+    v[3] = last;
+    return v;
+}
+
+static inline float dot(vec a, vec b)
+{
+    vec product = a * b;
+    return product[0] + product[1] + product[2];
+}
+
+static inline float length(vec v)
+{
+    return sqrtf(dot(v, v));
+}
+
+static inline vec unit(vec v)
+{
+    return v * (1 / sqrtf(most(dot(v, v), 1e-36F)));
+}
+
+static inline vec absolute(vec v)
+{
+    return (vec){fabsf(v[0]), fabsf(v[1]), fabsf(v[2])};
+}
+
+static inline float largest(vec v)
+{
+    return most(v[0], most(v[1], v[2]));
+}
+
+static inline float brightness(vec color)
+{
+    return color[0] + color[1] + color[2];
+}
+
+/* Of +x, -x, +y, -y, +z and -z. */
+static inline vec face_direction(int face)
+{
+    vec direction = {0};
+    direction[face / 2] = face % 2 ? -1 : 1;
+    return direction;
+}
+
+/* Three perpendicular axes. Duff et al., "Building an Orthonormal Basis, Revisited", 2017; shadow.glsl has it too. */
+typedef struct {
+    vec x, y, z;
+} basis;
+
+static inline basis basis_around(vec z)
+{
+    float sign = z[2] >= 0 ? 1 : -1, a = -1 / (sign + z[2]), b = z[0] * z[1] * a;
+    return (basis){{1 + sign * z[0] * z[0] * a, sign * b, -sign * z[0]}, {b, sign + z[1] * z[1] * a, -z[1]}, z};
+}
+
+static inline vec into_basis(const basis *axes, vec v)
+{
+    return (vec){dot(v, axes->x), dot(v, axes->y), dot(v, axes->z)};
+}
+
+static inline vec out_of_basis(const basis *axes, vec v)
+{
+    return axes->x * v[0] + axes->y * v[1] + axes->z * v[2];
+}
+
+typedef struct {
+    vec low, high;
+} box;
+
+#define NO_BOX ((box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+static inline bool box_is_empty(box b)
+{
+    return !(b.low[0] <= b.high[0] && b.low[1] <= b.high[1] && b.low[2] <= b.high[2]);
+}
+
+static inline box box_union(box a, box b)
+{
+    for (int i = 0; i < 3; i++)
+        a.low[i] = least(a.low[i], b.low[i]), a.high[i] = most(a.high[i], b.high[i]);
+    return a;
+}
+
+static inline box box_overlap(box a, box b)
+{
+    for (int i = 0; i < 3; i++)
+        a.low[i] = most(a.low[i], b.low[i]), a.high[i] = least(a.high[i], b.high[i]);
+    return a;
+}
+
+static inline box box_grown(box b, float by)
+{
+    return (box){b.low - by, b.high + by};
+}
+
+static inline float box_distance(box b, vec point)
+{
+    vec apart = {0};
+    for (int i = 0; i < 3; i++)
+        apart[i] = point[i] - clamp(point[i], b.low[i], b.high[i]);
+    return length(apart);
+}
+
+/* From 0 to below 1: O'Neill's PCG, with the output function RXS-M-XS. */
+static inline float random_next(uint32_t *state)
+{
+    uint32_t word = *state = *state * 747796405U + 2891336453U;
+    word = (word >> ((word >> 28) + 4) ^ word) * 277803737U;
+    return (float)((word >> 22 ^ word) >> 8) * 0x1p-24F;
+}
+
+#endif

@@ -1,0 +1,114 @@
+#include "framework/stage/lights.h"
+
+#include "framework/stage/studio.h"
+
+enum { MOST_LIGHTS = 4096 };
+
+#define RADIANS(degrees) ((degrees) * (G_PI / 180))
+
+static vec3 as_vector(const setting *value)
+{
+    return (vec3){value->numbers[0], value->numbers[1], value->numbers[2]};
+}
+
+static light_keys lay_over(light_keys base, const light_keys *edit)
+{
+    if (edit->target.node || edit->direction.node)
+        base.target = base.direction = (setting){0};
+    for (const setting_spec *spec = light_key_specs; spec->name; spec++)
+        if (G_STRUCT_MEMBER(setting, edit, spec->offset).node)
+            G_STRUCT_MEMBER(setting, &base, spec->offset) = G_STRUCT_MEMBER(setting, edit, spec->offset);
+    return base;
+}
+
+/* `source` has the defaults, with its colour in the working space. */
+static void add_light(stage *self, const scene_light *source, int node, const light_keys *keys)
+{
+    gesso_light light = {
+        .kind = keys->type.node ? (gesso_light_kind)keys->type.number : (gesso_light_kind)source->kind,
+        .range = (float)(keys->range.node ? keys->range.number : source->range),
+        .inner_angle = (float)(keys->cone.node ? RADIANS(keys->cone.numbers[0]) / 2 : source->inner_angle),
+        .outer_angle = (float)(keys->cone.node ? RADIANS(keys->cone.numbers[1]) / 2 : source->outer_angle),
+        .shadow = !keys->shadow.node || keys->shadow.number,
+        .animated = node >= 0 && self->animated[node]};
+    light.range = isfinite(light.range) ? light.range : 0;
+    light.radius =
+        (float)(light.kind == GESSO_DIRECTIONAL ? RADIANS(MIN(keys->size.number, 90)) : keys->size.number) / 2;
+    double intensity = keys->intensity.node ? keys->intensity.number : source->intensity, brightest = 0;
+    for (int c = 0; c < 3; c++) {
+        light.color[c] = (float)CLAMP(intensity * (keys->color.node ? keys->color.numbers : source->color)[c], 0, 1e18);
+        brightest = MAX(brightest, light.color[c]);
+    }
+    if (brightest > 0)
+        g_array_append_vals(self->lights, &(stage_light){light, node, *keys}, 1);
+}
+
+static void add_scene_light(stage *self, const profile_settings *settings, int index, bool *used)
+{
+    const scene_node *node = &self->scene->nodes[index];
+    scene_light source = self->scene->lights[node->light];
+    light_keys keys = {0};
+    for (unsigned i = 0; i < settings->lights->len; i++) {
+        const profile_light *edit = &g_array_index(settings->lights, profile_light, i);
+        if (!edit->added && (g_pattern_match_simple(edit->node->key, node->name) ||
+                             g_pattern_match_simple(edit->node->key, source.name)))
+            keys = lay_over(keys, &edit->keys), used[i] = true;
+    }
+    color_apply(&self->from_rec709, source.color);
+    source.intensity *= self->keys->lights.scale.number;
+    add_light(self, &source, index, &keys);
+}
+
+bool stage_find_lights(stage *self, const profile_settings *settings, const bool *shown, GError **error)
+{
+    const scene_light plain = {.color = {1, 1, 1}, .intensity = G_PI, .outer_angle = G_PI / 4};
+    g_autofree bool *used = g_new0(bool, settings->lights->len);
+    size_t count = 0;
+    for (size_t i = 0; i < self->scene->node_count; i++)
+        if (shown[i] && self->scene->nodes[i].light >= 0 && ++count <= MOST_LIGHTS)
+            add_scene_light(self, settings, (int)i, used);
+    for (unsigned i = 0; i < settings->lights->len; i++) {
+        const profile_light *entry = &g_array_index(settings->lights, profile_light, i);
+        g_autofree char *where = tree_where(entry->node);
+        if (entry->added && ++count <= MOST_LIGHTS)
+            add_light(self, &plain, -1, &entry->keys);
+        else if (!used[i])
+            g_ptr_array_add(self->warnings, g_strdup_printf("%s: '%s' matches no light of %s", where, entry->node->key,
+                                                            self->scene->path));
+    }
+    self->in_studio = count == 0 && !self->keys->world.color.node && !self->keys->world.hdri.node;
+    if (self->in_studio)
+        g_array_append_vals(self->lights, &(stage_light){studio_light(self->keys), -1}, 1);
+    return count <= MOST_LIGHTS || FAIL(error, GESSO_ERROR_LIMIT, "%s: %zu lights are past the limit of %d",
+                                        self->scene->path, count, MOST_LIGHTS);
+}
+
+void stage_pose_lights(stage *self)
+{
+    for (unsigned i = 0; !self->in_studio && i < self->lights->len; i++) {
+        stage_light *each = &g_array_index(self->lights, stage_light, i);
+        const affine *pose = each->node >= 0 ? &self->pose->world[each->node] : NULL;
+        vec3 position = pose && !each->keys.position.node ? pose->origin : as_vector(&each->keys.position);
+        vec3 direction = each->keys.direction.node         ? as_vector(&each->keys.direction)
+                         : each->keys.target.node || !pose ? vec3_sub(as_vector(&each->keys.target), position)
+                                                           : vec3_scale(pose->z, -1);
+        vec3_to_floats(vec3_length(direction) > 0 ? vec3_unit(direction) : (vec3){0, -1, 0}, each->light.direction);
+        each->light.position[0] = position.x;
+        each->light.position[1] = position.y;
+        each->light.position[2] = position.z;
+    }
+}
+
+double stage_light_at(const stage *self, vec3 point)
+{
+    double sum = 0;
+    for (unsigned i = 0; i < self->lights->len; i++) {
+        const stage_light *each = &g_array_index(self->lights, stage_light, i);
+        const gesso_light *light = &each->light;
+        vec3 apart = vec3_sub(point, (vec3){light->position[0], light->position[1], light->position[2]});
+        if (each->node >= 0)
+            sum += MAX(light->color[0], MAX(light->color[1], light->color[2])) /
+                   (light->kind == GESSO_DIRECTIONAL ? 1 : vec3_dot(apart, apart));
+    }
+    return sum;
+}

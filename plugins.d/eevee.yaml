@@ -1,0 +1,4 @@
+name: eevee
+description: Physically based shading with shadows, bounced light and reflections
+library: eevee.so
+abi: 1
