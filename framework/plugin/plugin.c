@@ -93,7 +93,8 @@ static bool open_library(plugin *self, const gesso_host *host, GError **error)
 {
     if (!g_file_test(self->library, G_FILE_TEST_IS_REGULAR))
         return FAIL(error, GESSO_ERROR_ENGINE, "its library %s is missing", self->library);
-    self->handle = dlopen(self->library, RTLD_NOW | RTLD_LOCAL);
+    /* It stays in memory, because a library that it links may have left threads running. */
+    self->handle = dlopen(self->library, RTLD_NODELETE | RTLD_NOW | RTLD_LOCAL);
     if (!self->handle)
         return FAIL(error, GESSO_ERROR_ENGINE, "its library does not load: %s", dlerror());
     const gesso_engine *(*entry)(const gesso_host *, const gesso_manifest *);
