@@ -35,8 +35,8 @@ libcore_la_SOURCES = \
 	drw/points.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/shadows.c \
 	drw/shadows.h drw/tally.c drw/tally.h drw/tangents.c drw/tangents.h drw/view.c drw/view.h drw/visibility.c \
 	drw/visibility.h drw/world.c drw/world.h \
-	drw/cpu/depth.c drw/cpu/depth.h drw/cpu/gather.c drw/cpu/raster.c drw/cpu/tile.h drw/cpu/visibility.c \
-	drw/cpu/visibility.h \
+	drw/cpu/depth.c drw/cpu/depth.h drw/cpu/gather.c drw/cpu/raster.c drw/cpu/see_through.c drw/cpu/see_through.h \
+	drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/resources.c \
 	framework/api/comp.c framework/api/context.c framework/api/context.h framework/api/convert.c \
 	framework/api/host_report.c framework/api/job.c framework/api/job.h framework/api/matte.c framework/api/profile.c \
@@ -48,7 +48,8 @@ libcore_la_SOURCES = \
 	framework/material/compile.c framework/material/compile.h framework/material/evaluate.c \
 	framework/material/evaluate.h framework/material/from_scene.c framework/material/from_scene.h \
 	framework/material/from_yaml.c framework/material/from_yaml.h framework/material/graph.c \
-	framework/material/graph.h framework/material/nodes.c framework/material/nodes.h framework/material/texture.c \
+	framework/material/graph.h framework/material/nodes.c framework/material/nodes.h \
+	framework/material/plain_opacity.c framework/material/plain_opacity.h framework/material/texture.c \
 	framework/material/texture.h \
 	framework/plugin/abi.c framework/plugin/abi.h framework/plugin/descriptor.c framework/plugin/plugin.c \
 	framework/plugin/plugin.h framework/plugin/registry.c framework/plugin/registry.h \

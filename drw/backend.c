@@ -80,8 +80,11 @@ void drw_target_free(drw_device *device, const drw_target *target)
     drw_texture_free(device, target->depth);
 }
 
-/* Unless told, llvmpipe takes one mipmap level for two by two pixels, which after our visibility pass are strangers. */
+/*
+ * Unless told, llvmpipe takes one mipmap level for two by two pixels, which after our visibility pass are strangers.
+ * And LLVM's optimiser doubles its time to compile, for shaders that Mesa has optimised already and that gain little.
+ */
 void drw_prepare_drivers(void)
 {
-    g_setenv("GALLIVM_PERF", "no_quad_lod", false);
+    g_setenv("GALLIVM_PERF", "no_quad_lod,nopt", false);
 }

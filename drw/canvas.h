@@ -64,6 +64,7 @@ typedef struct {
     /* Of visibility.c: one tile of samples, and what gather.frag makes of them. Its depth marks covered pixels. */
     drw_target hits, gathered;
     drw_target peeled[2], veils[DRW_VEILS]; /* Likewise, if something is blended. */
+    int veils_used;                         /* In this round. */
     drw_texture *no_fragments;
     rect on_device; /* The pixels that the device finds in this frame. The processor finds the rest. */
     cpu_visibility *cpu;

@@ -11,15 +11,29 @@ typedef struct {
     drw_texture desc;
     void *pixels;
     drw_texture *texture; /* In their place, after drw_image_upload. */
+    uint8_t *alphas;      /* Of all levels, if a plain opacity reads them. */
 } drw_image;
 
 typedef enum { DRW_OPAQUE, DRW_CUT_OUT, DRW_BLENDED } drw_opacity;
+
+/* An opacity that the processor can compute as it rasterises: a product of these, and then whether it reaches a cutoff.
+ */
+typedef struct {
+    bool known;           /* Else it is not of this form. */
+    float factor, cutoff; /* Below zero there is none. */
+    bool vertex_alpha;
+    const drw_image *image; /* Or NULL. */
+    uint32_t flags;
+    int uv_set;
+    float uv_rows[2][3];
+} drw_plain_opacity;
 
 /* Of the two parts of its code. */
 typedef enum { DRW_SURFACE_CODE, DRW_OPACITY_CODE, DRW_CODE_PARTS } drw_code_part;
 
 typedef struct {
     drw_opacity opacity;
+    drw_plain_opacity plain;
     uint32_t features; /* GESSO_MATERIAL_... */
     bool timed;        /* It may change from frame to frame. */
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { DEVICE_WEIGHT = 2048 }; /* As in samples.glsl. */
-
 static size_t list_bytes(const drw_mattes *self)
 {
     return (size_t)self->canvas->desc.width * (size_t)self->canvas->desc.height * (size_t)self->capacity *
@@ -82,7 +80,7 @@ static bool read_rank(drw_mattes *self, int layer, size_t rank, uint32_t *ids, u
         for (int x = area.x0; x < area.x1; x++, ids++, weights++)
             if (*weights)
                 any = true, drw_mattes_at(self, layer, x, y)[rank] =
-                                (drw_rank){*ids, (float)*weights / (float)(DEVICE_WEIGHT * canvas->rounds)};
+                                (drw_rank){*ids, (float)*weights / (float)(DRW_BLENDED_WEIGHT * canvas->rounds)};
     return any;
 }
 
@@ -100,7 +98,7 @@ void drw_mattes_end(drw_mattes *self)
 void drw_mattes_add(drw_mattes *self, int x, int y, const drw_share *shares, size_t count)
 {
     const drw_instance *instances = self->canvas->world->instances;
-    float unit = 1.0F / (float)(DRW_FULL_WEIGHT * self->canvas->rounds);
+    float unit = 1.0F / (float)(DRW_BLENDED_WEIGHT * self->canvas->rounds);
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++) {
         drw_rank fresh[DRW_MAX_TAPS];
         if (!self->lists[layer])

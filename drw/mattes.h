@@ -23,7 +23,7 @@ void drw_mattes_free(drw_mattes *self);
 void drw_mattes_begin(drw_mattes *self);
 void drw_mattes_end(drw_mattes *self);
 
-/* An instance's part of DRW_FULL_WEIGHT in one round. */
+/* An instance's part of DRW_BLENDED_WEIGHT in one round. */
 typedef struct {
     uint32_t instance, weight;
 } drw_share;

@@ -110,7 +110,7 @@ static bool shade_fragments(drw_canvas *canvas, const drw_pass *pass, const drw_
 {
     drw_run run = batch->partition->batch_count > 1 ? DRW_RUN_RESOLVED_BATCH : DRW_RUN_RESOLVED;
     bool fine = draw_fragments(canvas, pass->target, batch, &canvas->gathered, run, error);
-    for (int i = 0; fine && canvas->desc.shape.has_veils && i < DRW_VEILS; i++)
+    for (int i = 0; fine && i < canvas->veils_used; i++)
         fine = draw_fragments(canvas, pass->target, batch, &canvas->veils[i], run, error);
     return fine;
 }

@@ -13,8 +13,9 @@
 enum {
     DRW_MAX_ROUND_SAMPLES = 16,
     DRW_MAX_TAPS = 24,
-    DRW_FULL_WEIGHT = 128, /* Shares of it add up exactly in half floats. */
-    DRW_TAP_REACH = 12,    /* No tap is more texels away. */
+    DRW_FULL_WEIGHT = 128,     /* Shares of it add up exactly in half floats. */
+    DRW_BLENDED_WEIGHT = 2048, /* And so do these finer ones, after blending. */
+    DRW_TAP_REACH = 12,        /* No tap is more texels away. */
 };
 
 typedef struct {

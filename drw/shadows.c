@@ -91,7 +91,7 @@ static bool draw_on_device(const update *self, drw_texture *atlas, const cpu_dep
     drw_canvas *canvas = self->canvas;
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(drw_span));
     for (unsigned i = 0; i < map->spans->len; i++)
-        if (all || !cpu_draws_depth_of(canvas->world, g_array_index(map->spans, drw_span, i).instance))
+        if (all || !drw_is_plain(canvas->world, g_array_index(map->spans, drw_span, i).instance))
             g_array_append_val(spans, g_array_index(map->spans, drw_span, i));
     drw_call call;
     drw_warp warp = DRW_NO_WARP;

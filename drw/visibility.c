@@ -68,7 +68,7 @@ static void make_tile(drw_canvas *canvas)
                                 .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
 }
 
-static void make_veils(drw_canvas *canvas)
+static void make_peeled(drw_canvas *canvas)
 {
     drw_device *device = canvas->device;
     int width = canvas->hits.depth->width, height = canvas->hits.depth->height;
@@ -76,15 +76,29 @@ static void make_veils(drw_canvas *canvas)
     for (int i = 0; i < 2; i++)
         canvas->peeled[i] =
             (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height)}, .depth = depth};
+}
 
-    width = canvas->desc.width, height = canvas->desc.height;
-    for (int i = 0; i < DRW_VEILS; i++)
-        canvas->veils[i] = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height),
-                                                   drw_texture_new(device, GESSO_RG16F, width, height)},
-                                        .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
-    canvas->gathered.colors[DRW_LOSSES] = drw_texture_new(device, GESSO_RGBA16F, width, height);
+static void make_losses(drw_canvas *canvas)
+{
+    drw_device *device = canvas->device;
+    canvas->gathered.colors[DRW_LOSSES] =
+        drw_texture_new(device, GESSO_RGBA16F, canvas->desc.width, canvas->desc.height);
     canvas->no_fragments = drw_texture_new(device, GESSO_RGBA32UI, 1, 1);
     drw_clear(device, (drw_target){.colors = {canvas->no_fragments}});
+}
+
+void drw_use_veils(drw_canvas *canvas, int count)
+{
+    drw_device *device = canvas->device;
+    int width = canvas->desc.width, height = canvas->desc.height;
+    for (; canvas->veils_used < count; canvas->veils_used++) {
+        drw_target *veil = &canvas->veils[canvas->veils_used];
+        if (!veil->depth)
+            *veil = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height),
+                                            drw_texture_new(device, GESSO_RG16F, width, height)},
+                                 .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
+        drw_clear(device, (drw_target){.depth = veil->depth});
+    }
 }
 
 static rect held_texels(const tile *self)
@@ -178,6 +192,7 @@ static bool peel_veils(tile *self, const GArray *spans, GError **error)
     for (unsigned i = 0; i < spans->len; i++)
         if (drw_opacity_of(canvas->world, g_array_index(spans, drw_span, i).instance) == DRW_BLENDED)
             g_array_append_val(blended, g_array_index(spans, drw_span, i));
+    drw_use_veils(canvas, blended->len ? DRW_VEILS : 0);
     bool fine = start_veil(self, true, error);
     for (int i = 0; fine && blended->len && i < DRW_VEILS; i++) {
         drw_call call;
@@ -239,12 +254,14 @@ void drw_plan_visibility(drw_canvas *canvas)
     bool all = !canvas->device->software || canvas->desc.visibility_on_device || shape->position || shape->coverage;
     canvas->on_device = all ? (rect){0, 0, canvas->desc.width, canvas->desc.height} : (rect){0};
     for (uint32_t i = 0; !all && i < world->instance_count; i++)
-        if (world->instances[i].mesh->corners < 3 || drw_opacity_of(world, i) != DRW_OPAQUE)
+        if (!drw_is_plain(world, i))
             canvas->on_device = rect_union(canvas->on_device, canvas->instance_pixels[i]);
-    if (!canvas->hits.depth && (shape->has_veils || !rect_is_empty(canvas->on_device)))
+    if (!canvas->hits.depth && !rect_is_empty(canvas->on_device))
         make_tile(canvas);
+    if (shape->has_veils && canvas->hits.depth && !canvas->peeled[0].depth)
+        make_peeled(canvas);
     if (shape->has_veils && !canvas->no_fragments)
-        make_veils(canvas);
+        make_losses(canvas);
 }
 
 bool drw_find_visibility(drw_canvas *canvas, GError **error)
@@ -253,9 +270,9 @@ bool drw_find_visibility(drw_canvas *canvas, GError **error)
     drw_target results = {.colors = {canvas->gathered.colors[DRW_PREPASS]}, .depth = canvas->gathered.depth};
     const float nothing[4] = {DRW_FAR, 1};
     device->backend->clear(device, &results, NULL, nothing);
-    for (int i = 0; canvas->desc.shape.has_veils && i <= DRW_VEILS; i++)
-        drw_clear(device,
-                  i < DRW_VEILS ? canvas->veils[i] : (drw_target){.colors = {canvas->gathered.colors[DRW_LOSSES]}});
+    canvas->veils_used = 0;
+    if (canvas->desc.shape.has_veils)
+        drw_clear(device, (drw_target){.colors = {canvas->gathered.colors[DRW_LOSSES]}});
 
     bool shared = !rect_equal(canvas->on_device, (rect){0, 0, canvas->desc.width, canvas->desc.height});
     if (shared && !canvas->cpu)

@@ -87,6 +87,13 @@ static inline drw_opacity drw_opacity_of(const drw_world *world, uint32_t instan
                                                                    : DRW_OPAQUE;
 }
 
+/* Whether drw/cpu can rasterise it. */
+static inline bool drw_is_plain(const drw_world *world, uint32_t instance)
+{
+    return world->instances[instance].mesh->corners == 3 &&
+           (drw_opacity_of(world, instance) == DRW_OPAQUE || drw_material_of(world, instance)->plain.known);
+}
+
 void drw_world_bind(const drw_world *world, drw_bindings *bindings);
 void drw_store_rows(const affine *transform, float rows[3][4]);
 

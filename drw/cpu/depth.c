@@ -2,7 +2,7 @@
 
 #include "base/lanes.h"
 #include "base/parallel.h"
-#include "drw/cpu/tile.h"
+#include "drw/cpu/see_through.h"
 
 #include <string.h>
 
@@ -20,11 +20,6 @@ typedef struct {
     float (*depths)[SIDE * STRIDE];
 } job;
 
-bool cpu_draws_depth_of(const drw_world *world, uint32_t instance)
-{
-    return world->instances[instance].mesh->corners == 3 && drw_opacity_of(world, instance) == DRW_OPAQUE;
-}
-
 static void draw_piece(void *data, size_t index, size_t end G_GNUC_UNUSED)
 {
     const job *self = data;
@@ -34,11 +29,11 @@ static void draw_piece(void *data, size_t index, size_t end G_GNUC_UNUSED)
                            (int)height, STRIDE,          self->depths[index]};
     samples.warp.offset[0] = -own->texels.x0;
     samples.warp.offset[1] = -own->texels.y0;
+    samples.seed = cpu_dither_seed(own->texels.x0, own->texels.y0, 0);
     memset(samples.depths, 0, height * STRIDE * sizeof(float));
     for (unsigned i = 0; i < own->map->spans->len; i++) {
         const drw_span *span = &g_array_index(own->map->spans, drw_span, i);
-        if (!rect_is_empty(rect_intersect(span->pixels, own->texels)) &&
-            cpu_draws_depth_of(self->world, span->instance))
+        if (!rect_is_empty(rect_intersect(span->pixels, own->texels)) && drw_is_plain(self->world, span->instance))
             cpu_raster_span(&samples, span);
     }
     for (size_t y = 1; y < height; y++)

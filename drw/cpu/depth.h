@@ -1,4 +1,4 @@
-/* Depth maps of opaque triangles, on all cores. */
+/* Depth maps of the instances that are plain, on all cores. */
 #ifndef DRW_CPU_DEPTH_H
 #define DRW_CPU_DEPTH_H
 
@@ -9,9 +9,6 @@ typedef struct {
     rect tile;     /* Its place in the texture. */
     GArray *spans; /* What it sees. */
 } cpu_depth_map;
-
-/* Whether it draws this instance. The others are the device's. */
-bool cpu_draws_depth_of(const drw_world *world, uint32_t instance);
 
 /* Replaces the tiles of a depth texture. */
 void cpu_draw_depth(const drw_world *world, const cpu_depth_map *maps, size_t count, drw_texture *texture);

@@ -2,9 +2,7 @@
  * A half-space rasteriser (Pineda, "A Parallel Algorithm for Polygon Rasterization", 1988) for depth and two ids.
  * Vertices snap to 1/256 of a texel and edges are exact integers, so neighbouring triangles leave no gaps.
  */
-#include "drw/cpu/tile.h"
-
-#include "base/lanes.h"
+#include "drw/cpu/see_through.h"
 
 typedef float point __attribute__((vector_size(16)));
 typedef int32_t int_point __attribute__((vector_size(16)));
@@ -18,6 +16,7 @@ typedef struct {
     int middle[2];
     int facing; /* The sign of the area of the triangles to keep, or 0 for both. */
     uint32_t key, vertex;
+    cpu_see_through *see_through; /* NULL if it is opaque. */
 } target;
 
 typedef struct {
@@ -82,6 +81,9 @@ static inline void fill_area(const target *self, const triangle *t, rect area)
         for (int y = area.y0; y < area.y1; y++, at += stride) {
             floats *depths = (floats *)(all_depths + at);
             ints wins = ((a | b | c) >= 0) & (z >= *depths);
+            if (self->see_through)
+                cpu_see_through_filter(self->see_through, t->column + x, t->row + y, (const float *)(floats[]){z},
+                                       (int32_t *)&wins);
             *depths = (floats)(((ints)z & wins) | ((ints)*depths & ~wins));
             if (all_keys) {
                 ints *keys = (ints *)(all_keys + at), *vertices = (ints *)(all_vertices + at);
@@ -208,11 +210,25 @@ static target aim(const cpu_samples *tile, uint32_t index)
     return self;
 }
 
-VECTORIZED void cpu_raster_span(const cpu_samples *tile, const drw_span *span)
+static void place_see_through(const target *self, const drw_mesh *mesh, const uint32_t indices[3])
+{
+    vec3 corners[3];
+    for (int i = 0; i < 3; i++) {
+        point clip = transform(self, &mesh->vertices[indices[i]]);
+        corners[i] = (vec3){(double)clip[0] / SUBTEXELS + (double)clip[3] * self->middle[0],
+                            (double)clip[1] / SUBTEXELS + (double)clip[3] * self->middle[1], clip[3]};
+    }
+    self->see_through->key = self->key;
+    self->see_through->vertex = self->vertex;
+    cpu_see_through_place(self->see_through, mesh, indices, corners);
+}
+
+static inline void raster_span(const cpu_samples *tile, const drw_span *span, cpu_see_through *see_through)
 {
     const float limit = (GUARD - 8) * SUBTEXELS;
     const drw_mesh *mesh = tile->world->instances[span->instance].mesh;
     target self = aim(tile, span->instance);
+    self.see_through = see_through;
     for (uint32_t first = span->first; first < span->first + span->count; first += DRW_CLUSTER_SIZE) {
         /* Vertex n belongs to triangle n, and most other corners are among those of the same cluster. */
         uint32_t count = MIN(DRW_CLUSTER_SIZE, span->first + span->count - first);
@@ -228,10 +244,23 @@ VECTORIZED void cpu_raster_span(const cpu_samples *tile, const drw_span *span)
                                                        : project(transform(&self, &mesh->vertices[indices[n]]), limit);
             self.vertex = mesh->first_vertex + first + i;
             self.key = (self.key & ~0xFFU) | mesh->patches[first + i];
+            if (see_through)
+                place_see_through(&self, mesh, indices);
             if (others[0].inside && others[1].inside && own[i].inside)
                 fill(&self, others[0], others[1], own[i]);
             else
                 clip_and_fill(&self, mesh->vertices, indices);
         }
     }
+}
+
+/* Two copies of all the above are compiled, so that opaque triangles pay nothing for the others. */
+VECTORIZED void cpu_raster_span(const cpu_samples *tile, const drw_span *span)
+{
+    const drw_material *material = drw_material_of(tile->world, span->instance);
+    if (drw_opacity_of(tile->world, span->instance) == DRW_OPAQUE)
+        raster_span(tile, span, NULL);
+    else if (tile->pass != CPU_SOLID || material->opacity != DRW_BLENDED ||
+             material->plain.factor >= CPU_SOLID_OPACITY || material->plain.cutoff >= 0)
+        raster_span(tile, span, &(cpu_see_through){tile, &material->plain, tile->pass});
 }

@@ -8,6 +8,14 @@ enum { CPU_TILE_SIDE = 64 };
 
 #define CPU_NO_KEY UINT32_MAX
 
+/* What becomes of a surface that is not opaque. raster.frag explains these. */
+typedef enum { CPU_DITHERED, CPU_SOLID, CPU_VEIL } cpu_pass;
+
+typedef struct {
+    float depth, opacity;
+    uint32_t key, vertex;
+} cpu_veil;
+
 /* For each texel what raster.frag would store, in planes. */
 typedef struct {
     const drw_world *world;
@@ -20,7 +28,24 @@ typedef struct {
     struct cpu_row {
         int from, to;
     } * rows; /* The part of each row that matters. NULL is all. */
+
+    cpu_pass pass;
+    uint32_t seed; /* Of the dither, at the first texel. */
+    uint8_t *veil_counts;
+    cpu_veil (*veils)[DRW_VEILS]; /* Nearest first. */
 } cpu_samples;
+
+enum { CPU_TILE_PIXELS = CPU_TILE_SIDE * CPU_TILE_SIDE };
+
+/* What gather.frag writes of blended surfaces. The losses are halves. */
+typedef struct {
+    uint16_t losses[CPU_TILE_PIXELS][4];
+    struct cpu_veil_pixels {
+        uint32_t fragments[CPU_TILE_PIXELS][4];
+        uint16_t losses[CPU_TILE_PIXELS][2];
+        float covered[CPU_TILE_PIXELS];
+    } layers[DRW_VEILS];
+} cpu_blending;
 
 typedef struct {
     const drw_canvas *canvas;
@@ -29,8 +54,11 @@ typedef struct {
     cpu_samples samples;
 
     /* For each pixel, what gather.frag would write. */
-    uint32_t fragments[CPU_TILE_SIDE * CPU_TILE_SIDE][4], more_fragments[CPU_TILE_SIDE * CPU_TILE_SIDE][4];
-    float prepass[CPU_TILE_SIDE * CPU_TILE_SIDE][2], covered[CPU_TILE_SIDE * CPU_TILE_SIDE];
+    uint32_t fragments[CPU_TILE_PIXELS][4], more_fragments[CPU_TILE_PIXELS][4];
+    float prepass[CPU_TILE_PIXELS][2], covered[CPU_TILE_PIXELS];
+    bool may_blend; /* A blended surface is near it. */
+    int veils_used;
+    cpu_blending *blending;
 } cpu_tile;
 
 /* Draws triangles into the samples, by the same rules as a device. */

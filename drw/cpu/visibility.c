@@ -1,9 +1,10 @@
 #include "drw/cpu/visibility.h"
 
-#include "base/lanes.h"
-#include "drw/cpu/tile.h"
+#include "drw/cpu/see_through.h"
+#include "drw/visibility.h"
 
 #include <float.h>
+#include <string.h>
 
 enum { MOST_THREADS = 32 };
 
@@ -23,7 +24,7 @@ static rect texels_around(const drw_pattern *pattern, rect pixels)
 static cpu_tile *tile_new(const drw_canvas *canvas)
 {
     rect most = texels_around(canvas->patterns, (rect){0, 0, CPU_TILE_SIDE, CPU_TILE_SIDE});
-    cpu_tile *tile = g_new(cpu_tile, 1);
+    cpu_tile *tile = g_new0(cpu_tile, 1);
     tile->canvas = canvas;
     tile->samples.stride = (size_t)rect_width(most) + LANES;
     size_t count = tile->samples.stride * (size_t)rect_height(most);
@@ -40,6 +41,9 @@ static void tile_free(cpu_tile *tile)
     g_free(tile->samples.vertices);
     g_free(tile->samples.depths);
     g_free(tile->samples.rows);
+    g_free(tile->samples.veil_counts);
+    g_free(tile->samples.veils);
+    g_free(tile->blending);
     g_free(tile);
 }
 
@@ -74,15 +78,46 @@ static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
     }
 }
 
+static void clear_veils(cpu_tile *tile)
+{
+    rect most = texels_around(tile->canvas->patterns, (rect){0, 0, CPU_TILE_SIDE, CPU_TILE_SIDE});
+    size_t count = tile->samples.stride * (size_t)rect_height(most);
+    if (!tile->blending) {
+        tile->blending = g_new(cpu_blending, 1);
+        tile->samples.veil_counts = g_malloc(count);
+        tile->samples.veils = g_malloc_n(count, sizeof *tile->samples.veils);
+    }
+    memset(tile->samples.veil_counts, 0, count);
+}
+
+/* Returns whether any of the spans is blended. */
+static bool raster_spans(cpu_tile *tile, cpu_pass pass)
+{
+    const drw_canvas *canvas = tile->canvas;
+    bool any = false;
+    tile->samples.pass = pass;
+    for (unsigned i = 0; i < canvas->spans->len; i++) {
+        const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
+        if (rect_is_empty(rect_intersect(span->pixels, tile->pixels)))
+            continue;
+        bool blended = drw_opacity_of(canvas->world, span->instance) == DRW_BLENDED;
+        if (blended || pass != CPU_VEIL)
+            cpu_raster_span(&tile->samples, span);
+        any |= blended;
+    }
+    return any;
+}
+
 static void work(void *data, void *done)
 {
     cpu_tile *tile = data;
     const drw_canvas *canvas = tile->canvas;
     clear_samples(tile, &canvas->patterns[canvas->round]);
-    for (unsigned i = 0; i < canvas->spans->len; i++) {
-        const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
-        if (!rect_is_empty(rect_intersect(span->pixels, tile->pixels)))
-            cpu_raster_span(&tile->samples, span);
+    tile->samples.seed = cpu_dither_seed(tile->texels.x0, tile->texels.y0, canvas->round);
+    tile->may_blend = raster_spans(tile, CPU_SOLID);
+    if (tile->may_blend) {
+        clear_veils(tile);
+        raster_spans(tile, CPU_VEIL);
     }
     cpu_gather(tile);
     g_async_queue_push(done, tile);
@@ -107,7 +142,20 @@ void cpu_visibility_free(cpu_visibility *self)
     g_free(self);
 }
 
-static void upload_next(cpu_visibility *self, const drw_canvas *canvas)
+static void upload_veils(const cpu_tile *tile, drw_canvas *canvas)
+{
+    drw_device *device = canvas->device;
+    drw_use_veils(canvas, tile->veils_used);
+    device->backend->texture_write(device, canvas->gathered.colors[DRW_LOSSES], tile->pixels, tile->blending->losses);
+    for (int i = 0; i < tile->veils_used; i++) {
+        const struct cpu_veil_pixels *layer = &tile->blending->layers[i];
+        device->backend->texture_write(device, canvas->veils[i].colors[0], tile->pixels, layer->fragments);
+        device->backend->texture_write(device, canvas->veils[i].colors[1], tile->pixels, layer->losses);
+        device->backend->texture_write(device, canvas->veils[i].depth, tile->pixels, layer->covered);
+    }
+}
+
+static void upload_next(cpu_visibility *self, drw_canvas *canvas)
 {
     cpu_tile *tile = g_async_queue_pop(self->done);
     const drw_target *to = &canvas->gathered;
@@ -116,6 +164,8 @@ static void upload_next(cpu_visibility *self, const drw_canvas *canvas)
     const void *pixels[] = {tile->fragments, tile->more_fragments, tile->prepass, tile->covered};
     for (size_t i = 0; i < G_N_ELEMENTS(textures); i++)
         canvas->device->backend->texture_write(canvas->device, textures[i], tile->pixels, pixels[i]);
+    if (tile->veils_used)
+        upload_veils(tile, canvas);
     g_ptr_array_add(self->idle, tile);
 }
 
@@ -149,7 +199,7 @@ static rect beside(rect pixels, rect hole, size_t side)
     return rect_intersect(pixels, around[side]);
 }
 
-void cpu_find_visibility(cpu_visibility *self, const drw_canvas *canvas)
+void cpu_find_visibility(cpu_visibility *self, drw_canvas *canvas)
 {
     size_t count, busy = 0;
     g_autofree rect *touched = find_touched(canvas, &count);

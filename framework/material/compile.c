@@ -222,7 +222,8 @@ bool graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_
 
     bool sees_through = engine_flags & (graph->opacity == DRW_BLENDED ? GESSO_ENGINE_BLENDING : GESSO_ENGINE_CUT_OUTS);
     drw_material *material = &result->material;
-    *result = (compiled_graph){.material = {sees_through ? graph->opacity : DRW_OPAQUE, graph_features(graph)}};
+    *result =
+        (compiled_graph){.material = {sees_through ? graph->opacity : DRW_OPAQUE, .features = graph_features(graph)}};
     const char *texts[] = {[DRW_SURFACE_CODE] =
                                engine_flags & GESSO_ENGINE_MATERIALS ? write_surface(&self, material->features) : NULL,
                            NULL};

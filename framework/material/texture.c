@@ -93,3 +93,14 @@ imbuf *texture_thumbnail(const drw_image *image, GError **error)
             (float)(image->desc.srgb && i % 4 < 3 ? srgb_decode(level[i] / 255.0) : level[i] / 255.0);
     return result;
 }
+
+uint8_t *texture_alphas(const drw_image *image)
+{
+    size_t count = 0;
+    for (size_t level = 0; level < (size_t)image->desc.levels; level++)
+        count += (size_t)drw_level_side(image->desc.width, level) * (size_t)drw_level_side(image->desc.height, level);
+    uint8_t *alphas = image->desc.format == GESSO_RGBA8 ? g_try_malloc(count) : NULL;
+    for (size_t i = 0; alphas && i < count; i++)
+        alphas[i] = ((const uint8_t *)image->pixels)[4 * i + 3];
+    return alphas;
+}

@@ -13,4 +13,7 @@ const char *texture_name(const graph_image *source);
 /* One of its small levels, before it is uploaded, as RGBA floats. */
 imbuf *texture_thumbnail(const drw_image *image, GError **error);
 
+/* The alpha of all its levels, before it is uploaded, or NULL if it has no bytes. The caller frees them. */
+uint8_t *texture_alphas(const drw_image *image);
+
 #endif

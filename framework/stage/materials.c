@@ -3,12 +3,14 @@
 #include "base/parallel.h"
 #include "framework/material/from_scene.h"
 #include "framework/material/from_yaml.h"
+#include "framework/material/plain_opacity.h"
 #include "framework/material/texture.h"
 
 static void free_image(void *data)
 {
     stage_image *image = data;
     g_free(image->image.pixels);
+    g_free(image->image.alphas);
     imbuf_free(image->thumbnail);
     g_clear_error(&image->error);
     g_free(image);
@@ -73,6 +75,18 @@ static void lend_thumbnails(const material_graph *graph, GHashTable *known)
     }
 }
 
+static void find_plain_opacity(stage_materials *self, GHashTable *known, size_t index)
+{
+    const graph_image *source;
+    drw_plain_opacity plain = graph_plain_opacity(self->graphs->pdata[index], &source);
+    drw_image *image = plain.known && source ? find_image(self, known, source) : NULL;
+    if (image && !image->alphas)
+        image->alphas = texture_alphas(image);
+    plain.image = image;
+    plain.known &= !image || image->alphas;
+    self->materials[index].plain = plain;
+}
+
 stage_materials *stage_materials_new(const scene *source, const profile_settings *settings, const looks *rules,
                                      const unsigned *uses, uint32_t engine_flags, GError **error)
 {
@@ -108,8 +122,11 @@ stage_materials *stage_materials_new(const scene *source, const profile_settings
         g_prefix_error(error, "%s: ", source->path);
         return NULL;
     }
-    for (size_t i = 0; i < source->material_count; i++)
+    for (size_t i = 0; i < source->material_count; i++) {
         lend_thumbnails(self->graphs->pdata[i], known);
+        if (self->materials[i].opacity != DRW_OPAQUE)
+            find_plain_opacity(self, known, i);
+    }
     return g_steal_pointer(&self);
 }
 

@@ -1,0 +1,141 @@
+#include "drw/cpu/see_through.h"
+
+#include <half.h>
+
+enum { ONE, U, V, ALPHA };
+
+void cpu_see_through_place(cpu_see_through *self, const drw_mesh *mesh, const uint32_t indices[3],
+                           const vec3 corners[3])
+{
+    const drw_plain_opacity *rule = self->rule;
+    vec3 planes[4] = {0};
+    for (int i = 0; i < 3; i++) {
+        const drw_attributes *own =
+            mesh->attributes ? mesh->attributes + (size_t)indices[i] * (size_t)mesh->attribute_texels : NULL;
+        const float *uv = own && rule->uv_set < mesh->attribute_texels ? own[rule->uv_set].uv : (const float[2]){0};
+        const float(*rows)[3] = rule->uv_rows;
+        const double values[] = {1, rows[0][0] * uv[0] + rows[0][1] * uv[1] + rows[0][2],
+                                 rows[1][0] * uv[0] + rows[1][1] * uv[1] + rows[1][2],
+                                 own && rule->vertex_alpha ? imath_half_to_float(own->color[3]) : 1};
+        vec3 weight = vec3_cross(corners[(i + 1) % 3], corners[(i + 2) % 3]);
+        for (int n = 0; n < 4; n++)
+            planes[n] = vec3_step(planes[n], weight, values[n]);
+    }
+    for (int n = 0; n < 4; n++)
+        self->planes[n][0] = planes[n].x, self->planes[n][1] = planes[n].y, self->planes[n][2] = planes[n].z;
+}
+
+typedef struct {
+    const uint8_t *alphas;
+    int size[2];
+    bool crisp;
+} level;
+
+/* The nearest to what gesso_image in nodes.glsl reads. */
+static level choose_level(const cpu_see_through *self, const double uv[2], double inverse)
+{
+    const drw_image *image = self->rule->image;
+    level chosen = {image->alphas, {image->desc.width, image->desc.height}};
+    double steps[2][2];
+    for (int i = 0; i < 4; i++)
+        steps[i / 2][i % 2] =
+            (self->planes[U + i % 2][i / 2] - uv[i % 2] * self->planes[ONE][i / 2]) * inverse * chosen.size[i % 2];
+    double longest = MAX(steps[0][0] * steps[0][0] + steps[0][1] * steps[0][1],
+                         steps[1][0] * steps[1][0] + steps[1][1] * steps[1][1]);
+    double area = MAX(fabs(steps[0][0] * steps[1][1] - steps[0][1] * steps[1][0]), longest / 4);
+    chosen.crisp = self->rule->flags & DRW_CRISP && area <= 1;
+    for (int i = 1; i < image->desc.levels && area > 2; i++, area /= 4)
+        chosen = (level){chosen.alphas + (size_t)chosen.size[0] * (size_t)chosen.size[1],
+                         {MAX(chosen.size[0] / 2, 1), MAX(chosen.size[1] / 2, 1)}};
+    return chosen;
+}
+
+static float read_alpha(const level *image, uint32_t flags, const double uv[2])
+{
+    size_t near[2][2];
+    float part[2];
+    for (int axis = 0; axis < 2; axis++) {
+        bool repeat = flags & DRW_REPEAT_X << axis;
+        double place = repeat                         ? uv[axis] - floor(uv[axis])
+                       : flags & DRW_MIRROR_X << axis ? fabs(uv[axis] - 2 * floor(uv[axis] / 2 + 0.5))
+                                                      : uv[axis];
+        int last = image->size[axis] - 1;
+        float at = (float)((place > 0 ? MIN(place, 1) : 0) * image->size[axis] + 0.5);
+        int second = (int)at;
+        part[axis] = image->crisp ? (float)(at - (float)second >= 0.5F) : at - (float)second;
+        near[axis][0] = (size_t)(second > 0 ? second - 1 : repeat ? last : 0);
+        near[axis][1] = (size_t)(second <= last ? second : repeat ? 0 : last);
+    }
+    float rows[2];
+    for (int i = 0; i < 2; i++) {
+        const uint8_t *row = image->alphas + near[1][i] * (size_t)image->size[0];
+        rows[i] = (float)row[near[0][0]] + (float)(row[near[0][1]] - row[near[0][0]]) * part[0];
+    }
+    return (rows[0] + (rows[1] - rows[0]) * part[1]) / 255;
+}
+
+/* The first sample of a vector chooses the level for all. */
+static float opacity_at(const cpu_see_through *self, int column, int row, level *image)
+{
+    const drw_plain_opacity *rule = self->rule;
+    double values[4];
+    for (int n = 0; n < 4; n++)
+        values[n] = self->planes[n][0] * column + self->planes[n][1] * row + self->planes[n][2];
+    const double inverse = 1 / values[ONE], uv[] = {values[U] * inverse, values[V] * inverse};
+    float opacity = rule->vertex_alpha ? rule->factor * (float)(values[ALPHA] * inverse) : rule->factor;
+    if (rule->image && !image->alphas)
+        *image = choose_level(self, uv, inverse);
+    if (rule->image)
+        opacity *= read_alpha(image, rule->flags, uv);
+    return rule->cutoff >= 0 ? (float)(opacity >= rule->cutoff) : opacity;
+}
+
+uint32_t cpu_dither_seed(int column, int row, int round)
+{
+    return (uint32_t)column * 3242174889U + (uint32_t)row * 2447445414U + (uint32_t)round * 2654435769U;
+}
+
+static bool passes(float chance, uint32_t seed, uint32_t salt)
+{
+    return chance * 0x1p24F > (float)(seed * (salt * 2 + 1) >> 8);
+}
+
+/* The nearest ones are kept in order. Behind them comes the nearest of the rest that passes the dither. */
+static void add_veil(cpu_veil layers[DRW_VEILS], uint8_t *count, cpu_veil fresh, uint32_t seed)
+{
+    for (int i = 0; i < MIN(*count, DRW_VEILS - 1); i++) {
+        cpu_veil old = layers[i];
+        if (fresh.depth >= old.depth) {
+            layers[i] = fresh;
+            if (fresh.depth == old.depth)
+                return;
+            fresh = old;
+        }
+    }
+    if (*count < DRW_VEILS - 1) {
+        layers[(*count)++] = fresh;
+    } else if (passes(fresh.opacity, seed, fresh.key * 7919 + fresh.vertex) &&
+               (*count < DRW_VEILS || fresh.depth >= layers[DRW_VEILS - 1].depth)) {
+        layers[DRW_VEILS - 1] = (cpu_veil){fresh.depth, 1, fresh.key, fresh.vertex};
+        *count = DRW_VEILS;
+    }
+}
+
+VECTORIZED void cpu_see_through_filter(const cpu_see_through *self, int column, int row, const float depths[LANES],
+                                       int32_t wins[LANES])
+{
+    const cpu_samples *samples = self->samples;
+    level image = {0};
+    for (int lane = 0; lane < LANES; lane++) {
+        if (!wins[lane])
+            continue;
+        float opacity = opacity_at(self, column + lane, row, &image);
+        uint32_t seed = samples->seed + cpu_dither_seed(column + lane, row, 0);
+        size_t at = (size_t)row * samples->stride + (size_t)(column + lane);
+        if (self->pass == CPU_VEIL && opacity > 1 - CPU_SOLID_OPACITY && opacity < CPU_SOLID_OPACITY)
+            add_veil(samples->veils[at], &samples->veil_counts[at],
+                     (cpu_veil){depths[lane], opacity, self->key, self->vertex}, seed);
+        wins[lane] = -(self->pass == CPU_DITHERED ? passes(opacity, seed, self->key)
+                                                  : self->pass == CPU_SOLID && opacity >= CPU_SOLID_OPACITY);
+    }
+}
