@@ -63,12 +63,11 @@ drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GErr
 
 void drw_canvas_free(drw_canvas *canvas)
 {
-    drw_target targets[] = {
-        canvas->target,
-        canvas->hits,
-        canvas->gathered,
-        canvas->peeled[0],
-        {.colors = {canvas->sum, canvas->no_fragments, canvas->peeled[1].colors[0]}, .depth = canvas->marks}};
+    drw_target targets[] = {canvas->target,
+                            canvas->hits,
+                            canvas->gathered,
+                            canvas->peeled[0],
+                            {.colors = {canvas->sum, canvas->peeled[1].colors[0]}, .depth = canvas->marks}};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         drw_target_free(canvas->device, &targets[i]);
     for (int i = 0; i < DRW_VEILS; i++)

@@ -65,7 +65,6 @@ typedef struct {
     drw_target hits, gathered;
     drw_target peeled[2], veils[DRW_VEILS]; /* Likewise, if something is blended. */
     int veils_used;                         /* In this round. */
-    drw_texture *no_fragments;
     rect on_device; /* The pixels that the device finds in this frame. The processor finds the rest. */
     cpu_visibility *cpu;
     drw_mattes *mattes; /* Or NULL. */
@@ -73,7 +72,8 @@ typedef struct {
     drw_texture *marks; /* Of objects.c: a depth that marks one batch's pixels. */
 } drw_canvas;
 
-/* The colours of `gathered`. A veil has the first, and then its losses. */
+/* The colours of `gathered`. A veil has the first, and then its losses, in the same formats, so that it needs no other
+ * programs. */
 enum { DRW_FRAGMENTS, DRW_PREPASS, DRW_MORE_FRAGMENTS, DRW_LOSSES };
 
 #define DRW_COVERED 0.5F /* Its depth, where a pixel has a fragment. */

@@ -96,7 +96,7 @@ static bool draw_fragments(drw_canvas *canvas, drw_target target, const drw_batc
     drw_sampler *samplers = call.draw.bindings.samplers;
     drw_world_bind(canvas->world, &call.draw.bindings);
     samplers[DRW_SLOT_FRAGMENTS].texture = found->colors[DRW_FRAGMENTS];
-    samplers[DRW_SLOT_MORE_FRAGMENTS].texture = is_veil ? canvas->no_fragments : found->colors[DRW_MORE_FRAGMENTS];
+    samplers[DRW_SLOT_MORE_FRAGMENTS].texture = canvas->gathered.colors[DRW_MORE_FRAGMENTS];
     samplers[DRW_SLOT_LOSSES].texture = found->colors[is_veil ? 1 : DRW_LOSSES];
     samplers[DRW_SLOT_BATCHES].texels = batch->partition->batch_of_instance;
     drw_variant variant = {

@@ -78,15 +78,6 @@ static void make_peeled(drw_canvas *canvas)
             (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height)}, .depth = depth};
 }
 
-static void make_losses(drw_canvas *canvas)
-{
-    drw_device *device = canvas->device;
-    canvas->gathered.colors[DRW_LOSSES] =
-        drw_texture_new(device, GESSO_RGBA16F, canvas->desc.width, canvas->desc.height);
-    canvas->no_fragments = drw_texture_new(device, GESSO_RGBA32UI, 1, 1);
-    drw_clear(device, (drw_target){.colors = {canvas->no_fragments}});
-}
-
 void drw_use_veils(drw_canvas *canvas, int count)
 {
     drw_device *device = canvas->device;
@@ -95,7 +86,7 @@ void drw_use_veils(drw_canvas *canvas, int count)
         drw_target *veil = &canvas->veils[canvas->veils_used];
         if (!veil->depth)
             *veil = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height),
-                                            drw_texture_new(device, GESSO_RG16F, width, height)},
+                                            drw_texture_new(device, GESSO_RGBA16F, width, height)},
                                  .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
         drw_clear(device, (drw_target){.depth = veil->depth});
     }
@@ -260,8 +251,9 @@ void drw_plan_visibility(drw_canvas *canvas)
         make_tile(canvas);
     if (shape->has_veils && canvas->hits.depth && !canvas->peeled[0].depth)
         make_peeled(canvas);
-    if (shape->has_veils && !canvas->no_fragments)
-        make_losses(canvas);
+    if (shape->has_veils && !canvas->gathered.colors[DRW_LOSSES])
+        canvas->gathered.colors[DRW_LOSSES] =
+            drw_texture_new(canvas->device, GESSO_RGBA16F, canvas->desc.width, canvas->desc.height);
 }
 
 bool drw_find_visibility(drw_canvas *canvas, GError **error)

@@ -91,9 +91,9 @@ static inline fragments sort_taps(const filter *taps, samples *seen, const uint3
     return found;
 }
 
-static void store_losses(const fragments *found, uint16_t *halves, int count)
+static void store_losses(const fragments *found, uint16_t halves[4])
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < 4; i++)
         halves[i] = imath_float_to_half((float)found->losses[i] / DRW_BLENDED_WEIGHT);
 }
 
@@ -126,7 +126,7 @@ static bool gather_veils(cpu_tile *tile, const filter *taps, ptrdiff_t own, int 
         fragments found = sort_taps(taps, seen, vertices, offsets, 4, true);
         struct cpu_veil_pixels *pixels = &tile->blending->layers[layer];
         memcpy(pixels->fragments[out], found.words, sizeof pixels->fragments[out]);
-        store_losses(&found, pixels->losses[out], 2);
+        store_losses(&found, pixels->losses[out]);
         pixels->covered[out] = DRW_COVERED;
         if (tile->canvas->mattes)
             drw_mattes_add(tile->canvas->mattes, x, y, seen->shares, seen->share_count);
@@ -153,7 +153,7 @@ static inline void gather_pixel(cpu_tile *tile, const filter *taps, ptrdiff_t ow
     memcpy(tile->more_fragments[out], found.words + 4, sizeof tile->more_fragments[out]);
     tile->covered[out] = found.words[0] ? DRW_COVERED : 0;
     if (blended)
-        store_losses(&found, tile->blending->losses[out], 4);
+        store_losses(&found, tile->blending->losses[out]);
     if (tile->canvas->mattes && found.words[0])
         drw_mattes_add(tile->canvas->mattes, x, y, seen->shares, seen->share_count);
 }

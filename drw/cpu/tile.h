@@ -42,7 +42,7 @@ typedef struct {
     uint16_t losses[CPU_TILE_PIXELS][4];
     struct cpu_veil_pixels {
         uint32_t fragments[CPU_TILE_PIXELS][4];
-        uint16_t losses[CPU_TILE_PIXELS][2];
+        uint16_t losses[CPU_TILE_PIXELS][4];
         float covered[CPU_TILE_PIXELS];
     } layers[DRW_VEILS];
 } cpu_blending;

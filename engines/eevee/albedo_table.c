@@ -1,6 +1,6 @@
 #include "engines/eevee/albedo_table.h"
 
-enum { SIDE = 32, LEFT = 192, TOP = 64, SAMPLES = 256 };
+enum { SIDE = 32, LEFT = 192, TOP = 64, SAMPLES = 192 };
 
 /* Height-correlated Smith's lambda, plus one half. */
 static float masking(float cosine, float alpha)

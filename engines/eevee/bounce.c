@@ -11,16 +11,16 @@ enum { LEGS = 3, SKY_LEVEL = 4 };
 
 typedef struct {
     int32_t from, to; /* Slots, or -1. */
-    float sky;        /* The world's brightness in its direction. */
     float weight;     /* Zero if there is no such leg. */
+    vec sky;          /* The world's light in its direction. */
     vec light;        /* What comes back along it at once. Then 1 if that is the world. */
     vec albedo;       /* Of its end, */
     vec skylit;       /* and what that would reflect under the open sky. */
 } leg;
 
 typedef struct {
-    vec light; /* Then its weight. */
-    vec sky;   /* What gets through, and all. */
+    vec light;     /* Then its weight. */
+    vec seen, sky; /* Of the world's light: what gets through, and all. */
 } tally;
 
 typedef struct {
@@ -53,8 +53,8 @@ static bool trace_path(const baking *self, size_t node, size_t path, float turn,
         vec direction = cosine_direction(hit.normal, least(along, 1), around);
         *each = (leg){from,
                       -1,
-                      brightness(environment_light(self->world, direction, SKY_LEVEL)) + 1e-9F,
                       each == legs ? OPEN_AIR : 1,
+                      environment_light(self->world, direction, SKY_LEVEL) + 1e-9F,
                       {0, 0, 0, 1}};
         if (!rays_cast(self->scene, hit.point, direction, NO_OBJECT, random, &hit))
             break;
@@ -109,14 +109,23 @@ static void blur_along(baking *self, int axis)
             size_t other = back ? slot - step : slot + step;
             float share = self->links[slot / FACES] >> (2 * axis + back) & 1 ? 0.5F : 1e-6F;
             if (other < end)
-                sum =
-                    (tally){sum.light + self->tallies[other].light * share, sum.sky + self->tallies[other].sky * share};
+                sum = (tally){sum.light + self->tallies[other].light * share,
+                              sum.seen + self->tallies[other].seen * share, sum.sky + self->tallies[other].sky * share};
         }
         self->spare[slot] = sum;
     }
     tally *blurred = self->spare;
     self->spare = self->tallies;
     self->tallies = blurred;
+}
+
+/* Where the world's light that gets through has another colour than all of it, the difference counts as bounced. */
+static vec resolve(const tally *sum)
+{
+    if (!(brightness(sum->sky) > 0 && sum->light[3] > 0))
+        return (vec){0};
+    float open = brightness(sum->seen) / brightness(sum->sky);
+    return with_last((sum->light + sum->seen - sum->sky * open) / sum->light[3], open);
 }
 
 static void pass_light(baking *self, bool is_first, int blurs)
@@ -130,15 +139,13 @@ static void pass_light(baking *self, bool is_first, int blurs)
         self->tallies[each->from].light +=
             with_last(is_first ? there : each->light + each->albedo * there + each->skylit * there[3], 1) *
             each->weight;
-        self->tallies[each->from].sky += (vec){each->light[3], 1} * (each->sky * each->weight);
+        self->tallies[each->from].seen += each->sky * (each->light[3] * each->weight);
+        self->tallies[each->from].sky += each->sky * each->weight;
     }
     for (int i = 0; i < 3 * blurs; i++)
         blur_along(self, i % 3);
     for (size_t slot = 0; slot < target->count * FACES; slot++) {
-        const tally *sum = &self->tallies[slot];
-        target->nodes[slot / FACES].faces[slot % FACES] =
-            sum->sky[1] > 0 && sum->light[3] > 0 ? with_last(sum->light / sum->light[3], sum->sky[0] / sum->sky[1])
-                                                 : (vec){0};
+        target->nodes[slot / FACES].faces[slot % FACES] = resolve(&self->tallies[slot]);
     }
 }
 

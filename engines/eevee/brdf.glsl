@@ -97,10 +97,13 @@ layers make_layers(gesso_surface s, gesso_material m)
     left -= largest(self.sheen) * self.sheen_albedo;
 #endif
     self.base = dimmed(self.base, left);
-    self.diffuse = color * (left * (1.0 - metallic) * max(1.0 - reflected, 0.0));
-    self.transmitted = self.diffuse * clamp(m.transmission, 0.0, 1.0);
-    self.diffuse -= self.transmitted;
-    return self;
+
+    // glTF weighs the diffuse base by the Fresnel term of the half vector, which is near its value head on. That alone
+    // would let a pale surface reflect more than it gets.
+    float unreflected = max(1.0 - reflected, 0.0), transmission = clamp(m.transmission, 0.0, 1.0);
+    self.diffuse = color * (left * (1.0 - metallic) * (1.0 - transmission) * min(1.0 - strongest, unreflected / (largest(color) + 1e-6)));
+    self.transmitted = color * (left * (1.0 - metallic) * transmission * unreflected);
+return self;
 }
 
 // Of an irradiance of 1.

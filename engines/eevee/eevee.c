@@ -18,8 +18,7 @@ GESSO_EMBED(bloom_glsl, "engines/eevee/bloom.glsl");
 
 static const gesso_param params[] = {
     {"shadows", GESSO_BOOL, "true", .help = "Lights cast shadows."},
-    {"shadow_size", GESSO_INT, "2048", 128, 8192,
-     .help = "Texels along a side of a sun's shadow maps. Lamps share twice that area."},
+    {"shadow_detail", GESSO_FLOAT, "1", 0.125, 4, .help = "Multiplies the resolution of their maps."},
     {"shadow_samples", GESSO_INT, "24", 4, 256, .help = "For the soft shadow of a light that has a size."},
     {"light_threshold", GESSO_FLOAT, "0.001", 0, 1000, .help = "The irradiance at which a lamp has faded out."},
     {"bounces", GESSO_INT, "6", 0, 64, .help = "Of baked light. 0 bakes neither the grid nor probes."},

@@ -14,10 +14,16 @@ typedef struct {
     vec *atlas;
 } source;
 
-static vec pixel_at(const gesso_world *world, int x, int y)
+/* It may be one pixel outside. */
+static inline vec pixel_at(const gesso_world *world, int x, int y)
 {
-    size_t row = (size_t)clamp((float)y, 0, (float)world->height - 1),
-           column = (size_t)(x + (int)world->width) % world->width;
+    int width = (int)world->width, height = (int)world->height;
+    size_t row = (size_t)(y < 0        ? 0
+                          : y < height ? y
+                                       : height - 1),
+           column = (size_t)(x < 0       ? width - 1
+                             : x < width ? x
+                                         : 0);
     const float *light = world->pixels + 3 * (row * world->width + column);
     return (vec){most(light[0], 0), most(light[1], 0), most(light[2], 0), 1};
 }

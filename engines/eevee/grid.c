@@ -5,6 +5,8 @@
 #define NO_WALL 100.0F
 #define WALL_REACH 1.5F
 
+enum { WALL_NODES = 3 };
+
 /* The faces and the walls are stacked along y in one volume, which may have 256 texels a side. */
 static const float most_counts[] = {128, 36, 128};
 
@@ -100,16 +102,28 @@ static void look_around(void *data, size_t first, size_t end)
     }
 }
 
-/* A wall is square to an axis, and the nodes beside this one see it too. */
+/* How many nodes in a row beyond this one see the same plane. */
+static int agreeing(const grid *self, size_t index, int face, int side)
+{
+    int count = 0;
+    for (const grid_node *other = &self->nodes[index]; count < WALL_NODES; count++) {
+        other = grid_neighbour(self, (size_t)(other - self->nodes), side);
+        if (!other || !(fabsf(other->views[face] - self->nodes[index].views[face]) < 0.02F))
+            break;
+    }
+    return count;
+}
+
+/* A wall is square to an axis, and large. Where it ends the light has a seam, so smaller things don't count. */
 static bool sees_wall(const grid *self, size_t index, int face)
 {
     const grid_node *node = &self->nodes[index];
-    int agreeing = 0;
-    for (int side = 0; side < FACES; side++) {
-        const grid_node *other = side / 2 == face / 2 ? NULL : grid_neighbour(self, index, side);
-        agreeing += other && fabsf(other->views[face] - node->views[face]) < 0.02F;
-    }
-    return node->square >> face & 1 && node->views[face] < WALL_REACH && agreeing >= 2;
+    bool is_wall = node->square >> face & 1 && node->views[face] < WALL_REACH;
+    for (int side = 0; side < FACES; side += 2)
+        is_wall =
+            is_wall && (side / 2 == face / 2 ||
+                        1 + agreeing(self, index, face, side) + agreeing(self, index, face, side + 1) >= WALL_NODES);
+    return is_wall;
 }
 
 void grid_survey(grid *self, const context *ctx, const rays *scene)

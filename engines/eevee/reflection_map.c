@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { LEAF_SIDE = 128, ROOT_SIDE = 8 };
+enum { LEAF_SIDE = 128, ROOT_SIDE = 4 };
 
 typedef struct {
     vec radiance;  /* Times the solid angle. */
@@ -79,11 +79,11 @@ static float lobe(float cosine, float alpha)
 }
 
 /* Barnes and Hut's criterion: a lump is opened if it is large for its distance from the lobe's axis. */
-static void gather(map_tree *self, int side, int x, int y, vec axis, vec *sum, float *weight)
+static inline void gather(map_tree *self, int side, int x, int y, vec axis, vec *sum, float *weight)
 {
     const lump *own = lump_at(self, side, x, y);
     float cosine = dot(own->center, axis), alpha = self->alpha;
-    if (side < LEAF_SIDE && own->center[3] > 0.7F * (1 - cosine) + 0.6F * alpha * alpha) {
+    if (side < LEAF_SIDE && own->center[3] > least(1 - cosine + 0.8F * alpha * alpha, cosine > -0.6F ? 0.3F : 9)) {
         for (int i = 0; i < 4; i++)
             gather(self, 2 * side, 2 * x + i % 2, 2 * y + i / 2, axis, sum, weight);
     } else if (cosine > -0.4F) {

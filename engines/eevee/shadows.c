@@ -139,15 +139,19 @@ static void place_sun(layout *self, light *sun)
     sun->shadow_side = (float)self->side;
 }
 
-/* Lamps share twice the area of one of a lone sun's cascades. */
+/* A sun's texels are about as fine as pixels, so that its filter also smooths the edge on the screen. */
 static void place_all(layout *self, lights *lit)
 {
-    float size = (float)context_param(self->ctx, "shadow_size"), tiles = 0, suns = 0;
+    const gesso_frame_info *info = self->ctx->drw->info(self->ctx->frame);
+    float detail = (float)context_param(self->ctx, "shadow_detail"), tiles = 0, suns = 0;
+    const float sizes[] = {least(2048 * detail, 8192),
+                           clamp(detail * (float)(info->width + info->height), 512 * detail, 6144)};
     for (const light *each = lit->all; each < lit->all + lit->count; each++) {
         suns += each->direction[3] == GESSO_DIRECTIONAL ? each->shadow_side : 0;
         tiles += each->direction[3] == GESSO_DIRECTIONAL ? 0 : each->shadow_side * (float)lamp_tiles(each);
     }
     for (int is_sun = 0; is_sun < 2; is_sun++) {
+        float size = sizes[is_sun];
         self->side = (uint32_t)most(is_sun ? size / ceilf(sqrtf(most(suns, 2) / 2)) : size / sqrtf(most(tiles, 8) / 2),
                                     LEAST_SIDE);
         self->across = (uint32_t)most(2 * size, LEAST_WIDTH) / self->side;

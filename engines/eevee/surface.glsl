@@ -59,10 +59,10 @@ struct surroundings {
     float open;  // After the occlusion of the screen and the material.
 };
 
-// Occlusion that the grid knows of too counts once.
+// The grid has the mean of the occlusion nearby, so the screen only shares that out.
 vec3 occluded(surroundings around, vec3 bounced, float sky, vec3 world, float open)
 {
-    return bounced * mix(open, 1.0, sky) + world * min(sky, open);
+    return max(bounced * (0.6 + 0.4 * open) + world * min(sky * open / mix(1.0, sky, 0.6), open), 0.0);
 }
 
 vec3 reflected_light(surroundings around, lobe self, vec3 to_eye)
@@ -103,7 +103,7 @@ void surface(gesso_surface s)
     layers material = make_layers(s, m);
     vec3 point = s.position + eye;
     surroundings around = surroundings(point, grid_at(point, s.normal, s.face_normal), find_probe(point, s.face_normal, s.object),
-                                       min(openness(s, 4.0), clamp(m.occlusion, 0.0, 1.0)));
+                                       min(openness(s, 3.5), clamp(m.occlusion, 0.0, 1.0)));
 
     vec3 matte = material.diffuse;
 #if GESSO_MATERIAL_SHEEN
