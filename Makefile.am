@@ -59,9 +59,10 @@ libcore_la_SOURCES = \
 	framework/profile/setting.h framework/profile/settings.c framework/profile/settings.h framework/profile/spaces.c \
 	framework/profile/spaces.h framework/profile/tree.c framework/profile/tree.h framework/profile/yaml_read.c \
 	framework/profile/yaml_write.c \
-	framework/render/destination.c framework/render/destination.h framework/render/frames.c framework/render/frames.h \
-	framework/render/motion.c framework/render/motion.h framework/render/passes.c framework/render/passes.h \
-	framework/render/renderer.c framework/render/renderer.h framework/render/writer.c framework/render/writer.h \
+	framework/render/burn_out.c framework/render/burn_out.h framework/render/destination.c \
+	framework/render/destination.h framework/render/frames.c framework/render/frames.h framework/render/motion.c \
+	framework/render/motion.h framework/render/passes.c framework/render/passes.h framework/render/renderer.c \
+	framework/render/renderer.h framework/render/writer.c framework/render/writer.h \
 	framework/scene/deform.c framework/scene/deform.h framework/scene/draco.cc framework/scene/draco.h \
 	framework/scene/gltf.c framework/scene/gltf.h framework/scene/gltf_accessor.c framework/scene/gltf_animation.c \
 	framework/scene/gltf_buffer.c framework/scene/gltf_json.c framework/scene/gltf_material.c \

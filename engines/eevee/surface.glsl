@@ -103,7 +103,7 @@ void surface(gesso_surface s)
     layers material = make_layers(s, m);
     vec3 point = s.position + eye;
     surroundings around = surroundings(point, grid_at(point, s.normal, s.face_normal), find_probe(point, s.face_normal, s.object),
-                                       min(openness(s, 3.5), clamp(m.occlusion, 0.0, 1.0)));
+                                       min(openness(s, 4.5), clamp(m.occlusion, 0.0, 1.0)));
 
     vec3 matte = material.diffuse;
 #if GESSO_MATERIAL_SHEEN

@@ -34,16 +34,29 @@ void gesso_renderer_free(gesso_renderer *self)
     g_free(self);
 }
 
+static bool pass_on_warnings(gesso_renderer *self, GError **error)
+{
+    GPtrArray *warnings = self->renderer->stage->warnings;
+    bool fine = context_warn_all(self->context, warnings, error);
+    g_ptr_array_set_size(warnings, 0);
+    return fine;
+}
+
 bool gesso_renderer_load(gesso_renderer *self, const char *path)
 {
     GError **error = context_error(self->context);
-    return renderer_load(self->renderer, path, error) &&
-           context_warn_all(self->context, self->renderer->stage->warnings, error);
+    return renderer_load(self->renderer, path, error) && pass_on_warnings(self, error);
+}
+
+static layered_image *draw(gesso_renderer *self, int32_t frame, GError **error)
+{
+    g_autoptr(layered_image) image = renderer_draw(self->renderer, frame, error);
+    return image && pass_on_warnings(self, error) ? g_steal_pointer(&image) : NULL;
 }
 
 gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
 {
-    gesso_picture picture = {renderer_draw(self->renderer, frame, context_error(self->context))};
+    gesso_picture picture = {draw(self, frame, context_error(self->context))};
     return picture.image ? g_memdup2(&picture, sizeof picture) : NULL;
 }
 
@@ -77,7 +90,7 @@ uint32_t gesso_picture_read(const gesso_picture *picture, const char *pass, floa
 static layered_image *draw_frame(void *user, const char *scene_path, int32_t frame, bool first, GError **error)
 {
     gesso_renderer *self = user;
-    return !first || gesso_renderer_load(self, scene_path) ? renderer_draw(self->renderer, frame, error) : NULL;
+    return !first || gesso_renderer_load(self, scene_path) ? draw(self, frame, error) : NULL;
 }
 
 bool gesso_render(const gesso_profile *profile, const gesso_job *given)

@@ -74,6 +74,7 @@ const setting_spec profile_key_specs[] = {
 
     KEY(world.color, COLOR, NULL, "What surrounds the scene.", RANGE(0, 65504)),
     KEY(world.hdri, FILE, NULL, "An equirectangular image in place of the colour.", ANY),
+    KEY(world.studio, BOOL, NULL, "Light it like a studio. Unset, if there is neither a light nor a world.", ANY),
     KEY(world.strength, NUMBER, "1", "Multiplies the world.", RANGE(0, 65504)),
     KEY(world.rotation, NUMBER, "0", "Turns the image about +y, in degrees.", ANY),
 

@@ -42,7 +42,7 @@ typedef struct {
             turntable, f_stop, focus_distance, intrinsics;
     } camera;
     struct {
-        setting color, hdri, strength, rotation;
+        setting color, hdri, studio, strength, rotation;
     } world;
     struct {
         setting scale, edit, add;

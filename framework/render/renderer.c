@@ -3,6 +3,7 @@
 #include "drw/image.h"
 #include "framework/material/texture.h"
 #include "framework/profile/display.h"
+#include "framework/render/burn_out.h"
 #include "framework/render/passes.h"
 
 #include <string.h>
@@ -59,7 +60,7 @@ static void unload(renderer *self)
         drw_texture_free(self->device, ((stage_image *)materials->images->pdata[i])->image.texture);
     g_clear_pointer(&self->stage, stage_free);
     self->camera = (camera_memo){0};
-    self->has_frame = false;
+    self->has_frame = self->burnt_out = false;
 }
 
 void renderer_free(renderer *self)
@@ -249,6 +250,9 @@ static bool draw_frame(renderer *self, int32_t frame, layered_image *picture, GE
         if (!draw_round(self, round, &passes, error))
             return false;
     read_back(self, canvas->target.colors[0], GESSO_RGBA16F, picture->color->pixels);
+    char *warning = self->burnt_out ? NULL : burn_out_warning(self->stage, canvas, kept(self), picture->color);
+    if (warning)
+        g_ptr_array_add(self->stage->warnings, warning), self->burnt_out = true;
     passes_describe_camera(&shot, &self->canvas_desc, picture);
     picture->has_alpha = self->settings->keys.render.transparent.number || has_holes(picture->color);
     return passes_read_averaged(&passes, error) && self->device->backend->check(self->device, error);

@@ -24,13 +24,14 @@ typedef struct {
     drw_world *world;
     camera_memo camera;
     bool has_frame; /* The canvas holds a whole one. */
+    bool burnt_out; /* That has been said. */
 } renderer;
 
 /* Takes the settings, which hold this plugin's parameters. */
 renderer *renderer_new(profile_settings *settings, const plugin *source);
 void renderer_free(renderer *self);
 
-/* After it, the stage has the warnings. */
+/* It and drawing may add to the stage's warnings. */
 bool renderer_load(renderer *self, const char *path, GError **error);
 
 /* The image has a layer for each pass, of that name. */

@@ -10,7 +10,7 @@
 
 typedef struct {
     gesso_light light;
-    int node;        /* Or -1. */
+    int node;        /* Below zero if it has none. */
     light_keys keys; /* What the profile says of it. */
 } stage_light;
 

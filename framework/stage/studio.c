@@ -9,14 +9,15 @@ typedef struct {
     double radiance;
 } softbox;
 
+/* With the key light, they bring a white surface to about 1 where it is brightest. */
 static const softbox softboxes[] = {
-    {-45, 35, 0.42, 0.42, 3.2},                            /* Around the key light. */
-    {70, 12, 0.22, 0.62, 1.9},                             /* The fill. */
-    {160, 30, 0.16, 0.60, 3.6},                            /* Two rims. */
-    {-135, 20, 0.12, 0.55, 2.2}, {0, 84, 0.55, 0.30, 1.5}, /* The top. */
+    {-45, 35, 0.42, 0.42, 1.5},                            /* Around the key light. */
+    {70, 12, 0.22, 0.62, 1.7},                             /* The fill. */
+    {160, 30, 0.16, 0.60, 2.4},                            /* Two rims. */
+    {-135, 20, 0.12, 0.55, 1.6}, {0, 84, 0.55, 0.30, 0.7}, /* The top. */
 };
 
-#define KEY_IRRADIANCE 0.9F
+#define KEY_IRRADIANCE 1.45F
 #define KEY_RADIUS 0.09F
 
 static vec3 towards(double azimuth, double elevation)
@@ -66,7 +67,7 @@ imbuf *studio_image(GError **error)
         float *row = imbuf_row(image, y);
         for (int x = 0; x < WIDTH; x++, row += 3) {
             vec3 direction = towards(270 - (x + 0.5) * 360 / WIDTH, 90 - (y + 0.5) * 180 / HEIGHT);
-            double light = 0.13 + 0.17 * ease(2 * direction.y + 0.7) + 0.1 * ease(direction.z);
+            double light = 0.1 + 0.06 * ease(2 * direction.y + 0.7) + 0.18 * ease(direction.z);
             for (size_t i = 0; i < G_N_ELEMENTS(softboxes); i++)
                 light += softbox_radiance(&softboxes[i], &frames[i], direction);
             row[0] = row[1] = row[2] = (float)light;

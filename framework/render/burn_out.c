@@ -1,0 +1,31 @@
+#include "framework/render/burn_out.h"
+
+#include "framework/stage/lights.h"
+
+#include <half.h>
+
+#define TOO_BRIGHT 4.0 /* Times white. */
+#define TOO_MUCH 0.25  /* Of the pixels that objects cover. */
+
+char *burn_out_warning(const stage *shown, const drw_canvas *canvas, rect region, const imbuf *color)
+{
+    double limit = TOO_BRIGHT / exp2(shown->keys->color.exposure.number);
+    if (box_is_empty(&canvas->world->bounds) ||
+        stage_light_at(shown, vec3_add(box_center(&canvas->world->bounds), canvas->origin)) < G_PI * limit)
+        return NULL;
+    size_t count = (size_t)color->width * (size_t)color->height, covered = 0, burnt = 0;
+    g_autofree float *prepass = g_new(float, 2 * count);
+    canvas->device->backend->texture_read(canvas->device, canvas->gathered.colors[DRW_PREPASS], 0, region, GESSO_RG32F,
+                                          prepass);
+    for (size_t i = 0; i < count; i++) {
+        const int16_t *halves = (const int16_t *)color->pixels + 4 * i;
+        bool is_object = prepass[2 * i + 1] < 0.5F;
+        covered += is_object;
+        burnt += is_object && imath_half_to_float((uint16_t)MAX(halves[0], MAX(halves[1], halves[2]))) > limit;
+    }
+    if ((double)burnt <= TOO_MUCH * (double)covered)
+        return NULL;
+    return g_strdup_printf("%s: its lights burn out %zu %% of what is in view. Lower lights.scale: "
+                           "0.00146 suits what Blender exports by default",
+                           shown->scene->path, 100 * burnt / covered);
+}
