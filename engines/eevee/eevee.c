@@ -19,7 +19,7 @@ GESSO_EMBED(bloom_glsl, "engines/eevee/bloom.glsl");
 static const gesso_param params[] = {
     {"shadows", GESSO_BOOL, "true", .help = "Lights cast shadows."},
     {"shadow_detail", GESSO_FLOAT, "1", 0.125, 4, .help = "Multiplies the resolution of their maps."},
-    {"shadow_samples", GESSO_INT, "24", 4, 256, .help = "For the soft shadow of a light that has a size."},
+    {"shadow_samples", GESSO_INT, "32", 4, 256, .help = "For the soft shadow of a light that has a size."},
     {"light_threshold", GESSO_FLOAT, "0.001", 0, 1000, .help = "The irradiance at which a lamp has faded out."},
     {"bounces", GESSO_INT, "6", 0, 64, .help = "Of baked light. 0 bakes neither the grid nor probes."},
     {"grid_size", GESSO_INT, "4096", 64, 65536, .help = "The most nodes that the irradiance grid may have."},
@@ -30,7 +30,7 @@ static const gesso_param params[] = {
     OCCLUSION_PARAMS,
     {"reflections", GESSO_BOOL, "true", .help = "Reflect what is on the screen."},
     {"reflection_roughness", GESSO_FLOAT, "0.45", 0, 1, .help = "The roughest surface that does."},
-    {"reflection_steps", GESSO_INT, "16", 4, 256, .help = "Along each ray."},
+    {"reflection_steps", GESSO_INT, "16", 4, 256, .help = "Along a ray. A mirror takes five times as many."},
     DEFOCUS_PARAMS,
     {"bloom", GESSO_FLOAT, "0", 0, 1, .help = "The part of the light above the threshold that also spreads around it."},
     {"bloom_threshold", GESSO_FLOAT, "1", 0, 65504, .help = "In linear light."},

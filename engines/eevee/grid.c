@@ -5,7 +5,7 @@
 #define NO_WALL 100.0F
 #define WALL_REACH 1.5F
 
-enum { WALL_NODES = 3 };
+enum { WALL_NODES = 8 }; /* Its width and height together. */
 
 /* The faces and the walls are stacked along y in one volume, which may have 256 texels a side. */
 static const float most_counts[] = {128, 36, 128};
@@ -118,12 +118,28 @@ static int agreeing(const grid *self, size_t index, int face, int side)
 static bool sees_wall(const grid *self, size_t index, int face)
 {
     const grid_node *node = &self->nodes[index];
-    bool is_wall = node->square >> face & 1 && node->views[face] < WALL_REACH;
+    if (!(node->square >> face & 1 && node->views[face] < WALL_REACH))
+        return false;
+    int spans = 0;
     for (int side = 0; side < FACES; side += 2)
-        is_wall =
-            is_wall && (side / 2 == face / 2 ||
-                        1 + agreeing(self, index, face, side) + agreeing(self, index, face, side + 1) >= WALL_NODES);
-    return is_wall;
+        spans +=
+            side / 2 == face / 2 ? 0 : 1 + agreeing(self, index, face, side) + agreeing(self, index, face, side + 1);
+    return spans >= WALL_NODES;
+}
+
+/* The node nearest to a room's corner may be outside both walls, and see neither. `marked` has room for all nodes. */
+static void widen_walls(grid *self, int axis, int along, float *marked)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        marked[i] = self->nodes[i].walls[axis];
+        for (int side = 2 * along; side < 2 * along + 2; side++) {
+            const grid_node *other = grid_neighbour(self, i, side);
+            if (other && marked[i] == NO_WALL)
+                marked[i] = other->walls[axis];
+        }
+    }
+    for (size_t i = 0; i < self->count; i++)
+        self->nodes[i].walls[axis] = marked[i];
 }
 
 void grid_survey(grid *self, const context *ctx, const rays *scene)
@@ -136,6 +152,10 @@ void grid_survey(grid *self, const context *ctx, const rays *scene)
             if (node->views[face] < fabsf(node->walls[face / 2]) && sees_wall(self, i, face))
                 node->walls[face / 2] = face % 2 ? -node->views[face] : node->views[face];
     }
+    float *marked = context_allocate(ctx, self->count, sizeof *marked);
+    for (int i = 0; marked && i < 6; i++)
+        widen_walls(self, i / 2, (i / 2 + 1 + i % 2) % 3, marked);
+    free(marked);
 }
 
 static size_t nearest_node(const grid *self, vec at)

@@ -40,9 +40,10 @@ void main()
 
     // Steps grow until one ends behind a surface, and then they halve, all in one loop.
     const float HALVINGS = 5.0;
+    float steps = float(reflection_steps) * clamp(0.2 / (roughness + 1e-3), 1.0, 5.0);
     float near = 0.0, far = 2.0, lead = 0.0, left = HALVINGS, i = fract(phase * 0.618034) * min(roughness * 8.0, 1.0) + 1.0;
     do {
-        float t = far > 1.0 ? min(i * i / float(reflection_steps * reflection_steps), 1.0) : 0.5 * (near + far);
+        float t = far > 1.0 ? min(i * i / (steps * steps), 1.0) : 0.5 * (near + far);
         vec3 place = start + whole * t;
         float seen = texelFetch(prepass, ivec2(clamp(place.xy, vec2(0.0), gesso.size - 1.0)), 0).x, behind = depth_of(place) - seen;
         float thickness = 0.15 * gesso.size.y * pixel_size + abs(depth_of(place) - depth_of(start + whole * near));
@@ -51,12 +52,12 @@ void main()
         near = hit ? near : t;
         far = hit ? t : far;
         lead = hit ? behind : lead;
-    } while (wanted && (far > 1.0 ? ++i < float(reflection_steps + 1) : left > 0.0));
+    } while (wanted && (far > 1.0 ? ++i < steps + 1.0 : left > 0.0));
 
     vec2 found = start.xy + whole.xy * far, border = min(found, gesso.size - found) / gesso.size.y;
     ivec2 texel = ivec2(clamp(found, vec2(0.0), gesso.size - 1.0));
     vec4 light = texelFetch(shaded, texel, 0);
     float sure = clamp(2.0 - lead / (0.05 * gesso.size.y * pixel_size), 0.0, 1.0) * clamp(25.0 * min(border.x, border.y), 0.0, 1.0);
     sure *= step(3.0, length(found - gl_FragCoord.xy));
-    color = wanted && far <= 1.0 ? vec4(min(light.rgb, 8.0 / (roughness + 1e-4)), light.a) * sure : vec4(0.0);
+    color = wanted && far <= 1.0 ? vec4(min(light.rgb, 1.5 / (roughness + 1e-4)), light.a) * sure : vec4(0.0);
 }

@@ -8,15 +8,16 @@ vec4 light_field(int light, int field)
 // A point of surface in its tile.
 struct receiver {
     vec2 corner;
-    vec3 at;      // In texels, and its depth, a little nearer.
+    vec3 at;      // In texels, and the depth of its plane there.
     vec2 slope;   // Of the depth of its plane.
+    float slack;  // What lies further behind that plane is another surface.
     float blur;   // The penumbra's radius in texels, for each unit by which a caster's depth is greater.
     float widest;
 };
 
-const float LIFT = 0.7;      // Along the normal, in texels,
-const float BIAS = 0.6;      // and towards the light.
-const float STEEPEST = 0.12;  // The least cosine between the two.
+// The filter is centred above the surface, by so many texels, so that in a corner it lies more on the caster.
+const float LIFT = 0.8;
+const float STEEPEST = 0.04;  // The least cosine between the normal and the way to the light.
 
 mat3 basis_around(vec3 z)
 {
@@ -24,8 +25,8 @@ mat3 basis_around(vec3 z)
     return mat3(1.0 + side * z.x * z.x * a, side * b, -side * z.x, b, side + z.y * z.y * a, -z.y, z);
 }
 
-// In the finest cascade that holds it.
-receiver under_sun(int light, vec3 direction, float side, float radius, vec3 point, vec3 normal)
+// In the finest cascade that holds it. The plane is raised by `bias` texels.
+receiver under_sun(int light, vec3 direction, float side, float radius, vec3 point, vec3 normal, float bias)
 {
     mat3 axes = basis_around(direction);
     point *= axes;
@@ -37,18 +38,20 @@ receiver under_sun(int light, vec3 direction, float side, float radius, vec3 poi
     do {
         offset = light_field(light, field++);
         scale = light_field(light, field++);
-        at = (point + (normal * LIFT - vec3(0.0, 0.0, BIAS)) / scale.x) * scale.xxy + offset.xyz;
+        at = (point + (normal * LIFT + vec3(0.0, 0.0, (LIFT - bias) / max(-normal.z, STEEPEST))) / scale.x) * scale.xxy + offset.xyz;
     } while (offset.w == 0.0 && field < 12 && max(abs(at.x - 0.5 * side), abs(at.y - 0.5 * side)) > inner);
     float blur = -radius * scale.x / scale.y;
-    return receiver(scale.zw, at, normal.xy * (scale.y / (scale.x * max(-normal.z, STEEPEST))), blur, min(0.5 * blur * (1.0 - at.z), side / 16.0));
+    return receiver(scale.zw, at, normal.xy * (scale.y / (scale.x * max(-normal.z, STEEPEST))),
+                    -(bias + 1.0) * scale.y / (scale.x * max(-normal.z, STEEPEST)), blur, min(0.5 * blur * (1.0 - at.z), side / 16.0));
 }
 
 // `point` counts from the lamp.
-receiver under_lamp(int light, vec3 direction, float side, float zoom, float radius, vec3 point, vec3 normal)
+receiver under_lamp(int light, vec3 direction, float side, float zoom, float radius, vec3 point, vec3 normal, float bias)
 {
     vec4 tiles = light_field(light, 4);
     float scale = abs(zoom);
-    point += normal * (LIFT * length(point) / scale);
+    float texel = length(point) / scale;
+    point += normal * (LIFT * texel);
     vec3 size = abs(point);
     vec3 major = size.x > max(size.y, size.z) ? vec3(1.0, 0.0, 0.0) : size.y > size.z ? vec3(0.0, 1.0, 0.0) : vec3(0.0, 0.0, 1.0);
     bool back = dot(point, major) < 0.0;
@@ -58,8 +61,9 @@ receiver under_lamp(int light, vec3 direction, float side, float zoom, float rad
     normal *= axes;
     float inverse = 1.0 / max(point.z, 1e-9), offset = max(-dot(normal, point), STEEPEST * point.z + 1e-12);
     return receiver(vec2(tile - row * tiles.y, row) * side,
-                    vec3(point.xy * (scale * inverse) + 0.5 * side, tiles.z * inverse * (1.0 + BIAS / scale) + tiles.w),
-                    normal.xy * (-tiles.z / (offset * scale)), scale * radius / tiles.z, min(2.0 * scale * radius * inverse, side / 6.0));
+                    vec3(point.xy * (scale * inverse) + 0.5 * side, tiles.z * inverse * (1.0 - (LIFT - bias) * texel / offset) + tiles.w),
+                    normal.xy * (-tiles.z / (offset * scale)), tiles.z * inverse * (bias + 1.0) * texel / offset,
+                    scale * radius / tiles.z, min(2.0 * scale * radius * inverse, side / 6.0));
 }
 
 // By how much the caster in a texel is nearer than the receiver's plane there.
@@ -69,19 +73,21 @@ float caster_lead(receiver r, float side, vec2 texel)
     return texelFetch(shadow_maps, ivec2(r.corner + texel), 0).x - r.at.z - dot(r.slope, texel + 0.5 - r.at.xy);
 }
 
-// Three by three texels, weighted by a quadratic B-spline.
+// Three by three texels, weighted by a quadratic B-spline. One that looks past the receiver has no say, so that no
+// light leaks where a wall meets the ceiling.
 float hard_shadow(receiver r, float side)
 {
     vec2 texel = floor(r.at.xy), part = r.at.xy - texel, before = 0.5 * (1.0 - part) * (1.0 - part), after = 0.5 * part * part;
     vec3 across = vec3(before.x, 1.0 - before.x - after.x, after.x), down = vec3(before.y, 1.0 - before.y - after.y, after.y);
-    float dark = 0.0, row = -1.0;
+    float dark = 0.0, votes = 1e-4, row = -1.0;
     do {
         vec3 leads = vec3(caster_lead(r, side, texel + vec2(-1.0, row)), caster_lead(r, side, texel + vec2(0.0, row)),
                           caster_lead(r, side, texel + vec2(1.0, row)));
         dark += down.x * dot(across, vec3(greaterThan(leads, vec3(0.0))));
+        votes += down.x * dot(across, vec3(greaterThan(leads, vec3(-r.slack))));
         down = down.yzx;
     } while (++row < 2.0);
-    return clamp(1.1 - 1.3 * dark, 0.0, 1.0);
+    return clamp(1.15 - 1.5 * dark / votes, 0.0, 1.0);
 }
 
 // Fernando, "Percentage-Closer Soft Shadows", 2005, on a golden spiral that Jimenez's gradient noise turns.

@@ -26,10 +26,11 @@ vec3 one_light(int light, gesso_surface s, layers material, vec3 point)
     strength *= clamp(1.0 - 20.0 * inverse * dot(s.normal, away), 0.0, 1.0);  // No normal map turns a back to the light.
     if (has_shadows) {
         receiver r;
+        float bias = 0.04 + min(12.0 * distance(s.normal, s.face_normal), 1.5);  // Facets stray from a smooth surface.
         if (is_sun)
-            r = under_sun(light, direction.xyz, cone.z, power.w, point, s.normal);
+            r = under_sun(light, direction.xyz, cone.z, power.w, point, s.normal, bias);
         else
-            r = under_lamp(light, direction.xyz, cone.z, cone.w, power.w, away, s.normal);
+            r = under_lamp(light, direction.xyz, cone.z, cone.w, power.w, away, s.normal, bias);
         float lit = hard_shadow(r, cone.z);
         r.widest = strength > 0.0 ? r.widest : 0.0;
         strength *= cone.z == 0.0 ? 1.0 : has_soft_shadows ? soft_shadow(r, cone.z, lit) : lit;
