@@ -57,7 +57,7 @@ TEST(a_users_matcap_is_decoded_and_the_right_way_up)
     model *card = model_new(), *ball = model_new();
     QUAD(card, "corner", NULL, -2, 0, 0, 2, 0);
     model_save(card, "card.glb");
-    RUN("gesso render card.glb -s 'camera={position: [0, 0, 5], target: [0, 0, 0]}' -s 'render.size=[32, 32]' "
+    RUN("gesso render card.glb -e clay -s 'camera={position: [0, 0, 5], target: [0, 0, 0]}' -s 'render.size=[32, 32]' "
         "-s 'engines.clay.tint=[0, 0, 0]' -s 'world.color=\"#bc8000\"' -o 'my cap.PNG'");
     BALL(ball, "ball", NULL, 0, 0, 0, 1);
     image frame = render(ball, "engines: {clay: {matcap: my cap.PNG, ao: false}}");

@@ -64,8 +64,10 @@ TEST(a_bad_descriptor_is_refused_by_its_field)
 
 TEST(a_library_is_loaded_only_when_its_engine_is_used)
 {
-    const char *library = build_path("tests/support/.libs/puppet.so");
+    const char *library = keep(g_canonicalize_filename("copy.so", NULL)); /* Other tests have loaded the original. */
     puppet((gesso_engine){0}, NULL);
+    RUN("cp '%s' copy.so && sed -i \"s/library: '.*.so'/library: copy.so/\" puppet.yaml",
+        build_path("tests/support/.libs/puppet.so"));
     gesso_context *context = test_context();
     CHECK_HAS(keep(gesso_manifests_json(context)), "puppet");
     CHECK(!dlopen(library, RTLD_NOW | RTLD_NOLOAD));

@@ -21,7 +21,7 @@ vec4 map_level(vec2 place, float row, float level)
 {
     float left = level == 0.0 ? 384.0 : level < 3.0 ? 128.0 * level - 128.0 : 32.0 * level + 96.0;
     float side = level == 0.0 ? 512.0 : level < 3.0 ? 192.0 - 64.0 * level : 32.0;
-    return atlas_at(vec2(left, 128.0 * row) + place * (side - 1.0));
+    return atlas_at(vec2(left, 128.0 * row) + place * (side - 2.0));
 }
 
 vec4 map_at(vec3 direction, float row, float level)
@@ -46,13 +46,14 @@ vec3 world_irradiance(vec3 normal)
     return world_color * map_level(unfold(turned(normal)), 0.0, 8.0).rgb;
 }
 
-// The bounced light, and how much of the world's gets through. It reads no node beyond a wall.
-vec4 grid_at(vec3 point, vec3 normal, vec3 face_normal)
+// The bounced light, and how much of the world's gets through. It reads no node beyond a wall, from the side that
+// `clear` points to.
+vec4 grid_at(vec3 point, vec3 normal, vec3 clear)
 {
     if (!has_grid)
         return vec4(0.0, 0.0, 0.0, 1.0);
     vec3 size = vec3(textureSize(grid, 0)), last = vec3(size.x, round(size.y / 7.0), size.z) - 1.0;
-    vec3 at = (point - grid_origin.xyz) * grid_origin.w + 0.02 * face_normal, node = clamp(floor(at + 0.5), vec3(0.0), last);
+    vec3 at = (point - grid_origin.xyz) * grid_origin.w + 0.02 * clear, node = clamp(floor(at + 0.5), vec3(0.0), last);
     vec3 walls = node + texelFetch(grid, ivec3(node + vec3(0.0, 6.0 * (last.y + 1.0), 0.0)), 0).xyz;
     vec3 lifted = at + 0.5 * normal, before = floor(walls);
     lifted = clamp(mix(max(lifted, before + 1.0), min(lifted, before), lessThan(at, walls)), vec3(0.0), last) + 0.5;

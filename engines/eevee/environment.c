@@ -94,7 +94,7 @@ static bool prefilter(void *data)
     map_tree *tree = ring ? map_tree_new(self->ctx) : NULL;
     bool fine = tree != NULL;
     if (fine) {
-        self->ctx->tools->parallel_for(MAP_SHARP_SIDE, 16, unfold_rows, self);
+        self->ctx->tools->parallel_for((size_t)map_tile_at(self->atlas, 0, 0).side, 16, unfold_rows, self);
         fill_tree(&self->world, tree, ring, width);
         map_tree_finish(tree, self->ctx, self->atlas, 0, 1);
     }
@@ -114,7 +114,7 @@ bool environment_update(environment *self, const context *ctx)
     if (!self->atlas || !ctx->scene->world(ctx->frame, &from.world))
         return false;
     char recipe[64];
-    snprintf(recipe, sizeof recipe, "eevee environment 1, %u across", world->width);
+    snprintf(recipe, sizeof recipe, "eevee environment 2, %u across", world->width);
     if (!ctx->tools->cached(recipe, world->pixels, sizeof(float[3]) * world->width * world->height, self->atlas,
                             sizeof(vec) * ATLAS_WIDTH * MAP_SHARP_SIDE, prefilter, &from))
         return false;

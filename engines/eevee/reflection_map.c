@@ -20,9 +20,10 @@ struct map_tree {
 map_tile map_tile_at(vec *atlas, int row, int level)
 {
     int x = level == 0 ? 384 : level < 3 ? 128 * (level - 1) : 192 + 32 * (level - 3);
-    return (map_tile){atlas + (ptrdiff_t)row * MAP_ROW * ATLAS_WIDTH + x, level == 0  ? MAP_SHARP_SIDE
-                                                                          : level < 3 ? 256 >> level
-                                                                                      : 32};
+    return (map_tile){atlas + (ptrdiff_t)row * MAP_ROW * ATLAS_WIDTH + x, (level == 0  ? MAP_SHARP_SIDE
+                                                                           : level < 3 ? 256 >> level
+                                                                                       : 32) -
+                                                                              1};
 }
 
 vec map_direction(map_tile tile, float x, float y)

@@ -1,8 +1,8 @@
 /*
  * Radiance from all directions, blurred for nine roughnesses from 0 to 1. The last is also the irradiance over pi.
  *
- * Each level is an octahedron, unfolded into a square tile whose outer texels lie on the folds, so that it is
- * interpolated with no seams. ambient.glsl reads the atlas that holds them:
+ * Each level is an octahedron, unfolded into a square tile whose outer and middle texels lie on the folds, so that it
+ * is interpolated with no seams. ambient.glsl reads the atlas that holds them:
  *
  *     | 1   | 2 |3|4|5|6|7|8|         |   the world's levels
  *     |     |   |table|     |    0    |

@@ -59,9 +59,10 @@ receiver under_lamp(int light, vec3 direction, float side, float zoom, float rad
     mat3 axes = basis_around(zoom < 0.0 ? back ? -major : major : direction);
     point *= axes;
     normal *= axes;
-    float inverse = 1.0 / max(point.z, 1e-9), offset = max(-dot(normal, point), STEEPEST * point.z + 1e-12);
-    return receiver(vec2(tile - row * tiles.y, row) * side,
-                    vec3(point.xy * (scale * inverse) + 0.5 * side, tiles.z * inverse * (1.0 - (LIFT - bias) * texel / offset) + tiles.w),
+    float inverse = 1.0 / max(point.z, 1e-9), lifted = max(-dot(normal, point), STEEPEST * point.z + 1e-12);
+    float offset = max(lifted + (LIFT - bias) * texel, 0.25 * lifted);  // From the lamp to the plane.
+return receiver(vec2(tile - row * tiles.y, row) * side,
+                    vec3(point.xy * (scale * inverse) + 0.5 * side, tiles.z * inverse * lifted / offset + tiles.w),
                     normal.xy * (-tiles.z / (offset * scale)), tiles.z * inverse * (bias + 1.0) * texel / offset,
                     scale * radius / tiles.z, min(2.0 * scale * radius * inverse, side / 6.0));
 }
@@ -87,7 +88,7 @@ float hard_shadow(receiver r, float side)
         votes += down.x * dot(across, vec3(greaterThan(leads, vec3(-r.slack))));
         down = down.yzx;
     } while (++row < 2.0);
-    return clamp(1.15 - 1.5 * dark / votes, 0.0, 1.0);
+    return clamp(1.1 - 1.3 * dark / votes, 0.0, 1.0);
 }
 
 // Fernando, "Percentage-Closer Soft Shadows", 2005, on a golden spiral that Jimenez's gradient noise turns.

@@ -26,7 +26,8 @@ vec3 one_light(int light, gesso_surface s, layers material, vec3 point)
     strength *= clamp(1.0 - 20.0 * inverse * dot(s.normal, away), 0.0, 1.0);  // No normal map turns a back to the light.
     if (has_shadows) {
         receiver r;
-        float bias = 0.04 + min(12.0 * distance(s.normal, s.face_normal), 1.5);  // Facets stray from a smooth surface.
+        float curved = 12.0 * distance(s.normal, s.face_normal) + 8.0 * (length(s.dx.normal) + length(s.dy.normal));
+        float bias = 0.04 + min(curved, 1.5);
         if (is_sun)
             r = under_sun(light, direction.xyz, cone.z, power.w, point, s.normal, bias);
         else
@@ -103,7 +104,7 @@ void surface(gesso_surface s)
     gesso_material m = gesso_evaluate(s);
     layers material = make_layers(s, m);
     vec3 point = s.position + eye;
-    surroundings around = surroundings(point, grid_at(point, s.normal, s.face_normal), find_probe(point, s.face_normal, s.object),
+    surroundings around = surroundings(point, grid_at(point, s.normal, s.to_eye + 0.1 * s.face_normal), find_probe(point, s.face_normal, s.object),
                                        min(openness(s, 4.5), clamp(m.occlusion, 0.0, 1.0)));
 
     vec3 matte = material.diffuse;

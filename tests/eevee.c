@@ -1,0 +1,255 @@
+/* Eevee's surfaces, ambient light and effects, against closed forms. */
+#include "tests/support/lit.h"
+#include "tests/support/pictures.h"
+
+#define FURNACE EEVEE "world: {color: [0.5, 0.5, 0.5]}\n"
+#define INSIDE EEVEE "camera: {position: [0, 0, 1.9]}\n"
+
+static model *ball(void)
+{
+    model *scene = model_new();
+    BALL(scene, "ball", "any", 0, 0, 0, 1);
+    return scene;
+}
+
+TEST(every_white_surface_vanishes_in_a_furnace)
+{
+    const char *const surfaces[] = {"metallic: 1, roughness: 0.1",
+                                    "metallic: 1, roughness: 1",
+                                    "roughness: 0.3",
+                                    "ior: 2.4, roughness: 0",
+                                    "clearcoat: 1",
+                                    "sheen_color: 1, sheen_roughness: 0.5",
+                                    "transmission: 1, thickness: 1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(surfaces); i++) {
+        image frame = render(ball(), text(FURNACE "%s", all_surfaces(text("base_color: 1, %s", surfaces[i]))));
+        CHECK_RGB(at(frame, 0, 0), 0.5, 0.5, 0.5, 0.005);
+        CHECK_RGB(at(frame, 0.9, 0), 0.5, 0.5, 0.5, 0.005);
+    }
+}
+
+TEST(a_dielectric_reflects_by_its_index_and_its_specular_colour)
+{
+    CHECK_RGB(at(render(ball(), text(FURNACE "%s",
+                                     all_surfaces("base_color: 0, roughness: 0, ior: 2, specular_color: [1, 0.5, 0]"))),
+                 0, 0),
+              0.5 / 9, 0.25 / 9, 0, 0.001);
+    CHECK_NEAR(
+        at(render(ball(), text(FURNACE "%s", all_surfaces("base_color: 0, specular: 0, clearcoat: 0.5, emission: 1"))),
+           0, 0)[0],
+        0.5 * 0.02 + 0.98, 0.002);
+}
+
+TEST(a_highlight_has_the_height_of_ggx)
+{
+    /* Head on, D is 1 / (pi alpha^2), V is 1 / 4 and F is 0.04. */
+    image frame = render(grey_wall(), text(EEVEE "lights: {add: {sun: {type: directional, direction: [0, 0, -1]}}}\n%s",
+                                           all_surfaces("base_color: 0, roughness: 0.4")));
+    CHECK_NEAR(at(frame, 0, 0)[0], 0.04 / (4 * 0.16 * 0.16), 0.003);
+}
+
+/* Writes an environment, and returns its line of a profile. Red is 1 + x, green 1 + y, and blue a small, bright sun. */
+static const char *write_sky(void)
+{
+    enum { HEIGHT = 64, WIDTH = 2 * HEIGHT };
+    static float pixels[HEIGHT][WIDTH][3];
+    for (int y = 0; y < HEIGHT; y++) {
+        for (int x = 0; x < WIDTH; x++) {
+            pixels[y][x][0] = (float)(1 + sin((y + 0.5) * G_PI / HEIGHT) * cos((x + 0.5) * 2 * G_PI / WIDTH - G_PI));
+            pixels[y][x][1] = (float)(1 + cos((y + 0.5) * G_PI / HEIGHT));
+            pixels[y][x][2] = (y == 31 || y == 32) && (x == 95 || x == 96) ? (float)(HEIGHT * HEIGHT / (4 * G_PI)) : 0;
+        }
+    }
+    GString *file = g_string_new("PF\n128 64\n-1\n");
+    for (int y = HEIGHT - 1; y >= 0; y--)
+        g_string_append_len(file, (const char *)pixels[y], sizeof pixels[y]);
+    write_bytes("sky.pfm", file->str, file->len);
+    g_string_free(file, true);
+    need_program("oiiotool");
+    RUN("oiiotool --iconfig pnm:pfmflip 1 sky.pfm --attrib oiio:ColorSpace Linear -d float -o sky.exr");
+    return EEVEE "world: {hdri: sky.exr";
+}
+
+TEST(irradiance_from_an_image_is_the_cosine_weighted_integral_and_turns_with_it)
+{
+    const char *sky = write_sky(), *matte = all_surfaces("base_color: 1, specular: 0");
+    image frame = render(ball(), text("%s}\n%s", sky, matte)),
+          turned = render(ball(), text("%s, rotation: 90, strength: 2}\n%s", sky, matte));
+    for (int column = 8; column < SIDE; column += 12) {
+        double x = (column - 31.5) / 32, y = 7.5 / 32, z = sqrt(1 - x * x - y * y);
+        CHECK_RGB(pixel(frame, column, 24), 1 + x * 2 / 3, 1 + y * 2 / 3, z, 0.02);
+        CHECK_RGB(pixel(turned, column, 24), 2 - z * 4 / 3, 2 + y * 4 / 3, MAX(2 * x, 0), 0.04);
+    }
+}
+
+TEST(a_cached_environment_gives_the_same_bits_and_a_damaged_one_is_made_again)
+{
+    const char *command =
+        text("XDG_CACHE_HOME=$PWD/cache gesso render %s -s 'render.size=[32, 32]' -o", model_save(ball(), "ball.glb"));
+    RUN("%s first.exr && %s second.exr && cmp first.exr second.exr", command, command);
+    RUN("dd if=/dev/zero of=\"$(echo cache/gesso/*)\" bs=4096 seek=1 count=99 conv=notrunc && %s third.exr && cmp "
+        "first.exr third.exr",
+        command);
+}
+
+TEST(light_bounces_in_a_closed_room_as_a_geometric_series)
+{
+    model *scene = model_new();
+    model_room(scene, 2, 0);
+    const char *glowing = all_surfaces("base_color: [0.5, 0.25, 0], specular: 0, emission: 1");
+    image frame = render(scene, text(INSIDE "world: {color: [9, 9, 9]}\n%s", glowing));
+    CHECK_RGB(at(frame, 0, 0), 2 - pow(0.5, 6), 4.0 / 3, 1, 0.01);
+    CHECK_NEAR(at(render(scene, text(INSIDE "world: {color: [0, 0, 0]}\nengines: {eevee: {bounces: 1}}\n%s", glowing)),
+                  0, 0)[0],
+               1.5, 0.01);
+}
+
+TEST(a_lamps_light_comes_back_from_a_sphere_around_it)
+{
+    /* In an integrating sphere each bounce adds the albedo's part of the last. */
+    model *scene = model_new();
+    BALL(scene, "globe", "plaster", 0, 0, 0, 2);
+    model_lambert(scene, "plaster", 0.5);
+    image frame = render(scene, EEVEE "camera: {position: [0, 0, 1]}\nengines: {eevee: {ao: false}}\n"
+                                      "lights: {add: {lamp: {type: point, intensity: 12.56637}}}");
+    CHECK_NEAR(mean(frame, 0), 1 - pow(0.5, 7), 0.02);
+}
+
+TEST(what_moves_gets_bounced_light_and_gives_none)
+{
+    model *scene = model_new();
+    model_room(scene, 2, 0);
+    model_set(scene, "materials/0/emissiveFactor", "[1, 0, 0]");
+    int card = QUAD(scene, "card", "paper", -0.5F, -0.5F, 0.5F, 0.5F, 0);
+    model_lambert(scene, "paper", 0.5);
+    model_set(scene, "materials/1/emissiveFactor", "[0, 1, 0]");
+    model_animate(scene, card, "translation", "STEP", model_floats(scene, "SCALAR", 1, (float[]){0}),
+                  model_floats(scene, "VEC3", 1, (float[]){0, 0, 0}));
+    CHECK_RGB(at(render(scene, INSIDE "world: {studio: false}"), 0, 0), 0.5, 1, 0, 0.01);
+}
+
+TEST(a_mirror_shows_the_wall_behind_the_camera_through_a_probe)
+{
+    model *scene = model_new();
+    model_room(scene, 2, 0);
+    QUAD(scene, "poster", "ink", 0, -2, 2, 2, 1.95F);
+    QUAD(scene, "mirror", "silver", -1, -1, 1, 1, -1);
+    model_lambert(scene, "ink", 0);
+    model_set(scene, "materials/1/emissiveFactor", "[0, 1, 0]");
+    model_set(scene, "materials/2/pbrMetallicRoughness", "{'roughnessFactor': 0}");
+    image frame = render(scene, INSIDE "world: {studio: false}");
+    CHECK_RGB(at(frame, 0.7, 0), 0, 1, 0, 0.03);
+    CHECK_RGB(at(frame, -0.7, 0), 0, 0, 0, 0.03);
+}
+
+TEST(a_ball_with_its_own_probe_shows_what_is_off_the_screen)
+{
+    model *scene = ball();
+    QUAD(scene, "poster", "ink", -9, -9, 9, 9, 6);
+    model_set(scene, "materials/0/pbrMetallicRoughness", "{'roughnessFactor': 0}");
+    model_set(scene, "materials/1/emissiveFactor", "[0, 1, 0]");
+    model_lambert(scene, "ink", 0);
+    image frame = render(scene, EEVEE "world: {color: [1, 0, 0]}\nobjects: {ball: {engines: {eevee: {probe: true}}}}");
+    CHECK_RGB(at(frame, 0, 0), 0, 1, 0, 0.02);
+    CHECK_RGB(at(frame, 0.85, 0), 1, 0, 0, 0.02);
+}
+
+TEST(a_floor_mirrors_what_stands_on_it)
+{
+    /* From 45 degrees, a card of height 1 and its image each take the square root of a half. */
+    model *scene = model_new();
+    model_set(scene, text("nodes/%d/rotation", QUAD(scene, "floor", "silver", -3, -3, 3, 3, 0)),
+              "[-0.70710678, 0, 0, 0.70710678]");
+    QUAD(scene, "card", "ink", -0.5F, 0, 0.5F, 1, 0);
+    model_set(scene, "materials/0/pbrMetallicRoughness", "{'roughnessFactor': 0}");
+    model_set(scene, "materials/1/extensions", "{'KHR_materials_unlit': {}}");
+    const char *profile =
+        EEVEE "camera: {position: [0, 4, 4]}\nworld: {studio: false}\nengines: {eevee: {bounces: 0, reflections: ";
+    image frame = render(scene, text("%strue}}", profile));
+    CHECK_NEAR(at(frame, 0, -0.55)[0], 1, 0.01);
+    CHECK_NEAR(at(frame, 0, -0.8)[0] + at(frame, 0.6, -0.3)[0], 0, 0.01);
+    CHECK_NEAR(at(render(scene, text("%sfalse}}", profile)), 0, -0.55)[0], 0, 0);
+}
+
+/* A pane, turned by 45 degrees about y, before a card that is white where x is above 0. */
+static image through_glass(const char *inputs)
+{
+    model *scene = model_new();
+    int pane = QUAD(scene, "pane", "glass", -2, -2, 2, 2, 0);
+    model_set(scene, text("nodes/%d/rotation", pane), "[0, 0.38268343, 0, 0.92387953]");
+    QUAD(scene, "card", "paper", 0, -2, 2, 2, -2);
+    model_set(scene, "materials/1/extensions", "{'KHR_materials_unlit': {}}");
+    return render(
+        scene, text(EEVEE "world: {studio: false}\nengines: {eevee: {bounces: 0}}\nmaterials: {glass: {graph: glass}}\n"
+                          "graphs: {glass: {out: {type: principled, base_color: 1, specular: 0, transmission: 1, %s}}}",
+                    inputs));
+}
+
+TEST(glass_bends_by_snells_law_absorbs_by_beers_and_blurs_when_rough)
+{
+    double shift = sin(G_PI / 4 - asin(sin(G_PI / 4) / 1.5));
+    image thick =
+        through_glass("roughness: 0, thickness: 1, attenuation_color: [1, 0.5, 0.1], attenuation_distance: 0.5");
+    CHECK_NEAR(mean(thick, 0), (1 - shift) / 2, 0.01);
+    CHECK_RGB(at(thick, 0.7, 0), 1, 0.25, 0.01, 0.003);
+    CHECK_NEAR(at(through_glass("roughness: 0"), -0.08, 0)[0], 0, 1e-3);
+    CHECK(at(through_glass("roughness: 1"), -0.08, 0)[0] > 0.15);
+    CHECK_NEAR(at(through_glass("roughness: 1, ior: 1"), -0.08, 0)[0], 0, 1e-3);
+}
+
+TEST(blended_surfaces_that_cross_are_in_order_on_both_sides)
+{
+    model *scene = model_new();
+    QUAD(scene, "red", "red", -2, -2, 2, 2, 0);
+    model_set(scene, text("nodes/%d/rotation", QUAD(scene, "green", "green", -2, -2, 2, 2, 0)),
+              "[0, 0.38268343, 0, 0.92387953]");
+    for (int i = 0; i < 2; i++) {
+        image frame =
+            render(scene, text(EEVEE "device: {visibility: %s}\nmaterials: {red: {graph: red}, green: {graph: green}}\n"
+                                     "graphs: {red: {out: {type: emission, color: [1, 0, 0], alpha: 0.5}}, green: "
+                                     "{out: {type: emission, color: [0, 1, 0], alpha: 0.25}}}",
+                               i ? "device" : "auto"));
+        CHECK_RGB(at(frame, 0.5, 0), 0.5, 0.125, 0, 0.002);
+        CHECK_RGB(at(frame, -0.5, 0), 0.375, 0.25, 0, 0.002);
+        CHECK_NEAR(mean(frame, 3), 0.625, 0.002);
+    }
+}
+
+TEST(bloom_spreads_its_part_of_the_light_above_the_threshold)
+{
+    model *scene = model_new();
+    QUAD(scene, "lamp", "any", -0.125F, -0.125F, 0.125F, 0.125F, 0);
+    const char *profile = text(EEVEE "render: {samples: 1}\nworld: {studio: false}\n%s",
+                               all_surfaces("specular: 0, base_color: 0, emission: 5"));
+    image glowing = render(scene, text("%sengines: {eevee: {bloom: 0.5, bloom_radius: 0.25}}", profile));
+    CHECK_NEAR(mean(glowing, 0), (5 + 0.5 * 4) / 64, 0.002);
+    CHECK(at(glowing, 0.2, 0)[0] > 0.01 && at(render(scene, profile), 0.2, 0)[0] == 0);
+}
+
+TEST(depth_of_field_blurs_an_edge_and_keeps_its_light)
+{
+    model *scene = model_new();
+    QUAD(scene, "card", "any", 0, -9, 9, 9, 0);
+    const char *profile = EEVEE "render: {size: [200, 200]}\ncamera: {orthographic: false, height: null, fov: 20, "
+                                "f_stop: 0.2, focus_distance: ";
+    image blurred = render(scene, text("%s2}", profile));
+    CHECK(pixel(blurred, 97, 100)[3] > 0.1 && pixel(render(scene, text("%s5}", profile)), 97, 100)[3] == 0);
+    CHECK_NEAR(mean(blurred, 3), 0.5, 0.003);
+}
+
+TEST(every_device_path_lights_the_sample_models_alike)
+{
+    const char *const models[] = {"AlphaBlendModeTest", "TextureTransformMultiTest", "GlassVaseFlowers"};
+    for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
+        const char *path = data_path(text("models/%s.glb", models[i]));
+        const char *profile = EEVEE "camera: {position: null, target: null, orthographic: null, height: "
+                                    "null}\nengines: {eevee: {reflections: false, ao: false}}\n";
+        image plain = draw(load(path, profile), 1);
+        CHECK(mean(plain, 1) > 0.005);
+        CHECK_NEAR(
+            mean_difference(
+                plain,
+                draw(load(path, text("%sdevice: {backend: gles, srgb: shader, visibility: device}", profile)), 1)),
+            0, 0.002);
+    }
+}

@@ -1,0 +1,27 @@
+/* Scenes and profiles for engines that light. */
+#ifndef TESTS_LIT_H
+#define TESTS_LIT_H
+
+#include "tests/support/view.h"
+
+#define EEVEE "engine: eevee\n"
+
+/* Profile lines that give every material one surface, such as "base_color: 0.5, specular: 0". */
+const char *all_surfaces(const char *inputs);
+
+/* Makes the material of this name, which an object has, diffuse and two-sided. */
+void model_lambert(model *self, const char *material, double albedo);
+
+/* A wall of albedo 0.5 at z = 0, named `wall`, that fills the view. */
+model *grey_wall(void);
+
+/* A closed box from -size to size, of the material `plaster`. */
+void model_room(model *self, float size, double albedo);
+
+/* Adds a node with a light of KHR_lights_punctual, and returns the node. */
+int model_light(model *self, const char *name, const char *light, const char *translation);
+
+/* The mean of a channel over the whole picture. */
+double mean(image frame, int channel);
+
+#endif
