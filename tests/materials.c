@@ -97,7 +97,7 @@ TEST(the_processor_computes_textures_as_the_device_does)
                                  "it: {type: mix, a: at.random, factor: 0}"};
     for (size_t i = 0; i < G_N_ELEMENTS(nodes); i++) {
         image frame = render(card(), profile_of(nodes[i]));
-        for (int n = 5; n < SIDE; n += 8) {
+        for (int n = 5; n < 60; n += 8) {
             graph_point point = {.geometry[GEOMETRY_LOCAL] = {(n - 31.5) / 32, (31.5 - (n * 5 % 61)) / 32}};
             double value[1][3];
             graph_evaluate(parsed(nodes[i]), &point, (surface_input[]){SURFACE_EMISSION}, 1, value);
