@@ -30,7 +30,8 @@ static const gesso_param params[] = {
     OCCLUSION_PARAMS,
     {"reflections", GESSO_BOOL, "true", .help = "Reflect what is on the screen."},
     {"reflection_roughness", GESSO_FLOAT, "0.45", 0, 1, .help = "The roughest surface that does."},
-    {"reflection_steps", GESSO_INT, "16", 4, 256, .help = "Along a ray. A mirror takes five times as many."},
+    {"reflection_steps", GESSO_INT, "16", 4, 256,
+     .help = "Along a ray, at a roughness of 0.2. Smoother surfaces take more."},
     DEFOCUS_PARAMS,
     {"bloom", GESSO_FLOAT, "0", 0, 1, .help = "The part of the light above the threshold that also spreads around it."},
     {"bloom_threshold", GESSO_FLOAT, "1", 0, 65504, .help = "In linear light."},
@@ -164,7 +165,7 @@ static void draw_scene(eevee *self, gesso_texture behind)
     const gesso_input shaded = {"shaded", .texture = drw->attachment(frame, SHADED, 0)},
                       shape = {"mirror_shape", .texture = drw->attachment(frame, SHADED, 2)};
     drw->bind_framebuffer(frame, FOUND, 0);
-    drw->draw_fullscreen(frame, REFLECTION_RAYS, 0,
+    drw->draw_fullscreen(frame, REFLECTION_RAYS, GESSO_ONLY_SURFACES,
                          GESSO_INPUTS(shaded, shape, {"prepass", .texture = drw->prepass_depth(frame)}));
     drw->unbind_framebuffer(frame);
     drw->draw_fullscreen(frame, REFLECTION, 0,

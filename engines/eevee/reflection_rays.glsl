@@ -39,9 +39,9 @@ void main()
     whole *= clamp(min(room.x, room.y), 0.0, 1.0);
 
     // Steps grow until one ends behind a surface, and then they halve, all in one loop.
-    const float HALVINGS = 5.0;
-    float steps = float(reflection_steps) * clamp(0.2 / (roughness + 1e-3), 1.0, 5.0);
-    float near = 0.0, far = 2.0, lead = 0.0, left = HALVINGS, i = fract(phase * 0.618034) * min(roughness * 8.0, 1.0) + 1.0;
+    float steps = float(reflection_steps) * clamp(0.2 / (roughness + 1e-3), 0.5, 5.0);
+    float near = 0.0, far = 2.0, lead = 0.0, left = roughness < 0.2 ? 5.0 : 3.0;
+    float i = fract(phase * 0.618034) * min(roughness * 8.0, 1.0) + 1.0;
     do {
         float t = far > 1.0 ? min(i * i / (steps * steps), 1.0) : 0.5 * (near + far);
         vec3 place = start + whole * t;

@@ -7,7 +7,8 @@
 #include "framework/plugin/abi.h"
 
 #define BLENDS (GESSO_BLEND_OVER | GESSO_BLEND_ADD | GESSO_BLEND_MULTIPLY)
-#define STATES (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | BLENDS | GESSO_CULL_NONE | GESSO_CULL_FRONT)
+#define STATES                                                                                                         \
+    (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | BLENDS | GESSO_CULL_NONE | GESSO_CULL_FRONT | GESSO_ONLY_SURFACES)
 
 static bool read_struct(gesso_frame *frame, abi_struct kind, const void *given, void *copy)
 {

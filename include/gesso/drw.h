@@ -43,6 +43,9 @@ enum {
     GESSO_BLEND_MULTIPLY = 1 << 4,
     GESSO_CULL_NONE = 1 << 5,
     GESSO_CULL_FRONT = 1 << 6,
+
+    /* For draw_fullscreen at the frame's size, in place of depth: skip the pixels that have no opaque surface. */
+    GESSO_ONLY_SURFACES = 1 << 7,
 };
 
 /* The value of one of a shader's inputs: `{"gain", GESSO_FLOAT, &gain}` or `{"source", .texture = source}`. */
