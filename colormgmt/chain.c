@@ -105,9 +105,9 @@ static void bake_rows(void *data, size_t first, size_t end)
     const baking *self = data;
     for (size_t row = first; row < end; row++) {
         float(*nodes)[4] = self->nodes + row * self->side;
-        for (size_t i = 0; i < self->side; i++)
+        for (size_t place[3] = {0, row % self->side, row / self->side}; place[0] < self->side; place[0]++)
             for (size_t c = 0; c < 3; c++)
-                nodes[i][c] = (float)(size_t[]){i, row % self->side, row / self->side}[c] / (float)(self->side - 1);
+                nodes[place[0]][c] = (float)place[c] / (float)(self->side - 1);
         self->function(self->user, nodes, self->side);
     }
 }

@@ -65,7 +65,7 @@ static void measure_slopes(const press *self, const float ink[4], double labs[5]
 /* For a profile that says only how inks look: Newton's method, with each step solved one ink at a time, in bounds. */
 static void search_inks(const press *self, float *pixel)
 {
-    double wanted[3], labs[5][3];
+    double wanted[3], labs[5][3] = {{0}};
     float ink[4] = {0.5F, 0.5F, 0.5F, 0.2F};
     to_lab(self, pixel, wanted);
     for (int step = 0; step < SEARCH_STEPS; step++) {

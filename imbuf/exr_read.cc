@@ -126,8 +126,9 @@ choice choose_in_layer(const channel_map &all, const std::string &prefix)
     for (choice names : spellings) {
         bool vector = names[0] == "X";
         for (std::string &name : names)
-            name = all.count(prefix + name) ? name.insert(0, prefix) : "";
-        if (vector ? !names[0].empty() : !(names[0] + names[1] + names[2]).empty())
+            if (!all.count(name.insert(0, prefix)))
+                name.clear();
+        if (vector ? !names[0].empty() : !(names[0].empty() && names[1].empty() && names[2].empty()))
             return names;
     }
     return {};
@@ -294,13 +295,11 @@ class reader {
         read_attributes(header);
     }
 
-    template <typename Value> void read_numbers(const char *name, const Imf::Attribute &attribute)
+    template <typename Value, size_t count> void read_numbers(const char *name, const Imf::Attribute &attribute)
     {
-        std::array<float, sizeof(Value) / sizeof(float)> floats;
-        std::array<double, floats.size()> numbers;
+        std::array<double, count> numbers;
         if (const auto *typed = dynamic_cast<const Imf::TypedAttribute<Value> *>(&attribute)) {
-            std::memcpy(floats.data(), &typed->value(), sizeof floats);
-            std::copy(floats.begin(), floats.end(), numbers.begin());
+            std::copy_n(reinterpret_cast<const float *>(&typed->value()), count, numbers.begin());
             layered_set_numbers(&image, name, numbers.data(), static_cast<int>(numbers.size()));
         }
     }
@@ -312,10 +311,10 @@ class reader {
                 continue;
             if (const auto *text = dynamic_cast<const Imf::StringAttribute *>(&each.attribute()))
                 layered_set_text(&image, each.name(), text->value().c_str());
-            read_numbers<float>(each.name(), each.attribute());
-            read_numbers<Imath::V2f>(each.name(), each.attribute());
-            read_numbers<Imath::M33f>(each.name(), each.attribute());
-            read_numbers<Imath::M44f>(each.name(), each.attribute());
+            read_numbers<float, 1>(each.name(), each.attribute());
+            read_numbers<Imath::V2f, 2>(each.name(), each.attribute());
+            read_numbers<Imath::M33f, 9>(each.name(), each.attribute());
+            read_numbers<Imath::M44f, 16>(each.name(), each.attribute());
         }
     }
 

@@ -15,14 +15,14 @@ scene.cycles.samples = 8
 scene.cycles.use_denoising = False
 
 
-def write(path, file_format):
+def write(path: str, file_format: str) -> None:
     scene.render.filepath = os.path.abspath(path)
     scene.render.image_settings.file_format = file_format
     scene.render.image_settings.color_depth = "32"
     bpy.ops.render.render(write_still=True)
 
 
-def extract(path, layer, name, output):
+def extract(path: str, layer: str, name: str, output: str) -> None:
     scene.use_nodes = True
     tree = scene.node_tree
     tree.nodes.clear()
@@ -39,4 +39,5 @@ def extract(path, layer, name, output):
 scene.view_layers[0].use_pass_cryptomatte_object = True
 write("theirs.exr", "OPEN_EXR_MULTILAYER")
 extract("theirs.exr", "ViewLayer.CryptoObject", "Cube", "from_theirs.exr")
-extract(*sys.argv[sys.argv.index("--") + 1:], "from_ours.exr")
+ours, layer, name = sys.argv[sys.argv.index("--") + 1:]
+extract(ours, layer, name, "from_ours.exr")

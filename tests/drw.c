@@ -283,8 +283,8 @@ TEST(a_glsl_error_names_the_engine_the_file_and_the_line)
 {
     const gesso_source broken = {"shaders/ink.glsl",
                                  "void surface(gesso_surface s)\r\n{\r\n    color = nonsense;\r\n}"};
-    gesso_engine engine = {.shaders =
-                               SHADERS({"ink", GESSO_SHADER_SURFACE, .common = GESSO_SOURCES(GLSL("\n\n")), .fragment = &broken})};
+    gesso_engine engine = {
+        .shaders = SHADERS({"ink", GESSO_SHADER_SURFACE, .common = GESSO_SOURCES(GLSL("\n\n")), .fragment = &broken})};
     const char *message = failure(model_save(card(), "card.glb"), puppet(engine, NULL));
     CHECK_HAS(message, "engine 'puppet'");
     CHECK_HAS(message, "shaders/ink.glsl:3:");

@@ -33,7 +33,8 @@ TEST(names_wildcards_and_pixels_pick_the_same_mattes)
     RUN("gesso matte ours.exr tin -o grey.png && gesso matte ours.exr --preview -o colours.png");
     CHECK_NEAR(pixel(oiio("grey.png"), 31, 60)[0], pixel(extracted("ours.exr tin"), 31, 60)[0], CODE);
     image colours = oiio("colours.png");
-    CHECK(memcmp(pixel(colours, 8, 60), pixel(colours, 40, 60), sizeof(float[3])) != 0);
+    const float *left = pixel(colours, 8, 60), *right = pixel(colours, 40, 60);
+    CHECK(fabsf(left[0] - right[0]) + fabsf(left[1] - right[1]) + fabsf(left[2] - right[2]) > 0.1F);
 }
 
 TEST(what_is_not_there_is_named)

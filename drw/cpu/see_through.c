@@ -44,9 +44,11 @@ static level choose_level(const cpu_see_through *self, const double uv[2], doubl
                          steps[1][0] * steps[1][0] + steps[1][1] * steps[1][1]);
     double area = MAX(fabs(steps[0][0] * steps[1][1] - steps[0][1] * steps[1][0]), longest / 4);
     chosen.crisp = self->rule->flags & DRW_CRISP && area <= 1;
-    for (int i = 1; i < image->desc.levels && area > 2; i++, area /= 4)
+    for (int i = 1; i < image->desc.levels && area > 2; i++) {
+        area /= 4;
         chosen = (level){chosen.alphas + (size_t)chosen.size[0] * (size_t)chosen.size[1],
                          {MAX(chosen.size[0] / 2, 1), MAX(chosen.size[1] / 2, 1)}};
+    }
     return chosen;
 }
 

@@ -88,7 +88,7 @@ probes probes_bake(const context *ctx, const rays *scene, const grid *baked, con
 {
     probes self = {0};
     find_objects(&self, ctx);
-    for (bool more = context_param(ctx, "room_probes"); more && self.count < MOST_PROBES;)
+    for (bool more = context_param(ctx, "room_probes") != 0; more && self.count < MOST_PROBES;)
         more = find_room(&self, baked);
     for (int i = 0; i < self.count; i++) {
         map_tile tile = map_tile_at(world->atlas, 1 + i, 1);

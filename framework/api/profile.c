@@ -140,8 +140,10 @@ static bool check_graphs(const profile_settings *settings, GError **error)
 {
     for (size_t i = 0; i < tree_count(settings->keys.graphs.node); i++) {
         tree *nodes = tree_item(settings->keys.graphs.node, i);
-        g_autoptr(material_graph) graph = NULL;
-        if (!tree_is_unset(nodes) && !(graph = graph_from_yaml(nodes, &settings->spaces.materials, error)))
+        if (tree_is_unset(nodes))
+            continue;
+        g_autoptr(material_graph) graph = graph_from_yaml(nodes, &settings->spaces.materials, error);
+        if (!graph)
             return false;
     }
     return true;

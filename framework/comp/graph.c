@@ -77,9 +77,10 @@ static bool connect(comp_graph *graph, comp_node *node, GError **error)
     for (int i = 0; i < COMP_LINKS; i++)
         if (node->links[i])
             node->links[i]->last_use = node->index;
-    if (node->type == COMP_CRYPTOMATTE) {
-        node->links[COMP_INPUT]->needs_layers = true;
-        if (node->links[COMP_INPUT]->type != COMP_READ)
+    comp_node *input = node->links[COMP_INPUT];
+    if (input && node->type == COMP_CRYPTOMATTE) {
+        input->needs_layers = true;
+        if (input->type != COMP_READ)
             return tree_fail(node->keys.links[COMP_INPUT].node, error,
                              "%s.input must be a read node, which has the mattes", node->source->key);
     }

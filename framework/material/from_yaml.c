@@ -165,7 +165,7 @@ static bool read_glsl(entry *self, graph_node *node)
 {
     setting code;
     tree *inputs = field(self, "inputs");
-    if (!read_needed(self, "code", SETTING_TEXT, &code))
+    if (!read_needed(self, "code", SETTING_TEXT, &code) || !code.node)
         return false;
     node->code = (graph_code){code.text, code.node->origin, code.node->line + g_str_has_suffix(code.text, "\n")};
     if (inputs && (inputs->kind != TREE_MAP || tree_count(inputs) > NODE_MAX_INPUTS))

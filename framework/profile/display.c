@@ -113,7 +113,7 @@ bool display_from_keys(const profile_keys *keys, const color_working *working, b
     desc.ocio.profile = shown;
     desc.output = output;
     desc.proof = (color_proof){proof,
-                               {(int)keys->color.intent.number, keys->color.black_point.number},
+                               {(int)keys->color.intent.number, keys->color.black_point.number != 0},
                                keys->color.gamut_warning.number ? warning : NULL};
 
     color_chain_add_matrix(&display->chain, color_scaling(exp2(keys->color.exposure.number)));

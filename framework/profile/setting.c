@@ -94,7 +94,7 @@ static bool read_points(const request *self)
         return expected(self, self->node, "a list of 2 to 64 points such as [[0, 0], [1, 1]]");
     double last = -INFINITY;
     for (size_t i = 0; i < count; i++) {
-        setting point;
+        setting point = {0};
         if (!read_list_of_numbers(&(request){self->spec, self->key, tree_item(self->node, i), &point, self->error}, 2,
                                   "points of the form [input, output]"))
             return false;

@@ -51,7 +51,7 @@ static bool read_space(const profile_spaces *self, const char *key, tree *node, 
 bool spaces_open(profile_spaces *self, const profile_keys *keys, GError **error)
 {
     color_working *working = &self->working;
-    *working = (color_working){keys->color.manage.enabled.number, color_rec709, NULL};
+    *working = (color_working){keys->color.manage.enabled.number != 0, color_rec709, NULL};
     self->inputs = g_array_new(false, true, sizeof(input_rule));
     g_array_set_clear_func(self->inputs, clear_rule);
     if (working->linear && keys->color.ocio.config.node) {

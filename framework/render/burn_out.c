@@ -23,7 +23,7 @@ char *burn_out_warning(const stage *shown, const drw_canvas *canvas, rect region
         covered += is_object;
         burnt += is_object && imath_half_to_float((uint16_t)MAX(halves[0], MAX(halves[1], halves[2]))) > limit;
     }
-    if ((double)burnt <= TOO_MUCH * (double)covered)
+    if (covered == 0 || (double)burnt <= TOO_MUCH * (double)covered)
         return NULL;
     return g_strdup_printf("%s: its lights burn out %zu %% of what is in view. Lower lights.scale: "
                            "0.00146 suits what Blender exports by default",

@@ -11,14 +11,14 @@ destination *destination_new(const profile_settings *settings, const char *patte
     self->options = (image_write_options){.working = working,
                                           .display = &self->display,
                                           .bits = keys.output.depth.number ? 16 : 8,
-                                          .dither = keys.output.dither.number,
+                                          .dither = keys.output.dither.number != 0,
                                           .quality = (int)keys.output.quality.number,
-                                          .sidecar_manifests = keys.cryptomatte.manifest.number,
-                                          .exr_float = keys.output.exr_type.number,
+                                          .sidecar_manifests = keys.cryptomatte.manifest.number != 0,
+                                          .exr_float = keys.output.exr_type.number != 0,
                                           .exr_compression = (int)keys.output.exr_compression.number};
     bool fine = image_file_abilities(pattern, &self->abilities, error) &&
                 (self->abilities & IMAGE_LIGHT ||
-                 display_from_keys(&keys, working, keys.color.manage.file_output.number, &self->display, error));
+                 display_from_keys(&keys, working, keys.color.manage.file_output.number != 0, &self->display, error));
     return fine ? g_steal_pointer(&self) : NULL;
 }
 
