@@ -171,7 +171,7 @@ tests_run_SOURCES = \
 	tests/support/engine.c tests/support/engine.h tests/support/lit.c tests/support/lit.h tests/support/model.c \
 	tests/support/model.h tests/support/pictures.c tests/support/pictures.h tests/support/shell.c \
 	tests/support/shell.h tests/support/test.c tests/support/test.h tests/support/view.c tests/support/view.h
-nodist_EXTRA_tests_run_SOURCES = link-as-c++.cc
+nodist_EXTRA_tests_run_SOURCES = link-as-c++-too.cc
 TEST_CPPFLAGS = $(CUNIT_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
 tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
 tests_run_LDADD = libcore.la $(CUNIT_LIBS)
