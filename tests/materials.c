@@ -137,6 +137,17 @@ TEST(a_wrong_link_is_an_error_with_its_line)
     }
 }
 
+TEST(materials_may_share_a_graph_that_reads_a_file)
+{
+    model *scene = card();
+    for (int i = 0; i < 8; i++)
+        QUAD(scene, "card", text("paper %d", i), -1, -1, 1, 1, -1);
+    write_row("red.exr", 1, (const float[][4]){{0.5F, 0, 0, 1}});
+    image frame = render(scene, text("%smaterials: {'*': {graph: g}}\ngraphs: {g: %s}", showing("emission"),
+                                     graph_of("it: {type: image, file: red.exr}")));
+    CHECK_RGB(at(frame, 0, 0), 0.5, 0, 0, 1e-3);
+}
+
 TEST(a_variant_swaps_materials)
 {
     model *scene = card();

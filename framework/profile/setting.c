@@ -168,8 +168,10 @@ static bool read_file(const request *self)
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return self->spec->choices ? no_such_choice(self, node, "a file, nor ")
                                    : tree_fail(node, self->error, "%s: there is no file %s", self->key, path);
-    g_free(node->text);
-    self->value->text = node->text = g_steal_pointer(&path);
+    if (!g_path_is_absolute(node->text)) { /* Whoever read this node before still has its text. */
+        g_free(node->text);
+        self->value->text = node->text = g_steal_pointer(&path);
+    }
     return true;
 }
 
