@@ -5,7 +5,11 @@
 GESSO_EMBED(mark_frag, "drw/shaders/mark.frag");
 GESSO_EMBED(copy_depth_frag, "drw/shaders/copy_depth.frag");
 
-static const gesso_shader_desc mark_shader = {.name = "mark", .fragment = &mark_frag};
+static const gesso_shader_desc mark_shader = {
+    .name = "mark",
+    .fragment = &mark_frag,
+    .inputs = (const gesso_variable[]){{.name = "covered", .type = GESSO_IMAGE, .flags = GESSO_NEAREST}, {0}},
+};
 
 static const gesso_shader_desc copy_depth_shader = {
     .name = "copy_depth",
@@ -71,12 +75,13 @@ static bool select_batch(drw_call *call, drw_canvas *canvas, GError **error)
 {
     if (!canvas->marks)
         canvas->marks = drw_texture_new(canvas->device, GESSO_DEPTH, canvas->desc.width, canvas->desc.height);
+    drw_input covered = {.texture = call->draw.target.depth};
     drw_call mark = *call;
     mark.draw.target = (drw_target){.depth = canvas->marks};
     mark.draw.state = GESSO_DEPTH_WRITE;
     call->draw.target.depth = canvas->marks;
     return drw_call_run(&mark, canvas, drw_host_shader(canvas, &mark_shader),
-                        (drw_variant){.run = DRW_RUN_ON_FRAGMENTS}, NULL, error);
+                        (drw_variant){.run = DRW_RUN_ON_FRAGMENTS}, &covered, error);
 }
 
 /* Draws over a batch's fragments in `found`: the canvas's `gathered`, or one of its veils. */

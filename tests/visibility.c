@@ -166,3 +166,23 @@ TEST(a_frame_has_the_same_bits_whatever_came_before)
     CHECK_NEAR(difference(third, draw(load(path, profile), 3)), 0, 0);
     CHECK_NEAR(difference(first, draw(renderer, 1)), 0, 0);
 }
+
+TEST(a_batch_shades_nothing_that_an_earlier_frame_left_between_its_objects)
+{
+    model *scene = model_new();
+    for (int i = 0; i < 3; i++)
+        QUAD(scene, "card", i ? "paper" : "tin", -0.3F, -0.3F, 0.3F, 0.3F, 0);
+    model_set(scene, "materials/0/extensions", "{'KHR_materials_unlit': {}}");
+    int times = model_floats(scene, "SCALAR", 2, (float[]){0, 0.01F});
+    for (int i = 0; i < 3; i++) {
+        float side = (float)i - 1;
+        model_animate(
+            scene, i, "translation", "STEP", times,
+            model_floats(scene, "VEC3", 2, (float[]){0.6F * side, 0, 0, i ? 2.6F * side - 1.3F : 0, i ? 0 : 5, 0}));
+    }
+    const char *path = model_save(scene, "parting.glb"), *profile = "engine: eevee\ndevice: {visibility: device}";
+    gesso_renderer *renderer = load(path, profile);
+    image first = draw(renderer, 1), second = draw(renderer, 2);
+    CHECK(difference(first, second) > 0.1);
+    CHECK_NEAR(difference(second, draw(load(path, profile), 2)), 0, 0);
+}

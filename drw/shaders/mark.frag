@@ -1,4 +1,5 @@
 // Leaves a depth where a batch has a fragment, so that the early depth test spares its shader all other pixels.
+// Where `covered` has no depth, the fragments are left over from an earlier picture.
 
 void main()
 {
@@ -7,5 +8,5 @@ void main()
     bvec4 found;
     for (int i = 0; i < 4; i++)
         found[i] = gesso_is_in_batch(shares[i]);
-    gl_FragDepth = any(found) ? 0.5 : 0.0;
+    gl_FragDepth = any(found) ? texelFetch(covered, ivec2(gl_FragCoord.xy), 0).x : 0.0;
 }
