@@ -28,8 +28,8 @@ typedef struct {
     float uv_rows[2][3];
 } drw_plain_opacity;
 
-/* Of the two parts of its code. */
-typedef enum { DRW_SURFACE_CODE, DRW_OPACITY_CODE, DRW_CODE_PARTS } drw_code_part;
+/* The parts of its code. The last is an opacity too: that of glass to light, unless it passes all. */
+typedef enum { DRW_SURFACE_CODE, DRW_OPACITY_CODE, DRW_GLASS_CODE, DRW_CODE_PARTS } drw_code_part;
 
 typedef struct {
     drw_opacity opacity;

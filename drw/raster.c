@@ -59,15 +59,15 @@ static void draw_group(const drw_world *world, const draw_list *group, int kind,
     world->device->backend->draw(world->device, draw);
 }
 
-static unsigned group_key(const drw_world *world, uint32_t index)
+static unsigned group_key(const drw_world *world, uint32_t index, drw_code_part part)
 {
     const drw_instance *instance = &world->instances[index];
     unsigned kind = instance->mesh->corners < 3 ? LINES
                                                 : (instance->two_sided ? TWO_SIDED : 0) |
                                                       (affine_determinant(&instance->world) < 0 ? MIRRORED : 0);
-    return kind + (drw_opacity_of(world, index) == DRW_OPAQUE
+    return kind + (part == DRW_OPACITY_CODE && drw_opacity_of(world, index) == DRW_OPAQUE
                        ? 0
-                       : KINDS * drw_material_of(world, index)->code[DRW_OPACITY_CODE].group);
+                       : KINDS * drw_material_of(world, index)->code[part].group);
 }
 
 static void clear_group(void *data)
@@ -77,13 +77,13 @@ static void clear_group(void *data)
     g_clear_pointer(&group->commands, g_array_unref);
 }
 
-static GArray *sort_into_groups(const drw_world *world, const GArray *spans)
+static GArray *sort_into_groups(const drw_world *world, const GArray *spans, drw_code_part part)
 {
     GArray *groups = g_array_new(false, true, sizeof(draw_list));
     g_array_set_clear_func(groups, clear_group);
     for (unsigned i = 0; i < spans->len; i++) {
         const drw_span *span = &g_array_index(spans, drw_span, i);
-        unsigned key = group_key(world, span->instance);
+        unsigned key = group_key(world, span->instance, part);
         if (key >= groups->len)
             g_array_set_size(groups, key + 1);
         draw_list *group = &g_array_index(groups, draw_list, key);
@@ -99,7 +99,7 @@ bool drw_raster(drw_canvas *canvas, const GArray *spans, const drw_draw *draw, d
                 const drw_input *inputs, GError **error)
 {
     const drw_world *world = canvas->world;
-    g_autoptr(GArray) groups = sort_into_groups(world, spans);
+    g_autoptr(GArray) groups = sort_into_groups(world, spans, drw_opacity_code(run));
     for (unsigned key = 0; key < groups->len; key++) {
         const draw_list *group = &g_array_index(groups, draw_list, key);
         if (!group->commands || (key & LINES && run == DRW_RUN_MESH))

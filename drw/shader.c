@@ -65,6 +65,7 @@ static const struct {
     [DRW_RUN_RASTERISED] = {"#define GESSO_SHADE\n", RASTER(SHADING)},
     [DRW_RUN_HITS] = {"", RASTER(MESH | SURFACE)},
     [DRW_RUN_SOLID_HITS] = {"#define GESSO_SOLID\n", RASTER(MESH | SURFACE)},
+    [DRW_RUN_GLASS_HITS] = {"", RASTER(MESH | SURFACE)},
     [DRW_RUN_VEIL] = {"#define GESSO_VEIL\n", RASTER(MESH | SURFACE)},
 };
 
@@ -102,7 +103,8 @@ void drw_shader_free(drw_shader *shader)
 static const struct drw_code *material_code(const gesso_shader_desc *desc, drw_variant variant, drw_code_part part)
 {
     unsigned parts = recipes[variant.run].stages[DRW_FRAGMENT].parts;
-    bool wanted = part == DRW_OPACITY_CODE ? parts & COVERAGE : parts & SURFACE && desc->uses_material;
+    bool wanted = part == DRW_SURFACE_CODE ? parts & SURFACE && desc->uses_material
+                                           : parts & COVERAGE && part == drw_opacity_code(variant.run);
     return wanted && variant.material && variant.material->code[part].key ? &variant.material->code[part] : NULL;
 }
 
@@ -123,7 +125,7 @@ static char *write_definitions(const gesso_shader_desc *desc, drw_variant varian
     for (drw_code_part part = 0; part < DRW_CODE_PARTS; part++)
         if (material_code(desc, variant, part))
             g_string_append_printf(text, "#define GESSO_HAS_%s // %s\n",
-                                   part == DRW_OPACITY_CODE ? "OPACITY" : "MATERIAL", variant.material->code[part].key);
+                                   part == DRW_SURFACE_CODE ? "MATERIAL" : "OPACITY", variant.material->code[part].key);
     for (size_t i = 0; desc->inputs && desc->inputs[i].name; i++)
         if (desc->inputs[i].flags & GESSO_CONSTANT)
             glsl_declare_constant(text, desc->inputs[i].name, desc->inputs[i].type, inputs[i].values);
@@ -133,7 +135,7 @@ static char *write_definitions(const gesso_shader_desc *desc, drw_variant varian
 static void include_material(GString *text, const drw_shader *shader, drw_variant variant, GPtrArray *files)
 {
     const struct drw_code *surface = material_code(shader->desc, variant, DRW_SURFACE_CODE),
-                          *opacity = material_code(shader->desc, variant, DRW_OPACITY_CODE);
+                          *opacity = material_code(shader->desc, variant, drw_opacity_code(variant.run));
     if (!surface && !opacity)
         return;
     g_string_append_printf(text, "#define GESSO_SOFTWARE %d\n", shader->device->software);
@@ -244,7 +246,7 @@ bool drw_shader_bind(drw_shader *shader, drw_variant variant, const drw_shape *s
         g_hash_table_insert(shader->programs, g_steal_pointer(&definitions), bindings->program);
     }
     if (material_code(shader->desc, variant, DRW_SURFACE_CODE) ||
-        material_code(shader->desc, variant, DRW_OPACITY_CODE))
+        material_code(shader->desc, variant, drw_opacity_code(variant.run)))
         drw_material_bind(variant.material, bindings);
     bind_inputs(shader, inputs, bindings);
     return true;

@@ -26,7 +26,13 @@ typedef enum {
     DRW_RUN_HITS,
     DRW_RUN_SOLID_HITS,
     DRW_RUN_VEIL,
+    DRW_RUN_GLASS_HITS,
 } drw_run;
+
+static inline drw_code_part drw_opacity_code(drw_run run)
+{
+    return run == DRW_RUN_GLASS_HITS ? DRW_GLASS_CODE : DRW_OPACITY_CODE;
+}
 
 /* What all programs of a canvas must agree on. */
 typedef struct {

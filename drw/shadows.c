@@ -17,7 +17,8 @@ typedef struct {
     GHashTable *drawn;
     vec3 origin;
     drw_cull_rules rules;
-    GArray *changing; /* The instances that may differ between frames. */
+    GArray *changing; /* The instances that may differ between frames, */
+    GArray *tinted;   /* and those of glass that stops some light. */
     const drw_shadow_view *views;
     char *digests[BATCH];
     cpu_depth_map maps[BATCH]; /* With no spans, it is up to date. */
@@ -39,12 +40,29 @@ static bool has_shape_code(const drw_canvas *canvas)
     return canvas->desc.shape.position || canvas->desc.shape.coverage;
 }
 
+static bool is_tinted(const drw_world *world, uint32_t index)
+{
+    return world->materials && drw_material_of(world, index)->code[DRW_GLASS_CODE].key;
+}
+
 /* Whether an instance's shape may change where its transform doesn't. */
 static bool is_timed(const drw_canvas *canvas, uint32_t index)
 {
     const drw_instance *instance = &canvas->world->instances[index];
     return has_shape_code(canvas) || (instance->animated && instance->mesh->sources) ||
-           (drw_opacity_of(canvas->world, index) != DRW_OPAQUE && drw_material_of(canvas->world, index)->timed);
+           ((drw_opacity_of(canvas->world, index) != DRW_OPAQUE || is_tinted(canvas->world, index)) &&
+            drw_material_of(canvas->world, index)->timed);
+}
+
+static void cull_among(const update *self, const GArray *instances, const drw_view *view, GArray *spans)
+{
+    drw_cull_rules rules = self->rules;
+    rules.instances = (const uint32_t *)(void *)instances->data;
+    rules.instance_count = instances->len;
+    rules.ignored = 0;
+    g_array_set_size(spans, 0);
+    if (instances->len)
+        drw_cull(self->canvas->world, view, &rules, spans);
 }
 
 static char *digest_view(const update *self, const cpu_depth_map *map, GArray *spans)
@@ -55,11 +73,7 @@ static char *digest_view(const update *self, const cpu_depth_map *map, GArray *s
     g_checksum_update(digest, (const guchar *)settings, sizeof settings);
     g_checksum_update(digest, (const guchar *)&map->tile, sizeof map->tile);
 
-    drw_cull_rules rules = self->rules;
-    rules.instances = (const uint32_t *)(void *)self->changing->data;
-    rules.instance_count = self->changing->len;
-    if (rules.instance_count)
-        drw_cull(self->canvas->world, view, &rules, spans);
+    cull_among(self, self->changing, view, spans);
     for (const drw_span *span = (void *)spans->data, *end = span + spans->len; span < end; span++) {
         if (span + 1 < end && span[1].instance == span->instance)
             continue;
@@ -105,7 +119,10 @@ static bool draw_on_device(const update *self, drw_texture *atlas, const cpu_dep
     call.uniforms.round = 0;
     if (all)
         canvas->device->backend->clear(canvas->device, &call.draw.target, &map->tile, NULL);
-    return drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_HITS, NULL, error);
+    if (!drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_HITS, NULL, error))
+        return false;
+    cull_among(self, self->tinted, &map->view, spans);
+    return drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_GLASS_HITS, NULL, error);
 }
 
 static uint32_t draw_batch(update *self, drw_texture *atlas, size_t count, GHashTable *drawn, GError **error)
@@ -130,18 +147,22 @@ static uint32_t draw_batch(update *self, drw_texture *atlas, size_t count, GHash
 }
 
 /* The world is placed around `origin` meanwhile, so that the frame's camera doesn't round any position. */
-uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, uint32_t ignored_features,
-                            const GArray *views, GError **error)
+uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, bool through_glass, const GArray *views,
+                            GError **error)
 {
     g_autoptr(GArray) changing = g_array_new(false, false, sizeof(uint32_t));
-    for (uint32_t i = 0; i < canvas->world->instance_count; i++)
+    g_autoptr(GArray) tinted = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t i = 0; i < canvas->world->instance_count; i++) {
         if (canvas->world->instances[i].animated || is_timed(canvas, i))
             g_array_append_val(changing, i);
+        if (through_glass && is_tinted(canvas->world, i))
+            g_array_append_val(tinted, i);
+    }
     g_autoptr(GHashTable) before = self->drawn;
     self->drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    update work = {canvas, before, origin, drw_canvas_cull_rules(canvas), changing};
+    update work = {canvas, before, origin, drw_canvas_cull_rules(canvas), changing, tinted};
     work.rules.keep_backfaces = true;
-    work.rules.ignored = ignored_features;
+    work.rules.ignored = through_glass ? GESSO_MATERIAL_TRANSMISSION : 0;
 
     uint32_t stale = 0;
     drw_world_place(canvas->world, origin);

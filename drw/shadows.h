@@ -16,7 +16,7 @@ drw_shadows *drw_shadows_new(drw_texture *atlas);
 void drw_shadows_free(drw_shadows *self);
 
 /* The cameras count from `origin`, in the world. It returns how many of them it drew. */
-uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, uint32_t ignored_features,
-                            const GArray *views, GError **error);
+uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, bool through_glass, const GArray *views,
+                            GError **error);
 
 #endif

@@ -139,13 +139,15 @@ choice choose_named(const channel_map &all, const Imf::Header &first, const std:
     choice names = choose_in_layer(all, first.hasName() && first.name() == layer ? "" : layer + ".");
     if (names != choice{})
         return names;
-    std::string listed;
+    std::string listed, previous;
     for (const auto &[name, unused] : all) {
         if (name == layer || g_str_has_prefix(name.c_str(), (layer + ".").c_str()))
             return {name, name, name, ""};
-        listed += (listed.empty() ? "" : ", ") + name;
+        std::string own = name.substr(0, name.rfind('.'));
+        if (own != previous)
+            listed += (listed.empty() ? "" : ", ") + (previous = own);
     }
-    g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "it has no layer '%s'; its channels are %.600s", layer.c_str(),
+    g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "it has no layer '%s'; it has %.600s", layer.c_str(),
                 listed.c_str());
     throw reported();
 }

@@ -115,6 +115,16 @@ TEST(a_lamps_light_comes_back_from_a_sphere_around_it)
     CHECK_NEAR(mean(frame, 0), 1 - pow(0.5, 7), 0.02);
 }
 
+TEST(an_unlit_material_lights_nothing)
+{
+    model *scene = model_new();
+    model_room(scene, 2, 0.8);
+    model_set(scene, "materials/0/extensions", "{'KHR_materials_unlit': {}}");
+    QUAD(scene, "card", "paper", -0.5F, -0.5F, 0.5F, 0.5F, 0);
+    model_lambert(scene, "paper", 0.5);
+    CHECK_NEAR(at(render(scene, INSIDE "world: {studio: false}"), 0, 0)[0], 0, 1e-3);
+}
+
 TEST(what_moves_gets_bounced_light_and_gives_none)
 {
     model *scene = model_new();
@@ -123,8 +133,11 @@ TEST(what_moves_gets_bounced_light_and_gives_none)
     int card = QUAD(scene, "card", "paper", -0.5F, -0.5F, 0.5F, 0.5F, 0);
     model_lambert(scene, "paper", 0.5);
     model_set(scene, "materials/1/emissiveFactor", "[0, 1, 0]");
-    model_animate(scene, card, "translation", "STEP", model_floats(scene, "SCALAR", 1, (float[]){0}),
-                  model_floats(scene, "VEC3", 1, (float[]){0, 0, 0}));
+    int times = model_floats(scene, "SCALAR", 2, (float[]){0, 1});
+    model_animate(scene, card, "translation", "STEP", times,
+                  model_floats(scene, "VEC3", 2, (float[]){0, 0, 0, 1, 0, 0}));
+    /* Keys that change nothing are no movement. */
+    model_animate(scene, 0, "scale", "LINEAR", times, model_floats(scene, "VEC3", 2, (float[]){1, 1, 1, 1, 1, 1}));
     CHECK_RGB(at(render(scene, INSIDE "world: {studio: false}"), 0, 0), 0.5, 1, 0, 0.01);
 }
 

@@ -95,6 +95,30 @@ TEST(a_blended_surface_shades_by_its_opacity)
     CHECK_NEAR(mean(frame, 0), 0.5 * 0.6, 0.02);
 }
 
+TEST(glass_shades_by_the_light_that_it_does_not_transmit)
+{
+    const double cases[][2] = {{0.001, 0}, {0.6, 0}, {1, 0.4}, {1, 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        model *scene = wall_and_blind();
+        model_set(scene, "materials/1/extensions/KHR_materials_transmission",
+                  text("{'transmissionFactor': %g}", cases[i][0]));
+        model_set(scene, "materials/1/pbrMetallicRoughness/metallicFactor", text("%g", cases[i][1]));
+        image frame = render(scene, DIRECT "render: {crop: [2, 0, 24, 64]}\nlights: {add: {key: {" SLANTED "}}}");
+        CHECK_NEAR(mean(frame, 0), 0.5 * cases[i][0] * (1 - cases[i][1]), 0.02);
+    }
+}
+
+TEST(a_thousand_faint_soft_lamps_light_as_one_strong_one)
+{
+    model *scene = grey_wall();
+    for (int i = 0; i < 1000; i++)
+        model_light(scene, "lamp", "{'type': 'point', 'intensity': 0.003141593}", "[0, 0, 2]");
+    QUAD(scene, "speck", NULL, -0.03F, -0.03F, 0.03F, 0.03F, 1);
+    image frame = render(scene, EEVEE "engines: {eevee: {bounces: 0, reflections: false, shadow_samples: 256}}\n"
+                                      "lights: {edit: {lamp: {size: 0.5}}}\nrender: {size: [16, 16]}");
+    CHECK_NEAR(pixel(frame, 14, 8)[0], 1 / pow(hypot(2, 6.5 / 8), 3), 0.003);
+}
+
 TEST(no_light_leaks_into_a_closed_room)
 {
     model *scene = model_new();

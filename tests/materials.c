@@ -55,6 +55,9 @@ TEST(nodes_compute_their_formulas)
               1 - 2 * X, 0, 2 * X, 1e-3);
     CHECK_RGB(SHOWN("it: {type: mix, mode: screen, a: at.local, b: 0.5, factor: 0.5}"), 0.25 + 0.75 * X,
               0.25 + 0.75 * Y, 0.25, 1e-3);
+    CHECK_RGB(SHOWN("n: {type: math, mode: subtract, b: at.local.y}, it: {type: vector_math, mode: power, a: n, b: [2, "
+                    "3, 0.5]}"),
+              Y * Y, -Y * Y * Y, 0, 1e-3);
     CHECK_NEAR(SHOWN("it: {type: fresnel, ior: 2}")[0], 1 / 9.0, 1e-3);
     CHECK_RGB(SHOWN("p: {type: vector_math, a: at.local}, it: {type: bump, height: p.x, distance: 0.75}"), -0.6, 0, 0.8,
               1e-3);
@@ -124,7 +127,8 @@ TEST(values_share_a_program_constants_fold_and_unused_branches_go)
 
 TEST(a_wrong_link_is_an_error_with_its_line)
 {
-    const char *const cases[][2] = {{"it: {type: math, a: at.position}", "needs one number"},
+    const char *const cases[][2] = {{"it: {type: math, a: at.position}", "such as at.position.x"},
+                                    {"it: {type: math, a: at.time.x}", "is no output"},
                                     {"it: {type: math, a: nowhere}", "nowhere"},
                                     {"it: {type: math, a: at.colour}", "is no output"},
                                     {"it: {type: math, a: it}", "cycle"},

@@ -32,6 +32,16 @@ TEST(names_wildcards_and_pixels_pick_the_same_mattes)
 
     RUN("gesso matte ours.exr tin -o grey.png && gesso matte ours.exr --preview -o colours.png");
     CHECK_NEAR(pixel(oiio("grey.png"), 31, 60)[0], pixel(extracted("ours.exr tin"), 31, 60)[0], CODE);
+    RUN("gesso matte ours.exr tin -o grey.exr");
+    for (int i = 0; i < 2; i++) {
+        write_text("graph.yaml",
+                   text("nodes: {a: {type: read, file: ours.exr}, m: {type: read, file: grey.%s},\n"
+                        "dark: {type: grade, input: a, mask: m, gain: [0, 0, 0]}, out: {type: write, input: dark}}",
+                        i ? "png" : "exr"));
+        RUN("gesso comp graph.yaml -o masked.exr");
+        CHECK_NEAR(pixel(stored("masked.exr"), 31, 60)[0],
+                   pixel(stored("ours.exr"), 31, 60)[0] * (1 - pixel(oiio("grey.png"), 31, 60)[0]), CODE);
+    }
     image colours = oiio("colours.png");
     const float *left = pixel(colours, 8, 60), *right = pixel(colours, 40, 60);
     CHECK(fabsf(left[0] - right[0]) + fabsf(left[1] - right[1]) + fabsf(left[2] - right[2]) > 0.1F);

@@ -102,6 +102,20 @@ static bool prefilter(void *data)
     return fine;
 }
 
+/* The device has the atlas in halves, which an image in physical units overflows until its strength is applied. */
+static void dim_atlas(environment *self)
+{
+    float strength = largest(self->color);
+    if (!(strength > 0 && strength < 0.25F))
+        return;
+    for (int level = 0; level < MAP_LEVELS; level++) {
+        map_tile tile = map_tile_at(self->atlas, 0, level);
+        for (int i = 0; i < tile.side * tile.side; i++)
+            tile.texels[i / tile.side * ATLAS_WIDTH + i % tile.side] *= strength;
+    }
+    self->color /= strength;
+}
+
 bool environment_update(environment *self, const context *ctx)
 {
     uint32_t serial = ctx->scene->info(ctx->frame)->world_serial;
@@ -119,6 +133,7 @@ bool environment_update(environment *self, const context *ctx)
                             sizeof(vec) * ATLAS_WIDTH * MAP_SHARP_SIDE, prefilter, &from))
         return false;
     *self = (environment){serial, self->atlas, vec_from(world->color), {cosf(world->rotation), sinf(world->rotation)}};
+    dim_atlas(self);
     return true;
 }
 

@@ -5,13 +5,17 @@
 
 enum { LIST_WIDTH = 1024 };
 
+/* llvmpipe ends a pixel's loops after 65,535 turns, for four surfaces. A lamp takes 4, and 1.5 for each shadow sample.
+ */
+#define TURNS_FOR_LIGHTS 15000.0F
+
 bool light_read(const context *ctx, uint32_t index, light *out, gesso_light *source)
 {
     if (!ctx->scene->light(ctx->frame, index, source))
         return false;
     vec color = vec_from(source->color);
     bool is_sun = source->kind == GESSO_DIRECTIONAL;
-    float fading = most((float)context_param(ctx, "light_threshold") / largest(color),
+    float fading = most((float)context_param(ctx, "light_threshold") / most(largest(color), 1),
                         source->range > 0 ? least(1 / (source->range * source->range), 1e18F) : 0);
     *out = (light){with_last(context_place(ctx, source->position), is_sun ? 0 : fading),
                    with_last(color, is_sun ? tanf(source->radius) : source->radius),
@@ -55,6 +59,8 @@ bool lights_read(lights *self, const context *ctx)
         self->has_shadows |= self->all[i].shadow_side > 0;
         self->has_soft_shadows |= self->all[i].shadow_side > 0 && source.radius > 0;
     }
+    self->shadow_samples = (int32_t)clamp((TURNS_FOR_LIGHTS / most((float)count, 1) - 4) / 1.5F, 2,
+                                          (float)context_param(ctx, "shadow_samples"));
     return self->all != NULL;
 }
 

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     light *all;
     uint32_t count;
-    int32_t has_suns, has_lamps, has_shadows, has_soft_shadows;
+    int32_t has_suns, has_lamps, has_shadows, has_soft_shadows, shadow_samples;
     gesso_texture table, lists;
     vec grid_origin, grid_scale; /* The second ends with the cells along a side. */
 } lights;

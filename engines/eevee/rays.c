@@ -23,7 +23,7 @@ bool rays_include(const gesso_instance *instance)
     double determinant = 0;
     for (int i = 0; i < 3; i++)
         determinant += m[0][i] * (m[1][(i + 1) % 3] * m[2][(i + 2) % 3] - m[1][(i + 2) % 3] * m[2][(i + 1) % 3]);
-    return !instance->animated && !(instance->features & GESSO_MATERIAL_TRANSMISSION) && fabs(determinant) > 1e-30;
+    return !instance->animated && fabs(determinant) > 1e-30;
 }
 
 static void attach(RTCScene scene, RTCGeometry geometry, uint32_t id)
@@ -64,7 +64,7 @@ static void add_instance(rays *self, uint32_t index, const gesso_instance *insta
     rtcSetGeometryInstancedScene(placed, self->meshes[instance->mesh]);
     rtcSetGeometryTransform(placed, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, rows);
     attach(self->scene, placed, index);
-    self->all_opaque &= instance->opaque;
+    self->all_opaque &= instance->opaque && !(instance->features & GESSO_MATERIAL_TRANSMISSION);
 }
 
 static bool build(rays *self)
@@ -142,7 +142,7 @@ static bool cast(const rays *self, vec from, vec direction, uint32_t ignored, ui
                          vec_from(sample.base_color),
                          vec_from(sample.emission),
                          sample.front};
-        if (random_next(random) < sample.opacity &&
+        if (random_next(random) < sample.opacity * (1 - sample.transmission * (1 - sample.metallic)) &&
             !(ignored != NO_OBJECT && ctx->scene->instance(ctx->frame, place.instance, &instance) &&
               instance.object == ignored))
             return true;

@@ -70,7 +70,7 @@ return receiver(vec2(tile - row * tiles.y, row) * side,
 // By how much the caster in a texel is nearer than the receiver's plane there.
 float caster_lead(receiver r, float side, vec2 texel)
 {
-    texel = clamp(texel, 0.0, side - 1.0);
+    texel = max(min(texel, side - 1.0), 0.0);
     return texelFetch(shadow_maps, ivec2(r.corner + texel), 0).x - r.at.z - dot(r.slope, texel + 0.5 - r.at.xy);
 }
 

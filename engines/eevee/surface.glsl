@@ -47,7 +47,8 @@ vec3 direct_light(gesso_surface s, layers material, vec3 point)
     int at = has_lamps ? list_word(int((cell.z * list_scale.w + cell.y) * list_scale.w + cell.x)) : -1;
     int last = at + (has_lamps ? list_word(at) : textureSize(lights, 0).y);
     do {
-        vec3 light = one_light(has_lamps ? list_word(++at) : ++at, s, material, point);
+        at++;
+        vec3 light = one_light(has_lamps ? list_word(min(at, last)) : at, s, material, point);
         sum += at <= last ? light : vec3(0.0);
     } while (at < last);
     return sum;

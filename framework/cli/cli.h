@@ -13,7 +13,8 @@ typedef struct {
     gesso_context *context;
     char **arguments; /* What follows the command, up to NULL. */
     unsigned argument_count;
-    char *profile, *engine, *frames, *layer;
+    char **profiles; /* One, if any. */
+    char *engine, *frames, *layer;
     char **settings, **outputs, **pixels;
     gboolean json, strict, list, preview;
 } invocation;

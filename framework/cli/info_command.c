@@ -42,7 +42,7 @@ static void print_scene(json_t *scene)
 int command_info(const invocation *call)
 {
     g_autoptr(gesso_profile) profile = NULL;
-    int status = stack_profile(call, call->profile, &profile);
+    int status = stack_profile(call, call->profiles ? *call->profiles : NULL, &profile);
     return status ? status
                   : report_print(call, report_parse(gesso_scene_json(profile, call->arguments[0])), print_scene);
 }

@@ -46,7 +46,7 @@ static void print_help(FILE *stream)
 static GOptionContext *make_parser(const command *chosen, invocation *call)
 {
     const GOptionEntry options[] = {
-        {"profile", 'p', 0, G_OPTION_ARG_FILENAME, &call->profile, "A shipped profile's name, or a YAML file",
+        {"profile", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->profiles, "A shipped profile's name, or a YAML file",
          "PROFILE"},
         {"engine", 'e', 0, G_OPTION_ARG_FILENAME, &call->engine, "The engine, in place of the profile's", "ENGINE"},
         {"set", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->settings, "Set a profile key to a YAML value", "KEY=VALUE"},
@@ -87,6 +87,8 @@ static int parse_and_run(const command *chosen, invocation *call, int argc, char
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(parser, &argc, &argv, &error))
         return terminal_usage("%s", error->message);
+    if (call->profiles && call->profiles[1])
+        return terminal_usage("-p takes one profile, which may name others in `extends`");
     call->argument_count = call->arguments ? g_strv_length(call->arguments) : 0;
     if (call->argument_count < chosen->least || call->argument_count > chosen->most)
         return terminal_usage("expected: gesso %s %s", chosen->name, chosen->arguments);
@@ -107,7 +109,7 @@ static int run(const command *chosen, int argc, char **argv)
     g_strfreev(call.outputs);
     g_strfreev(call.pixels);
     g_free(call.layer);
-    g_free(call.profile);
+    g_strfreev(call.profiles);
     g_free(call.engine);
     g_free(call.frames);
     if (fflush(stdout) == 0 && !ferror(stdout))

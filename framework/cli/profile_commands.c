@@ -24,7 +24,7 @@ static int run_job(const invocation *call, bool (*run)(const gesso_profile *prof
     if (!call->outputs)
         return terminal_usage("expected -o OUTPUT");
     g_autoptr(gesso_profile) profile = NULL;
-    int status = stack_profile(call, call->profile, &profile);
+    int status = stack_profile(call, call->profiles ? *call->profiles : NULL, &profile);
     gesso_job job = {(const char *const *)call->arguments, call->frames, (const char *const *)call->outputs};
     return status != EXIT_SUCCESS || run(profile, &job) ? status : terminal_failure(call->context);
 }

@@ -29,6 +29,19 @@ static bool pixels_in(const layered_image *input, rect region, imbuf **pixels, G
            (*pixels = imbuf_crop(input->color, rect_move(region, -input->region.x0, -input->region.y0), error));
 }
 
+/* A picture with no alpha, such as a matte in a file of its own, masks by its grey. */
+static bool mask_in(const layered_image *input, rect region, imbuf **mask, GError **error)
+{
+    if (!pixels_in(input, region, mask, error))
+        return false;
+    for (int y = 0; input && !input->has_alpha && y < rect_height(region); y++) {
+        float *pixel = imbuf_row(*mask, (size_t)y);
+        for (int x = 0; x < rect_width(region); x++, pixel += 4)
+            pixel[3] = (pixel[0] + pixel[1] + pixel[2]) / 3;
+    }
+    return true;
+}
+
 static bool read_file(step *self, GError **error)
 {
     self->image = self->files->read(self->files->user, self->node, error);
@@ -78,7 +91,7 @@ static bool grade(step *self, GError **error)
         add_grade(&chain, &self->node->keys, self->graph->space);
     else
         display_add_curves(&chain, &self->node->keys.curves);
-    if (!pixels_in(self->inputs[COMP_MASK], self->image->region, &mask, error))
+    if (!mask_in(self->inputs[COMP_MASK], self->image->region, &mask, error))
         return false;
     imbuf_grade(self->image->color, &chain, mask);
     return true;
@@ -93,7 +106,7 @@ static bool mix(step *self, GError **error)
     g_autoptr(imbuf) other = NULL, mask = NULL;
     self->image->has_alpha |= blend == IMBUF_MIX && (second->has_alpha || !rect_equal(second->region, region));
     if (!layered_crop(self->image, region, error) || !pixels_in(second, region, &other, error) ||
-        !pixels_in(self->inputs[COMP_MASK], region, &mask, error))
+        !mask_in(self->inputs[COMP_MASK], region, &mask, error))
         return false;
     imbuf_mix(self->image->color, other, blend, (float)keys->factor.number, mask);
     return true;

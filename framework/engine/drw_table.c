@@ -391,7 +391,7 @@ static uint32_t draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given
     if (!shadows)
         g_hash_table_insert(frame->engine->shadows, atlas, shadows = drw_shadows_new(atlas));
     return drw_shadows_update(shadows, frame->engine->canvas, (vec3){desc.origin[0], desc.origin[1], desc.origin[2]},
-                              desc.ignored, views, &frame->error);
+                              desc.flags & GESSO_SHADOWS_THROUGH_GLASS, views, &frame->error);
 }
 
 static void draw_background(gesso_frame *frame, gesso_background which)

@@ -124,7 +124,9 @@ static unsigned what_it_reads(const graph_node *node)
         return READS_FIRST_TEXEL | READS_TANGENTS;
     if (node->kind == NODE_GLSL || geometry == GEOMETRY_SECOND_UV)
         return READS_FIRST_TEXEL | READS_SECOND_UV;
-    return node->kind == NODE_VERTEX_COLOR || geometry == GEOMETRY_UV ? READS_FIRST_TEXEL : 0;
+    if (geometry == GEOMETRY_UV)
+        return READS_FIRST_TEXEL | READS_UV;
+    return node->kind == NODE_VERTEX_COLOR ? READS_FIRST_TEXEL : 0;
 }
 
 static void write_node(compiler *self, int index, int place)
@@ -192,6 +194,26 @@ static char *write_opacity(compiler *self)
     return keep(self, g_string_free(self->body, false));
 }
 
+static bool is_clear(const material_graph *graph)
+{
+    const graph_link *passed = &graph->surface[SURFACE_TRANSMISSION], *metal = &graph->surface[SURFACE_METALLIC];
+    return passed->node == GRAPH_CONSTANT && passed->value[0] >= 1 && metal->node == GRAPH_CONSTANT &&
+           metal->value[0] <= 0;
+}
+
+static char *write_glass(compiler *self)
+{
+    const graph_link *surface = self->graph->surface;
+    start_function(self, "float gesso_opacity");
+    g_autofree char *alpha = read_link(self, &surface[SURFACE_ALPHA], SOCKET_FLOAT, HERE);
+    g_autofree char *passed = read_link(self, &surface[SURFACE_TRANSMISSION], SOCKET_FLOAT, HERE);
+    g_autofree char *metal = read_link(self, &surface[SURFACE_METALLIC], SOCKET_FLOAT, HERE);
+    g_string_append_printf(
+        self->body, "    vec3 v = clamp(vec3(%s, %s, %s), 0.0, 1.0);\n    return v.x * (1.0 - v.y * (1.0 - v.z));\n}\n",
+        alpha, passed, metal);
+    return keep(self, g_string_free(self->body, false));
+}
+
 static void set_code(const compiler *self, const char *text, struct drw_code *code)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
@@ -224,9 +246,11 @@ bool graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_
     drw_material *material = &result->material;
     *result =
         (compiled_graph){.material = {sees_through ? graph->opacity : DRW_OPAQUE, .features = graph_features(graph)}};
-    const char *texts[] = {[DRW_SURFACE_CODE] =
-                               engine_flags & GESSO_ENGINE_MATERIALS ? write_surface(&self, material->features) : NULL,
-                           NULL};
+    const char *texts[DRW_CODE_PARTS] = {0};
+    if (engine_flags & GESSO_ENGINE_MATERIALS)
+        texts[DRW_SURFACE_CODE] = write_surface(&self, material->features);
+    if (texts[DRW_SURFACE_CODE] && material->features & GESSO_MATERIAL_TRANSMISSION && !is_clear(graph))
+        texts[DRW_GLASS_CODE] = write_glass(&self);
     if (material->opacity != DRW_OPAQUE)
         texts[DRW_OPACITY_CODE] = write_opacity(&self);
 

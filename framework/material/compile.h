@@ -5,7 +5,7 @@
 #include "framework/material/graph.h"
 
 /* What it reads of meshes. */
-enum { READS_FIRST_TEXEL = 1 << 0, READS_SECOND_UV = 1 << 1, READS_TANGENTS = 1 << 2 };
+enum { READS_FIRST_TEXEL = 1 << 0, READS_SECOND_UV = 1 << 1, READS_TANGENTS = 1 << 2, READS_UV = 1 << 3 };
 
 typedef struct {
     drw_material material;                       /* Its images are left to be found, */

@@ -106,8 +106,10 @@ static void set_base(const builder *self, bool with_vertex_colors)
         base = graph_math(graph, MATH_MULTIPLY, base, graph_add(graph, &painted, WHOLE));
         alpha = graph_math(graph, MATH_MULTIPLY, alpha, graph_add(graph, &painted, ALPHA));
     }
-    graph->surface[material->unlit ? SURFACE_EMISSION : SURFACE_BASE_COLOR] = base;
-    graph->unlit = material->unlit;
+    graph->surface[SURFACE_BASE_COLOR] = base;
+    if (material->unlit)
+        graph->surface[SURFACE_EMISSION] = base;
+    graph->unlit = graph->gives_no_light = material->unlit;
     if (material->alpha != MATERIAL_OPAQUE)
         graph_set_alpha(graph, alpha, material->alpha == MATERIAL_MASK ? MAX(material->alpha_cutoff, 0) : -1);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { PRINCIPLED = NODE_KINDS, EMISSION, TYPES };
-enum { MOST_KEYS = 24, MOST_STOPS = 32, MOST_CHOICES = 32 };
+enum { MOST_KEYS = 24, MOST_STOPS = 32, MOST_CHOICES = 32, MOST_STEPS = 512 };
 
 typedef struct {
     node_map nodes;
@@ -48,26 +48,54 @@ static bool read_choice(entry *self, const char *key, const char *const *choices
     return fine;
 }
 
+/* Narrows a colour or a vector to the number that a letter names. */
+static bool pick_channel(const char *letter, graph_link *link)
+{
+    const char *letters = "rgbxyz", *found = strlen(letter) == 1 ? strchr(letters, *letter) : NULL;
+    int index = found ? (int)(found - letters) % 3 : 0;
+    if (found && link->type != SOCKET_FLOAT)
+        *link = link->node == GRAPH_CONSTANT ? graph_float(link->value[index])
+                                             : (graph_link){link->node, SOCKET_FLOAT, index};
+    return found != NULL;
+}
+
+/* By its name or, failing that, the first that has channels, and then `*rest` is left for one of those. */
+static int find_output(const node_output *outputs, char ***rest)
+{
+    for (int i = 0; **rest && outputs[i].name; i++)
+        if (strcmp(outputs[i].name, **rest) == 0)
+            return ++*rest, i;
+    for (int i = 0; **rest && outputs[i].name; i++)
+        if (outputs[i].type != SOCKET_FLOAT)
+            return i;
+    return 0;
+}
+
+/* NODE, then an output, a channel or both. A node's own name may have dots. */
 static bool follow_link(const entry *self, const tree *value, graph_link *link)
 {
-    const char *dot = tree_get(self->from->nodes.map, value->text) ? NULL : strrchr(value->text, '.');
-    g_autofree char *name = dot ? g_strndup(value->text, (size_t)(dot - value->text)) : g_strdup(value->text);
+    g_autofree char *name = g_strdup(value->text);
+    for (int i = 0; i < 2 && !tree_get(self->from->nodes.map, name) && strchr(name, '.'); i++)
+        *strrchr(name, '.') = 0;
     const graph_node *found = node_map_follow(&self->from->nodes, value, name, self->error);
     if (!found)
         return false;
     if (found->kind >= NODE_KINDS)
         return tree_fail(value, self->error, "'%s' is a surface, which nothing can link to", name);
-    const char *outputs[MOST_CHOICES] = {0};
+    const node_output *outputs = node_types[found->kind].outputs;
+    const char *suffix = value->text + strlen(name);
+    g_auto(GStrv) parts = g_strsplit(suffix + (*suffix == '.'), ".", 0);
+    char **rest = parts;
+    int output = find_output(outputs, &rest);
     graph_node node = *found;
-    for (int i = 0; (outputs[i] = node_types[node.kind].outputs[i].name); i++) {
-        if (dot && strcmp(outputs[i], dot + 1) != 0)
-            continue;
-        node.mode = node.kind == NODE_GEOMETRY ? i : node.mode;
-        *link = graph_add(self->from->graph, &node, i);
+    node.mode = node.kind == NODE_GEOMETRY ? output : node.mode;
+    *link = graph_add(self->from->graph, &node, output);
+    if (!*rest || (!rest[1] && outputs[output].type != SOCKET_FLOAT && pick_channel(*rest, link)))
         return true;
-    }
-    g_autofree char *all = g_strjoinv(", ", (char **)outputs);
-    return tree_fail(value, self->error, "'%s' is no output: those of '%s' are %s", value->text, name, all);
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (int i = 0; outputs[i].name; i++)
+        g_string_append_printf(all, "%s%s", i ? ", " : "", outputs[i].name);
+    return tree_fail(value, self->error, "'%s' is no output: those of '%s' are %s", value->text, name, all->str);
 }
 
 /* A number, a list of two or three, a swatch, or the name of a node or of its output. */
@@ -97,9 +125,10 @@ static bool read_input(entry *self, const char *key, socket_type type, graph_lin
     if (value && !read_link(self, value, link))
         return false;
     return type != SOCKET_FLOAT || link->type == SOCKET_FLOAT ||
-           tree_fail(value, self->error, "%s.%s needs one number, and gets a %s: link to a single channel, such as .%s",
-                     self->map->key, key, link->type == SOCKET_COLOR ? "colour" : "vector",
-                     link->type == SOCKET_COLOR ? "r" : "x");
+           tree_fail(
+               value, self->error, "%s.%s needs one number, and gets a %s: link to a single channel, such as %s.%s",
+               self->map->key, key, link->type == SOCKET_COLOR ? "colour" : "vector",
+               value->text && value->text[0] != '#' ? value->text : "NODE", link->type == SOCKET_COLOR ? "r" : "x");
 }
 
 static bool read_inputs(entry *self, const node_input *inputs, graph_link *links)
@@ -207,6 +236,8 @@ static bool read_surface(entry *self, bool unlit)
     self->from->surface = self->map;
     graph->unlit = unlit;
     surface[SURFACE_EMISSION] = graph_float(unlit);
+    if (unlit)
+        surface[SURFACE_BASE_COLOR] = graph_float(0);
     tree *cutoff = field(self, "alpha_cutoff");
     setting least = {.number = -1};
     if (!(unlit ? read_input(self, "color", SOCKET_COLOR, &surface[SURFACE_EMISSION]) &&
@@ -251,6 +282,9 @@ material_graph *graph_from_yaml(tree *nodes, const color_working *space, GError 
     reader self = {{nodes, build, &self}, graph, space, NULL, memory};
     bool fine =
         node_map_build(&self.nodes, error) &&
+        (graph->nodes->len <= MOST_STEPS ||
+         tree_fail(nodes, error, "graph '%s' has more than %d nodes, with one for each stop of a ramp", nodes->key,
+                   MOST_STEPS)) &&
         (self.surface || tree_fail(nodes, error, "graph '%s' needs a node of type principled or emission", nodes->key));
     return fine ? g_steal_pointer(&graph) : NULL;
 }

@@ -48,6 +48,7 @@ typedef struct {
     graph_link surface[SURFACE_INPUTS];
     drw_opacity opacity;
     bool unlit;
+    bool gives_no_light; /* Its emission is only for the eye. */
 } material_graph;
 
 /* A default surface. */

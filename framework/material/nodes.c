@@ -30,6 +30,11 @@ static double divide(double a, double b)
     return b != 0 ? a / b : 0;
 }
 
+static double power(double a, double b)
+{
+    return a > 0 || (a < 0 && b == floor(b)) ? pow(a, b) : b == 0;
+}
+
 static double saturate(double a)
 {
     return fmin(fmax(a, 0), 1);
@@ -46,7 +51,7 @@ static double saturate(double a)
     X("maximum", "max($0, $1)", fmax(a, b))                                                                            \
     X("at_least", "step($1, $0)", a >= b)                                                                              \
     X("less_than", "1.0 - step($1, $0)", a < b)                                                                        \
-    X("power", "gesso_power($0, $1)", a > 0 ? pow(a, b) : 0)                                                           \
+    X("power", "gesso_power($0, $1)", power(a, b))                                                                     \
     X("modulo", "$0 - $1 * floor(gesso_divide($0, $1))", a - b * floor(divide(a, b)))                                  \
     X("clamp", "min(max($0, $1), $2)", fmin(fmax(a, b), c))                                                            \
     X("absolute", "abs($0)", fabs(a))                                                                                  \

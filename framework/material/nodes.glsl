@@ -19,14 +19,15 @@ float gesso_divide(float a, float b)
     return b == 0.0 ? 0.0 : a / b;
 }
 
-vec3 gesso_power(vec3 a, vec3 b)
-{
-    return mix(vec3(0.0), pow(a, b), greaterThan(a, vec3(0.0)));
-}
-
 float gesso_power(float a, float b)
 {
-    return a > 0.0 ? pow(a, b) : 0.0;
+    float side = a > 0.0 ? 1.0 : 1.0 - 2.0 * mod(b, 2.0);
+    return a > 0.0 || (a < 0.0 && b == floor(b)) ? side * pow(abs(a), b) : float(b == 0.0);
+}
+
+vec3 gesso_power(vec3 a, vec3 b)
+{
+    return vec3(gesso_power(a.x, b.x), gesso_power(a.y, b.y), gesso_power(a.z, b.z));
 }
 
 vec4 gesso_with_length(vec3 v)

@@ -29,7 +29,8 @@ const char *nearest_name(const char *text, const char *const *names)
     const char *best = NULL;
     size_t least = G_MAXSIZE;
     for (; names && *names; names++) {
-        size_t distance = edit_distance(text, *names);
+        const char *last_word = strrchr(*names, '_');
+        size_t distance = last_word && strcmp(last_word + 1, text) == 0 ? 1 : edit_distance(text, *names);
         if (distance < least)
             least = distance, best = *names;
     }

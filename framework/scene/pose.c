@@ -49,6 +49,22 @@ static void add_values(const scene_channel *channel, size_t index, size_t count,
     }
 }
 
+bool scene_channel_varies(const scene_channel *channel)
+{
+    bool cubic = channel->interpolation == SCENE_CUBIC;
+    size_t per_key = channel->values.count / channel->times.count, per_value = per_key / (cubic ? 3 : 1);
+    for (size_t i = 0; channel->times.count > 1 && i < channel->values.count; i++) {
+        float value[4], steady[4] = {0};
+        scene_stream_get(&channel->values, i, value);
+        if (!cubic || i % per_key / per_value == 1) /* The others are tangents. */
+            scene_stream_get(&channel->values, i % per_key, steady);
+        for (size_t c = 0; c < channel->values.width; c++)
+            if (value[c] != steady[c])
+                return true;
+    }
+    return false;
+}
+
 /* The weights of two quaternions along the shorter arc between them. */
 static void slerp_weights(const scene_channel *channel, size_t key, double t, double weights[2])
 {

@@ -53,7 +53,8 @@ static float within(double value, double most)
 
 gesso_sample stage_sample(const stage *self, const gesso_hit *hit)
 {
-    static const surface_input wanted[] = {SURFACE_BASE_COLOR, SURFACE_EMISSION, SURFACE_METALLIC, SURFACE_ALPHA};
+    static const surface_input wanted[] = {SURFACE_BASE_COLOR, SURFACE_EMISSION, SURFACE_METALLIC, SURFACE_ALPHA,
+                                           SURFACE_TRANSMISSION};
     const drw_instance *instance = &self->instances[hit->instance];
     const material_graph *graph = self->materials->graphs->pdata[instance->material];
     bool opaque = self->materials->materials[instance->material].opacity == DRW_OPAQUE;
@@ -63,11 +64,12 @@ gesso_sample stage_sample(const stage *self, const gesso_hit *hit)
 
     gesso_sample sample = {.front = point.geometry[GEOMETRY_BACKFACING][0] == 0,
                            .metallic = within(values[2][0], 1),
+                           .transmission = within(values[4][0], 1),
                            .opacity = opaque ? 1 : within(values[3][0], 1)};
     for (int c = 0; c < 3; c++) {
         sample.face_normal[c] = (float)point.geometry[GEOMETRY_FACE_NORMAL][c];
-        sample.base_color[c] = graph->unlit ? 0 : within(values[0][c], 1);
-        sample.emission[c] = within(values[1][c], 65504);
+        sample.base_color[c] = within(values[0][c], 1);
+        sample.emission[c] = graph->gives_no_light ? 0 : within(values[1][c], 65504);
     }
     return sample;
 }

@@ -100,7 +100,7 @@ static bool *find_animated(const scene *source, const scene_animation *animation
     bool *moves = g_new0(bool, source->node_count);
     g_autofree bool *skins = g_new0(bool, source->skin_count);
     for (size_t i = 0; animation && i < animation->channel_count; i++)
-        moves[animation->channels[i].node] = true;
+        moves[animation->channels[i].node] |= scene_channel_varies(&animation->channels[i]);
     for (size_t i = 0; i < source->node_count; i++) {
         int node = source->order[i], parent = source->nodes[node].parent;
         moves[node] |= parent >= 0 && moves[parent];
@@ -142,6 +142,21 @@ static bool build_materials(stage *self, const profile_settings *settings, uint3
     return !(engine_flags &
              (GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE)) ||
            (self->materials = stage_materials_new(self->scene, settings, self->looks, uses, engine_flags, error));
+}
+
+static void warn_of_missing_uvs(stage *self)
+{
+    for (size_t i = 0; self->materials && i < self->placements->len; i++) {
+        const scene_placement *placement = placement_at(self, i);
+        int material = material_of(self, placement->primitive);
+        const tree *graph = looks_graph(self->looks, material);
+        if (graph && self->materials->reads[material] & READS_UV && !placement->primitive->uv[0].data) {
+            g_ptr_array_add(self->warnings,
+                            g_strdup_printf("%s: graph '%s' reads texture coordinates, and '%s' has none",
+                                            self->scene->path, graph->key, self->scene->nodes[placement->node].name));
+            return;
+        }
+    }
 }
 
 static drw_instance make_instance(const stage *self, const scene_placement *placement, drw_mesh *mesh)
@@ -233,6 +248,7 @@ stage *stage_new(const char *path, const profile_settings *settings, uint32_t en
     if (!populate(self, settings, engine_flags, error) || !build_materials(self, settings, engine_flags, error) ||
         !build_instances(self, error))
         return NULL;
+    warn_of_missing_uvs(self);
     name_mattes(self, settings->passes);
     return g_steal_pointer(&self);
 }

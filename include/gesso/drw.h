@@ -96,12 +96,16 @@ typedef struct gesso_texture_desc {
     bool from_floats;   /* For a format of halves: `pixels` are floats. */
 } gesso_texture_desc;
 
+enum {
+    GESSO_SHADOWS_THROUGH_GLASS = 1 << 0, /* A surface casts only for the light that it doesn't transmit. */
+};
+
 typedef struct gesso_shadows_desc {
     gesso_texture atlas; /* Of GESSO_DEPTH, from create_texture. */
     double origin[3];    /* The point in the world that the views' positions count from. It should not move. */
     const gesso_view *views;
     uint32_t view_count;
-    uint32_t ignored; /* Materials with one of these GESSO_MATERIAL_... cast none. */
+    uint32_t flags;
 } gesso_shadows_desc;
 
 typedef enum gesso_background {

@@ -64,12 +64,13 @@ typedef struct gesso_hit {
     float direction[3]; /* Of the ray that found it. */
 } gesso_hit;
 
-/* What the material is there at time 0, with its images much blurred. A GLSL node counts as grey. */
+/* What the material is there at time 0, with its images much blurred. A GLSL node counts as grey. glTF's unlit
+ * materials give no light, and count as diffuse. */
 typedef struct gesso_sample {
     float face_normal[3]; /* On the side that the ray came from, */
     bool front;           /* which is this one. */
     float base_color[3], emission[3];
-    float metallic, opacity;
+    float metallic, transmission, opacity;
 } gesso_sample;
 
 typedef struct gesso_scene {
