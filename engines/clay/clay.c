@@ -49,11 +49,11 @@ static const gesso_shader_desc shaders[] = {
     {0},
 };
 
-enum { SHARP, CIRCLES, OCCLUSION };
+enum { SHARP, CIRCLES, OCCLUSION = CIRCLES + 2 };
 
 static const gesso_framebuffer_desc framebuffers[] = {
     [SHARP] = {.name = "sharp", .attachments = {GESSO_RGBA16F}},
-    [CIRCLES] = DEFOCUS_FRAMEBUFFER,
+    [CIRCLES] = DEFOCUS_FRAMEBUFFERS,
     [OCCLUSION] = OCCLUSION_FRAMEBUFFERS,
     {0},
 };

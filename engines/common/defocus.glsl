@@ -15,6 +15,11 @@ ivec2 neighbour(vec2 offset)
     return clamp(ivec2(gl_FragCoord.xy + offset), ivec2(0), ivec2(gesso.size) - 1);
 }
 
+float circle(ivec2 pixel)
+{
+    return texelFetch(circles, pixel, 0).x * part;
+}
+
 // How clearly another circle belongs to something in front, from 0 to 1.
 float nearness(float own, float other)
 {
@@ -29,8 +34,8 @@ float widest_in_front(float own)
     int i = 0;
     do {
         vec2 offset = spiral(i, count);
-        offset *= length(offset) * reach * gesso.region.w;
-        float other = texelFetch(circles, neighbour(offset), 0).x;
+        offset *= length(offset) * part * reach * gesso.region.w;
+        float other = circle(neighbour(offset));
         widest = nearness(own, other) > 0.0 && 2.0 * abs(other) + 2.0 > length(offset) ? max(widest, abs(other)) : widest;
     } while (++i < count);
     return widest;
@@ -39,7 +44,7 @@ float widest_in_front(float own)
 void main()
 {
     vec4 center = texelFetch(sharp, ivec2(gl_FragCoord.xy), 0);
-    float own = texelFetch(circles, ivec2(gl_FragCoord.xy), 0).x, widest = widest_in_front(own);
+    float own = circle(ivec2(gl_FragCoord.xy)), widest = widest_in_front(own);
 
     vec4 front = vec4(0.0), around = center * 1e-3;
     float front_weight = 0.0, around_weight = 1e-3;
@@ -49,12 +54,12 @@ void main()
         float area = 2.0 * length(point) / float(dof_samples);
 
         ivec2 at = neighbour(point * abs(own));
-        float share = area * (1.0 - nearness(own, texelFetch(circles, at, 0).x));
+        float share = area * (1.0 - nearness(own, circle(at)));
         around += texelFetch(sharp, at, 0) * share;
         around_weight += share;
 
         at = neighbour(point * widest);
-        float other = texelFetch(circles, at, 0).x;
+        float other = circle(at);
         float cover = nearness(own, other) * clamp(abs(other) - length(point) * widest + 0.5, 0.0, 1.0);
         cover *= area * widest * widest / max(other * other, 1.0);
         front += texelFetch(sharp, at, 0) * cover;

@@ -1,11 +1,12 @@
-/* Depth of field, for any engine that declares these parameters and this framebuffer. */
+/* Depth of field, for any engine that declares these parameters and these two framebuffers. */
 #ifndef COMMON_DEFOCUS_H
 #define COMMON_DEFOCUS_H
 
 #include <gesso/drw.h>
 
-/* The widest blur's radius, as a fraction of the frame's height. */
-#define DEFOCUS_REACH 0.03F
+/* The widest blur's radius, as a fraction of the frame's height, and how far its two passes read. */
+#define DEFOCUS_WIDEST 0.03F
+#define DEFOCUS_REACH (1.25F * DEFOCUS_WIDEST)
 
 /* clang-format off */
 #define DEFOCUS_PARAMS \
@@ -13,7 +14,9 @@
      .help = "Blur what is out of focus, if the camera has an f_stop."}, \
     {.name = "dof_samples", .type = GESSO_INT, .initial = "32", .min = 4, .max = 1024, .help = "For each pixel."}
 
-#define DEFOCUS_FRAMEBUFFER {.name = "circles of confusion", .attachments = {GESSO_R32F}}
+#define DEFOCUS_FRAMEBUFFERS \
+    {.name = "circles of confusion", .attachments = {GESSO_R32F}}, \
+    {.name = "softened", .attachments = {GESSO_RGBA16F}}
 /* clang-format on */
 
 /* It starts as zeros. */

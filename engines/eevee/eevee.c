@@ -88,7 +88,7 @@ static const gesso_shader_desc shaders[] = {
     {0},
 };
 
-enum { SHADED, FOUND, BEHIND, SHARP, BRIGHT, GLOW, CIRCLES, OCCLUSION };
+enum { SHADED, FOUND, BEHIND, SHARP, BRIGHT, GLOW, CIRCLES, OCCLUSION = CIRCLES + 2 };
 
 static const gesso_framebuffer_desc framebuffers[] = {
     [SHADED] = {"shaded", {GESSO_RGBA16F, GESSO_RGBA16F, GESSO_RGBA16F, GESSO_RGBA16F}},
@@ -97,7 +97,7 @@ static const gesso_framebuffer_desc framebuffers[] = {
     [SHARP] = {"sharp", {GESSO_RGBA16F}},
     [BRIGHT] = {"bright", {GESSO_RGBA16F}, .scale = 0.5F, .mipmaps = true},
     [GLOW] = {"glow", {GESSO_RGBA16F}, .scale = 0.5F},
-    [CIRCLES] = DEFOCUS_FRAMEBUFFER,
+    [CIRCLES] = DEFOCUS_FRAMEBUFFERS,
     [OCCLUSION] = OCCLUSION_FRAMEBUFFERS,
     {0},
 };

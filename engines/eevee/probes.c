@@ -4,7 +4,7 @@
 
 #define MOST_SKY 0.25F /* That a node in a room sees. */
 
-enum { SHADOW_RAYS = 6 };
+enum { TEXEL_RAYS = 4, SHADOW_RAYS = 2 };
 
 static void find_objects(probes *self, const context *ctx)
 {
@@ -65,21 +65,28 @@ typedef struct {
     map_tile tile;
 } capture;
 
+static vec light_from(const capture *self, vec direction, uint32_t *random)
+{
+    ray_hit hit;
+    if (!rays_cast(self->scene, self->center, direction, self->center[3] < 0 ? NO_OBJECT : (uint32_t)self->center[3],
+                   random, &hit))
+        return (vec){0, 0, 0, 1};
+    vec direct = rays_direct_light(self->scene, &hit, SHADOW_RAYS, random);
+    return direct + bounce_at(self->baked, self->world, &hit, random);
+}
+
 static void capture_rows(void *data, size_t first, size_t end)
 {
+    static const float offsets[TEXEL_RAYS][2] = {{-0.2F, -0.6F}, {0.6F, -0.2F}, {0.2F, 0.6F}, {-0.6F, 0.2F}};
     const capture *self = data;
-    uint32_t ignored = self->center[3] < 0 ? NO_OBJECT : (uint32_t)self->center[3];
     for (size_t y = first; y < end; y++) {
         uint32_t random = (uint32_t)y * 2654435769U;
         for (int x = 0; x < self->tile.side; x++) {
-            ray_hit hit;
-            vec light = {0, 0, 0, 1};
-            if (rays_cast(self->scene, self->center, map_direction(self->tile, (float)x, (float)y), ignored, &random,
-                          &hit)) {
-                light = rays_direct_light(self->scene, &hit, SHADOW_RAYS, &random);
-                light += bounce_at(self->baked, self->world, &hit, &random);
-            }
-            self->tile.texels[y * ATLAS_WIDTH + (size_t)x] = light;
+            vec sum = {0};
+            for (int i = 0; i < TEXEL_RAYS; i++)
+                sum += light_from(self, map_direction(self->tile, (float)x + offsets[i][0], (float)y + offsets[i][1]),
+                                  &random);
+            self->tile.texels[y * ATLAS_WIDTH + (size_t)x] = sum / TEXEL_RAYS;
         }
     }
 }

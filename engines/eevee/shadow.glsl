@@ -13,6 +13,7 @@ struct receiver {
     float slack;  // What lies further behind that plane is another surface.
     float blur;   // The penumbra's radius in texels, for each unit by which a caster's depth is greater.
     float widest;
+    mat2x3 disc;  // From an offset across the ray to one in the tile, and what that is to be divided by, less 1.
 };
 
 // The filter is centred above the surface, by so many texels, so that in a corner it lies more on the caster.
@@ -42,7 +43,7 @@ receiver under_sun(int light, vec3 direction, float side, float radius, vec3 poi
     } while (offset.w == 0.0 && field < 12 && max(abs(at.x - 0.5 * side), abs(at.y - 0.5 * side)) > inner);
     float blur = -radius * scale.x / scale.y;
     return receiver(scale.zw, at, normal.xy * (scale.y / (scale.x * max(-normal.z, STEEPEST))),
-                    -(bias + 1.0) * scale.y / (scale.x * max(-normal.z, STEEPEST)), blur, min(0.5 * blur * (1.0 - at.z), side / 16.0));
+                    -(bias + 1.0) * scale.y / (scale.x * max(-normal.z, STEEPEST)), blur, min(0.5 * blur * (1.0 - at.z), side / 16.0), mat2x3(1.0));
 }
 
 // `point` counts from the lamp.
@@ -61,10 +62,13 @@ receiver under_lamp(int light, vec3 direction, float side, float zoom, float rad
     normal *= axes;
     float inverse = 1.0 / max(point.z, 1e-9), lifted = max(-dot(normal, point), STEEPEST * point.z + 1e-12);
     float offset = max(lifted + (LIFT - bias) * texel, 0.25 * lifted);  // From the lamp to the plane.
-return receiver(vec2(tile - row * tiles.y, row) * side,
+    mat3 ray = basis_around(point * inversesqrt(dot(point, point) + 1e-30));
+    vec3 lean = vec3(point.xy * inverse, 1.0 - 1.0 / scale);
+    return receiver(vec2(tile - row * tiles.y, row) * side,
                     vec3(point.xy * (scale * inverse) + 0.5 * side, tiles.z * inverse * lifted / offset + tiles.w),
                     normal.xy * (-tiles.z / (offset * scale)), tiles.z * inverse * (bias + 1.0) * texel / offset,
-                    scale * radius / tiles.z, min(2.0 * scale * radius * inverse, side / 6.0));
+                    scale * radius / tiles.z, min(scale * min(2.0 * radius * inverse, 0.28), side / 6.0),
+                    mat2x3(ray[0] - lean * ray[0].z, ray[1] - lean * ray[1].z));
 }
 
 // By how much the caster in a texel is nearer than the receiver's plane there.
@@ -91,6 +95,13 @@ float hard_shadow(receiver r, float side)
     return clamp(1.1 - 1.3 * dark / votes, 0.0, 1.0);
 }
 
+// The radius of the penumbra of what lies at an offset across the ray. That is the same on each face of a lamp's cube.
+float penumbra_at(receiver r, float side, vec2 offset)
+{
+    vec3 moved = r.disc * offset + vec3(0.0, 0.0, 1.0);
+    return caster_lead(r, side, floor(r.at.xy + moved.xy / moved.z)) * r.blur * moved.z;
+}
+
 // Fernando, "Percentage-Closer Soft Shadows", 2005, on a golden spiral that Jimenez's gradient noise turns.
 float soft_shadow(receiver r, float side, float hard)
 {
@@ -100,7 +111,7 @@ float soft_shadow(receiver r, float side, float hard)
     vec2 direction = vec2(cos(2.0 * GESSO_PI * noise), sin(2.0 * GESSO_PI * noise)), found = vec2(0.0, 1e-6);
     float i = 0.0;
     do {
-        float apart = r.widest * i / searches, radius = caster_lead(r, side, floor(r.at.xy + direction * apart)) * r.blur;
+        float apart = r.widest * i / searches, radius = penumbra_at(r, side, direction * apart);
         found += radius > 0.7 * apart ? vec2(radius, 1.0) : vec2(0.0);
         direction = golden_angle * direction;
     } while (++i < searches && r.widest > 1.0);
@@ -109,7 +120,7 @@ float soft_shadow(receiver r, float side, float hard)
     i = 0.0;
     do {
         float apart = radius * sqrt((i + fract(noise * 7.0)) / float(shadow_samples));
-        lit += float(caster_lead(r, side, floor(r.at.xy + direction * apart)) * r.blur <= 0.25 * apart);
+        lit += float(penumbra_at(r, side, direction * apart) <= 0.25 * apart);
         direction = golden_angle * direction;
     } while (++i < float(shadow_samples) && radius > 1.0);
     return mix(hard, lit / i, clamp(radius - 1.0, 0.0, 1.0));

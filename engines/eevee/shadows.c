@@ -43,7 +43,7 @@ static void place_lamp(layout *self, light *lamp)
     uint32_t tiles = lamp_tiles(lamp);
     float side = (float)self->side,
           cosine = tiles == 1 ? least(-lamp->cone_offset / lamp->cone_scale, 0.9999F) : sqrtf(0.5F);
-    float guard = GUARD + (lamp->color[3] > 0 ? side / 6 : 0); /* The widest penumbra, as shadow.glsl has it. */
+    float guard = GUARD + (lamp->color[3] > 0 ? side / 6 : 0); /* For the widest penumbra of shadow.glsl. */
     float zoom = (side / 2 - guard) * cosine / sqrtf(1 - cosine * cosine);
     float far = least(light_range(lamp), 1e9F), near = clamp(lamp->color[3], least(1e-3F, 1e-4F * far), far / 2);
     lamp->shadow_side = side;
