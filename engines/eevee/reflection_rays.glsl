@@ -55,7 +55,9 @@ void main()
     } while (wanted && (far > 1.0 ? ++i < steps + 1.0 : left > 0.0));
 
     vec2 found = start.xy + whole.xy * far, border = min(found, gesso.size - found) / gesso.size.y;
-    ivec2 texel = ivec2(clamp(found, vec2(0.0), gesso.size - 1.0));
+    // A ray that went behind an outline takes the colour inside it, which anti-aliasing has not mixed.
+    vec2 inwards = whole.xy * (clamp(0.25 * lead / pixel_size, 0.0, 2.0) / (length(whole.xy) + 1e-6));
+    ivec2 texel = ivec2(clamp(found + inwards, vec2(0.0), gesso.size - 1.0));
     vec4 light = texelFetch(shaded, texel, 0);
     float sure = clamp(2.0 - lead / (0.05 * gesso.size.y * pixel_size), 0.0, 1.0) * clamp(25.0 * min(border.x, border.y), 0.0, 1.0);
     sure *= step(3.0, length(found - gl_FragCoord.xy));
