@@ -126,6 +126,35 @@ static void describe(gl_device *gl)
                                        has_control ? "(p)\n" : "vec4((p).xy, 2.0 * (p).z - (p).w, (p).w)\n", NULL);
 }
 
+/*
+ * Mesa sets no sampler for a buffer's slot, and llvmpipe compiles a program again if what was left there differs, as it
+ * would between the first frame and the second. So one empty draw leaves the usual sampler in all of them.
+ */
+static void settle_samplers(gl_device *gl)
+{
+    enum { SLOTS = 12 };
+    drw_device *device = &gl->base;
+    g_autofree char *log = NULL,
+                    *vertex = g_strconcat(device->glsl_prelude, "void main() { gl_Position = vec4(0.0); }", NULL);
+    g_autofree char *fragment = g_strdup_printf("%slayout(binding = %d) uniform sampler2D slots[%d];\n"
+                                                "void main() { gl_FragDepth = float(textureSize(slots[%d], 0).x); }",
+                                                device->glsl_prelude, DRW_VIEW_SLOT + 1, SLOTS, SLOTS - 1);
+    drw_draw draw = {.bindings.program =
+                         gl_program_new(device, (const char *[DRW_STAGES]){vertex, [DRW_FRAGMENT] = fragment}, &log),
+                     .target.depth = drw_texture_new(device, GESSO_DEPTH, 1, 1),
+                     .commands = &(drw_command){.count = 3, .placement_count = 1},
+                     .command_count = 1};
+    drw_texture *image = drw_texture_new(device, GESSO_R8, 1, 1);
+    for (int i = 1; i <= SLOTS; i++)
+        draw.bindings.samplers[DRW_VIEW_SLOT + i] = (drw_sampler){image, .flags = GESSO_NEAREST};
+    if (draw.bindings.program) {
+        gl_draw(device, &draw);
+        gl_program_free(device, draw.bindings.program);
+    }
+    drw_texture_free(device, image);
+    drw_target_free(device, &draw.target);
+}
+
 static drw_device *open_dialect(bool es, int index, GError **error)
 {
     EGLDeviceEXT devices[MAX_DEVICES];
@@ -141,6 +170,8 @@ static drw_device *open_dialect(bool es, int index, GError **error)
             gl->base.abilities = find_abilities(es);
             gl_state_init(gl);
             describe(gl);
+            if (gl->base.software)
+                settle_samplers(gl);
             return &gl->base;
         }
         eglDestroyContext(gl->display, gl->context);
