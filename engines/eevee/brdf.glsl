@@ -103,7 +103,7 @@ layers make_layers(gesso_surface s, gesso_material m)
     float unreflected = max(1.0 - reflected, 0.0), transmission = clamp(m.transmission, 0.0, 1.0);
     self.diffuse = color * (left * (1.0 - metallic) * (1.0 - transmission) * min(1.0 - strongest, unreflected / (largest(color) + 1e-6)));
     self.transmitted = color * (left * (1.0 - metallic) * transmission * unreflected);
-return self;
+    return self;
 }
 
 // Of an irradiance of 1.

@@ -24,20 +24,27 @@ static void find_objects(probes *self, const context *ctx)
     }
 }
 
+/* In cubic cells. What is smaller than a cubic metre, and than an eighth of the scene, is a hollow in some object. */
+static float least_room(const grid *baked)
+{
+    return least(1 / (baked->cell * baked->cell * baked->cell), (float)baked->count / 8);
+}
+
 /* High in the middle of a large room that has no probe yet. */
 static float merit(const probes *self, const grid *baked, size_t index)
 {
     const grid_node *node = &baked->nodes[index];
-    float product = 1, sky = 0;
+    float product = 1, volume = 1, sky = 0;
     for (int face = 0; face < FACES; face += 2) {
         float span = node->views[face] + node->views[face + 1];
         product *= span > 2 && span < INFINITY ? node->views[face] * node->views[face + 1] / span : 0;
+        volume *= span;
         sky += (node->faces[face][3] + node->faces[face + 1][3]) / FACES;
     }
     for (const probe *other = self->all; other < self->all + self->count; other++)
         if (other->center[3] < 0 && box_distance(other->room, grid_position(baked, index)) == 0)
             return 0;
-    return node->buried || sky > MOST_SKY ? 0 : product;
+    return node->buried || sky > MOST_SKY || volume < least_room(baked) ? 0 : product;
 }
 
 static bool find_room(probes *self, const grid *baked)
