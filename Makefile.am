@@ -37,7 +37,7 @@ libcore_la_SOURCES = \
 	drw/visibility.h drw/world.c drw/world.h \
 	drw/cpu/depth.c drw/cpu/depth.h drw/cpu/gather.c drw/cpu/raster.c drw/cpu/see_through.c drw/cpu/see_through.h \
 	drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
-	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/resources.c \
+	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/programs.c drw/gl/resources.c \
 	framework/api/comp.c framework/api/context.c framework/api/context.h framework/api/convert.c \
 	framework/api/host_report.c framework/api/job.c framework/api/job.h framework/api/matte.c framework/api/profile.c \
 	framework/api/profile.h framework/api/render.c framework/api/scene_report.c \

@@ -145,6 +145,9 @@ struct drw_backend {
     void (*buffer_write)(drw_device *device, drw_buffer *buffer, size_t offset, size_t size, const void *data);
     void (*buffer_free)(drw_device *device, drw_buffer *buffer);
 
+    /* Says that program_new will be asked for this, so that it may start on another thread. */
+    void (*program_expect)(drw_device *device, const char *const sources[DRW_STAGES]);
+
     /* Stages that it lacks are NULL. On failure `log` gets the compiler's, which the caller frees. */
     drw_program *(*program_new)(drw_device *device, const char *const sources[DRW_STAGES], char **log);
     void (*program_free)(drw_device *device, drw_program *program);

@@ -84,6 +84,12 @@ static bool select_batch(drw_call *call, drw_canvas *canvas, GError **error)
                         (drw_variant){.run = DRW_RUN_ON_FRAGMENTS}, &covered, error);
 }
 
+static drw_variant variant_of(const drw_canvas *canvas, const drw_batch *batch, drw_run run)
+{
+    return (drw_variant){
+        .run = run, .material = drw_material_of(canvas->world, drw_partition_member(batch->partition, batch->index))};
+}
+
 /* Draws over a batch's fragments in `found`: the canvas's `gathered`, or one of its veils. */
 static bool draw_fragments(drw_canvas *canvas, drw_target target, const drw_batch *batch, const drw_target *found,
                            drw_run run, GError **error)
@@ -104,11 +110,9 @@ static bool draw_fragments(drw_canvas *canvas, drw_target target, const drw_batc
     samplers[DRW_SLOT_MORE_FRAGMENTS].texture = canvas->gathered.colors[DRW_MORE_FRAGMENTS];
     samplers[DRW_SLOT_LOSSES].texture = found->colors[is_veil ? 1 : DRW_LOSSES];
     samplers[DRW_SLOT_BATCHES].texels = batch->partition->batch_of_instance;
-    drw_variant variant = {
-        .run = run, .material = drw_material_of(canvas->world, drw_partition_member(batch->partition, batch->index))};
     return rect_is_empty(call.draw.scissor) ||
            ((run != DRW_RUN_RESOLVED_BATCH || select_batch(&call, canvas, error)) &&
-            drw_call_run(&call, canvas, batch->shader, variant, batch->inputs, error));
+            drw_call_run(&call, canvas, batch->shader, variant_of(canvas, batch, run), batch->inputs, error));
 }
 
 static bool shade_fragments(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error)
@@ -118,6 +122,14 @@ static bool shade_fragments(drw_canvas *canvas, const drw_pass *pass, const drw_
     for (int i = 0; fine && i < canvas->veils_used; i++)
         fine = draw_fragments(canvas, pass->target, batch, &canvas->veils[i], run, error);
     return fine;
+}
+
+bool drw_expect_batch(const drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, bool start)
+{
+    return batch->kind == GESSO_SHADER_SURFACE && drw_pass_is_resolved(canvas, pass) &&
+           !rect_is_empty(batch_pixels(canvas, batch, false)) &&
+           drw_shader_expect(batch->shader, variant_of(canvas, batch, DRW_RUN_RESOLVED_BATCH), &canvas->desc.shape,
+                             batch->inputs, start);
 }
 
 bool drw_draw_on_surfaces(drw_canvas *canvas, drw_target target, const drw_batch *batch, GError **error)

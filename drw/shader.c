@@ -20,7 +20,7 @@ GESSO_EMBED(resolve_frag, "drw/shaders/resolve.frag");
 struct drw_shader {
     drw_device *device;
     const gesso_shader_desc *desc;
-    GHashTable *programs; /* By their definitions. */
+    GHashTable *programs; /* By their definitions. One that is only expected is NULL. */
     uint8_t *block;
     size_t block_size;
 };
@@ -93,7 +93,8 @@ void drw_shader_free(drw_shader *shader)
     void *program;
     g_hash_table_iter_init(&programs, shader->programs);
     while (g_hash_table_iter_next(&programs, NULL, &program))
-        shader->device->backend->program_free(shader->device, program);
+        if (program)
+            shader->device->backend->program_free(shader->device, program);
     g_hash_table_unref(shader->programs);
     g_free(shader->block);
     g_free(shader);
@@ -211,6 +212,20 @@ static drw_program *build_program(const drw_shader *shader, drw_variant variant,
                     explained);
     }
     return program;
+}
+
+bool drw_shader_expect(drw_shader *shader, drw_variant variant, const drw_shape *shape, const drw_input *inputs,
+                       bool start)
+{
+    g_autofree char *definitions = write_definitions(shader->desc, variant, shape, inputs);
+    if (g_hash_table_contains(shader->programs, definitions))
+        return false;
+    g_autoptr(GPtrArray) files = g_ptr_array_new(), sources = g_ptr_array_new_with_free_func(g_free);
+    for (drw_stage stage = 0; start && stage < DRW_STAGES; stage++)
+        g_ptr_array_add(sources, write_stage(shader, variant, stage, shape, definitions, files));
+    if (start)
+        shader->device->backend->program_expect(shader->device, (const char *const *)sources->pdata);
+    return g_hash_table_insert(shader->programs, g_steal_pointer(&definitions), NULL);
 }
 
 static void bind_inputs(drw_shader *shader, const drw_input *inputs, drw_bindings *bindings)

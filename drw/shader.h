@@ -60,6 +60,10 @@ typedef struct {
 drw_shader *drw_shader_new(drw_device *device, const gesso_shader_desc *desc);
 void drw_shader_free(drw_shader *shader);
 
+/* Returns whether a program is news to the shader. If so, `start` has it compiled while others draw. */
+bool drw_shader_expect(drw_shader *shader, drw_variant variant, const drw_shape *shape, const drw_input *inputs,
+                       bool start);
+
 /* Sets the program and the shader's inputs in `bindings`, which then holds until the next call for this shader. */
 bool drw_shader_bind(drw_shader *shader, drw_variant variant, const drw_shape *shape, const drw_input *inputs,
                      drw_bindings *bindings, GError **error);

@@ -75,7 +75,15 @@ static void gl_enter(drw_device *device)
     eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context);
 }
 
-static void gl_leave(drw_device *device)
+bool gl_enter_second_context(gl_device *gl)
+{
+    eglBindAPI(dialects[gl->es].api);
+    if (!gl->second_context)
+        gl->second_context = eglCreateContext(gl->display, EGL_NO_CONFIG_KHR, gl->context, dialects[gl->es].attributes);
+    return gl->second_context && eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->second_context);
+}
+
+void gl_leave(drw_device *device)
 {
     eglMakeCurrent(((gl_device *)device)->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
 }
@@ -201,8 +209,11 @@ static drw_device *gles_open(int index, GError **error)
 static void gl_close(drw_device *device)
 {
     gl_device *gl = (gl_device *)device;
+    gl_programs_clear(gl);
     gl_state_clear(gl);
     gl_leave(device);
+    if (gl->second_context)
+        eglDestroyContext(gl->display, gl->second_context);
     eglDestroyContext(gl->display, gl->context);
     g_free(device->name);
     g_free(device->driver);
@@ -224,8 +235,8 @@ static bool gl_check(drw_device *device, GError **error)
     .close = gl_close, .enter = gl_enter, .leave = gl_leave, .check = gl_check, .texture_new = gl_texture_new,         \
     .texture_free = gl_texture_free, .texture_write = gl_texture_write, .texture_read = gl_texture_read,               \
     .texture_reduce = gl_texture_reduce, .buffer_new = gl_buffer_new, .buffer_write = gl_buffer_write,                 \
-    .buffer_free = gl_buffer_free, .program_new = gl_program_new, .program_free = gl_program_free, .clear = gl_clear,  \
-    .draw = gl_draw, .dispatch = gl_dispatch
+    .buffer_free = gl_buffer_free, .program_expect = gl_program_expect, .program_new = gl_program_new,                 \
+    .program_free = gl_program_free, .clear = gl_clear, .draw = gl_draw, .dispatch = gl_dispatch
 
 const drw_backend gl_backend = {.name = "gl", .open = gl_open, SHARED_FUNCTIONS};
 const drw_backend gles_backend = {.name = "gles", .open = gles_open, SHARED_FUNCTIONS};

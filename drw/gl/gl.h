@@ -35,7 +35,9 @@ typedef struct {
     drw_device base;
     bool es;
     EGLDisplay display;
-    EGLContext context;
+    EGLContext context, second_context; /* The second is the linker's. */
+    GThreadPool *linker;
+    GHashTable *orders;       /* What it was given, by a digest of the sources. */
     GHashTable *framebuffers; /* By the bytes of a drw_target. */
     GLuint samplers[512];     /* By their flags, once they are used. */
     GLuint blocks[2], placements, mesh_array, empty_array;
@@ -44,6 +46,10 @@ typedef struct {
 
 /* Textures are bound here while they are made, so that the units of the cache stay as they are. */
 enum { GL_SCRATCH_UNIT = GL_TEXTURE0 + DRW_MAX_SAMPLERS };
+
+/* context.c */
+bool gl_enter_second_context(gl_device *gl);
+void gl_leave(drw_device *device);
 
 /* resources.c */
 GLenum gl_internal_format(gesso_format format);
@@ -56,8 +62,12 @@ void gl_texture_reduce(drw_device *device, drw_texture *texture);
 drw_buffer *gl_buffer_new(drw_device *device, const drw_buffer *desc, const void *data);
 void gl_buffer_write(drw_device *device, drw_buffer *buffer, size_t offset, size_t size, const void *data);
 void gl_buffer_free(drw_device *device, drw_buffer *buffer);
+
+/* programs.c */
+void gl_program_expect(drw_device *device, const char *const sources[DRW_STAGES]);
 drw_program *gl_program_new(drw_device *device, const char *const sources[DRW_STAGES], char **log);
 void gl_program_free(drw_device *device, drw_program *program);
+void gl_programs_clear(gl_device *gl);
 
 /* draw.c */
 void gl_state_init(gl_device *gl);

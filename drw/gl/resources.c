@@ -1,4 +1,4 @@
-/* Textures, buffers and programs. */
+/* Textures and buffers. */
 #include "drw/gl/gl.h"
 
 #include "base/halves.h"
@@ -149,47 +149,4 @@ void gl_buffer_free(drw_device *device, drw_buffer *buffer)
     glDeleteTextures(1, &own->texel_view);
     glDeleteBuffers(1, &own->name);
     g_free(own);
-}
-
-static bool attach_stage(GLuint program, GLenum stage, const char *source, char *log, GLsizei log_size)
-{
-    GLuint shader = glCreateShader(stage);
-    GLint compiled;
-    glShaderSource(shader, 1, &source, NULL);
-    glCompileShader(shader);
-    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    glGetShaderInfoLog(shader, log_size, NULL, log);
-    glAttachShader(program, shader);
-    glDeleteShader(shader);
-    return compiled;
-}
-
-drw_program *gl_program_new(drw_device *device G_GNUC_UNUSED, const char *const sources[DRW_STAGES], char **log)
-{
-    static const GLenum stages[] = {GL_VERTEX_SHADER, GL_GEOMETRY_SHADER, GL_FRAGMENT_SHADER, GL_COMPUTE_SHADER};
-    char text[4096];
-    GLuint name = glCreateProgram();
-    GLint fine = true;
-    for (int stage = 0; stage < DRW_STAGES && fine; stage++)
-        fine = !sources[stage] || attach_stage(name, stages[stage], sources[stage], text, sizeof text);
-    if (fine) {
-        glLinkProgram(name);
-        glGetProgramiv(name, GL_LINK_STATUS, &fine);
-        glGetProgramInfoLog(name, sizeof text, NULL, text);
-    }
-    if (!fine) {
-        glDeleteProgram(name);
-        *log = g_strdup(text);
-        return NULL;
-    }
-    drw_program *program = g_new(drw_program, 1);
-    program->name = name;
-    return program;
-}
-
-/* OpenGL keeps a program that is in use, and its name, until another replaces it, so the cache stays true. */
-void gl_program_free(drw_device *device G_GNUC_UNUSED, drw_program *program)
-{
-    glDeleteProgram(program->name);
-    g_free(program);
 }

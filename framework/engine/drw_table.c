@@ -327,7 +327,13 @@ static void draw_batches(gesso_frame *frame, const batch_list *list, uint32_t fi
         return;
     shader_inputs inputs;
     drw_batch drawn = {list->partition, first, shader->shader, shader->desc.kind, state, inputs.values};
-    for (; drawn.index < end; drawn.index++)
+    /* The first new program is needed at once. The others compile meanwhile. */
+    for (bool any = false; end - first > 1 && drawn.index < end; drawn.index++) {
+        if (!frame_inputs(frame, shader, given, list, drawn.index, &inputs))
+            return;
+        any |= drw_expect_batch(canvas, frame->pass, &drawn, any);
+    }
+    for (drawn.index = first; drawn.index < end; drawn.index++)
         if (!frame_inputs(frame, shader, given, list, drawn.index, &inputs) ||
             !drw_draw_batch(canvas, frame->pass, &drawn, &frame->error))
             return;

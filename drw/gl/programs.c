@@ -1,0 +1,120 @@
+/* Links programs: when they are needed, or ahead of that on a thread with a context of its own. */
+#include "drw/gl/gl.h"
+
+typedef struct {
+    char *sources[DRW_STAGES];
+    drw_program *program;
+    GAsyncQueue *done; /* Gets the order itself. */
+} order;
+
+static bool attach_stage(GLuint program, GLenum stage, const char *source, char *log, GLsizei log_size)
+{
+    GLuint shader = glCreateShader(stage);
+    GLint compiled;
+    glShaderSource(shader, 1, &source, NULL);
+    glCompileShader(shader);
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    glGetShaderInfoLog(shader, log_size, NULL, log);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+    return compiled;
+}
+
+static drw_program *link_program(const char *const sources[DRW_STAGES], char **log)
+{
+    static const GLenum stages[] = {GL_VERTEX_SHADER, GL_GEOMETRY_SHADER, GL_FRAGMENT_SHADER, GL_COMPUTE_SHADER};
+    char text[4096];
+    GLuint name = glCreateProgram();
+    GLint fine = true;
+    for (int stage = 0; stage < DRW_STAGES && fine; stage++)
+        fine = !sources[stage] || attach_stage(name, stages[stage], sources[stage], text, sizeof text);
+    if (fine) {
+        glLinkProgram(name);
+        glGetProgramiv(name, GL_LINK_STATUS, &fine);
+        glGetProgramInfoLog(name, sizeof text, NULL, text);
+    }
+    if (!fine) {
+        glDeleteProgram(name);
+        *log = g_strdup(text);
+        return NULL;
+    }
+    drw_program *program = g_new(drw_program, 1);
+    program->name = name;
+    return program;
+}
+
+static char *digest(const char *const sources[DRW_STAGES])
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+    for (int stage = 0; stage < DRW_STAGES; stage++)
+        g_checksum_update(sum, (const guchar *)(sources[stage] ? sources[stage] : "-"), -1);
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+static void fill_order(void *data, void *device)
+{
+    order *self = data;
+    if (gl_enter_second_context(device)) {
+        g_autofree char *log = NULL;
+        self->program = link_program((const char *const *)self->sources, &log);
+        glFinish();
+        gl_leave(device);
+    }
+    g_async_queue_push(self->done, self);
+}
+
+static void free_order(void *data)
+{
+    order *self = data;
+    for (int stage = 0; stage < DRW_STAGES; stage++)
+        g_free(self->sources[stage]);
+    g_async_queue_unref(self->done);
+    g_free(self->program);
+    g_free(self);
+}
+
+/* A GPU's driver has threads of its own for this. */
+void gl_program_expect(drw_device *device, const char *const sources[DRW_STAGES])
+{
+    gl_device *gl = (gl_device *)device;
+    g_autofree char *key = digest(sources);
+    if (!device->software || (gl->orders && g_hash_table_contains(gl->orders, key)))
+        return;
+    if (!gl->orders) {
+        gl->orders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_order);
+        gl->linker = g_thread_pool_new(fill_order, gl, 1, true, NULL);
+    }
+    order *self = g_memdup2(&(order){.done = g_async_queue_new()}, sizeof *self);
+    for (int stage = 0; stage < DRW_STAGES; stage++)
+        self->sources[stage] = g_strdup(sources[stage]);
+    g_hash_table_insert(gl->orders, g_steal_pointer(&key), self);
+    g_thread_pool_push(gl->linker, self, NULL);
+}
+
+drw_program *gl_program_new(drw_device *device, const char *const sources[DRW_STAGES], char **log)
+{
+    GHashTable *orders = ((gl_device *)device)->orders;
+    g_autofree char *key = orders ? digest(sources) : NULL;
+    order *ahead = key ? g_hash_table_lookup(orders, key) : NULL;
+    drw_program *program = NULL;
+    if (ahead) {
+        g_async_queue_pop(ahead->done);
+        program = g_steal_pointer(&ahead->program);
+        g_hash_table_remove(orders, key);
+    }
+    return program ? program : link_program(sources, log);
+}
+
+void gl_programs_clear(gl_device *gl)
+{
+    if (gl->linker)
+        g_thread_pool_free(gl->linker, true, true);
+    g_clear_pointer(&gl->orders, g_hash_table_unref);
+}
+
+/* OpenGL keeps a program that is in use, and its name, until another replaces it, so the cache stays true. */
+void gl_program_free(drw_device *device G_GNUC_UNUSED, drw_program *program)
+{
+    glDeleteProgram(program->name);
+    g_free(program);
+}
