@@ -18,7 +18,7 @@ static const gesso_shader_desc blur_shader = {
                                        {"circles", GESSO_IMAGE, GESSO_NEAREST},
                                        {"reach", GESSO_FLOAT},
                                        {"dof_samples", GESSO_INT},
-                                       {"part", GESSO_FLOAT},
+                                       {"fills", GESSO_BOOL},
                                        {0}},
 };
 
@@ -38,14 +38,13 @@ void defocus_draw(defocus *self, const gesso_drw *drw, gesso_frame *frame, uint3
                          GESSO_INPUTS({"prepass", .texture = drw->prepass_depth(frame)}, reach));
     drw->unbind_framebuffer(frame);
 
-    /* A small blur fills the gaps between the samples of the large one. The squares of their parts add up to 1. */
     const gesso_input circles = {"circles", .texture = drw->attachment(frame, framebuffer, 0)};
     drw->bind_framebuffer(frame, framebuffer + 1, 0);
     drw->draw_fullscreen(
         frame, self->blur, 0,
-        GESSO_INPUTS({"sharp", .texture = sharp}, {"part", GESSO_FLOAT, &(float){0.28F}}, circles, reach));
+        GESSO_INPUTS({"sharp", .texture = sharp}, {"fills", GESSO_BOOL, &(int32_t){1}}, circles, reach));
     drw->unbind_framebuffer(frame);
     drw->draw_fullscreen(frame, self->blur, 0,
                          GESSO_INPUTS({"sharp", .texture = drw->attachment(frame, framebuffer + 1, 0)},
-                                      {"part", GESSO_FLOAT, &(float){0.96F}}, circles, reach));
+                                      {"fills", GESSO_BOOL, &(int32_t){0}}, circles, reach));
 }

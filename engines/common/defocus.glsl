@@ -15,9 +15,11 @@ ivec2 neighbour(vec2 offset)
     return clamp(ivec2(gl_FragCoord.xy + offset), ivec2(0), ivec2(gesso.size) - 1);
 }
 
-float circle(ivec2 pixel)
+// A large circle has gaps between its samples. A first pass `fills` those, and the second is that much smaller.
+float radius_of(float circle)
 {
-    return texelFetch(circles, pixel, 0).x * part;
+    float gap = max(0.3 * abs(circle) - 1.5, 0.0);
+    return fills ? gap : abs(circle) - 0.2 * gap;
 }
 
 // How clearly another circle belongs to something in front, from 0 to 1.
@@ -34,9 +36,9 @@ float widest_in_front(float own)
     int i = 0;
     do {
         vec2 offset = spiral(i, count);
-        offset *= length(offset) * part * reach * gesso.region.w;
-        float other = circle(neighbour(offset));
-        widest = nearness(own, other) > 0.0 && 2.0 * abs(other) + 2.0 > length(offset) ? max(widest, abs(other)) : widest;
+        offset *= length(offset) * radius_of(reach * gesso.region.w);
+        float other = texelFetch(circles, neighbour(offset), 0).x;
+        widest = nearness(own, other) > 0.0 && 2.0 * radius_of(other) + 2.0 > length(offset) ? max(widest, radius_of(other)) : widest;
     } while (++i < count);
     return widest;
 }
@@ -44,7 +46,7 @@ float widest_in_front(float own)
 void main()
 {
     vec4 center = texelFetch(sharp, ivec2(gl_FragCoord.xy), 0);
-    float own = circle(ivec2(gl_FragCoord.xy)), widest = widest_in_front(own);
+    float own = texelFetch(circles, ivec2(gl_FragCoord.xy), 0).x, widest = widest_in_front(own);
 
     vec4 front = vec4(0.0), around = center * 1e-3;
     float front_weight = 0.0, around_weight = 1e-3;
@@ -53,19 +55,19 @@ void main()
         vec2 point = spiral(i, dof_samples);
         float area = 2.0 * length(point) / float(dof_samples);
 
-        ivec2 at = neighbour(point * abs(own));
-        float share = area * (1.0 - nearness(own, circle(at)));
+        ivec2 at = neighbour(point * radius_of(own));
+        float share = area * (1.0 - nearness(own, texelFetch(circles, at, 0).x));
         around += texelFetch(sharp, at, 0) * share;
         around_weight += share;
 
         at = neighbour(point * widest);
-        float other = circle(at);
-        float cover = nearness(own, other) * clamp(abs(other) - length(point) * widest + 0.5, 0.0, 1.0);
-        cover *= area * widest * widest / max(other * other, 1.0);
+        float other = texelFetch(circles, at, 0).x;
+        float cover = nearness(own, other) * clamp(radius_of(other) - length(point) * widest + 0.5, 0.0, 1.0);
+        cover *= area * widest * widest / max(radius_of(other) * radius_of(other), 1.0);
         front += texelFetch(sharp, at, 0) * cover;
         front_weight += cover;
-    } while (++i < dof_samples && max(abs(own), widest) >= 0.5);
+    } while (++i < dof_samples && max(radius_of(own), widest) >= 0.5);
 
-    vec4 behind = abs(own) >= 0.5 ? around / around_weight : center;
+    vec4 behind = radius_of(own) >= 0.5 ? around / around_weight : center;
     color = widest >= 0.5 ? mix(behind, front / max(front_weight, 1e-6), min(front_weight, 1.0)) : behind;
 }

@@ -12,7 +12,7 @@
 #define DEFOCUS_PARAMS \
     {.name = "dof", .type = GESSO_BOOL, .initial = "true", \
      .help = "Blur what is out of focus, if the camera has an f_stop."}, \
-    {.name = "dof_samples", .type = GESSO_INT, .initial = "32", .min = 4, .max = 1024, .help = "For each pixel."}
+    {.name = "dof_samples", .type = GESSO_INT, .initial = "64", .min = 4, .max = 1024, .help = "For each pixel."}
 
 #define DEFOCUS_FRAMEBUFFERS \
     {.name = "circles of confusion", .attachments = {GESSO_R32F}}, \
