@@ -115,9 +115,14 @@ static bool draw_fragments(drw_canvas *canvas, drw_target target, const drw_batc
             drw_call_run(&call, canvas, batch->shader, variant_of(canvas, batch, run), batch->inputs, error));
 }
 
+static drw_run shading_run(const drw_batch *batch)
+{
+    return batch->partition->batch_count > 1 ? DRW_RUN_RESOLVED_BATCH : DRW_RUN_RESOLVED;
+}
+
 static bool shade_fragments(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error)
 {
-    drw_run run = batch->partition->batch_count > 1 ? DRW_RUN_RESOLVED_BATCH : DRW_RUN_RESOLVED;
+    drw_run run = shading_run(batch);
     bool fine = draw_fragments(canvas, pass->target, batch, &canvas->gathered, run, error);
     for (int i = 0; fine && i < canvas->veils_used; i++)
         fine = draw_fragments(canvas, pass->target, batch, &canvas->veils[i], run, error);
@@ -128,7 +133,7 @@ bool drw_expect_batch(const drw_canvas *canvas, const drw_pass *pass, const drw_
 {
     return batch->kind == GESSO_SHADER_SURFACE && drw_pass_is_resolved(canvas, pass) &&
            !rect_is_empty(batch_pixels(canvas, batch, false)) &&
-           drw_shader_expect(batch->shader, variant_of(canvas, batch, DRW_RUN_RESOLVED_BATCH), &canvas->desc.shape,
+           drw_shader_expect(batch->shader, variant_of(canvas, batch, shading_run(batch)), &canvas->desc.shape,
                              batch->inputs, start);
 }
 

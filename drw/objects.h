@@ -20,7 +20,7 @@ typedef struct {
     const drw_input *inputs;
 } drw_batch;
 
-/* As drw_shader_expect, for one of several batches that are about to be drawn. */
+/* As drw_shader_expect, for a batch that is about to be drawn. */
 bool drw_expect_batch(const drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, bool start);
 
 bool drw_draw_batch(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error);

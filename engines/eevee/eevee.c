@@ -127,6 +127,27 @@ static void destroy(void *instance)
     free(self->lights.all);
 }
 
+/* clang-format off */
+#define SURFACE_CONSTANTS(self) \
+    {"has_suns", GESSO_BOOL, &(self)->lights.has_suns}, \
+    {"has_lamps", GESSO_BOOL, &(self)->lights.has_lamps}, \
+    {"has_shadows", GESSO_BOOL, &(self)->lights.has_shadows}, \
+    {"has_soft_shadows", GESSO_BOOL, &(self)->lights.has_soft_shadows}, \
+    {"shadow_samples", GESSO_INT, &(self)->lights.shadow_samples}, \
+    {"has_grid", GESSO_BOOL, &(self)->ambient.has_grid}, \
+    {"probe_count", GESSO_INT, &(self)->ambient.probe_count}
+/* clang-format on */
+
+static void expect_programs(const eevee *self)
+{
+    const context *ctx = &self->ctx;
+    ctx->drw->expect(ctx->frame, SURFACE, GESSO_INPUTS(SURFACE_CONSTANTS(self)));
+    if (context_param(ctx, "reflections") != 0) {
+        ctx->drw->expect(ctx->frame, REFLECTION_RAYS, NULL);
+        ctx->drw->expect(ctx->frame, REFLECTION, NULL);
+    }
+}
+
 static void draw_surfaces(eevee *self, gesso_texture behind)
 {
     const gesso_drw *drw = self->ctx.drw;
@@ -137,16 +158,12 @@ static void draw_surfaces(eevee *self, gesso_texture behind)
     drw->draw_background(frame, GESSO_BACKGROUND_WORLD);
     drw->draw_batch_list(
         frame, drw->create_param_batches(frame, SURFACE, NULL), GESSO_DEPTH_TEST,
-        GESSO_INPUTS({"eye", GESSO_VEC3, &self->ctx.eye}, {"has_suns", GESSO_BOOL, &lit->has_suns},
-                     {"has_lamps", GESSO_BOOL, &lit->has_lamps}, {"has_shadows", GESSO_BOOL, &lit->has_shadows},
-                     {"has_soft_shadows", GESSO_BOOL, &lit->has_soft_shadows},
-                     {"shadow_samples", GESSO_INT, &lit->shadow_samples}, {"lights", .texture = lit->table},
+        GESSO_INPUTS(SURFACE_CONSTANTS(self), {"eye", GESSO_VEC3, &self->ctx.eye}, {"lights", .texture = lit->table},
                      {"light_lists", .texture = lit->lists}, {"list_origin", GESSO_VEC3, &lit->grid_origin},
                      {"list_scale", GESSO_VEC4, &lit->grid_scale}, {"shadow_maps", .texture = self->shadows.atlas},
                      {"atlas", .texture = around->atlas}, {"world_color", GESSO_VEC3, &around->world.color},
-                     {"world_turn", GESSO_VEC2, around->world.turn}, {"has_grid", GESSO_BOOL, &around->has_grid},
-                     {"grid", .texture = around->grid}, {"grid_origin", GESSO_VEC4, &around->grid_origin},
-                     {"probe_count", GESSO_INT, &around->probe_count}, {"probes", .texture = around->probes},
+                     {"world_turn", GESSO_VEC2, around->world.turn}, {"grid", .texture = around->grid},
+                     {"grid_origin", GESSO_VEC4, &around->grid_origin}, {"probes", .texture = around->probes},
                      {"occlusion", .texture = occluded}, {"prepass", .texture = drw->prepass_depth(frame)},
                      {"behind", .texture = behind}));
 }
@@ -244,6 +261,7 @@ static void view_realtime(void *instance, gesso_frame *frame)
     context *ctx = &self->ctx;
     if (context_begin(ctx, frame) && lights_read(&self->lights, ctx)) {
         ambient_update(&self->ambient, ctx);
+        expect_programs(self);
         shadows_update(&self->shadows, ctx, &self->lights);
         lights_upload(&self->lights, ctx);
         draw_through_lens(self, draw_behind_glass(self));

@@ -318,6 +318,17 @@ static bool check_draw(gesso_frame *frame, const gesso_shader_desc *shader, uint
     return true;
 }
 
+/* Unless `all`, the first new program is left to the draw that needs it at once. */
+static void expect_batches(gesso_frame *frame, const batch_list *list, const gesso_input *given, bool all)
+{
+    const engine_shader *shader = frame->engine->shaders->pdata[list->shader];
+    shader_inputs inputs;
+    drw_batch each = {list->partition, 0, shader->shader, shader->desc.kind, .inputs = inputs.values};
+    for (; each.index < list->batch_count && frame_constants(frame, shader, given, list, each.index, &inputs);
+         each.index++)
+        all |= drw_expect_batch(frame->engine->canvas, frame->pass, &each, all);
+}
+
 static void draw_batches(gesso_frame *frame, const batch_list *list, uint32_t first, uint32_t end, uint32_t state,
                          const gesso_input *given)
 {
@@ -327,13 +338,9 @@ static void draw_batches(gesso_frame *frame, const batch_list *list, uint32_t fi
         return;
     shader_inputs inputs;
     drw_batch drawn = {list->partition, first, shader->shader, shader->desc.kind, state, inputs.values};
-    /* The first new program is needed at once. The others compile meanwhile. */
-    for (bool any = false; end - first > 1 && drawn.index < end; drawn.index++) {
-        if (!frame_inputs(frame, shader, given, list, drawn.index, &inputs))
-            return;
-        any |= drw_expect_batch(canvas, frame->pass, &drawn, any);
-    }
-    for (drawn.index = first; drawn.index < end; drawn.index++)
+    if (end - first > 1)
+        expect_batches(frame, list, given, false);
+    for (; !frame->error && drawn.index < end; drawn.index++)
         if (!frame_inputs(frame, shader, given, list, drawn.index, &inputs) ||
             !drw_draw_batch(canvas, frame->pass, &drawn, &frame->error))
             return;
@@ -354,6 +361,21 @@ static void draw_batch_list(gesso_frame *frame, gesso_batch_list list, uint32_t 
     const handle *found = frame_begin(frame, __func__) ? frame_handle(frame, list.id, HANDLE_BATCH_LIST) : NULL;
     if (found)
         draw_batches(frame, found->object, 0, ((const batch_list *)found->object)->batch_count, state, inputs);
+}
+
+static void expect(gesso_frame *frame, uint32_t index, const gesso_input *given)
+{
+    const engine_shader *shader =
+        frame_begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_SURFACE, GESSO_SHADER_FULLSCREEN) : NULL;
+    shader_inputs inputs;
+    if (shader && shader->desc.kind == GESSO_SHADER_SURFACE) {
+        const handle *found = frame_handle(frame, create_batches(frame, index, SPLIT_BY_NOTHING).id, HANDLE_BATCH_LIST);
+        if (found)
+            expect_batches(frame, found->object, given, true);
+    } else if (shader && frame_constants(frame, shader, given, NULL, 0, &inputs)) {
+        drw_shader_expect(shader->shader, (drw_variant){.run = DRW_RUN_FULLSCREEN}, &frame->engine->canvas->desc.shape,
+                          inputs.values, true);
+    }
 }
 
 static void draw_depth(gesso_frame *frame)
@@ -469,6 +491,7 @@ const gesso_drw engine_drw_table = {
     .batch = batch,
     .draw_batch = draw_batch,
     .draw_batch_list = draw_batch_list,
+    .expect = expect,
     .draw_depth = draw_depth,
     .draw_shadows = draw_shadows,
     .draw_background = draw_background,

@@ -80,8 +80,9 @@ static bool read_all_given(gesso_frame *frame, const engine_shader *shader, cons
     return true;
 }
 
-bool frame_inputs(gesso_frame *frame, const engine_shader *shader, const gesso_input *given, const batch_list *list,
-                  uint32_t batch, shader_inputs *inputs)
+/* Only inputs that have all of `flags` need a value. */
+static bool read_inputs(gesso_frame *frame, const engine_shader *shader, const gesso_input *given,
+                        const batch_list *list, uint32_t batch, uint32_t flags, shader_inputs *inputs)
 {
     engine *self = frame->engine;
     memset(inputs->values, 0, sizeof inputs->values);
@@ -89,7 +90,7 @@ bool frame_inputs(gesso_frame *frame, const engine_shader *shader, const gesso_i
         return false;
     for (size_t i = 0; i < shader->input_count && !frame->error; i++) {
         drw_input *value = &inputs->values[i];
-        if (value->values || value->texture || value->buffer)
+        if (value->values || value->texture || value->buffer || flags & ~shader->desc.inputs[i].flags)
             continue;
         if (shader->params[i] < 0)
             return MISUSE(frame, "input '%s' of shader '%s' has no value, and no parameter has its name",
@@ -104,4 +105,16 @@ bool frame_inputs(gesso_frame *frame, const engine_shader *shader, const gesso_i
         }
     }
     return !frame->error;
+}
+
+bool frame_inputs(gesso_frame *frame, const engine_shader *shader, const gesso_input *given, const batch_list *list,
+                  uint32_t batch, shader_inputs *inputs)
+{
+    return read_inputs(frame, shader, given, list, batch, 0, inputs);
+}
+
+bool frame_constants(gesso_frame *frame, const engine_shader *shader, const gesso_input *given, const batch_list *list,
+                     uint32_t batch, shader_inputs *inputs)
+{
+    return read_inputs(frame, shader, given, list, batch, GESSO_CONSTANT, inputs);
 }

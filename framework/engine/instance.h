@@ -94,6 +94,10 @@ typedef struct {
 bool frame_inputs(gesso_frame *frame, const engine_shader *shader, const gesso_input *given, const batch_list *list,
                   uint32_t batch, shader_inputs *inputs);
 
+/* The same, for only those that choose the program. */
+bool frame_constants(gesso_frame *frame, const engine_shader *shader, const gesso_input *given, const batch_list *list,
+                     uint32_t batch, shader_inputs *inputs);
+
 /* images.c. The engine keeps the textures. `param` may be NULL, for a colour image of the host's. */
 drw_texture *engine_image(engine *self, const gesso_param *param, const setting *value, GError **error);
 

@@ -186,6 +186,10 @@ typedef struct gesso_drw {
     /* All batches of a list, in the order that changes programs and textures least. */
     void (*draw_batch_list)(gesso_frame *frame, gesso_batch_list list, uint32_t state, const gesso_input *inputs);
 
+    /* A hint, before other work, that a surface or full-screen shader will be drawn with these GESSO_CONSTANT inputs.
+     * Its programs may then compile meanwhile. */
+    void (*expect)(gesso_frame *frame, uint32_t shader, const gesso_input *constants);
+
     /* Writes the depth of all objects, and no colour. */
     void (*draw_depth)(gesso_frame *frame);
 
