@@ -266,3 +266,12 @@ TEST(every_device_path_lights_the_sample_models_alike)
             0, 0.002);
     }
 }
+
+TEST(an_error_in_a_program_that_was_linked_ahead_has_its_line)
+{
+    const char *message = failure(model_save(grey_wall(), "wall.glb"),
+                                  EEVEE "materials: {'*': {graph: g}}\ngraphs: {g: {out: {type: emission, color: it},\n"
+                                        "it: {type: glsl, code: 'return missing;'}}}");
+    CHECK_HAS(message, "missing");
+    CHECK_HAS(message, "test.profile:5");
+}
