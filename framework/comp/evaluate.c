@@ -35,7 +35,7 @@ static bool mask_in(const layered_image *input, rect region, imbuf **mask, GErro
     if (!pixels_in(input, region, mask, error))
         return false;
     for (int y = 0; input && !input->has_alpha && y < rect_height(region); y++) {
-        float *pixel = imbuf_row(*mask, (size_t)y);
+        float *pixel = imbuf_row(*mask, y);
         for (int x = 0; x < rect_width(region); x++, pixel += 4)
             pixel[3] = (pixel[0] + pixel[1] + pixel[2]) / 3;
     }
