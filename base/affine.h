@@ -21,6 +21,16 @@ static inline vec3 vec3_from_floats(const float *v)
     return (vec3){v[0], v[1], v[2]};
 }
 
+static inline vec3 vec3_from_doubles(const double *v)
+{
+    return (vec3){v[0], v[1], v[2]};
+}
+
+static inline void vec3_to_doubles(vec3 v, double *out)
+{
+    out[0] = v.x, out[1] = v.y, out[2] = v.z;
+}
+
 static inline void vec3_to_floats(vec3 v, float *out)
 {
     out[0] = (float)v.x;

@@ -45,11 +45,6 @@ double srgb_decode(double encoded)
     return encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);
 }
 
-double srgb_encode(double linear)
-{
-    return linear <= 0.0031308 ? linear * 12.92 : upper_branch(linear);
-}
-
 static void *build_tables(void *unused G_GNUC_UNUSED)
 {
     for (int code = 0; code < 256; code++) {

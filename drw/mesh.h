@@ -60,6 +60,12 @@ typedef struct {
     uint32_t first_vertex, first_index, first_attribute; /* Its place in a drw_world's buffers. */
 } drw_mesh;
 
+/* A vertex's texels, or NULL if the mesh has none. */
+static inline const drw_attributes *drw_mesh_attributes(const drw_mesh *mesh, size_t vertex)
+{
+    return mesh->attributes ? mesh->attributes + vertex * (size_t)mesh->attribute_texels : NULL;
+}
+
 /* The description has at least one element. */
 drw_mesh *drw_mesh_new(const drw_mesh_desc *desc);
 void drw_mesh_free(drw_mesh *mesh);

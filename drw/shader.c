@@ -195,17 +195,24 @@ static char *write_stage(const drw_shader *shader, drw_variant variant, drw_stag
     return g_string_free(text, false);
 }
 
+/* One text for each stage. */
+static GPtrArray *write_stages(const drw_shader *shader, drw_variant variant, const drw_shape *shape,
+                               const char *definitions, GPtrArray *files)
+{
+    GPtrArray *sources = g_ptr_array_new_with_free_func(g_free);
+    for (drw_stage stage = 0; stage < DRW_STAGES; stage++)
+        g_ptr_array_add(sources, write_stage(shader, variant, stage, shape, definitions, files));
+    return sources;
+}
+
 static drw_program *build_program(const drw_shader *shader, drw_variant variant, const drw_shape *shape,
                                   const char *definitions, GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autofree char *log = NULL;
-    char *sources[DRW_STAGES];
-    for (drw_stage stage = 0; stage < DRW_STAGES; stage++)
-        sources[stage] = write_stage(shader, variant, stage, shape, definitions, files);
-    drw_program *program = shader->device->backend->program_new(shader->device, (const char *const *)sources, &log);
-    for (drw_stage stage = 0; stage < DRW_STAGES; stage++)
-        g_free(sources[stage]);
+    g_autoptr(GPtrArray) sources = write_stages(shader, variant, shape, definitions, files);
+    drw_program *program =
+        shader->device->backend->program_new(shader->device, (const char *const *)sources->pdata, &log);
     if (!program) {
         g_autofree char *explained = glsl_explain(log, files);
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "shader '%s' does not compile: %s", shader->desc->name,
@@ -220,11 +227,11 @@ bool drw_shader_expect(drw_shader *shader, drw_variant variant, const drw_shape 
     g_autofree char *definitions = write_definitions(shader->desc, variant, shape, inputs);
     if (g_hash_table_contains(shader->programs, definitions))
         return false;
-    g_autoptr(GPtrArray) files = g_ptr_array_new(), sources = g_ptr_array_new_with_free_func(g_free);
-    for (drw_stage stage = 0; start && stage < DRW_STAGES; stage++)
-        g_ptr_array_add(sources, write_stage(shader, variant, stage, shape, definitions, files));
-    if (start)
+    if (start) {
+        g_autoptr(GPtrArray) files = g_ptr_array_new(),
+                             sources = write_stages(shader, variant, shape, definitions, files);
         shader->device->backend->program_expect(shader->device, (const char *const *)sources->pdata);
+    }
     return g_hash_table_insert(shader->programs, g_steal_pointer(&definitions), NULL);
 }
 

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "drw/cpu/depth.h"
 #include "drw/raster.h"
+#include "drw/visibility.h"
 
 /* Views are culled and drawn so many at a time, which bounds the memory of their spans. */
 enum { BATCH = 48 };
@@ -35,11 +36,6 @@ void drw_shadows_free(drw_shadows *self)
     g_free(self);
 }
 
-static bool has_shape_code(const drw_canvas *canvas)
-{
-    return canvas->desc.shape.position || canvas->desc.shape.coverage;
-}
-
 static bool is_tinted(const drw_world *world, uint32_t index)
 {
     return world->materials && drw_material_of(world, index)->code[DRW_GLASS_CODE].key;
@@ -49,7 +45,8 @@ static bool is_tinted(const drw_world *world, uint32_t index)
 static bool is_timed(const drw_canvas *canvas, uint32_t index)
 {
     const drw_instance *instance = &canvas->world->instances[index];
-    return has_shape_code(canvas) || (instance->animated && instance->mesh->sources) ||
+    return canvas->desc.shape.position || canvas->desc.shape.coverage ||
+           (instance->animated && instance->mesh->sources) ||
            ((drw_opacity_of(canvas->world, index) != DRW_OPAQUE || is_tinted(canvas->world, index)) &&
             drw_material_of(canvas->world, index)->timed);
 }
@@ -128,7 +125,7 @@ static bool draw_on_device(const update *self, drw_texture *atlas, const cpu_dep
 static uint32_t draw_batch(update *self, drw_texture *atlas, size_t count, GHashTable *drawn, GError **error)
 {
     const drw_canvas *canvas = self->canvas;
-    bool on_device = !canvas->device->software || canvas->desc.visibility_on_device || has_shape_code(canvas);
+    bool on_device = !drw_processor_may_raster(canvas);
     uint32_t stale = 0;
     parallel_for(count, 1, inspect, self);
     for (size_t i = 0; i < count; i++) {

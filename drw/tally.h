@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { DRW_MAX_RANKS = 16, DRW_MAX_TALLY = 24, DRW_MAX_FRESH = 32 };
+enum { DRW_MAX_TALLY = 24, DRW_MAX_FRESH = 32 };
 
 typedef struct {
     uint32_t id;

@@ -238,11 +238,17 @@ static bool find_on_device(drw_canvas *canvas, GError **error)
     return true;
 }
 
+bool drw_processor_may_raster(const drw_canvas *canvas)
+{
+    const drw_canvas_desc *desc = &canvas->desc;
+    return canvas->device->software && !desc->visibility_on_device && !desc->shape.position && !desc->shape.coverage;
+}
+
 void drw_plan_visibility(drw_canvas *canvas)
 {
     const drw_world *world = canvas->world;
     const drw_shape *shape = &canvas->desc.shape;
-    bool all = !canvas->device->software || canvas->desc.visibility_on_device || shape->position || shape->coverage;
+    bool all = !drw_processor_may_raster(canvas);
     canvas->on_device = all ? (rect){0, 0, canvas->desc.width, canvas->desc.height} : (rect){0};
     for (uint32_t i = 0; !all && i < world->instance_count; i++)
         if (!drw_is_plain(world, i))

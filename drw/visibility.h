@@ -4,6 +4,9 @@
 
 #include "drw/canvas.h"
 
+/* Whether the processor may rasterise what is plain, in place of the device. */
+bool drw_processor_may_raster(const drw_canvas *canvas);
+
 /* Decides which of the frame's pixels the device finds: all, unless it is software, and then those that need shaders.
  */
 void drw_plan_visibility(drw_canvas *canvas);

@@ -10,8 +10,7 @@ void cpu_see_through_place(cpu_see_through *self, const drw_mesh *mesh, const ui
     const drw_plain_opacity *rule = self->rule;
     vec3 planes[4] = {0};
     for (int i = 0; i < 3; i++) {
-        const drw_attributes *own =
-            mesh->attributes ? mesh->attributes + (size_t)indices[i] * (size_t)mesh->attribute_texels : NULL;
+        const drw_attributes *own = drw_mesh_attributes(mesh, indices[i]);
         const float *uv = own && rule->uv_set < mesh->attribute_texels ? own[rule->uv_set].uv : (const float[2]){0};
         const float(*rows)[3] = rule->uv_rows;
         const double values[] = {1, rows[0][0] * uv[0] + rows[0][1] * uv[1] + rows[0][2],

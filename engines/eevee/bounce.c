@@ -101,8 +101,7 @@ vec bounce_at(const grid *baked, const environment *world, const ray_hit *hit, u
 static void blur_along(baking *self, int axis)
 {
     const grid *target = self->grid;
-    size_t step = FACES * (axis > 0 ? (size_t)target->counts[0] : 1) * (axis > 1 ? (size_t)target->counts[1] : 1),
-           end = target->count * FACES;
+    size_t step = FACES * grid_stride(target, axis), end = target->count * FACES;
     for (size_t slot = 0; slot < end; slot++) {
         tally sum = self->tallies[slot];
         for (int back = 0; back < 2; back++) {

@@ -57,14 +57,14 @@ grid grid_new(const context *ctx)
     return self;
 }
 
-static size_t stride(const grid *self, int axis)
+size_t grid_stride(const grid *self, int axis)
 {
     return (axis > 0 ? (size_t)self->counts[0] : 1) * (axis > 1 ? (size_t)self->counts[1] : 1);
 }
 
 static int place(const grid *self, size_t node, int axis)
 {
-    return (int)((uint32_t)node / (uint32_t)stride(self, axis) % (uint32_t)self->counts[axis]);
+    return (int)((uint32_t)node / (uint32_t)grid_stride(self, axis) % (uint32_t)self->counts[axis]);
 }
 
 vec grid_position(const grid *self, size_t node)
@@ -78,7 +78,7 @@ const grid_node *grid_neighbour(const grid *self, size_t node, int face)
     int axis = face / 2;
     if (place(self, node, axis) == (face % 2 ? 0 : self->counts[axis] - 1))
         return NULL;
-    return &self->nodes[face % 2 ? node - stride(self, axis) : node + stride(self, axis)];
+    return &self->nodes[face % 2 ? node - grid_stride(self, axis) : node + grid_stride(self, axis)];
 }
 
 typedef struct {
@@ -162,7 +162,7 @@ static size_t nearest_node(const grid *self, vec at)
 {
     size_t node = 0;
     for (int axis = 0; axis < 3; axis++)
-        node += stride(self, axis) * (size_t)clamp(at[axis] + 0.5F, 0, (float)self->counts[axis] - 1);
+        node += grid_stride(self, axis) * (size_t)clamp(at[axis] + 0.5F, 0, (float)self->counts[axis] - 1);
     return node;
 }
 

@@ -35,6 +35,9 @@ grid grid_new(const context *ctx);
 /* Sets the views and the walls. */
 void grid_survey(grid *self, const context *ctx, const rays *scene);
 
+/* From a node to the next along an axis. */
+size_t grid_stride(const grid *self, int axis);
+
 vec grid_position(const grid *self, size_t node);
 
 /* The next node in one of the six directions, or NULL. */

@@ -418,7 +418,7 @@ static uint32_t draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given
     drw_shadows *shadows = g_hash_table_lookup(frame->engine->shadows, atlas);
     if (!shadows)
         g_hash_table_insert(frame->engine->shadows, atlas, shadows = drw_shadows_new(atlas));
-    return drw_shadows_update(shadows, frame->engine->canvas, (vec3){desc.origin[0], desc.origin[1], desc.origin[2]},
+    return drw_shadows_update(shadows, frame->engine->canvas, vec3_from_doubles(desc.origin),
                               desc.flags & GESSO_SHADOWS_THROUGH_GLASS, views, &frame->error);
 }
 

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-static vec3 as_vector(const double *v)
-{
-    return (vec3){v[0], v[1], v[2]};
-}
-
 static void random_of(const double cell[3], double out[3])
 {
     uint32_t v[3];
@@ -65,7 +60,7 @@ static void voronoi(const double (*in)[3], double out[4])
         random_of(cell, own);
         for (int i = 0; i < 3; i++)
             apart[i] = cell[i] + 0.5 + (own[i] - 0.5) * CLAMP(in[2][0], 0, 1) - in[0][i] * in[1][0];
-        double distance = vec3_length(as_vector(apart));
+        double distance = vec3_length(vec3_from_doubles(apart));
         if (distance < out[3])
             memcpy(out, (double[]){fmod(own[0] * 251, 1), fmod(own[1] * 251, 1), fmod(own[2] * 251, 1), distance},
                    sizeof(double[4]));
@@ -126,8 +121,9 @@ static void compute(const graph_node *node, const graph_point *point, const doub
         memcpy(out, node->kind == NODE_GLSL ? (const double[]){0.5, 0.5, 0.5, 1} : point->vertex_color,
                sizeof(double[4]));
     else if (node->kind == NODE_FRESNEL)
-        out[0] =
-            fresnel(fabs(vec3_dot(vec3_unit(as_vector(in[1])), as_vector(point->geometry[GEOMETRY_TO_EYE]))), in[0][0]);
+        out[0] = fresnel(
+            fabs(vec3_dot(vec3_unit(vec3_from_doubles(in[1])), vec3_from_doubles(point->geometry[GEOMETRY_TO_EYE]))),
+            in[0][0]);
     else if (node->kind == NODE_GEOMETRY && node->mode == GEOMETRY_RANDOM)
         random_of((const double[]){point->object, point->object, point->object}, out);
     else

@@ -5,11 +5,6 @@
 #define DEFAULT_FOV 30
 #define SENSOR_HEIGHT 0.024
 
-static vec3 vector_of(const setting *value)
-{
-    return (vec3){value->numbers[0], value->numbers[1], value->numbers[2]};
-}
-
 static double radians(double degrees)
 {
     return degrees * G_PI / 180;
@@ -25,7 +20,8 @@ static const box *subject(const stage *self, camera_memo *memo)
 
 static vec3 target(const stage *self, camera_memo *memo)
 {
-    return self->keys->camera.target.node ? vector_of(&self->keys->camera.target) : box_center(subject(self, memo));
+    return self->keys->camera.target.node ? vec3_from_doubles(self->keys->camera.target.numbers)
+                                          : box_center(subject(self, memo));
 }
 
 static double target_distance(const stage *self, camera_memo *memo, const affine *pose)
@@ -119,8 +115,9 @@ static double place(const stage *self, camera_memo *memo, drw_camera *camera)
         const affine *node = &self->pose->world[self->camera];
         camera->pose = affine_look(node->origin, vec3_scale(node->z, -1), node->y);
     } else if (keys->camera.position.node) {
-        vec3 position = vector_of(&keys->camera.position);
-        camera->pose = affine_look(position, vec3_sub(target(self, memo), position), vector_of(&keys->camera.up));
+        vec3 position = vec3_from_doubles(keys->camera.position.numbers);
+        camera->pose =
+            affine_look(position, vec3_sub(target(self, memo), position), vec3_from_doubles(keys->camera.up.numbers));
     } else {
         parallel = place_automatically(self, memo, camera);
     }

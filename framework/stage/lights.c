@@ -9,11 +9,6 @@ enum { ADDED = -1, STUDIO = -2 };
 
 #define RADIANS(degrees) ((degrees) * (G_PI / 180))
 
-static vec3 as_vector(const setting *value)
-{
-    return (vec3){value->numbers[0], value->numbers[1], value->numbers[2]};
-}
-
 static light_keys lay_over(light_keys base, const light_keys *edit)
 {
     if (edit->target.node || edit->direction.node)
@@ -95,14 +90,14 @@ void stage_pose_lights(stage *self)
         if (each->node == STUDIO)
             continue;
         const affine *pose = each->node >= 0 ? &self->pose->world[each->node] : NULL;
-        vec3 position = pose && !each->keys.position.node ? pose->origin : as_vector(&each->keys.position);
-        vec3 direction = each->keys.direction.node         ? as_vector(&each->keys.direction)
-                         : each->keys.target.node || !pose ? vec3_sub(as_vector(&each->keys.target), position)
-                                                           : vec3_scale(pose->z, -1);
+        vec3 position =
+            pose && !each->keys.position.node ? pose->origin : vec3_from_doubles(each->keys.position.numbers);
+        vec3 direction = each->keys.direction.node ? vec3_from_doubles(each->keys.direction.numbers)
+                         : each->keys.target.node || !pose
+                             ? vec3_sub(vec3_from_doubles(each->keys.target.numbers), position)
+                             : vec3_scale(pose->z, -1);
         vec3_to_floats(vec3_length(direction) > 0 ? vec3_unit(direction) : (vec3){0, -1, 0}, each->light.direction);
-        each->light.position[0] = position.x;
-        each->light.position[1] = position.y;
-        each->light.position[2] = position.z;
+        vec3_to_doubles(position, each->light.position);
     }
 }
 
@@ -112,7 +107,7 @@ double stage_light_at(const stage *self, vec3 point)
     for (unsigned i = 0; i < self->lights->len; i++) {
         const stage_light *each = &g_array_index(self->lights, stage_light, i);
         const gesso_light *light = &each->light;
-        vec3 apart = vec3_sub(point, (vec3){light->position[0], light->position[1], light->position[2]});
+        vec3 apart = vec3_sub(point, vec3_from_doubles(light->position));
         if (each->node >= 0)
             sum += MAX(light->color[0], MAX(light->color[1], light->color[2])) /
                    (light->kind == GESSO_DIRECTIONAL ? 1 : vec3_dot(apart, apart));

@@ -4,15 +4,9 @@
 
 #include <half.h>
 
-static void store(double out[3], vec3 v)
-{
-    out[0] = v.x, out[1] = v.y, out[2] = v.z;
-}
-
 static void add_attributes(graph_point *point, const drw_mesh *mesh, uint32_t vertex, double weight)
 {
-    const drw_attributes *own =
-        mesh->attributes ? mesh->attributes + (size_t)vertex * (size_t)mesh->attribute_texels : NULL;
+    const drw_attributes *own = drw_mesh_attributes(mesh, vertex);
     for (int set = 0; own && set < mesh->attribute_texels; set++)
         for (int i = 0; i < 2; i++)
             point->geometry[GEOMETRY_UV + set][i] += weight * own[set].uv[i];
@@ -37,11 +31,11 @@ static graph_point find_point(const drw_instance *instance, const gesso_hit *hit
     vec3 normal = vec3_unit(
         affine_direction(&turn, vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]))));
     bool back = vec3_dot(normal, to_eye) < 0;
-    store(point.geometry[GEOMETRY_POSITION], affine_point(&instance->world, local));
-    store(point.geometry[GEOMETRY_LOCAL], local);
-    store(point.geometry[GEOMETRY_NORMAL], vec3_scale(normal, back ? -1 : 1));
-    store(point.geometry[GEOMETRY_FACE_NORMAL], vec3_scale(normal, back ? -1 : 1));
-    store(point.geometry[GEOMETRY_TO_EYE], to_eye);
+    vec3_to_doubles(affine_point(&instance->world, local), point.geometry[GEOMETRY_POSITION]);
+    vec3_to_doubles(local, point.geometry[GEOMETRY_LOCAL]);
+    vec3_to_doubles(vec3_scale(normal, back ? -1 : 1), point.geometry[GEOMETRY_NORMAL]);
+    vec3_to_doubles(vec3_scale(normal, back ? -1 : 1), point.geometry[GEOMETRY_FACE_NORMAL]);
+    vec3_to_doubles(to_eye, point.geometry[GEOMETRY_TO_EYE]);
     point.geometry[GEOMETRY_BACKFACING][0] = back;
     return point;
 }
