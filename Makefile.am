@@ -115,17 +115,19 @@ gesso_LDFLAGS = -Wl,-rpath,\$$ORIGIN/`realpath -ms --relative-to='$(bindir)' '$(
 
 noinst_LTLIBRARIES += engines/common/libcommon.la
 engines_common_libcommon_la_SOURCES = \
-	engines/common/defocus.c engines/common/defocus.h engines/common/occlusion.c engines/common/occlusion.h
+	engines/common/cascades.c engines/common/cascades.h engines/common/context.c engines/common/context.h \
+	engines/common/defocus.c engines/common/defocus.h engines/common/matcaps.c engines/common/matcaps.h \
+	engines/common/occlusion.c engines/common/occlusion.h engines/common/vector.h
 engines_common_libcommon_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 common_shaders = \
-	engines/common/confusion.glsl engines/common/defocus.glsl engines/common/occlusion.glsl \
+	engines/common/confusion.glsl engines/common/defocus.glsl engines/common/matcap.glsl engines/common/occlusion.glsl \
 	engines/common/occlusion_blur.glsl engines/common/occlusion_lookup.glsl
 $(engines_common_libcommon_la_OBJECTS): $(common_shaders)
 
-plugin_LTLIBRARIES = engines/clay/clay.la engines/eevee/eevee.la
+plugin_LTLIBRARIES = engines/clay/clay.la engines/eevee/eevee.la engines/workbench/workbench.la
 
 engines_clay_clay_la_SOURCES = \
-	engines/clay/clay.c engines/clay/matcaps.c engines/clay/matcaps.h
+	engines/clay/clay.c
 engines_clay_clay_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_clay_clay_la_LDFLAGS = $(MODULE_LDFLAGS)
 engines_clay_clay_la_LIBADD = engines/common/libcommon.la -lm
@@ -135,11 +137,10 @@ $(engines_clay_clay_la_OBJECTS): $(clay_shaders) $(common_shaders)
 
 engines_eevee_eevee_la_SOURCES = \
 	engines/eevee/albedo_table.c engines/eevee/albedo_table.h engines/eevee/ambient.c engines/eevee/ambient.h \
-	engines/eevee/bounce.c engines/eevee/bounce.h engines/eevee/context.c engines/eevee/context.h \
-	engines/eevee/eevee.c engines/eevee/environment.c engines/eevee/environment.h engines/eevee/grid.c \
-	engines/eevee/grid.h engines/eevee/lights.c engines/eevee/lights.h engines/eevee/probes.c engines/eevee/probes.h \
-	engines/eevee/rays.c engines/eevee/rays.h engines/eevee/reflection_map.c engines/eevee/reflection_map.h \
-	engines/eevee/shadows.c engines/eevee/shadows.h engines/eevee/vector.h
+	engines/eevee/bounce.c engines/eevee/bounce.h engines/eevee/eevee.c engines/eevee/environment.c \
+	engines/eevee/environment.h engines/eevee/grid.c engines/eevee/grid.h engines/eevee/lights.c \
+	engines/eevee/lights.h engines/eevee/probes.c engines/eevee/probes.h engines/eevee/rays.c engines/eevee/rays.h \
+	engines/eevee/reflection_map.c engines/eevee/reflection_map.h engines/eevee/shadows.c engines/eevee/shadows.h
 engines_eevee_eevee_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_eevee_eevee_la_LDFLAGS = $(MODULE_LDFLAGS)
 engines_eevee_eevee_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
@@ -148,7 +149,17 @@ eevee_shaders = \
 	engines/eevee/reflection_rays.glsl engines/eevee/shadow.glsl engines/eevee/surface.glsl
 $(engines_eevee_eevee_la_OBJECTS): $(eevee_shaders) $(common_shaders)
 
-dist_plugin_DATA = plugins.d/clay.yaml plugins.d/eevee.yaml
+engines_workbench_workbench_la_SOURCES = \
+	engines/workbench/key_light.c engines/workbench/key_light.h engines/workbench/workbench.c
+engines_workbench_workbench_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+engines_workbench_workbench_la_LDFLAGS = $(MODULE_LDFLAGS)
+engines_workbench_workbench_la_LIBADD = engines/common/libcommon.la -lm
+workbench_shaders = \
+	engines/workbench/finish.glsl engines/workbench/floor.glsl engines/workbench/shadow.glsl \
+	engines/workbench/surface.glsl
+$(engines_workbench_workbench_la_OBJECTS): $(workbench_shaders) $(common_shaders)
+
+dist_plugin_DATA = plugins.d/clay.yaml plugins.d/eevee.yaml plugins.d/workbench.yaml
 dist_profile_DATA = \
 	config/default.yaml config/final.yaml config/preview.yaml config/turntable.yaml
 
@@ -196,7 +207,7 @@ dist_doc_DATA = \
 	docs/architecture.md docs/clay.md docs/color.md docs/command-line.md docs/compositing.md docs/eevee.md \
 	docs/engines.md docs/lights.md docs/materials.md docs/passes.md docs/performance.md docs/profile-keys.md \
 	docs/profiles.md docs/scenes.md
-EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) \
+EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) $(workbench_shaders) \
 	examples/make_still_life.py examples/regrade.yaml examples/still_life.glb examples/still_life.yaml \
 	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \
 	scripts/build scripts/install-deps scripts/update-docs tests/blender_mattes.py tests/support/leaks.txt docs/images

@@ -3,7 +3,7 @@
 void main()
 {
     vec2 pixel = gl_FragCoord.xy;
-    vec3 light = mix(top, bottom, clamp(weighed ? (pixel.y + gesso.region.y) / gesso.region.w : pixel.y / gesso.size.y, 0.0, 1.0));
+    vec3 light = mix(top, bottom, clamp(framed ? (pixel.y + gesso.region.y) / gesso.region.w : pixel.y / gesso.size.y, 0.0, 1.0));
     if (has_environment) {
         vec3 ray = vec3((pixel * gesso.lens.xy + gesso.lens.zw) * gesso.perspective, -1.0);
         ray = normalize(ray * mat3(gesso.view_from_render));

@@ -1,33 +1,25 @@
 /* Clay: shows form and nothing else. A matcap gives each normal its colour, so it needs no lights and no textures. */
-#include "engines/clay/matcaps.h"
 #include "engines/common/defocus.h"
+#include "engines/common/matcaps.h"
 #include "engines/common/occlusion.h"
 
 GESSO_EMBED(surface_glsl, "engines/clay/surface.glsl");
+GESSO_EMBED(matcap_glsl, "engines/common/matcap.glsl");
 GESSO_EMBED(occlusion_lookup_glsl, "engines/common/occlusion_lookup.glsl");
 
-#define ANYWHERE (GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT)
-
 static const gesso_param params[] = {
-    {.name = "matcap",
-     .type = GESSO_IMAGE,
-     .initial = "clay",
-     .scopes = ANYWHERE,
-     .choices = matcap_names,
-     .paint = matcap_paint,
-     .paint_size = 128,
-     .help = "A picture of a lit ball, from which each normal takes its colour."},
+    MATCAP_PARAM,
     {.name = "tint",
      .type = GESSO_COLOR,
      .initial = "[1, 1, 1]",
      .max = 1000,
-     .scopes = ANYWHERE,
+     .scopes = GESSO_SCOPE_ANY,
      .help = "Multiplies the matcap."},
     {.name = "material_color",
      .type = GESSO_FLOAT,
      .initial = "0",
      .max = 1,
-     .scopes = ANYWHERE,
+     .scopes = GESSO_SCOPE_ANY,
      .help = "How much the material's base colour factor tints it too."},
     OCCLUSION_PARAMS,
     DEFOCUS_PARAMS,
@@ -39,7 +31,7 @@ enum { SURFACE };
 static const gesso_shader_desc shaders[] = {
     [SURFACE] = {.name = "surface",
                  .kind = GESSO_SHADER_SURFACE,
-                 .common = GESSO_SOURCES(&occlusion_lookup_glsl),
+                 .common = GESSO_SOURCES(&matcap_glsl, &occlusion_lookup_glsl),
                  .fragment = &surface_glsl,
                  .inputs = (const gesso_variable[]){{"matcap", GESSO_IMAGE},
                                                     {"tint", GESSO_COLOR},

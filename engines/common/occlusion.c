@@ -21,13 +21,11 @@ static const gesso_shader_desc blur_shader = {
     .inputs = (const gesso_variable[]){{"noisy", GESSO_IMAGE, GESSO_NEAREST}, {0}},
 };
 
-gesso_texture occlusion_draw(occlusion *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer)
+gesso_texture occlusion_find(occlusion *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer,
+                             float distance, int32_t samples)
 {
-    if (!drw->param(frame, (gesso_batch){0}, "ao"))
-        return drw->attachment(frame, framebuffer, 0);
     if (!self->ready)
         *self = (occlusion){true, drw->create_shader(frame, &sampling_shader), drw->create_shader(frame, &blur_shader)};
-    int32_t samples = (int32_t)drw->param(frame, (gesso_batch){0}, "ao_samples");
     if (samples == 0)
         samples = drw->info(frame)->samples > 8 ? 3 * (int32_t)drw->info(frame)->samples / 2 : 8;
 
@@ -35,7 +33,7 @@ gesso_texture occlusion_draw(occlusion *self, const gesso_drw *drw, gesso_frame 
     drw->draw_fullscreen(frame, self->sampling, 0,
                          GESSO_INPUTS({"prepass", .texture = drw->prepass_depth(frame)},
                                       {"reach", GESSO_FLOAT, &(float){OCCLUSION_REACH}},
-                                      {"ao_samples", GESSO_INT, &samples}));
+                                      {"ao_distance", GESSO_FLOAT, &distance}, {"ao_samples", GESSO_INT, &samples}));
     drw->unbind_framebuffer(frame);
 
     drw->bind_framebuffer(frame, framebuffer, 0);
@@ -43,4 +41,12 @@ gesso_texture occlusion_draw(occlusion *self, const gesso_drw *drw, gesso_frame 
                          GESSO_INPUTS({"noisy", .texture = drw->attachment(frame, framebuffer + 1, 0)}));
     drw->unbind_framebuffer(frame);
     return drw->attachment(frame, framebuffer, 0);
+}
+
+gesso_texture occlusion_draw(occlusion *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer)
+{
+    if (!drw->param(frame, (gesso_batch){0}, "ao"))
+        return drw->attachment(frame, framebuffer, 0);
+    return occlusion_find(self, drw, frame, framebuffer, (float)drw->param(frame, (gesso_batch){0}, "ao_distance"),
+                          (int32_t)drw->param(frame, (gesso_batch){0}, "ao_samples"));
 }

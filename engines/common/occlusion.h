@@ -11,7 +11,7 @@
 #define OCCLUSION_PARAMS \
     {.name = "ao", .type = GESSO_BOOL, .initial = "true", .help = "Darken creases and contacts by ambient occlusion."}, \
     {.name = "ao_strength", .type = GESSO_FLOAT, .initial = "1", .max = 8, .help = "How much.", \
-     .scopes = GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT}, \
+     .scopes = GESSO_SCOPE_ANY}, \
     {.name = "ao_distance", .type = GESSO_FLOAT, .initial = "0", .max = 1e9, \
      .help = "How far, in metres. 0 is as far as 8 % of the frame's height, at any scale."}, \
     {.name = "ao_samples", .type = GESSO_INT, .initial = "0", .max = 128, \
@@ -35,5 +35,9 @@ typedef struct {
 
 /* Returns the input `occlusion`. `framebuffer` is the first of the two. */
 gesso_texture occlusion_draw(occlusion *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer);
+
+/* The same for an engine without these parameters. */
+gesso_texture occlusion_find(occlusion *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer,
+                             float distance, int32_t samples);
 
 #endif

@@ -26,7 +26,7 @@ static const gesso_param params[] = {
     {"grid_size", GESSO_INT, "4096", 64, 65536, .help = "The most nodes that the irradiance grid may have."},
     {"grid_samples", GESSO_INT, "3", 1, 64, .help = "Paths from each of a node's six faces."},
     {"room_probes", GESSO_BOOL, "true", .help = "Put a reflection probe into each enclosed space."},
-    {"probe", GESSO_BOOL, "false", .scopes = GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT,
+    {"probe", GESSO_BOOL, "false", .scopes = GESSO_SCOPE_ANY,
      .help = "Give an object that stands still a reflection probe of its own."},
     OCCLUSION_PARAMS,
     {"reflections", GESSO_BOOL, "true", .help = "Reflect what is on the screen."},
@@ -113,11 +113,7 @@ typedef struct {
 
 static const char *create(void *instance, const gesso_host *host)
 {
-    context *ctx = &((eevee *)instance)->ctx;
-    ctx->drw = host->table(host, GESSO_DRW, GESSO_DRW_VERSION);
-    ctx->scene = host->table(host, GESSO_SCENE, GESSO_SCENE_VERSION);
-    ctx->tools = host->table(host, GESSO_TOOLS, GESSO_TOOLS_VERSION);
-    return ctx->drw && ctx->scene && ctx->tools ? NULL : "the host lacks a table of this version";
+    return context_find_tables(&((eevee *)instance)->ctx, host);
 }
 
 static void destroy(void *instance)

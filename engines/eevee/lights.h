@@ -2,9 +2,7 @@
 #ifndef EEVEE_LIGHTS_H
 #define EEVEE_LIGHTS_H
 
-#include "engines/eevee/context.h"
-
-enum { MOST_CASCADES = 4 };
+#include "engines/common/cascades.h"
 
 /* A row of the texture that surface.glsl and shadow.glsl read. */
 typedef struct {
@@ -18,10 +16,7 @@ typedef struct {
         struct {
             float first_tile, tiles_across, depth_terms[2];
         };
-        struct cascade {
-            vec offset; /* To texels and depth. Then whether it is the last. */
-            float scale, depth_scale, corner[2];
-        } cascades[MOST_CASCADES];
+        cascade cascades[MOST_CASCADES];
     };
 } light;
 

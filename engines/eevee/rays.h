@@ -2,7 +2,7 @@
 #ifndef EEVEE_RAYS_H
 #define EEVEE_RAYS_H
 
-#include "engines/eevee/context.h"
+#include "engines/common/context.h"
 
 typedef struct rays rays;
 

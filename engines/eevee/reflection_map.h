@@ -11,7 +11,7 @@
 #ifndef EEVEE_REFLECTION_MAP_H
 #define EEVEE_REFLECTION_MAP_H
 
-#include "engines/eevee/context.h"
+#include "engines/common/context.h"
 
 enum { MAP_LEVELS = 9, MAP_ROW = 128, MAP_SHARP_SIDE = 512, ATLAS_WIDTH = 384 + MAP_SHARP_SIDE };
 

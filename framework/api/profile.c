@@ -166,6 +166,8 @@ profile_settings *profile_resolve(const gesso_profile *profile, const plugin **e
     }
     bool fine = *engine && settings_read_params(settings, name->text, (*engine)->specs, error) &&
                 settings_read_passes(settings, (*engine)->engine.passes, error) && check_graphs(settings, error);
+    if (fine)
+        settings_read_flags(settings, &(*engine)->engine);
     return fine ? g_steal_pointer(&settings) : NULL;
 }
 

@@ -14,7 +14,8 @@ static void append_value(GByteArray *key, const setting *value)
 static GBytes *batch_key(const engine_shader *shader, int split, const look *each, const stage *shown)
 {
     GByteArray *key = g_byte_array_new();
-    if (shader->desc.uses_material) {
+    if (shader->desc.uses_material &&
+        shown->settings->engine_flags & (GESSO_ENGINE_MATERIALS | GESSO_ENGINE_BASE_COLOR)) {
         const struct drw_code *code = &shown->materials->materials[each->material].code[DRW_SURFACE_CODE];
         g_byte_array_append(key, (const uint8_t *)code->key, (unsigned)strlen(code->key));
         g_byte_array_append(key, (const uint8_t *)&code->group, sizeof code->group);

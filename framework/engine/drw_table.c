@@ -422,7 +422,7 @@ static uint32_t draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given
                               desc.flags & GESSO_SHADOWS_THROUGH_GLASS, views, &frame->error);
 }
 
-static void draw_background(gesso_frame *frame, gesso_background which)
+static void draw_background(gesso_frame *frame, uint32_t flags)
 {
     if (!frame_begin(frame, __func__))
         return;
@@ -434,8 +434,9 @@ static void draw_background(gesso_frame *frame, gesso_background which)
     if (keys->render.transparent.number && drw_pass_is_resolved(frame->engine->canvas, frame->pass))
         return;
 
-    bool world = which == GESSO_BACKGROUND_WORLD && (keys->world.color.node || keys->world.hdri.node);
-    drw_background background = {.rotation = (float)(fmod(keys->world.rotation.number, 360) * G_PI / 180)};
+    bool world = !(flags & GESSO_BACKGROUND_GRADIENT) && (keys->world.color.node || keys->world.hdri.node);
+    drw_background background = {.rotation = (float)(fmod(keys->world.rotation.number, 360) * G_PI / 180),
+                                 .whole = flags & GESSO_BACKGROUND_WHOLE};
     for (int c = 0; c < 3; c++) {
         double light = keys->world.strength.number * (keys->world.hdri.node ? 1 : keys->world.color.numbers[c]);
         background.top[c] = (float)(world ? light : keys->background.top.numbers[c]);

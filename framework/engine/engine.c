@@ -43,12 +43,12 @@ void engine_describe_canvas(const plugin *source, const profile_settings *settin
         param_value value = engine_param_value(described->params[index].type, &settings->params[index]);
         glsl_declare_constant(constants, *name, described->params[index].type, &value);
     }
-    desc->one_sample_per_round = described->flags & GESSO_ENGINE_DRAW_EVERY_SAMPLE;
+    desc->one_sample_per_round = settings->engine_flags & GESSO_ENGINE_DRAW_EVERY_SAMPLE;
     desc->shape = (drw_shape){.position = described->position,
                               .coverage = described->coverage,
                               .space = &settings->spaces.working,
                               .constants = g_string_free(constants, false)};
-    desc->may_blend = described->flags & GESSO_ENGINE_BLENDING;
+    desc->may_blend = settings->engine_flags & GESSO_ENGINE_BLENDING;
 }
 
 static void shader_free(engine_shader *shader)
@@ -211,7 +211,7 @@ static void describe_camera(const drw_canvas_desc *canvas, const drw_camera *cam
 static gesso_scene_info describe_scene(const engine *self)
 {
     const stage *shown = self->stage;
-    if (!(self->plugin->engine.flags & GESSO_ENGINE_SCENE))
+    if (!(self->settings->engine_flags & GESSO_ENGINE_SCENE))
         return (gesso_scene_info){0};
     return (gesso_scene_info){self->stage_serial, 1 + shown->in_studio, shown->lights->len, shown->placements->len,
                               shown->meshes->len};
@@ -221,18 +221,20 @@ static gesso_frame_info describe_frame(const engine *self, const drw_shot *shot)
 {
     const drw_canvas *canvas = self->canvas;
     vec3 origin = shot->camera.pose.origin;
-    gesso_frame_info info = {.width = (uint32_t)canvas->desc.width,
-                             .height = (uint32_t)canvas->desc.height,
-                             .round = (uint32_t)canvas->round,
-                             .rounds = (uint32_t)canvas->rounds,
-                             .samples = (uint32_t)((canvas->desc.samples + canvas->rounds - 1) / canvas->rounds),
-                             .time = shot->time,
-                             .origin = {origin.x, origin.y, origin.z},
-                             .aperture = (float)shot->aperture,
-                             .focus_distance = (float)shot->focus_distance,
-                             .passes = self->settings->passes >> HOST_PASSES,
-                             .features = self->features,
-                             .linear = canvas->desc.shape.space->linear};
+    gesso_frame_info info = {
+        .width = (uint32_t)canvas->desc.width,
+        .height = (uint32_t)canvas->desc.height,
+        .frame_size = {(uint32_t)rect_width(canvas->desc.frame), (uint32_t)rect_height(canvas->desc.frame)},
+        .round = (uint32_t)canvas->round,
+        .rounds = (uint32_t)canvas->rounds,
+        .samples = (uint32_t)((canvas->desc.samples + canvas->rounds - 1) / canvas->rounds),
+        .time = shot->time,
+        .origin = {origin.x, origin.y, origin.z},
+        .aperture = (float)shot->aperture,
+        .focus_distance = (float)shot->focus_distance,
+        .passes = self->settings->passes >> HOST_PASSES,
+        .features = self->features,
+        .linear = canvas->desc.shape.space->linear};
     describe_camera(&canvas->desc, &shot->camera, &info);
     color_matrix from_rec709 = color_working_from_rec709(canvas->desc.shape.space);
     for (int i = 0; i < 9; i++)

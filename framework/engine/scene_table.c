@@ -2,6 +2,7 @@
 #include "framework/engine/instance.h"
 
 #include "framework/plugin/abi.h"
+#include "framework/stage/framing.h"
 #include "framework/stage/sample.h"
 #include "framework/stage/studio.h"
 
@@ -35,6 +36,15 @@ static bool world(gesso_frame *frame, gesso_world *out)
     for (int c = 0; c < 3; c++)
         found.color[c] = (float)(keys->world.strength.number * (has_image ? 1 : keys->world.color.numbers[c]));
     return give(frame, ABI_WORLD, &found, out);
+}
+
+static void bounds(gesso_frame *frame, double corners[2][3])
+{
+    if (!frame_begin(frame, __func__) || !corners)
+        return;
+    const box *all = framing_whole_bounds(frame->engine->stage);
+    vec3_to_doubles(all->min, corners[0]);
+    vec3_to_doubles(all->max, corners[1]);
 }
 
 static bool light(gesso_frame *frame, uint32_t index, gesso_light *out)
@@ -100,5 +110,11 @@ static double param(gesso_frame *frame, uint32_t index, const char *name)
     return shown ? looks_get(shown->looks, shown->instance_looks[index])->params[found]->number : NAN;
 }
 
-const gesso_scene engine_scene_table = {
-    .info = info, .world = world, .light = light, .instance = instance, .mesh = mesh, .sample = sample, .param = param};
+const gesso_scene engine_scene_table = {.info = info,
+                                        .world = world,
+                                        .bounds = bounds,
+                                        .light = light,
+                                        .instance = instance,
+                                        .mesh = mesh,
+                                        .sample = sample,
+                                        .param = param};

@@ -164,15 +164,17 @@ static bool is_used(surface_input input, uint32_t features)
                                                                                    : GESSO_MATERIAL_TRANSMISSION);
 }
 
-static char *write_surface(compiler *self, uint32_t features)
+static char *write_surface(compiler *self, uint32_t features, bool whole)
 {
     static const char *const names[] = {"UNLIT", "CLEARCOAT", "SHEEN", "TRANSMISSION"};
+    surface_input painted = features & GESSO_MATERIAL_UNLIT ? SURFACE_EMISSION : SURFACE_BASE_COLOR;
     start_function(self, "gesso_material gesso_evaluate");
     g_string_append(self->body, "    gesso_material m;\n");
     for (surface_input i = 0; i < SURFACE_ALPHA; i++) {
         const node_input *input = &surface_inputs[i];
-        g_autofree char *value =
-            is_used(i, features) ? read_link(self, &self->graph->surface[i], input->type, HERE) : NULL;
+        g_autofree char *value = (whole ? is_used(i, features) : i == painted)
+                                     ? read_link(self, &self->graph->surface[i], input->type, HERE)
+                                     : NULL;
         g_string_append_printf(self->body, "    m.%s = %s(%s);\n", input->name,
                                input->type == SOCKET_FLOAT ? "float" : "vec3",
                                value                             ? value
@@ -180,9 +182,11 @@ static char *write_surface(compiler *self, uint32_t features)
                                : input->initial >= 1             ? "1.0"
                                                                  : "0.0");
     }
+    if (!whole && painted != SURFACE_BASE_COLOR)
+        g_string_append(self->body, "    m.base_color = m.emission;\n");
     g_string_append(self->body, "    return m;\n}\n");
     for (size_t bit = 0; bit < G_N_ELEMENTS(names); bit++)
-        g_string_append_printf(self->body, "#define GESSO_MATERIAL_%s %u\n", names[bit], features >> bit & 1);
+        g_string_append_printf(self->body, "#define GESSO_MATERIAL_%s %u\n", names[bit], features >> bit & whole);
     return keep(self, g_string_free(self->body, false));
 }
 
@@ -247,9 +251,10 @@ bool graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_
     *result =
         (compiled_graph){.material = {sees_through ? graph->opacity : DRW_OPAQUE, .features = graph_features(graph)}};
     const char *texts[DRW_CODE_PARTS] = {0};
-    if (engine_flags & GESSO_ENGINE_MATERIALS)
-        texts[DRW_SURFACE_CODE] = write_surface(&self, material->features);
-    if (texts[DRW_SURFACE_CODE] && material->features & GESSO_MATERIAL_TRANSMISSION && !is_clear(graph))
+    bool whole = engine_flags & GESSO_ENGINE_MATERIALS;
+    if (whole || engine_flags & GESSO_ENGINE_BASE_COLOR)
+        texts[DRW_SURFACE_CODE] = write_surface(&self, material->features, whole);
+    if (whole && material->features & GESSO_MATERIAL_TRANSMISSION && !is_clear(graph))
         texts[DRW_GLASS_CODE] = write_glass(&self);
     if (material->opacity != DRW_OPAQUE)
         texts[DRW_OPACITY_CODE] = write_opacity(&self);

@@ -9,6 +9,7 @@
 
 #include <string.h>
 
+#define ENGINE_FLAGS (2U * GESSO_ENGINE_BASE_COLOR - 1)
 #define BAD(error, ...) FAIL(error, GESSO_ERROR_ENGINE, __VA_ARGS__)
 
 /* Puts the place of a failure before its message, and is false. */
@@ -58,7 +59,7 @@ static bool read_param(const gesso_param *param, setting_spec *spec, GError **er
         return BAD(error, "min and max must be finite and in order");
     if (!param->initial && param->min != param->max && (param->min > 0 || param->max < 0))
         return BAD(error, "initial is missing, and zero is out of its range");
-    if (param->scopes & ~(uint32_t)(GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT))
+    if (param->scopes & ~(uint32_t)GESSO_SCOPE_ANY)
         return BAD(error, "scopes has unknown bits");
     if (!param->help || !g_utf8_validate(param->help, -1, NULL))
         return BAD(error, "help is missing, or not UTF-8");
@@ -73,14 +74,25 @@ static bool read_param(const gesso_param *param, setting_spec *spec, GError **er
     return !param->initial || (initial && setting_read(spec, param->name, initial, &value, error));
 }
 
+static bool read_param_flags(plugin *self, const gesso_param *param, GError **error)
+{
+    if (param->flags && param->type != GESSO_BOOL && param->type != GESSO_CHOICE)
+        return BAD(error, "only a bool or a choice has flags");
+    for (size_t i = 0; param->flags && (param->type == GESSO_BOOL ? i < 2 : param->choices[i] != NULL); i++)
+        self->possible_flags |= param->flags[i];
+    return !(self->possible_flags & ~ENGINE_FLAGS) || BAD(error, "flags has unknown bits");
+}
+
 static bool read_params(plugin *self, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     const gesso_param *params = self->engine.params =
         abi_read_array(ABI_PARAM, self->engine.abi_version, self->engine.params, &self->param_count, self->memory);
     g_ptr_array_add(self->memory, self->specs = g_new0(setting_spec, self->param_count + 1));
+    self->possible_flags = self->engine.flags;
     for (size_t i = 0; i < self->param_count; i++) {
-        if (!check_name(params[i].name, names, error) || !read_param(&params[i], &self->specs[i], error))
+        if (!check_name(params[i].name, names, error) || !read_param(&params[i], &self->specs[i], error) ||
+            !read_param_flags(self, &params[i], error))
             return within(error, "params", i, params[i].name);
         self->specs[i].offset = i * sizeof(setting);
     }
@@ -177,7 +189,8 @@ bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gess
                  {"outputs", &copy->outputs, DRW_MAX_COLORS, check_output}};
     if (!check_stages(copy, error))
         return false;
-    if (copy->uses_material && (copy->kind != GESSO_SHADER_SURFACE || !(self->engine.flags & GESSO_ENGINE_MATERIALS)))
+    if (copy->uses_material && (copy->kind != GESSO_SHADER_SURFACE ||
+                                !(self->possible_flags & (GESSO_ENGINE_MATERIALS | GESSO_ENGINE_BASE_COLOR))))
         return BAD(error, "uses_material needs a surface shader, and GESSO_ENGINE_MATERIALS among the engine's flags");
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         if (!*lists[list].array)
@@ -252,7 +265,7 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
     abi_read(ABI_ENGINE, descriptor->abi_version, descriptor, 0, engine);
     if (!engine->name || !engine->view_realtime)
         return BAD(error, "%s is missing", engine->name ? "view_realtime" : "name");
-    if (engine->flags >= 2 * GESSO_ENGINE_SCENE)
+    if (engine->flags & ~ENGINE_FLAGS)
         return BAD(error, "flags has unknown bits");
     if (engine->needs >> g_strv_length((char **)drw_ability_names))
         return BAD(error, "needs has unknown bits");

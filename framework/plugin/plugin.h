@@ -17,7 +17,8 @@ typedef struct {
     /* Once it is loaded. The descriptor and its arrays are copies in today's layout. */
     void *handle;
     gesso_engine engine;
-    setting_spec *specs; /* For each parameter. */
+    setting_spec *specs;     /* For each parameter. */
+    uint32_t possible_flags; /* Its own, and all that parameters may add. */
     size_t param_count, shader_count, framebuffer_count, pass_count;
 
     GPtrArray *memory;

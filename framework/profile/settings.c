@@ -200,6 +200,17 @@ bool settings_read_params(profile_settings *settings, const char *engine, const 
     return true;
 }
 
+void settings_read_flags(profile_settings *settings, const gesso_engine *engine)
+{
+    settings->engine_flags = engine->flags;
+    for (unsigned i = 0; i <= settings->rules->len; i++) {
+        const setting *values = i ? g_array_index(settings->rules, profile_rule, i - 1).params : settings->params;
+        for (size_t n = 0; n < settings->param_count; n++)
+            if (engine->params[n].flags && (i == 0 || values[n].node))
+                settings->engine_flags |= engine->params[n].flags[(size_t)values[n].number];
+    }
+}
+
 bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own, GError **error)
 {
     const char *names[32] = {0};

@@ -31,7 +31,8 @@ typedef struct {
     GArray *lights;  /* The edits, then the additions. */
     setting *params; /* For the whole scene, after settings_read_params. */
     size_t param_count;
-    uint32_t passes; /* A bit for each that is asked for, after settings_read_passes. */
+    uint32_t engine_flags; /* After settings_read_flags. */
+    uint32_t passes;       /* A bit for each that is asked for, after settings_read_passes. */
 } profile_settings;
 
 /* Copies the tree. The engines' blocks are not looked into. */
@@ -41,6 +42,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(profile_settings, settings_free)
 
 /* Reads one engine's blocks, in place of any that were read before. */
 bool settings_read_params(profile_settings *settings, const char *engine, const setting_spec *specs, GError **error);
+
+/* Adds up the engine's flags and those of the values that its parameters have. */
+void settings_read_flags(profile_settings *settings, const gesso_engine *engine);
 
 /* Reads `render.passes`, which may name the engine's own. */
 bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own, GError **error);

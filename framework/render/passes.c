@@ -87,7 +87,7 @@ static void fill_rows(void *data, size_t first, size_t end)
 bool passes_read_data(const pass_request *self, GError **error)
 {
     drw_canvas *canvas = self->canvas;
-    bool mapped = self->plugin->engine.flags & GESSO_ENGINE_MATERIALS &&
+    bool mapped = self->stage->settings->engine_flags & GESSO_ENGINE_MATERIALS &&
                   self->wanted & (1U << PASS_NORMAL | 1U << PASS_CAMERA_NORMAL);
     g_auto(drw_points) points = {0};
     if (self->wanted & FROM_POINTS && !drw_find_points(canvas, self->region, mapped, &points, error))

@@ -105,7 +105,7 @@ static void *load_stage(void *data)
 {
     load_request *request = data;
     const renderer *self = request->renderer;
-    return stage_new(request->path, self->settings, self->plugin->engine.flags, &request->error);
+    return stage_new(request->path, self->settings, &request->error);
 }
 
 static drw_world *upload(renderer *self, GError **error)
@@ -125,7 +125,7 @@ static drw_world *upload(renderer *self, GError **error)
         }
     }
     bool on_processor = self->device->software && !self->canvas_desc.visibility_on_device;
-    return drw_world_new(self->device, &desc, on_processor || self->plugin->engine.flags & GESSO_ENGINE_SCENE, error);
+    return drw_world_new(self->device, &desc, on_processor || self->settings->engine_flags & GESSO_ENGINE_SCENE, error);
 }
 
 bool renderer_load(renderer *self, const char *path, GError **error)

@@ -13,7 +13,8 @@ static double radians(double degrees)
 static const box *subject(const stage *self, camera_memo *memo)
 {
     if (!memo->has_subject)
-        memo->subject = framing_bounds(self, self->keys->camera.fit.number == FIT_ANIMATION);
+        memo->subject =
+            self->keys->camera.fit.number == FIT_ANIMATION ? *framing_whole_bounds(self) : framing_bounds(self, false);
     memo->has_subject = true;
     return &memo->subject;
 }

@@ -36,6 +36,13 @@ box framing_bounds(const stage *self, bool whole_animation)
     return box_is_empty(&bounds) ? (box){{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}} : bounds;
 }
 
+const box *framing_whole_bounds(const stage *self)
+{
+    if (box_is_empty(self->whole_bounds))
+        *self->whole_bounds = framing_bounds(self, true);
+    return self->whole_bounds;
+}
+
 /* How far the points reach along the outward normals of the view's four sides, and towards the camera. */
 enum { RIGHT, LEFT, TOP, BOTTOM, FRONT, SIDES };
 

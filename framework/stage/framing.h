@@ -9,6 +9,9 @@
 /* A unit cube stands in for an empty stage. */
 box framing_bounds(const stage *self, bool whole_animation);
 
+/* Those of the whole animation, which are found once. */
+const box *framing_whole_bounds(const stage *self);
+
 typedef struct {
     bool whole_animation;
     box bounds;       /* From framing_bounds. */

@@ -88,7 +88,7 @@ static void find_plain_opacity(stage_materials *self, GHashTable *known, size_t 
 }
 
 stage_materials *stage_materials_new(const scene *source, const profile_settings *settings, const looks *rules,
-                                     const unsigned *uses, uint32_t engine_flags, GError **error)
+                                     const unsigned *uses, GError **error)
 {
     const color_working *space = &settings->spaces.materials;
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -106,7 +106,7 @@ stage_materials *stage_materials_new(const scene *source, const profile_settings
                   : graph_from_scene(source, &source->materials[i], uses[i] & MATERIAL_HAS_VERTEX_COLORS,
                                      color_working_from_rec709(space));
         compiled_graph compiled;
-        if (!graph || !graph_compile(graph, engine_flags, &compiled, self->memory, error)) {
+        if (!graph || !graph_compile(graph, settings->engine_flags, &compiled, self->memory, error)) {
             g_prefix_error(error, "%s: material '%s': ", source->path, source->materials[i].name);
             return NULL;
         }

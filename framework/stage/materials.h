@@ -24,7 +24,7 @@ enum { MATERIAL_IS_USED = 1 << 0, MATERIAL_HAS_VERTEX_COLORS = 1 << 1 };
 
 /* Those with no `uses` stay empty. */
 stage_materials *stage_materials_new(const scene *source, const profile_settings *settings, const looks *rules,
-                                     const unsigned *uses, uint32_t engine_flags, GError **error);
+                                     const unsigned *uses, GError **error);
 
 /* The images' textures are not its own. */
 void stage_materials_free(stage_materials *self);

@@ -131,7 +131,7 @@ static bool needs_new_mesh(const stage *self, size_t index)
            (previous->node != placement->node && (deforms(self, placement) || deforms(self, previous)));
 }
 
-static bool build_materials(stage *self, const profile_settings *settings, uint32_t engine_flags, GError **error)
+static bool build_materials(stage *self, const profile_settings *settings, GError **error)
 {
     g_autofree unsigned *uses = g_new0(unsigned, self->scene->material_count);
     for (size_t i = 0; i < self->placements->len; i++) {
@@ -139,9 +139,9 @@ static bool build_materials(stage *self, const profile_settings *settings, uint3
         uses[material_of(self, primitive)] |=
             MATERIAL_IS_USED | (primitive->color.data ? MATERIAL_HAS_VERTEX_COLORS : 0);
     }
-    return !(engine_flags &
-             (GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE)) ||
-           (self->materials = stage_materials_new(self->scene, settings, self->looks, uses, engine_flags, error));
+    return !(settings->engine_flags & (GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS |
+                                       GESSO_ENGINE_BASE_COLOR | GESSO_ENGINE_SCENE)) ||
+           (self->materials = stage_materials_new(self->scene, settings, self->looks, uses, error));
 }
 
 static void warn_of_missing_uvs(stage *self)
@@ -210,7 +210,7 @@ static void name_mattes(stage *self, uint32_t passes)
                 matte_names_assign(names, layer, self->instances, self->placements->len, self->warnings);
 }
 
-static bool populate(stage *self, const profile_settings *settings, uint32_t engine_flags, GError **error)
+static bool populate(stage *self, const profile_settings *settings, GError **error)
 {
     int set = choose_set(self, error);
     g_autofree bool *shown = set < 0 ? NULL : scene_set_members(self->scene, set);
@@ -223,30 +223,31 @@ static bool populate(stage *self, const profile_settings *settings, uint32_t eng
     if (self->placements && self->placements->len == 0)
         g_ptr_array_add(self->warnings, g_strdup_printf("%s: there is nothing to draw", self->scene->path));
     return self->placements &&
-           (!(engine_flags & GESSO_ENGINE_SCENE) || stage_find_lights(self, settings, shown, error));
+           (!(settings->engine_flags & GESSO_ENGINE_SCENE) || stage_find_lights(self, settings, shown, error));
 }
 
-stage *stage_new(const char *path, const profile_settings *settings, uint32_t engine_flags, GError **error)
+stage *stage_new(const char *path, const profile_settings *settings, GError **error)
 {
     scene *source = scene_load(path, error);
     if (!source)
         return NULL;
     g_autoptr(stage) self = g_new(stage, 1);
     *self = (stage){.scene = source,
+                    .settings = settings,
                     .keys = &settings->keys,
                     .from_rec709 = color_working_from_rec709(&settings->spaces.materials),
-                    .reads =
-                        engine_flags & (GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR) || settings->passes & 1U << PASS_UV
-                            ? READS_FIRST_TEXEL
-                            : 0,
+                    .reads = settings->engine_flags & (GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR) ||
+                                     settings->passes & 1U << PASS_UV
+                                 ? READS_FIRST_TEXEL
+                                 : 0,
                     .pose = scene_pose_new(source),
+                    .whole_bounds = g_memdup2(&BOX_EMPTY, sizeof(box)),
                     .meshes = g_ptr_array_new_with_free_func((GDestroyNotify)drw_mesh_free),
                     .changed_meshes = g_ptr_array_new(),
                     .lights = g_array_new(false, false, sizeof(stage_light)),
                     .warnings = g_ptr_array_copy(source->warnings, (GCopyFunc)(void (*)(void))g_strdup, NULL)};
     self->looks = looks_new(source, settings, self->warnings);
-    if (!populate(self, settings, engine_flags, error) || !build_materials(self, settings, engine_flags, error) ||
-        !build_instances(self, error))
+    if (!populate(self, settings, error) || !build_materials(self, settings, error) || !build_instances(self, error))
         return NULL;
     warn_of_missing_uvs(self);
     name_mattes(self, settings->passes);
@@ -266,6 +267,7 @@ void stage_free(stage *self)
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
         g_free(self->manifests[layer]);
     g_free(self->animated);
+    g_free(self->whole_bounds);
     looks_free(self->looks);
     scene_pose_free(self->pose);
     scene_free(self->scene);

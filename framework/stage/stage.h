@@ -16,14 +16,16 @@ typedef struct {
 
 typedef struct {
     scene *scene;
-    const profile_keys *keys;
+    const profile_settings *settings;
+    const profile_keys *keys;         /* Theirs. */
     color_matrix from_rec709;         /* For the scene's colours. */
     const scene_animation *animation; /* Or NULL. */
     int camera;                       /* The node whose camera is used, or -1. */
     int variant;                      /* Of the materials, or -1. */
     unsigned reads;                   /* What the engine and the passes read of every mesh. */
     scene_pose *pose;
-    bool *animated; /* For each node: the animation moves it. */
+    bool *animated;    /* For each node: the animation moves it. */
+    box *whole_bounds; /* Of framing.c. */
     looks *looks;
     stage_materials *materials;        /* NULL if the engine takes nothing from them. */
     char *manifests[DRW_MATTE_LAYERS]; /* Of the layers that are asked for. */
@@ -42,7 +44,7 @@ typedef struct {
 } stage;
 
 /* Any thread may call it. It borrows the settings. */
-stage *stage_new(const char *path, const profile_settings *settings, uint32_t engine_flags, GError **error);
+stage *stage_new(const char *path, const profile_settings *settings, GError **error);
 void stage_free(stage *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stage, stage_free)
 

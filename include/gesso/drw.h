@@ -61,6 +61,7 @@ typedef struct gesso_input {
 
 typedef struct gesso_frame_info {
     uint32_t width, height; /* Of the host's framebuffer, which crop and overscan change. */
+    uint32_t frame_size[2]; /* Of the whole frame, which they do not. */
     uint32_t round, rounds; /* Which of the draw callbacks of this frame this is. */
     uint32_t samples;       /* Per pixel, in this round. */
     double time;            /* In seconds. */
@@ -108,10 +109,11 @@ typedef struct gesso_shadows_desc {
     uint32_t flags;
 } gesso_shadows_desc;
 
-typedef enum gesso_background {
-    GESSO_BACKGROUND_WORLD,   /* The profile's world, or the default if it sets none. */
-    GESSO_BACKGROUND_DEFAULT, /* A gradient. */
-} gesso_background;
+enum {
+    GESSO_BACKGROUND_WORLD = 0,         /* The profile's world or, if it sets none, a gradient. */
+    GESSO_BACKGROUND_GRADIENT = 1 << 0, /* Even if there is a world. */
+    GESSO_BACKGROUND_WHOLE = 1 << 1,    /* Behind the surfaces too, for an engine that weighs it itself. */
+};
 
 typedef struct gesso_drw {
     /* What is being drawn. The result stays the host's, until the draw callback returns. */
@@ -153,7 +155,8 @@ typedef struct gesso_drw {
     /* An attachment, to read while it isn't bound. It is the host's, and lasts until the callback returns. */
     gesso_texture (*attachment)(gesso_frame *frame, uint32_t framebuffer, uint32_t index);
 
-    /* The host's depth prepass, likewise. Red is the distance along the view axis, 1e10 where there is nothing. */
+    /* The host's depth prepass, likewise. Red is the distance along the view axis, 1e10 where there is nothing, and
+     * green the background's share of the pixel. */
     gesso_texture (*prepass_depth)(gesso_frame *frame);
 
     /* Looks through `view` until the next bind or unbind. Unless it is NULL, `image_from_render` gets the matrix to
@@ -202,7 +205,7 @@ typedef struct gesso_drw {
 
     /* Adds the background's share of each pixel: none in a transparent frame. Where surfaces are rasterised, that
      * share is the whole pixel, so draw the background first. */
-    void (*draw_background)(gesso_frame *frame, gesso_background background);
+    void (*draw_background)(gesso_frame *frame, uint32_t flags);
 
     void (*draw_fullscreen)(gesso_frame *frame, uint32_t shader, uint32_t state, const gesso_input *inputs);
 

@@ -40,6 +40,7 @@ enum {
     GESSO_SCOPE_LAYER = 1 << 0,
     GESSO_SCOPE_MATERIAL = 1 << 1,
     GESSO_SCOPE_OBJECT = 1 << 2,
+    GESSO_SCOPE_ANY = GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT,
 };
 
 typedef enum gesso_role {
@@ -55,6 +56,10 @@ typedef struct gesso_param {
     uint32_t scopes;
     const char *help;
     const char *const *choices;
+
+    /* Optional. For each choice, or for false and true: the GESSO_ENGINE_... flags that the engine gains if the profile
+     * has that value anywhere. So only those who use a feature pay for what it must have loaded. */
+    const uint32_t *flags;
 
     /* For GESSO_IMAGE. The host calls `paint` on the drawing thread when it first needs one of `choices`, to fill
      * paint_size x paint_size premultiplied RGBA pixels, top row first, in memory that stays the host's. Their
@@ -118,7 +123,7 @@ typedef struct gesso_shader_desc {
     uint32_t workgroup[3];          /* Zero is 1. */
 
     /* A surface shader that calls `gesso_material gesso_evaluate(gesso_surface s)`. It gets a program for each kind of
-     * node graph, and needs GESSO_ENGINE_MATERIALS. */
+     * node graph. That function and the macro GESSO_HAS_MATERIAL exist if the engine's flags have materials loaded. */
     bool uses_material;
 } gesso_shader_desc;
 
@@ -177,8 +182,9 @@ enum {
     GESSO_ENGINE_CUT_OUTS = 1 << 3, /* Masked ones have holes. */
     GESSO_ENGINE_BLENDING = 1 << 4, /* Blended ones get their opacity's part of a pixel, and pass on the rest. */
 
-    GESSO_ENGINE_MATERIALS = 1 << 5, /* Shaders use materials, so their images are loaded. */
-    GESSO_ENGINE_SCENE = 1 << 6,     /* It calls <gesso/scene.h>, so meshes stay in memory. */
+    GESSO_ENGINE_MATERIALS = 1 << 5,  /* Shaders use materials, so their images are loaded. */
+    GESSO_ENGINE_SCENE = 1 << 6,      /* It calls <gesso/scene.h>, so meshes stay in memory. */
+    GESSO_ENGINE_BASE_COLOR = 1 << 7, /* In place of GESSO_ENGINE_MATERIALS, where only `base_color` is read. */
 };
 
 /* What not every device has. */

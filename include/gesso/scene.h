@@ -79,6 +79,9 @@ typedef struct gesso_scene {
     /* Only on the thread that draws. It may read a file, and if that fails, so does the frame. */
     bool (*world)(gesso_frame *frame, gesso_world *world);
 
+    /* Only on that thread. The lowest and highest corners of a box around the objects, all through the animation. */
+    void (*bounds)(gesso_frame *frame, double corners[2][3]);
+
     bool (*light)(gesso_frame *frame, uint32_t index, gesso_light *light);
     bool (*instance)(gesso_frame *frame, uint32_t index, gesso_instance *instance);
     bool (*mesh)(gesso_frame *frame, uint32_t index, gesso_mesh *mesh);

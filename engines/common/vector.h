@@ -1,6 +1,6 @@
 /* Points and colours of four floats, which C's operators work on. Geometry leaves the last one alone. */
-#ifndef EEVEE_VECTOR_H
-#define EEVEE_VECTOR_H
+#ifndef COMMON_VECTOR_H
+#define COMMON_VECTOR_H
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
-/* What every part of Eevee works with during one draw callback. */
-#ifndef EEVEE_CONTEXT_H
-#define EEVEE_CONTEXT_H
+/* What every part of an engine that reads the scene works with during one draw callback. */
+#ifndef COMMON_CONTEXT_H
+#define COMMON_CONTEXT_H
 
-#include "engines/eevee/vector.h"
+#include "engines/common/vector.h"
 
 #include <gesso/drw.h>
 #include <gesso/scene.h>
@@ -21,6 +21,9 @@ typedef struct {
     box bounds; /* and around all. */
     uint32_t instance_count;
 } context;
+
+/* For an engine's `create`, whose result it gives. */
+const char *context_find_tables(context *self, const gesso_host *host);
 
 /* Fills in all but the tables. The caller frees the boxes. */
 bool context_begin(context *self, gesso_frame *frame);

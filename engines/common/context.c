@@ -1,6 +1,14 @@
-#include "engines/eevee/context.h"
+#include "engines/common/context.h"
 
 #include <stdlib.h>
+
+const char *context_find_tables(context *self, const gesso_host *host)
+{
+    *self =
+        (context){host->table(host, GESSO_DRW, GESSO_DRW_VERSION), host->table(host, GESSO_SCENE, GESSO_SCENE_VERSION),
+                  host->table(host, GESSO_TOOLS, GESSO_TOOLS_VERSION)};
+    return self->drw && self->scene && self->tools ? NULL : "the host lacks a table of this version";
+}
 
 /* With nothing that stands still, it keeps near the camera, in steps. */
 static void find_anchor(context *self)

@@ -1,4 +1,4 @@
-#include "matcaps.h"
+#include "engines/common/matcaps.h"
 
 #include <math.h>
 #include <stddef.h>

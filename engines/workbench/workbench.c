@@ -1,0 +1,293 @@
+/* Workbench: solid shading for playblasts. It has its own lights, and takes from a material only its colour. */
+#include "engines/common/defocus.h"
+#include "engines/common/matcaps.h"
+#include "engines/common/occlusion.h"
+#include "engines/workbench/key_light.h"
+
+#include <stdlib.h>
+
+GESSO_EMBED(matcap_glsl, "engines/common/matcap.glsl");
+GESSO_EMBED(occlusion_lookup_glsl, "engines/common/occlusion_lookup.glsl");
+GESSO_EMBED(shadow_glsl, "engines/workbench/shadow.glsl");
+GESSO_EMBED(floor_glsl, "engines/workbench/floor.glsl");
+GESSO_EMBED(surface_glsl, "engines/workbench/surface.glsl");
+GESSO_EMBED(finish_glsl, "engines/workbench/finish.glsl");
+
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+#define FLAGS(...) .flags = ((const uint32_t[]){__VA_ARGS__})
+#define TEXTURED (GESSO_ENGINE_BASE_COLOR | GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING)
+
+static const gesso_param params[] = {
+    {"lighting", GESSO_CHOICE, "studio", .scopes = GESSO_SCOPE_ANY, CHOICES("studio", "flat", "matcap"),
+     .help = "A key light with fills that follow the camera, the colour alone, or a matcap."},
+    MATCAP_PARAM,
+    {"color_by", GESSO_CHOICE, "texture", .scopes = GESSO_SCOPE_ANY,
+     CHOICES("texture", "material", "vertex", "object", "random", "single"),
+     FLAGS(TEXTURED, 0, GESSO_ENGINE_VERTEX_COLOR, 0, 0, 0),
+     .help = "The material's whole base colour with its alpha, its factor alone, or what the name says."},
+    {"object_color", GESSO_COLOR, "[0.8, 0.8, 0.8]", .max = 1000, .scopes = GESSO_SCOPE_ANY,
+     .help = "For color_by: object."},
+    {"single_color", GESSO_COLOR, "[0.6, 0.6, 0.6]", .max = 1000, .help = "For color_by: single."},
+    {"specular", GESSO_FLOAT, "1", .max = 16, .scopes = GESSO_SCOPE_ANY,
+     .help = "The strength of the studio's highlights."},
+    {"roughness", GESSO_FLOAT, "0.42", 0.1, 1, GESSO_SCOPE_ANY, .help = "How wide they are."},
+
+    {"light_azimuth", GESSO_FLOAT, "-25", .help = "Where the key light stands: degrees from +z towards +x."},
+    {"light_elevation", GESSO_FLOAT, "50", -90, 90, .help = "And how far above the horizon."},
+    {"shadows", GESSO_BOOL, "true", FLAGS(0, GESSO_ENGINE_SCENE), .help = "It casts sharp shadows."},
+    {"shadow_strength", GESSO_FLOAT, "0.55", .max = 1, .help = "The part of the light that they take away."},
+    {"shadow_detail", GESSO_FLOAT, "1", 0.125, 8, .help = "Multiplies the resolution of their maps."},
+
+    {"cavity", GESSO_BOOL, "true", .help = "Darken valleys and lighten ridges."},
+    {"cavity_valley", GESSO_FLOAT, "1", .max = 8, .help = "How much darker."},
+    {"cavity_ridge", GESSO_FLOAT, "1", .max = 8, .help = "How much lighter."},
+    {"cavity_distance", GESSO_FLOAT, "0", .max = 1e9,
+     .help = "How far a valley reaches, in metres. 0 is 8 % of the frame's height, at any scale."},
+
+    {"outline", GESSO_BOOL, "false", .help = "Draw a line where one object meets another, or the background."},
+    {"outline_color", GESSO_COLOR, "[0, 0, 0]", .max = 1000, .help = "Its colour."},
+    {"outline_width", GESSO_INT, "1", 1, 6, .help = "In pixels, on each object's side."},
+
+    {"xray", GESSO_FLOAT, "0", .max = 0.99, .scopes = GESSO_SCOPE_ANY, .help = "How much each surface lets through."},
+
+    {"floor", GESSO_CHOICE, "none", CHOICES("none", "solid", "shadow"),
+     FLAGS(0, GESSO_ENGINE_SCENE, GESSO_ENGINE_SCENE),
+     .help = "A level plane that catches shadows: in its colour, or unseen but for them, which go into alpha."},
+    {"floor_at", GESSO_CHOICE, "lowest", CHOICES("lowest", "origin"),
+     .help = "It lies at the lowest point that the objects ever reach, or at y = 0."},
+    {"floor_offset", GESSO_FLOAT, "0", .help = "Raises it from there, in metres."},
+    {"floor_color", GESSO_COLOR, "[0.2, 0.21, 0.23]", .max = 1000,
+     .help = "Of a solid one, which fades with distance."},
+    DEFOCUS_PARAMS,
+    {0},
+};
+
+enum { SURFACE, FINISH };
+
+/* clang-format off */
+#define FLOOR_INPUTS {"floor_kind", GESSO_INT, GESSO_CONSTANT}, {"floor_disc", GESSO_VEC4}, {"floor_color", GESSO_COLOR}
+/* clang-format on */
+
+static const gesso_shader_desc shaders[] = {
+    [SURFACE] = {.name = "surface",
+                 .kind = GESSO_SHADER_SURFACE,
+                 .uses_material = true,
+                 .common = GESSO_SOURCES(&matcap_glsl, &occlusion_lookup_glsl, &shadow_glsl, &floor_glsl),
+                 .fragment = &surface_glsl,
+                 .inputs = (const gesso_variable[]){{"lighting", GESSO_CHOICE, GESSO_CONSTANT},
+                                                    {"color_by", GESSO_CHOICE, GESSO_CONSTANT},
+                                                    {"layered", GESSO_BOOL, GESSO_CONSTANT},
+                                                    {"ao", GESSO_BOOL, GESSO_CONSTANT},
+                                                    {"ao_strength", GESSO_FLOAT},
+                                                    {"occlusion", GESSO_IMAGE, GESSO_NEAREST},
+                                                    {"matcap", GESSO_IMAGE},
+                                                    {"object_color", GESSO_COLOR},
+                                                    {"single_color", GESSO_COLOR},
+                                                    {"specular", GESSO_FLOAT},
+                                                    {"roughness", GESSO_FLOAT},
+                                                    {"xray", GESSO_FLOAT},
+                                                    KEY_LIGHT_INPUTS,
+                                                    FLOOR_INPUTS,
+                                                    {0}},
+                 .outputs =
+                     (const gesso_variable[]){{"color", GESSO_VEC4}, {"shape", GESSO_VEC4}, {"veil", GESSO_VEC4}, {0}}},
+    [FINISH] = {.name = "finish",
+                .kind = GESSO_SHADER_FULLSCREEN,
+                .common = GESSO_SOURCES(&shadow_glsl, &floor_glsl),
+                .fragment = &finish_glsl,
+                .inputs = (const gesso_variable[]){{"cavity", GESSO_BOOL, GESSO_CONSTANT},
+                                                   {"outline", GESSO_BOOL, GESSO_CONSTANT},
+                                                   {"outline_width", GESSO_INT, GESSO_CONSTANT},
+                                                   {"layered", GESSO_BOOL, GESSO_CONSTANT},
+                                                   {"cavity_valley", GESSO_FLOAT},
+                                                   {"cavity_ridge", GESSO_FLOAT},
+                                                   {"outline_color", GESSO_COLOR},
+                                                   {"prepass", GESSO_IMAGE, GESSO_NEAREST},
+                                                   {"backdrop", GESSO_IMAGE, GESSO_NEAREST},
+                                                   {"front_color", GESSO_IMAGE, GESSO_NEAREST},
+                                                   {"front_shape", GESSO_IMAGE, GESSO_NEAREST},
+                                                   {"front_veil", GESSO_IMAGE, GESSO_NEAREST},
+                                                   {"layers_color", GESSO_IMAGE, GESSO_NEAREST},
+                                                   {"layers_shape", GESSO_IMAGE, GESSO_NEAREST},
+                                                   {"layers_veil", GESSO_IMAGE, GESSO_NEAREST},
+                                                   KEY_LIGHT_INPUTS,
+                                                   FLOOR_INPUTS,
+                                                   {0}}},
+    {0},
+};
+
+enum { BACKDROP, FRONT, VEILED_FRONT, LAYERS, SHARP, CIRCLES, OCCLUSION = CIRCLES + 2 };
+
+/* surface.glsl says what their attachments hold. */
+static const gesso_framebuffer_desc framebuffers[] = {
+    [BACKDROP] = {"backdrop", {GESSO_RGBA16F}},
+    [FRONT] = {"front", {GESSO_RGBA16F, GESSO_RGBA16F}},
+    [VEILED_FRONT] = {"veiled front", {GESSO_RGBA16F, GESSO_RGBA16F, GESSO_R16F}},
+    [LAYERS] = {"layers", {GESSO_RGBA16F, GESSO_R16F, GESSO_RGBA16F, GESSO_DEPTH}, .scale = 2},
+    [SHARP] = {"sharp", {GESSO_RGBA16F}},
+    [CIRCLES] = DEFOCUS_FRAMEBUFFERS,
+    [OCCLUSION] = OCCLUSION_FRAMEBUFFERS,
+    {0},
+};
+
+typedef struct {
+    context ctx;
+    key_light key;
+    occlusion occlusion;
+    defocus defocus;
+
+    /* Of this callback. */
+    gesso_batch_list batches;
+    gesso_texture occluded;
+    int32_t floor_kind;
+    float floor_disc[4]; /* Its middle in render space, and the radius at which it starts to fade. */
+} workbench;
+
+#define FLOOR_VALUES(self)                                                                                             \
+    {"floor_kind", GESSO_INT, &(self)->floor_kind},                                                                    \
+    {                                                                                                                  \
+        "floor_disc", GESSO_VEC4, (self)->floor_disc                                                                   \
+    }
+
+static const char *create(void *instance, const gesso_host *host)
+{
+    return context_find_tables(&((workbench *)instance)->ctx, host);
+}
+
+static void place_floor(workbench *self)
+{
+    const context *ctx = &self->ctx;
+    const double *origin = ctx->drw->info(ctx->frame)->origin;
+    double all[2][3] = {0};
+    self->floor_kind = (int32_t)context_param(ctx, "floor");
+    if (!self->floor_kind)
+        return;
+    ctx->scene->bounds(ctx->frame, all);
+    double height = (context_param(ctx, "floor_at") ? 0 : all[0][1]) + context_param(ctx, "floor_offset");
+    for (int axis = 0; axis < 3; axis++)
+        self->floor_disc[axis] = (float)((axis == 1 ? height : (all[0][axis] + all[1][axis]) / 2) - origin[axis]);
+    self->floor_disc[3] = (float)(hypot(all[1][0] - all[0][0], all[1][2] - all[0][2]) / 2 + fabs(all[1][1] - height));
+}
+
+static bool is_veil(const workbench *self, gesso_batch batch)
+{
+    return self->ctx.drw->param(self->ctx.frame, batch, "xray") > 0;
+}
+
+static bool has_veils(const workbench *self)
+{
+    gesso_batch batch;
+    for (uint32_t i = 0; (batch = self->ctx.drw->batch(self->ctx.frame, self->batches, i)).id; i++)
+        if (is_veil(self, batch))
+            return true;
+    return false;
+}
+
+typedef enum { NEAREST, SOLID_LAYERS, VEIL_LAYERS } surfaces;
+
+static void draw_surfaces(const workbench *self, surfaces which)
+{
+    const context *ctx = &self->ctx;
+    int32_t layered = which != NEAREST, ao = !layered && context_param(ctx, "cavity");
+    float valley = (float)context_param(ctx, "cavity_valley");
+    const gesso_input *inputs =
+        GESSO_INPUTS({"layered", GESSO_BOOL, &layered}, {"ao", GESSO_BOOL, &ao}, {"ao_strength", GESSO_FLOAT, &valley},
+                     {"occlusion", .texture = self->occluded}, KEY_LIGHT_VALUES(&self->key), FLOOR_VALUES(self));
+    uint32_t state = GESSO_DEPTH_TEST | (which == VEIL_LAYERS ? GESSO_BLEND_ADD : GESSO_DEPTH_WRITE);
+    gesso_batch batch;
+    if (!layered)
+        ctx->drw->draw_batch_list(ctx->frame, self->batches, 0, inputs);
+    for (uint32_t i = 0; layered && (batch = ctx->drw->batch(ctx->frame, self->batches, i)).id; i++)
+        if (is_veil(self, batch) == (which == VEIL_LAYERS))
+            ctx->drw->draw_batch(ctx->frame, batch, state, inputs);
+}
+
+/* Inputs that the constants leave unread get the prepass. */
+static void finish(const workbench *self, int32_t layered, bool has_backdrop)
+{
+    const gesso_drw *drw = self->ctx.drw;
+    gesso_frame *frame = self->ctx.frame;
+    gesso_texture prepass = drw->prepass_depth(frame);
+    uint32_t front = layered ? VEILED_FRONT : FRONT;
+    drw->draw_fullscreen(
+        frame, FINISH, has_backdrop ? 0 : GESSO_BLEND_ADD,
+        GESSO_INPUTS({"layered", GESSO_BOOL, &layered}, {"prepass", .texture = prepass},
+                     {"backdrop", .texture = has_backdrop ? drw->attachment(frame, BACKDROP, 0) : prepass},
+                     {"front_color", .texture = drw->attachment(frame, front, 0)},
+                     {"front_shape", .texture = drw->attachment(frame, front, 1)},
+                     {"front_veil", .texture = layered ? drw->attachment(frame, front, 2) : prepass},
+                     {"layers_color", .texture = layered ? drw->attachment(frame, LAYERS, 0) : prepass},
+                     {"layers_shape", .texture = layered ? drw->attachment(frame, LAYERS, 1) : prepass},
+                     {"layers_veil", .texture = layered ? drw->attachment(frame, LAYERS, 2) : prepass},
+                     KEY_LIGHT_VALUES(&self->key), FLOOR_VALUES(self)));
+}
+
+static void draw_scene(const workbench *self)
+{
+    const gesso_drw *drw = self->ctx.drw;
+    gesso_frame *frame = self->ctx.frame;
+    bool layered = has_veils(self), has_backdrop = layered || self->floor_kind;
+    if (has_backdrop) {
+        drw->bind_framebuffer(frame, BACKDROP, 0);
+        drw->draw_background(frame, GESSO_BACKGROUND_WHOLE);
+        drw->unbind_framebuffer(frame);
+    } else {
+        drw->draw_background(frame, GESSO_BACKGROUND_WORLD);
+    }
+    if (!has_backdrop && !context_param(&self->ctx, "cavity") && !context_param(&self->ctx, "outline")) {
+        draw_surfaces(self, NEAREST);
+        return;
+    }
+    drw->bind_framebuffer(frame, layered ? VEILED_FRONT : FRONT, 0);
+    draw_surfaces(self, NEAREST);
+    drw->unbind_framebuffer(frame);
+    if (layered) {
+        drw->bind_framebuffer(frame, LAYERS, 0);
+        draw_surfaces(self, SOLID_LAYERS);
+        draw_surfaces(self, VEIL_LAYERS);
+        drw->unbind_framebuffer(frame);
+    }
+    finish(self, layered, has_backdrop);
+}
+
+static void view_realtime(void *instance, gesso_frame *frame)
+{
+    workbench *self = instance;
+    context *ctx = &self->ctx;
+    const gesso_drw *drw = ctx->drw;
+    if (!context_begin(ctx, frame))
+        return;
+    key_light_update(&self->key, ctx);
+    free(ctx->boxes);
+    place_floor(self);
+    self->batches = drw->create_param_batches(frame, SURFACE, NULL);
+    self->occluded = context_param(ctx, "cavity") ? occlusion_find(&self->occlusion, drw, frame, OCCLUSION,
+                                                                   (float)context_param(ctx, "cavity_distance"), 0)
+                                                  : drw->prepass_depth(frame);
+
+    bool blurred = defocus_is_wanted(drw, frame);
+    if (blurred)
+        drw->bind_framebuffer(frame, SHARP, 0);
+    draw_scene(self);
+    if (blurred) {
+        drw->unbind_framebuffer(frame);
+        defocus_draw(&self->defocus, drw, frame, CIRCLES, drw->attachment(frame, SHARP, 0));
+    }
+}
+
+const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manifest *manifest)
+{
+    static const gesso_engine engine = {
+        .abi_version = GESSO_ABI_VERSION,
+        .name = "workbench",
+        .params = params,
+        .shaders = shaders,
+        .framebuffers = framebuffers,
+        .reach = OCCLUSION_REACH + DEFOCUS_REACH,
+        .instance_size = sizeof(workbench),
+        .create = create,
+        .view_realtime = view_realtime,
+    };
+    (void)host, (void)manifest;
+    return &engine;
+}
