@@ -13,8 +13,8 @@ AM_CXXFLAGS = -std=c++17 -fvisibility=hidden $(WARNINGS)
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined
 
 pkginclude_HEADERS = \
-	include/gesso/base.h include/gesso/drw.h include/gesso/embed.h include/gesso/engine.h include/gesso/gesso.h \
-	include/gesso/scene.h include/gesso/tools.h
+	include/gesso/base.h include/gesso/drw.h include/gesso/embed.h include/gesso/engine.h include/gesso/film.h \
+	include/gesso/gesso.h include/gesso/scene.h include/gesso/tools.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = gesso.pc
 
@@ -42,15 +42,20 @@ libcore_la_SOURCES = \
 	framework/api/host_report.c framework/api/job.c framework/api/job.h framework/api/matte.c framework/api/profile.c \
 	framework/api/profile.h framework/api/render.c framework/api/scene_report.c \
 	framework/comp/evaluate.c framework/comp/evaluate.h framework/comp/graph.c framework/comp/graph.h \
-	framework/engine/batches.c framework/engine/drw_table.c framework/engine/engine.c framework/engine/engine.h \
+	framework/engine/batches.c framework/engine/callback.c framework/engine/drw_table.c framework/engine/engine.c \
+	framework/engine/engine.h framework/engine/film.c framework/engine/film.h framework/engine/film_table.c \
 	framework/engine/handles.c framework/engine/handles.h framework/engine/images.c framework/engine/inputs.c \
-	framework/engine/instance.h framework/engine/scene_table.c \
+	framework/engine/instance.h framework/engine/lens.c framework/engine/lens.h framework/engine/scene_table.c \
 	framework/material/compile.c framework/material/compile.h framework/material/evaluate.c \
 	framework/material/evaluate.h framework/material/from_scene.c framework/material/from_scene.h \
 	framework/material/from_yaml.c framework/material/from_yaml.h framework/material/graph.c \
 	framework/material/graph.h framework/material/nodes.c framework/material/nodes.h \
 	framework/material/plain_opacity.c framework/material/plain_opacity.h framework/material/texture.c \
 	framework/material/texture.h \
+	framework/overlay/burn_in.c framework/overlay/burn_in.h framework/overlay/grid.c framework/overlay/meshes.c \
+	framework/overlay/objects.c framework/overlay/outline.c framework/overlay/overlays.c framework/overlay/overlays.h \
+	framework/overlay/pen.c framework/overlay/pen.h framework/overlay/sheet.c framework/overlay/sheet.h \
+	framework/overlay/text.c framework/overlay/text.h \
 	framework/plugin/abi.c framework/plugin/abi.h framework/plugin/descriptor.c framework/plugin/plugin.c \
 	framework/plugin/plugin.h framework/plugin/registry.c framework/plugin/registry.h \
 	framework/profile/display.c framework/profile/display.h framework/profile/key_table.c \
@@ -60,9 +65,10 @@ libcore_la_SOURCES = \
 	framework/profile/spaces.h framework/profile/tree.c framework/profile/tree.h framework/profile/yaml_read.c \
 	framework/profile/yaml_write.c \
 	framework/render/burn_out.c framework/render/burn_out.h framework/render/destination.c \
-	framework/render/destination.h framework/render/frames.c framework/render/frames.h framework/render/motion.c \
-	framework/render/motion.h framework/render/passes.c framework/render/passes.h framework/render/renderer.c \
-	framework/render/renderer.h framework/render/writer.c framework/render/writer.h \
+	framework/render/destination.h framework/render/frame.c framework/render/frame.h framework/render/frames.c \
+	framework/render/frames.h framework/render/motion.c framework/render/motion.h framework/render/passes.c \
+	framework/render/passes.h framework/render/renderer.c framework/render/renderer.h framework/render/writer.c \
+	framework/render/writer.h \
 	framework/scene/deform.c framework/scene/deform.h framework/scene/draco.cc framework/scene/draco.h \
 	framework/scene/gltf.c framework/scene/gltf.h framework/scene/gltf_accessor.c framework/scene/gltf_animation.c \
 	framework/scene/gltf_buffer.c framework/scene/gltf_json.c framework/scene/gltf_material.c \
@@ -77,9 +83,9 @@ libcore_la_SOURCES = \
 	imbuf/access.c imbuf/access.h imbuf/codecs.h imbuf/cryptomatte.c imbuf/cryptomatte.h imbuf/cryptomatte_sidecar.c \
 	imbuf/deflate.c imbuf/deflate.h imbuf/exr_read.cc imbuf/exr_write.cc imbuf/hdr.c imbuf/image_file.c \
 	imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c imbuf/layered.c imbuf/layered.h imbuf/metadata.c \
-	imbuf/mipmaps.c imbuf/mipmaps.h imbuf/operators.c imbuf/operators.h imbuf/png_read.c imbuf/png_write.c \
-	imbuf/quantize.c imbuf/quantize.h imbuf/resample.c imbuf/resample.h imbuf/tiff.c imbuf/tiff.h imbuf/tiff_read.c \
-	imbuf/tiff_write.c imbuf/webp.c
+	imbuf/mipmaps.c imbuf/mipmaps.h imbuf/operators.c imbuf/operators.h imbuf/overlay.c imbuf/overlay.h \
+	imbuf/png_read.c imbuf/png_write.c imbuf/quantize.c imbuf/quantize.h imbuf/resample.c imbuf/resample.h \
+	imbuf/tiff.c imbuf/tiff.h imbuf/tiff_read.c imbuf/tiff_write.c imbuf/webp.c
 
 drw_shaders = \
 	drw/shaders/background.frag drw/shaders/color.glsl drw/shaders/copy_depth.frag drw/shaders/display.glsl \

@@ -14,7 +14,9 @@ LT_INIT([disable-static dlopen])
 
 PKG_CHECK_MODULES([CLI], [glib-2.0 >= 2.74 jansson])
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy draco lcms2 OpenColorIO >= 2.1 OpenEXR >= 3.1
-                           spng libdeflate zlib libjpeg libwebp libwebpmux libwebpdemux libtiff-4 >= 4.5])
+                           spng libdeflate zlib libjpeg libwebp libwebpmux libwebpdemux libtiff-4 >= 4.5
+                           freetype2])
+PKG_CHECK_MODULES([WINDOW], [glfw3 >= 3.3 x11])
 AC_CHECK_LIB([meshoptimizer], [meshopt_decodeVertexBuffer], [DEPS_LIBS="$DEPS_LIBS -lmeshoptimizer"],
              [AC_MSG_ERROR([meshoptimizer is missing: install libmeshoptimizer-dev])])
 AC_CHECK_LIB([murmurhash], [lmmh_x86_32], [DEPS_LIBS="$DEPS_LIBS -lmurmurhash"],
@@ -24,6 +26,10 @@ PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs libcunit1
 
 dnl Our warnings are not for other people's headers.
 DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
+
+AC_ARG_WITH([font], [AS_HELP_STRING([--with-font=FILE], [the font of overlays, in place of DejaVu Sans Mono])], [],
+            [with_font=/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf])
+AC_DEFINE_UNQUOTED([GESSO_FONT], ["$with_font"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make the compiler's warnings errors])])
 WARNINGS="-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wundef -Wno-missing-field-initializers"

@@ -27,41 +27,19 @@ static void set_constant_uniforms(drw_canvas *canvas)
     };
 }
 
-drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GError **error)
+static bool check_desc(const drw_device *device, const drw_canvas_desc *desc, GError **error)
 {
-    if (MAX(desc->width, desc->height) > device->max_texture_side) {
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "%d x %d pixels is past %s's limit of %d a side",
-                    desc->width, desc->height, device->name, device->max_texture_side);
-        return NULL;
-    }
-    if (desc->samples > (desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES) &&
-        !(device->abilities & GESSO_NEEDS_FLOAT_BLENDING)) {
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "%d samples need blending of 32-bit floats, which %s lacks",
-                    desc->samples, device->name);
-        return NULL;
-    }
-    drw_canvas *canvas = g_new0(drw_canvas, 1);
-    canvas->device = device;
-    canvas->desc = *desc;
-    canvas->patterns =
-        drw_patterns_new(desc->samples, desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES, &canvas->rounds);
-    canvas->target.colors[0] = drw_texture_new(device, GESSO_RGBA16F, desc->width, desc->height);
-    canvas->target.depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height);
-    canvas->gathered = (drw_target){
-        .colors = {[DRW_FRAGMENTS] = drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height),
-                   [DRW_PREPASS] = drw_texture_new(device, GESSO_RG32F, desc->width, desc->height),
-                   [DRW_MORE_FRAGMENTS] = drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height)},
-        .depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height)};
-    canvas->shaders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)drw_shader_free);
-    canvas->spans = g_array_new(false, false, sizeof(drw_span));
-    set_constant_uniforms(canvas);
-    if (!device->backend->check(device, error) ||
-        (desc->matte_layers && !(canvas->mattes = drw_mattes_new(canvas, error))))
-        g_clear_pointer(&canvas, drw_canvas_free);
-    return canvas;
+    if (MAX(desc->width, desc->height) > device->max_texture_side)
+        return FAIL(error, GESSO_ERROR_LIMIT, "%d x %d pixels is past %s's limit of %d a side", desc->width,
+                    desc->height, device->name, device->max_texture_side);
+    return desc->samples <= (desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES) ||
+           device->abilities & GESSO_NEEDS_FLOAT_BLENDING ||
+           FAIL(error, GESSO_ERROR_LIMIT, "%d samples need blending of 32-bit floats, which %s lacks", desc->samples,
+                device->name);
 }
 
-void drw_canvas_free(drw_canvas *canvas)
+/* Keeps only the shaders. */
+static void free_buffers(drw_canvas *canvas)
 {
     drw_target targets[] = {canvas->target,
                             canvas->hits,
@@ -74,10 +52,50 @@ void drw_canvas_free(drw_canvas *canvas)
         drw_target_free(canvas->device, &canvas->veils[i]);
     g_clear_pointer(&canvas->mattes, drw_mattes_free);
     g_clear_pointer(&canvas->cpu, cpu_visibility_free);
-    g_hash_table_unref(canvas->shaders);
-    g_array_unref(canvas->spans);
     g_free(canvas->instance_pixels);
     g_free(canvas->patterns);
+    *canvas = (drw_canvas){canvas->device, .shaders = canvas->shaders, .spans = canvas->spans};
+}
+
+bool drw_canvas_reshape(drw_canvas *canvas, const drw_canvas_desc *desc, GError **error)
+{
+    drw_device *device = canvas->device;
+    free_buffers(canvas);
+    if (!check_desc(device, desc, error))
+        return false;
+    canvas->desc = *desc;
+    canvas->patterns =
+        drw_patterns_new(desc->samples, desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES, &canvas->rounds);
+    canvas->target.colors[0] = drw_texture_new(device, GESSO_RGBA16F, desc->width, desc->height);
+    canvas->target.depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height);
+    canvas->gathered = (drw_target){
+        .colors = {[DRW_FRAGMENTS] = drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height),
+                   [DRW_PREPASS] = drw_texture_new(device, GESSO_RG32F, desc->width, desc->height),
+                   [DRW_MORE_FRAGMENTS] = drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height)},
+        .depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height)};
+    set_constant_uniforms(canvas);
+    if (device->backend->check(device, error) &&
+        (!desc->matte_layers || (canvas->mattes = drw_mattes_new(canvas, error))))
+        return true;
+    free_buffers(canvas);
+    return false;
+}
+
+drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GError **error)
+{
+    drw_canvas *canvas = g_new(drw_canvas, 1);
+    *canvas = (drw_canvas){device, .shaders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)drw_shader_free),
+                           .spans = g_array_new(false, false, sizeof(drw_span))};
+    if (!drw_canvas_reshape(canvas, desc, error))
+        g_clear_pointer(&canvas, drw_canvas_free);
+    return canvas;
+}
+
+void drw_canvas_free(drw_canvas *canvas)
+{
+    free_buffers(canvas);
+    g_hash_table_unref(canvas->shaders);
+    g_array_unref(canvas->spans);
     g_free(canvas);
 }
 

@@ -82,6 +82,9 @@ enum { DRW_FRAGMENTS, DRW_PREPASS, DRW_MORE_FRAGMENTS, DRW_LOSSES };
 drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GError **error);
 void drw_canvas_free(drw_canvas *canvas);
 
+/* Makes its buffers anew, and keeps its programs. After a failure it has no pixels, until a later call succeeds. */
+bool drw_canvas_reshape(drw_canvas *canvas, const drw_canvas_desc *desc, GError **error);
+
 /* Places and culls `world`, which the canvas borrows until the frame ends. */
 void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot);
 

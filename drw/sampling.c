@@ -15,6 +15,21 @@ static double blackman_harris(double x)
     return 0.35875 + 0.48829 * cos(angle) + 0.14128 * cos(2 * angle) + 0.01168 * cos(3 * angle);
 }
 
+/* By bisection of its integral. */
+double drw_filter_quantile(double part)
+{
+    double angle = 0, stride = G_PI / 2;
+    for (int i = 0; i < 32 && part != 0.5; i++) {
+        double below =
+            0.5 +
+            (angle + (0.48829 * sin(angle) + 0.14128 / 2 * sin(2 * angle) + 0.01168 / 3 * sin(3 * angle)) / 0.35875) /
+                (2 * G_PI);
+        angle += below < part ? stride : -stride;
+        stride /= 2;
+    }
+    return angle * FILTER_RADIUS / G_PI;
+}
+
 typedef struct {
     int x, y;
 } step;

@@ -35,6 +35,9 @@ typedef struct {
 /* The patterns of all rounds, which the caller frees. Together they approach the pixel filter. */
 drw_pattern *drw_patterns_new(int samples, int most_per_round, int *rounds);
 
+/* The offset from a pixel's centre, along one axis, below which this part of the filter lies. */
+double drw_filter_quantile(double part);
+
 /* The least rectangle around the own texels of some pixels. */
 rect drw_pattern_texels(const drw_pattern *pattern, rect pixels);
 

@@ -26,6 +26,19 @@ void cryptomatte_color(uint32_t id, float rgb[3])
     }
 }
 
+static char *attribute_name(const char *layer, const char *field)
+{
+    return g_strdup_printf("cryptomatte/%07x/%s", hash(layer, strlen(layer)) >> 4, field);
+}
+
+void cryptomatte_remove_metadata(layered_image *image, const char *layer)
+{
+    g_autofree char *prefix = attribute_name(layer, "");
+    for (unsigned i = image->attributes->len; i-- > 0;)
+        if (g_str_has_prefix(((image_attribute *)image->attributes->pdata[i])->name, prefix))
+            g_ptr_array_remove_index(image->attributes, i);
+}
+
 bool cryptomatte_add(layered_image *image, const char *pass, const char *layer, const char *manifest, imbuf *pixels)
 {
     const char *const fields[][2] = {
@@ -33,7 +46,7 @@ bool cryptomatte_add(layered_image *image, const char *pass, const char *layer, 
     if (!pixels)
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        g_autofree char *name = g_strdup_printf("cryptomatte/%07x/%s", hash(layer, strlen(layer)) >> 4, fields[i][0]);
+        g_autofree char *name = attribute_name(layer, fields[i][0]);
         layered_set_text(image, name, fields[i][1]);
     }
     g_auto(GStrv) channels = g_new0(char *, (size_t)pixels->channels + 1);
@@ -50,33 +63,33 @@ char *cryptomatte_sibling(const image_attribute *attribute, const char *field, c
     return g_strdup_printf("%.*s/%s", (int)(slash - attribute->name), attribute->name, sibling);
 }
 
-static imbuf *find_plane(const layered_image *image, const char *layer, unsigned index)
+static image_channel find_plane(const layered_image *image, const char *layer, unsigned index)
 {
     static const char *const spellings[][3] = {
         {"R", "r", "red"}, {"G", "g", "green"}, {"B", "b", "blue"}, {"A", "a", "alpha"}};
-    const image_layer *found = NULL;
-    for (int i = 0; i < 3 && !found; i++) {
+    image_channel found = {0};
+    for (int i = 0; i < 3 && !found.pixels; i++) {
         g_autofree char *name = g_strdup_printf("%s%02u.%s", layer, index / 4, spellings[index % 4][i]);
-        found = layered_find(image, name);
+        found = layered_channel(image, name);
     }
-    return found ? found->pixels : NULL;
+    return found;
 }
 
 static void free_layer(void *data)
 {
     cryptomatte_layer *layer = data;
     json_decref(layer->manifest);
-    g_ptr_array_unref(layer->planes);
+    g_array_unref(layer->planes);
     g_free(layer);
 }
 
 static bool read_layer(const layered_image *image, const char *manifest, cryptomatte_layer *layer, GError **error)
 {
-    for (imbuf *plane; (plane = find_plane(image, layer->name, layer->planes->len));) {
-        if (plane->type != IMBUF_FLOAT)
+    for (image_channel plane; (plane = find_plane(image, layer->name, layer->planes->len)).pixels;) {
+        if (plane.pixels->type != IMBUF_FLOAT)
             return FAIL(error, GESSO_ERROR_INVALID, "the channels of %s are not 32-bit floats, so its ids are lost",
                         layer->name);
-        g_ptr_array_add(layer->planes, plane);
+        g_array_append_val(layer->planes, plane);
     }
     if (layer->planes->len < 2)
         return FAIL(error, GESSO_ERROR_INVALID, "it has the metadata of %s, but not its channels", layer->name);
@@ -113,7 +126,8 @@ GPtrArray *cryptomatte_layers(const layered_image *image, const char *wanted, GE
             g_string_append_printf(others, "%s%s", others->len ? ", " : "", name->text);
         if (!manifest || !is_named(name->text, wanted))
             continue;
-        cryptomatte_layer *layer = g_memdup2(&(cryptomatte_layer){name->text, NULL, g_ptr_array_new()}, sizeof *layer);
+        cryptomatte_layer *layer = g_memdup2(
+            &(cryptomatte_layer){name->text, NULL, g_array_new(false, false, sizeof(image_channel))}, sizeof *layer);
         g_ptr_array_add(layers, layer);
         if (!read_layer(image, layered_text(image, manifest), layer, error))
             return NULL;
@@ -137,15 +151,16 @@ uint32_t cryptomatte_listed_id(const json_t *value)
 
 float cryptomatte_at(const cryptomatte_layer *layer, size_t rank, size_t pixel, uint32_t *id)
 {
-    const imbuf *ids = layer->planes->pdata[2 * rank], *weights = layer->planes->pdata[2 * rank + 1];
-    float coverage = ((const float *)weights->pixels)[pixel];
-    *id = ((const uint32_t *)ids->pixels)[pixel];
+    const image_channel *ids = &g_array_index(layer->planes, image_channel, 2 * rank), *weights = ids + 1;
+    float coverage =
+        ((const float *)weights->pixels->pixels)[pixel * (size_t)weights->pixels->channels + weights->index];
+    *id = ((const uint32_t *)ids->pixels->pixels)[pixel * (size_t)ids->pixels->channels + ids->index];
     return isfinite(coverage) ? coverage : 0;
 }
 
 static size_t pixel_count(const cryptomatte_layer *layer)
 {
-    const imbuf *first = layer->planes->pdata[0];
+    const imbuf *first = g_array_index(layer->planes, image_channel, 0).pixels;
     return (size_t)first->width * (size_t)first->height;
 }
 
@@ -200,7 +215,7 @@ const cryptomatte_layer *cryptomatte_match(const GPtrArray *layers, const char *
 
 imbuf *cryptomatte_extract(const cryptomatte_layer *layer, GHashTable *ids, GError **error)
 {
-    const imbuf *first = layer->planes->pdata[0];
+    const imbuf *first = g_array_index(layer->planes, image_channel, 0).pixels;
     imbuf *result = imbuf_new(first->width, first->height, 4, IMBUF_FLOAT, error);
     for (size_t pixel = 0; result && pixel < pixel_count(layer); pixel++) {
         float *sum = memset((float *)result->pixels + 4 * pixel, 0, sizeof(float[4]));

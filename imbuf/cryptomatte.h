@@ -18,11 +18,13 @@ void cryptomatte_color(uint32_t id, float rgb[3]);
  */
 bool cryptomatte_add(layered_image *image, const char *pass, const char *layer, const char *manifest, imbuf *pixels);
 
-/* Of an image that was read with its layers, which it borrows. */
+void cryptomatte_remove_metadata(layered_image *image, const char *layer);
+
+/* Of an image with its layers, which it borrows. */
 typedef struct {
     const char *name;
-    json_t *manifest;  /* From names to ids in hexadecimal. Empty if the file has none. */
-    GPtrArray *planes; /* Each rank's ids, then its coverage, as imbuf. */
+    json_t *manifest; /* From names to ids in hexadecimal. Empty if the file has none. */
+    GArray *planes;   /* Each rank's ids, then its coverage, as image_channel. */
 } cryptomatte_layer;
 
 /* Those that `wanted` names, or with NULL all, that of objects first. It is an error if there are none. */

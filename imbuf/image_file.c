@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "imbuf/codecs.h"
 #include "imbuf/cryptomatte.h"
+#include "imbuf/overlay.h"
 #include "imbuf/quantize.h"
 
 #include <string.h>
@@ -178,6 +179,9 @@ bool image_file_write(const char *path, const layered_image *image, const image_
     written.attributes = (notes ? notes : image)->attributes;
 
     g_autoptr(imbuf) pixels = image->color ? export_color(image, format->abilities, options, error) : NULL;
+    const image_layer *overlay = layered_find(image, OVERLAY_LAYER);
+    if (overlay && pixels && imbuf_has_codes(pixels))
+        imbuf_overlay(pixels, overlay->pixels);
     g_autoptr(GBytes) bytes =
         pixels || !image->color ? format->encode(&(encoding){pixels, &written, options}, error) : NULL;
     if (!bytes)

@@ -3,6 +3,7 @@
 #include "base/halves.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 size_t imbuf_sample_size(imbuf_type type)
@@ -104,6 +105,20 @@ static imbuf *new_like(const imbuf *image, int width, int height, GError **error
     if (result)
         result->space = color_space_copy(&image->space);
     return result;
+}
+
+void imbuf_read_around(const imbuf *image, float u, float v, float rgb[3])
+{
+    float x = (isfinite(u) ? u - floorf(u) + 1 : 1) * (float)image->width - 0.5F,
+          y = fminf(fmaxf(v * (float)image->height - 0.5F, 0), (float)image->height - 1);
+    int column = (int)x, row = (int)y;
+    memset(rgb, 0, sizeof(float[3]));
+    for (int i = 0; i < 4; i++) {
+        const float *line = imbuf_row(image, MIN(row + i / 2, image->height - 1));
+        float weight = fabsf((float)(column + !(i % 2)) - x) * fabsf((float)(row + !(i / 2)) - y);
+        for (int c = 0; c < 3; c++)
+            rgb[c] += weight * line[3 * ((column + i % 2) % image->width) + c];
+    }
 }
 
 imbuf *imbuf_crop(const imbuf *image, rect region, GError **error)

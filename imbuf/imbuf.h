@@ -45,6 +45,9 @@ void imbuf_read_row(const imbuf *image, int y, float *values);
 /* For halves and floats. */
 void imbuf_write_row(imbuf *image, int y, const float *values);
 
+/* Interpolates RGB floats that wrap around from left to right. Both coordinates run from 0 to 1. */
+void imbuf_read_around(const imbuf *image, float u, float v, float rgb[3]);
+
 /* A copy of a region, with zeros where that is outside the image. */
 imbuf *imbuf_crop(const imbuf *image, rect region, GError **error);
 

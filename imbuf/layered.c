@@ -66,6 +66,17 @@ const image_layer *layered_find(const layered_image *image, const char *name)
     return find_named(image->layers, name);
 }
 
+image_channel layered_channel(const layered_image *image, const char *name)
+{
+    for (unsigned i = 0; i < image->layers->len; i++) {
+        const image_layer *layer = image->layers->pdata[i];
+        for (size_t c = 0; layer->channels[c]; c++)
+            if (strcmp(layer->channels[c], name) == 0)
+                return (image_channel){layer->pixels, c};
+    }
+    return (image_channel){0};
+}
+
 static image_attribute *new_attribute(layered_image *image, const char *name)
 {
     g_ptr_array_remove(image->attributes, find_named(image->attributes, name));

@@ -39,6 +39,14 @@ bool layered_add(layered_image *image, const char *name, const char *const *chan
 
 const image_layer *layered_find(const layered_image *image, const char *name);
 
+/* One channel of a layer, found by its whole name. If there is none, `pixels` is NULL. */
+typedef struct {
+    const imbuf *pixels;
+    size_t index;
+} image_channel;
+
+image_channel layered_channel(const layered_image *image, const char *name);
+
 /* Each replaces an attribute of the same name. */
 void layered_set_text(layered_image *image, const char *name, const char *text);
 void layered_set_numbers(layered_image *image, const char *name, const double *numbers, int count);

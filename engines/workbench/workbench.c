@@ -21,7 +21,7 @@ static const gesso_param params[] = {
     {"lighting", GESSO_CHOICE, "studio", .scopes = GESSO_SCOPE_ANY, CHOICES("studio", "flat", "matcap"),
      .help = "A key light with fills that follow the camera, the colour alone, or a matcap."},
     MATCAP_PARAM,
-    {"color_by", GESSO_CHOICE, "texture", .scopes = GESSO_SCOPE_ANY,
+    {"color_by", GESSO_CHOICE, "material", .scopes = GESSO_SCOPE_ANY,
      CHOICES("texture", "material", "vertex", "object", "random", "single"),
      FLAGS(TEXTURED, 0, GESSO_ENGINE_VERTEX_COLOR, 0, 0, 0),
      .help = "The material's whole base colour with its alpha, its factor alone, or what the name says."},

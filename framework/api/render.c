@@ -1,7 +1,7 @@
 /* Rendering to memory and to files. */
 #include "framework/api/job.h"
 #include "framework/api/profile.h"
-#include "framework/render/renderer.h"
+#include "framework/render/frame.h"
 
 #include <string.h>
 
@@ -50,7 +50,7 @@ bool gesso_renderer_load(gesso_renderer *self, const char *path)
 
 static layered_image *draw(gesso_renderer *self, int32_t frame, GError **error)
 {
-    g_autoptr(layered_image) image = renderer_draw(self->renderer, frame, error);
+    g_autoptr(layered_image) image = frame_draw(self->renderer, &(frame_request){.number = frame}, error);
     return image && pass_on_warnings(self, error) ? g_steal_pointer(&image) : NULL;
 }
 

@@ -2,13 +2,17 @@
 #include "framework/engine/instance.h"
 
 #include "base/halves.h"
-#include "drw/background.h"
 #include "drw/shadows.h"
 #include "framework/plugin/abi.h"
 
 #define BLENDS (GESSO_BLEND_OVER | GESSO_BLEND_ADD | GESSO_BLEND_MULTIPLY)
 #define STATES                                                                                                         \
     (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | BLENDS | GESSO_CULL_NONE | GESSO_CULL_FRONT | GESSO_ONLY_SURFACES)
+
+static bool begin(gesso_frame *frame, const char *call)
+{
+    return frame_begin(frame, call) && (frame->engine->canvas || MISUSE(frame, "view_draw has no device to draw on"));
+}
 
 static bool read_struct(gesso_frame *frame, abi_struct kind, const void *given, void *copy)
 {
@@ -71,7 +75,7 @@ static void fail(gesso_frame *frame, const char *reason)
 static uint32_t create_shader(gesso_frame *frame, const gesso_shader_desc *given)
 {
     gesso_shader_desc desc;
-    if (!frame_begin(frame, __func__) || !read_struct(frame, ABI_SHADER, given, &desc) ||
+    if (!begin(frame, __func__) || !read_struct(frame, ABI_SHADER, given, &desc) ||
         !plugin_read_shader(frame->engine->plugin, &desc, &desc, frame->engine->memory, &frame->error))
         return 0;
     return engine_add_shader(frame->engine, &desc);
@@ -99,7 +103,7 @@ static const void *or_zeros(gesso_frame *frame, const void *given, size_t size, 
 static gesso_texture create_texture(gesso_frame *frame, const gesso_texture_desc *given)
 {
     gesso_texture_desc desc;
-    if (!frame_begin(frame, __func__) || !read_struct(frame, ABI_TEXTURE, given, &desc) || !check_texture(frame, &desc))
+    if (!begin(frame, __func__) || !read_struct(frame, ABI_TEXTURE, given, &desc) || !check_texture(frame, &desc))
         return (gesso_texture){0};
     size_t size = drw_format_size(desc.format) * desc.width * desc.height * MAX(desc.depth, 1);
     bool narrowed = desc.pixels && desc.from_floats && desc.format <= GESSO_R16F;
@@ -123,7 +127,7 @@ static gesso_buffer create_buffer(gesso_frame *frame, size_t count, const float 
 {
     enum { MOST = 1 << 23 }; /* The 128 MiB that every API allows. */
     g_autofree void *zeros = NULL;
-    if (!frame_begin(frame, __func__) ||
+    if (!begin(frame, __func__) ||
         !((count >= 1 && count <= MOST) || MISUSE(frame, "count must be from 1 to %d", MOST)) ||
         !(values = or_zeros(frame, values, 16 * count, &zeros)))
         return (gesso_buffer){0};
@@ -145,7 +149,7 @@ static void *take_back(gesso_frame *frame, uint64_t id, handle_kind kind)
 
 static void free_texture(gesso_frame *frame, gesso_texture texture)
 {
-    drw_texture *freed = frame_begin(frame, __func__) ? take_back(frame, texture.id, HANDLE_TEXTURE) : NULL;
+    drw_texture *freed = begin(frame, __func__) ? take_back(frame, texture.id, HANDLE_TEXTURE) : NULL;
     if (freed) {
         g_hash_table_remove(frame->engine->shadows, freed);
         drw_texture_free(frame->engine->device, freed);
@@ -154,7 +158,7 @@ static void free_texture(gesso_frame *frame, gesso_texture texture)
 
 static void free_buffer(gesso_frame *frame, gesso_buffer buffer)
 {
-    if (frame_begin(frame, __func__))
+    if (begin(frame, __func__))
         drw_buffer_free(frame->engine->device, take_back(frame, buffer.id, HANDLE_BUFFER));
 }
 
@@ -162,7 +166,7 @@ static void free_buffer(gesso_frame *frame, gesso_buffer buffer)
 
 static void bind_framebuffer(gesso_frame *frame, uint32_t framebuffer, uint32_t layer)
 {
-    const drw_target *target = frame_begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
+    const drw_target *target = begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
     if (!target)
         return;
     if (layer >= drw_texture_layers(drw_target_texture(target))) {
@@ -177,19 +181,19 @@ static void bind_framebuffer(gesso_frame *frame, uint32_t framebuffer, uint32_t 
 
 static void unbind_framebuffer(gesso_frame *frame)
 {
-    if (frame_begin(frame, __func__) && (frame->pass > frame->passes || MISUSE(frame, "nothing is bound")))
+    if (begin(frame, __func__) && (frame->pass > frame->passes || MISUSE(frame, "nothing is bound")))
         frame->pass--;
 }
 
 static void clear(gesso_frame *frame)
 {
-    if (frame_begin(frame, __func__))
+    if (begin(frame, __func__))
         frame->engine->device->backend->clear(frame->engine->device, &frame->pass->target, NULL, NULL);
 }
 
 static void reduce(gesso_frame *frame, uint32_t framebuffer)
 {
-    const drw_target *target = frame_begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
+    const drw_target *target = begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
     if (target && (frame->engine->plugin->engine.framebuffers[framebuffer].mipmaps ||
                    MISUSE(frame, "framebuffer %u declares no mipmaps", framebuffer)))
         frame->engine->device->backend->texture_reduce(frame->engine->device, target->colors[0]);
@@ -197,7 +201,7 @@ static void reduce(gesso_frame *frame, uint32_t framebuffer)
 
 static gesso_texture attachment(gesso_frame *frame, uint32_t framebuffer, uint32_t index)
 {
-    const drw_target *target = frame_begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
+    const drw_target *target = begin(frame, __func__) ? frame_framebuffer(frame, framebuffer) : NULL;
     if (!target)
         return (gesso_texture){0};
     const gesso_format *formats = frame->engine->plugin->engine.framebuffers[framebuffer].attachments;
@@ -209,7 +213,7 @@ static gesso_texture attachment(gesso_frame *frame, uint32_t framebuffer, uint32
 
 static gesso_texture prepass_depth(gesso_frame *frame)
 {
-    if (!frame_begin(frame, __func__))
+    if (!begin(frame, __func__))
         return (gesso_texture){0};
     return (gesso_texture){lend(frame, HANDLE_TEXTURE, frame->engine->canvas->gathered.colors[DRW_PREPASS], 0)};
 }
@@ -236,7 +240,7 @@ static bool read_view(gesso_frame *frame, const gesso_view *view, double aspect,
 static void set_view(gesso_frame *frame, const gesso_view *given, float image_from_render[16])
 {
     gesso_view view;
-    if (!frame_begin(frame, __func__))
+    if (!begin(frame, __func__))
         return;
     const drw_texture *target = drw_target_texture(&frame->pass->target);
     if (given && !(read_struct(frame, ABI_VIEW, given, &view) &&
@@ -250,7 +254,7 @@ static void set_view(gesso_frame *frame, const gesso_view *given, float image_fr
 
 static void look_past(gesso_frame *frame, uint32_t features)
 {
-    if (frame_begin(frame, __func__))
+    if (begin(frame, __func__))
         drw_look_past(frame->engine->canvas, features, &frame->error);
 }
 
@@ -277,20 +281,20 @@ static gesso_batch_list create_batches(gesso_frame *frame, uint32_t shader, int 
 
 static gesso_batch_list create_material_batches(gesso_frame *frame, uint32_t shader)
 {
-    return frame_begin(frame, __func__) ? create_batches(frame, shader, SPLIT_BY_MATERIAL) : (gesso_batch_list){0};
+    return begin(frame, __func__) ? create_batches(frame, shader, SPLIT_BY_MATERIAL) : (gesso_batch_list){0};
 }
 
 static gesso_batch_list create_param_batches(gesso_frame *frame, uint32_t shader, const char *name)
 {
     int split = SPLIT_BY_NOTHING;
-    if (!frame_begin(frame, __func__) || (name && !find_param(frame, name, &split)))
+    if (!begin(frame, __func__) || (name && !find_param(frame, name, &split)))
         return (gesso_batch_list){0};
     return create_batches(frame, shader, split);
 }
 
 static gesso_batch batch(gesso_frame *frame, gesso_batch_list list, uint32_t index)
 {
-    const handle *found = frame_begin(frame, __func__) ? frame_handle(frame, list.id, HANDLE_BATCH_LIST) : NULL;
+    const handle *found = begin(frame, __func__) ? frame_handle(frame, list.id, HANDLE_BATCH_LIST) : NULL;
     batch_list *batches = found ? found->object : NULL;
     return (gesso_batch){batches && index < batches->batch_count ? lend(frame, HANDLE_BATCH, batches, index) : 0};
 }
@@ -351,14 +355,14 @@ static void draw_batches(gesso_frame *frame, const batch_list *list, uint32_t fi
 
 static void draw_batch(gesso_frame *frame, gesso_batch one, uint32_t state, const gesso_input *inputs)
 {
-    const handle *found = frame_begin(frame, __func__) ? frame_handle(frame, one.id, HANDLE_BATCH) : NULL;
+    const handle *found = begin(frame, __func__) ? frame_handle(frame, one.id, HANDLE_BATCH) : NULL;
     if (found)
         draw_batches(frame, found->object, found->index, found->index + 1, state, inputs);
 }
 
 static void draw_batch_list(gesso_frame *frame, gesso_batch_list list, uint32_t state, const gesso_input *inputs)
 {
-    const handle *found = frame_begin(frame, __func__) ? frame_handle(frame, list.id, HANDLE_BATCH_LIST) : NULL;
+    const handle *found = begin(frame, __func__) ? frame_handle(frame, list.id, HANDLE_BATCH_LIST) : NULL;
     if (found)
         draw_batches(frame, found->object, 0, ((const batch_list *)found->object)->batch_count, state, inputs);
 }
@@ -366,7 +370,7 @@ static void draw_batch_list(gesso_frame *frame, gesso_batch_list list, uint32_t 
 static void expect(gesso_frame *frame, uint32_t index, const gesso_input *given)
 {
     const engine_shader *shader =
-        frame_begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_SURFACE, GESSO_SHADER_FULLSCREEN) : NULL;
+        begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_SURFACE, GESSO_SHADER_FULLSCREEN) : NULL;
     shader_inputs inputs;
     if (shader && shader->desc.kind == GESSO_SHADER_SURFACE) {
         const handle *found = frame_handle(frame, create_batches(frame, index, SPLIT_BY_NOTHING).id, HANDLE_BATCH_LIST);
@@ -380,8 +384,7 @@ static void expect(gesso_frame *frame, uint32_t index, const gesso_input *given)
 
 static void draw_depth(gesso_frame *frame)
 {
-    if (frame_begin(frame, __func__) &&
-        (frame->pass->target.depth || MISUSE(frame, "the bound framebuffer has no depth")))
+    if (begin(frame, __func__) && (frame->pass->target.depth || MISUSE(frame, "the bound framebuffer has no depth")))
         drw_draw_depth(frame->engine->canvas, frame->pass, &frame->error);
 }
 
@@ -405,7 +408,7 @@ static bool read_shadow_views(gesso_frame *frame, const gesso_shadows_desc *desc
 static uint32_t draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given)
 {
     gesso_shadows_desc desc;
-    const handle *found = frame_begin(frame, __func__) && read_struct(frame, ABI_SHADOWS, given, &desc)
+    const handle *found = begin(frame, __func__) && read_struct(frame, ABI_SHADOWS, given, &desc)
                               ? frame_handle(frame, desc.atlas.id, HANDLE_TEXTURE)
                               : NULL;
     drw_texture *atlas = found ? found->object : NULL;
@@ -424,7 +427,7 @@ static uint32_t draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given
 
 static void draw_background(gesso_frame *frame, uint32_t flags)
 {
-    if (!frame_begin(frame, __func__))
+    if (!begin(frame, __func__))
         return;
     const profile_keys *keys = &frame->engine->settings->keys;
     const drw_texture *color = frame->pass->target.colors[0];
@@ -434,14 +437,9 @@ static void draw_background(gesso_frame *frame, uint32_t flags)
     if (keys->render.transparent.number && drw_pass_is_resolved(frame->engine->canvas, frame->pass))
         return;
 
-    bool world = !(flags & GESSO_BACKGROUND_GRADIENT) && (keys->world.color.node || keys->world.hdri.node);
-    drw_background background = {.rotation = (float)(fmod(keys->world.rotation.number, 360) * G_PI / 180),
-                                 .whole = flags & GESSO_BACKGROUND_WHOLE};
-    for (int c = 0; c < 3; c++) {
-        double light = keys->world.strength.number * (keys->world.hdri.node ? 1 : keys->world.color.numbers[c]);
-        background.top[c] = (float)(world ? light : keys->background.top.numbers[c]);
-        background.bottom[c] = (float)(world ? light : keys->background.bottom.numbers[c]);
-    }
+    bool world = !(flags & GESSO_BACKGROUND_GRADIENT);
+    drw_background background = engine_background(frame->engine, world);
+    background.whole = flags & GESSO_BACKGROUND_WHOLE;
     if (world && keys->world.hdri.node)
         background.environment = engine_image(frame->engine, NULL, &keys->world.hdri, &frame->error);
     if (!frame->error)
@@ -450,8 +448,7 @@ static void draw_background(gesso_frame *frame, uint32_t flags)
 
 static void draw_fullscreen(gesso_frame *frame, uint32_t index, uint32_t state, const gesso_input *given)
 {
-    const engine_shader *shader =
-        frame_begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_FULLSCREEN, 0) : NULL;
+    const engine_shader *shader = begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_FULLSCREEN, 0) : NULL;
     shader_inputs inputs;
     if (shader && check_draw(frame, &shader->desc, state) && frame_inputs(frame, shader, given, NULL, 0, &inputs))
         drw_fullscreen(frame->engine->canvas, frame->pass, shader->shader, state, inputs.values, &frame->error);
@@ -459,8 +456,7 @@ static void draw_fullscreen(gesso_frame *frame, uint32_t index, uint32_t state, 
 
 static void dispatch(gesso_frame *frame, uint32_t index, const uint32_t groups[3], const gesso_input *given)
 {
-    const engine_shader *shader =
-        frame_begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_COMPUTE, 0) : NULL;
+    const engine_shader *shader = begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_COMPUTE, 0) : NULL;
     shader_inputs inputs;
     if (shader &&
         ((groups && (groups[0] | groups[1] | groups[2]) <= 65535) ||

@@ -16,6 +16,7 @@ static const void *find_table(const gesso_host *host G_GNUC_UNUSED, const char *
         uint32_t version;
         const void *table;
     } tables[] = {{GESSO_DRW, GESSO_DRW_VERSION, &engine_drw_table},
+                  {GESSO_FILM, GESSO_FILM_VERSION, &engine_film_table},
                   {GESSO_SCENE, GESSO_SCENE_VERSION, &engine_scene_table},
                   {GESSO_TOOLS, GESSO_TOOLS_VERSION, &tools}};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -70,8 +71,8 @@ uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked)
 
 engine *engine_new(const plugin *source, const profile_settings *settings, drw_canvas *canvas, GError **error)
 {
-    const drw_device *device = canvas->device;
-    uint32_t lacking = source->engine.needs & ~device->abilities;
+    drw_device *device = canvas ? canvas->device : NULL;
+    uint32_t lacking = device ? source->engine.needs & ~device->abilities : 0;
     if (lacking) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE,
                     "engine '%s' needs %s, which %s lacks with device.backend: %s", source->engine.name,
@@ -89,7 +90,7 @@ engine *engine_new(const plugin *source, const profile_settings *settings, drw_c
     *self = (engine){.plugin = source,
                      .settings = settings,
                      .canvas = canvas,
-                     .device = canvas->device,
+                     .device = device,
                      .instance = instance,
                      .shaders = g_ptr_array_new_with_free_func((GDestroyNotify)shader_free),
                      .batch_lists = g_ptr_array_new_with_free_func((GDestroyNotify)batch_list_free),
@@ -108,6 +109,16 @@ static void free_image(void *key G_GNUC_UNUSED, void *texture, void *device)
     drw_texture_free(device, texture);
 }
 
+void engine_drop_framebuffers(engine *self)
+{
+    for (size_t i = 0; i < self->plugin->framebuffer_count; i++) {
+        drw_target_free(self->device, &self->framebuffers[i].target);
+        self->framebuffers[i] = (engine_framebuffer){0};
+    }
+    for (size_t i = 0; i < self->plugin->pass_count; i++)
+        drw_texture_free(self->device, g_steal_pointer(&self->pass_sums[i]));
+}
+
 void engine_free(engine *self)
 {
     if (self->plugin->engine.destroy)
@@ -117,14 +128,12 @@ void engine_free(engine *self)
         drw_texture_free(self->device, left->kind == HANDLE_TEXTURE ? left->object : NULL);
         drw_buffer_free(self->device, left->kind == HANDLE_BUFFER ? left->object : NULL);
     }
-    for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
-        drw_target_free(self->device, &self->framebuffers[i].target);
-    for (size_t i = 0; i < self->plugin->pass_count; i++)
-        drw_texture_free(self->device, self->pass_sums[i]);
+    engine_drop_framebuffers(self);
     g_hash_table_foreach(self->images, free_image, self->device);
     g_hash_table_unref(self->images);
     g_hash_table_unref(self->shadows);
     imbuf_free(self->hdri);
+    imbuf_free(self->hdri_light);
     handles_free(&self->handles);
     g_ptr_array_unref(self->batch_lists);
     g_ptr_array_unref(self->shaders);
@@ -194,100 +203,21 @@ handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind)
     return found;
 }
 
-static void describe_camera(const drw_canvas_desc *canvas, const drw_camera *camera, gesso_frame_info *info)
-{
-    double across = (camera->right - camera->left) / canvas->width,
-           down = (camera->top - camera->bottom) / canvas->height;
-    vec3_to_floats(camera->pose.x, info->axes[0]);
-    vec3_to_floats(camera->pose.y, info->axes[1]);
-    vec3_to_floats(camera->pose.z, info->axes[2]);
-    info->window[0] = (float)(camera->left + canvas->frame.x0 * across);
-    info->window[1] = (float)(camera->left + canvas->frame.x1 * across);
-    info->window[2] = (float)(camera->top - canvas->frame.y1 * down);
-    info->window[3] = (float)(camera->top - canvas->frame.y0 * down);
-    info->perspective = camera->perspective;
-}
-
-static gesso_scene_info describe_scene(const engine *self)
-{
-    const stage *shown = self->stage;
-    if (!(self->settings->engine_flags & GESSO_ENGINE_SCENE))
-        return (gesso_scene_info){0};
-    return (gesso_scene_info){self->stage_serial, 1 + shown->in_studio, shown->lights->len, shown->placements->len,
-                              shown->meshes->len};
-}
-
-static gesso_frame_info describe_frame(const engine *self, const drw_shot *shot)
-{
-    const drw_canvas *canvas = self->canvas;
-    vec3 origin = shot->camera.pose.origin;
-    gesso_frame_info info = {
-        .width = (uint32_t)canvas->desc.width,
-        .height = (uint32_t)canvas->desc.height,
-        .frame_size = {(uint32_t)rect_width(canvas->desc.frame), (uint32_t)rect_height(canvas->desc.frame)},
-        .round = (uint32_t)canvas->round,
-        .rounds = (uint32_t)canvas->rounds,
-        .samples = (uint32_t)((canvas->desc.samples + canvas->rounds - 1) / canvas->rounds),
-        .time = shot->time,
-        .origin = {origin.x, origin.y, origin.z},
-        .aperture = (float)shot->aperture,
-        .focus_distance = (float)shot->focus_distance,
-        .passes = self->settings->passes >> HOST_PASSES,
-        .features = self->features,
-        .linear = canvas->desc.shape.space->linear};
-    describe_camera(&canvas->desc, &shot->camera, &info);
-    color_matrix from_rec709 = color_working_from_rec709(canvas->desc.shape.space);
-    for (int i = 0; i < 9; i++)
-        info.from_rec709[i / 3][i % 3] = (float)from_rec709.rows[i / 3][i % 3];
-    if (!box_is_empty(&canvas->world->bounds)) {
-        vec3_to_floats(box_center(&canvas->world->bounds), info.center);
-        info.radius = (float)vec3_length(box_extent(&canvas->world->bounds));
-    }
-    return info;
-}
-
 drw_texture *engine_pass(const engine *self, size_t index)
 {
     const gesso_pass_desc *pass = &self->plugin->engine.passes[index];
     return self->framebuffers[pass->framebuffer].target.colors[pass->attachment];
 }
 
-static void average_passes(engine *self)
+drw_background engine_background(const engine *self, bool world)
 {
-    gesso_frame *frame = &self->frame;
-    for (size_t i = 0; i < self->plugin->pass_count && !frame->error; i++)
-        if (frame->info.passes & 1U << i && frame_framebuffer(frame, self->plugin->engine.passes[i].framebuffer))
-            drw_average(self->canvas, engine_pass(self, i), &self->pass_sums[i], &frame->error);
-}
-
-bool engine_draw(engine *self, const drw_shot *shot, GError **error)
-{
-    const gesso_engine *described = &self->plugin->engine;
-    gesso_frame *frame = &self->frame;
-    *frame = (gesso_frame){.engine = self,
-                           .open = true,
-                           .info = describe_frame(self, shot),
-                           .scene = describe_scene(self),
-                           .passes = {{.target = self->canvas->target}},
-                           .pass = frame->passes};
-    for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
-        self->framebuffers[i].ready &= described->framebuffers[i].persistent;
-
-    (described->render_realtime ? described->render_realtime : described->view_realtime)(self->instance, frame);
-
-    frame->open = false;
-    g_clear_pointer(&frame->world, imbuf_free);
-    if (!frame->error)
-        drw_look_past(self->canvas, 0, &frame->error);
-    handles_remove_transient(&self->handles);
-    if (!frame->error && frame->pass != frame->passes) {
-        frame->call = "bind_framebuffer";
-        (void)MISUSE(frame, "the draw callback returned without unbinding");
+    const profile_keys *keys = &self->settings->keys;
+    world &= keys->world.color.node || keys->world.hdri.node;
+    drw_background background = {.rotation = (float)(fmod(keys->world.rotation.number, 360) * G_PI / 180)};
+    for (int c = 0; c < 3; c++) {
+        double light = keys->world.strength.number * (keys->world.hdri.node ? 1 : keys->world.color.numbers[c]);
+        background.top[c] = (float)(world ? light : keys->background.top.numbers[c]);
+        background.bottom[c] = (float)(world ? light : keys->background.bottom.numbers[c]);
     }
-    average_passes(self);
-    if (!frame->error)
-        return true;
-    g_propagate_prefixed_error(error, g_steal_pointer(&frame->error), "engine '%s': %s%s", described->name,
-                               frame->call ? frame->call : "", frame->call ? ": " : "");
-    return false;
+    return background;
 }

@@ -3,8 +3,9 @@
 #define ENGINE_ENGINE_H
 
 #include "drw/canvas.h"
-#include "framework/plugin/plugin.h"
-#include "framework/stage/stage.h"
+#include "framework/engine/film.h"
+
+#include <stdatomic.h>
 
 typedef struct engine engine;
 
@@ -14,15 +15,33 @@ extern const gesso_host engine_host;
 /* The part of a canvas's description that the engine decides. The caller frees the shape's constants. */
 void engine_describe_canvas(const plugin *source, const profile_settings *settings, drw_canvas_desc *desc);
 
-/* It borrows all three. This and the calls below need the canvas's device entered. */
+/* It borrows all three. The canvas is NULL unless it is realtime; then this and the calls below need its device
+ * entered. */
 engine *engine_new(const plugin *source, const profile_settings *settings, drw_canvas *canvas, GError **error);
 void engine_free(engine *self);
 
 /* Borrows a stage in place of the last one. It may be NULL. */
 void engine_set_stage(engine *self, const stage *shown);
 
-/* Calls the engine's draw callback for the canvas's present round. */
-bool engine_draw(engine *self, const drw_shot *shot, GError **error);
+/* After the canvas has changed its size. */
+void engine_drop_framebuffers(engine *self);
+
+typedef struct {
+    const drw_canvas_desc *canvas;
+    const drw_shot *shot;
+    box bounds;      /* Of the objects, in the world. */
+    uint32_t passes; /* As in profile_settings. */
+    bool in_viewport;
+
+    /* For an engine that is not realtime. All but the first are optional. */
+    film *film;
+    const atomic_bool *cancelled;
+    void (*show)(void *user, uint32_t samples);
+    void *user;
+} engine_call;
+
+/* Calls the engine's draw callback: for the canvas's present round, or for the whole film. */
+bool engine_draw(engine *self, const engine_call *call, GError **error);
 
 /* One of its own passes that was asked for, after the last round. */
 drw_texture *engine_pass(const engine *self, size_t index);

@@ -28,7 +28,7 @@ static imbuf *read_file(const engine *self, const char *path, GError **error)
     g_autoptr(layered_image) file = spaces_read_image(&self->settings->spaces, path, &(image_read_options){0}, error);
     if (!file || !layered_crop(file, file->frame, error))
         return NULL;
-    if (MAX(file->color->width, file->color->height) <= self->device->max_texture_side)
+    if (!self->device || MAX(file->color->width, file->color->height) <= self->device->max_texture_side)
         return g_steal_pointer(&file->color);
     g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "%s: past the device's limit of %d pixels a side", path,
                 self->device->max_texture_side);

@@ -2,9 +2,11 @@
 #ifndef ENGINE_INSTANCE_H
 #define ENGINE_INSTANCE_H
 
+#include "drw/background.h"
 #include "drw/objects.h"
 #include "framework/engine/engine.h"
 #include "framework/engine/handles.h"
+#include "framework/engine/lens.h"
 
 enum { MAX_BIND_DEPTH = 8 };
 
@@ -31,6 +33,7 @@ enum { SPLIT_BY_NOTHING = -1, SPLIT_BY_MATERIAL = -2 };
 
 struct gesso_frame {
     engine *engine;
+    const engine_call *given;
     bool open;        /* A draw callback is running. */
     const char *call; /* The latest function of the table, for messages. */
     GError *error;
@@ -39,6 +42,10 @@ struct gesso_frame {
     imbuf *world;           /* Once it is asked for. */
     drw_pass passes[MAX_BIND_DEPTH + 1];
     drw_pass *pass;
+
+    /* With a film. */
+    lens lens;
+    drw_background background;
 };
 
 struct engine {
@@ -54,6 +61,7 @@ struct engine {
     uint32_t features;   /* Of all the stage's materials. */
     GHashTable *images;  /* Textures, by a text that says what they show. */
     imbuf *hdri;         /* The world's file, from when it is read until it is a texture. */
+    imbuf *hdri_light;   /* The same as RGB floats, for the background of a film. */
     GHashTable *shadows; /* For each atlas, its drw_shadows. */
     uint32_t stage_serial;
     handles handles;
@@ -61,6 +69,7 @@ struct engine {
 };
 
 extern const gesso_drw engine_drw_table;
+extern const gesso_film engine_film_table;
 extern const gesso_scene engine_scene_table;
 
 /* These set the frame's error, and return false or NULL, when the engine made a mistake. */
@@ -71,6 +80,10 @@ bool frame_begin(gesso_frame *frame, const char *call); /* Whether a call of a t
 uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked);
 drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index);
 handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind);
+drw_background engine_background(const engine *self, bool world); /* Without its environment. */
+
+/* scene_table.c. False if there is no such triangle. */
+bool frame_read_hit(const gesso_frame *frame, const gesso_hit *given, gesso_hit *hit);
 
 /* batches.c. Lists are kept for as long as the stage. */
 batch_list *engine_batch_list(engine *self, uint32_t shader, int split);

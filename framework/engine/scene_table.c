@@ -89,17 +89,21 @@ static bool mesh(gesso_frame *frame, uint32_t index, gesso_mesh *out)
                        out);
 }
 
+bool frame_read_hit(const gesso_frame *frame, const gesso_hit *given, gesso_hit *hit)
+{
+    if (!given)
+        return false;
+    abi_read(ABI_HIT, frame->engine->plugin->engine.abi_version, given, 0, hit);
+    return hit->instance < frame->scene.instance_count &&
+           hit->triangle < triangle_count(frame->engine->stage->instances[hit->instance].mesh);
+}
+
 static bool sample(gesso_frame *frame, const gesso_hit *given, gesso_sample *out)
 {
     gesso_hit hit;
-    if (!given || !info(frame)->serial)
+    if (!info(frame)->serial || !frame_read_hit(frame, given, &hit))
         return false;
-    const stage *shown = frame->engine->stage;
-    abi_read(ABI_HIT, frame->engine->plugin->engine.abi_version, given, 0, &hit);
-    if (hit.instance >= frame->scene.instance_count ||
-        hit.triangle >= triangle_count(shown->instances[hit.instance].mesh))
-        return false;
-    gesso_sample found = stage_sample(shown, &hit);
+    gesso_sample found = stage_sample(frame->engine->stage, &hit);
     return give(frame, ABI_SAMPLE, &found, out);
 }
 

@@ -1,6 +1,7 @@
 #include "framework/plugin/abi.h"
 
 #include <gesso/drw.h>
+#include <gesso/film.h>
 #include <gesso/gesso.h>
 #include <gesso/scene.h>
 #include <string.h>
@@ -23,6 +24,9 @@ static const size_t sizes[GESSO_ABI_VERSION + 1][ABI_STRUCTS] = {
            [ABI_MESH] = sizeof(gesso_mesh),
            [ABI_HIT] = sizeof(gesso_hit),
            [ABI_SAMPLE] = sizeof(gesso_sample),
+           [ABI_RAY] = sizeof(gesso_ray),
+           [ABI_RAY_CHOICE] = sizeof(gesso_ray_choice),
+           [ABI_SAMPLES] = sizeof(gesso_samples),
            [ABI_CONTEXT] = sizeof(gesso_context_desc),
            [ABI_JOB] = sizeof(gesso_job),
            [ABI_MATTE] = sizeof(gesso_matte_desc)},

@@ -6,6 +6,7 @@
 #include "drw/world.h"
 #include "framework/plugin/abi.h"
 #include "framework/profile/keys.h"
+#include "imbuf/overlay.h"
 
 #include <string.h>
 
@@ -234,15 +235,18 @@ static bool check_pass(const plugin *self, const gesso_pass_desc *pass, GError *
     const gesso_framebuffer_desc *from =
         pass->framebuffer < self->framebuffer_count ? &self->engine.framebuffers[pass->framebuffer] : NULL;
     gesso_format format = from && pass->attachment < DRW_MAX_COLORS ? from->attachments[pass->attachment] : 0;
-    if (format < GESSO_RGBA16F || format > GESSO_R32F || from->width || from->layers ||
-        (from->scale != 0 && from->scale != 1))
+    if (self->engine.view_draw)
+        format = GESSO_RGBA32F;
+    else if (format < GESSO_RGBA16F || format > GESSO_R32F || from->width || from->layers ||
+             (from->scale != 0 && from->scale != 1))
         return BAD(error, "it needs an attachment of floats, in a plain framebuffer of the frame's size");
     size_t room = drw_format_size(format) / (drw_format_is_single(format) ? 4 : 2);
     if (!pass->channels ||
         !g_regex_match_simple("^(?!.*(.).*\\1)[A-Za-z]+$", pass->channels, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
         strlen(pass->channels) > room)
         return BAD(error, "channels must be from 1 to %zu different letters", room);
-    return (!g_strv_contains(pass_names, pass->name) && strcmp(pass->name, "color") != 0) ||
+    return (!g_strv_contains(pass_names, pass->name) && strcmp(pass->name, "color") != 0 &&
+            strcmp(pass->name, OVERLAY_LAYER) != 0) ||
            BAD(error, "the host has a pass of this name");
 }
 
@@ -263,8 +267,11 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
     if (descriptor->abi_version == 0)
         return BAD(error, "abi_version is 0; set it to GESSO_ABI_VERSION");
     abi_read(ABI_ENGINE, descriptor->abi_version, descriptor, 0, engine);
-    if (!engine->name || !engine->view_realtime)
-        return BAD(error, "%s is missing", engine->name ? "view_realtime" : "name");
+    if (!engine->name || !(engine->view_realtime || engine->view_draw))
+        return BAD(error, "%s is missing", engine->name ? "view_realtime or view_draw" : "name");
+    if (engine->view_draw && (engine->view_realtime || engine->render_realtime || engine->shaders ||
+                              engine->framebuffers || engine->position || engine->coverage))
+        return BAD(error, "view_draw can't go with realtime callbacks, shaders, framebuffers or GLSL");
     if (engine->flags & ~ENGINE_FLAGS)
         return BAD(error, "flags has unknown bits");
     if (engine->needs >> g_strv_length((char **)drw_ability_names))

@@ -25,6 +25,10 @@ const char *const pass_names[HOST_PASSES + 1] = {
     "crypto_object", "crypto_material", "crypto_asset", "depth",  "distance",    "normal",
     "camera_normal", "position",        "uv",           "motion", "object_index"};
 
+const char *const overlay_names[] = {"wire",     "grid",  "axes",    "outline", "bounds",  "cameras",
+                                     "lights",   "bones", "origins", "edges",   "normals", "face_dots",
+                                     "vertices", "info",  "object",  "edit",    NULL};
+
 const setting_spec profile_key_specs[] = {
     KEY(engine, TEXT, NULL, "The engine that draws. The shipped profile `default`, which all others extend, names one.",
         ANY),
@@ -144,8 +148,18 @@ const setting_spec profile_key_specs[] = {
         "Who decodes sRGB textures and encodes for the display: the hardware if it can, or shaders.",
         CHOICES("auto", "shader")),
 
-    KEY(overlays, CHOICES, "[]", "Overlays to draw. There are none to choose from.",
-        .choices = (const char *const[]){NULL}),
+    KEY(overlays, CHOICES, "[]", "What to draw over the picture.", .choices = overlay_names),
+    KEY(overlay.text, TEXT, "\"{scene}\"", "What `info` burns into a render, beside the frame's number.", ANY),
+    KEY(overlay.font, FILE, NULL, "For all text. Unset, DejaVu Sans Mono.", ANY),
+    KEY(overlay.scale, NUMBER, NULL,
+        "Of lines and text. Unset, the screen's, or the frame's height over 1080 and at least 1.", RANGE(0.25, 16)),
+    KEY(overlay.wire_color, COLOR, "\"#0c0d10\"", "Of `wire` and `edges`.", RANGE(0, 1)),
+
+    KEY(viewport.size, INTEGER, "[1280, 720]", "The window's first size, before the screen's scale.", .count = 2,
+        RANGE(64, 16384)),
+    KEY(viewport.monitor_profile, FILE, NULL, "The ICC profile of the monitor. Unset, the desktop's, or else sRGB.",
+        ANY),
+
     KEY(engines, MAP, NULL, "For each engine's name, its parameters.", ANY),
     KEY(layers, MAP, NULL, "For each layer's name, a rule.", ANY),
     KEY(materials, MAP, NULL, "For each pattern of material names, a rule.", ANY),
@@ -160,6 +174,9 @@ const setting_spec rule_key_specs[] = {
     RULE(objects, TEXTS, "The patterns of object names that make up the layer.", GESSO_SCOPE_LAYER),
     RULE(hide, BOOL, "Leave the objects out.", GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
     RULE(holdout, BOOL, "Let them cut a transparent hole in what is behind them.",
+         GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
+    RULE(wire, BOOL, "Mark them for the overlay `wire`.", GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
+    RULE(selected, BOOL, "Select them, for the outline and edit mode's overlays.",
          GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
     RULE(graph, TEXT, "One of `graphs`, in place of the material.", GESSO_SCOPE_MATERIAL),
     RULE(engines, MAP, "For each engine's name, the parameters that differ here.",

@@ -21,6 +21,39 @@ enum {
 };
 extern const char *const pass_names[HOST_PASSES + 1];
 
+/* As bits: those that are made from the surface at each pixel's centre. */
+#define PASSES_FROM_POINTS ((1U << HOST_PASSES) - (1U << PASS_DISTANCE))
+
+/* The bits of `overlays`. The last two stand for all of a mode's pass. */
+enum {
+    OVERLAY_WIRE = 1 << 0,
+    OVERLAY_GRID = 1 << 1,
+    OVERLAY_AXES = 1 << 2,
+    OVERLAY_OUTLINE = 1 << 3,
+    OVERLAY_BOUNDS = 1 << 4,
+    OVERLAY_CAMERAS = 1 << 5,
+    OVERLAY_LIGHTS = 1 << 6,
+    OVERLAY_BONES = 1 << 7,
+    OVERLAY_ORIGINS = 1 << 8,
+    OVERLAY_EDGES = 1 << 9,
+    OVERLAY_NORMALS = 1 << 10,
+    OVERLAY_FACE_DOTS = 1 << 11,
+    OVERLAY_VERTICES = 1 << 12,
+    OVERLAY_INFO = 1 << 13,
+    OVERLAY_OBJECT = 1 << 14,
+    OVERLAY_EDIT = 1 << 15,
+    OVERLAYS_OF_OBJECT_MODE = OVERLAY_EDGES - OVERLAY_GRID,
+    OVERLAYS_OF_EDIT_MODE = OVERLAY_INFO - OVERLAY_EDGES,
+};
+extern const char *const overlay_names[];
+
+/* The passes from which these overlays are drawn. */
+static inline uint32_t overlay_passes(uint32_t overlays)
+{
+    return (overlays & ~(uint32_t)OVERLAY_INFO ? 1U << PASS_DEPTH : 0) |
+           (overlays & OVERLAY_OUTLINE ? 1U << PASS_CRYPTO_OBJECT : 0);
+}
+
 enum { FIT_ANIMATION, FIT_FRAME };
 enum { VISIBILITY_AUTO, VISIBILITY_DEVICE };
 enum { SRGB_AUTO, SRGB_SHADER };
@@ -72,12 +105,18 @@ typedef struct {
     struct {
         setting backend, index, visibility, srgb;
     } device;
+    struct {
+        setting text, font, scale, wire_color;
+    } overlay;
+    struct {
+        setting size, monitor_profile;
+    } viewport;
     setting overlays, engines, layers, materials, objects, collections, graphs, outputs;
 } profile_keys;
 
 /* The keys of an entry under `layers`, `materials` or `objects`. */
 typedef struct {
-    setting objects, hide, holdout, graph, engines;
+    setting objects, hide, holdout, wire, selected, graph, engines;
 } rule_keys;
 
 /* The keys of an entry under `lights.add` or `lights.edit`. */

@@ -134,6 +134,12 @@ profile_keys settings_for_output(const profile_settings *settings, const char *p
     return keys;
 }
 
+bool settings_with(const profile_settings *settings, tree *changes, profile_keys *keys, GError **error)
+{
+    *keys = settings->keys;
+    return key_table_read(&(key_table){profile_key_specs, keys, "", 0, &settings->spaces.working}, changes, error);
+}
+
 static void clear_rule(void *data)
 {
     profile_rule *rule = data;
@@ -143,7 +149,7 @@ static void clear_rule(void *data)
 
 profile_settings *settings_new(const tree *merged, GError **error)
 {
-    g_autoptr(profile_settings) settings = g_new0(profile_settings, 1);
+    g_autoptr(profile_settings) settings = g_atomic_rc_box_new0(profile_settings);
     profile_keys *keys = &settings->keys;
     settings->root = tree_copy(merged);
     settings->rules = g_array_new(false, true, sizeof(profile_rule));
@@ -159,14 +165,24 @@ profile_settings *settings_new(const tree *merged, GError **error)
     return valid ? g_steal_pointer(&settings) : NULL;
 }
 
-void settings_free(profile_settings *settings)
+static void clear_settings(void *data)
 {
+    profile_settings *settings = data;
     spaces_clear(&settings->spaces);
     tree_free(settings->root);
     g_array_unref(settings->rules);
     g_array_unref(settings->lights);
     g_free(settings->params);
-    g_free(settings);
+}
+
+profile_settings *settings_share(profile_settings *settings)
+{
+    return g_atomic_rc_box_acquire(settings);
+}
+
+void settings_free(profile_settings *settings)
+{
+    g_atomic_rc_box_release_full(settings, clear_settings);
 }
 
 static bool read_block(const profile_settings *settings, const tree *engines, const char *path, const char *engine,
@@ -220,7 +236,11 @@ bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own
     setting bits;
     bool fine = setting_read(&(setting_spec){.kind = SETTING_CHOICES, .choices = names}, "render.passes",
                              tree_get(tree_get(settings->root, "render"), "passes"), &bits, error);
+    uint32_t listed = (uint32_t)settings->keys.overlays.number;
+    settings->overlays = listed % OVERLAY_OBJECT | (listed & OVERLAY_OBJECT ? OVERLAYS_OF_OBJECT_MODE : 0) |
+                         (listed & OVERLAY_EDIT ? OVERLAYS_OF_EDIT_MODE : 0);
     settings->passes = (uint32_t)bits.number;
+    settings->ready_passes = settings->passes | overlay_passes(settings->overlays);
     return fine;
 }
 

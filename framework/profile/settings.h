@@ -33,10 +33,13 @@ typedef struct {
     size_t param_count;
     uint32_t engine_flags; /* After settings_read_flags. */
     uint32_t passes;       /* A bit for each that is asked for, after settings_read_passes. */
+    uint32_t ready_passes; /* Those and all others that a frame may need. */
+    uint32_t overlays;     /* Likewise. */
 } profile_settings;
 
 /* Copies the tree. The engines' blocks are not looked into. */
 profile_settings *settings_new(const tree *merged, GError **error);
+profile_settings *settings_share(profile_settings *settings); /* One more call frees them, on any thread. */
 void settings_free(profile_settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(profile_settings, settings_free)
 
@@ -51,6 +54,9 @@ bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own
 
 /* The keys, with the rules under `outputs` that match this path laid over them. */
 profile_keys settings_for_output(const profile_settings *settings, const char *path);
+
+/* The keys with a mapping laid over them, which must outlive the result. */
+bool settings_with(const profile_settings *settings, tree *changes, profile_keys *keys, GError **error);
 
 /* The first block of each engine that has one, anywhere. Their keys are the engines' names. */
 GPtrArray *settings_engine_blocks(const profile_settings *settings);

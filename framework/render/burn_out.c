@@ -7,19 +7,23 @@
 #define TOO_BRIGHT 4.0 /* Times white. */
 #define TOO_MUCH 0.25  /* Of the pixels that objects cover. */
 
-char *burn_out_warning(const stage *shown, const drw_canvas *canvas, rect region, const imbuf *color)
+char *burn_out_warning(const pass_request *frame, const box *bounds, const imbuf *color)
 {
+    const stage *shown = frame->stage;
+    const drw_canvas *canvas = frame->canvas;
     double limit = TOO_BRIGHT / exp2(shown->keys->color.exposure.number);
-    if (box_is_empty(&canvas->world->bounds) ||
-        stage_light_at(shown, vec3_add(box_center(&canvas->world->bounds), canvas->origin)) < G_PI * limit)
+    if (box_is_empty(bounds) || stage_light_at(shown, box_center(bounds)) < G_PI * limit)
         return NULL;
     size_t count = (size_t)color->width * (size_t)color->height, covered = 0, burnt = 0;
-    g_autofree float *prepass = g_new(float, 2 * count);
-    canvas->device->backend->texture_read(canvas->device, canvas->gathered.colors[DRW_PREPASS], 0, region, GESSO_RG32F,
-                                          prepass);
+    g_autofree float *depths = g_new(float, count);
+    if (canvas)
+        canvas->device->backend->texture_read(canvas->device, canvas->gathered.colors[DRW_PREPASS], 0, frame->region,
+                                              GESSO_R32F, depths);
+    else
+        film_read_depths(frame->film, frame->region, depths);
     for (size_t i = 0; i < count; i++) {
         const int16_t *halves = (const int16_t *)color->pixels + 4 * i;
-        bool is_object = prepass[2 * i + 1] < 0.5F;
+        bool is_object = depths[i] < DRW_FAR;
         covered += is_object;
         burnt += is_object && imath_half_to_float((uint16_t)MAX(halves[0], MAX(halves[1], halves[2]))) > limit;
     }

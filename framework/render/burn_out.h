@@ -2,10 +2,9 @@
 #ifndef RENDER_BURN_OUT_H
 #define RENDER_BURN_OUT_H
 
-#include "drw/canvas.h"
-#include "framework/stage/stage.h"
+#include "framework/render/passes.h"
 
 /* A warning that the caller frees, or NULL. `color` has the halves of the canvas's pixels `region`. */
-char *burn_out_warning(const stage *shown, const drw_canvas *canvas, rect region, const imbuf *color);
+char *burn_out_warning(const pass_request *frame, const box *bounds, const imbuf *color);
 
 #endif

@@ -8,14 +8,14 @@ static float *copy_positions(const drw_mesh *mesh)
     return positions;
 }
 
-motion_snapshot *motion_snapshot_new(const drw_canvas *canvas, const drw_world *world, const drw_camera *camera)
+motion_snapshot *motion_snapshot_new(const drw_canvas_desc *canvas, const stage *shown, const drw_camera *camera)
 {
     motion_snapshot *self = g_new(motion_snapshot, 1);
-    *self = (motion_snapshot){drw_view_new(camera, canvas->desc.width, canvas->desc.height),
-                              g_new(affine, world->instance_count), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    for (size_t i = 0; i < world->instance_count; i++) {
-        drw_mesh *mesh = world->instances[i].mesh;
-        self->worlds[i] = world->instances[i].world;
+    *self = (motion_snapshot){drw_view_new(camera, canvas->width, canvas->height),
+                              g_new(affine, shown->placements->len), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (size_t i = 0; i < shown->placements->len; i++) {
+        drw_mesh *mesh = shown->instances[i].mesh;
+        self->worlds[i] = shown->instances[i].world;
         if (mesh->sources && !g_hash_table_contains(self->deformed, mesh))
             g_hash_table_insert(self->deformed, mesh, copy_positions(mesh));
     }
@@ -39,11 +39,11 @@ static vec3 interpolate(const drw_mesh *mesh, const float *positions, size_t ver
     return sum;
 }
 
-void motion_to(const motion_snapshot *other, const drw_canvas *canvas, vec3 origin, const drw_points *points,
+void motion_to(const motion_snapshot *other, const stage *shown, const drw_view *view, const drw_points *points,
                size_t index, float step[2])
 {
     size_t number = points->normals[index].instance - 1;
-    const drw_instance *instance = &canvas->world->instances[number];
+    const drw_instance *instance = &shown->instances[number];
     const drw_mesh *mesh = instance->mesh;
     vec3 local = vec3_from_floats(points->locals[index].position), there = local;
     if (mesh->sources)
@@ -51,10 +51,10 @@ void motion_to(const motion_snapshot *other, const drw_canvas *canvas, vec3 orig
                             points->positions[index].vertex - mesh->first_vertex, points->uvs[index].weights);
 
     /* As a step from the point that was drawn, which an engine may have displaced. */
-    vec3 now = vec3_from_floats(points->positions[index].position);
-    vec3 then = vec3_add(vec3_add(now, origin),
-                         vec3_sub(affine_point(&other->worlds[number], there), affine_point(&instance->world, local)));
-    double w = drw_plane_at(other->view.w, then), own_w = drw_plane_at(canvas->view.w, now);
-    step[0] = w > 0 ? (float)(drw_plane_at(other->view.x, then) / w - drw_plane_at(canvas->view.x, now) / own_w) : 0;
-    step[1] = w > 0 ? (float)(drw_plane_at(other->view.y, then) / w - drw_plane_at(canvas->view.y, now) / own_w) : 0;
+    vec3 now = vec3_add(vec3_from_floats(points->positions[index].position), view->camera.pose.origin);
+    vec3 then =
+        vec3_add(now, vec3_sub(affine_point(&other->worlds[number], there), affine_point(&instance->world, local)));
+    double w = drw_plane_at(other->view.w, then), own_w = drw_plane_at(view->w, now);
+    step[0] = w > 0 ? (float)(drw_plane_at(other->view.x, then) / w - drw_plane_at(view->x, now) / own_w) : 0;
+    step[1] = w > 0 ? (float)(drw_plane_at(other->view.y, then) / w - drw_plane_at(view->y, now) / own_w) : 0;
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define FROM_POINTS ((1U << HOST_PASSES) - (1U << PASS_DISTANCE))
+static const char *const matte_layer_names[] = {"CryptoObject", "CryptoMaterial", "CryptoAsset"};
 
 static const struct {
     imbuf_type type;
@@ -39,6 +39,7 @@ typedef struct {
     const drw_points *points;
     int pass;
     imbuf *pixels;
+    drw_view view; /* In the world. */
 } filling;
 
 static void evaluate(const filling *self, size_t index, float *values)
@@ -52,8 +53,8 @@ static void evaluate(const filling *self, size_t index, float *values)
     } else if (self->pass == PASS_UV) {
         memcpy(values, self->points->uvs[index].uv, sizeof(float[2]));
     } else if (self->pass == PASS_MOTION) {
-        motion_to(request->next, request->canvas, camera->pose.origin, self->points, index, values);
-        motion_to(request->previous, request->canvas, camera->pose.origin, self->points, index, values + 2);
+        motion_to(request->next, request->stage, &self->view, self->points, index, values);
+        motion_to(request->previous, request->stage, &self->view, self->points, index, values + 2);
     } else {
         vec3_to_floats(self->pass == PASS_POSITION ? vec3_add(position, camera->pose.origin)
                        : self->pass == PASS_NORMAL ? normal
@@ -90,7 +91,9 @@ bool passes_read_data(const pass_request *self, GError **error)
     bool mapped = self->stage->settings->engine_flags & GESSO_ENGINE_MATERIALS &&
                   self->wanted & (1U << PASS_NORMAL | 1U << PASS_CAMERA_NORMAL);
     g_auto(drw_points) points = {0};
-    if (self->wanted & FROM_POINTS && !drw_find_points(canvas, self->region, mapped, &points, error))
+    if (self->wanted & PASSES_FROM_POINTS &&
+        !(self->film ? film_find_points(self->film, self->stage, self->shot, self->region, &points, error)
+                     : drw_find_points(canvas, self->region, mapped, &points, error)))
         return false;
     for (int pass = PASS_DEPTH; pass < HOST_PASSES; pass++) {
         if (!(self->wanted & 1U << pass))
@@ -98,12 +101,15 @@ bool passes_read_data(const pass_request *self, GError **error)
         imbuf *pixels = add_layer(self, pass, error);
         if (!pixels)
             return false;
-        if (pass == PASS_DEPTH)
+        if (pass == PASS_DEPTH && self->film)
+            film_read_depths(self->film, self->region, pixels->pixels);
+        else if (pass == PASS_DEPTH)
             canvas->device->backend->texture_read(canvas->device, canvas->gathered.colors[DRW_PREPASS], 0, self->region,
                                                   GESSO_R32F, pixels->pixels);
         else
             parallel_for((size_t)pixels->height, imbuf_grain(pixels), fill_rows,
-                         &(filling){self, &points, pass, pixels});
+                         &(filling){self, &points, pass, pixels,
+                                    drw_view_new(&self->shot->camera, self->desc->width, self->desc->height)});
     }
     return true;
 }
@@ -112,44 +118,57 @@ static void copy_ranks(void *data, size_t first, size_t end)
 {
     const filling *self = data;
     const pass_request *request = self->request;
-    size_t ranks = (size_t)request->canvas->desc.matte_ranks;
-    for (int y = (int)first; y < (int)end; y++) {
-        drw_rank *out = imbuf_row(self->pixels, y);
+    const film *sums = request->film;
+    size_t ranks = (size_t)request->desc->matte_ranks;
+    for (int y = request->region.y0 + (int)first; y < request->region.y0 + (int)end; y++) {
+        drw_rank *out = imbuf_row(self->pixels, y - request->region.y0);
         for (int x = request->region.x0; x < request->region.x1; x++) {
-            const drw_rank *list = drw_mattes_at(request->canvas->mattes, self->pass, x, request->region.y0 + y);
+            size_t at = (size_t)y * (size_t)request->desc->width + (size_t)x;
+            const drw_rank *list = sums ? sums->mattes[self->pass] + at * sums->capacity
+                                        : drw_mattes_at(request->canvas->mattes, self->pass, x, y);
+            float whole = sums && sums->weights[at] > 0 ? sums->weights[at] : 1;
             for (size_t rank = 0; rank < ranks + ranks % 2; rank++)
-                *out++ = rank < ranks ? list[rank] : (drw_rank){0};
+                *out++ = rank < ranks ? (drw_rank){list[rank].id, list[rank].coverage / whole} : (drw_rank){0};
         }
     }
 }
 
 static bool read_mattes(const pass_request *self, int layer, GError **error)
 {
-    static const char *const names[] = {"CryptoObject", "CryptoMaterial", "CryptoAsset"};
-    imbuf *pixels = new_pixels(self, ((size_t)self->canvas->desc.matte_ranks + 1) / 2 * 4, IMBUF_FLOAT, error);
+    imbuf *pixels = new_pixels(self, ((size_t)self->desc->matte_ranks + 1) / 2 * 4, IMBUF_FLOAT, error);
     if (pixels)
         parallel_for((size_t)pixels->height, imbuf_grain(pixels), copy_ranks, &(filling){self, NULL, layer, pixels});
-    return cryptomatte_add(self->picture, pass_names[layer], names[layer], self->stage->manifests[layer], pixels);
+    return cryptomatte_add(self->picture, pass_names[layer], matte_layer_names[layer], self->stage->manifests[layer],
+                           pixels);
 }
 
-static bool read_engine_pass(const pass_request *self, size_t index, GError **error)
+/* The first channels of a texture. */
+static imbuf *read_attachment(const pass_request *self, drw_texture *texture, size_t count, GError **error)
 {
-    const gesso_pass_desc *pass = &self->plugin->engine.passes[index];
-    drw_texture *texture = engine_pass(self->engine, index);
-    size_t count = strlen(pass->channels);
-    g_auto(GStrv) channels = g_new0(char *, count + 1);
-    for (size_t c = 0; c < count; c++)
-        channels[c] = g_strdup_printf("%s.%c", pass->name, pass->channels[c]);
     imbuf_type type = drw_format_is_single(texture->format) ? IMBUF_FLOAT : IMBUF_HALF;
     g_autoptr(imbuf) all = new_pixels(self, drw_format_size(texture->format) / imbuf_sample_size(type), type, error);
     imbuf *pixels = all ? new_pixels(self, count, type, error) : NULL;
     if (!pixels)
-        return false;
+        return NULL;
     self->canvas->device->backend->texture_read(self->canvas->device, texture, 0, self->region, texture->format,
                                                 all->pixels);
     size_t from = imbuf_pixel_size(all), to = imbuf_pixel_size(pixels);
     for (size_t i = 0; i < (size_t)all->width * (size_t)all->height; i++)
         memcpy((char *)pixels->pixels + i * to, (const char *)all->pixels + i * from, to);
+    return pixels;
+}
+
+static bool read_engine_pass(const pass_request *self, size_t index, GError **error)
+{
+    const gesso_pass_desc *pass = &self->plugin->engine.passes[index];
+    size_t count = strlen(pass->channels);
+    g_auto(GStrv) channels = g_new0(char *, count + 1);
+    for (size_t c = 0; c < count; c++)
+        channels[c] = g_strdup_printf("%s.%c", pass->name, pass->channels[c]);
+    imbuf *pixels = self->film ? new_pixels(self, count, IMBUF_HALF, error)
+                               : read_attachment(self, engine_pass(self->engine, index), count, error);
+    if (pixels && self->film)
+        film_develop(self->film, (const float(*)[4])self->film->passes[index], self->region, pixels);
     return layered_add(self->picture, pass->name, (const char *const *)channels, pixels);
 }
 
@@ -162,6 +181,16 @@ bool passes_read_averaged(const pass_request *self, GError **error)
         if (self->wanted & 1U << (HOST_PASSES + i) && !read_engine_pass(self, i, error))
             return false;
     return true;
+}
+
+void passes_remove(layered_image *picture, uint32_t passes)
+{
+    for (int pass = 0; pass < HOST_PASSES; pass++) {
+        if (passes & 1U << pass)
+            g_ptr_array_remove(picture->layers, (void *)layered_find(picture, pass_names[pass]));
+        if (passes & 1U << pass && pass < DRW_MATTE_LAYERS)
+            cryptomatte_remove_metadata(picture, matte_layer_names[pass]);
+    }
 }
 
 void passes_preview_mattes(const drw_canvas *canvas, int layer, rect region, uint8_t *pixels)

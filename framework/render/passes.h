@@ -6,7 +6,9 @@
 #include "framework/render/motion.h"
 
 typedef struct {
-    drw_canvas *canvas;
+    const drw_canvas_desc *desc;
+    drw_canvas *canvas; /* Either this */
+    const film *film;   /* or this. */
     const plugin *plugin;
     const engine *engine;
     const stage *stage;
@@ -22,6 +24,9 @@ bool passes_read_data(const pass_request *self, GError **error);
 
 /* Mattes and the engine's own, after the last round. */
 bool passes_read_averaged(const pass_request *self, GError **error);
+
+/* Takes some of the host's out of a picture again. */
+void passes_remove(layered_image *picture, uint32_t passes);
 
 /* A layer of mattes in false colour, as sRGB bytes with straight alpha. */
 void passes_preview_mattes(const drw_canvas *canvas, int layer, rect region, uint8_t *pixels);

@@ -1,9 +1,10 @@
-/* Brings a profile, an engine, a device and a scene together, and draws frames. */
+/* Brings a profile, an engine, a device and a scene together. frame.h draws with them. */
 #ifndef RENDER_RENDERER_H
 #define RENDER_RENDERER_H
 
 #include "drw/display.h"
 #include "framework/engine/engine.h"
+#include "framework/overlay/text.h"
 #include "framework/stage/camera.h"
 
 typedef struct {
@@ -13,16 +14,18 @@ typedef struct {
     rect drawn;  /* and those that the canvas has. */
     drw_canvas_desc canvas_desc;
 
-    /* From the first scene on. */
+    /* From the first scene on. An engine that is not realtime has neither device nor canvas. */
     drw_device *device;
     drw_canvas *canvas;
     engine *engine;
-    drw_display *display; /* Once it is asked for. */
+    drw_display *display; /* Once it is asked for, */
+    font *font;           /* like this. */
 
     /* Of the present scene. */
     stage *stage;
     drw_world *world;
     camera_memo camera;
+    drw_shot shot;  /* The latest frame's, with the window of the canvas. */
     bool has_frame; /* The canvas holds a whole one. */
     bool burnt_out; /* That has been said. */
 } renderer;
@@ -30,12 +33,20 @@ typedef struct {
 /* Takes the settings, which hold this plugin's parameters. */
 renderer *renderer_new(profile_settings *settings, const plugin *source);
 void renderer_free(renderer *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(renderer, renderer_free)
 
 /* It and drawing may add to the stage's warnings. */
 bool renderer_load(renderer *self, const char *path, GError **error);
 
-/* The image has a layer for each pass, of that name. */
-layered_image *renderer_draw(renderer *self, int32_t frame, GError **error);
+/* The device is the calling thread's between these two. */
+void renderer_enter(const renderer *self);
+void renderer_leave(const renderer *self);
+
+/* Gives the canvas the size, the samples and the mattes that these ask for. */
+bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, uint32_t passes, GError **error);
+
+/* The canvas's pixels that pictures have. */
+rect renderer_kept(const renderer *self);
 
 /* Puts a pass of the latest frame through the display transform on the device, and reads back its region. */
 bool renderer_display(renderer *self, const char *pass, uint8_t *pixels, GError **error);

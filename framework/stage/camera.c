@@ -5,37 +5,45 @@
 #define DEFAULT_FOV 30
 #define SENSOR_HEIGHT 0.024
 
+typedef struct {
+    const stage *stage;
+    const profile_keys *keys;
+    camera_memo *memo;
+} shooting;
+
 static double radians(double degrees)
 {
     return degrees * G_PI / 180;
 }
 
-static const box *subject(const stage *self, camera_memo *memo)
+static const box *subject(const shooting *self)
 {
-    if (!memo->has_subject)
-        memo->subject =
-            self->keys->camera.fit.number == FIT_ANIMATION ? *framing_whole_bounds(self) : framing_bounds(self, false);
-    memo->has_subject = true;
-    return &memo->subject;
+    if (!self->memo->has_subject)
+        self->memo->subject = self->keys->camera.fit.number == FIT_ANIMATION ? *framing_whole_bounds(self->stage)
+                                                                             : framing_bounds(self->stage, false);
+    self->memo->has_subject = true;
+    return &self->memo->subject;
 }
 
-static vec3 target(const stage *self, camera_memo *memo)
+static vec3 target(const shooting *self)
 {
     return self->keys->camera.target.node ? vec3_from_doubles(self->keys->camera.target.numbers)
-                                          : box_center(subject(self, memo));
+                                          : box_center(subject(self));
 }
 
-static double target_distance(const stage *self, camera_memo *memo, const affine *pose)
+static double target_distance(const shooting *self, const affine *pose)
 {
-    return MAX(vec3_dot(vec3_sub(pose->origin, target(self, memo)), pose->z), 1e-9);
+    return MAX(vec3_dot(vec3_sub(pose->origin, target(self)), pose->z), 1e-9);
 }
 
-static const scene_camera *scene_lens(const stage *self)
+static const scene_camera *scene_lens(const shooting *self)
 {
-    return self->camera < 0 ? NULL : &self->scene->cameras[self->scene->nodes[self->camera].camera];
+    return self->stage->camera < 0
+               ? NULL
+               : &self->stage->scene->cameras[self->stage->scene->nodes[self->stage->camera].camera];
 }
 
-static double vertical_slope(const stage *self)
+static double vertical_slope(const shooting *self)
 {
     const scene_camera *lens = scene_lens(self);
     const setting *fov = &self->keys->camera.fov, *intrinsics = &self->keys->camera.intrinsics;
@@ -45,13 +53,13 @@ static double vertical_slope(const stage *self)
                                                    : tan(radians(fov->node ? fov->number : DEFAULT_FOV) / 2);
 }
 
-static double aspect(const stage *self)
+static double aspect(const shooting *self)
 {
     return self->keys->render.size.numbers[0] / self->keys->render.size.numbers[1];
 }
 
 /* Returns the half height that an orthographic camera needs. */
-static double place_automatically(const stage *self, camera_memo *memo, drw_camera *camera)
+static double place_automatically(const shooting *self, drw_camera *camera)
 {
     const profile_keys *keys = self->keys;
     double azimuth = radians(keys->camera.azimuth.number), elevation = radians(keys->camera.elevation.number);
@@ -59,16 +67,16 @@ static double place_automatically(const stage *self, camera_memo *memo, drw_came
     vec3 across = {cos(azimuth), 0, -sin(azimuth)};
     vec3 back = {sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation)};
     framing_request request = {.whole_animation = keys->camera.fit.number == FIT_ANIMATION,
-                               .bounds = *subject(self, memo),
-                               .pose = {across, vec3_cross(back, across), back, target(self, memo)},
+                               .bounds = *subject(self),
+                               .pose = {across, vec3_cross(back, across), back, target(self)},
                                .turning = keys->camera.turntable.number != 0,
                                .slopes = {slope * aspect(self), slope}};
-    if (!memo->has_fit)
-        memo->position = framing_fit(self, &request, memo->half_size);
-    memo->has_fit = true;
+    if (self->memo->fitted_aspect != aspect(self))
+        self->memo->position = framing_fit(self->stage, &request, self->memo->half_size);
+    self->memo->fitted_aspect = aspect(self);
     camera->pose = request.pose;
-    camera->pose.origin = memo->position;
-    return MAX(memo->half_size[0] / aspect(self), memo->half_size[1]) / filled;
+    camera->pose.origin = self->memo->position;
+    return MAX(self->memo->half_size[0] / aspect(self), self->memo->half_size[1]) / filled;
 }
 
 static void turn(affine *pose, vec3 pivot, double turns)
@@ -94,7 +102,7 @@ static void clip_around(const box *bounds, drw_camera *camera)
     camera->far = camera->perspective ? INFINITY : MAX(middle, 0) + 2 * reach;
 }
 
-static void set_clipping(const stage *self, const box *bounds, drw_camera *camera)
+static void set_clipping(const shooting *self, const box *bounds, drw_camera *camera)
 {
     const scene_camera *lens = scene_lens(self);
     const setting *clip = &self->keys->camera.clip;
@@ -107,26 +115,26 @@ static void set_clipping(const stage *self, const box *bounds, drw_camera *camer
 }
 
 /* Sets the pose, and returns the half height. */
-static double place(const stage *self, camera_memo *memo, drw_camera *camera)
+static double place(const shooting *self, drw_camera *camera)
 {
     const profile_keys *keys = self->keys;
     const scene_camera *lens = scene_lens(self);
     double parallel = lens && !lens->perspective ? lens->half_height : 0;
     if (lens) {
-        const affine *node = &self->pose->world[self->camera];
+        const affine *node = &self->stage->pose->world[self->stage->camera];
         camera->pose = affine_look(node->origin, vec3_scale(node->z, -1), node->y);
     } else if (keys->camera.position.node) {
         vec3 position = vec3_from_doubles(keys->camera.position.numbers);
         camera->pose =
-            affine_look(position, vec3_sub(target(self, memo), position), vec3_from_doubles(keys->camera.up.numbers));
+            affine_look(position, vec3_sub(target(self), position), vec3_from_doubles(keys->camera.up.numbers));
     } else {
-        parallel = place_automatically(self, memo, camera);
+        parallel = place_automatically(self, camera);
     }
     if (camera->perspective)
         return vertical_slope(self);
     if (keys->camera.height.node)
         return keys->camera.height.number / 2;
-    return parallel > 0 ? parallel : vertical_slope(self) * target_distance(self, memo, &camera->pose);
+    return parallel > 0 ? parallel : vertical_slope(self) * target_distance(self, &camera->pose);
 }
 
 /* To OpenCV, whole numbers are the centres of pixels. */
@@ -138,10 +146,10 @@ static void apply_intrinsics(const double k[4], const double size[2], drw_camera
     camera->bottom = camera->top - size[1] / k[1];
 }
 
-bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box *bounds, drw_shot *shot,
-                  GError **error)
+bool camera_shoot(const stage *shown, const profile_keys *keys, camera_memo *memo, double frames, const box *bounds,
+                  drw_shot *shot, GError **error)
 {
-    const profile_keys *keys = self->keys;
+    const shooting *self = &(shooting){shown, keys, memo};
     const scene_camera *lens = scene_lens(self);
     drw_camera *camera = &shot->camera;
     if (keys->camera.fit.number == FIT_FRAME)
@@ -149,7 +157,7 @@ bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box
 
     camera->perspective = keys->camera.orthographic.node ? !keys->camera.orthographic.number
                                                          : !lens || lens->perspective || keys->camera.intrinsics.node;
-    camera->top = place(self, memo, camera);
+    camera->top = place(self, camera);
     camera->bottom = -camera->top;
     camera->right = camera->top * aspect(self);
     camera->left = -camera->right;
@@ -158,9 +166,9 @@ bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box
     if (!(fabs(affine_determinant(&camera->pose) - 1) < 1e-3 && vec3_length(camera->pose.origin) < 1e18))
         return FAIL(error, GESSO_ERROR_INVALID,
                     "%s: the camera has no direction: it is scaled to nothing, or stands on its target",
-                    self->scene->path);
+                    shown->scene->path);
     if (keys->camera.turntable.number != 0)
-        turn(&camera->pose, target(self, memo), frames / keys->camera.turntable.number);
+        turn(&camera->pose, target(self), frames / keys->camera.turntable.number);
     set_clipping(self, bounds, camera);
 
     shot->aperture = 0;
@@ -168,7 +176,7 @@ bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box
     if (keys->camera.f_stop.node && camera->perspective) {
         shot->aperture = SENSOR_HEIGHT / (camera->top - camera->bottom) / (2 * keys->camera.f_stop.number);
         if (!keys->camera.focus_distance.node)
-            shot->focus_distance = target_distance(self, memo, &camera->pose);
+            shot->focus_distance = target_distance(self, &camera->pose);
     }
     return true;
 }

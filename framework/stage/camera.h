@@ -7,14 +7,15 @@
 
 /* What is costly to find and the same for all frames. Start with zeros. */
 typedef struct {
-    bool has_subject, has_fit;
+    bool has_subject;
     box subject;
+    double fitted_aspect; /* For which the rest holds. */
     vec3 position;
     double half_size[2];
 } camera_memo;
 
 /* For a stage that is posed inside `bounds`. The window is that of the whole frame. `frames` count from time 0. */
-bool camera_shoot(const stage *self, camera_memo *memo, double frames, const box *bounds, drw_shot *shot,
-                  GError **error);
+bool camera_shoot(const stage *shown, const profile_keys *keys, camera_memo *memo, double frames, const box *bounds,
+                  drw_shot *shot, GError **error);
 
 #endif

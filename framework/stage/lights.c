@@ -4,9 +4,6 @@
 
 enum { MOST_LIGHTS = 4096 };
 
-/* In place of a node. */
-enum { ADDED = -1, STUDIO = -2 };
-
 #define RADIANS(degrees) ((degrees) * (G_PI / 180))
 
 static light_keys lay_over(light_keys base, const light_keys *edit)
@@ -69,7 +66,7 @@ bool stage_find_lights(stage *self, const profile_settings *settings, const bool
         const profile_light *entry = &g_array_index(settings->lights, profile_light, i);
         g_autofree char *where = tree_where(entry->node);
         if (entry->added && ++count <= MOST_LIGHTS)
-            add_light(self, &plain, ADDED, &entry->keys);
+            add_light(self, &plain, LIGHT_ADDED, &entry->keys);
         else if (!used[i])
             g_ptr_array_add(self->warnings, g_strdup_printf("%s: '%s' matches no light of %s", where, entry->node->key,
                                                             self->scene->path));
@@ -78,7 +75,7 @@ bool stage_find_lights(stage *self, const profile_settings *settings, const bool
     self->in_studio = keys->world.studio.node ? keys->world.studio.number != 0
                                               : count == 0 && !keys->world.color.node && !keys->world.hdri.node;
     if (self->in_studio && count == 0)
-        g_array_append_vals(self->lights, &(stage_light){studio_light(keys), STUDIO}, 1);
+        g_array_append_vals(self->lights, &(stage_light){studio_light(keys), LIGHT_OF_STUDIO}, 1);
     return count <= MOST_LIGHTS || FAIL(error, GESSO_ERROR_LIMIT, "%s: %zu lights are past the limit of %d",
                                         self->scene->path, count, MOST_LIGHTS);
 }
@@ -87,7 +84,7 @@ void stage_pose_lights(stage *self)
 {
     for (unsigned i = 0; i < self->lights->len; i++) {
         stage_light *each = &g_array_index(self->lights, stage_light, i);
-        if (each->node == STUDIO)
+        if (each->node == LIGHT_OF_STUDIO)
             continue;
         const affine *pose = each->node >= 0 ? &self->pose->world[each->node] : NULL;
         vec3 position =

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* What the rules of one scope set: these, then each parameter. NULL where they say nothing. */
-enum { HIDE, HOLDOUT, MEMBERS, GRAPH, PARAMS };
+enum { MEMBERS = LOOK_FLAGS, GRAPH, PARAMS };
 typedef const setting **overrides;
 
 struct looks {
@@ -107,7 +107,8 @@ static overrides apply_matches(looks *self, matcher *rules, const char *name, ov
         pattern *match = &g_array_index(rules->patterns, pattern, g_array_index(matches, unsigned, i));
         const profile_rule *rule = match->rule;
         match->used = true;
-        const setting *own[] = {&rule->keys.hide, &rule->keys.holdout, &rule->keys.objects, &rule->keys.graph};
+        const setting *own[] = {&rule->keys.hide,     &rule->keys.holdout, &rule->keys.wire,
+                                &rule->keys.selected, &rule->keys.objects, &rule->keys.graph};
         for (size_t slot = 0; slot < PARAMS + self->settings->param_count; slot++) {
             const setting *value = slot < PARAMS ? own[slot] : &rule->params[slot - PARAMS];
             result[slot] = value->node ? value : result[slot];
@@ -161,20 +162,10 @@ void looks_free(looks *self)
     g_free(self);
 }
 
-static bool node_flag(const looks *self, int node, size_t slot)
+bool looks_flag(const looks *self, int node, look_flag flag, bool otherwise)
 {
-    const setting *value = self->by_object[node][slot] ? self->by_object[node][slot] : self->by_layer[node][slot];
-    return value && value->number;
-}
-
-bool looks_hide(const looks *self, int node)
-{
-    return node_flag(self, node, HIDE);
-}
-
-bool looks_hold_out(const looks *self, int node)
-{
-    return node_flag(self, node, HOLDOUT);
+    const setting *value = self->by_object[node][flag] ? self->by_object[node][flag] : self->by_layer[node][flag];
+    return value ? value->number != 0 : otherwise;
 }
 
 const char *looks_collection(const looks *self, int node)

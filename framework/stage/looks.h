@@ -17,8 +17,10 @@ typedef struct looks looks;
 looks *looks_new(const scene *source, const profile_settings *settings, GPtrArray *warnings);
 void looks_free(looks *self);
 
-bool looks_hide(const looks *self, int node);
-bool looks_hold_out(const looks *self, int node);
+typedef enum { LOOK_HIDE, LOOK_HOLDOUT, LOOK_WIRE, LOOK_SELECTED, LOOK_FLAGS } look_flag;
+
+/* `otherwise` is for a node of which no rule says it. */
+bool looks_flag(const looks *self, int node, look_flag flag, bool otherwise);
 
 /* The name of the collection that holds a node, and the nodes that replace a material. Either may be NULL. */
 const char *looks_collection(const looks *self, int node);

@@ -46,22 +46,23 @@ static bool choose_animation(stage *self, GError **error)
     return index >= 0;
 }
 
-static bool choose_camera(stage *self, const bool *members, GError **error)
+bool stage_choose_camera(stage *self, const profile_keys *keys, GError **error)
 {
     const scene *source = self->scene;
-    const setting *name = &self->keys->camera.name;
+    const setting *name = &keys->camera.name;
     g_autofree const char **names = g_new0(const char *, source->node_count + 1);
     g_autofree int *nodes = g_new(int, source->node_count);
     size_t count = 0;
     for (size_t i = 0; i < source->node_count; i++) {
         const scene_node *node = &source->nodes[i];
-        if (node->camera < 0 || !members[i])
+        if (node->camera < 0 || !self->members[i])
             continue;
         bool by_lens = name->node && strcmp(source->cameras[node->camera].name, name->text) == 0;
         names[count] = by_lens ? name->text : node->name;
         nodes[count++] = (int)i;
     }
-    bool wanted = count && !self->keys->camera.automatic.number && !self->keys->camera.position.node;
+    bool wanted = count && !keys->camera.automatic.number && !keys->camera.position.node;
+    self->camera_count = count;
     int index = name->node ? choose(self, name, "camera.name", names, error) : wanted ? 0 : -1;
     self->camera = index < 0 ? -1 : nodes[index];
     return index >= 0 || !name->node;
@@ -173,7 +174,7 @@ static drw_instance make_instance(const stage *self, const scene_placement *plac
                           .material = (uint32_t)index,
                           .two_sided = material->two_sided,
                           .animated = self->animated[placement->node],
-                          .holdout = looks_hold_out(self->looks, placement->node)};
+                          .holdout = looks_flag(self->looks, placement->node, LOOK_HOLDOUT, false)};
 }
 
 static bool build_instances(stage *self, GError **error)
@@ -213,17 +214,19 @@ static void name_mattes(stage *self, uint32_t passes)
 static bool populate(stage *self, const profile_settings *settings, GError **error)
 {
     int set = choose_set(self, error);
-    g_autofree bool *shown = set < 0 ? NULL : scene_set_members(self->scene, set);
-    if (set < 0 || !choose_animation(self, error) || !choose_camera(self, shown, error) || !choose_variant(self, error))
+    self->members = set < 0 ? NULL : scene_set_members(self->scene, set);
+    if (set < 0 || !choose_animation(self, error) || !stage_choose_camera(self, self->keys, error) ||
+        !choose_variant(self, error))
         return false;
     self->animated = find_animated(self->scene, self->animation);
+    bool *shown = self->shown = g_new(bool, self->scene->node_count);
     for (size_t i = 0; i < self->scene->node_count; i++)
-        shown[i] &= !looks_hide(self->looks, (int)i);
+        shown[i] = self->members[i] && !looks_flag(self->looks, (int)i, LOOK_HIDE, false);
     self->placements = scene_placements(self->scene, shown, error);
     if (self->placements && self->placements->len == 0)
         g_ptr_array_add(self->warnings, g_strdup_printf("%s: there is nothing to draw", self->scene->path));
-    return self->placements &&
-           (!(settings->engine_flags & GESSO_ENGINE_SCENE) || stage_find_lights(self, settings, shown, error));
+    return self->placements && (!(settings->engine_flags & GESSO_ENGINE_SCENE || settings->overlays & OVERLAY_LIGHTS) ||
+                                stage_find_lights(self, settings, shown, error));
 }
 
 stage *stage_new(const char *path, const profile_settings *settings, GError **error)
@@ -237,7 +240,7 @@ stage *stage_new(const char *path, const profile_settings *settings, GError **er
                     .keys = &settings->keys,
                     .from_rec709 = color_working_from_rec709(&settings->spaces.materials),
                     .reads = settings->engine_flags & (GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR) ||
-                                     settings->passes & 1U << PASS_UV
+                                     settings->ready_passes & 1U << PASS_UV
                                  ? READS_FIRST_TEXEL
                                  : 0,
                     .pose = scene_pose_new(source),
@@ -250,7 +253,7 @@ stage *stage_new(const char *path, const profile_settings *settings, GError **er
     if (!populate(self, settings, error) || !build_materials(self, settings, error) || !build_instances(self, error))
         return NULL;
     warn_of_missing_uvs(self);
-    name_mattes(self, settings->passes);
+    name_mattes(self, settings->ready_passes);
     return g_steal_pointer(&self);
 }
 
@@ -266,6 +269,8 @@ void stage_free(stage *self)
     g_clear_pointer(&self->materials, stage_materials_free);
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
         g_free(self->manifests[layer]);
+    g_free(self->members);
+    g_free(self->shown);
     g_free(self->animated);
     g_free(self->whole_bounds);
     looks_free(self->looks);
@@ -279,6 +284,19 @@ static affine deform_mesh(stage *self, const scene_placement *placement, drw_mes
     mesh_needs needs = needs_of(self, placement->primitive);
     g_ptr_array_add(self->changed_meshes, mesh);
     return stage_mesh_deform(mesh, self->pose, placement, &needs);
+}
+
+size_t stage_count(const stage *self, size_t *triangles)
+{
+    g_autofree bool *seen = g_new0(bool, self->scene->node_count);
+    size_t objects = *triangles = 0;
+    for (size_t i = 0; i < self->placements->len; i++) {
+        const scene_placement *placement = placement_at(self, i);
+        *triangles += placement->primitive->corners == 3 ? placement->primitive->element_count : 0;
+        objects += !seen[placement->node];
+        seen[placement->node] = true;
+    }
+    return objects;
 }
 
 bool stage_pose(stage *self, double time, box *bounds, GError **error)

@@ -8,9 +8,11 @@
 
 #include <gesso/scene.h>
 
+enum { LIGHT_ADDED = -1, LIGHT_OF_STUDIO = -2 };
+
 typedef struct {
     gesso_light light;
-    int node;        /* Below zero if it has none. */
+    int node;        /* Or one of the two above. */
     light_keys keys; /* What the profile says of it. */
 } stage_light;
 
@@ -21,16 +23,18 @@ typedef struct {
     color_matrix from_rec709;         /* For the scene's colours. */
     const scene_animation *animation; /* Or NULL. */
     int camera;                       /* The node whose camera is used, or -1. */
-    int variant;                      /* Of the materials, or -1. */
-    unsigned reads;                   /* What the engine and the passes read of every mesh. */
+    size_t camera_count;
+    int variant;    /* Of the materials, or -1. */
+    unsigned reads; /* What the engine and the passes read of every mesh. */
     scene_pose *pose;
-    bool *animated;    /* For each node: the animation moves it. */
-    box *whole_bounds; /* Of framing.c. */
+    bool *members, *shown; /* For each node: it is in the chosen scene; and not hidden either. */
+    bool *animated;        /* For each node: the animation moves it. */
+    box *whole_bounds;     /* Of framing.c. */
     looks *looks;
     stage_materials *materials;        /* NULL if the engine takes nothing from them. */
     char *manifests[DRW_MATTE_LAYERS]; /* Of the layers that are asked for. */
 
-    GArray *lights; /* Empty unless the engine reads the scene. */
+    GArray *lights; /* Empty unless the engine or an overlay reads them. */
     bool in_studio;
 
     /* These three run in parallel. */
@@ -47,6 +51,12 @@ typedef struct {
 stage *stage_new(const char *path, const profile_settings *settings, GError **error);
 void stage_free(stage *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stage, stage_free)
+
+/* Sets `camera` as these keys say. */
+bool stage_choose_camera(stage *self, const profile_keys *keys, GError **error);
+
+/* Returns how many objects it shows. */
+size_t stage_count(const stage *self, size_t *triangles);
 
 /* Moves the instances and deforms the meshes. `bounds` gets a box around them, in the world. */
 bool stage_pose(stage *self, double time, box *bounds, GError **error);

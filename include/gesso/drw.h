@@ -59,27 +59,6 @@ typedef struct gesso_input {
 
 #define GESSO_INPUTS(...) ((const gesso_input[]){__VA_ARGS__, {0}})
 
-typedef struct gesso_frame_info {
-    uint32_t width, height; /* Of the host's framebuffer, which crop and overscan change. */
-    uint32_t frame_size[2]; /* Of the whole frame, which they do not. */
-    uint32_t round, rounds; /* Which of the draw callbacks of this frame this is. */
-    uint32_t samples;       /* Per pixel, in this round. */
-    double time;            /* In seconds. */
-    double origin[3];       /* Render space's origin in the world. */
-    float center[3];        /* Of a sphere around all objects. */
-    float radius;
-    float aperture; /* The radius of the lens in metres; zero for a pinhole. */
-    float focus_distance;
-    uint32_t passes;         /* A bit for each of the declared ones that is asked for. */
-    uint32_t features;       /* GESSO_MATERIAL_... that any of the objects has. */
-    bool linear;             /* The working space is. Else colour management is off, and numbers are sRGB codes. */
-    float from_rec709[3][3]; /* The rows of the matrix from linear Rec. 709 to the working space. */
-
-    float axes[3][3]; /* The camera's right, up and back. */
-    float window[4];  /* The whole frame's left, right, bottom and top: at a distance of 1 if it has perspective. */
-    bool perspective;
-} gesso_frame_info;
-
 /* A camera of the engine's own, such as a light's. It takes its aspect from the bound framebuffer. */
 typedef struct gesso_view {
     float position[3], forward[3], up[3];

@@ -153,7 +153,7 @@ typedef struct gesso_framebuffer_desc {
 /* A picture besides the colour, which `render.passes` may ask for. It is averaged over a frame's callbacks. */
 typedef struct gesso_pass_desc {
     const char *name;
-    uint32_t framebuffer, attachment; /* Of the frame's size, and of floats. */
+    uint32_t framebuffer, attachment; /* Of the frame's size, and of floats. `view_draw` needs none. */
     const char *channels;             /* A letter for each of the attachment's first channels, such as "RGB" or "XY". */
 } gesso_pass_desc;
 
@@ -161,6 +161,28 @@ typedef struct gesso_pass_desc {
 
 /* One call of a draw callback. It is valid until that call returns. */
 typedef struct gesso_frame gesso_frame;
+
+typedef struct gesso_frame_info {
+    uint32_t width, height; /* Of the host's framebuffer or film, which crop and overscan change. */
+    uint32_t frame_size[2]; /* Of the whole frame, which they do not, */
+    int32_t corner[2];      /* and where in it their first pixel is. */
+    uint32_t round, rounds; /* Which of the draw callbacks of this frame this is. */
+    uint32_t samples;       /* Per pixel, in this round. */
+    double time;            /* In seconds. */
+    double origin[3];       /* Of render space: the camera's place in the world. */
+    float center[3];        /* Of a sphere around all objects. */
+    float radius;
+    float aperture; /* The radius of the lens in metres; zero for a pinhole. */
+    float focus_distance;
+    uint32_t passes;         /* A bit for each of the declared ones that is asked for. */
+    uint32_t features;       /* GESSO_MATERIAL_... that any of the objects has. */
+    bool linear;             /* The working space is. Else colour management is off, and numbers are sRGB codes. */
+    float from_rec709[3][3]; /* The rows of the matrix from linear Rec. 709 to the working space. */
+
+    float axes[3][3]; /* The camera's right, up and back. */
+    float window[4];  /* The whole frame's left, right, bottom and top: at a distance of 1 if it has perspective. */
+    bool perspective;
+} gesso_frame_info;
 
 /* It outlives every instance of the engine. Its functions may be called on any thread. */
 typedef struct gesso_host gesso_host;
@@ -229,6 +251,9 @@ typedef struct gesso_engine {
     /* Draw the picture. With many samples the host calls them several times for one frame, and averages. */
     void (*view_realtime)(void *instance, gesso_frame *frame);
     void (*render_realtime)(void *instance, gesso_frame *frame); /* For final frames. NULL is view_realtime. */
+
+    /* In place of those two: delivers the pixels through <gesso/film.h>, in one call for each frame. */
+    void (*view_draw)(void *instance, gesso_frame *frame);
 } gesso_engine;
 
 /* A plugin's YAML file. It stays the host's, and lasts as long as the plugin is loaded. */

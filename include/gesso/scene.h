@@ -14,6 +14,8 @@
 #define GESSO_SCENE "gesso.scene"
 #define GESSO_SCENE_VERSION 1
 
+#define GESSO_MOST_STEPS 17
+
 typedef struct gesso_scene_info {
     uint32_t serial;       /* Never zero. While it stays, so does all that is not `animated`. */
     uint32_t world_serial; /* Likewise, for the world. */

@@ -1,0 +1,115 @@
+/* One call of a draw callback: what the engine is told, and what follows it. */
+#include "framework/engine/instance.h"
+
+static void describe_camera(const drw_canvas_desc *canvas, const drw_camera *camera, gesso_frame_info *info)
+{
+    double across = (camera->right - camera->left) / canvas->width,
+           down = (camera->top - camera->bottom) / canvas->height;
+    vec3_to_floats(camera->pose.x, info->axes[0]);
+    vec3_to_floats(camera->pose.y, info->axes[1]);
+    vec3_to_floats(camera->pose.z, info->axes[2]);
+    info->window[0] = (float)(camera->left + canvas->frame.x0 * across);
+    info->window[1] = (float)(camera->left + canvas->frame.x1 * across);
+    info->window[2] = (float)(camera->top - canvas->frame.y1 * down);
+    info->window[3] = (float)(camera->top - canvas->frame.y0 * down);
+    info->perspective = camera->perspective;
+}
+
+static gesso_scene_info describe_scene(const engine *self)
+{
+    const stage *shown = self->stage;
+    if (!(self->settings->engine_flags & GESSO_ENGINE_SCENE))
+        return (gesso_scene_info){0};
+    return (gesso_scene_info){self->stage_serial, 1 + shown->in_studio, shown->lights->len, shown->placements->len,
+                              shown->meshes->len};
+}
+
+static gesso_frame_info describe_frame(const engine *self, const engine_call *call)
+{
+    const drw_canvas_desc *canvas = call->canvas;
+    const drw_shot *shot = call->shot;
+    vec3 origin = shot->camera.pose.origin;
+    int rounds = self->canvas ? self->canvas->rounds : 1;
+    gesso_frame_info info = {.width = (uint32_t)canvas->width,
+                             .height = (uint32_t)canvas->height,
+                             .frame_size = {(uint32_t)rect_width(canvas->frame), (uint32_t)rect_height(canvas->frame)},
+                             .corner = {-canvas->frame.x0, -canvas->frame.y0},
+                             .round = self->canvas ? (uint32_t)self->canvas->round : 0,
+                             .rounds = (uint32_t)rounds,
+                             .samples = (uint32_t)((canvas->samples + rounds - 1) / rounds),
+                             .time = shot->time,
+                             .origin = {origin.x, origin.y, origin.z},
+                             .aperture = (float)shot->aperture,
+                             .focus_distance = (float)shot->focus_distance,
+                             .passes = call->passes >> HOST_PASSES,
+                             .features = self->features,
+                             .linear = canvas->shape.space->linear};
+    describe_camera(canvas, &shot->camera, &info);
+    color_matrix from_rec709 = color_working_from_rec709(canvas->shape.space);
+    for (int i = 0; i < 9; i++)
+        info.from_rec709[i / 3][i % 3] = (float)from_rec709.rows[i / 3][i % 3];
+    if (!box_is_empty(&call->bounds)) {
+        vec3_to_floats(vec3_sub(box_center(&call->bounds), origin), info.center);
+        info.radius = (float)vec3_length(box_extent(&call->bounds));
+    }
+    return info;
+}
+
+static void average_passes(engine *self)
+{
+    gesso_frame *frame = &self->frame;
+    for (size_t i = 0; i < self->plugin->pass_count && !frame->error; i++)
+        if (frame->info.passes & 1U << i && frame_framebuffer(frame, self->plugin->engine.passes[i].framebuffer))
+            drw_average(self->canvas, engine_pass(self, i), &self->pass_sums[i], &frame->error);
+}
+
+static void draw_realtime(engine *self, gesso_frame *frame)
+{
+    const gesso_engine *described = &self->plugin->engine;
+    frame->passes[0].target = self->canvas->target;
+    for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
+        self->framebuffers[i].ready &= described->framebuffers[i].persistent;
+
+    bool is_final = described->render_realtime && !frame->given->in_viewport;
+    (is_final ? described->render_realtime : described->view_realtime)(self->instance, frame);
+
+    if (!frame->error)
+        drw_look_past(self->canvas, 0, &frame->error);
+    handles_remove_transient(&self->handles);
+    if (!frame->error && frame->pass != frame->passes) {
+        frame->call = "bind_framebuffer";
+        (void)MISUSE(frame, "the draw callback returned without unbinding");
+    }
+    average_passes(self);
+}
+
+static void draw_on_film(engine *self, gesso_frame *frame)
+{
+    const profile_keys *keys = &self->settings->keys;
+    const engine_call *call = frame->given;
+    lens_init(&frame->lens, call->shot, call->canvas, NULL, 0);
+    frame->background = engine_background(self, true);
+    if (keys->world.hdri.node && !keys->render.transparent.number && !self->hdri_light)
+        self->hdri_light = engine_world_pixels(self, &frame->error);
+    if (!frame->error)
+        self->plugin->engine.view_draw(self->instance, frame);
+}
+
+bool engine_draw(engine *self, const engine_call *call, GError **error)
+{
+    gesso_frame *frame = &self->frame;
+    *frame = (gesso_frame){.engine = self,
+                           .given = call,
+                           .open = true,
+                           .info = describe_frame(self, call),
+                           .scene = describe_scene(self),
+                           .pass = frame->passes};
+    (call->film ? draw_on_film : draw_realtime)(self, frame);
+    frame->open = false;
+    g_clear_pointer(&frame->world, imbuf_free);
+    if (!frame->error)
+        return true;
+    g_propagate_prefixed_error(error, g_steal_pointer(&frame->error), "engine '%s': %s%s", self->plugin->engine.name,
+                               frame->call ? frame->call : "", frame->call ? ": " : "");
+    return false;
+}

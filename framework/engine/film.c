@@ -1,0 +1,91 @@
+#include "framework/engine/film.h"
+
+#include "base/parallel.h"
+#include "imbuf/access.h"
+
+#include <string.h>
+
+enum { SPARE_RANKS = 4 };
+
+static void *zeros(const film *self, bool wanted, size_t pixel_size, bool *enough)
+{
+    void *memory = wanted ? g_try_malloc0_n((size_t)self->width * (size_t)self->height, pixel_size) : NULL;
+    *enough &= memory || !wanted;
+    return memory;
+}
+
+film *film_new(int width, int height, uint32_t passes, int ranks, GError **error)
+{
+    g_autoptr(film) self = g_new(film, 1);
+    *self = (film){width, height, .capacity = (size_t)ranks + SPARE_RANKS};
+    bool enough = true;
+    self->weights = zeros(self, true, sizeof *self->weights, &enough);
+    self->colors = zeros(self, true, sizeof *self->colors, &enough);
+    self->depths = zeros(self, true, sizeof *self->depths, &enough);
+    self->hits = zeros(self, passes & PASSES_FROM_POINTS, sizeof *self->hits, &enough);
+    for (int i = 0; i < MAX_ENGINE_PASSES; i++)
+        self->passes[i] = zeros(self, passes & 1U << (HOST_PASSES + i), sizeof **self->passes, &enough);
+    for (int i = 0; i < DRW_MATTE_LAYERS; i++)
+        self->mattes[i] = zeros(self, passes & 1U << i, self->capacity * sizeof(drw_rank), &enough);
+    if (!enough) {
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "no memory for %d x %d pixels", width, height);
+        return NULL;
+    }
+    for (size_t i = 0; i < (size_t)width * (size_t)height; i++)
+        self->depths[i] = DRW_FAR;
+    return g_steal_pointer(&self);
+}
+
+void film_free(film *self)
+{
+    g_free(self->weights);
+    g_free(self->colors);
+    g_free(self->depths);
+    g_free(self->hits);
+    for (int i = 0; i < MAX_ENGINE_PASSES; i++)
+        g_free(self->passes[i]);
+    for (int i = 0; i < DRW_MATTE_LAYERS; i++)
+        g_free(self->mattes[i]);
+    g_free(self);
+}
+
+typedef struct {
+    const film *film;
+    const float (*sums)[4];
+    rect region;
+    imbuf *image;
+} developing;
+
+static void develop_rows(void *data, size_t first, size_t end)
+{
+    const developing *self = data;
+    size_t width = (size_t)self->image->width, channels = (size_t)self->image->channels;
+    g_autofree float *row = g_new(float, width *channels);
+    for (size_t y = first; y < end; y++) {
+        size_t at = (y + (size_t)self->region.y0) * (size_t)self->film->width + (size_t)self->region.x0;
+        for (size_t x = 0; x < width; x++, at++)
+            for (size_t c = 0; c < channels; c++)
+                row[x * channels + c] = self->film->weights[at] > 0 ? self->sums[at][c] / self->film->weights[at] : 0;
+        imbuf_make_finite(row, width * channels);
+        imbuf_write_row(self->image, (int)y, row);
+    }
+}
+
+void film_develop(const film *self, const float (*sums)[4], rect region, imbuf *image)
+{
+    parallel_for((size_t)image->height, imbuf_grain(image), develop_rows, &(developing){self, sums, region, image});
+}
+
+void film_read_depths(const film *self, rect region, float *depths)
+{
+    for (int y = region.y0; y < region.y1; y++, depths += rect_width(region))
+        memcpy(depths, self->depths + (size_t)y * (size_t)self->width + region.x0,
+               (size_t)rect_width(region) * sizeof *depths);
+}
+
+bool film_find_points(const film *self, const stage *shown, const drw_shot *shot, rect region, drw_points *points,
+                      GError **error)
+{
+    (void)self, (void)shown, (void)shot, (void)region, (void)points;
+    return FAIL(error, GESSO_ERROR_ENGINE, "an engine that is not realtime has no data passes but depth");
+}

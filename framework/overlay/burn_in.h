@@ -1,0 +1,11 @@
+/* The overlay `info` in a render: a bar with the profile's text and the frame's number. */
+#ifndef OVERLAY_BURN_IN_H
+#define OVERLAY_BURN_IN_H
+
+#include "framework/overlay/text.h"
+#include "framework/stage/stage.h"
+
+/* `seconds` is how long the frame took. */
+void burn_in_draw(const sheet *target, font *letters, const stage *shown, int32_t frame, double seconds);
+
+#endif

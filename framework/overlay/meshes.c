@@ -1,0 +1,173 @@
+/* The overlays that show each element of a mesh, as its file has them. */
+#include "framework/overlay/overlays.h"
+
+#include "base/parallel.h"
+
+#include <string.h>
+
+enum { RUN = 4096, NORMAL_LENGTH = 14 };
+
+typedef struct {
+    const scene_primitive *primitive;
+    const float *positions, *normals; /* The normals may be NULL. */
+    affine world;
+} posed_mesh;
+
+/* `own` draws in the mesh's space, and `plain` in the world. */
+typedef void element_marker(const pen *own, const pen *plain, const posed_mesh *mesh, const uint32_t *corners);
+
+typedef struct {
+    size_t mesh;
+    uint32_t first;
+} run;
+
+typedef struct {
+    pen pen;
+    element_marker *mark;
+    GArray *meshes, *runs;
+} marking;
+
+static void mark_runs(void *data, size_t first, size_t end)
+{
+    const marking *self = data;
+    for (const run *each = &g_array_index(self->runs, run, first); first < end; first++, each++) {
+        const posed_mesh *mesh = &g_array_index(self->meshes, posed_mesh, each->mesh);
+        const scene_primitive *primitive = mesh->primitive;
+        pen own = pen_in(&self->pen, &mesh->world);
+        for (size_t i = each->first; i < MIN(each->first + RUN, primitive->element_count); i++)
+            self->mark(&own, &self->pen, mesh, primitive->indices + i * (size_t)primitive->corners);
+    }
+}
+
+/* `memory` gets what it points to. */
+static posed_mesh pose_mesh(const stage *shown, const scene_placement *placement, bool with_normals, GPtrArray *memory)
+{
+    const scene_primitive *primitive = placement->primitive;
+    posed_mesh mesh = {primitive, primitive->positions, NULL, shown->pose->world[placement->node]};
+    with_normals &= primitive->normal.data != NULL;
+    if (with_normals || scene_deforms(&shown->scene->nodes[placement->node], primitive)) {
+        size_t count = 3 * (size_t)primitive->vertex_count;
+        float *positions = g_new(float, 2 * count), *normals = with_normals ? positions + count : NULL;
+        g_ptr_array_add(memory, positions);
+        mesh = (posed_mesh){primitive, positions, normals,
+                            scene_deform(shown->pose, placement->node, primitive, positions, normals, NULL)};
+    }
+    mesh.world = scene_placement_world(placement, &mesh.world);
+    return mesh;
+}
+
+static void mark_meshes(const overlay_scene *self, const bool *nodes, double width, bool with_normals,
+                        element_marker *mark)
+{
+    const stage *shown = self->given.stage;
+    g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) meshes = g_array_new(false, false, sizeof(posed_mesh)),
+                      runs = g_array_new(false, false, sizeof(run));
+    for (unsigned i = 0; i < shown->placements->len; i++) {
+        const scene_placement *placement = &g_array_index(shown->placements, scene_placement, i);
+        if (!nodes[placement->node] || shown->instances[i].holdout)
+            continue;
+        for (uint32_t first = 0; first < placement->primitive->element_count; first += RUN)
+            g_array_append_vals(runs, &(run){meshes->len, first}, 1);
+        posed_mesh mesh = pose_mesh(shown, placement, with_normals, memory);
+        g_array_append_val(meshes, mesh);
+    }
+    marking work = {self->pen, mark, meshes, runs};
+    work.pen.width *= width;
+    parallel_for(runs->len, 1, mark_runs, &work);
+}
+
+static vec3 position_of(const posed_mesh *mesh, uint32_t vertex)
+{
+    return vec3_from_floats(mesh->positions + 3 * (size_t)vertex);
+}
+
+static vec3 middle_of(const posed_mesh *mesh, const uint32_t *corners)
+{
+    return vec3_scale(
+        vec3_add(vec3_add(position_of(mesh, corners[0]), position_of(mesh, corners[1])), position_of(mesh, corners[2])),
+        1.0 / 3);
+}
+
+static void mark_edges(const pen *own, const pen *plain G_GNUC_UNUSED, const posed_mesh *mesh, const uint32_t *corners)
+{
+    for (int i = 1; i < mesh->primitive->corners; i++)
+        for (int other = 0; other < i; other++)
+            pen_line(own, position_of(mesh, corners[other]), position_of(mesh, corners[i]));
+}
+
+static void mark_vertices(const pen *own, const pen *plain G_GNUC_UNUSED, const posed_mesh *mesh,
+                          const uint32_t *corners)
+{
+    for (int i = 0; i < mesh->primitive->corners; i++)
+        pen_dot(own, position_of(mesh, corners[i]));
+}
+
+static void mark_middle(const pen *own, const pen *plain G_GNUC_UNUSED, const posed_mesh *mesh, const uint32_t *corners)
+{
+    if (mesh->primitive->corners == 3)
+        pen_dot(own, middle_of(mesh, corners));
+}
+
+static void mark_normal(const pen *plain, const posed_mesh *mesh, vec3 at, vec3 normal)
+{
+    affine turn = affine_for_normals(&mesh->world);
+    at = affine_point(&mesh->world, at);
+    pen_line(plain, at,
+             vec3_step(at, vec3_unit(affine_direction(&turn, normal)),
+                       NORMAL_LENGTH * plain->sheet->scale * pen_pixel_size(plain, at)));
+}
+
+/* Those that shading uses: the vertices', or else the face's. */
+static void mark_normals(const pen *own G_GNUC_UNUSED, const pen *plain, const posed_mesh *mesh,
+                         const uint32_t *corners)
+{
+    for (int i = 0; mesh->normals && i < mesh->primitive->corners; i++)
+        mark_normal(plain, mesh, position_of(mesh, corners[i]),
+                    vec3_from_floats(mesh->normals + 3 * (size_t)corners[i]));
+    if (mesh->normals || mesh->primitive->corners < 3)
+        return;
+    vec3 first = position_of(mesh, corners[0]);
+    mark_normal(
+        plain, mesh, middle_of(mesh, corners),
+        vec3_cross(vec3_sub(position_of(mesh, corners[1]), first), vec3_sub(position_of(mesh, corners[2]), first)));
+}
+
+static void paint_as_wire(const overlay_scene *self)
+{
+    const profile_settings *settings = self->given.stage->settings;
+    color_matrix to_light = color_to_rec709(&settings->spaces.working.primaries);
+    double color[3];
+    color_apply(&to_light, memcpy(color, settings->keys.overlay.wire_color.numbers, sizeof color));
+    sheet_paint_light(self->given.sheet, (float[]){(float)color[0], (float)color[1], (float)color[2], 0.9F});
+}
+
+void overlay_wire(const overlay_scene *self)
+{
+    mark_meshes(self, self->wired, 1, false, mark_edges);
+    paint_as_wire(self);
+}
+
+void overlay_edges(const overlay_scene *self)
+{
+    mark_meshes(self, self->selected, 1.2, false, mark_edges);
+    paint_as_wire(self);
+}
+
+void overlay_normals(const overlay_scene *self)
+{
+    mark_meshes(self, self->selected, 1, true, mark_normals);
+    sheet_paint(self->given.sheet, 0x3C9CFFFF);
+}
+
+void overlay_face_dots(const overlay_scene *self)
+{
+    mark_meshes(self, self->selected, 3, false, mark_middle);
+    sheet_paint(self->given.sheet, 0x30D8C0FF);
+}
+
+void overlay_vertices(const overlay_scene *self)
+{
+    mark_meshes(self, self->selected, 4, false, mark_vertices);
+    sheet_paint(self->given.sheet, OVERLAY_ACCENT);
+}

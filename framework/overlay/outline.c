@@ -1,0 +1,69 @@
+/* The line around what is seen of the selected objects, from their matte. */
+#include "framework/overlay/overlays.h"
+
+#include "base/parallel.h"
+#include "drw/tally.h"
+
+#define WIDTH 1.6
+
+typedef struct {
+    const sheet *sheet;
+    const imbuf *ranks;
+    GHashTable *ids;
+    float *coverage;
+} outlining;
+
+static void sum_rows(void *data, size_t first, size_t end)
+{
+    const outlining *self = data;
+    size_t width = (size_t)self->ranks->width, ranks = (size_t)self->ranks->channels / 2;
+    uint32_t last = 0;
+    bool selected = false;
+    for (size_t pixel = first * width; pixel < end * width; pixel++) {
+        const drw_rank *rank = (const drw_rank *)self->ranks->pixels + pixel * ranks;
+        for (size_t i = 0; i < ranks && rank[i].coverage > 0; i++) {
+            if (rank[i].id != last)
+                selected = g_hash_table_contains(self->ids, GUINT_TO_POINTER(last = rank[i].id));
+            self->coverage[pixel] += selected ? rank[i].coverage : 0;
+        }
+    }
+}
+
+/* A pixel on the matte's rim is so far inside it as its coverage says, and spreads a disc from there. */
+static void spread_rows(void *data, size_t first, size_t end)
+{
+    const outlining *self = data;
+    int width = self->sheet->width, height = self->sheet->height, reach = (int)ceil(WIDTH * self->sheet->scale) + 1;
+    for (int y = (int)first; y < (int)end; y++) {
+        for (int x = 0; x < width; x++) {
+            const float *at = self->coverage + (size_t)y * (size_t)width + x;
+            if (*at < 0.3F || MIN(MIN(at[x > 0 ? -1 : 0], at[x + 1 < width]),
+                                  MIN(at[y > 0 ? -width : 0], at[y + 1 < height ? width : 0])) > 0.5F)
+                continue;
+            for (int row = MAX(y - reach, 0); row <= MIN(y + reach, height - 1); row++)
+                for (int column = MAX(x - reach, 0); column <= MIN(x + reach, width - 1); column++) {
+                    double inside =
+                        WIDTH * self->sheet->scale + *at - sqrt((row - y) * (row - y) + (column - x) * (column - x));
+                    sheet_mark(self->sheet, column, row, MIN(inside, 1 - at[(row - y) * width + column - x]));
+                }
+        }
+    }
+}
+
+void overlay_outline(const overlay_scene *self)
+{
+    const stage *shown = self->given.stage;
+    const image_layer *mattes = layered_find(self->given.picture, pass_names[PASS_CRYPTO_OBJECT]);
+    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
+    for (const drw_instance *each = shown->instances; each < shown->instances + shown->placements->len; each++)
+        if (self->selected[each->object])
+            g_hash_table_add(ids, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT]));
+    if (!mattes || g_hash_table_size(ids) == 0)
+        return;
+    const imbuf *ranks = mattes->pixels;
+    g_autofree float *coverage = g_new0(float, (size_t)ranks->width *(size_t)ranks->height);
+    outlining work = {self->given.sheet, ranks, ids, coverage};
+    parallel_for((size_t)ranks->height, imbuf_grain(ranks), sum_rows, &work);
+    parallel_for((size_t)ranks->height, imbuf_grain(ranks), spread_rows, &work);
+    sheet_paint(self->given.sheet, OVERLAY_ACCENT);
+}

@@ -1,0 +1,41 @@
+#include "framework/overlay/overlays.h"
+
+/* In the order in which they are drawn: the wire, then each mode's pass. */
+static const struct {
+    uint32_t bit;
+    void (*draw)(const overlay_scene *self);
+} overlays[] = {
+    {OVERLAY_WIRE, overlay_wire},         {OVERLAY_GRID, overlay_grid},       {OVERLAY_AXES, overlay_axes},
+    {OVERLAY_OUTLINE, overlay_outline},   {OVERLAY_BOUNDS, overlay_bounds},   {OVERLAY_CAMERAS, overlay_cameras},
+    {OVERLAY_LIGHTS, overlay_lights},     {OVERLAY_BONES, overlay_bones},     {OVERLAY_ORIGINS, overlay_origins},
+    {OVERLAY_EDGES, overlay_edges},       {OVERLAY_NORMALS, overlay_normals}, {OVERLAY_FACE_DOTS, overlay_face_dots},
+    {OVERLAY_VERTICES, overlay_vertices},
+};
+
+/* If no rule marks any node, all count that none excludes. */
+static void find_marked(const stage *shown, look_flag flag, bool *marked)
+{
+    bool none = true;
+    for (int i = 0; i < (int)shown->scene->node_count; i++)
+        none &= !looks_flag(shown->looks, i, flag, false);
+    for (int i = 0; i < (int)shown->scene->node_count; i++)
+        marked[i] = looks_flag(shown->looks, i, flag, none);
+}
+
+void overlays_draw(const overlay_request *request)
+{
+    const stage *shown = request->stage;
+    const image_layer *depth = layered_find(request->picture, pass_names[PASS_DEPTH]);
+    g_autofree bool *wired = g_new(bool, shown->scene->node_count), *selected = g_new0(bool, shown->scene->node_count);
+    overlay_scene self = {*request, pen_new(request->sheet, &request->view, depth ? depth->pixels->pixels : NULL, 1),
+                          wired, selected};
+    find_marked(shown, LOOK_WIRE, wired);
+    if (!request->selection)
+        find_marked(shown, LOOK_SELECTED, selected);
+    for (unsigned i = 0; request->selection && i < shown->placements->len; i++)
+        selected[shown->instances[i].object] = g_hash_table_contains(
+            request->selection, GUINT_TO_POINTER(shown->instances[i].matte_ids[PASS_CRYPTO_OBJECT]));
+    for (size_t i = 0; i < G_N_ELEMENTS(overlays); i++)
+        if (request->overlays & overlays[i].bit)
+            overlays[i].draw(&self);
+}

@@ -1,0 +1,250 @@
+#include "framework/render/frame.h"
+
+#include "framework/overlay/burn_in.h"
+#include "framework/overlay/overlays.h"
+#include "framework/render/burn_out.h"
+#include "framework/render/passes.h"
+#include "imbuf/overlay.h"
+
+/* How far automatic clipping lets a position function move vertices, in radii of the scene. */
+enum { DISPLACEMENT_ROOM = 16 };
+
+typedef struct {
+    renderer *renderer;
+    const frame_request *request;
+    const profile_keys *keys;
+    engine_call call;
+    pass_request passes;
+} drawing;
+
+/* Narrows or widens a window from one rectangle of pixels to another. */
+static void move_window(drw_camera *camera, rect from, rect to)
+{
+    double across = (camera->right - camera->left) / rect_width(from),
+           down = (camera->top - camera->bottom) / rect_height(from);
+    camera->left += (to.x0 - from.x0) * across;
+    camera->right += (to.x1 - from.x1) * across;
+    camera->top -= (to.y0 - from.y0) * down;
+    camera->bottom -= (to.y1 - from.y1) * down;
+}
+
+static rect whole_frame(const drawing *self)
+{
+    return (rect){0, 0, (int)self->keys->render.size.numbers[0], (int)self->keys->render.size.numbers[1]};
+}
+
+/* Sets the renderer's shot. */
+static bool pose(drawing *self, double frame, GError **error)
+{
+    renderer *host = self->renderer;
+    double frames = frame - self->keys->render.first_frame.number;
+    host->shot.time = frames / self->keys->render.fps.number;
+    if (!stage_pose(host->stage, host->shot.time, &self->call.bounds, error))
+        return false;
+    box bounds = self->call.bounds;
+    if (host->canvas_desc.shape.position && !box_is_empty(&bounds)) { /* Vertices may go anywhere, so clip widely. */
+        double room = DISPLACEMENT_ROOM * vec3_length(box_extent(&bounds));
+        bounds = (box){vec3_step(bounds.min, (vec3){1, 1, 1}, -room), vec3_step(bounds.max, (vec3){1, 1, 1}, room)};
+    }
+    if (!camera_shoot(host->stage, self->keys, &host->camera, frames, &bounds, &host->shot, error))
+        return false;
+    move_window(&host->shot.camera, whole_frame(self), host->drawn);
+    for (unsigned i = 0; host->world && i < host->stage->changed_meshes->len; i++)
+        drw_world_update_mesh(host->world, host->stage->changed_meshes->pdata[i]);
+    return true;
+}
+
+static bool take_snapshot(drawing *self, double frame, motion_snapshot **snapshot, GError **error)
+{
+    const renderer *host = self->renderer;
+    return !(self->passes.wanted & 1U << PASS_MOTION) ||
+           (pose(self, frame, error) &&
+            (*snapshot = motion_snapshot_new(&host->canvas_desc, host->stage, &host->shot.camera)));
+}
+
+/* Holdouts make holes even in a frame that has a background. */
+static bool has_holes(const imbuf *color)
+{
+    enum { HALF_ONE = 0x3C00 };
+    const int16_t *halves = color->pixels;
+    bool holes = false;
+    for (size_t i = 0; i < (size_t)color->width * (size_t)color->height; i++)
+        holes |= halves[4 * i + 3] < HALF_ONE;
+    return holes;
+}
+
+/* The passes go there from now on. */
+static layered_image *new_picture(drawing *self, GError **error)
+{
+    const renderer *host = self->renderer;
+    g_autoptr(layered_image) picture = layered_new();
+    if (!layered_set_color(picture,
+                           imbuf_new(rect_width(host->region), rect_height(host->region), 4, IMBUF_HALF, error)))
+        return NULL;
+    g_autofree char *number = g_strdup_printf("%d", self->request->number);
+    if (!tree_get(self->keys->output.metadata.node, "frame"))
+        layered_set_text(picture, "frame", number);
+    picture->region = host->region;
+    picture->frame = whole_frame(self);
+    picture->fps = self->keys->render.fps.number;
+    passes_describe_camera(&host->shot, &host->canvas_desc, picture);
+    return self->passes.picture = g_steal_pointer(&picture);
+}
+
+static bool finish_picture(const drawing *self, GError **error)
+{
+    layered_image *picture = self->passes.picture;
+    picture->has_alpha = self->keys->render.transparent.number || has_holes(picture->color);
+    return passes_read_averaged(&self->passes, error);
+}
+
+static bool draw_round(const drawing *self, int round, GError **error)
+{
+    const renderer *host = self->renderer;
+    if (!drw_begin_round(host->canvas, round, error) || (round == 0 && !passes_read_data(&self->passes, error))) {
+        g_prefix_error(error, "engine '%s': ", host->plugin->engine.name); /* Its shape functions are compiled there. */
+        return false;
+    }
+    return engine_draw(host->engine, &self->call, error) && drw_end_round(host->canvas, error);
+}
+
+static layered_image *draw_realtime(drawing *self, GError **error)
+{
+    renderer *host = self->renderer;
+    drw_device *device = host->device;
+    g_autoptr(layered_image) picture = new_picture(self, error);
+    if (!picture)
+        return NULL;
+    drw_begin_frame(host->canvas, host->world, &host->shot);
+    for (int round = 0; round < host->canvas->rounds && !(round && self->call.cancelled && *self->call.cancelled);
+         round++)
+        if (!draw_round(self, round, error))
+            return NULL;
+    device->backend->texture_read(device, host->canvas->target.colors[0], 0, self->passes.region, GESSO_RGBA16F,
+                                  picture->color->pixels);
+    return finish_picture(self, error) && device->backend->check(device, error) ? g_steal_pointer(&picture) : NULL;
+}
+
+static layered_image *develop(drawing *self, GError **error)
+{
+    const film *sums = self->call.film;
+    g_autoptr(layered_image) picture = new_picture(self, error);
+    if (picture)
+        film_develop(sums, (const float(*)[4])sums->colors, self->passes.region, picture->color);
+    return picture && passes_read_data(&self->passes, error) && finish_picture(self, error) ? g_steal_pointer(&picture)
+                                                                                            : NULL;
+}
+
+/* If this fails, so will the finished picture, and say why. */
+static void show_progress(void *data, uint32_t samples)
+{
+    drawing *self = data;
+    layered_image *picture = develop(self, NULL);
+    if (picture)
+        self->request->show(self->request->user, picture, samples);
+}
+
+static layered_image *draw_progressively(drawing *self, GError **error)
+{
+    const drw_canvas_desc *desc = self->call.canvas;
+    self->passes.film = self->call.film =
+        film_new(desc->width, desc->height, self->call.passes, desc->matte_ranks, error);
+    self->call.show = self->request->show ? show_progress : NULL;
+    self->call.user = self;
+    return self->call.film && engine_draw(self->renderer->engine, &self->call, error) ? develop(self, error) : NULL;
+}
+
+static bool open_font(renderer *self, GError **error)
+{
+    return self->font || (self->font = font_new(self->settings->keys.overlay.font.text, error));
+}
+
+static sheet *draw_sheet(renderer *self, const layered_image *picture, uint32_t overlays, GHashTable *selection,
+                         double scale, GError **error)
+{
+    drw_camera camera = self->shot.camera;
+    move_window(&camera, self->drawn, self->region);
+    sheet *over = !(overlays & (OVERLAY_AXES | OVERLAY_INFO)) || open_font(self, error)
+                      ? sheet_new(picture->region, picture->frame, scale, error)
+                      : NULL;
+    if (over)
+        overlays_draw(&(overlay_request){over, self->font, self->stage, picture,
+                                         drw_view_new(&camera, rect_width(self->region), rect_height(self->region)),
+                                         overlays, selection});
+    return over;
+}
+
+imbuf *frame_draw_overlays(renderer *self, const layered_image *picture, uint32_t overlays, GHashTable *selection,
+                           double scale, GError **error)
+{
+    g_autoptr(sheet) over = draw_sheet(self, picture, overlays, selection, scale, error);
+    return over ? g_steal_pointer(&over->pixels) : NULL;
+}
+
+static bool add_overlays(const drawing *self, layered_image *picture, double seconds, GError **error)
+{
+    renderer *host = self->renderer;
+    const setting *scale = &self->keys->overlay.scale;
+    g_autoptr(sheet) over =
+        draw_sheet(host, picture, host->settings->overlays, NULL,
+                   scale->node ? scale->number : MAX(rect_height(picture->frame) / 1080.0, 1), error);
+    if (over && host->settings->overlays & OVERLAY_INFO)
+        burn_in_draw(over, host->font, host->stage, self->request->number, seconds);
+    passes_remove(picture, self->passes.wanted & ~host->settings->passes);
+    return over && layered_add(picture, OVERLAY_LAYER, overlay_channels, g_steal_pointer(&over->pixels));
+}
+
+static void warn_of_burn_out(const drawing *self, const layered_image *picture)
+{
+    renderer *host = self->renderer;
+    char *warning = host->burnt_out ? NULL : burn_out_warning(&self->passes, &self->call.bounds, picture->color);
+    if (warning)
+        g_ptr_array_add(host->stage->warnings, warning), host->burnt_out = true;
+}
+
+static layered_image *draw(renderer *host, const frame_request *request, GError **error)
+{
+    gint64 start = g_get_monotonic_time();
+    const profile_settings *settings = host->settings;
+    uint32_t passes = request->keys ? request->passes : settings->ready_passes;
+    drawing self = {host,
+                    request,
+                    request->keys ? request->keys : &settings->keys,
+                    {&host->canvas_desc, &host->shot, .passes = passes, .in_viewport = request->keys != NULL,
+                     .cancelled = request->cancelled}};
+    if (!renderer_set_up_buffers(host, self.keys, passes, error) ||
+        (request->keys && !stage_choose_camera(host->stage, self.keys, error)))
+        return NULL;
+    self.passes =
+        (pass_request){&host->canvas_desc,  host->canvas, NULL, host->plugin, host->engine, host->stage, passes,
+                       renderer_kept(host), &host->shot};
+
+    g_autoptr(motion_snapshot) next = NULL, previous = NULL;
+    if (!take_snapshot(&self, request->number + 1.0, &next, error) ||
+        !take_snapshot(&self, request->number - 1.0, &previous, error) || !pose(&self, request->number, error))
+        return NULL;
+    self.passes.next = next, self.passes.previous = previous;
+
+    g_autoptr(layered_image) picture = (host->canvas ? draw_realtime : draw_progressively)(&self, error);
+    G_GNUC_UNUSED g_autoptr(film) sums = self.call.film;
+    if (!picture)
+        return NULL;
+    warn_of_burn_out(&self, picture);
+    double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    return request->keys || !settings->overlays || add_overlays(&self, picture, seconds, error)
+               ? g_steal_pointer(&picture)
+               : NULL;
+}
+
+layered_image *frame_draw(renderer *self, const frame_request *request, GError **error)
+{
+    if (!self->stage) {
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE, "no scene is loaded");
+        return NULL;
+    }
+    renderer_enter(self);
+    layered_image *picture = draw(self, request, error);
+    renderer_leave(self);
+    self->has_frame = picture != NULL;
+    return picture;
+}

@@ -1,0 +1,29 @@
+/* The one function that draws a frame, for files and for the viewport alike. */
+#ifndef RENDER_FRAME_H
+#define RENDER_FRAME_H
+
+#include "framework/render/renderer.h"
+
+/* All but `number` is for a viewport. */
+typedef struct {
+    int32_t number;
+    const profile_keys *keys; /* In place of the profile's, for the size, the samples, the camera and the overlays. */
+    uint32_t passes;          /* With those, any of the settings' `ready_passes`. */
+    const atomic_bool *cancelled; /* Once it is set, the picture is left unfinished. */
+
+    /* Takes a picture so far, from an engine that is not realtime. */
+    void (*show)(void *user, layered_image *picture, uint32_t samples);
+    void *user;
+} frame_request;
+
+/* The image has a layer for each pass, of that name. Without keys of the request's own, it has the overlays too. */
+layered_image *frame_draw(renderer *self, const frame_request *request, GError **error);
+
+/*
+ * The overlays of the latest frame, whose picture has the passes that they need. `selection` has the objects' matte
+ * ids, or is NULL for those that the profile selects.
+ */
+imbuf *frame_draw_overlays(renderer *self, const layered_image *picture, uint32_t overlays, GHashTable *selection,
+                           double scale, GError **error);
+
+#endif
