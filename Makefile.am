@@ -34,13 +34,13 @@ libcore_la_SOURCES = \
 	drw/mattes.c drw/mattes.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c drw/objects.h drw/points.c \
 	drw/points.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/shadows.c \
 	drw/shadows.h drw/tally.c drw/tally.h drw/tangents.c drw/tangents.h drw/view.c drw/view.h drw/visibility.c \
-	drw/visibility.h drw/world.c drw/world.h \
+	drw/visibility.h drw/window.h drw/world.c drw/world.h \
 	drw/cpu/depth.c drw/cpu/depth.h drw/cpu/gather.c drw/cpu/raster.c drw/cpu/see_through.c drw/cpu/see_through.h \
 	drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/programs.c drw/gl/resources.c \
 	framework/api/comp.c framework/api/context.c framework/api/context.h framework/api/convert.c \
 	framework/api/host_report.c framework/api/job.c framework/api/job.h framework/api/matte.c framework/api/profile.c \
-	framework/api/profile.h framework/api/render.c framework/api/scene_report.c \
+	framework/api/profile.h framework/api/render.c framework/api/scene_report.c framework/api/viewport.c \
 	framework/comp/evaluate.c framework/comp/evaluate.h framework/comp/graph.c framework/comp/graph.h \
 	framework/engine/batches.c framework/engine/callback.c framework/engine/drw_table.c framework/engine/engine.c \
 	framework/engine/engine.h framework/engine/film.c framework/engine/film.h framework/engine/film_table.c \
@@ -53,9 +53,9 @@ libcore_la_SOURCES = \
 	framework/material/plain_opacity.c framework/material/plain_opacity.h framework/material/texture.c \
 	framework/material/texture.h \
 	framework/overlay/burn_in.c framework/overlay/burn_in.h framework/overlay/grid.c framework/overlay/meshes.c \
-	framework/overlay/objects.c framework/overlay/outline.c framework/overlay/overlays.c framework/overlay/overlays.h \
-	framework/overlay/pen.c framework/overlay/pen.h framework/overlay/sheet.c framework/overlay/sheet.h \
-	framework/overlay/text.c framework/overlay/text.h \
+	framework/overlay/objects.c framework/overlay/outline.c framework/overlay/outline.h framework/overlay/overlays.c \
+	framework/overlay/overlays.h framework/overlay/pen.c framework/overlay/pen.h framework/overlay/sheet.c \
+	framework/overlay/sheet.h framework/overlay/text.c framework/overlay/text.h \
 	framework/plugin/abi.c framework/plugin/abi.h framework/plugin/descriptor.c framework/plugin/plugin.c \
 	framework/plugin/plugin.h framework/plugin/registry.c framework/plugin/registry.h \
 	framework/profile/display.c framework/profile/display.h framework/profile/key_table.c \
@@ -80,6 +80,12 @@ libcore_la_SOURCES = \
 	framework/stage/materials.c framework/stage/materials.h framework/stage/meshes.c framework/stage/meshes.h \
 	framework/stage/names.c framework/stage/names.h framework/stage/sample.c framework/stage/sample.h \
 	framework/stage/stage.c framework/stage/stage.h framework/stage/studio.c framework/stage/studio.h \
+	framework/viewport/bindings.c framework/viewport/document.c framework/viewport/document.h framework/viewport/hud.c \
+	framework/viewport/image_document.c framework/viewport/navigation.c framework/viewport/orbit.c \
+	framework/viewport/orbit.h framework/viewport/output.c framework/viewport/passes.c framework/viewport/passes.h \
+	framework/viewport/pointer.c framework/viewport/scene_document.c framework/viewport/screen.c \
+	framework/viewport/screen.h framework/viewport/state.h framework/viewport/viewport.c framework/viewport/viewport.h \
+	framework/viewport/watch.c framework/viewport/watch.h framework/viewport/worker.c framework/viewport/worker.h \
 	imbuf/access.c imbuf/access.h imbuf/codecs.h imbuf/cryptomatte.c imbuf/cryptomatte.h imbuf/cryptomatte_sidecar.c \
 	imbuf/deflate.c imbuf/deflate.h imbuf/exr_read.cc imbuf/exr_write.cc imbuf/hdr.c imbuf/image_file.c \
 	imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c imbuf/layered.c imbuf/layered.h imbuf/metadata.c \
@@ -116,6 +122,14 @@ gesso_SOURCES = \
 	framework/cli/matte_command.c framework/cli/profile_commands.c framework/cli/report.c framework/cli/terminal.c
 gesso_LDADD = libgesso.la $(CLI_LIBS)
 gesso_LDFLAGS = -Wl,-rpath,\$$ORIGIN/`realpath -ms --relative-to='$(bindir)' '$(libdir)'`
+
+# The window is a module, so that nothing else needs a window system.
+
+home_LTLIBRARIES = drw/gl/window.la
+drw_gl_window_la_SOURCES = drw/gl/window.c
+drw_gl_window_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(WINDOW_CFLAGS)
+drw_gl_window_la_LDFLAGS = $(MODULE_LDFLAGS)
+drw_gl_window_la_LIBADD = $(WINDOW_LIBS)
 
 # Engines see the public headers and link nothing of ours.
 
@@ -167,12 +181,12 @@ $(engines_workbench_workbench_la_OBJECTS): $(workbench_shaders) $(common_shaders
 
 dist_plugin_DATA = plugins.d/clay.yaml plugins.d/eevee.yaml plugins.d/workbench.yaml
 dist_profile_DATA = \
-	config/default.yaml config/final.yaml config/preview.yaml config/turntable.yaml
+	config/default.yaml config/final.yaml config/playblast.yaml config/preview.yaml config/turntable.yaml
 
 # The build tree gets the same folder beside its library, made of links.
 all-local: $(plugin_LTLIBRARIES) libgesso.la
 	$(AM_V_at)cd .libs && rm -rf $(home_name) && $(MKDIR_P) $(home_name)/plugins.d && cd $(home_name) && \
-	$(LN_S) '$(abs_srcdir)/config' profiles && \
+	$(LN_S) '$(abs_srcdir)/config' profiles && $(LN_S) ../../drw/gl/.libs/window.so . && \
 	for file in $(dist_plugin_DATA); do $(LN_S) '$(abs_srcdir)'/$$file plugins.d; done && \
 	for file in $(plugin_LTLIBRARIES:.la=.so); do $(LN_S) ../../../$${file%/*}/.libs/$${file##*/} plugins.d; done
 
@@ -189,9 +203,9 @@ tests_run_SOURCES = \
 	tests/support/model.h tests/support/pictures.c tests/support/pictures.h tests/support/shell.c \
 	tests/support/shell.h tests/support/test.c tests/support/test.h tests/support/view.c tests/support/view.h
 nodist_EXTRA_tests_run_SOURCES = link-as-c++-too.cc
-TEST_CPPFLAGS = $(CUNIT_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
+TEST_CPPFLAGS = $(CUNIT_CFLAGS) $(WINDOW_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
 tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
-tests_run_LDADD = libcore.la $(CUNIT_LIBS)
+tests_run_LDADD = libcore.la $(CUNIT_LIBS) $(WINDOW_LIBS)
 
 check_LTLIBRARIES = tests/support/puppet.la examples/toon/toon.la
 tests_support_puppet_la_SOURCES = tests/support/puppet.c

@@ -21,18 +21,28 @@ static void attribute_free(void *data)
 
 layered_image *layered_new(void)
 {
-    layered_image *image = g_new0(layered_image, 1);
+    layered_image *image = g_atomic_rc_box_new0(layered_image);
     image->layers = g_ptr_array_new_with_free_func(layer_free);
     image->attributes = g_ptr_array_new_with_free_func(attribute_free);
     return image;
 }
 
-void layered_free(layered_image *image)
+static void clear_image(void *data)
 {
+    layered_image *image = data;
     imbuf_free(image->color);
     g_ptr_array_unref(image->layers);
     g_ptr_array_unref(image->attributes);
-    g_free(image);
+}
+
+layered_image *layered_share(layered_image *image)
+{
+    return g_atomic_rc_box_acquire(image);
+}
+
+void layered_free(layered_image *image)
+{
+    g_atomic_rc_box_release_full(image, clear_image);
 }
 
 bool layered_set_color(layered_image *image, imbuf *pixels)

@@ -30,6 +30,7 @@ typedef struct {
 } layered_image;
 
 layered_image *layered_new(void);
+layered_image *layered_share(layered_image *image); /* One more call frees it, on any thread. */
 void layered_free(layered_image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(layered_image, layered_free)
 

@@ -47,9 +47,9 @@ vec3 studio_light(gesso_surface s, vec3 albedo, float lit)
     float key = max(dot(s.normal, to_key), 0.0) * mix(max(1.0 - 1.8 * shadow_strength, 0.0), 1.0, lit);
     float wrapped = 0.5 + 0.5 * dot(normal, fill), side = max(dot(normal, rim), 0.0);
     vec3 around = mix(vec3(0.05, 0.045, 0.04), vec3(0.11, 0.12, 0.14), 0.5 + 0.5 * s.normal.y) +
-                  vec3(0.36, 0.37, 0.39) * (wrapped * wrapped * wrapped) + vec3(0.24, 0.27, 0.33) * (side * side);
+                  vec3(0.33, 0.34, 0.36) * (wrapped * wrapped * wrapped) + vec3(0.24, 0.27, 0.33) * (side * side);
     around *= mix(min(2.25 - 2.25 * shadow_strength, 1.0), 1.0, lit);
-    vec3 diffuse = vec3(0.52, 0.5, 0.46) * key + around;
+    vec3 diffuse = vec3(0.47, 0.45, 0.41) * key + around;
     float gloss = 0.8 * lit * highlight(s.normal, s.to_eye, to_key) + 0.3 * highlight(normal, to_eye, fill) + 0.3 * highlight(normal, to_eye, rim);
     return albedo * (GESSO_FROM_REC709 * diffuse) + specular * gloss;
 }

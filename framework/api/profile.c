@@ -66,6 +66,7 @@ static bool apply_profile(gesso_profile *profile, const char *name, const tree *
     g_autoptr(tree) root = read_profile(profile->context, name, parent, error);
     if (!root)
         return false;
+    g_ptr_array_add(profile->files, g_strdup(root->origin));
     tree *extends = tree_get(root, "extends");
     if (!tree_is_unset(extends) && extends->kind != TREE_TEXT)
         return tree_fail(extends, error, "extends needs one profile's name or path");
@@ -79,21 +80,51 @@ static bool apply_profile(gesso_profile *profile, const char *name, const tree *
     return true;
 }
 
-gesso_profile *gesso_profile_new(gesso_context *context, const char *name)
+static gesso_profile *read_chain(gesso_context *context, const char *name, GError **error)
 {
-    GError **error = context_error(context);
     gesso_profile *profile = g_new(gesso_profile, 1);
-    *profile = (gesso_profile){context, tree_new(TREE_MAP, "default", 0)};
+    *profile = (gesso_profile){context, tree_new(TREE_MAP, "default", 0), g_strdup(name),
+                               g_ptr_array_new_with_free_func(g_free),
+                               g_ptr_array_new_with_free_func((GDestroyNotify)tree_free)};
     if (!apply_profile(profile, "default", NULL, 0, error) || (name && !apply_profile(profile, name, NULL, 0, error)))
         g_clear_pointer(&profile, gesso_profile_free);
     return profile;
 }
 
+gesso_profile *gesso_profile_new(gesso_context *context, const char *name)
+{
+    return read_chain(context, name, context_error(context));
+}
+
 void gesso_profile_free(gesso_profile *profile)
 {
-    if (profile)
-        tree_free(profile->merged);
+    if (!profile)
+        return;
+    tree_free(profile->merged);
+    g_free(profile->name);
+    g_ptr_array_unref(profile->files);
+    g_ptr_array_unref(profile->changes);
     g_free(profile);
+}
+
+/* Takes the tree. */
+static void change(gesso_profile *profile, tree *keys)
+{
+    g_ptr_array_add(profile->changes, keys);
+    tree_merge(profile->merged, tree_copy(keys));
+}
+
+gesso_profile *profile_reread(const gesso_profile *profile, const char *engine, GError **error)
+{
+    gesso_profile *fresh = read_chain(profile->context, profile->name, error);
+    for (unsigned i = 0; fresh && i < profile->changes->len; i++)
+        change(fresh, tree_copy(profile->changes->pdata[i]));
+    if (fresh && engine) {
+        tree *name = tree_new(TREE_TEXT, "the viewport", 0);
+        name->text = g_strdup(engine);
+        change(fresh, tree_nest((const char *[]){"engine", NULL}, name));
+    }
+    return fresh;
 }
 
 /* Splits at the dots that are not between double quotes. NULL if a part is empty or a quote is left open. */
@@ -132,7 +163,7 @@ bool gesso_profile_set(gesso_profile *profile, const char *key, const char *yaml
     g_autofree char *origin = g_strconcat("-s ", key, NULL);
     tree *value = tree_read_text(yaml, origin, error);
     if (value)
-        tree_merge(profile->merged, tree_nest((const char *const *)path, value));
+        change(profile, tree_nest((const char *const *)path, value));
     return value != NULL;
 }
 

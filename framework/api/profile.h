@@ -8,7 +8,16 @@
 struct gesso_profile {
     gesso_context *context;
     tree *merged;
+
+    /* What it was made from. */
+    char *name;
+    GPtrArray *files, *changes; /* The second has a tree for each key that was set. */
 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
+
+/* Makes it again from its files as they are now, and with another engine unless that is NULL. */
+gesso_profile *profile_reread(const gesso_profile *profile, const char *engine, GError **error);
 
 /* Checks the profile and loads its engine, whose parameters the settings then hold. */
 profile_settings *profile_resolve(const gesso_profile *profile, const plugin **engine, GError **error);

@@ -21,6 +21,7 @@ typedef struct {
 
 /* Each returns the exit status. */
 int command_render(const invocation *call);
+int command_view(const invocation *call);
 int command_convert(const invocation *call);
 int command_comp(const invocation *call);
 int command_matte(const invocation *call);
@@ -35,6 +36,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
 
 /* terminal.c: all that goes to standard error. The last two print a failure, and return its exit status. */
 void terminal_warning(void *user, const char *message);
+void terminal_lines(void *user, const char *lines); /* But this goes to standard output, at once. */
 void terminal_progress(void *user, size_t done, size_t total);
 int terminal_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int terminal_failure(const gesso_context *context);

@@ -16,6 +16,9 @@ static const command commands[] = {
     {"render", "SCENE... -o OUTPUT", "Render frames of glTF scenes to image files",
      "gesso render shot.glb -s 'render.size=[1280, 720]' -f 1-48 -o 'out/{scene}.####.png'",
      " profile engine set frames output strict ", 1, G_MAXUINT, command_render},
+    {"view", "SCENE|IMAGE", "Look at a scene, an image or a sequence in a window, where ? lists the keys",
+     "gesso view shot.glb -e workbench -o 'picked/{scene}.####.png'", " profile engine set frames output ", 1, 1,
+     command_view},
     {"convert", "IMAGE... -o OUTPUT", "Take images through the colour pipeline, and resize them",
      "gesso convert shot.exr -s color.view=agx -s convert.scale=0.5 -o shot.jpg", " profile set frames output strict ",
      1, G_MAXUINT, command_convert},
@@ -95,7 +98,8 @@ static int parse_and_run(const command *chosen, invocation *call, int argc, char
     call->context = gesso_context_new(&(gesso_context_desc){.abi_version = GESSO_ABI_VERSION,
                                                             .strict = call->strict,
                                                             .warning = terminal_warning,
-                                                            .progress = terminal_progress});
+                                                            .progress = terminal_progress,
+                                                            .print = terminal_lines});
     return chosen->run(call);
 }
 

@@ -21,7 +21,7 @@ int stack_profile(const invocation *call, const char *name, gesso_profile **prof
 
 static int run_job(const invocation *call, bool (*run)(const gesso_profile *profile, const gesso_job *job))
 {
-    if (!call->outputs)
+    if (!call->outputs && run != gesso_viewport)
         return terminal_usage("expected -o OUTPUT");
     g_autoptr(gesso_profile) profile = NULL;
     int status = stack_profile(call, call->profiles ? *call->profiles : NULL, &profile);
@@ -32,6 +32,11 @@ static int run_job(const invocation *call, bool (*run)(const gesso_profile *prof
 int command_render(const invocation *call)
 {
     return run_job(call, gesso_render);
+}
+
+int command_view(const invocation *call)
+{
+    return run_job(call, gesso_viewport);
 }
 
 int command_convert(const invocation *call)

@@ -29,6 +29,12 @@ void terminal_print(const char *format, ...)
     print_safely(stdout, "", text, "");
 }
 
+void terminal_lines(void *user G_GNUC_UNUSED, const char *lines)
+{
+    print_safely(stdout, "", lines, "");
+    fflush(stdout);
+}
+
 void terminal_warning(void *user G_GNUC_UNUSED, const char *message)
 {
     print_safely(stderr, "gesso: warning: ", message, "\n");

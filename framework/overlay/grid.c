@@ -52,7 +52,7 @@ static void mark_rows(void *data, size_t first, size_t end)
                  ray = self->perspective ? vec3_add(self->ahead, aside) : self->ahead;
             double inverse = 1 / ray.z, distance = -from.z * inverse, spread = self->perspective ? distance : 1;
             if (!((distance > 0 || !self->perspective) && isfinite(distance) &&
-                  distance <= (depths[x] < DRW_FAR ? depths[x] + self->pen->pixel_size * spread : INFINITY)))
+                  distance <= (depths[x] < DRW_FAR ? depths[x] - self->pen->pixel_size * spread : INFINITY)))
                 continue;
             vec3 across = vec3_step(self->across, ray, -self->across.z * inverse),
                  down = vec3_step(self->down, ray, -self->down.z * inverse);

@@ -1,21 +1,25 @@
-/* The line around what is seen of the selected objects, from their matte. */
-#include "framework/overlay/overlays.h"
+#include "framework/overlay/outline.h"
 
 #include "base/parallel.h"
 #include "drw/tally.h"
+#include "framework/overlay/overlays.h"
 
 #define WIDTH 1.6
 
 typedef struct {
-    const sheet *sheet;
     const imbuf *ranks;
     GHashTable *ids;
     float *coverage;
+} summing;
+
+typedef struct {
+    const sheet *sheet;
+    const float *coverage;
 } outlining;
 
 static void sum_rows(void *data, size_t first, size_t end)
 {
-    const outlining *self = data;
+    const summing *self = data;
     size_t width = (size_t)self->ranks->width, ranks = (size_t)self->ranks->channels / 2;
     uint32_t last = 0;
     bool selected = false;
@@ -50,6 +54,12 @@ static void spread_rows(void *data, size_t first, size_t end)
     }
 }
 
+void outline_paint(const sheet *target, const float *coverage)
+{
+    parallel_for((size_t)target->height, imbuf_grain(target->pixels), spread_rows, &(outlining){target, coverage});
+    sheet_paint(target, OVERLAY_ACCENT);
+}
+
 void overlay_outline(const overlay_scene *self)
 {
     const stage *shown = self->given.stage;
@@ -62,8 +72,6 @@ void overlay_outline(const overlay_scene *self)
         return;
     const imbuf *ranks = mattes->pixels;
     g_autofree float *coverage = g_new0(float, (size_t)ranks->width *(size_t)ranks->height);
-    outlining work = {self->given.sheet, ranks, ids, coverage};
-    parallel_for((size_t)ranks->height, imbuf_grain(ranks), sum_rows, &work);
-    parallel_for((size_t)ranks->height, imbuf_grain(ranks), spread_rows, &work);
-    sheet_paint(self->given.sheet, OVERLAY_ACCENT);
+    parallel_for((size_t)ranks->height, imbuf_grain(ranks), sum_rows, &(summing){ranks, ids, coverage});
+    outline_paint(self->given.sheet, coverage);
 }

@@ -121,7 +121,7 @@ rect text_panel(font *self, const sheet *target, const char *text, double across
     place.size *= fit < 1 ? MAX(0.95 * fit, 0.6) : 1;
     area = rect_grow(text_box(self, target, text, place), padding, padding * 2 / 3);
     sheet_mark_rect(target, area);
-    sheet_paint(target, 0x101114EC);
+    sheet_paint(target, 0x101114F9);
     text_mark(self, target, text, place);
     sheet_paint(target, color);
     return area;

@@ -95,8 +95,8 @@ static bool open_profile(const setting *file, icc_profile **profile, GError **er
     return !file->node || (bytes && (*profile = icc_open(bytes, file->text, error)));
 }
 
-bool display_from_keys(const profile_keys *keys, const color_working *working, bool managed, color_display *display,
-                       GError **error)
+static bool make_display(const profile_keys *keys, const color_working *working, bool managed, icc_profile *monitor,
+                         color_display *display, GError **error)
 {
     g_auto(ocio_names) names = {0};
     g_autoptr(icc_profile) shown = NULL, proof = NULL, output = NULL;
@@ -111,7 +111,7 @@ bool display_from_keys(const profile_keys *keys, const color_working *working, b
     color_apply(&to_light, memcpy(warning, keys->color.gamut_color.numbers, sizeof warning));
     desc.view = managed ? desc.view : COLOR_VIEW_RAW;
     desc.ocio.profile = shown;
-    desc.output = output;
+    desc.output = monitor ? monitor : output;
     desc.proof = (color_proof){proof,
                                {(int)keys->color.intent.number, keys->color.black_point.number != 0},
                                keys->color.gamut_warning.number ? warning : NULL};
@@ -120,4 +120,41 @@ bool display_from_keys(const profile_keys *keys, const color_working *working, b
     color_chain_add_power(&display->chain, (double[]){power, power, power});
     display_add_curves(&display->chain, &keys->color.curves);
     return color_display_finish(display, &desc, working, error);
+}
+
+bool display_from_keys(const profile_keys *keys, const color_working *working, bool managed, color_display *display,
+                       GError **error)
+{
+    return make_display(keys, working, managed, NULL, display, error);
+}
+
+bool display_for_monitor(const profile_keys *keys, const color_working *working, icc_profile *monitor,
+                         color_display *display, GError **error)
+{
+    return make_display(keys, working, keys->color.manage.display.number != 0, monitor, display, error);
+}
+
+profile_keys display_ungraded(const profile_keys *keys)
+{
+    profile_keys plain = *keys;
+    plain.color.view.node = keys->color.exposure.node;
+    plain.color.view.text = color_view_names[COLOR_VIEW_STANDARD];
+    plain.color.exposure.number = 0;
+    plain.color.gamma.number = 1;
+    plain.color.curves = (curve_keys){0};
+    plain.color.proof = plain.color.ocio.look = (setting){0};
+    return plain;
+}
+
+GStrv display_list_views(const profile_keys *keys, const color_working *working)
+{
+    g_auto(ocio_names) names = {0};
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    choose_view(keys, working, &names, &(color_display_desc){0}, NULL);
+    for (char **view = names.views; view && *view; view++)
+        g_strv_builder_add(all, *view);
+    for (const char *const *view = color_view_names; *view; view++)
+        if (!names.views || !g_strv_contains((const char *const *)names.views, *view))
+            g_strv_builder_add(all, *view);
+    return g_strv_builder_end(all);
 }

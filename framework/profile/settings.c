@@ -106,6 +106,10 @@ static bool read_keys(profile_settings *settings, GError **error)
     if (!key_table_fill_defaults(profile_key_specs, settings->root, error) ||
         !key_table_read(&table, settings->root, error) || !spaces_open(&settings->spaces, &settings->keys, error))
         return false;
+    uint32_t listed = (uint32_t)settings->keys.overlays.number;
+    settings->overlays = listed % OVERLAY_OBJECT | (listed & OVERLAY_OBJECT ? OVERLAYS_OF_OBJECT_MODE : 0) |
+                         (listed & OVERLAY_EDIT ? OVERLAYS_OF_EDIT_MODE : 0);
+    settings->ready_lights = settings->overlays & OVERLAY_LIGHTS;
     table.space = &settings->spaces.working;
     return key_table_read(&table, settings->root, error) && display_check_keys(&settings->keys, table.space, error);
 }
@@ -236,9 +240,6 @@ bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own
     setting bits;
     bool fine = setting_read(&(setting_spec){.kind = SETTING_CHOICES, .choices = names}, "render.passes",
                              tree_get(tree_get(settings->root, "render"), "passes"), &bits, error);
-    uint32_t listed = (uint32_t)settings->keys.overlays.number;
-    settings->overlays = listed % OVERLAY_OBJECT | (listed & OVERLAY_OBJECT ? OVERLAYS_OF_OBJECT_MODE : 0) |
-                         (listed & OVERLAY_EDIT ? OVERLAYS_OF_EDIT_MODE : 0);
     settings->passes = (uint32_t)bits.number;
     settings->ready_passes = settings->passes | overlay_passes(settings->overlays);
     return fine;

@@ -34,7 +34,8 @@ typedef struct {
     uint32_t engine_flags; /* After settings_read_flags. */
     uint32_t passes;       /* A bit for each that is asked for, after settings_read_passes. */
     uint32_t ready_passes; /* Those and all others that a frame may need. */
-    uint32_t overlays;     /* Likewise. */
+    uint32_t overlays;     /* With each mode's name spelt out. */
+    bool ready_lights;     /* An overlay may need them. */
 } profile_settings;
 
 /* Copies the tree. The engines' blocks are not looked into. */

@@ -4,7 +4,12 @@
 
 destination *destination_new(const profile_settings *settings, const char *pattern, GError **error)
 {
-    profile_keys keys = settings_for_output(settings, pattern);
+    return destination_from_keys(settings, settings_for_output(settings, pattern), pattern, error);
+}
+
+destination *destination_from_keys(const profile_settings *settings, profile_keys keys, const char *pattern,
+                                   GError **error)
+{
     const color_working *working = &settings->spaces.working;
     g_autoptr(destination) self = g_new0(destination, 1);
     self->pattern = pattern;

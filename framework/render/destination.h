@@ -13,6 +13,10 @@ typedef struct {
 
 /* It borrows both. */
 destination *destination_new(const profile_settings *settings, const char *pattern, GError **error);
+
+/* The same with other keys than those that the profile has for it. */
+destination *destination_from_keys(const profile_settings *settings, profile_keys keys, const char *pattern,
+                                   GError **error);
 void destination_free(destination *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(destination, destination_free)
 

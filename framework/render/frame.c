@@ -39,9 +39,9 @@ static bool pose(drawing *self, double frame, GError **error)
     renderer *host = self->renderer;
     double frames = frame - self->keys->render.first_frame.number;
     host->shot.time = frames / self->keys->render.fps.number;
-    if (!stage_pose(host->stage, host->shot.time, &self->call.bounds, error))
+    if (!stage_pose(host->stage, host->shot.time, &host->bounds, error))
         return false;
-    box bounds = self->call.bounds;
+    box bounds = self->call.bounds = host->bounds;
     if (host->canvas_desc.shape.position && !box_is_empty(&bounds)) { /* Vertices may go anywhere, so clip widely. */
         double room = DISPLACEMENT_ROOM * vec3_length(box_extent(&bounds));
         bounds = (box){vec3_step(bounds.min, (vec3){1, 1, 1}, -room), vec3_step(bounds.max, (vec3){1, 1, 1}, room)};

@@ -73,3 +73,27 @@ char *frames_path(const char *pattern, const char *scene_path, int32_t frame)
     }
     return g_string_free(path, false);
 }
+
+static int rising(const void *a, const void *b)
+{
+    return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
+}
+
+GArray *frames_on_disk(const char *pattern, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(pattern), *name = g_path_get_basename(pattern);
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(int32_t));
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    size_t before = strcspn(name, "#");
+    for (const char *file; files && (file = g_dir_read_name(files));) {
+        const char *digits = strncmp(file, name, before) == 0 ? file + before : "";
+        int64_t number;
+        g_autofree char *expected = read_number(&digits, &number) ? frames_path(name, name, (int32_t)number) : NULL;
+        if (g_strcmp0(expected, file) == 0)
+            g_array_append_vals(frames, &(int32_t){(int32_t)number}, 1);
+    }
+    g_array_sort(frames, rising);
+    if (frames->len == 0)
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_FILE, "%s: there is no such file, for any frame", pattern);
+    return frames->len ? g_steal_pointer(&frames) : NULL;
+}

@@ -9,6 +9,9 @@ enum { MAX_FRAMES = 1000000 };
 /* The int32_t frames of a list such as "1-3,5,7-20:2", in its order, each once. */
 GArray *frames_parse(const char *text, GError **error);
 
+/* Those for which a file exists, in rising order. Only the last part of the pattern has the frame. */
+GArray *frames_on_disk(const char *pattern, GError **error);
+
 /* `pattern` with the frame for each run of #, and the scene file's stem for {scene}. The caller frees it. */
 char *frames_path(const char *pattern, const char *scene_path, int32_t frame);
 

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static const char *const matte_layer_names[] = {"CryptoObject", "CryptoMaterial", "CryptoAsset"};
+const char *const matte_layer_names[] = {"CryptoObject", "CryptoMaterial", "CryptoAsset"};
 
 static const struct {
     imbuf_type type;

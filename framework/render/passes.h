@@ -5,6 +5,8 @@
 #include "framework/engine/engine.h"
 #include "framework/render/motion.h"
 
+extern const char *const matte_layer_names[DRW_MATTE_LAYERS];
+
 typedef struct {
     const drw_canvas_desc *desc;
     drw_canvas *canvas; /* Either this */

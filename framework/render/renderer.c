@@ -188,8 +188,7 @@ static drw_display *make_display(const renderer *self, GError **error)
     const profile_keys *keys = &self->settings->keys;
     color_display transform = {0};
     drw_display *display = NULL;
-    if (display_from_keys(keys, &self->settings->spaces.working, keys->color.manage.display.number != 0, &transform,
-                          error))
+    if (display_for_monitor(keys, &self->settings->spaces.working, NULL, &transform, error))
         display = drw_display_new(self->canvas, &transform.chain, error);
     color_display_clear(&transform);
     return display;

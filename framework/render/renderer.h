@@ -26,6 +26,7 @@ typedef struct {
     drw_world *world;
     camera_memo camera;
     drw_shot shot;  /* The latest frame's, with the window of the canvas. */
+    box bounds;     /* Around the objects in that frame. */
     bool has_frame; /* The canvas holds a whole one. */
     bool burnt_out; /* That has been said. */
 } renderer;

@@ -14,22 +14,17 @@ struct writer {
 };
 
 typedef struct {
-    layered_image **image; /* Counted, for the tasks of all destinations. */
+    layered_image *image;
     const destination *target;
     char *path;
     GError *error;
 } task;
 
-static void free_image(void *shared)
-{
-    layered_free(*(layered_image **)shared);
-}
-
 static void write_file(void *data, void *done)
 {
     task *work = data;
-    image_file_write(work->path, *work->image, &work->target->options, &work->error);
-    g_atomic_rc_box_release_full(work->image, free_image);
+    image_file_write(work->path, work->image, &work->target->options, &work->error);
+    layered_free(work->image);
     g_free(work->path);
     g_async_queue_push(done, work);
 }
@@ -62,16 +57,14 @@ static bool collect(writer *self, int most, GError **error)
 
 bool writer_add(writer *self, layered_image *image, const char *input, int32_t frame, GError **error)
 {
-    layered_image **shared = g_atomic_rc_box_new(layered_image *);
-    *shared = image;
     for (unsigned i = 0; i < self->destinations->len; i++) {
         const destination *target = self->destinations->pdata[i];
         task *work = g_new(task, 1);
-        *work = (task){g_atomic_rc_box_acquire(shared), target, frames_path(target->pattern, input, frame), NULL};
+        *work = (task){layered_share(image), target, frames_path(target->pattern, input, frame), NULL};
         self->pending++;
         g_thread_pool_push(self->pool, work, NULL);
     }
-    g_atomic_rc_box_release_full(shared, free_image);
+    layered_free(image);
     return collect(self, self->most_pending, error);
 }
 

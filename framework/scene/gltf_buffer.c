@@ -11,7 +11,9 @@ const char *gltf_path(gltf *reader, const char *uri)
     g_autofree char *folder = g_path_get_dirname(reader->scene->path);
     g_autofree char *unescaped = g_uri_unescape_string(uri, NULL);
     const char *name = unescaped ? unescaped : uri; /* Exporters that don't escape leave a bare % now and then. */
-    return scene_keep(reader->scene, g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL));
+    char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+    g_ptr_array_add(reader->scene->paths, path);
+    return path;
 }
 
 const char *gltf_base64(gltf *reader, const char *uri)

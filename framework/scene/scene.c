@@ -10,6 +10,8 @@ scene *scene_load(const char *path, GError **error)
     self->extensions = g_ptr_array_new_with_free_func(g_free);
     self->warnings = g_ptr_array_new_with_free_func(g_free);
     self->memory = g_ptr_array_new_with_free_func(g_free);
+    self->paths = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(self->paths, g_strdup(path));
     self->files = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     self->path = scene_keep(self, g_strdup(path));
     return gltf_load(self, error) ? g_steal_pointer(&self) : NULL;
@@ -20,6 +22,7 @@ void scene_free(scene *self)
     g_ptr_array_unref(self->extensions);
     g_ptr_array_unref(self->warnings);
     g_ptr_array_unref(self->memory);
+    g_ptr_array_unref(self->paths);
     g_ptr_array_unref(self->files);
     g_free(self);
 }

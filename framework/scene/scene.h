@@ -129,8 +129,8 @@ typedef struct {
     int default_set;
     int *order; /* All nodes, each after its parent. */
 
-    GPtrArray *extensions, *warnings; /* Strings. */
-    GPtrArray *memory, *files;        /* What the pointers above point into. */
+    GPtrArray *extensions, *warnings, *paths; /* Strings. The last are the files that it names, and its own. */
+    GPtrArray *memory, *files;                /* What the pointers above point into. */
 } scene;
 
 /* Any thread may call it. */

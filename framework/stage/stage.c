@@ -225,7 +225,7 @@ static bool populate(stage *self, const profile_settings *settings, GError **err
     self->placements = scene_placements(self->scene, shown, error);
     if (self->placements && self->placements->len == 0)
         g_ptr_array_add(self->warnings, g_strdup_printf("%s: there is nothing to draw", self->scene->path));
-    return self->placements && (!(settings->engine_flags & GESSO_ENGINE_SCENE || settings->overlays & OVERLAY_LIGHTS) ||
+    return self->placements && (!(settings->engine_flags & GESSO_ENGINE_SCENE || settings->ready_lights) ||
                                 stage_find_lights(self, settings, shown, error));
 }
 

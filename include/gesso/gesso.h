@@ -31,6 +31,7 @@ typedef struct gesso_context_desc {
     /* Called on the thread that called the library. Optional. */
     void (*warning)(void *user, const char *message);
     void (*progress)(void *user, size_t files_written, size_t files);
+    void (*print)(void *user, const char *lines); /* What a viewport is asked for: its camera, or a pixel. */
     void *user;
 } gesso_context_desc;
 
@@ -121,6 +122,12 @@ GESSO_EXPORT bool gesso_convert(const gesso_profile *profile, const gesso_job *j
 
 /* Runs the compositor's graphs, which are the job's inputs. */
 GESSO_EXPORT bool gesso_comp(const gesso_profile *profile, const gesso_job *job);
+
+/*
+ * Shows the job's one scene or image in a window, until that is closed. The job's frames are those to play, and its
+ * outputs where pictures are saved; both may be NULL. Call it on the program's main thread. Warnings never end it.
+ */
+GESSO_EXPORT bool gesso_viewport(const gesso_profile *profile, const gesso_job *job);
 
 /* Mattes ---------------------------------------------------------------------------------------------------------- */
 

@@ -1,0 +1,90 @@
+/* The viewport. */
+#include "framework/api/profile.h"
+
+#include "drw/window.h"
+#include "framework/plugin/abi.h"
+#include "framework/render/frames.h"
+#include "framework/viewport/viewport.h"
+
+#include <string.h>
+
+typedef struct {
+    const gesso_profile *profile;
+    gesso_job job;
+} viewing;
+
+/* The profile's files are read again, and count among the document's. */
+static document *open_document(void *data, const char *path, const char *engine_name, GError **error)
+{
+    const viewing *self = data;
+    g_autoptr(gesso_profile) profile = profile_reread(self->profile, engine_name, error);
+    const char *frames = strcmp(path, self->job.inputs[0]) == 0 ? self->job.frames : NULL;
+    bool is_image = image_file_abilities(path, &(unsigned){0}, NULL);
+    const plugin *source = NULL;
+    profile_settings *settings = !profile   ? NULL
+                                 : is_image ? settings_new(profile->merged, error)
+                                            : profile_resolve(profile, &source, error);
+    document *opened = !settings  ? NULL
+                       : is_image ? image_document_new(settings, path, frames, error)
+                                  : scene_document_new(settings, source, path, frames, error);
+    if (!opened)
+        return NULL;
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    g_strv_builder_addv(files, (const char **)opened->facts->files);
+    for (unsigned i = 0; i < profile->files->len; i++)
+        g_strv_builder_add(files, profile->files->pdata[i]);
+    g_strfreev(opened->facts->files);
+    opened->facts->files = g_strv_builder_end(files);
+    return opened;
+}
+
+static void warn(void *data, const char *message)
+{
+    const gesso_context_desc *callbacks = &((const viewing *)data)->profile->context->desc;
+    if (callbacks->warning)
+        callbacks->warning(callbacks->user, message);
+}
+
+static void print(void *data, const char *text)
+{
+    const gesso_context_desc *callbacks = &((const viewing *)data)->profile->context->desc;
+    if (callbacks->print)
+        callbacks->print(callbacks->user, text);
+}
+
+static GStrv list_engines(const plugin_registry *registry)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (unsigned i = 0; i < registry->plugins->len; i++) {
+        const plugin *each = registry->plugins->pdata[i];
+        if (!each->refusal && registry_find(registry, each->manifest.name, NULL) == each)
+            g_strv_builder_add(names, each->manifest.name);
+    }
+    return g_strv_builder_end(names);
+}
+
+static bool check_job(const gesso_job *job, GError **error)
+{
+    if (!job->inputs || !job->inputs[0] || job->inputs[1])
+        return FAIL(error, GESSO_ERROR_USAGE, "a viewport shows one scene or image");
+    for (const char *const *output = job->outputs; output && *output; output++)
+        if (!image_file_abilities(*output, &(unsigned){0}, error))
+            return false;
+    g_autoptr(GArray) frames = frames_parse(job->frames ? job->frames : "1", error);
+    return frames != NULL;
+}
+
+bool gesso_viewport(const gesso_profile *profile, const gesso_job *job)
+{
+    gesso_context *context = profile->context;
+    GError **error = context_error(context);
+    viewing self = {profile};
+    abi_read(ABI_JOB, context->desc.abi_version, job, 0, &self.job);
+    g_autoptr(profile_settings) settings = check_job(&self.job, error) ? settings_new(profile->merged, error) : NULL;
+    g_autofree char *module = g_build_filename(context->home, DRW_WINDOWS_MODULE, NULL);
+    g_auto(GStrv) engines = list_engines(context->registry);
+    return settings &&
+           viewport_run(&(viewport_desc){module, self.job.inputs[0], self.job.outputs, (const char *const *)engines,
+                                         settings, open_document, warn, print, &self},
+                        error);
+}

@@ -1,0 +1,96 @@
+/* An image in the viewport, or a sequence with #### for the frame in its name. */
+#include "framework/viewport/document.h"
+
+#include "framework/overlay/outline.h"
+#include "framework/render/frames.h"
+#include "framework/viewport/passes.h"
+#include "imbuf/cryptomatte.h"
+
+#include <string.h>
+
+typedef struct {
+    document base;
+    bool is_sequence;
+    layered_image *image; /* The latest, */
+    int32_t frame;        /* and its number. */
+} image_document;
+
+static char *path_of(const image_document *self, int32_t frame)
+{
+    const char *pattern = self->base.facts->path;
+    return self->is_sequence ? frames_path(pattern, pattern, frame) : g_strdup(pattern);
+}
+
+static bool read_frame(image_document *self, int32_t frame, GError **error)
+{
+    if (self->image && frame == self->frame)
+        return true;
+    const profile_settings *settings = self->base.facts->settings;
+    g_autofree char *path = path_of(self, frame);
+    g_autoptr(layered_image) image =
+        spaces_read_image(&settings->spaces, path,
+                          &(image_read_options){settings->keys.convert.layer.text, true, self->base.warnings}, error);
+    if (!image || !layered_crop(image, image->frame, error))
+        return false;
+    g_clear_pointer(&self->image, layered_free);
+    self->image = g_steal_pointer(&image);
+    self->frame = frame;
+    return true;
+}
+
+static bool draw(document *base, const picture_wish *wish, uint32_t overlays G_GNUC_UNUSED, still *result,
+                 GError **error)
+{
+    image_document *self = (image_document *)base;
+    if (!read_frame(self, document_frame(base, wish), error))
+        return false;
+    g_auto(GStrv) passes = pass_list(self->image);
+    *result = (still){layered_share(self->image),
+                      g_strdup(g_strv_contains((const char *const *)passes, wish->pass) ? wish->pass : "color"),
+                      self->frame, .bounds = BOX_EMPTY};
+    return true;
+}
+
+static imbuf *overlay(document *base G_GNUC_UNUSED, const still *latest, const overlay_wish *wish,
+                      box *selected G_GNUC_UNUSED, GError **error)
+{
+    const layered_image *image = latest->picture;
+    g_autoptr(GPtrArray) layers = wish->overlays & OVERLAY_OUTLINE ? cryptomatte_layers(image, NULL, NULL) : NULL;
+    g_autoptr(imbuf) matte = layers ? cryptomatte_extract(layers->pdata[0], wish->selection, error) : NULL;
+    g_autoptr(sheet) over =
+        matte ? sheet_new(image->region, image->frame, MAX(wish->scale, matte->height / 1080.0), error) : NULL;
+    if (!over)
+        return NULL;
+    float *coverage = matte->pixels;
+    for (size_t i = 0; i < (size_t)matte->width * (size_t)matte->height; i++)
+        coverage[i] = coverage[4 * i];
+    outline_paint(over, coverage);
+    return g_steal_pointer(&over->pixels);
+}
+
+static void free_images(document *base)
+{
+    g_clear_pointer(&((image_document *)base)->image, layered_free);
+}
+
+static const document_kind image_kind = {draw, overlay, free_images};
+
+document *image_document_new(profile_settings *settings, const char *path, const char *frames, GError **error)
+{
+    image_document *self = g_new(image_document, 1);
+    *self = (image_document){document_start(&image_kind, settings, path),
+                             strchr(path, '#') && !g_file_test(path, G_FILE_TEST_EXISTS)};
+    g_autoptr(document) base = &self->base;
+    document_facts *facts = base->facts;
+    facts->frames = !self->is_sequence ? frames_parse("1", error)
+                    : frames           ? frames_parse(frames, error)
+                                       : frames_on_disk(path, error);
+    if (!facts->frames || !read_frame(self, g_array_index(facts->frames, int32_t, 0), error))
+        return NULL;
+    facts->passes = pass_list(self->image);
+
+    /* Frames appear by being renamed into their folder. */
+    g_autofree char *watched = self->is_sequence ? g_path_get_dirname(path) : g_strdup(path);
+    facts->files = g_strdupv((char *[]){watched, NULL});
+    return g_steal_pointer(&base);
+}

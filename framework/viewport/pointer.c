@@ -1,0 +1,92 @@
+/* What the mouse does: drags, the wheel, and clicks that pick. */
+#include "framework/viewport/state.h"
+
+#include "framework/viewport/passes.h"
+
+#define CLICK_SLACK 4  /* Pixels that the pointer may move in a click. */
+#define ZOOM_STEP 0.25 /* In doublings. */
+
+static void select_object(viewport *self, uint32_t id, bool adds)
+{
+    GHashTable *before = self->wish.overlay.selection, *after = g_hash_table_new(NULL, NULL);
+    GHashTableIter ids;
+    void *other;
+    for (g_hash_table_iter_init(&ids, before); adds && g_hash_table_iter_next(&ids, &other, NULL);)
+        g_hash_table_add(after, other);
+    if (id && !g_hash_table_remove(after, GUINT_TO_POINTER(id)))
+        g_hash_table_add(after, GUINT_TO_POINTER(id));
+    g_hash_table_unref(before);
+    self->wish.overlay.selection = after;
+    viewport_reoverlay(self);
+}
+
+void pointer_finish_pick(viewport *self)
+{
+    const layered_image *picture = self->still.picture;
+    if (!self->pick.pending || !picture ||
+        (self->facts->engine && !layered_find(picture, pass_names[PASS_CRYPTO_ASSET])))
+        return;
+    placement place = navigate_placement(self);
+    double x = floor((self->pick.at[0] + 0.5 - place.x) / place.zoom[0]),
+           y = floor((self->pick.at[1] + 0.5 - place.y) / place.zoom[1]);
+    uint32_t id = 0;
+    self->pick.pending = false;
+    g_clear_pointer(&self->readout, g_free);
+    if (x >= 0 && y >= 0 && x < picture->color->width && y < picture->color->height) {
+        self->readout =
+            pass_describe_pixel(picture, self->still.pass, &self->facts->settings->spaces.working, (int)x, (int)y, &id);
+        self->desc->print(self->desc->user, self->readout);
+    }
+    select_object(self, id, self->pick.adds);
+}
+
+static void scrub(viewport *self)
+{
+    rect bar = hud_timeline(self);
+    self->playing = false;
+    if (!rect_is_empty(bar))
+        navigate_to_frame(self, (int64_t)CLAMP((self->pointer[0] - bar.x0) / rect_width(bar) * self->facts->frames->len,
+                                               0, self->facts->frames->len - 1));
+}
+
+static void press(viewport *self, const drw_event *event)
+{
+    rect bar = hud_timeline(self);
+    self->pressed_at[0] = self->pointer[0], self->pressed_at[1] = self->pointer[1];
+    self->pick.adds = event->shift;
+    self->dragging = !event->first_button                                ? PANNING
+                     : !rect_is_empty(bar) && self->pointer[1] >= bar.y0 ? SCRUBBING
+                                                                         : UNDECIDED;
+    if (self->dragging == SCRUBBING)
+        scrub(self);
+}
+
+static void move(viewport *self, const drw_event *event)
+{
+    const double *from = self->dragging == UNDECIDED ? self->pressed_at : self->pointer;
+    double across = event->x - from[0], down = event->y - from[1];
+    self->pointer[0] = event->x, self->pointer[1] = event->y;
+    if (self->dragging == UNDECIDED && hypot(across, down) > CLICK_SLACK * self->shape.scale)
+        self->dragging = self->pick.adds ? PANNING : TURNING;
+    if (self->dragging == TURNING)
+        navigate_turn(self, across, down);
+    else if (self->dragging == PANNING)
+        navigate_pan(self, across, down);
+    else if (self->dragging == SCRUBBING)
+        scrub(self);
+}
+
+void pointer_handle(viewport *self, const drw_event *event)
+{
+    if (event->kind == DRW_PRESSED) {
+        press(self, event);
+    } else if (event->kind == DRW_MOVED) {
+        move(self, event);
+    } else if (event->kind == DRW_SCROLLED) {
+        navigate_zoom(self, exp2(ZOOM_STEP * event->clicks));
+    } else {
+        self->pick.pending |= self->dragging == UNDECIDED;
+        self->pick.at[0] = self->pressed_at[0], self->pick.at[1] = self->pressed_at[1];
+        self->dragging = NOT_DRAGGING;
+    }
+}

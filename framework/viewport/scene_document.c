@@ -1,0 +1,165 @@
+/* A scene in the viewport. What the user does becomes profile keys, so that `gesso render` can draw the same. */
+#include "framework/viewport/document.h"
+
+#include "framework/render/frames.h"
+
+#include <string.h>
+
+/* An engine that is not realtime drafts at a part of the size, so as to take about this long. */
+#define DRAFT_SECONDS 0.06
+enum { COARSEST_DRAFT = 16 };
+
+typedef struct {
+    document base;
+    renderer *renderer;
+    int coarseness; /* Of such a draft. */
+    int height;     /* That the latest picture is shown at. */
+
+    /* While it draws. */
+    const picture_wish *wish;
+    int32_t frame;
+    gint64 start;
+} scene_document;
+
+static int find_pass(const document *self, const char *name)
+{
+    for (int i = 1; self->facts->passes[i]; i++)
+        if (strcmp(self->facts->passes[i], name) == 0)
+            return i - 1;
+    return -1;
+}
+
+/* It takes the picture. */
+static still make_still(const scene_document *self, layered_image *picture, uint32_t samples)
+{
+    const char *pass = self->wish->pass;
+    return (still){picture,
+                   g_strdup(find_pass(&self->base, pass) < 0 ? "color" : pass),
+                   self->frame,
+                   samples,
+                   (double)(g_get_monotonic_time() - self->start) / G_USEC_PER_SEC,
+                   self->renderer->shot.camera,
+                   self->renderer->bounds};
+}
+
+static void show(void *data, layered_image *picture, uint32_t samples)
+{
+    const scene_document *self = data;
+    still so_far = make_still(self, picture, samples);
+    self->base.progress(self->base.user, &so_far);
+    still_clear(&so_far);
+}
+
+static tree *write_changes(const scene_document *self, int pass, GError **error)
+{
+    const picture_wish *wish = self->wish;
+    int divisor = wish->draft && !self->renderer->canvas ? self->coarseness : 1;
+    g_autofree char *yaml = g_strdup_printf(
+        "render: {size: [%d, %d], crop: null, overscan: [0, 0]%s}\n%s%s", MAX(wish->size[0] / divisor, 1),
+        MAX(wish->size[1] / divisor, 1), wish->draft ? ", samples: 1" : "",
+        pass >= 0 && pass < DRW_MATTE_LAYERS ? "" : "cryptomatte: {ranks: 2}\n", wish->camera ? wish->camera : "");
+    return tree_read_text(yaml, "the viewport", error);
+}
+
+static bool draw(document *base, const picture_wish *wish, uint32_t overlays, still *result, GError **error)
+{
+    scene_document *self = (scene_document *)base;
+    self->wish = wish;
+    self->height = wish->size[1];
+    self->frame = document_frame(base, wish);
+    self->start = g_get_monotonic_time();
+    int pass = find_pass(base, wish->pass);
+    profile_keys keys;
+    g_autoptr(tree) changes = write_changes(self, pass, error);
+    if (!changes || !settings_with(base->facts->settings, changes, &keys, error))
+        return false;
+    uint32_t mattes = wish->draft && !wish->to_pick ? 0 : (1U << DRW_MATTE_LAYERS) - 1;
+    frame_request request = {self->frame,
+                             &keys,
+                             1U << PASS_DEPTH | mattes | overlay_passes(overlays) | (pass < 0 ? 0 : 1U << pass),
+                             base->cancelled,
+                             wish->draft ? NULL : show,
+                             self};
+    layered_image *picture = frame_draw(self->renderer, &request, error);
+    GPtrArray *warnings = self->renderer->stage->warnings;
+    while (warnings->len)
+        g_ptr_array_add(base->warnings, g_ptr_array_steal_index(warnings, 0));
+    if (!picture)
+        return false;
+    *result = make_still(self, picture, (uint32_t)keys.render.samples.number);
+    if (wish->draft)
+        self->coarseness =
+            CLAMP(self->coarseness + (result->seconds > 1.5 * DRAFT_SECONDS) - (result->seconds < DRAFT_SECONDS / 3), 1,
+                  COARSEST_DRAFT);
+    return true;
+}
+
+static imbuf *overlay(document *base, const still *latest, const overlay_wish *wish, box *selected, GError **error)
+{
+    renderer *host = ((scene_document *)base)->renderer;
+    const stage *shown = host->stage;
+    for (const drw_instance *each = shown->instances; each < shown->instances + shown->placements->len; each++)
+        if (g_hash_table_contains(wish->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT])))
+            box_add_box(selected, &each->world,
+                        &(box){vec3_sub(each->mesh->center, each->mesh->extent),
+                               vec3_add(each->mesh->center, each->mesh->extent)});
+    double scale = wish->scale * latest->picture->color->height / ((scene_document *)base)->height;
+    return wish->overlays ? frame_draw_overlays(host, latest->picture, wish->overlays, wish->selection, scale, error)
+                          : NULL;
+}
+
+static void free_scene(document *base)
+{
+    renderer_free(((scene_document *)base)->renderer);
+}
+
+static const document_kind scene_kind = {draw, overlay, free_scene};
+
+/* To the end of the animation, or once around the turntable. */
+static GArray *all_frames(const stage *shown)
+{
+    const profile_keys *keys = shown->keys;
+    double animated = shown->animation ? floor(shown->animation->end * keys->render.fps.number + 1e-3) + 1 : 1;
+    double count = CLAMP(MAX(animated, fabs(keys->camera.turntable.number)), 1, MAX_FRAMES);
+    GArray *frames = g_array_new(false, false, sizeof(int32_t));
+    for (int32_t i = 0; i < count && keys->render.first_frame.number + i <= INT32_MAX; i++)
+        g_array_append_vals(frames, &(int32_t){(int32_t)keys->render.first_frame.number + i}, 1);
+    return frames;
+}
+
+static void gather_facts(const renderer *host, document_facts *facts)
+{
+    const stage *shown = host->stage;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_strv_builder_add(names, "color");
+    g_strv_builder_addv(names, (const char **)pass_names);
+    for (size_t i = 0; i < host->plugin->pass_count; i++)
+        g_strv_builder_add(names, host->plugin->engine.passes[i].name);
+    facts->passes = g_strv_builder_end(names);
+
+    for (unsigned i = 0; i < shown->scene->paths->len; i++)
+        g_strv_builder_add(names, shown->scene->paths->pdata[i]);
+    facts->files = g_strv_builder_end(names);
+    facts->engine = host->plugin->manifest.name;
+    facts->objects = stage_count(shown, &facts->triangles);
+    facts->cameras = shown->camera_count;
+    for (const drw_instance *each = shown->instances; each < shown->instances + shown->placements->len; each++)
+        if (looks_flag(shown->looks, (int)each->object, LOOK_SELECTED, false))
+            g_hash_table_add(facts->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT]));
+}
+
+document *scene_document_new(profile_settings *settings, const plugin *source, const char *path, const char *frames,
+                             GError **error)
+{
+    scene_document *self = g_new(scene_document, 1);
+    *self = (scene_document){document_start(&scene_kind, settings, path),
+                             renderer_new(settings_share(settings), source), 4};
+    g_autoptr(document) base = &self->base;
+    settings->ready_passes = (1U << HOST_PASSES) - 1;
+    settings->ready_lights = true;
+    if (!renderer_load(self->renderer, path, error))
+        return NULL;
+    gather_facts(self->renderer, base->facts);
+    base->facts->frames = frames ? frames_parse(frames, error) : all_frames(self->renderer->stage);
+    return base->facts->frames ? g_steal_pointer(&base) : NULL;
+}
