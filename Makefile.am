@@ -197,11 +197,12 @@ TESTS = tests/run
 tests_run_SOURCES = \
 	tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/comp.c tests/devices.c tests/drw.c \
 	tests/eevee.c tests/gltf.c tests/gltf_errors.c tests/image_input.c tests/image_output.c tests/lights.c \
-	tests/materials.c tests/matte_command.c tests/mattes.c tests/output.c tests/passes.c tests/plugins.c \
-	tests/profiles.c tests/srgb.c tests/visibility.c \
-	tests/support/engine.c tests/support/engine.h tests/support/lit.c tests/support/lit.h tests/support/model.c \
-	tests/support/model.h tests/support/pictures.c tests/support/pictures.h tests/support/shell.c \
-	tests/support/shell.h tests/support/test.c tests/support/test.h tests/support/view.c tests/support/view.h
+	tests/materials.c tests/matte_command.c tests/mattes.c tests/output.c tests/overlays.c tests/passes.c \
+	tests/plugins.c tests/profiles.c tests/srgb.c tests/viewport.c tests/visibility.c tests/workbench.c \
+	tests/support/desktop.c tests/support/desktop.h tests/support/engine.c tests/support/engine.h tests/support/lit.c \
+	tests/support/lit.h tests/support/model.c tests/support/model.h tests/support/pictures.c tests/support/pictures.h \
+	tests/support/shell.c tests/support/shell.h tests/support/test.c tests/support/test.h tests/support/view.c \
+	tests/support/view.h
 nodist_EXTRA_tests_run_SOURCES = link-as-c++-too.cc
 TEST_CPPFLAGS = $(CUNIT_CFLAGS) $(WINDOW_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
 tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
@@ -225,8 +226,8 @@ $(TIDY_TARGETS):
 dist_doc_DATA = \
 	LICENSE README.md \
 	docs/architecture.md docs/clay.md docs/color.md docs/command-line.md docs/compositing.md docs/eevee.md \
-	docs/engines.md docs/lights.md docs/materials.md docs/passes.md docs/performance.md docs/profile-keys.md \
-	docs/profiles.md docs/scenes.md
+	docs/engines.md docs/lights.md docs/materials.md docs/overlays.md docs/passes.md docs/performance.md \
+	docs/profile-keys.md docs/profiles.md docs/scenes.md docs/viewport.md docs/workbench.md
 EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) $(workbench_shaders) \
 	examples/make_still_life.py examples/regrade.yaml examples/still_life.glb examples/still_life.yaml \
 	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \

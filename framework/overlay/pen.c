@@ -81,15 +81,15 @@ static void stroke(const pen *self, const point ends[2])
     if (!(to > from && from > -1e6 && to < 1e6))
         return;
     along /= along[major];
-    double cosine = 1 / sqrt(1 + along[!major] * along[!major]), reach = (self->width + 1) / 2;
+    double half = self->width / 2 * sqrt(1 + along[!major] * along[!major]);
     for (int step = (int)floor(from); step < to; step++) {
         point at = ends[0] + along * (CLAMP(step + 0.5, from, to) - ends[0][major]);
         if (!is_seen(self, at[0], at[1], 1 / at[2], at[3] / at[2]))
             continue;
         double covered = MIN(2 * (MIN(step + 1, to) - MAX(step, from)), 1), middle = at[!major];
-        for (int aside = (int)ceil(middle - 0.5 - reach / cosine); aside + 0.5 < middle + reach / cosine; aside++)
+        for (int aside = (int)floor(middle - half); aside < middle + half; aside++)
             sheet_mark(self->sheet, major ? aside : step, major ? step : aside,
-                       covered * MIN(reach - fabs(aside + 0.5 - middle) * cosine, 1));
+                       covered * (MIN(aside + 1, middle + half) - MAX(aside, middle - half)));
     }
 }
 
