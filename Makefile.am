@@ -24,7 +24,7 @@ noinst_LTLIBRARIES = libcore.la
 libcore_la_LIBADD = $(DEPS_LIBS) -lm
 libcore_la_SOURCES = \
 	base/affine.h base/cache.c base/cache.h base/error.h base/file.c base/file.h base/halves.c base/halves.h \
-	base/lanes.h base/parallel.c base/parallel.h base/rect.h \
+	base/lanes.h base/parallel.c base/parallel.h base/quad.h base/rect.h \
 	colormgmt/chain.c colormgmt/chain.h colormgmt/chain_apply.c colormgmt/display.c colormgmt/display.h \
 	colormgmt/gamut.c colormgmt/gamut.h colormgmt/icc.c colormgmt/icc.h colormgmt/ocio.cc colormgmt/ocio.h \
 	colormgmt/proof.c colormgmt/proof.h colormgmt/space.h colormgmt/srgb.c colormgmt/srgb.h colormgmt/working.c \
@@ -46,12 +46,12 @@ libcore_la_SOURCES = \
 	framework/engine/engine.h framework/engine/film.c framework/engine/film.h framework/engine/film_table.c \
 	framework/engine/handles.c framework/engine/handles.h framework/engine/images.c framework/engine/inputs.c \
 	framework/engine/instance.h framework/engine/lens.c framework/engine/lens.h framework/engine/scene_table.c \
-	framework/material/compile.c framework/material/compile.h framework/material/evaluate.c \
-	framework/material/evaluate.h framework/material/from_scene.c framework/material/from_scene.h \
-	framework/material/from_yaml.c framework/material/from_yaml.h framework/material/graph.c \
-	framework/material/graph.h framework/material/nodes.c framework/material/nodes.h \
-	framework/material/plain_opacity.c framework/material/plain_opacity.h framework/material/texture.c \
-	framework/material/texture.h \
+	framework/material/compile.c framework/material/compile.h framework/material/from_scene.c \
+	framework/material/from_scene.h framework/material/from_yaml.c framework/material/from_yaml.h \
+	framework/material/graph.c framework/material/graph.h framework/material/nodes.c framework/material/nodes.h \
+	framework/material/plain_opacity.c framework/material/plain_opacity.h framework/material/procedural.c \
+	framework/material/procedural.h framework/material/program.c framework/material/program.h \
+	framework/material/texels.c framework/material/texels.h framework/material/texture.c framework/material/texture.h \
 	framework/overlay/burn_in.c framework/overlay/burn_in.h framework/overlay/grid.c framework/overlay/meshes.c \
 	framework/overlay/objects.c framework/overlay/outline.c framework/overlay/outline.h framework/overlay/overlays.c \
 	framework/overlay/overlays.h framework/overlay/pen.c framework/overlay/pen.h framework/overlay/sheet.c \
@@ -78,8 +78,9 @@ libcore_la_SOURCES = \
 	framework/stage/camera.c framework/stage/camera.h framework/stage/framing.c framework/stage/framing.h \
 	framework/stage/lights.c framework/stage/lights.h framework/stage/looks.c framework/stage/looks.h \
 	framework/stage/materials.c framework/stage/materials.h framework/stage/meshes.c framework/stage/meshes.h \
-	framework/stage/names.c framework/stage/names.h framework/stage/sample.c framework/stage/sample.h \
-	framework/stage/stage.c framework/stage/stage.h framework/stage/studio.c framework/stage/studio.h \
+	framework/stage/moments.c framework/stage/moments.h framework/stage/names.c framework/stage/names.h \
+	framework/stage/point.c framework/stage/point.h framework/stage/stage.c framework/stage/stage.h \
+	framework/stage/studio.c framework/stage/studio.h \
 	framework/viewport/bindings.c framework/viewport/document.c framework/viewport/document.h framework/viewport/hud.c \
 	framework/viewport/image_document.c framework/viewport/navigation.c framework/viewport/orbit.c \
 	framework/viewport/orbit.h framework/viewport/output.c framework/viewport/passes.c framework/viewport/passes.h \
@@ -135,16 +136,17 @@ drw_gl_window_la_LIBADD = $(WINDOW_LIBS)
 
 noinst_LTLIBRARIES += engines/common/libcommon.la
 engines_common_libcommon_la_SOURCES = \
-	engines/common/cascades.c engines/common/cascades.h engines/common/context.c engines/common/context.h \
-	engines/common/defocus.c engines/common/defocus.h engines/common/matcaps.c engines/common/matcaps.h \
-	engines/common/occlusion.c engines/common/occlusion.h engines/common/vector.h
+	engines/common/albedo_table.c engines/common/albedo_table.h engines/common/cascades.c engines/common/cascades.h \
+	engines/common/context.c engines/common/context.h engines/common/defocus.c engines/common/defocus.h \
+	engines/common/matcaps.c engines/common/matcaps.h engines/common/occlusion.c engines/common/occlusion.h \
+	engines/common/vector.h
 engines_common_libcommon_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 common_shaders = \
 	engines/common/confusion.glsl engines/common/defocus.glsl engines/common/matcap.glsl engines/common/occlusion.glsl \
 	engines/common/occlusion_blur.glsl engines/common/occlusion_lookup.glsl
 $(engines_common_libcommon_la_OBJECTS): $(common_shaders)
 
-plugin_LTLIBRARIES = engines/clay/clay.la engines/eevee/eevee.la engines/workbench/workbench.la
+plugin_LTLIBRARIES = engines/clay/clay.la engines/eevee/eevee.la engines/tracer/tracer.la engines/workbench/workbench.la
 
 engines_clay_clay_la_SOURCES = \
 	engines/clay/clay.c
@@ -156,11 +158,11 @@ clay_shaders = \
 $(engines_clay_clay_la_OBJECTS): $(clay_shaders) $(common_shaders)
 
 engines_eevee_eevee_la_SOURCES = \
-	engines/eevee/albedo_table.c engines/eevee/albedo_table.h engines/eevee/ambient.c engines/eevee/ambient.h \
-	engines/eevee/bounce.c engines/eevee/bounce.h engines/eevee/eevee.c engines/eevee/environment.c \
-	engines/eevee/environment.h engines/eevee/grid.c engines/eevee/grid.h engines/eevee/lights.c \
-	engines/eevee/lights.h engines/eevee/probes.c engines/eevee/probes.h engines/eevee/rays.c engines/eevee/rays.h \
-	engines/eevee/reflection_map.c engines/eevee/reflection_map.h engines/eevee/shadows.c engines/eevee/shadows.h
+	engines/eevee/ambient.c engines/eevee/ambient.h engines/eevee/bounce.c engines/eevee/bounce.h \
+	engines/eevee/eevee.c engines/eevee/environment.c engines/eevee/environment.h engines/eevee/grid.c \
+	engines/eevee/grid.h engines/eevee/lights.c engines/eevee/lights.h engines/eevee/probes.c engines/eevee/probes.h \
+	engines/eevee/rays.c engines/eevee/rays.h engines/eevee/reflection_map.c engines/eevee/reflection_map.h \
+	engines/eevee/shadows.c engines/eevee/shadows.h
 engines_eevee_eevee_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_eevee_eevee_la_LDFLAGS = $(MODULE_LDFLAGS)
 engines_eevee_eevee_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
@@ -168,6 +170,17 @@ eevee_shaders = \
 	engines/eevee/ambient.glsl engines/eevee/bloom.glsl engines/eevee/brdf.glsl engines/eevee/reflection.glsl \
 	engines/eevee/reflection_rays.glsl engines/eevee/shadow.glsl engines/eevee/surface.glsl
 $(engines_eevee_eevee_la_OBJECTS): $(eevee_shaders) $(common_shaders)
+
+engines_tracer_tracer_la_SOURCES = \
+	engines/tracer/angles.h engines/tracer/blocks.c engines/tracer/blocks.h engines/tracer/bsdf.c \
+	engines/tracer/bsdf.h engines/tracer/environment.c engines/tracer/environment.h engines/tracer/filters.c \
+	engines/tracer/gather.c engines/tracer/geometry.c engines/tracer/geometry.h engines/tracer/ggx.h \
+	engines/tracer/glass.c engines/tracer/glass.h engines/tracer/light_tree.c engines/tracer/light_tree.h \
+	engines/tracer/lights.c engines/tracer/lights.h engines/tracer/paths.c engines/tracer/paths.h \
+	engines/tracer/sampler.c engines/tracer/sampler.h engines/tracer/tracer.c
+engines_tracer_tracer_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+engines_tracer_tracer_la_LDFLAGS = $(MODULE_LDFLAGS)
+engines_tracer_tracer_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
 
 engines_workbench_workbench_la_SOURCES = \
 	engines/workbench/key_light.c engines/workbench/key_light.h engines/workbench/workbench.c
@@ -179,7 +192,7 @@ workbench_shaders = \
 	engines/workbench/surface.glsl
 $(engines_workbench_workbench_la_OBJECTS): $(workbench_shaders) $(common_shaders)
 
-dist_plugin_DATA = plugins.d/clay.yaml plugins.d/eevee.yaml plugins.d/workbench.yaml
+dist_plugin_DATA = plugins.d/clay.yaml plugins.d/eevee.yaml plugins.d/tracer.yaml plugins.d/workbench.yaml
 dist_profile_DATA = \
 	config/default.yaml config/final.yaml config/playblast.yaml config/preview.yaml config/turntable.yaml
 

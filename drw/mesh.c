@@ -5,7 +5,6 @@
 #include <half.h>
 #include <string.h>
 
-#define NO_NORMAL 0x80008000U /* As in mesh.glsl. No direction encodes to it. */
 #define NO_VERTEX UINT32_MAX
 
 /* Cigolle and others, "A Survey of Efficient Representations for Independent Unit Vectors", 2014. */
@@ -13,7 +12,7 @@ static uint32_t pack_normal(const float *n)
 {
     float size = fabsf(n[0]) + fabsf(n[1]) + fabsf(n[2]);
     if (!(size > 1e-30F && size < INFINITY))
-        return NO_NORMAL;
+        return DRW_NO_NORMAL;
     float x = n[0] / size, y = n[1] / size;
     if (n[2] < 0) {
         float folded_x = copysignf(1 - fabsf(y), x);
@@ -143,7 +142,7 @@ static void find_clusters(drw_mesh *mesh)
 static uint32_t pack_tangent(const float tangent[4])
 {
     uint32_t bits = pack_normal(tangent);
-    return bits == NO_NORMAL ? bits : (bits & ~1U) | (tangent[3] < 0);
+    return bits == DRW_NO_NORMAL ? bits : (bits & ~1U) | (tangent[3] < 0);
 }
 
 void drw_mesh_deform(drw_mesh *mesh, const drw_mesh_desc *desc)
@@ -157,12 +156,12 @@ void drw_mesh_deform(drw_mesh *mesh, const drw_mesh_desc *desc)
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         size_t source = 3 * (size_t)mesh->sources[v];
         vec3_to_floats(vec3_sub(vec3_from_floats(positions + source), mesh->center), mesh->vertices[v].position);
-        mesh->vertices[v].normal = normals ? pack_normal(normals + source) : NO_NORMAL;
+        mesh->vertices[v].normal = normals ? pack_normal(normals + source) : DRW_NO_NORMAL;
     }
     for (size_t v = 0; mesh->attribute_texels == 2 && v < mesh->vertex_count; v++)
         for (int side = 0; side < 2; side++)
             mesh->attributes[2 * v + 1].tangents[side] =
-                desc->tangents ? pack_tangent(desc->tangents[mesh->sources[v]].sides[side]) : NO_NORMAL;
+                desc->tangents ? pack_tangent(desc->tangents[mesh->sources[v]].sides[side]) : DRW_NO_NORMAL;
     find_clusters(mesh);
 }
 

@@ -13,6 +13,8 @@
 
 enum { DRW_CLUSTER_SIZE = 64 };
 
+#define DRW_NO_NORMAL 0x80008000U /* As in mesh.glsl. No direction encodes to it. */
+
 /* A direction and the sign of the bitangent: for triangles whose texture runs one way round, and for the others. */
 typedef struct {
     float sides[2][4];

@@ -50,10 +50,10 @@ bool context_begin(context *self, gesso_frame *frame)
     return self->boxes != NULL;
 }
 
-vec context_place(const context *self, const double world[3])
+void context_end(context *self)
 {
-    return (vec){(float)(world[0] - self->anchor[0]), (float)(world[1] - self->anchor[1]),
-                 (float)(world[2] - self->anchor[2])};
+    free(self->boxes);
+    self->boxes = NULL;
 }
 
 double context_param(const context *self, const char *name)

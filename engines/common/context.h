@@ -25,10 +25,16 @@ typedef struct {
 /* For an engine's `create`, whose result it gives. */
 const char *context_find_tables(context *self, const gesso_host *host);
 
-/* Fills in all but the tables. The caller frees the boxes. */
+/* Fills in all but the tables. The second follows it, even if it fails. */
 bool context_begin(context *self, gesso_frame *frame);
+void context_end(context *self);
 
-vec context_place(const context *self, const double world[3]);
+static inline vec context_place(const context *self, const double world[3])
+{
+    return (vec){(float)(world[0] - self->anchor[0]), (float)(world[1] - self->anchor[1]),
+                 (float)(world[2] - self->anchor[2])};
+}
+
 double context_param(const context *self, const char *name);
 
 /* Zeros, which the caller frees. If there is no room, it fails the frame and returns NULL. */

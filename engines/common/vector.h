@@ -58,6 +58,21 @@ static inline vec absolute(vec v)
     return (vec){fabsf(v[0]), fabsf(v[1]), fabsf(v[2])};
 }
 
+/* From 0 to `high`, and 0 for NaN. */
+static inline vec clamped(vec v, float high)
+{
+    typedef int32_t mask __attribute__((vector_size(16)));
+    const vec top = {high, high, high, high};
+    mask below = v < top;
+    return (vec)((v > 0) & (((mask)v & below) | ((mask)top & ~below)));
+}
+
+static inline vec cross(vec a, vec b)
+{
+    vec turned = a * __builtin_shufflevector(b, b, 1, 2, 0, 3) - __builtin_shufflevector(a, a, 1, 2, 0, 3) * b;
+    return __builtin_shufflevector(turned, turned, 1, 2, 0, 3);
+}
+
 static inline float largest(vec v)
 {
     return most(v[0], most(v[1], v[2]));

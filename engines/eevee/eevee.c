@@ -262,7 +262,7 @@ static void view_realtime(void *instance, gesso_frame *frame)
         lights_upload(&self->lights, ctx);
         draw_through_lens(self, draw_behind_glass(self));
     }
-    free(ctx->boxes);
+    context_end(ctx);
 }
 
 const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manifest *manifest)

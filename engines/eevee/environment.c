@@ -1,6 +1,7 @@
 #include "engines/eevee/environment.h"
 
-#include "engines/eevee/albedo_table.h"
+#include "engines/common/albedo_table.h"
+#include "engines/eevee/reflection_map.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,7 +87,7 @@ static void fill_plain(const source *self)
 static bool prefilter(void *data)
 {
     source *self = data;
-    albedo_table_write(self->atlas);
+    albedo_table_write(self->atlas + (size_t)64 * ATLAS_WIDTH + 192, ATLAS_WIDTH); /* Where ambient.glsl looks. */
     if (self->world.width == 1 && self->world.height == 1)
         return fill_plain(self), true;
     int width = self->world.width < LEAST_WIDTH ? LEAST_WIDTH : (int)self->world.width;

@@ -12,6 +12,7 @@ struct rays {
     RTCDevice device;
     RTCScene scene;
     RTCScene *meshes;
+    gesso_instance *instances;
     light *lights;
     uint32_t light_count;
     bool all_opaque;
@@ -70,11 +71,10 @@ static void add_instance(rays *self, uint32_t index, const gesso_instance *insta
 static bool build(rays *self)
 {
     const context *ctx = self->ctx;
-    gesso_instance instance;
     gesso_light source;
     self->scene = rtcNewScene(self->device);
-    for (uint32_t i = 0; ctx->scene->instance(ctx->frame, i, &instance); i++)
-        add_instance(self, i, &instance);
+    for (uint32_t i = 0; i < ctx->instance_count && ctx->scene->instance(ctx->frame, i, &self->instances[i]); i++)
+        add_instance(self, i, &self->instances[i]);
     rtcCommitScene(self->scene);
     for (uint32_t i = 0; light_read(ctx, i, &self->lights[self->light_count], &source); i++)
         self->light_count += !source.animated;
@@ -87,9 +87,13 @@ rays *rays_new(const context *ctx)
     rays *self = context_allocate(ctx, 1, sizeof *self);
     if (!self)
         return NULL;
-    *self = (rays){ctx, rtcNewDevice(NULL), .meshes = context_allocate(ctx, info->mesh_count, sizeof(RTCScene)),
-                   .lights = context_allocate(ctx, info->light_count, sizeof(light)), .all_opaque = true};
-    if (self->device && self->meshes && self->lights && build(self))
+    *self = (rays){ctx,
+                   rtcNewDevice(NULL),
+                   .meshes = context_allocate(ctx, info->mesh_count, sizeof(RTCScene)),
+                   .instances = context_allocate(ctx, info->instance_count, sizeof(gesso_instance)),
+                   .lights = context_allocate(ctx, info->light_count, sizeof(light)),
+                   .all_opaque = true};
+    if (self->device && self->meshes && self->instances && self->lights && build(self))
         return self;
     ctx->drw->fail(ctx->frame, "Embree could not build the scene for baking; engines.eevee.bounces: 0 does without");
     rays_free(self);
@@ -106,6 +110,7 @@ void rays_free(rays *self)
     if (self->device)
         rtcReleaseDevice(self->device);
     free(self->meshes);
+    free(self->instances);
     free(self->lights);
     free(self);
 }
@@ -131,20 +136,21 @@ static bool cast(const rays *self, vec from, vec direction, uint32_t ignored, ui
                            found.hit.primID,
                            {found.hit.u, found.hit.v},
                            {direction[0], direction[1], direction[2]}};
-        gesso_sample sample;
-        gesso_instance instance;
-        if (found.hit.geomID == RTC_INVALID_GEOMETRY_ID || !ctx->scene->sample(ctx->frame, &place, &sample))
+        gesso_point there;
+        gesso_material material;
+        if (found.hit.geomID == RTC_INVALID_GEOMETRY_ID ||
+            !ctx->scene->point(ctx->frame, &place, GESSO_WHOLE_MATERIAL, &there, &material))
             return false;
-        vec normal = vec_from(sample.face_normal), point = with_last(from + direction * found.ray.tfar, 0);
+        vec normal = vec_from(there.face_normal), point = with_last(from + direction * found.ray.tfar, 0);
         *hit = (ray_hit){found.ray.tfar,
                          point + normal * (3e-5F * (largest(absolute(point)) + found.ray.tfar)),
                          normal,
-                         vec_from(sample.base_color),
-                         vec_from(sample.emission),
-                         sample.front};
-        if (random_next(random) < sample.opacity * (1 - sample.transmission * (1 - sample.metallic)) &&
-            !(ignored != NO_OBJECT && ctx->scene->instance(ctx->frame, place.instance, &instance) &&
-              instance.object == ignored))
+                         clamped(vec_from(material.base_color), 1),
+                         clamped(vec_from(material.emission), self->instances[place.instance].emits ? 65504 : 0),
+                         there.front};
+        float passed = clamp(material.transmission, 0, 1) * (1 - clamp(material.metallic, 0, 1));
+        if (random_next(random) < least(material.alpha, 1) * (1 - passed) &&
+            self->instances[place.instance].object != ignored)
             return true;
     }
     return false;

@@ -258,7 +258,7 @@ static void view_realtime(void *instance, gesso_frame *frame)
     if (!context_begin(ctx, frame))
         return;
     key_light_update(&self->key, ctx);
-    free(ctx->boxes);
+    context_end(ctx);
     place_floor(self);
     self->batches = drw->create_param_batches(frame, SURFACE, NULL);
     self->occluded = context_param(ctx, "cavity") ? occlusion_find(&self->occlusion, drw, frame, OCCLUSION,

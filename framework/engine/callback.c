@@ -20,8 +20,8 @@ static gesso_scene_info describe_scene(const engine *self)
     const stage *shown = self->stage;
     if (!(self->settings->engine_flags & GESSO_ENGINE_SCENE))
         return (gesso_scene_info){0};
-    return (gesso_scene_info){self->stage_serial, 1 + shown->in_studio, shown->lights->len, shown->placements->len,
-                              shown->meshes->len};
+    return (gesso_scene_info){self->stage_serial,     1 + shown->in_studio, shown->lights->len,
+                              shown->placements->len, shown->meshes->len,   (uint32_t)MAX(shown->step_count, 1)};
 }
 
 static gesso_frame_info describe_frame(const engine *self, const engine_call *call)
@@ -43,7 +43,8 @@ static gesso_frame_info describe_frame(const engine *self, const engine_call *ca
                              .focus_distance = (float)shot->focus_distance,
                              .passes = call->passes >> HOST_PASSES,
                              .features = self->features,
-                             .linear = canvas->shape.space->linear};
+                             .linear = canvas->shape.space->linear,
+                             .interactive = call->in_viewport};
     describe_camera(canvas, &shot->camera, &info);
     color_matrix from_rec709 = color_working_from_rec709(canvas->shape.space);
     for (int i = 0; i < 9; i++)
@@ -87,7 +88,7 @@ static void draw_on_film(engine *self, gesso_frame *frame)
 {
     const profile_keys *keys = &self->settings->keys;
     const engine_call *call = frame->given;
-    lens_init(&frame->lens, call->shot, call->canvas, NULL, 0);
+    lens_init(&frame->lens, call->shot, call->canvas, self->stage->steps, self->stage->step_count);
     frame->background = engine_background(self, true);
     if (keys->world.hdri.node && !keys->render.transparent.number && !self->hdri_light)
         self->hdri_light = engine_world_pixels(self, &frame->error);

@@ -1,6 +1,7 @@
 #include "framework/engine/film.h"
 
 #include "base/parallel.h"
+#include "framework/stage/point.h"
 #include "imbuf/access.h"
 
 #include <string.h>
@@ -83,9 +84,58 @@ void film_read_depths(const film *self, rect region, float *depths)
                (size_t)rect_width(region) * sizeof *depths);
 }
 
+typedef struct {
+    const film *film;
+    const stage *stage;
+    const drw_shot *shot;
+    rect region;
+    const drw_points *points;
+} finding;
+
+static void find_point(const finding *self, gesso_hit hit, size_t index)
+{
+    const drw_points *points = self->points;
+    const drw_mesh *mesh = self->stage->instances[--hit.instance].mesh;
+    gesso_point point;
+    gesso_material material;
+    graph_point values;
+    stage_point(self->stage, &hit, GESSO_WHOLE_MATERIAL, &point, &material);
+    stage_point_values(self->stage, &hit, 1U << GEOMETRY_UV | 1U << GEOMETRY_LOCAL, &point, &values);
+    bool is_lit = !(self->stage->materials->materials[self->stage->instances[hit.instance].material].features &
+                    GESSO_MATERIAL_UNLIT);
+    memcpy(points->normals[index].normal, is_lit ? (void *)material.normal : &values.at[POINT_HERE][GEOMETRY_NORMAL],
+           sizeof material.normal);
+    points->normals[index].instance = hit.instance + 1;
+    vec3_to_floats(vec3_sub(vec3_from_doubles(point.position), self->shot->camera.pose.origin),
+                   points->positions[index].position);
+    points->positions[index].vertex = mesh->first_vertex + hit.triangle;
+    memcpy(points->uvs[index].uv, &values.at[POINT_HERE][GEOMETRY_UV], sizeof(float[2]));
+    points->uvs[index].weights[0] = 1 - hit.weights[0] - hit.weights[1];
+    points->uvs[index].weights[1] = hit.weights[0];
+    memcpy(points->locals[index].position, &values.at[POINT_HERE][GEOMETRY_LOCAL], sizeof(float[3]));
+}
+
+static void find_rows(void *data, size_t first, size_t end)
+{
+    const finding *self = data;
+    size_t width = (size_t)rect_width(self->region);
+    for (size_t y = first; y < end; y++) {
+        const gesso_hit *hits =
+            self->film->hits + (y + (size_t)self->region.y0) * (size_t)self->film->width + self->region.x0;
+        for (size_t x = 0; x < width; x++)
+            if (hits[x].instance)
+                find_point(self, hits[x], y * width + x);
+    }
+}
+
 bool film_find_points(const film *self, const stage *shown, const drw_shot *shot, rect region, drw_points *points,
                       GError **error)
 {
-    (void)self, (void)shown, (void)shot, (void)region, (void)points;
-    return FAIL(error, GESSO_ERROR_ENGINE, "an engine that is not realtime has no data passes but depth");
+    bool enough = true;
+    *points = (drw_points){
+        zeros(self, true, sizeof *points->normals, &enough), zeros(self, true, sizeof *points->positions, &enough),
+        zeros(self, true, sizeof *points->uvs, &enough), zeros(self, true, sizeof *points->locals, &enough)};
+    if (enough)
+        parallel_for((size_t)rect_height(region), 16, find_rows, &(finding){self, shown, shot, region, points});
+    return enough || FAIL(error, GESSO_ERROR_LIMIT, "no memory for data passes of this size");
 }

@@ -5,26 +5,6 @@
 
 #include <string.h>
 
-static const gesso_frame_info *info(gesso_frame *frame)
-{
-    return engine_drw_table.info(frame);
-}
-
-static double param(gesso_frame *frame, const char *name)
-{
-    return engine_drw_table.param(frame, (gesso_batch){0}, name);
-}
-
-static void param_vector(gesso_frame *frame, const char *name, float values[4])
-{
-    engine_drw_table.param_vector(frame, (gesso_batch){0}, name, values);
-}
-
-static void fail(gesso_frame *frame, const char *reason)
-{
-    engine_drw_table.fail(frame, reason);
-}
-
 static film *film_of(const gesso_frame *frame)
 {
     return frame && frame->open ? frame->given->film : NULL;
@@ -48,9 +28,9 @@ static void ray(gesso_frame *frame, uint32_t x, uint32_t y, const gesso_ray_choi
     if (!film_of(frame) || !given || !out)
         return;
     gesso_ray_choice choice;
-    abi_read(ABI_RAY_CHOICE, version(frame), given, 0, &choice);
+    ABI_READ(ABI_RAY_CHOICE, version(frame), given, &choice);
     gesso_ray found = lens_ray(&frame->lens, x, y, &choice);
-    abi_write(ABI_RAY, version(frame), &found, out);
+    ABI_WRITE(ABI_RAY, version(frame), &found, out);
 }
 
 /* As background.frag has it. */
@@ -78,7 +58,7 @@ static void add(gesso_frame *frame, uint32_t x, uint32_t y, const gesso_samples 
     if (!self)
         return;
     gesso_samples samples;
-    abi_read(ABI_SAMPLES, version(frame), given, 0, &samples);
+    ABI_READ(ABI_SAMPLES, version(frame), given, &samples);
     self->weights[at] += samples.weight;
     for (size_t c = 0; c < 4; c++)
         self->colors[at][c] += samples.color[c];
@@ -126,10 +106,6 @@ static void show(gesso_frame *frame, uint32_t samples)
 }
 
 const gesso_film engine_film_table = {
-    .info = info,
-    .param = param,
-    .param_vector = param_vector,
-    .fail = fail,
     .ray = ray,
     .background = background,
     .add = add,

@@ -1,6 +1,6 @@
 #include "framework/engine/lens.h"
 
-void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, const affine *poses, int steps)
+void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, const moment *moments, int steps)
 {
     const drw_camera *camera = &shot->camera;
     *self = (lens){.steps = MAX(steps, 1),
@@ -14,7 +14,7 @@ void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, 
                    .aperture = (float)shot->aperture,
                    .focus_distance = (float)shot->focus_distance};
     for (int i = 0; i < self->steps; i++) {
-        const affine *pose = steps ? &poses[i] : &camera->pose;
+        const affine *pose = steps ? &moments[i].camera : &camera->pose;
         vec3_to_floats(vec3_sub(pose->origin, camera->pose.origin), self->poses[i].origin);
         vec3_to_floats(pose->x, self->poses[i].axes[0]);
         vec3_to_floats(pose->y, self->poses[i].axes[1]);

@@ -3,6 +3,7 @@
 #define ENGINE_LENS_H
 
 #include "drw/canvas.h"
+#include "framework/stage/moments.h"
 
 #include <gesso/film.h>
 
@@ -14,7 +15,7 @@ typedef struct {
 } lens_pose;
 
 typedef struct {
-    lens_pose poses[GESSO_MOST_STEPS]; /* Evenly through the shutter's time. */
+    lens_pose poses[MOST_MOTION_STEPS]; /* Evenly through the shutter's time. */
     int steps;
     bool perspective;
     float left, top, across, down; /* Of the window, and for each pixel. */
@@ -22,8 +23,8 @@ typedef struct {
     float filter[LENS_FILTER_STEPS + 1];
 } lens;
 
-/* `poses` are in the world. With none, the camera stands still. */
-void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, const affine *poses, int steps);
+/* With no moments, the camera stands still. */
+void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, const moment *moments, int steps);
 
 gesso_ray lens_ray(const lens *self, uint32_t x, uint32_t y, const gesso_ray_choice *choice);
 

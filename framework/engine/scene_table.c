@@ -3,7 +3,7 @@
 
 #include "framework/plugin/abi.h"
 #include "framework/stage/framing.h"
-#include "framework/stage/sample.h"
+#include "framework/stage/point.h"
 #include "framework/stage/studio.h"
 
 static const gesso_scene_info *info(gesso_frame *frame)
@@ -53,26 +53,43 @@ static bool light(gesso_frame *frame, uint32_t index, gesso_light *out)
            give(frame, ABI_LIGHT, &g_array_index(frame->engine->stage->lights, stage_light, index).light, out);
 }
 
+static void store_rows(const placed_instance *placed, double rows[3][4])
+{
+    for (int i = 0; i < 9; i++)
+        rows[i / 3][i % 3] = placed->axes[i % 3][i / 3];
+    rows[0][3] = placed->origin.x, rows[1][3] = placed->origin.y, rows[2][3] = placed->origin.z;
+}
+
 static bool instance(gesso_frame *frame, uint32_t index, gesso_instance *out)
 {
     if (index >= info(frame)->instance_count)
         return false;
     const stage *shown = frame->engine->stage;
     const drw_instance *own = &shown->instances[index];
-    const drw_material *material = &shown->materials->materials[own->material];
-    const affine *m = &own->world;
-    vec3 origin = affine_point(m, own->mesh->center);
-    gesso_instance found = {
-        {{m->x.x, m->y.x, m->z.x, origin.x}, {m->x.y, m->y.y, m->z.y, origin.y}, {m->x.z, m->y.z, m->z.z, origin.z}},
-        .mesh = own->mesh_index,
-        .object = own->object,
-        .material = own->material,
-        .features = material->features,
-        .opaque = material->opacity == DRW_OPAQUE,
-        .two_sided = own->two_sided,
-        .animated = own->animated};
+    gesso_instance found = {.mesh = own->mesh_index,
+                            .object = own->object,
+                            .material = own->material,
+                            .features = shown->materials->materials[own->material].features,
+                            .opaque = stage_is_opaque(shown, own),
+                            .two_sided = own->two_sided,
+                            .emits = graph_emits(shown->materials->graphs->pdata[own->material]),
+                            .holdout = own->holdout,
+                            .animated = own->animated,
+                            .deforms = own->animated && own->mesh->sources};
+    store_rows(&shown->now.instances[index], found.transform);
     vec3_to_floats(own->mesh->extent, found.extent);
     return give(frame, ABI_INSTANCE, &found, out);
+}
+
+static bool step(gesso_frame *frame, uint32_t instance, uint32_t index, gesso_step *out)
+{
+    if (instance >= info(frame)->instance_count || index >= frame->scene.steps)
+        return false;
+    const stage *shown = frame->engine->stage;
+    const placed_instance *placed = &(frame->scene.steps > 1 ? &shown->steps[index] : &shown->now)->instances[instance];
+    gesso_step found = {.vertices = (const void *)placed->vertices};
+    store_rows(placed, found.transform);
+    return give(frame, ABI_STEP, &found, out);
 }
 
 static uint32_t triangle_count(const drw_mesh *mesh)
@@ -93,18 +110,27 @@ bool frame_read_hit(const gesso_frame *frame, const gesso_hit *given, gesso_hit 
 {
     if (!given)
         return false;
-    abi_read(ABI_HIT, frame->engine->plugin->engine.abi_version, given, 0, hit);
+    ABI_READ(ABI_HIT, frame->engine->plugin->engine.abi_version, given, hit);
     return hit->instance < frame->scene.instance_count &&
            hit->triangle < triangle_count(frame->engine->stage->instances[hit->instance].mesh);
 }
 
-static bool sample(gesso_frame *frame, const gesso_hit *given, gesso_sample *out)
+static bool point(gesso_frame *frame, const gesso_hit *given, gesso_material_part part, gesso_point *out,
+                  gesso_material *material_out)
 {
     gesso_hit hit;
-    if (!info(frame)->serial || !frame_read_hit(frame, given, &hit))
+    if (!info(frame)->serial || (unsigned)part >= MATERIAL_PARTS || !frame_read_hit(frame, given, &hit))
         return false;
-    gesso_sample found = stage_sample(frame->engine->stage, &hit);
-    return give(frame, ABI_SAMPLE, &found, out);
+    gesso_point found;
+    gesso_material material;
+    if (frame->engine->plugin->engine.abi_version == GESSO_ABI_VERSION) {
+        stage_point(frame->engine->stage, &hit, part, out ? out : &found, material_out);
+        return true;
+    }
+    stage_point(frame->engine->stage, &hit, part, &found, &material);
+    give(frame, ABI_POINT, &found, out);
+    give(frame, ABI_MATERIAL, &material, material_out);
+    return true;
 }
 
 static double param(gesso_frame *frame, uint32_t index, const char *name)
@@ -120,5 +146,6 @@ const gesso_scene engine_scene_table = {.info = info,
                                         .light = light,
                                         .instance = instance,
                                         .mesh = mesh,
-                                        .sample = sample,
+                                        .step = step,
+                                        .point = point,
                                         .param = param};

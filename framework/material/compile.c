@@ -155,15 +155,6 @@ static void start_function(compiler *self, const char *head)
         surfaces[ACROSS], surfaces[DOWN]);
 }
 
-static bool is_used(surface_input input, uint32_t features)
-{
-    if (features & GESSO_MATERIAL_UNLIT)
-        return input == SURFACE_EMISSION;
-    return input < SURFACE_CLEARCOAT || features & (input < SURFACE_SHEEN_COLOR    ? GESSO_MATERIAL_CLEARCOAT
-                                                    : input < SURFACE_TRANSMISSION ? GESSO_MATERIAL_SHEEN
-                                                                                   : GESSO_MATERIAL_TRANSMISSION);
-}
-
 static char *write_surface(compiler *self, uint32_t features, bool whole)
 {
     static const char *const names[] = {"UNLIT", "CLEARCOAT", "SHEEN", "TRANSMISSION"};
@@ -172,7 +163,7 @@ static char *write_surface(compiler *self, uint32_t features, bool whole)
     g_string_append(self->body, "    gesso_material m;\n");
     for (surface_input i = 0; i < SURFACE_ALPHA; i++) {
         const node_input *input = &surface_inputs[i];
-        g_autofree char *value = (whole ? is_used(i, features) : i == painted)
+        g_autofree char *value = (whole ? graph_uses(self->graph, i) : i == painted)
                                      ? read_link(self, &self->graph->surface[i], input->type, HERE)
                                      : NULL;
         g_string_append_printf(self->body, "    m.%s = %s(%s);\n", input->name,

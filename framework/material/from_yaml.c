@@ -196,7 +196,8 @@ static bool read_glsl(entry *self, graph_node *node)
     tree *inputs = field(self, "inputs");
     if (!read_needed(self, "code", SETTING_TEXT, &code) || !code.node)
         return false;
-    node->code = (graph_code){code.text, code.node->origin, code.node->line + g_str_has_suffix(code.text, "\n")};
+    node->code =
+        (graph_code){code.text, code.node->origin, code.node->line + g_str_has_suffix(code.text, "\n"), self->map->key};
     if (inputs && (inputs->kind != TREE_MAP || tree_count(inputs) > NODE_MAX_INPUTS))
         return tree_fail(inputs, self->error, "%s.inputs needs a mapping of at most %d names", self->map->key,
                          NODE_MAX_INPUTS);

@@ -137,3 +137,18 @@ uint32_t graph_features(const material_graph *self)
            (may_be_positive(&self->surface[SURFACE_SHEEN_COLOR]) ? GESSO_MATERIAL_SHEEN : 0) |
            (may_be_positive(&self->surface[SURFACE_TRANSMISSION]) ? GESSO_MATERIAL_TRANSMISSION : 0);
 }
+
+bool graph_uses(const material_graph *self, surface_input input)
+{
+    if (self->unlit)
+        return input == SURFACE_EMISSION;
+    return input < SURFACE_CLEARCOAT ||
+           graph_features(self) & (input < SURFACE_SHEEN_COLOR    ? GESSO_MATERIAL_CLEARCOAT
+                                   : input < SURFACE_TRANSMISSION ? GESSO_MATERIAL_SHEEN
+                                                                  : GESSO_MATERIAL_TRANSMISSION);
+}
+
+bool graph_emits(const material_graph *self)
+{
+    return !self->gives_no_light && may_be_positive(&self->surface[SURFACE_EMISSION]);
+}

@@ -5,7 +5,6 @@
 #include "drw/material.h"
 #include "framework/material/nodes.h"
 #include "framework/scene/material.h"
-#include "imbuf/imbuf.h"
 
 enum { GRAPH_CONSTANT = -1 };
 
@@ -22,15 +21,15 @@ typedef struct {
     const scene_image *embedded; /* Either this */
     const char *path;            /* or this. */
     bool is_color;
-    uint32_t flags;         /* Of a drw_sampler. */
-    const imbuf *thumbnail; /* For graph_evaluate, once the image is decoded. */
+    uint32_t flags;          /* Of a drw_sampler. */
+    const drw_image *texels; /* For a graph_program, once the image is decoded. */
 } graph_image;
 
 /* The body of a function of the surface `s` and the node's inputs, and where it was written. */
 typedef struct {
     const char *text, *file;
     int line;
-    const char *names[NODE_MAX_INPUTS];
+    const char *node, *names[NODE_MAX_INPUTS];
 } graph_code;
 
 typedef struct {
@@ -75,5 +74,11 @@ void graph_set_alpha(material_graph *self, graph_link alpha, double cutoff);
 
 /* GESSO_MATERIAL_... */
 uint32_t graph_features(const material_graph *self);
+
+/* Whether an input other than the alpha has any effect, given those. */
+bool graph_uses(const material_graph *self, surface_input input);
+
+/* Whether it may light other surfaces. */
+bool graph_emits(const material_graph *self);
 
 #endif

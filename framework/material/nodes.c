@@ -63,15 +63,17 @@ static double saturate(double a)
 
 #define AS_FLOAT_MODE(name, glsl, value) {name, "vec4(" glsl ")"},
 #define AS_VECTOR_MODE(name, glsl, value) {name, "gesso_with_length(" glsl ")"},
-#define AS_VALUE(name, glsl, value) value,
+#define AS_CASE(name, glsl, value)                                                                                     \
+    if (mode-- == 0)                                                                                                   \
+        return value;
+#define AS_BYTE(name, glsl, value) 0,
 
-enum { VECTOR_CROSS = 18, VECTOR_DOT, VECTOR_NORMALIZE, VECTOR_REFLECT };
+enum { VECTOR_CROSS = sizeof((char[]){ARITHMETIC(AS_BYTE)}) };
 
 static double arithmetic(int mode, double a, double b, double c)
 {
-    const double values[] = {ARITHMETIC(AS_VALUE)};
-    _Static_assert(sizeof values == VECTOR_CROSS * sizeof *values, "the modes of vector math follow these");
-    return values[mode];
+    ARITHMETIC(AS_CASE)
+    return 0;
 }
 
 static void compute_math(int mode, const double (*in)[3], double out[4])

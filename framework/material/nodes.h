@@ -89,7 +89,7 @@ typedef struct {
 
 extern const node_type node_types[NODE_KINDS];
 
-/* The inputs of the principled surface. But for the last, they are the fields of gesso_material in material.glsl. */
+/* The inputs of the principled surface. They are the fields of gesso_material, which in GLSL lacks the last. */
 typedef enum {
     SURFACE_BASE_COLOR,
     SURFACE_METALLIC,

@@ -1,8 +1,6 @@
 #include "framework/material/texture.h"
 
 #include "base/file.h"
-#include "base/halves.h"
-#include "colormgmt/srgb.h"
 #include "imbuf/access.h"
 #include "imbuf/mipmaps.h"
 
@@ -57,7 +55,8 @@ static imbuf *straight_halves(imbuf *image, const color_working *space, GError *
     return result;
 }
 
-bool texture_load(const graph_image *source, const profile_spaces *spaces, drw_image *result, GError **error)
+bool texture_load(const graph_image *source, const profile_spaces *spaces, bool mipmaps, drw_image *result,
+                  GError **error)
 {
     g_autoptr(layered_image) file = decode(source, spaces, error);
     if (!file || !layered_crop(file, file->frame, error))
@@ -70,28 +69,27 @@ bool texture_load(const graph_image *source, const profile_spaces *spaces, drw_i
                              color_matrices_agree(color_working_from_rec709(space), color_scaling(1), 0)));
     g_autoptr(imbuf) halves =
         bytes ? NULL : straight_halves(image, source->is_color ? &spaces->materials : NULL, error);
-    result->desc = (drw_texture){bytes ? GESSO_RGBA8 : GESSO_RGBA16F, image->width, image->height,
-                                 .levels = drw_all_levels(image->width, image->height), .srgb = bytes && space};
-    result->pixels = bytes || halves ? imbuf_mipmaps(bytes ? image : halves, result->desc.srgb, error) : NULL;
+    result->desc =
+        (drw_texture){bytes ? GESSO_RGBA8 : GESSO_RGBA16F, image->width, image->height,
+                      .levels = mipmaps ? drw_all_levels(image->width, image->height) : 1, .srgb = bytes && space};
+    imbuf *level = bytes ? image : halves;
+    if (level)
+        result->pixels = mipmaps ? imbuf_mipmaps(level, result->desc.srgb, error) : g_steal_pointer(&level->pixels);
     if (!result->pixels)
         g_prefix_error(error, "%s: ", texture_name(source));
     return result->pixels != NULL;
 }
 
-imbuf *texture_thumbnail(const drw_image *image, GError **error)
+drw_image texture_thumbnail(const drw_image *image)
 {
     enum { MOST_PIXELS = 1024 };
     const uint8_t *level = image->pixels;
-    size_t width = (size_t)image->desc.width, height = (size_t)image->desc.height;
-    for (; width * height > MOST_PIXELS; width = MAX(width / 2, 1), height = MAX(height / 2, 1))
-        level += width * height * drw_format_size(image->desc.format);
-    imbuf *result = imbuf_new((int64_t)width, (int64_t)height, 4, IMBUF_FLOAT, error);
-    if (result && image->desc.format == GESSO_RGBA16F)
-        halves_to_floats((const uint16_t *)(const void *)level, result->pixels, 4 * width * height);
-    for (size_t i = 0; result && image->desc.format == GESSO_RGBA8 && i < 4 * width * height; i++)
-        ((float *)result->pixels)[i] =
-            (float)(image->desc.srgb && i % 4 < 3 ? srgb_decode(level[i] / 255.0) : level[i] / 255.0);
-    return result;
+    drw_texture desc = image->desc;
+    size_t size = drw_format_size(desc.format);
+    for (; desc.width * desc.height > MOST_PIXELS;
+         desc.width = MAX(desc.width / 2, 1), desc.height = MAX(desc.height / 2, 1))
+        level += (size_t)desc.width * (size_t)desc.height * size;
+    return (drw_image){desc, g_memdup2(level, (size_t)desc.width * (size_t)desc.height * size)};
 }
 
 uint8_t *texture_alphas(const drw_image *image)

@@ -1,17 +1,18 @@
-/* Decodes a graph's image into what a device samples: straight alpha, with mipmaps. Any thread may call it. */
+/* Decodes a graph's image into what a sampler reads, with straight alpha. Any thread may call it. */
 #ifndef MATERIAL_TEXTURE_H
 #define MATERIAL_TEXTURE_H
 
 #include "framework/material/graph.h"
 #include "framework/profile/spaces.h"
 
-bool texture_load(const graph_image *source, const profile_spaces *spaces, drw_image *result, GError **error);
+bool texture_load(const graph_image *source, const profile_spaces *spaces, bool mipmaps, drw_image *result,
+                  GError **error);
 
 /* For messages and for `color.inputs`. */
 const char *texture_name(const graph_image *source);
 
-/* One of its small levels, before it is uploaded, as RGBA floats. */
-imbuf *texture_thumbnail(const drw_image *image, GError **error);
+/* A copy of one of its small levels, before it is uploaded. */
+drw_image texture_thumbnail(const drw_image *image);
 
 /* The alpha of all its levels, before it is uploaded, or NULL if it has no bytes. The caller frees them. */
 uint8_t *texture_alphas(const drw_image *image);

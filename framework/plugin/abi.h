@@ -2,6 +2,7 @@
 #ifndef PLUGIN_ABI_H
 #define PLUGIN_ABI_H
 
+#include <gesso/base.h>
 #include <glib.h>
 #include <stdint.h>
 
@@ -21,7 +22,9 @@ typedef enum {
     ABI_INSTANCE,
     ABI_MESH,
     ABI_HIT,
-    ABI_SAMPLE,
+    ABI_STEP,
+    ABI_POINT,
+    ABI_MATERIAL,
     ABI_RAY,
     ABI_RAY_CHOICE,
     ABI_SAMPLES,
@@ -36,6 +39,12 @@ void abi_read(abi_struct kind, uint32_t version, const void *array, size_t index
 
 /* The other way: as much of today's struct as `version` has. */
 void abi_write(abi_struct kind, uint32_t version, const void *value, void *out);
+
+/* Those two for one struct, without a call if it is today's. For what runs once for each ray. */
+#define ABI_READ(kind, version, given, out)                                                                            \
+    ((version) == GESSO_ABI_VERSION ? (void)(*(out) = *(given)) : abi_read(kind, version, given, 0, out))
+#define ABI_WRITE(kind, version, value, out)                                                                           \
+    ((version) == GESSO_ABI_VERSION ? (void)(*(out) = *(value)) : abi_write(kind, version, value, out))
 
 /* Reads a whole array, whose elements start with a name, up to and with the one that has none. `memory` gets
  * the copy to free. NULL gives an empty array. */

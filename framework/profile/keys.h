@@ -65,7 +65,8 @@ typedef struct {
 typedef struct {
     setting engine;
     struct {
-        setting size, samples, transparent, passes, fps, first_frame, crop, overscan, line_width, point_size;
+        setting size, samples, transparent, passes, fps, first_frame, shutter, motion_steps, crop, overscan, line_width,
+            point_size;
     } render;
     struct {
         setting name, animation, variant;

@@ -223,6 +223,7 @@ bool settings_read_params(profile_settings *settings, const char *engine, const 
 void settings_read_flags(profile_settings *settings, const gesso_engine *engine)
 {
     settings->engine_flags = engine->flags;
+    settings->realtime = !engine->view_draw;
     for (unsigned i = 0; i <= settings->rules->len; i++) {
         const setting *values = i ? g_array_index(settings->rules, profile_rule, i - 1).params : settings->params;
         for (size_t n = 0; n < settings->param_count; n++)

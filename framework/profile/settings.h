@@ -31,7 +31,8 @@ typedef struct {
     GArray *lights;  /* The edits, then the additions. */
     setting *params; /* For the whole scene, after settings_read_params. */
     size_t param_count;
-    uint32_t engine_flags; /* After settings_read_flags. */
+    uint32_t engine_flags; /* After settings_read_flags, */
+    bool realtime;         /* like whether the engine draws on a device. */
     uint32_t passes;       /* A bit for each that is asked for, after settings_read_passes. */
     uint32_t ready_passes; /* Those and all others that a frame may need. */
     uint32_t overlays;     /* With each mode's name spelt out. */

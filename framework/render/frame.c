@@ -62,6 +62,21 @@ static bool take_snapshot(drawing *self, double frame, motion_snapshot **snapsho
             (*snapshot = motion_snapshot_new(&host->canvas_desc, host->stage, &host->shot.camera)));
 }
 
+/* The shutter is open around the frame's own time. */
+static bool follow_motion(drawing *self, GError **error)
+{
+    stage *shown = self->renderer->stage;
+    double open = self->keys->render.shutter.number;
+    shown->step_count = open > 0 && !self->renderer->canvas ? (int)self->keys->render.motion_steps.number : 0;
+    for (int i = 0; i < shown->step_count; i++) {
+        if (!pose(self, self->request->number + open * (i / (shown->step_count - 1.0) - 0.5), error))
+            return false;
+        moment_take(&shown->steps[i], shown->instances, shown->placements->len, true);
+        shown->steps[i].camera = self->renderer->shot.camera.pose;
+    }
+    return true;
+}
+
 /* Holdouts make holes even in a frame that has a background. */
 static bool has_holes(const imbuf *color)
 {
@@ -221,7 +236,8 @@ static layered_image *draw(renderer *host, const frame_request *request, GError 
 
     g_autoptr(motion_snapshot) next = NULL, previous = NULL;
     if (!take_snapshot(&self, request->number + 1.0, &next, error) ||
-        !take_snapshot(&self, request->number - 1.0, &previous, error) || !pose(&self, request->number, error))
+        !take_snapshot(&self, request->number - 1.0, &previous, error) || !follow_motion(&self, error) ||
+        !pose(&self, request->number, error))
         return NULL;
     self.passes.next = next, self.passes.previous = previous;
 

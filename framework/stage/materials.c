@@ -11,7 +11,7 @@ static void free_image(void *data)
     stage_image *image = data;
     g_free(image->image.pixels);
     g_free(image->image.alphas);
-    imbuf_free(image->thumbnail);
+    g_free(image->thumbnail.pixels);
     g_clear_error(&image->error);
     g_free(image);
 }
@@ -41,7 +41,7 @@ static drw_image *find_image(stage_materials *self, GHashTable *known, const gra
 
 typedef struct {
     const GPtrArray *images;
-    const profile_spaces *spaces;
+    const profile_settings *settings;
 } decoding_job;
 
 static void decode_some(void *data, size_t first, size_t end)
@@ -49,30 +49,39 @@ static void decode_some(void *data, size_t first, size_t end)
     const decoding_job *job = data;
     for (size_t i = first; i < end; i++) {
         stage_image *image = job->images->pdata[i];
-        if (texture_load(&image->source, job->spaces, &image->image, &image->error))
-            image->thumbnail = texture_thumbnail(&image->image, &image->error);
+        bool on_device = job->settings->realtime;
+        if (texture_load(&image->source, &job->settings->spaces, on_device, &image->image, &image->error) && on_device)
+            image->thumbnail = texture_thumbnail(&image->image);
     }
 }
 
-static bool decode_all(const GPtrArray *images, const profile_spaces *spaces, GError **error)
+static bool decode_all(const GPtrArray *images, const profile_settings *settings, GError **error)
 {
-    parallel_for(images->len, 1, decode_some, &(decoding_job){images, spaces});
+    parallel_for(images->len, 1, decode_some, &(decoding_job){images, settings});
     for (unsigned i = 0; i < images->len && !*error; i++)
         *error = g_steal_pointer(&((stage_image *)images->pdata[i])->error);
     return !*error;
 }
 
 /* An image that no shader reads is not decoded, and counts as white. */
-static void lend_thumbnails(const material_graph *graph, GHashTable *known)
+static void lend_texels(const material_graph *graph, GHashTable *known)
 {
-    static const float ones[] = {1, 1, 1, 1};
-    static const imbuf white = {1, 1, 4, IMBUF_FLOAT, (void *)ones};
-    for (unsigned i = 0; graph && i < graph->nodes->len; i++) {
+    static const drw_image white = {{GESSO_RGBA8, 1, 1}, "\xFF\xFF\xFF\xFF"};
+    for (unsigned i = 0; i < graph->nodes->len; i++) {
         graph_node *node = &g_array_index(graph->nodes, graph_node, i);
         g_autofree char *key = node->kind == NODE_IMAGE ? image_key(&node->image) : NULL;
         const stage_image *image = key ? g_hash_table_lookup(known, key) : NULL;
-        node->image.thumbnail = image ? image->thumbnail : &white;
+        node->image.texels = !image ? &white : image->thumbnail.pixels ? &image->thumbnail : &image->image;
     }
+}
+
+/* Returns the name of a GLSL node that they need, if there is one. */
+static const char *make_programs(stage_materials *self, GHashTable *known, size_t index)
+{
+    lend_texels(self->graphs->pdata[index], known);
+    for (int part = 0; part < MATERIAL_PARTS; part++)
+        self->programs[index][part] = graph_program_new(self->graphs->pdata[index], part);
+    return self->programs[index][GESSO_WHOLE_MATERIAL]->glsl_node;
 }
 
 static void find_plain_opacity(stage_materials *self, GHashTable *known, size_t index)
@@ -93,9 +102,10 @@ stage_materials *stage_materials_new(const scene *source, const profile_settings
     const color_working *space = &settings->spaces.materials;
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(stage_materials) self = g_new(stage_materials, 1);
-    *self = (stage_materials){g_new0(drw_material, source->material_count), g_new0(unsigned, source->material_count),
-                              g_ptr_array_new_with_free_func(free_graph), g_ptr_array_new_with_free_func(free_image),
-                              g_ptr_array_new_with_free_func(g_free)};
+    *self = (stage_materials){
+        g_new0(drw_material, source->material_count), g_new0(unsigned, source->material_count),
+        g_ptr_array_new_with_free_func(free_graph),   g_malloc0_n(source->material_count, sizeof *self->programs),
+        g_ptr_array_new_with_free_func(free_image),   g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_set_size(self->graphs, (int)source->material_count);
     for (size_t i = 0; i < source->material_count; i++) {
         if (!uses[i])
@@ -118,13 +128,20 @@ stage_materials *stage_materials_new(const scene *source, const profile_settings
         }
     }
     drw_materials_group(self->materials, source->material_count);
-    if (!decode_all(self->images, &settings->spaces, error)) {
+    if (!decode_all(self->images, settings, error)) {
         g_prefix_error(error, "%s: ", source->path);
         return NULL;
     }
     for (size_t i = 0; i < source->material_count; i++) {
-        lend_thumbnails(self->graphs->pdata[i], known);
-        if (self->materials[i].opacity != DRW_OPAQUE)
+        const char *glsl =
+            uses[i] && settings->engine_flags & GESSO_ENGINE_SCENE ? make_programs(self, known, i) : NULL;
+        if (glsl && !settings->realtime && settings->engine_flags & GESSO_ENGINE_MATERIALS) {
+            g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE,
+                        "%s: material '%s': node '%s' is GLSL, which only a realtime engine can run", source->path,
+                        source->materials[i].name, glsl);
+            return NULL;
+        }
+        if (settings->realtime && self->materials[i].opacity != DRW_OPAQUE)
             find_plain_opacity(self, known, i);
     }
     return g_steal_pointer(&self);
@@ -132,6 +149,9 @@ stage_materials *stage_materials_new(const scene *source, const profile_settings
 
 void stage_materials_free(stage_materials *self)
 {
+    for (unsigned i = 0; i < MATERIAL_PARTS * self->graphs->len; i++)
+        g_clear_pointer(&self->programs[i / MATERIAL_PARTS][i % MATERIAL_PARTS], graph_program_free);
+    g_free(self->programs);
     g_free(self->materials);
     g_free(self->reads);
     g_ptr_array_unref(self->graphs);

@@ -3,19 +3,22 @@
 #define STAGE_MATERIALS_H
 
 #include "framework/material/compile.h"
+#include "framework/material/program.h"
 #include "framework/stage/looks.h"
+
+enum { MATERIAL_PARTS = GESSO_OPACITY + 1 };
 
 typedef struct {
     graph_image source;
-    drw_image image;
-    imbuf *thumbnail;
+    drw_image image, thumbnail;
     GError *error;
 } stage_image;
 
 typedef struct {
-    drw_material *materials; /* For each of the scene's, like the next two. */
+    drw_material *materials; /* For each of the scene's, like the next three. */
     unsigned *reads;
     GPtrArray *graphs;
+    graph_program *(*programs)[MATERIAL_PARTS]; /* If the engine reads the scene. */
     GPtrArray *images, *memory;
 } stage_materials;
 

@@ -160,6 +160,18 @@ static void warn_of_missing_uvs(stage *self)
     }
 }
 
+static void warn_of_lines(stage *self)
+{
+    for (size_t i = 0; !self->settings->realtime && i < self->placements->len; i++) {
+        if (placement_at(self, i)->primitive->corners == 3)
+            continue;
+        g_ptr_array_add(self->warnings,
+                        g_strdup_printf("%s: '%s' has lines or points, which only a realtime engine draws",
+                                        self->scene->path, self->scene->nodes[placement_at(self, i)->node].name));
+        return;
+    }
+}
+
 static drw_instance make_instance(const stage *self, const scene_placement *placement, drw_mesh *mesh)
 {
     int index = material_of(self, placement->primitive);
@@ -253,6 +265,7 @@ stage *stage_new(const char *path, const profile_settings *settings, GError **er
     if (!populate(self, settings, error) || !build_materials(self, settings, error) || !build_instances(self, error))
         return NULL;
     warn_of_missing_uvs(self);
+    warn_of_lines(self);
     name_mattes(self, settings->ready_passes);
     return g_steal_pointer(&self);
 }
@@ -262,6 +275,9 @@ void stage_free(stage *self)
     g_clear_pointer(&self->placements, g_array_unref);
     g_free(self->instances);
     g_free(self->instance_looks);
+    moment_clear(&self->now);
+    for (int i = 0; i < MOST_MOTION_STEPS; i++)
+        moment_clear(&self->steps[i]);
     g_ptr_array_unref(self->meshes);
     g_ptr_array_unref(self->changed_meshes);
     g_ptr_array_unref(self->warnings);
@@ -325,5 +341,7 @@ bool stage_pose(stage *self, double time, box *bounds, GError **error)
         box_add(bounds, own.min);
         box_add(bounds, own.max);
     }
+    if (self->settings->engine_flags & GESSO_ENGINE_SCENE)
+        moment_take(&self->now, self->instances, self->placements->len, false);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "drw/world.h"
 #include "framework/scene/placement.h"
 #include "framework/stage/materials.h"
+#include "framework/stage/moments.h"
 
 #include <gesso/scene.h>
 
@@ -42,6 +43,10 @@ typedef struct {
     drw_instance *instances;
     uint32_t *instance_looks;
 
+    /* If the engine reads the scene: the last stage_pose, and those from the shutter's opening to its closing. */
+    moment now, steps[MOST_MOTION_STEPS];
+    int step_count;
+
     GPtrArray *meshes;
     GPtrArray *changed_meshes; /* By the last stage_pose. */
     GPtrArray *warnings;
@@ -57,6 +62,12 @@ bool stage_choose_camera(stage *self, const profile_keys *keys, GError **error);
 
 /* Returns how many objects it shows. */
 size_t stage_count(const stage *self, size_t *triangles);
+
+/* Whether the engine is to take it for opaque. It needs the materials. */
+static inline bool stage_is_opaque(const stage *self, const drw_instance *instance)
+{
+    return instance->holdout || self->materials->materials[instance->material].opacity == DRW_OPAQUE;
+}
 
 /* Moves the instances and deforms the meshes. `bounds` gets a box around them, in the world. */
 bool stage_pose(stage *self, double time, box *bounds, GError **error);

@@ -1,6 +1,7 @@
 /*
  * The table through which an engine's `view_draw` delivers pixels: `host->table(host, GESSO_FILM, GESSO_FILM_VERSION)`.
- * It needs no graphics device. A pixel is the weighted mean of the samples that were added to it.
+ * It needs no graphics device. A pixel is the weighted mean of the samples that were added to it. Of <gesso/drw.h>,
+ * such an engine has `info`, `param`, `param_vector` and `fail`.
  *
  * Call its functions only while `view_draw` runs. Any thread may, unless they say otherwise, but two threads must not
  * give to one pixel at once. Pixels count from the top left of the frame's `width` and `height`; others are ignored.
@@ -33,12 +34,6 @@ typedef struct gesso_samples {
 } gesso_samples;
 
 typedef struct gesso_film {
-    /* These four are as in <gesso/drw.h>, with the parameters of the whole scene. Only on the thread that draws. */
-    const gesso_frame_info *(*info)(gesso_frame *frame);
-    double (*param)(gesso_frame *frame, const char *name);
-    void (*param_vector)(gesso_frame *frame, const char *name, float values[4]);
-    void (*fail)(gesso_frame *frame, const char *reason);
-
     /* Evenly spread choices give rays that are spread as the pixel filter, the lens and the shutter are. */
     void (*ray)(gesso_frame *frame, uint32_t x, uint32_t y, const gesso_ray_choice *choice, gesso_ray *ray);
 

@@ -14,12 +14,11 @@
 #define GESSO_SCENE "gesso.scene"
 #define GESSO_SCENE_VERSION 1
 
-#define GESSO_MOST_STEPS 17
-
 typedef struct gesso_scene_info {
     uint32_t serial;       /* Never zero. While it stays, so does all that is not `animated`. */
     uint32_t world_serial; /* Likewise, for the world. */
     uint32_t light_count, instance_count, mesh_count;
+    uint32_t steps; /* Of motion, evenly from the shutter's opening to its closing. 1 if nothing blurs. */
 } gesso_scene_info;
 
 /* What surrounds the scene: the profile's world, or a studio if that is unset and there are no lights. */
@@ -49,10 +48,19 @@ typedef struct gesso_instance {
     uint32_t mesh;
     uint32_t object, material; /* Their indices in the file. */
     uint32_t features;         /* GESSO_MATERIAL_... */
-    bool opaque, two_sided, animated;
+    bool opaque, two_sided;
+    bool emits;             /* Its material may light others. glTF's unlit ones do not, and count as diffuse. */
+    bool holdout;           /* To the camera it is a hole. */
+    bool animated, deforms; /* Its transform, and its vertices, may change with time. */
 } gesso_instance;
 
-/* A mesh of lines or points has no triangles. */
+/* An instance at one step of the motion. Between steps, both change linearly. */
+typedef struct gesso_step {
+    double transform[3][4];
+    const float (*vertices)[4];
+} gesso_step;
+
+/* A mesh of lines or points has no triangles. Its arrays last while the serial stays, and change if it deforms. */
 typedef struct gesso_mesh {
     uint32_t vertex_count, triangle_count;
     const float (*vertices)[4]; /* The position, and a word of the host's. */
@@ -63,17 +71,34 @@ typedef struct gesso_mesh {
 typedef struct gesso_hit {
     uint32_t instance, triangle;
     float weights[2];   /* Of its second and third corners. */
-    float direction[3]; /* Of the ray that found it. */
+    float direction[3]; /* Of the ray that found it, */
+    float width;        /* and how wide that is here, for bumps. */
+    float shutter;      /* From 0 to 1 through the steps of motion. */
+    float time;         /* For the material, in seconds. */
 } gesso_hit;
 
-/* What the material is there at time 0, with its images much blurred. A GLSL node counts as grey. glTF's unlit
- * materials give no light, and count as diffuse. */
-typedef struct gesso_sample {
-    float face_normal[3]; /* On the side that the ray came from, */
-    bool front;           /* which is this one. */
-    float base_color[3], emission[3];
-    float metallic, transmission, opacity;
-} gesso_sample;
+typedef struct gesso_point {
+    double position[3];
+    float face_normal[3]; /* On the side that the ray came from, like the material's normals. */
+    float lift[3];        /* From there up to the smooth surface that the vertices' normals describe, if it is above. */
+    float area;           /* Of the triangle. */
+    float size;           /* A length to which rounding errors in the mesh's vertices are in proportion. */
+    bool front;           /* That side is the front. */
+} gesso_point;
+
+/* The inputs of the principled surface, not clamped. A realtime engine gets its images much blurred, and grey for a
+ * GLSL node. */
+typedef struct gesso_material {
+    float base_color[3], metallic, roughness, normal[3], occlusion, emission[3];
+    float ior, specular, specular_color[3];
+    float clearcoat, clearcoat_roughness, clearcoat_normal[3];
+    float sheen_color[3], sheen_roughness;
+    float transmission, thickness, attenuation_color[3], attenuation_distance;
+    float alpha;
+} gesso_material;
+
+/* Which of those to compute. Each includes the alpha. */
+typedef enum gesso_material_part { GESSO_WHOLE_MATERIAL, GESSO_EMISSION, GESSO_OPACITY } gesso_material_part;
 
 typedef struct gesso_scene {
     const gesso_scene_info *(*info)(gesso_frame *frame);
@@ -87,7 +112,11 @@ typedef struct gesso_scene {
     bool (*light)(gesso_frame *frame, uint32_t index, gesso_light *light);
     bool (*instance)(gesso_frame *frame, uint32_t index, gesso_instance *instance);
     bool (*mesh)(gesso_frame *frame, uint32_t index, gesso_mesh *mesh);
-    bool (*sample)(gesso_frame *frame, const gesso_hit *hit, gesso_sample *sample);
+    bool (*step)(gesso_frame *frame, uint32_t instance, uint32_t index, gesso_step *step);
+
+    /* What is at a hit. Either of the last two may be NULL. */
+    bool (*point)(gesso_frame *frame, const gesso_hit *hit, gesso_material_part part, gesso_point *point,
+                  gesso_material *material);
 
     /* The first number of a parameter for an instance, or NaN if there is no such parameter or instance. */
     double (*param)(gesso_frame *frame, uint32_t instance, const char *name);

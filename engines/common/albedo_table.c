@@ -1,6 +1,6 @@
-#include "engines/eevee/albedo_table.h"
+#include "engines/common/albedo_table.h"
 
-enum { SIDE = 32, LEFT = 192, TOP = 64, SAMPLES = 192 };
+enum { SIDE = ALBEDO_SIDE, SAMPLES = 192 };
 
 /* Height-correlated Smith's lambda, plus one half. */
 static float masking(float cosine, float alpha)
@@ -21,7 +21,7 @@ static vec ggx_sample(vec view, float alpha, float along, vec around)
     return (vec){1 - fresnel, fresnel} * weight;
 }
 
-/* For a light from anywhere in the hemisphere. The lobe is that of brdf.glsl. */
+/* For a light from anywhere in the hemisphere. The lobe is that of Eevee's brdf.glsl. */
 static float sheen_sample(vec view, float alpha, float up, vec around)
 {
     vec half = unit(view + around * sqrtf(1 - up * up) + (vec){0, 0, up});
@@ -29,7 +29,7 @@ static float sheen_sample(vec view, float alpha, float up, vec around)
     return density * up / (4 * (up + view[2] - up * view[2]));
 }
 
-void albedo_table_write(vec *atlas)
+void albedo_table_write(vec *table, int stride)
 {
     vec around[SAMPLES];
     for (int i = 0; i < SAMPLES; i++)
@@ -44,7 +44,7 @@ void albedo_table_write(vec *atlas)
                 sum[2] += sheen_sample(view, most(alpha, 0.01F), along, around[i]);
             }
             sum[2] = least(sum[2], SAMPLES);
-            atlas[(TOP + y) * ATLAS_WIDTH + LEFT + x] = sum / (float)SAMPLES;
+            table[y * stride + x] = sum / (float)SAMPLES;
         }
     }
 }

@@ -1,10 +1,8 @@
-#include "framework/material/evaluate.h"
-
-#include "base/affine.h"
+#include "framework/material/procedural.h"
 
 #include <string.h>
 
-static void random_of(const double cell[3], double out[3])
+void procedural_random(const double cell[3], double out[3])
 {
     uint32_t v[3];
     for (int i = 0; i < 3; i++)
@@ -28,7 +26,7 @@ static void add_gradient_noise(const double point[3], double weight, double sum[
             double t = 1 - fabs(apart[i]);
             share *= t * t * t * (10 + t * (6 * t - 15));
         }
-        random_of(cell, slope);
+        procedural_random(cell, slope);
         for (int i = 0; i < 9; i++)
             sum[i / 3] += apart[i % 3] * (2 * slope[(i + i / 3) % 3] - 1) * share;
     }
@@ -57,7 +55,7 @@ static void voronoi(const double (*in)[3], double out[4])
         double cell[3], own[3], apart[3];
         for (int i = 0; i < 3; i++)
             cell[i] = floor(in[0][i] * in[1][0]) + steps[i];
-        random_of(cell, own);
+        procedural_random(cell, own);
         for (int i = 0; i < 3; i++)
             apart[i] = cell[i] + 0.5 + (own[i] - 0.5) * CLAMP(in[2][0], 0, 1) - in[0][i] * in[1][0];
         double distance = vec3_length(vec3_from_doubles(apart));
@@ -92,76 +90,14 @@ static double fresnel(double cosine, double ior)
     return squared > 0 ? 0.5 * a * a * (1 + b * b) : 1;
 }
 
-static int wrapped(double place, int size, bool repeat, bool mirror)
-{
-    place = mirror ? fabs(remainder(place, 2)) : repeat ? place - floor(place) : place;
-    return (int)fmin(fmax(place * size, 0), size - 1);
-}
-
-static void read_image(const graph_image *image, const double uv[3], double out[4])
-{
-    const imbuf *pixels = image->thumbnail;
-    int x = wrapped(uv[0], pixels->width, image->flags & DRW_REPEAT_X, image->flags & DRW_MIRROR_X),
-        y = wrapped(uv[1], pixels->height, image->flags & DRW_REPEAT_Y, image->flags & DRW_MIRROR_Y);
-    for (int c = 0; c < 4; c++)
-        out[c] = ((const float *)imbuf_row(pixels, y))[4 * x + c];
-}
-
-static void compute(const graph_node *node, const graph_point *point, const double (*in)[3], double out[4])
+void procedural_compute(const graph_node *node, const double (*in)[3], vec3 to_eye, double out[4])
 {
     static void (*const textures[NODE_KINDS])(const double(*in)[3], double out[4]) = {
         [NODE_UV_TRANSFORM] = uv_transform, [NODE_NOISE] = noise, [NODE_VORONOI] = voronoi, [NODE_CHECKER] = checker};
-    if (node_types[node->kind].compute)
-        node_types[node->kind].compute(node->mode, in, out);
-    else if (textures[node->kind])
+    if (textures[node->kind])
         textures[node->kind](in, out);
-    else if (node->kind == NODE_IMAGE)
-        read_image(&node->image, in[0], out);
-    else if (node->kind == NODE_VERTEX_COLOR || node->kind == NODE_GLSL)
-        memcpy(out, node->kind == NODE_GLSL ? (const double[]){0.5, 0.5, 0.5, 1} : point->vertex_color,
-               sizeof(double[4]));
     else if (node->kind == NODE_FRESNEL)
-        out[0] = fresnel(
-            fabs(vec3_dot(vec3_unit(vec3_from_doubles(in[1])), vec3_from_doubles(point->geometry[GEOMETRY_TO_EYE]))),
-            in[0][0]);
-    else if (node->kind == NODE_GEOMETRY && node->mode == GEOMETRY_RANDOM)
-        random_of((const double[]){point->object, point->object, point->object}, out);
+        out[0] = fresnel(fabs(vec3_dot(vec3_unit(vec3_from_doubles(in[1])), to_eye)), in[0][0]);
     else
-        memcpy(out, point->geometry[node->kind == NODE_GEOMETRY ? node->mode : GEOMETRY_NORMAL], sizeof *in);
-}
-
-typedef struct {
-    const material_graph *graph;
-    const graph_point *point;
-    struct {
-        double numbers[4];
-        bool known;
-    } * results;
-} evaluation;
-
-static void read_link(const evaluation *self, const graph_link *link, double value[3])
-{
-    if (link->node == GRAPH_CONSTANT) {
-        memcpy(value, link->value, sizeof link->value);
-        return;
-    }
-    double *numbers = self->results[link->node].numbers;
-    if (!self->results[link->node].known) {
-        const graph_node *node = &g_array_index(self->graph->nodes, graph_node, link->node);
-        double inputs[NODE_MAX_INPUTS][3] = {0};
-        for (size_t i = 0; i < node->input_count; i++)
-            read_link(self, &node->inputs[i], inputs[i]);
-        compute(node, self->point, (const double(*)[3])inputs, numbers);
-        self->results[link->node].known = true;
-    }
-    for (int i = 0; i < 3; i++)
-        value[i] = numbers[link->type == SOCKET_FLOAT ? link->first : i];
-}
-
-void graph_evaluate(const material_graph *graph, const graph_point *point, const surface_input *wanted, size_t count,
-                    double (*values)[3])
-{
-    evaluation self = {graph, point, g_alloca0(graph->nodes->len * sizeof *self.results)};
-    for (size_t i = 0; i < count; i++)
-        read_link(&self, &graph->surface[wanted[i]], values[i]);
+        node_types[node->kind].compute(node->mode, in, out);
 }

@@ -1,0 +1,232 @@
+#include "engines/tracer/blocks.h"
+
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+enum { MOST_LAYERS = 256, LEAST_SAMPLES_TO_SETTLE = 32 };
+
+/* A layer with less of the pixel than this is shaded by chance, so that many layers cost no more than a few. */
+#define FAINT_LAYER 0.125F
+
+typedef struct {
+    uint32_t x, y;
+} pixel;
+
+typedef struct {
+    wave paths;
+    const round_of_samples *round;
+    struct RTCRayHit rays[WAVE_SIZE];
+    struct camera_sample {
+        vec passes[PASSES];
+        sequence sequence;
+        float width, spread, end, alpha;
+    } samples[WAVE_SIZE];
+} worker;
+
+static void aim(worker *self, uint32_t slot, pixel at, const gesso_ray_choice *choice)
+{
+    const stage *shown = self->round->stage;
+    gesso_ray ray;
+    shown->film->ray(shown->ctx.frame, at.x, at.y, choice, &ray);
+    self->rays[slot].ray =
+        make_ray(vec_from(ray.origin) + shown->ctx.eye, vec_from(ray.direction), ray.end, choice->shutter, MEETS_ALL);
+    self->rays[slot].ray.tnear = most(ray.start, 0);
+    forget_hit(&self->rays[slot]);
+    self->samples[slot].width = ray.width;
+    self->samples[slot].spread = ray.spread;
+    self->samples[slot].end = ray.end;
+}
+
+static void trace_together(worker *self, uint32_t count)
+{
+    self->paths.options.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+    geometry_intersect(&self->round->stage->geometry, &self->paths.options, self->rays, count);
+    self->paths.options.flags = RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT;
+}
+
+static void trace_again(worker *self, uint32_t slot, float start)
+{
+    struct RTCRayHit *ray = &self->rays[slot];
+    ray->ray.tnear = start;
+    ray->ray.tfar = self->samples[slot].end;
+    forget_hit(ray);
+    self->paths.options.filter = filter_backs;
+    geometry_intersect(&self->round->stage->geometry, &self->paths.options, ray, 1);
+    self->paths.options.filter = NULL;
+}
+
+/* The next surface that the camera sees. Most rays meet no back, so the first try does not look for one. */
+static bool next_layer(worker *self, uint32_t slot, int layer, surface *found)
+{
+    const stage *shown = self->round->stage;
+    const struct RTCRayHit *ray = &self->rays[slot];
+    if (layer > 0)
+        trace_again(self, slot, ray->ray.tfar * 1.000002F);
+    for (int attempt = layer > 0; ray->hit.geomID != RTC_INVALID_GEOMETRY_ID; attempt++) {
+        stage_find_surface(shown, ray, self->samples[slot].width + self->samples[slot].spread * ray->ray.tfar, found);
+        if (attempt > 0 || found->point.front || shown->geometry.traits[found->hit.instance].two_sided)
+            return true;
+        trace_again(self, slot, ray->ray.tnear);
+    }
+    return false;
+}
+
+static void find_centres(worker *self, const pixel *pixels, uint32_t count)
+{
+    const stage *shown = self->round->stage;
+    for (uint32_t i = 0; i < count; i++)
+        aim(self, i, pixels[i], &(gesso_ray_choice){{0.5F, 0.5F}, {0.5F, 0.5F}, 0.5F});
+    trace_together(self, count);
+    for (uint32_t i = 0; i < count; i++) {
+        surface found;
+        for (int layer = 0; layer < MOST_LAYERS && next_layer(self, i, layer, &found); layer++) {
+            if (found.material.alpha < 1)
+                continue;
+            float depth =
+                -self->rays[i].ray.tfar * dot(vec_from(found.hit.direction), vec_from(self->round->info.axes[2]));
+            shown->film->set_surface(shown->ctx.frame, pixels[i].x, pixels[i].y, depth, &found.hit);
+            break;
+        }
+    }
+}
+
+/* Each surface gets its opacity's part of what is left, so alpha and mattes have no noise from transparency. */
+static void start_paths(worker *self, uint32_t slot, pixel at)
+{
+    const stage *shown = self->round->stage;
+    struct camera_sample *sample = &self->samples[slot];
+    const struct RTCRay *ray = &self->rays[slot].ray;
+    float left = 1, luck = -1;
+    surface found;
+    for (int layer = 0; left > 0 && next_layer(self, slot, layer, &found); layer++) {
+        float share = layer + 1 < MOST_LAYERS ? left * clamp(found.material.alpha, 0, 1) : left;
+        left -= share;
+        if (shown->geometry.traits[found.hit.instance].holdout)
+            continue;
+        sample->alpha += share;
+        shown->film->add_matte(shown->ctx.frame, at.x, at.y, found.hit.instance, share);
+        if (share < FAINT_LAYER) {
+            luck = (luck < 0 ? sampler_get(shown->sampler, sample->sequence, DIMENSION_LAYERS)[0] : luck) +
+                   share / FAINT_LAYER;
+            if (luck < 1)
+                continue;
+            luck -= 1, share = FAINT_LAYER;
+        }
+        path begun = {
+            {share, share, share},    .sequence = {sample->sequence.key + (uint64_t)layer, sample->sequence.index},
+            .passes = sample->passes, .width = found.hit.width,
+            .spread = sample->spread, .row = at.y};
+        wave_start(&self->paths, &begun, &found);
+    }
+    if (left > 0) {
+        float behind[4];
+        shown->film->background(shown->ctx.frame, at.y, (const float[]){ray->dir_x, ray->dir_y, ray->dir_z}, behind);
+        sample->passes[EMISSION] += vec_from(behind) * left;
+        sample->alpha += behind[3] * left;
+    }
+}
+
+static void deliver(const worker *self, const struct camera_sample *first, pixel at, block_noise *noise)
+{
+    const round_of_samples *round = self->round;
+    vec passes[PASSES] = {0}, color = {0};
+    for (const struct camera_sample *each = first; each < first + round->samples; each++) {
+        vec sum = {0};
+        for (int pass = 0; pass < PASSES; pass++) {
+            vec light = clamped(each->passes[pass], 1e20F);
+            if (pass == INDIRECT && round->clamp > 0 && largest(light) > round->clamp)
+                light *= round->clamp / largest(light);
+            passes[pass] += light;
+            sum += pass == ALBEDO ? (vec){0} : light;
+        }
+        color += with_last(sum, each->alpha);
+        if (noise) {
+            float *sums = noise->sums[at.y % BLOCK_SIDE * BLOCK_SIDE + at.x % BLOCK_SIDE], value = brightness(sum) / 3;
+            sums[0] += value, sums[1] += value * value;
+        }
+    }
+    gesso_samples sums = {(float)round->samples, {color[0], color[1], color[2], color[3]}, (const float *)passes};
+    round->stage->film->add(round->stage->ctx.frame, at.x, at.y, &sums);
+}
+
+/* As many pixels as fit into a wave with all their samples. */
+static void trace_pixels(worker *self, const pixel *pixels, uint32_t count, block_noise *noise)
+{
+    const round_of_samples *round = self->round;
+    const sampler *numbers = round->stage->sampler;
+    for (uint32_t i = 0, slot = 0; i < count; i++) {
+        sequence own = sequence_of((int32_t)pixels[i].x + round->info.corner[0],
+                                   (int32_t)pixels[i].y + round->info.corner[1], round->first_sample);
+        for (uint32_t n = 0; n < round->samples; n++, slot++, own.index++) {
+            vec random = sampler_get(numbers, own, DIMENSION_PIXEL);
+            self->samples[slot] = (struct camera_sample){.sequence = own};
+            aim(self, slot, pixels[i],
+                &(gesso_ray_choice){{random[0], random[1]},
+                                    {random[2], random[3]},
+                                    round->blurs ? sampler_get(numbers, own, DIMENSION_SHUTTER)[0] : 0.5F});
+        }
+    }
+    trace_together(self, count * round->samples);
+    for (uint32_t i = 0, slot = 0; i < count; i++)
+        for (uint32_t n = 0; n < round->samples; n++)
+            start_paths(self, slot++, pixels[i]);
+    wave_finish(&self->paths);
+    for (size_t i = 0; i < count; i++)
+        deliver(self, self->samples + i * round->samples, pixels[i], noise);
+}
+
+/* The standard error of the noisiest pixel, after a square root such as a display's curve. */
+static bool has_settled(const block_noise *noise, float samples, float threshold)
+{
+    bool settled = samples >= LEAST_SAMPLES_TO_SETTLE;
+    for (int i = 0; settled && i < BLOCK_SIDE * BLOCK_SIDE; i++) {
+        float mean = noise->sums[i][0] / samples, variance = (noise->sums[i][1] / samples - mean * mean) / samples;
+        settled = variance <= 4 * threshold * threshold * (mean + 1e-3F) * most(mean, 1);
+    }
+    return settled;
+}
+
+static void trace_block(worker *self, size_t index)
+{
+    const round_of_samples *round = self->round;
+    block_noise *noise = round->noise ? &round->noise[index] : NULL;
+    if (noise && noise->settled)
+        return;
+    uint32_t columns = (round->info.width + BLOCK_SIDE - 1) / BLOCK_SIDE, count = 0,
+             at_once = WAVE_SIZE / round->samples;
+    pixel pixels[BLOCK_SIDE * BLOCK_SIDE];
+    for (uint32_t i = 0; i < BLOCK_SIDE * BLOCK_SIDE; i++) { /* In quarters, so that a wave's rays lie close. */
+        pixels[count] = (pixel){(uint32_t)(index % columns) * BLOCK_SIDE + i % 4 + i / 16 % 2 * 4,
+                                (uint32_t)(index / columns) * BLOCK_SIDE + i / 4 % 4 + i / 32 * 4};
+        count += pixels[count].x < round->info.width && pixels[count].y < round->info.height;
+    }
+    if (round->first_sample == 0)
+        find_centres(self, pixels, count);
+    for (uint32_t done = 0; done < count; done += at_once)
+        trace_pixels(self, pixels + done, count - done < at_once ? count - done : at_once, noise);
+    if (noise)
+        noise->settled = has_settled(noise, (float)(round->first_sample + round->samples), round->noise_threshold);
+}
+
+size_t blocks_count(const gesso_frame_info *info)
+{
+    return (size_t)((info->width + BLOCK_SIDE - 1) / BLOCK_SIDE) * ((info->height + BLOCK_SIDE - 1) / BLOCK_SIDE);
+}
+
+void blocks_trace(void *round, size_t first, size_t end)
+{
+#ifdef __SSE__
+    unsigned modes = _mm_getcsr();
+    _mm_setcsr(modes | 0x8040); /* Embree asks for numbers too small to be normal to count as zero. */
+#endif
+    worker self;
+    self.round = round;
+    const stage *shown = self.round->stage;
+    wave_init(&self.paths, shown);
+    for (size_t i = first; i < end && !shown->film->is_cancelled(shown->ctx.frame); i++)
+        trace_block(&self, i);
+#ifdef __SSE__
+    _mm_setcsr(modes);
+#endif
+}

@@ -1,0 +1,40 @@
+/*
+ * The light from the world. Only what is brighter than its mean is aimed at, since surfaces find the rest well enough:
+ * Karlik et al., "MIS Compensation", 2019.
+ */
+#ifndef TRACER_ENVIRONMENT_H
+#define TRACER_ENVIRONMENT_H
+
+#include "engines/common/context.h"
+
+typedef struct {
+    uint32_t serial;
+    int width, height;
+    float *pixels; /* RGB, with a float to spare. */
+    float turn;    /* Its rotation, from 0 to 1. */
+
+    /* The image in cells. Each row has the sums of its weights from 0 to 1, and a last row those of the rows. */
+    int columns, rows;
+    float *sums;
+    uint16_t *guides;  /* For each row, where in it a search starts. */
+    vec from_sides[2]; /* The irradiance that is aimed at, on faces towards each axis and away from it. */
+} environment;
+
+/* On failure it fails the frame. */
+bool environment_update(environment *self, const context *ctx);
+void environment_clear(environment *self);
+
+/* The light from a direction, and the density with which the next gives that. */
+vec environment_light(const environment *self, vec direction, float *density);
+
+/* Only if the weight is not zero. */
+vec environment_sample(const environment *self, float u, float v);
+
+/* About the brightness of what is aimed at, for a surface with this normal. */
+static inline float environment_weight(const environment *self, vec normal)
+{
+    vec size = absolute(normal);
+    return 0.5F * dot(size, self->from_sides[0] * (size + normal) + self->from_sides[1] * (size - normal));
+}
+
+#endif

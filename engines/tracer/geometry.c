@@ -1,0 +1,200 @@
+#include "engines/tracer/geometry.h"
+
+#include <stdlib.h>
+
+/* Rays are faster without instances. So a mesh that is used once is moved to its place, and so are the copies of all
+ * others if together they have no more triangles than this. */
+enum { MOST_COPIED_TRIANGLES = 1 << 18 };
+
+static RTCScene new_scene(const geometry *self)
+{
+    RTCScene scene = rtcNewScene(self->device);
+    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION);
+    return scene;
+}
+
+static void release(RTCScene *scene)
+{
+    if (*scene)
+        rtcReleaseScene(*scene);
+    *scene = NULL;
+}
+
+static void attach(const geometry *self, RTCScene *scene, RTCGeometry part, uint32_t id)
+{
+    *scene = *scene ? *scene : new_scene(self);
+    rtcCommitGeometry(part);
+    rtcAttachGeometryByID(*scene, part, id);
+    rtcReleaseGeometry(part);
+}
+
+static RTCGeometry new_triangles(const geometry *self, const gesso_mesh *mesh, uint32_t instance)
+{
+    RTCGeometry triangles = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->triangles, 0,
+                               sizeof *mesh->triangles, mesh->triangle_count);
+    const instance_traits *traits = &self->traits[instance];
+    if (!traits->opaque || traits->holdout)
+        rtcSetGeometryIntersectFilterFunction(triangles, self->meets);
+    if (!traits->opaque || traits->holdout || traits->transmits)
+        rtcSetGeometryOccludedFilterFunction(triangles, self->shades);
+    return triangles;
+}
+
+/* Its columns, from the anchor. */
+static void load_columns(const context *ctx, const double transform[3][4], vec columns[4])
+{
+    for (int i = 0; i < 3; i++)
+        columns[i] = (vec){(float)transform[0][i], (float)transform[1][i], (float)transform[2][i]};
+    columns[3] = context_place(ctx, (const double[]){transform[0][3], transform[1][3], transform[2][3]});
+}
+
+static void add_copy(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
+                     const gesso_mesh *mesh)
+{
+    RTCGeometry triangles = new_triangles(self, mesh, index);
+    vec columns[4], *moved = rtcSetNewGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
+                                                     sizeof(vec), mesh->vertex_count);
+    load_columns(ctx, instance->transform, columns);
+    for (uint32_t v = 0; moved && v < mesh->vertex_count; v++)
+        moved[v] = columns[0] * mesh->vertices[v][0] + columns[1] * mesh->vertices[v][1] +
+                   columns[2] * mesh->vertices[v][2] + columns[3];
+    attach(self, &self->still, triangles, index);
+}
+
+static void build_mesh(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
+                       const gesso_mesh *mesh)
+{
+    RTCGeometry triangles = new_triangles(self, mesh, index);
+    uint32_t steps = instance->deforms ? ctx->scene->info(ctx->frame)->steps : 1;
+    gesso_step step;
+    rtcSetGeometryTimeStepCount(triangles, steps);
+    for (uint32_t i = 0; i < steps && ctx->scene->step(ctx->frame, index, i, &step); i++)
+        rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, i, RTC_FORMAT_FLOAT3,
+                                   instance->deforms ? step.vertices : mesh->vertices, 0, sizeof *mesh->vertices,
+                                   mesh->vertex_count);
+    attach(self, &self->meshes[instance->mesh], triangles, 0);
+    rtcCommitScene(self->meshes[instance->mesh]);
+}
+
+static void add_instance(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
+                         const gesso_mesh *mesh)
+{
+    if (!self->meshes[instance->mesh])
+        build_mesh(self, ctx, index, instance, mesh);
+    RTCGeometry placed = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_INSTANCE);
+    uint32_t steps = instance->animated ? ctx->scene->info(ctx->frame)->steps : 1;
+    rtcSetGeometryInstancedScene(placed, self->meshes[instance->mesh]);
+    rtcSetGeometryTimeStepCount(placed, steps);
+    gesso_step step;
+    for (uint32_t i = 0; i < steps && ctx->scene->step(ctx->frame, index, i, &step); i++) {
+        vec columns[4];
+        load_columns(ctx, (const double(*)[4])step.transform, columns);
+        /* Rays can't be taken into a mesh that is scaled flat, so that gets a little depth. */
+        for (int axis = 0; axis < 3; axis++)
+            if (largest(absolute(columns[axis])) == 0)
+                columns[axis] = unit(cross(columns[(axis + 1) % 3], columns[(axis + 2) % 3])) * 1e-6F;
+        rtcSetGeometryTransform(placed, i, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, columns);
+    }
+    attach(self, instance->animated ? &self->moving : &self->still, placed, index);
+}
+
+static bool read_instance(const context *ctx, uint32_t index, gesso_instance *instance, gesso_mesh *mesh)
+{
+    return ctx->scene->instance(ctx->frame, index, instance) && ctx->scene->mesh(ctx->frame, instance->mesh, mesh);
+}
+
+static void forget_scene(geometry *self)
+{
+    release(&self->still);
+    release(&self->moving);
+    for (uint32_t i = 0; self->meshes && i < self->mesh_count; i++)
+        release(&self->meshes[i]);
+    free(self->meshes);
+    free(self->traits);
+    self->meshes = NULL, self->traits = NULL, self->serial = 0;
+}
+
+static bool build_still(geometry *self, const context *ctx)
+{
+    forget_scene(self);
+    self->mesh_count = ctx->scene->info(ctx->frame)->mesh_count;
+    self->meshes = context_allocate(ctx, self->mesh_count, sizeof(RTCScene));
+    self->traits = context_allocate(ctx, ctx->instance_count, sizeof *self->traits);
+    uint32_t *uses = self->meshes && self->traits ? context_allocate(ctx, self->mesh_count, sizeof *uses) : NULL;
+    if (!uses)
+        return false;
+    uint64_t copied = 0;
+    gesso_instance each;
+    gesso_mesh mesh;
+    for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++) {
+        self->traits[i] = (instance_traits){each.opaque,
+                                            each.two_sided,
+                                            each.holdout,
+                                            each.emits,
+                                            each.features & GESSO_MATERIAL_UNLIT,
+                                            each.features & GESSO_MATERIAL_TRANSMISSION};
+        copied += !each.animated && uses[each.mesh]++ ? mesh.triangle_count : 0;
+    }
+    for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++)
+        if (!each.animated && mesh.triangle_count)
+            (uses[each.mesh] == 1 || copied <= MOST_COPIED_TRIANGLES ? add_copy : add_instance)(self, ctx, i, &each,
+                                                                                                &mesh);
+    if (self->still)
+        rtcCommitScene(self->still);
+    free(uses);
+    return true;
+}
+
+static void build_moving(geometry *self, const context *ctx)
+{
+    gesso_instance each;
+    gesso_mesh mesh;
+    release(&self->moving);
+    for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++)
+        if (each.deforms)
+            release(&self->meshes[each.mesh]);
+    for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++)
+        if (each.animated && mesh.triangle_count)
+            add_instance(self, ctx, i, &each, &mesh);
+    if (self->moving)
+        rtcCommitScene(self->moving);
+}
+
+bool geometry_update(geometry *self, const context *ctx)
+{
+    uint32_t serial = ctx->scene->info(ctx->frame)->serial;
+    self->device = self->device ? self->device : rtcNewDevice(NULL);
+    if (self->device && (serial == self->serial || build_still(self, ctx)))
+        build_moving(self, ctx);
+    enum RTCError error = rtcGetDeviceError(self->device);
+    if (error)
+        ctx->drw->fail(ctx->frame, error == RTC_ERROR_OUT_OF_MEMORY ? "there is not enough memory"
+                                                                    : "Embree could not build the scene");
+    self->serial = !error && self->meshes && self->traits ? serial : 0;
+    return self->serial != 0;
+}
+
+void geometry_clear(geometry *self)
+{
+    forget_scene(self);
+    if (self->device)
+        rtcReleaseDevice(self->device);
+}
+
+void geometry_intersect(const geometry *self, struct RTCIntersectContext *options, struct RTCRayHit *rays,
+                        uint32_t count)
+{
+    if (self->still)
+        rtcIntersect1M(self->still, options, rays, count, sizeof *rays);
+    if (self->moving)
+        rtcIntersect1M(self->moving, options, rays, count, sizeof *rays);
+}
+
+void geometry_occlude(const geometry *self, struct RTCIntersectContext *options, struct RTCRay *rays, uint32_t count)
+{
+    if (self->still)
+        rtcOccluded1M(self->still, options, rays, count, sizeof *rays);
+    if (self->moving)
+        rtcOccluded1M(self->moving, options, rays, count, sizeof *rays);
+}

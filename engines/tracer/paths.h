@@ -1,0 +1,96 @@
+/* Follows a wave of paths through the scene, a bounce at a time, and adds what they find to their samples. */
+#ifndef TRACER_PATHS_H
+#define TRACER_PATHS_H
+
+#include "engines/tracer/bsdf.h"
+#include "engines/tracer/geometry.h"
+#include "engines/tracer/lights.h"
+#include "engines/tracer/sampler.h"
+
+#include <gesso/film.h>
+
+enum { WAVE_SIZE = 256 };
+
+/* The engine's passes. The last three add up to the colour. */
+enum { ALBEDO, EMISSION, DIRECT, INDIRECT, PASSES };
+
+/* A sequence's dimensions. Each surface takes two more. */
+enum { DIMENSION_PIXEL, DIMENSION_SHUTTER, DIMENSION_LAYERS, DIMENSION_SURFACES };
+
+/* All that threads share while a frame is traced. */
+typedef struct {
+    context ctx;
+    const gesso_film *film;
+    geometry geometry;
+    lights lights;
+    sampler *sampler;
+    bsdf_tables *tables;
+    float time;
+    uint32_t bounces;
+} stage;
+
+typedef struct {
+    vec throughput;
+    vec absorption; /* For each metre, inside a volume. */
+    departure from;
+    sequence sequence;
+    vec *passes; /* Of its sample. */
+    float width, spread;
+    uint32_t row;
+    uint16_t surfaces, bounces; /* The first counts smooth sheets too. */
+    bool reflected, diffused;   /* Ever. */
+} path;
+
+typedef struct {
+    vec light;
+    vec *sum;
+    bool through_any_glass;
+} shadow;
+
+typedef struct {
+    struct RTCIntersectContext options; /* First, for filters to find the rest. */
+    const stage *stage;
+    uint32_t count, shadow_count;
+    path paths[WAVE_SIZE];
+    struct RTCRayHit rays[WAVE_SIZE];
+    shadow shadows[WAVE_SIZE];
+    struct RTCRay shadow_rays[WAVE_SIZE];
+} wave;
+
+typedef struct {
+    gesso_hit hit;
+    gesso_point point;
+    gesso_material material;
+} surface;
+
+/* What a ray has hit. */
+void stage_find_surface(const stage *self, const struct RTCRayHit *ray, float width, surface *found);
+
+void wave_init(wave *self, const stage *shown);
+
+/* Takes in a path from the camera that has come to a surface. */
+void wave_start(wave *self, const path *from_camera, const surface *first);
+
+/* Follows them all to their ends. */
+void wave_finish(wave *self);
+
+/* filters.c. The first two are for the geometry, and need a wave's options. The last passes backs that have no side. */
+void filter_by_chance(const struct RTCFilterFunctionNArguments *arguments);
+void filter_shadows(const struct RTCFilterFunctionNArguments *arguments);
+void filter_backs(const struct RTCFilterFunctionNArguments *arguments);
+
+/* A ray with this id meets even what is quite clear. Other ids are random. */
+#define MEETS_ALL 0
+
+static inline struct RTCRay make_ray(vec from, vec direction, float end, float shutter, uint32_t id)
+{
+    return (struct RTCRay){from[0],      from[1], from[2], 0,   direction[0], direction[1],
+                           direction[2], shutter, end,     ~0U, id,           0};
+}
+
+static inline void forget_hit(struct RTCRayHit *ray)
+{
+    ray->hit.geomID = ray->hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
+}
+
+#endif
