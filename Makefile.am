@@ -8,7 +8,8 @@ profiledir = $(homedir)/profiles
 
 PUBLIC_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)
 AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(DEPS_CFLAGS) -D_GNU_SOURCE -DGESSO_HOME_NAME='"$(home_name)"'
-AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-math-errno -fvect-cost-model=dynamic $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math -fvect-cost-model=dynamic \
+	$(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=c++17 -fvisibility=hidden $(WARNINGS)
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined
 
@@ -177,7 +178,7 @@ engines_tracer_tracer_la_SOURCES = \
 	engines/tracer/gather.c engines/tracer/geometry.c engines/tracer/geometry.h engines/tracer/ggx.h \
 	engines/tracer/glass.c engines/tracer/glass.h engines/tracer/light_tree.c engines/tracer/light_tree.h \
 	engines/tracer/lights.c engines/tracer/lights.h engines/tracer/paths.c engines/tracer/paths.h \
-	engines/tracer/sampler.c engines/tracer/sampler.h engines/tracer/tracer.c
+	engines/tracer/sampler.c engines/tracer/sampler.h engines/tracer/shading.c engines/tracer/tracer.c
 engines_tracer_tracer_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_tracer_tracer_la_LDFLAGS = $(MODULE_LDFLAGS)
 engines_tracer_tracer_la_LIBADD = engines/common/libcommon.la -lembree3 -lm

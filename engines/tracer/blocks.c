@@ -20,26 +20,31 @@ typedef struct {
     struct camera_sample {
         vec passes[PASSES];
         sequence sequence;
-        float width, spread, end, alpha;
+        pixel at;
+        gesso_ray_choice choice;
+        gesso_ray ray;
+        float alpha;
     } samples[WAVE_SIZE];
 } worker;
 
-static void aim(worker *self, uint32_t slot, pixel at, const gesso_ray_choice *choice)
+/* The choices are made. */
+static void aim(worker *self, uint32_t count)
 {
     const stage *shown = self->round->stage;
-    gesso_ray ray;
-    shown->film->ray(shown->ctx.frame, at.x, at.y, choice, &ray);
-    self->rays[slot].ray =
-        make_ray(vec_from(ray.origin) + shown->ctx.eye, vec_from(ray.direction), ray.end, choice->shutter, MEETS_ALL);
-    self->rays[slot].ray.tnear = most(ray.start, 0);
-    forget_hit(&self->rays[slot]);
-    self->samples[slot].width = ray.width;
-    self->samples[slot].spread = ray.spread;
-    self->samples[slot].end = ray.end;
+    for (struct camera_sample *each = self->samples; each < self->samples + count; each++)
+        shown->film->ray(shown->ctx.frame, each->at.x, each->at.y, &each->choice, &each->ray);
+    for (uint32_t i = 0; i < count; i++) {
+        const gesso_ray *ray = &self->samples[i].ray;
+        self->rays[i].ray = make_ray(vec_from(ray->origin) + shown->ctx.eye, vec_from(ray->direction), ray->end,
+                                     self->samples[i].choice.shutter, MEETS_ALL);
+        self->rays[i].ray.tnear = most(ray->start, 0);
+        forget_hit(&self->rays[i]);
+    }
 }
 
 static void trace_together(worker *self, uint32_t count)
 {
+    aim(self, count);
     self->paths.options.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
     geometry_intersect(&self->round->stage->geometry, &self->paths.options, self->rays, count);
     self->paths.options.flags = RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT;
@@ -49,7 +54,7 @@ static void trace_again(worker *self, uint32_t slot, float start)
 {
     struct RTCRayHit *ray = &self->rays[slot];
     ray->ray.tnear = start;
-    ray->ray.tfar = self->samples[slot].end;
+    ray->ray.tfar = self->samples[slot].ray.end;
     forget_hit(ray);
     self->paths.options.filter = filter_backs;
     geometry_intersect(&self->round->stage->geometry, &self->paths.options, ray, 1);
@@ -64,7 +69,8 @@ static bool next_layer(worker *self, uint32_t slot, int layer, surface *found)
     if (layer > 0)
         trace_again(self, slot, ray->ray.tfar * 1.000002F);
     for (int attempt = layer > 0; ray->hit.geomID != RTC_INVALID_GEOMETRY_ID; attempt++) {
-        stage_find_surface(shown, ray, self->samples[slot].width + self->samples[slot].spread * ray->ray.tfar, found);
+        stage_find_surface(shown, ray, self->samples[slot].ray.width + self->samples[slot].ray.spread * ray->ray.tfar,
+                           found);
         if (attempt > 0 || found->point.front || shown->geometry.traits[found->hit.instance].two_sided)
             return true;
         trace_again(self, slot, ray->ray.tnear);
@@ -76,7 +82,7 @@ static void find_centres(worker *self, const pixel *pixels, uint32_t count)
 {
     const stage *shown = self->round->stage;
     for (uint32_t i = 0; i < count; i++)
-        aim(self, i, pixels[i], &(gesso_ray_choice){{0.5F, 0.5F}, {0.5F, 0.5F}, 0.5F});
+        self->samples[i] = (struct camera_sample){.at = pixels[i], .choice = {{0.5F, 0.5F}, {0.5F, 0.5F}, 0.5F}};
     trace_together(self, count);
     for (uint32_t i = 0; i < count; i++) {
         surface found;
@@ -92,20 +98,21 @@ static void find_centres(worker *self, const pixel *pixels, uint32_t count)
 }
 
 /* Each surface gets its opacity's part of what is left, so alpha and mattes have no noise from transparency. */
-static void start_paths(worker *self, uint32_t slot, pixel at)
+static void start_paths(worker *self, uint32_t slot)
 {
     const stage *shown = self->round->stage;
     struct camera_sample *sample = &self->samples[slot];
     const struct RTCRay *ray = &self->rays[slot].ray;
+    pixel at = sample->at;
     float left = 1, luck = -1;
-    surface found;
-    for (int layer = 0; left > 0 && next_layer(self, slot, layer, &found); layer++) {
-        float share = layer + 1 < MOST_LAYERS ? left * clamp(found.material.alpha, 0, 1) : left;
+    for (int layer = 0; left > 0 && next_layer(self, slot, layer, &wave_next(&self->paths)->at); layer++) {
+        visit *first = wave_next(&self->paths);
+        float share = layer + 1 < MOST_LAYERS ? left * clamp(first->at.material.alpha, 0, 1) : left;
         left -= share;
-        if (shown->geometry.traits[found.hit.instance].holdout)
+        if (shown->geometry.traits[first->at.hit.instance].holdout)
             continue;
         sample->alpha += share;
-        shown->film->add_matte(shown->ctx.frame, at.x, at.y, found.hit.instance, share);
+        shown->film->add_matte(shown->ctx.frame, at.x, at.y, first->at.hit.instance, share);
         if (share < FAINT_LAYER) {
             luck = (luck < 0 ? sampler_get(shown->sampler, sample->sequence, DIMENSION_LAYERS)[0] : luck) +
                    share / FAINT_LAYER;
@@ -113,11 +120,13 @@ static void start_paths(worker *self, uint32_t slot, pixel at)
                 continue;
             luck -= 1, share = FAINT_LAYER;
         }
-        path begun = {
-            {share, share, share},    .sequence = {sample->sequence.key + (uint64_t)layer, sample->sequence.index},
-            .passes = sample->passes, .width = found.hit.width,
-            .spread = sample->spread, .row = at.y};
-        wave_start(&self->paths, &begun, &found);
+        first->path = (path){.throughput = {share, share, share},
+                             .sequence = {sample->sequence.key + (uint64_t)layer, sample->sequence.index},
+                             .passes = sample->passes,
+                             .width = first->at.hit.width,
+                             .spread = sample->ray.spread,
+                             .row = at.y};
+        wave_start(&self->paths);
     }
     if (left > 0) {
         float behind[4];
@@ -160,17 +169,18 @@ static void trace_pixels(worker *self, const pixel *pixels, uint32_t count, bloc
                                    (int32_t)pixels[i].y + round->info.corner[1], round->first_sample);
         for (uint32_t n = 0; n < round->samples; n++, slot++, own.index++) {
             vec random = sampler_get(numbers, own, DIMENSION_PIXEL);
-            self->samples[slot] = (struct camera_sample){.sequence = own};
-            aim(self, slot, pixels[i],
-                &(gesso_ray_choice){{random[0], random[1]},
-                                    {random[2], random[3]},
-                                    round->blurs ? sampler_get(numbers, own, DIMENSION_SHUTTER)[0] : 0.5F});
+            struct camera_sample *sample = &self->samples[slot];
+            for (int pass = 0; pass < PASSES; pass++)
+                sample->passes[pass] = (vec){0};
+            sample->sequence = own, sample->at = pixels[i], sample->alpha = 0;
+            sample->choice = (gesso_ray_choice){{random[0], random[1]},
+                                                {random[2], random[3]},
+                                                round->blurs ? sampler_get(numbers, own, DIMENSION_SHUTTER)[0] : 0.5F};
         }
     }
     trace_together(self, count * round->samples);
-    for (uint32_t i = 0, slot = 0; i < count; i++)
-        for (uint32_t n = 0; n < round->samples; n++)
-            start_paths(self, slot++, pixels[i]);
+    for (uint32_t slot = 0; slot < count * round->samples; slot++)
+        start_paths(self, slot);
     wave_finish(&self->paths);
     for (size_t i = 0; i < count; i++)
         deliver(self, self->samples + i * round->samples, pixels[i], noise);

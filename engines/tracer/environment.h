@@ -30,6 +30,11 @@ vec environment_light(const environment *self, vec direction, float *density);
 /* Only if the weight is not zero. */
 vec environment_sample(const environment *self, float u, float v);
 
+static inline bool environment_is_aimed_at(const environment *self)
+{
+    return self->from_sides[0][0] > 0;
+}
+
 /* About the brightness of what is aimed at, for a surface with this normal. */
 static inline float environment_weight(const environment *self, vec normal)
 {

@@ -5,7 +5,7 @@
 #define LEAF 0x80000000U
 
 #if defined(__x86_64__) && !defined(__clang__)
-#define WIDE __attribute__((target_clones("avx512f", "avx2", "default"), optimize("no-trapping-math")))
+#define WIDE __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
 #else
 #define WIDE
 #endif

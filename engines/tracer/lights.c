@@ -84,15 +84,15 @@ static bool aim_at_triangle(const context *ctx, gesso_hit hit, vec from, float c
     return sample->density > 0;
 }
 
-bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, const gesso_hit *when,
-                   light_sample *sample)
+bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, float count,
+                   const gesso_hit *when, light_sample *sample)
 {
     const receiver *to = &from->to;
     float weights[TREE_WIDTH], near = light_tree_weigh(&self->tree, to, weights), world = world_weight(self, to),
                                total = near + world;
     for (uint32_t i = 0; i < self->sun_count; i++)
         total += sun_weight(&self->suns[i], to);
-    from->scale = total > 1e-30F ? 1 / total : 0;
+    from->scale = total > 1e-30F ? count / total : 0;
     double choice = ((double)random[2] + random[3] * 0x1p-24) * total;
     sample->shadow = true;
     sample->distant = !(choice < near);

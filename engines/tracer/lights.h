@@ -32,7 +32,7 @@ typedef struct {
 /* What a path keeps of its last surface, to weigh the light that it meets against the chance of having aimed there. */
 typedef struct {
     receiver to;
-    float scale;   /* 1 over the weights of all lights. */
+    float scale;   /* The number of light samples, over the weights of all lights. */
     float density; /* Of the direction that it took. Zero for the camera. */
 } departure;
 
@@ -48,9 +48,9 @@ typedef struct {
 bool lights_update(lights *self, const context *ctx);
 void lights_clear(lights *self);
 
-/* Sets the departure's scale. False if no light is found. */
-bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, const gesso_hit *when,
-                   light_sample *sample);
+/* One of `count` samples. Sets the departure's scale. False if no light is found. */
+bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, float count,
+                   const gesso_hit *when, light_sample *sample);
 
 /* These have their weights: the light from beyond the scene, that of lamps along a ray, and an emitter's weight. */
 vec lights_beyond(const lights *self, const departure *from, vec direction);

@@ -9,7 +9,7 @@
 
 #include <gesso/film.h>
 
-enum { WAVE_SIZE = 256 };
+enum { WAVE_SIZE = 256, BATCH_SIZE = 32, MOST_LIGHT_SAMPLES = 2 };
 
 /* The engine's passes. The last three add up to the colour. */
 enum { ALBEDO, EMISSION, DIRECT, INDIRECT, PASSES };
@@ -48,36 +48,61 @@ typedef struct {
 } shadow;
 
 typedef struct {
-    struct RTCIntersectContext options; /* First, for filters to find the rest. */
-    const stage *stage;
-    uint32_t count, shadow_count;
-    path paths[WAVE_SIZE];
-    struct RTCRayHit rays[WAVE_SIZE];
-    shadow shadows[WAVE_SIZE];
-    struct RTCRay shadow_rays[WAVE_SIZE];
-} wave;
-
-typedef struct {
     gesso_hit hit;
     gesso_point point;
     gesso_material material;
 } surface;
+
+/* A path at a surface. */
+typedef struct {
+    path path;
+    surface at;
+} visit;
+
+typedef struct {
+    struct RTCIntersectContext options; /* First, for filters to find the rest. */
+    const stage *stage;
+    uint32_t count, visit_count, shadow_count;
+    path paths[WAVE_SIZE + BATCH_SIZE];
+    struct RTCRayHit rays[WAVE_SIZE + BATCH_SIZE];
+    visit visits[BATCH_SIZE];
+    shadow shadows[MOST_LIGHT_SAMPLES * BATCH_SIZE];
+    struct RTCRay shadow_rays[MOST_LIGHT_SAMPLES * BATCH_SIZE];
+} wave;
 
 /* What a ray has hit. */
 void stage_find_surface(const stage *self, const struct RTCRayHit *ray, float width, surface *found);
 
 void wave_init(wave *self, const stage *shown);
 
-/* Takes in a path from the camera that has come to a surface. */
-void wave_start(wave *self, const path *from_camera, const surface *first);
+/* Fill in the first with a path from the camera that has come to a surface, and the second takes it in. */
+static inline visit *wave_next(wave *self)
+{
+    return &self->visits[self->visit_count];
+}
+void wave_start(wave *self);
 
 /* Follows them all to their ends. */
 void wave_finish(wave *self);
+
+/* shading.c. Adds the light at the visits, and takes in the paths that go on from there. */
+void wave_shade(wave *self);
 
 /* filters.c. The first two are for the geometry, and need a wave's options. The last passes backs that have no side. */
 void filter_by_chance(const struct RTCFilterFunctionNArguments *arguments);
 void filter_shadows(const struct RTCFilterFunctionNArguments *arguments);
 void filter_backs(const struct RTCFilterFunctionNArguments *arguments);
+
+/* Where a path's light goes that has been scattered so many times. */
+static inline vec *path_pass(const path *self, int bounces)
+{
+    return &self->passes[bounces < 2 ? EMISSION + bounces : INDIRECT];
+}
+
+static inline void path_add_light(const path *self, vec light)
+{
+    *path_pass(self, self->bounces) += self->throughput * light;
+}
 
 /* A ray with this id meets even what is quite clear. Other ids are random. */
 #define MEETS_ALL 0

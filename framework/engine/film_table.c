@@ -27,10 +27,15 @@ static void ray(gesso_frame *frame, uint32_t x, uint32_t y, const gesso_ray_choi
 {
     if (!film_of(frame) || !given || !out)
         return;
+    if (version(frame) == GESSO_ABI_VERSION) {
+        lens_ray(&frame->lens, x, y, given, out);
+        return;
+    }
     gesso_ray_choice choice;
-    ABI_READ(ABI_RAY_CHOICE, version(frame), given, &choice);
-    gesso_ray found = lens_ray(&frame->lens, x, y, &choice);
-    ABI_WRITE(ABI_RAY, version(frame), &found, out);
+    gesso_ray found;
+    abi_read(ABI_RAY_CHOICE, version(frame), given, 0, &choice);
+    lens_ray(&frame->lens, x, y, &choice, &found);
+    abi_write(ABI_RAY, version(frame), &found, out);
 }
 
 /* As background.frag has it. */

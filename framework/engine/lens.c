@@ -15,10 +15,8 @@ void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, 
                    .focus_distance = (float)shot->focus_distance};
     for (int i = 0; i < self->steps; i++) {
         const affine *pose = steps ? &moments[i].camera : &camera->pose;
-        vec3_to_floats(vec3_sub(pose->origin, camera->pose.origin), self->poses[i].origin);
-        vec3_to_floats(pose->x, self->poses[i].axes[0]);
-        vec3_to_floats(pose->y, self->poses[i].axes[1]);
-        vec3_to_floats(pose->z, self->poses[i].axes[2]);
+        self->poses[i] = (lens_pose){quad_from_vec3(vec3_sub(pose->origin, camera->pose.origin)),
+                                     {quad_from_vec3(pose->x), quad_from_vec3(pose->y), quad_from_vec3(pose->z)}};
     }
     for (int i = 0; i <= LENS_FILTER_STEPS; i++)
         self->filter[i] = (float)drw_filter_quantile((double)i / LENS_FILTER_STEPS);
@@ -41,13 +39,12 @@ static float filter_offset(const lens *self, float number)
 }
 
 /* Shirley and Chiu, "A Low Distortion Map Between Disk and Square", 1997. */
-static void on_disc(const float numbers[2], float radius, float point[2])
+__attribute__((noinline)) static quad on_disc(const float numbers[2])
 {
     float a = 2 * numbers[0] - 1, b = 2 * numbers[1] - 1;
     bool wide = fabsf(a) > fabsf(b);
     float angle = wide ? (float)G_PI_4 * b / a : b != 0 ? (float)G_PI_2 - (float)G_PI_4 * a / b : 0;
-    point[0] = radius * (wide ? a : b) * cosf(angle);
-    point[1] = radius * (wide ? a : b) * sinf(angle);
+    return (quad){cosf(angle), sinf(angle)} * (wide ? a : b);
 }
 
 static lens_pose pose_at(const lens *self, float shutter)
@@ -55,38 +52,31 @@ static lens_pose pose_at(const lens *self, float shutter)
     float along;
     const lens_pose *ends = self->poses + piece_of(shutter, self->steps - 1, &along);
     lens_pose pose = ends[0];
-    for (int c = 0; c < 3; c++) {
-        pose.origin[c] += (ends[1].origin[c] - pose.origin[c]) * along;
-        for (int axis = 0; axis < 3; axis++)
-            pose.axes[axis][c] += (ends[1].axes[axis][c] - pose.axes[axis][c]) * along;
-    }
+    pose.origin += (ends[1].origin - pose.origin) * along;
+    for (int axis = 0; axis < 3; axis++)
+        pose.axes[axis] += (ends[1].axes[axis] - pose.axes[axis]) * along;
     return pose;
 }
 
-gesso_ray lens_ray(const lens *self, uint32_t x, uint32_t y, const gesso_ray_choice *choice)
+__attribute__((flatten)) void lens_ray(const lens *self, uint32_t x, uint32_t y, const gesso_ray_choice *choice,
+                                       gesso_ray *ray)
 {
-    float at[2] = {self->left + ((float)x + 0.5F + filter_offset(self, choice->filter[0])) * self->across,
-                   self->top + ((float)y + 0.5F + filter_offset(self, choice->filter[1])) * self->down};
-    float from[2] = {0}, slope[2] = {0}, squared = 0;
-    if (self->aperture > 0)
-        on_disc(choice->lens, self->aperture, from);
-    for (int i = 0; i < 2; i++) {
-        slope[i] = !self->perspective ? 0 : self->aperture > 0 ? at[i] - from[i] / self->focus_distance : at[i];
-        from[i] = self->perspective ? from[i] : at[i];
+    quad at = {self->left + ((float)x + 0.5F + filter_offset(self, choice->filter[0])) * self->across,
+               self->top + ((float)y + 0.5F + filter_offset(self, choice->filter[1])) * self->down},
+         from = self->perspective ? quad_of(0) : at, slope = at - from;
+    if (self->perspective && self->aperture > 0) {
+        from = on_disc(choice->lens) * self->aperture;
+        slope -= from / self->focus_distance;
     }
     lens_pose pose = self->steps > 1 ? pose_at(self, choice->shutter) : self->poses[0];
-    gesso_ray ray;
-    for (int c = 0; c < 3; c++) {
-        ray.origin[c] = pose.origin[c] + pose.axes[0][c] * from[0] + pose.axes[1][c] * from[1];
-        ray.direction[c] = pose.axes[0][c] * slope[0] + pose.axes[1][c] * slope[1] - pose.axes[2][c];
-        squared += ray.direction[c] * ray.direction[c];
-    }
-    float length = sqrtf(squared), inverse = 1 / length;
-    for (int c = 0; c < 3; c++)
-        ray.direction[c] *= inverse;
-    ray.start = self->near * length;
-    ray.end = self->far * length;
-    ray.width = self->perspective ? 0 : -self->down;
-    ray.spread = self->perspective ? -self->down * inverse : 0;
-    return ray;
+    quad origin = pose.origin + pose.axes[0] * from[0] + pose.axes[1] * from[1],
+         direction = pose.axes[0] * slope[0] + pose.axes[1] * slope[1] - pose.axes[2];
+    float length = sqrtf(quad_dot(direction, direction)), inverse = 1 / length;
+    direction *= inverse;
+    *ray = (gesso_ray){{origin[0], origin[1], origin[2]},
+                       {direction[0], direction[1], direction[2]},
+                       self->near * length,
+                       self->far * length,
+                       self->perspective ? 0 : -self->down,
+                       self->perspective ? -self->down * inverse : 0};
 }

@@ -2,6 +2,7 @@
 #ifndef ENGINE_LENS_H
 #define ENGINE_LENS_H
 
+#include "base/quad.h"
 #include "drw/canvas.h"
 #include "framework/stage/moments.h"
 
@@ -11,7 +12,7 @@ enum { LENS_FILTER_STEPS = 256 };
 
 /* A camera in render space. */
 typedef struct {
-    float origin[3], axes[3][3];
+    quad origin, axes[3];
 } lens_pose;
 
 typedef struct {
@@ -26,6 +27,6 @@ typedef struct {
 /* With no moments, the camera stands still. */
 void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, const moment *moments, int steps);
 
-gesso_ray lens_ray(const lens *self, uint32_t x, uint32_t y, const gesso_ray_choice *choice);
+void lens_ray(const lens *self, uint32_t x, uint32_t y, const gesso_ray_choice *choice, gesso_ray *ray);
 
 #endif

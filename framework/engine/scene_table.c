@@ -106,27 +106,33 @@ static bool mesh(gesso_frame *frame, uint32_t index, gesso_mesh *out)
                        out);
 }
 
+static bool is_hit(const gesso_frame *frame, const gesso_hit *hit)
+{
+    return hit && hit->instance < frame->scene.instance_count &&
+           hit->triangle < triangle_count(frame->engine->stage->instances[hit->instance].mesh);
+}
+
 bool frame_read_hit(const gesso_frame *frame, const gesso_hit *given, gesso_hit *hit)
 {
-    if (!given)
+    if (!is_hit(frame, given))
         return false;
     ABI_READ(ABI_HIT, frame->engine->plugin->engine.abi_version, given, hit);
-    return hit->instance < frame->scene.instance_count &&
-           hit->triangle < triangle_count(frame->engine->stage->instances[hit->instance].mesh);
+    return true;
 }
 
 static bool point(gesso_frame *frame, const gesso_hit *given, gesso_material_part part, gesso_point *out,
                   gesso_material *material_out)
 {
-    gesso_hit hit;
-    if (!info(frame)->serial || (unsigned)part >= MATERIAL_PARTS || !frame_read_hit(frame, given, &hit))
+    if (!info(frame)->serial || (unsigned)part >= MATERIAL_PARTS || !is_hit(frame, given))
         return false;
     gesso_point found;
-    gesso_material material;
     if (frame->engine->plugin->engine.abi_version == GESSO_ABI_VERSION) {
-        stage_point(frame->engine->stage, &hit, part, out ? out : &found, material_out);
+        stage_point(frame->engine->stage, given, part, out ? out : &found, material_out);
         return true;
     }
+    gesso_hit hit;
+    gesso_material material;
+    frame_read_hit(frame, given, &hit);
     stage_point(frame->engine->stage, &hit, part, &found, &material);
     give(frame, ABI_POINT, &found, out);
     give(frame, ABI_MATERIAL, &material, material_out);

@@ -40,11 +40,9 @@ void abi_read(abi_struct kind, uint32_t version, const void *array, size_t index
 /* The other way: as much of today's struct as `version` has. */
 void abi_write(abi_struct kind, uint32_t version, const void *value, void *out);
 
-/* Those two for one struct, without a call if it is today's. For what runs once for each ray. */
+/* The first for one struct, without a call if it is today's. For what runs once for each ray. */
 #define ABI_READ(kind, version, given, out)                                                                            \
     ((version) == GESSO_ABI_VERSION ? (void)(*(out) = *(given)) : abi_read(kind, version, given, 0, out))
-#define ABI_WRITE(kind, version, value, out)                                                                           \
-    ((version) == GESSO_ABI_VERSION ? (void)(*(out) = *(value)) : abi_write(kind, version, value, out))
 
 /* Reads a whole array, whose elements start with a name, up to and with the one that has none. `memory` gets
  * the copy to free. NULL gives an empty array. */

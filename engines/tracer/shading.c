@@ -1,0 +1,206 @@
+/* Each step is taken for the whole batch before the next, so that the processor works on several paths at once. */
+#include "engines/tracer/paths.h"
+
+enum { MOST_SURFACES = 4096, SURE_SURFACES = 12 };
+
+typedef struct {
+    path *path;
+    const surface *at;
+    bsdf scattering;
+    departure from;
+    light_sample light;
+    vec random, direction;
+    lobe_kind lobe;
+    bool is_lit;
+} shading;
+
+/* A ray that grazes a curved mesh starts on the smooth surface, so that the mesh's edges cast no shadows on it. */
+static inline vec leave(const shading *self, vec direction, bool through)
+{
+    const gesso_point *point = &self->at->point;
+    vec position = self->from.to.position, normal = vec_from(point->face_normal),
+        off = normal * geometry_margin(position, point);
+    return through ? position - off
+                   : position + off + vec_from(point->lift) * clamp(2 - 8 * dot(normal, direction), 0, 1);
+}
+
+static inline receiver describe(const bsdf *scattering, vec position, vec to_eye)
+{
+    const float *chances = scattering->chances;
+    float through = chances[LOBE_FROSTED] + chances[LOBE_GLASS];
+    vec normal = scattering->axes.z;
+    return (receiver){position,
+                      normal,
+                      normal * (2 * dot(normal, to_eye)) - to_eye,
+                      chances[LOBE_DIFFUSE] + chances[LOBE_COAT] + through,
+                      chances[LOBE_GLOSS],
+                      most(scattering->base.facets.squared, 0.002F),
+                      through > 0 ? -1 : 1};
+}
+
+/* False if the path ends here. One of glTF's unlit surfaces shows its colour to the eye and in mirrors, and to all else
+ * is diffuse. */
+static inline bool meet_surface(const stage *shown, visit *here, shading *self)
+{
+    path *current = self->path = &here->path;
+    const surface *at = self->at = &here->at;
+    const instance_traits *traits = &shown->geometry.traits[at->hit.instance];
+    vec position = context_place(&shown->ctx, at->point.position), to_eye = -vec_from(at->hit.direction),
+        emission = clamped(vec_from(at->material.emission), 1e20F);
+    if (traits->emits && largest(emission) > 0)
+        emission *= lights_weigh_emitter(&shown->lights, &current->from, &at->hit, &at->point, position);
+    if (traits->unlit && (traits->emits || !current->diffused)) {
+        path_add_light(current, emission);
+        if (current->surfaces == 0)
+            current->passes[ALBEDO] += current->throughput * clamped(vec_from(at->material.base_color), 1);
+        return false;
+    }
+    if (traits->unlit) {
+        here->at.material.specular = 0;
+        for (int i = 0; i < 3; i++)
+            here->at.material.normal[i] = at->point.face_normal[i];
+    }
+    bsdf_make(&self->scattering, shown->tables, &at->material, to_eye, at->point.front);
+    if (traits->emits)
+        path_add_light(current, emission * (current->bounces ? 1 : self->scattering.uncoated));
+    if (current->surfaces == 0)
+        current->passes[ALBEDO] += current->throughput * self->scattering.albedo;
+    self->from.to = describe(&self->scattering, position, to_eye);
+    return current->bounces <= shown->bounces;
+}
+
+static inline uint32_t light_samples(const stage *shown, const path *self)
+{
+    return self->surfaces == 0 && environment_is_aimed_at(&shown->lights.world) ? MOST_LIGHT_SAMPLES : 1;
+}
+
+/* A path's light samples are neighbours in one sequence, which spreads them evenly together. */
+static inline void pick_light(const stage *shown, shading *self, uint32_t index)
+{
+    uint32_t count = light_samples(shown, self->path), place = self->path->sequence.index * count + index;
+    sequence own = {self->path->sequence.key + ((uint64_t)(place / SAMPLER_POINTS) << 32), place % SAMPLER_POINTS};
+    vec random = sampler_get(shown->sampler, own, DIMENSION_SURFACES + 2U * self->path->surfaces);
+    self->is_lit = index < count && lights_sample(&shown->lights, &shown->ctx, &self->from, random, (float)count,
+                                                  &self->at->hit, &self->light);
+}
+
+/*
+ * No path can meet a light of no size, so behind glass there would be none of it. Its shadow rays go straight through
+ * instead, and to count it once, only a path that has never been reflected aims at it from the far side of glass.
+ */
+static inline void aim_at_light(wave *all, const shading *self)
+{
+    const light_sample *sample = &self->light;
+    const path *current = self->path;
+    bool through = self->from.to.behind < 0 && dot(sample->direction, self->scattering.axes.z) < 0,
+         sizeless = sample->density == 0;
+    float density;
+    vec light = bsdf_value(&self->scattering, sample->direction, &density) * sample->light * current->throughput;
+    if (!(largest(light) > 0) || (through && sizeless && current->reflected))
+        return;
+    shadow *own = &all->shadows[all->shadow_count];
+    *own = (shadow){sizeless ? light : light * balance(sample->density, density),
+                    path_pass(current, current->bounces + 1), sizeless && !through};
+    if (!sample->shadow) {
+        *own->sum += own->light;
+        return;
+    }
+    vec origin = leave(self, sample->direction, through),
+        way = sample->distant ? sample->direction : sample->target - origin;
+    float distance = sample->distant ? 1 : length(way);
+    all->shadow_rays[all->shadow_count] =
+        make_ray(origin, way * (1 / distance), sample->distant ? INFINITY : distance * 0.99999F, self->at->hit.shutter,
+                 all->shadow_count);
+    all->shadow_count += distance > 0;
+}
+
+static void trace_shadows(wave *self)
+{
+    geometry_occlude(&self->stage->geometry, &self->options, self->shadow_rays, self->shadow_count);
+    for (uint32_t i = 0; i < self->shadow_count; i++)
+        *self->shadows[i].sum += self->shadows[i].light * (float)(self->shadow_rays[i].tfar >= 0);
+    self->shadow_count = 0;
+}
+
+/* Russian roulette, by what the surface will leave of the path. The first bounce finds direct light, and is spared. */
+static inline bool survives(const stage *shown, shading *self)
+{
+    path *current = self->path;
+    self->random = sampler_get(shown->sampler, current->sequence, DIMENSION_SURFACES + 2U * current->surfaces++ + 1);
+    float chance = current->bounces == 0 ? 1
+                                         : least(largest(current->throughput * self->scattering.albedo),
+                                                 current->surfaces < SURE_SURFACES ? 1 : 0.99F);
+    current->throughput *= 1 / chance;
+    return (self->random[3] < chance) & (current->surfaces < MOST_SURFACES);
+}
+
+static vec absorption_of(const gesso_material *material)
+{
+    vec absorption = {0};
+    for (int c = 0; c < 3; c++)
+        absorption[c] =
+            -logf(clamp(material->attenuation_color[c], 1e-6F, 1)) / most(material->attenuation_distance, 1e-9F);
+    return absorption;
+}
+
+static inline void go_on(wave *all, const shading *self)
+{
+    const bsdf *scattering = &self->scattering;
+    bool through = self->lobe == LOBE_STRAIGHT || self->lobe == LOBE_FROSTED ||
+                   (self->lobe == LOBE_GLASS && dot(self->direction, scattering->axes.z) < 0);
+    path *next = &all->paths[all->count];
+    *next = *self->path;
+    if (self->lobe == LOBE_STRAIGHT) {
+        next->throughput *= scattering->passed / scattering->chances[LOBE_STRAIGHT];
+    } else {
+        next->from = self->from;
+        vec value = bsdf_value(scattering, self->direction, &next->from.density);
+        next->throughput *= value * (1 / next->from.density);
+        next->bounces++;
+        next->reflected |= !through;
+        next->diffused |= self->lobe == LOBE_DIFFUSE;
+    }
+    if (self->lobe == LOBE_GLASS && through)
+        next->absorption = self->at->point.front ? absorption_of(&self->at->material) : (vec){0};
+
+    uint32_t id = (uint32_t)next->sequence.key + (next->sequence.index << 13) + 2U * next->surfaces;
+    all->rays[all->count].ray =
+        make_ray(leave(self, self->direction, through), self->direction, INFINITY, self->at->hit.shutter, id | 1);
+    forget_hit(&all->rays[all->count]);
+    float strength = brightness(next->throughput);
+    all->count += (strength > 0) & (strength < INFINITY) & (dot(self->direction, self->direction) < 2);
+}
+
+__attribute__((flatten)) void wave_shade(wave *self)
+{
+    const stage *shown = self->stage;
+    shading batch[BATCH_SIZE], *end = batch, *going[BATCH_SIZE];
+    for (uint32_t i = 0; i < self->visit_count; i++)
+        if (meet_surface(shown, &self->visits[i], end))
+            end++;
+    self->visit_count = 0;
+
+    uint32_t rounds = 0, count = 0;
+    for (const shading *each = batch; each < end; each++)
+        rounds = light_samples(shown, each->path) > rounds ? light_samples(shown, each->path) : rounds;
+    for (uint32_t round = 0; round < rounds; round++) {
+        for (shading *each = batch; each < end; each++)
+            pick_light(shown, each, round);
+        for (const shading *each = batch; each < end; each++)
+            if (each->is_lit)
+                aim_at_light(self, each);
+    }
+    trace_shadows(self);
+
+    for (shading *each = batch; each < end; each++) {
+        going[count] = each;
+        count += survives(shown, each);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        going[i]->direction = vec_from(going[i]->at->hit.direction);
+        going[i]->lobe = bsdf_sample(&going[i]->scattering, going[i]->random, &going[i]->direction);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (going[i]->lobe != LOBES)
+            go_on(self, going[i]);
+}
