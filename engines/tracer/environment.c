@@ -3,29 +3,20 @@
 #include "engines/tracer/angles.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_COLUMNS = 2048, MOST_ROWS = 1024, GUIDES = 256 };
-
-static inline vec pixel_at(const environment *self, int x, int y)
-{
-    vec color;
-    memcpy(&color, self->pixels + 3 * ((size_t)y * (size_t)self->width + (size_t)x), sizeof color);
-    return color;
-}
+enum { MOST_COLUMNS = 512, MOST_ROWS = 256, GUIDES = 128 };
 
 /* `u` is from 0 to 1. */
-static inline vec interpolate(const environment *self, float u, float v)
+static inline environment_place place_at(const environment *self, float u, float v)
 {
     float x = u * (float)self->width + 0.5F, y = clamp(v * (float)self->height - 0.5F, 0, (float)self->height - 1);
-    int right = (int)x, left = right ? right - 1 : self->width - 1, top = (int)y,
-        bottom = top + (top + 1 < self->height);
-    float along = x - (float)right;
-    right = right < self->width ? right : 0;
-    vec upper = pixel_at(self, left, top), lower = pixel_at(self, left, bottom);
-    upper += (pixel_at(self, right, top) - upper) * along;
-    lower += (pixel_at(self, right, bottom) - lower) * along;
-    return with_last(upper + (lower - upper) * (y - (float)top), 0);
+    int right = (int)x, left = right ? right - 1 : self->width - 1, top = (int)y;
+    const float *upper = self->pixels + 3 * ((size_t)top * (size_t)self->width + (size_t)left),
+                *lower = upper + (top + 1 < self->height ? 3 * (size_t)self->width : 0);
+    ptrdiff_t step = 3 * (ptrdiff_t)((right < self->width ? right : 0) - left);
+    __builtin_prefetch(upper), __builtin_prefetch(upper + step + 3);
+    __builtin_prefetch(lower), __builtin_prefetch(lower + step + 3);
+    return (environment_place){upper, lower, step, x - (float)right, y - (float)top};
 }
 
 static inline vec direction_at(const environment *self, float u, float v)
@@ -57,9 +48,9 @@ static void average_rows(void *data, size_t first, size_t end)
         for (int y = 0; y < down; y++) {
             float v = ((float)row + ((float)y + 0.5F) / (float)down) / (float)self->rows;
             for (int x = 0; x < self->columns * across; x++)
-                cells[x / across] +=
-                    brightness(interpolate(self, ((float)x + 0.5F) / (float)(self->columns * across), v)) /
-                    (float)(across * down);
+                cells[x / across] += brightness(environment_light(
+                                         place_at(self, ((float)x + 0.5F) / (float)(self->columns * across), v))) /
+                                     (float)(across * down);
         }
     }
 }
@@ -148,20 +139,29 @@ void environment_clear(environment *self)
     free(self->guides);
 }
 
-vec environment_light(const environment *self, vec direction, float *density)
+/* `ring` is the direction's distance from the poles' axis. */
+static inline float density_in(const environment *self, int column, int row, float ring)
+{
+    const float *down = sums_of(self, self->rows) + row, *across = sums_of(self, row) + column;
+    return (down[1] - down[0]) * (across[1] - across[0]) * (float)(self->columns * self->rows) /
+           (2 * PI * PI * most(ring, 1e-6F));
+}
+
+static inline float ring_of(vec direction)
+{
+    return sqrtf(direction[0] * direction[0] + direction[2] * direction[2]);
+}
+
+environment_place environment_find(const environment *self, vec direction, float *density)
 {
     *density = 0;
     if (self->width == 1 && self->height == 1)
-        return pixel_at(self, 0, 0);
-    float ring = sqrtf(direction[0] * direction[0] + direction[2] * direction[2]),
-          u = turn_of(direction[2], direction[0]) + 0.5F + self->turn,
+        return (environment_place){self->pixels, self->pixels};
+    float ring = ring_of(direction), u = turn_of(direction[2], direction[0]) + 0.5F + self->turn,
           v = clamp(2 * turn_of(ring, direction[1]), 0, 0.9999999F);
     u = clamp(u >= 1 ? u - 1 : u, 0, 0.9999999F);
-    int row = (int)(v * (float)self->rows);
-    const float *down = sums_of(self, self->rows) + row, *across = sums_of(self, row) + (int)(u * (float)self->columns);
-    *density = (down[1] - down[0]) * (across[1] - across[0]) * (float)(self->columns * self->rows) /
-               (2 * PI * PI * most(ring, 1e-6F));
-    return interpolate(self, u, v);
+    *density = density_in(self, (int)(u * (float)self->columns), (int)(v * (float)self->rows), ring);
+    return place_at(self, u, v);
 }
 
 /* The place in a row, in cells, below which this part of its weight lies. It keeps off the cells' borders. */
@@ -174,8 +174,11 @@ static inline float invert(const environment *self, int row, float part)
     return (float)i + clamp((part - sums[i]) / (sums[i + 1] - sums[i]), 0.002F, 0.998F);
 }
 
-vec environment_sample(const environment *self, float u, float v)
+environment_place environment_sample(const environment *self, vec random, vec *direction, float *density)
 {
-    float y = invert(self, self->rows, v);
-    return direction_at(self, invert(self, (int)y, u) / (float)self->columns, y / (float)self->rows);
+    float y = invert(self, self->rows, random[1]), x = invert(self, (int)y, random[0]), u = x / (float)self->columns,
+          v = y / (float)self->rows;
+    *direction = direction_at(self, u, v);
+    *density = density_in(self, (int)x, (int)y, ring_of(*direction));
+    return place_at(self, u, v);
 }

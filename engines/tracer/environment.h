@@ -7,6 +7,8 @@
 
 #include "engines/common/context.h"
 
+#include <string.h>
+
 typedef struct {
     uint32_t serial;
     int width, height;
@@ -24,11 +26,28 @@ typedef struct {
 bool environment_update(environment *self, const context *ctx);
 void environment_clear(environment *self);
 
-/* The light from a direction, and the density with which the next gives that. */
-vec environment_light(const environment *self, vec direction, float *density);
+/* Four pixels that are on their way from memory. Do other work before asking for their light. */
+typedef struct {
+    const float *upper, *lower;
+    ptrdiff_t step;
+    float across, down;
+} environment_place;
 
-/* Only if the weight is not zero. */
-vec environment_sample(const environment *self, float u, float v);
+/* That of a direction, and the density with which the next gives it. */
+environment_place environment_find(const environment *self, vec direction, float *density);
+
+/* From two numbers, and only if the weight is not zero. */
+environment_place environment_sample(const environment *self, vec random, vec *direction, float *density);
+
+static inline vec environment_light(environment_place at)
+{
+    vec corners[4];
+    for (int i = 0; i < 4; i++)
+        memcpy(&corners[i], (i < 2 ? at.upper : at.lower) + (i % 2 ? at.step : 0), sizeof(vec));
+    vec upper = corners[0] + (corners[1] - corners[0]) * at.across,
+        lower = corners[2] + (corners[3] - corners[2]) * at.across;
+    return with_last(upper + (lower - upper) * at.down, 0);
+}
 
 static inline bool environment_is_aimed_at(const environment *self)
 {

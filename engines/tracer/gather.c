@@ -144,8 +144,15 @@ static bool gather(lights *self, const context *ctx)
 
 bool lights_update(lights *self, const context *ctx)
 {
-    return environment_update(&self->world, ctx) &&
-           (self->serial == ctx->scene->info(ctx->frame)->serial || gather(self, ctx));
+    if (!environment_update(&self->world, ctx) ||
+        (self->serial != ctx->scene->info(ctx->frame)->serial && !gather(self, ctx)))
+        return false;
+    self->can_be_met = self->world.width > 1 || largest(vec_from(self->world.pixels)) > 0 || self->tree.has_balls;
+    for (uint32_t i = 0; i < self->sun_count; i++)
+        self->can_be_met |= self->suns[i].depth > 0;
+    for (uint32_t i = 0; i < self->instance_count; i++)
+        self->can_be_met |= self->ids[i] != NULL;
+    return true;
 }
 
 void lights_clear(lights *self)

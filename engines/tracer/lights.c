@@ -95,6 +95,7 @@ bool lights_sample(const lights *self, const context *ctx, departure *from, vec 
     from->scale = total > 1e-30F ? count / total : 0;
     double choice = ((double)random[2] + random[3] * 0x1p-24) * total;
     sample->shadow = true;
+    sample->in_world.upper = NULL;
     sample->distant = !(choice < near);
     if (!sample->distant) {
         uint32_t id = light_tree_pick(&self->tree, to, weights, choice, &near);
@@ -108,10 +109,9 @@ bool lights_sample(const lights *self, const context *ctx, departure *from, vec 
             to->position, near * from->scale, random, sample);
     }
     if ((choice -= near + world) < 0) {
-        sample->direction = environment_sample(&self->world, random[0], random[1]);
-        sample->light = environment_light(&self->world, sample->direction, &sample->density);
+        sample->in_world = environment_sample(&self->world, random, &sample->direction, &sample->density);
         sample->density *= world * from->scale;
-        sample->light /= sample->density;
+        sample->light = (vec){1, 1, 1} / sample->density;
         return sample->density > 0;
     }
     for (const lamp *sun = self->suns; sun < self->suns + self->sun_count && from->scale > 0; sun++) {
@@ -131,10 +131,9 @@ static inline vec met_cone(const departure *from, vec irradiance, float depth, f
     return irradiance * (cone_light(depth) * density * balance(from->density, weight * from->scale * density));
 }
 
-vec lights_beyond(const lights *self, const departure *from, vec direction)
+vec lights_beyond(const lights *self, const departure *from, vec direction, environment_place in_world, float density)
 {
-    float density;
-    vec sum = environment_light(&self->world, direction, &density);
+    vec sum = environment_light(in_world);
     if (from->density == 0)
         return sum;
     if (density > 0)

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t **ids;               /* For each instance that has some: its triangles' ids plus 1, or 0. */
     uint32_t instance_count;
     light_tree tree;
+    bool can_be_met; /* Some of it, by a path. */
     uint32_t serial; /* Zero if anything in it moves. */
 } lights;
 
@@ -38,9 +39,10 @@ typedef struct {
 
 typedef struct {
     vec direction, target;
-    vec light;     /* Over the density, or over the chance if there is none. */
-    float density; /* Zero if no path can meet it. */
-    bool distant;  /* It has no target. */
+    vec light;                  /* Over the density, or over the chance if there is none. */
+    float density;              /* Zero if no path can meet it. */
+    environment_place in_world; /* If it has pixels, their light multiplies the above. */
+    bool distant;               /* It has no target. */
     bool shadow;
 } light_sample;
 
@@ -52,8 +54,10 @@ void lights_clear(lights *self);
 bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, float count,
                    const gesso_hit *when, light_sample *sample);
 
-/* These have their weights: the light from beyond the scene, that of lamps along a ray, and an emitter's weight. */
-vec lights_beyond(const lights *self, const departure *from, vec direction);
+/* The light from beyond the scene, with what environment_find gave for its direction. */
+vec lights_beyond(const lights *self, const departure *from, vec direction, environment_place in_world, float density);
+
+/* That of lamps along a ray, and an emitter's weight. Like the above, they weigh against having aimed there. */
 vec lights_along(const lights *self, const departure *from, vec origin, vec direction, float end);
 float lights_weigh_emitter(const lights *self, const departure *from, const gesso_hit *hit, const gesso_point *point,
                            vec position);

@@ -29,8 +29,14 @@ void wave_init(wave *self, const stage *shown)
     self->count = self->visit_count = self->shadow_count = 0;
 }
 
+static inline vec direction_of(const struct RTCRayHit *ray)
+{
+    return (vec){ray->ray.dir_x, ray->ray.dir_y, ray->ray.dir_z};
+}
+
 /* Through glass alone the camera sees the background, if there is one. */
-static inline void escape(const stage *shown, const path *self, vec direction)
+static inline void escape(const stage *shown, const path *self, vec direction, environment_place in_world,
+                          float density)
 {
     float behind[4] = {0};
     if (!self->reflected)
@@ -38,21 +44,42 @@ static inline void escape(const stage *shown, const path *self, vec direction)
                                 behind);
     path_add_light(self, behind[3] > 0 && self->from.density == 0
                              ? vec_from(behind)
-                             : lights_beyond(&shown->lights, &self->from, direction));
+                             : lights_beyond(&shown->lights, &self->from, direction, in_world, density));
+}
+
+/* Adds the light that rays meet without hitting a surface. Returns how many do hit one, and lists those. */
+static uint32_t meet_lights(const wave *self, uint16_t *hits)
+{
+    const stage *shown = self->stage;
+    for (uint32_t i = 0; shown->lights.tree.has_balls && i < self->count; i++) {
+        const struct RTCRay *ray = &self->rays[i].ray;
+        if (self->paths[i].from.density > 0)
+            path_add_light(&self->paths[i],
+                           lights_along(&shown->lights, &self->paths[i].from, (vec){ray->org_x, ray->org_y, ray->org_z},
+                                        direction_of(&self->rays[i]), ray->tfar));
+    }
+    struct {
+        environment_place in_world;
+        float density;
+        uint32_t index;
+    } misses[WAVE_SIZE + BATCH_SIZE];
+    uint32_t hit_count = 0;
+    for (uint32_t i = 0; i < self->count; i++) {
+        misses[i - hit_count].index = hits[hit_count] = (uint16_t)i;
+        hit_count += self->rays[i].hit.geomID != RTC_INVALID_GEOMETRY_ID;
+    }
+    for (uint32_t i = 0; i < self->count - hit_count; i++)
+        misses[i].in_world =
+            environment_find(&shown->lights.world, direction_of(&self->rays[misses[i].index]), &misses[i].density);
+    for (uint32_t i = 0; i < self->count - hit_count; i++)
+        escape(shown, &self->paths[misses[i].index], direction_of(&self->rays[misses[i].index]), misses[i].in_world,
+               misses[i].density);
+    return hit_count;
 }
 
 static inline void arrive(wave *self, const path *current, const struct RTCRayHit *ray)
 {
     const stage *shown = self->stage;
-    vec direction = {ray->ray.dir_x, ray->ray.dir_y, ray->ray.dir_z};
-    if (shown->lights.tree.has_balls && current->from.density > 0)
-        path_add_light(current,
-                       lights_along(&shown->lights, &current->from,
-                                    (vec){ray->ray.org_x, ray->ray.org_y, ray->ray.org_z}, direction, ray->ray.tfar));
-    if (ray->hit.geomID == RTC_INVALID_GEOMETRY_ID) {
-        escape(shown, current, direction);
-        return;
-    }
     visit *next = &self->visits[self->visit_count++];
     next->path = *current;
     next->path.width += current->spread * ray->ray.tfar;
@@ -64,12 +91,13 @@ static inline void arrive(wave *self, const path *current, const struct RTCRayHi
 void wave_finish(wave *self)
 {
     for (wave_shade(self); self->count;) {
-        uint32_t count = self->count;
-        geometry_intersect(&self->stage->geometry, &self->options, self->rays, count);
+        geometry_intersect(&self->stage->geometry, &self->options, self->rays, self->count);
+        uint16_t hits[WAVE_SIZE + BATCH_SIZE];
+        uint32_t count = meet_lights(self, hits);
         self->count = 0;
         for (uint32_t done = 0; done < count; wave_shade(self)) {
             for (; done < count && self->visit_count < BATCH_SIZE; done++)
-                arrive(self, &self->paths[done], &self->rays[done]);
+                arrive(self, &self->paths[hits[done]], &self->rays[hits[done]]);
             for (uint32_t i = 0; i < self->visit_count; i++)
                 read_surface(self->stage, &self->visits[i].at);
         }

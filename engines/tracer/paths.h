@@ -36,6 +36,7 @@ typedef struct {
     sequence sequence;
     vec *passes; /* Of its sample. */
     float width, spread;
+    float luck; /* It ends when this passes 1. */
     uint32_t row;
     uint16_t surfaces, bounces; /* The first counts smooth sheets too. */
     bool reflected, diffused;   /* Ever. */

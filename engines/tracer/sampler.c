@@ -35,7 +35,7 @@ void sampler_init(sampler *self)
         for (int axis = 0; axis < 4; axis++) {
             make_scrambling(&random, scrambled);
             for (int i = 0; i < SAMPLER_POINTS; i++)
-                self->points[i][set][axis] =
+                self->points[set][i][axis] =
                     scrambled[sobol[axis][order[i]]] << 16 | (int32_t)(random_next(&random) * 65536);
         }
     }

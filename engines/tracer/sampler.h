@@ -12,7 +12,7 @@ enum { SAMPLER_SETS = 256, SAMPLER_POINTS = 256 };
 typedef int32_t words __attribute__((vector_size(16)));
 
 typedef struct {
-    words points[SAMPLER_POINTS][SAMPLER_SETS]; /* Of 24 bits. */
+    words points[SAMPLER_SETS][SAMPLER_POINTS]; /* Of 24 bits. */
 } sampler;
 
 /* Which sample of which pixel. */
@@ -42,7 +42,7 @@ static inline vec sampler_get(const sampler *self, sequence of, uint32_t dimensi
 {
     uint64_t bits = hash(of.key + dimension * 0x9E3779B97F4A7C15U);
     words flips = {(int32_t)(bits >> 40), (int32_t)(bits >> 24), (int32_t)(bits >> 8), (int32_t)(bits << 8)};
-    return __builtin_convertvector((self->points[of.index][bits * 0x9E3779B97F4A7C15U >> 56] ^ flips) & 0xFFFFFF, vec) *
+    return __builtin_convertvector((self->points[bits * 0x9E3779B97F4A7C15U >> 56][of.index] ^ flips) & 0xFFFFFF, vec) *
            0x1p-24F;
 }
 

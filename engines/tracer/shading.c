@@ -96,6 +96,8 @@ static inline void aim_at_light(wave *all, const shading *self)
          sizeless = sample->density == 0;
     float density;
     vec light = bsdf_value(&self->scattering, sample->direction, &density) * sample->light * current->throughput;
+    if (sample->in_world.upper)
+        light *= environment_light(sample->in_world);
     if (!(largest(light) > 0) || (through && sizeless && current->reflected))
         return;
     shadow *own = &all->shadows[all->shadow_count];
@@ -122,16 +124,23 @@ static void trace_shadows(wave *self)
     self->shadow_count = 0;
 }
 
-/* Russian roulette, by what the surface will leave of the path. The first bounce finds direct light, and is spared. */
+/*
+ * Russian roulette, by what the surface will leave of the path. One number decides it all along a path, so a pixel's
+ * paths end evenly. The first bounce is spared where it may find direct light.
+ */
 static inline bool survives(const stage *shown, shading *self)
 {
     path *current = self->path;
-    self->random = sampler_get(shown->sampler, current->sequence, DIMENSION_SURFACES + 2U * current->surfaces++ + 1);
-    float chance = current->bounces == 0 ? 1
-                                         : least(largest(current->throughput * self->scattering.albedo),
-                                                 current->surfaces < SURE_SURFACES ? 1 : 0.99F);
-    current->throughput *= 1 / chance;
-    return (self->random[3] < chance) & (current->surfaces < MOST_SURFACES);
+    self->random = sampler_get(shown->sampler, current->sequence, DIMENSION_SURFACES + 2U * current->surfaces + 1);
+    current->luck = current->surfaces++ ? current->luck : self->random[3] + 0x1p-25F;
+    float chance = current->bounces == 0 && shown->lights.can_be_met
+                       ? 1
+                       : least(largest(current->throughput * self->scattering.albedo),
+                               current->surfaces < SURE_SURFACES ? 1 : 0.99F),
+          gain = 1 / chance;
+    current->throughput *= gain;
+    current->luck *= gain;
+    return (current->luck <= 1) & (current->surfaces < MOST_SURFACES);
 }
 
 static vec absorption_of(const gesso_material *material)
