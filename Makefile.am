@@ -172,16 +172,19 @@ eevee_shaders = \
 	engines/eevee/reflection_rays.glsl engines/eevee/shadow.glsl engines/eevee/surface.glsl
 $(engines_eevee_eevee_la_OBJECTS): $(eevee_shaders) $(common_shaders)
 
-engines_tracer_tracer_la_SOURCES = \
+noinst_LTLIBRARIES += engines/tracer/libtracer.la
+engines_tracer_libtracer_la_SOURCES = \
 	engines/tracer/angles.h engines/tracer/blocks.c engines/tracer/blocks.h engines/tracer/bsdf.c \
 	engines/tracer/bsdf.h engines/tracer/environment.c engines/tracer/environment.h engines/tracer/filters.c \
 	engines/tracer/gather.c engines/tracer/geometry.c engines/tracer/geometry.h engines/tracer/ggx.h \
 	engines/tracer/glass.c engines/tracer/glass.h engines/tracer/light_tree.c engines/tracer/light_tree.h \
 	engines/tracer/lights.c engines/tracer/lights.h engines/tracer/paths.c engines/tracer/paths.h \
 	engines/tracer/sampler.c engines/tracer/sampler.h engines/tracer/shading.c engines/tracer/tracer.c
-engines_tracer_tracer_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+engines_tracer_libtracer_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+engines_tracer_libtracer_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
+engines_tracer_tracer_la_SOURCES =
 engines_tracer_tracer_la_LDFLAGS = $(MODULE_LDFLAGS)
-engines_tracer_tracer_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
+engines_tracer_tracer_la_LIBADD = engines/tracer/libtracer.la
 
 engines_workbench_workbench_la_SOURCES = \
 	engines/workbench/key_light.c engines/workbench/key_light.h engines/workbench/workbench.c
@@ -210,9 +213,10 @@ check_PROGRAMS = tests/run
 TESTS = tests/run
 tests_run_SOURCES = \
 	tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/comp.c tests/devices.c tests/drw.c \
-	tests/eevee.c tests/gltf.c tests/gltf_errors.c tests/image_input.c tests/image_output.c tests/lights.c \
-	tests/materials.c tests/matte_command.c tests/mattes.c tests/output.c tests/overlays.c tests/passes.c \
-	tests/plugins.c tests/profiles.c tests/srgb.c tests/viewport.c tests/visibility.c tests/workbench.c \
+	tests/eevee.c tests/film.c tests/gltf.c tests/gltf_errors.c tests/image_input.c tests/image_output.c \
+	tests/lights.c tests/materials.c tests/matte_command.c tests/mattes.c tests/output.c tests/overlays.c \
+	tests/passes.c tests/plugins.c tests/profiles.c tests/scattering.c tests/srgb.c tests/tracer.c tests/viewport.c \
+	tests/visibility.c tests/workbench.c \
 	tests/support/desktop.c tests/support/desktop.h tests/support/engine.c tests/support/engine.h tests/support/lit.c \
 	tests/support/lit.h tests/support/model.c tests/support/model.h tests/support/pictures.c tests/support/pictures.h \
 	tests/support/shell.c tests/support/shell.h tests/support/test.c tests/support/test.h tests/support/view.c \
@@ -220,7 +224,7 @@ tests_run_SOURCES = \
 nodist_EXTRA_tests_run_SOURCES = link-as-c++-too.cc
 TEST_CPPFLAGS = $(CUNIT_CFLAGS) $(WINDOW_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
 tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
-tests_run_LDADD = libcore.la $(CUNIT_LIBS) $(WINDOW_LIBS)
+tests_run_LDADD = libcore.la engines/tracer/libtracer.la $(CUNIT_LIBS) $(WINDOW_LIBS)
 
 check_LTLIBRARIES = tests/support/puppet.la examples/toon/toon.la
 tests_support_puppet_la_SOURCES = tests/support/puppet.c
@@ -241,7 +245,7 @@ dist_doc_DATA = \
 	LICENSE README.md \
 	docs/architecture.md docs/clay.md docs/color.md docs/command-line.md docs/compositing.md docs/eevee.md \
 	docs/engines.md docs/lights.md docs/materials.md docs/overlays.md docs/passes.md docs/performance.md \
-	docs/profile-keys.md docs/profiles.md docs/scenes.md docs/viewport.md docs/workbench.md
+	docs/profile-keys.md docs/profiles.md docs/scenes.md docs/tracer.md docs/viewport.md docs/workbench.md
 EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) $(workbench_shaders) \
 	examples/make_still_life.py examples/regrade.yaml examples/still_life.glb examples/still_life.yaml \
 	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \

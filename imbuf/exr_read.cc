@@ -28,7 +28,7 @@ struct reported : std::exception {};
 
 class memory_input : public Imf::IStream {
   public:
-    explicit memory_input(const decoding &file) : Imf::IStream("it"), data(file.data), size(file.size)
+    explicit memory_input(const decoding &file) : Imf::IStream("EXR"), data(file.data), size(file.size)
     {
     }
     bool read(char out[], int count) override

@@ -48,31 +48,9 @@ TEST(a_highlight_has_the_height_of_ggx)
     CHECK_NEAR(at(frame, 0, 0)[0], 0.04 / (4 * 0.16 * 0.16), 0.003);
 }
 
-/* Writes an environment, and returns its line of a profile. Red is 1 + x, green 1 + y, and blue a small, bright sun. */
-static const char *write_sky(void)
-{
-    enum { HEIGHT = 64, WIDTH = 2 * HEIGHT };
-    static float pixels[HEIGHT][WIDTH][3];
-    for (int y = 0; y < HEIGHT; y++) {
-        for (int x = 0; x < WIDTH; x++) {
-            pixels[y][x][0] = (float)(1 + sin((y + 0.5) * G_PI / HEIGHT) * cos((x + 0.5) * 2 * G_PI / WIDTH - G_PI));
-            pixels[y][x][1] = (float)(1 + cos((y + 0.5) * G_PI / HEIGHT));
-            pixels[y][x][2] = (y == 31 || y == 32) && (x == 95 || x == 96) ? (float)(HEIGHT * HEIGHT / (4 * G_PI)) : 0;
-        }
-    }
-    GString *file = g_string_new("PF\n128 64\n-1\n");
-    for (int y = HEIGHT - 1; y >= 0; y--)
-        g_string_append_len(file, (const char *)pixels[y], sizeof pixels[y]);
-    write_bytes("sky.pfm", file->str, file->len);
-    g_string_free(file, true);
-    need_program("oiiotool");
-    RUN("oiiotool --iconfig pnm:pfmflip 1 sky.pfm --attrib oiio:ColorSpace Linear -d float -o sky.exr");
-    return EEVEE "world: {hdri: sky.exr";
-}
-
 TEST(irradiance_from_an_image_is_the_cosine_weighted_integral_and_turns_with_it)
 {
-    const char *sky = write_sky(), *matte = all_surfaces("base_color: 1, specular: 0");
+    const char *sky = text(EEVEE "%s", write_sky()), *matte = all_surfaces("base_color: 1, specular: 0");
     image frame = render(ball(), text("%s}\n%s", sky, matte)),
           turned = render(ball(), text("%s, rotation: 90, strength: 2}\n%s", sky, matte));
     for (int column = 8; column < SIDE; column += 12) {

@@ -17,25 +17,6 @@ static const char *white_engine(uint32_t flags)
     return puppet((gesso_engine){.flags = flags, .shaders = shaders}, NULL);
 }
 
-/* One name's coverage in every channel or, with no name, that of all. It also claims that the ranks are in order. */
-static image matte(image frame, const char *layer, const char *name)
-{
-    size_t count = (size_t)frame.width * (size_t)frame.height, floats = gesso_picture_read(frame.source, layer, NULL);
-    drw_rank *rank = keep(g_new(float, count *floats));
-    REQUIRE(gesso_picture_read(frame.source, layer, (float *)rank), "there is no pass %s", layer);
-    frame.pixels = keep(g_malloc0_n(count, sizeof *frame.pixels));
-    bool ordered = true;
-    for (size_t i = 0; i < count; i++) {
-        for (size_t n = 0; n < floats / 2; n++, rank++) {
-            ordered &= n == 0 || rank->coverage <= rank[-1].coverage;
-            for (int c = 0; c < 4 && (!name || rank->id == gesso_matte_id(name)); c++)
-                frame.pixels[i][c] += rank->coverage;
-        }
-    }
-    CHECK(ordered);
-    return frame;
-}
-
 TEST(ids_are_those_of_the_specification)
 {
     CHECK(gesso_matte_id("torus") == 0xf19c73fd);

@@ -41,7 +41,7 @@ TEST(a_mistake_is_named_with_its_file_its_line_and_the_nearest_name)
         {"render:\n  sampels: 4", "in/p.yaml:2: unknown key 'render.sampels'; the nearest is 'render.samples'"},
         {"samples: 4", "the nearest is 'render.samples'"},
         {"render:\n  samples: many", "p.yaml:2: render.samples needs a whole number, not 'many'"},
-        {"render: {samples: 0}", "must be from 1 to 4096"},
+        {"render: {samples: 0}", "must be from 1 to 65536"},
         {"render: {size: [1, 2, 3]}", "a list of 2 numbers"},
         {"render: {size: [60000, 60000]}", "past the limit"},
         {"render: {passes: [dept]}", "the nearest is 'depth'"},

@@ -173,6 +173,42 @@ TEST(a_dropped_file_opens_and_a_sequence_has_passes_and_picking)
     viewer_quit();
 }
 
+TEST(a_frame_that_is_being_written_is_not_saved_and_shows_once_it_is_whole)
+{
+    write_cards();
+    RUN("gesso render cards.glb -p flat.yaml -s 'render.size=[320, 240]' -f 1,25 -o f.####.png && cp f.0025.png whole "
+        "&& "
+        "truncate -s 100 f.0025.png");
+    desktop_start();
+    viewer_open("f.####.png " SMALL);
+    viewer_send("key o Right");
+    viewer_await_title("(failed)");
+    viewer_send("key s");
+    RUN("cat whole >f.0025.png");
+    viewer_await_pixel(250, 120, (double[]){encoded(0.5), 0, 0});
+    CHECK(!strstr(read_file("view.out", NULL), "saved"));
+    viewer_send("key s");
+    viewer_quit();
+    CHECK_NEAR(difference(stored("f.0025-001.png"), stored("f.0025.png")), 0, CODE);
+}
+
+TEST(the_tracer_shows_its_progress_and_starts_again_when_the_camera_moves)
+{
+    model *scene = write_cards();
+    model_set(scene, "materials/0/extensions", "{'KHR_materials_unlit': {}}");
+    model_save(scene, "cards.glb");
+    desktop_start();
+    viewer_open("cards.glb -p flat.yaml -e tracer -s render.samples=65536 -s 'overlays=[outline]' &");
+    viewer_await_title("tracer (drawing)");
+    viewer_await_pixel(70, 120, (double[]){encoded(0.5), 0, 0});
+    viewer_send("key End");
+    viewer_await_pixel(250, 120, (double[]){encoded(0.5), 0, 0});
+    viewer_send("mousemove 250 120 click 1");
+    CHECK_HAS(viewer_await_text("view.out", "depth"), " card\n");
+    viewer_await_title("tracer (drawing)");
+    viewer_quit();
+}
+
 TEST(the_desktops_scale_and_monitor_profile_apply_and_a_proof_can_be_switched_off)
 {
     size_t size;

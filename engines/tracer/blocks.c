@@ -168,7 +168,7 @@ static void trace_pixels(worker *self, const pixel *pixels, uint32_t count, bloc
         sequence own = sequence_of((int32_t)pixels[i].x + round->info.corner[0],
                                    (int32_t)pixels[i].y + round->info.corner[1], round->first_sample);
         for (uint32_t n = 0; n < round->samples; n++, slot++, own.index++) {
-            vec random = sampler_get(numbers, own, DIMENSION_PIXEL);
+            vec random = round->info.samples > 1 ? sampler_get(numbers, own, DIMENSION_PIXEL) : (vec){0} + 0.5F;
             struct camera_sample *sample = &self->samples[slot];
             for (int pass = 0; pass < PASSES; pass++)
                 sample->passes[pass] = (vec){0};

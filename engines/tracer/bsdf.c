@@ -7,7 +7,14 @@
 void bsdf_tables_init(bsdf_tables *tables)
 {
     albedo_table_write(&tables->albedo[0][0], ALBEDO_SIDE);
-    glass_table_init(&tables->glass);
+    tables->has_glass = false;
+}
+
+void bsdf_tables_add_glass(bsdf_tables *tables)
+{
+    if (!tables->has_glass)
+        glass_table_init(&tables->glass);
+    tables->has_glass = true;
 }
 
 static inline vec look_up(const bsdf_tables *tables, float cosine, float roughness)
@@ -27,13 +34,14 @@ static inline basis axes_facing(const float normal[3], vec to_eye, vec *view)
     return axes;
 }
 
-/* Returns its albedo. Turquin, "Practical Multiple Scattering Compensation for Microfacet Models", 2019. */
-static inline vec set_reflectance(gloss *self, vec table, vec head_on, float edge_on, float left)
+/* Adds a part to a lobe, and returns its albedo. Turquin, "Practical Multiple Scattering Compensation for Microfacet
+ * Models", 2019. */
+static inline vec add_reflectance(gloss *self, vec table, vec head_on, float edge_on, float weight)
 {
-    vec gain = (1 + head_on * (1 / (table[0] + table[1]) - 1)) * left;
-    self->head_on = head_on * gain;
-    self->edge_on = with_last(edge_on * gain, 0);
-    return self->head_on * table[0] + self->edge_on * table[1];
+    vec gain = (1 + head_on * (1 / (table[0] + table[1]) - 1)) * weight, edge = with_last(edge_on * gain, 0);
+    self->head_on += head_on * gain;
+    self->edge_on += edge;
+    return head_on * gain * table[0] + edge * table[1];
 }
 
 static inline void add_lobe(bsdf *self, lobe_kind kind, vec albedo)
@@ -47,8 +55,8 @@ static void add_coat(bsdf *self, const bsdf_tables *tables, const gesso_material
     vec view;
     float roughness = clamp(m->clearcoat_roughness, 0, 1);
     self->coat_axes = axes_facing(m->clearcoat_normal, to_eye, &view);
-    self->coat.facets = ggx_make(view, roughness, true);
-    vec albedo = set_reflectance(&self->coat, look_up(tables, view[2], roughness), (vec){0.04F, 0.04F, 0.04F}, 1,
+    self->coat = (gloss){ggx_make(view, roughness, true)};
+    vec albedo = add_reflectance(&self->coat, look_up(tables, view[2], roughness), (vec){0.04F, 0.04F, 0.04F}, 1,
                                  least(m->clearcoat, 1));
     add_lobe(self, LOBE_COAT, albedo);
     self->uncoated -= albedo[0];
@@ -107,10 +115,10 @@ void bsdf_make(bsdf *self, const bsdf_tables *tables, const gesso_material *m, v
               1 - (strongest * table[0] + specular * table[1]) * (1 + strongest * (1 / (table[0] + table[1]) - 1)), 0);
     bool is_volume = transmission > 0 && m->thickness > 0 && m->ior > 1.001F;
     float glazed = (1 - metallic) * (is_volume ? 1 - transmission : 1); /* A volume does its own reflecting. */
-    self->base.facets = ggx_make(view, numbers[1], true);
+    self->base = (gloss){ggx_make(view, numbers[1], true)};
     add_lobe(self, LOBE_GLOSS,
-             set_reflectance(&self->base, table, dielectric * glazed + color * metallic, specular * glazed + metallic,
-                             left));
+             add_reflectance(&self->base, table, dielectric, specular, left * glazed) +
+                 add_reflectance(&self->base, table, color, 1, left * metallic));
 
     left *= 1 - metallic;
     self->diffuse = color * (left * (1 - transmission) * least(1 - strongest, unreflected / (largest(color) + 1e-6F)));

@@ -10,6 +10,7 @@
 typedef struct {
     vec albedo[ALBEDO_SIDE][ALBEDO_SIDE];
     glass_table glass;
+    bool has_glass;
 } bsdf_tables;
 
 typedef enum {
@@ -40,7 +41,9 @@ typedef struct {
     float uncoated; /* What the coat leaves, of emission too. */
 } bsdf;
 
+/* The second takes longer, and is for materials that transmit. */
 void bsdf_tables_init(bsdf_tables *tables);
+void bsdf_tables_add_glass(bsdf_tables *tables);
 
 void bsdf_make(bsdf *self, const bsdf_tables *tables, const gesso_material *material, vec to_eye, bool front);
 

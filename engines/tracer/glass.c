@@ -41,7 +41,7 @@ float glass_value(const glass *self, vec to_light, float *density)
 
 static float find_kept(const glass *self)
 {
-    enum { SAMPLES = 96 };
+    enum { SAMPLES = 233 };
     float sum = 0;
     for (int i = 0; i < 2 * SAMPLES; i++) {
         int point = i / 2;

@@ -80,6 +80,9 @@ static void view_draw(void *instance, gesso_frame *frame)
         round_of_samples round = {self, *ctx->drw->info(frame), .blurs = ctx->scene->info(frame)->steps > 1,
                                   .clamp = (float)context_param(ctx, "clamp"),
                                   .noise_threshold = (float)context_param(ctx, "noise_threshold")};
+        for (uint32_t i = 0; i < ctx->instance_count; i++)
+            if (self->geometry.traits[i].transmits)
+                bsdf_tables_add_glass(self->tables);
         self->time = (float)round.info.time;
         self->bounces = (uint32_t)context_param(ctx, "bounces");
         if (round.noise_threshold > 0)

@@ -85,7 +85,7 @@ void overlay_grid(const overlay_scene *self)
 }
 
 /* In the lower left corner, the nearest axis last. */
-static void draw_gizmo(const overlay_scene *self)
+void overlay_gizmo(const overlay_scene *self)
 {
     const sheet *target = self->given.sheet;
     double radius = GIZMO_RADIUS * target->scale;
@@ -120,5 +120,4 @@ void overlay_axes(const overlay_scene *self)
         pen_line(&line, vec3_scale(world_axes[i], -length), vec3_scale(world_axes[i], length));
         sheet_paint(self->given.sheet, axis_colors[i] - 0x60);
     }
-    draw_gizmo(self);
 }

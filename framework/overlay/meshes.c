@@ -96,17 +96,30 @@ static void mark_edges(const pen *own, const pen *plain G_GNUC_UNUSED, const pos
             pen_line(own, position_of(mesh, corners[other]), position_of(mesh, corners[i]));
 }
 
-static void mark_vertices(const pen *own, const pen *plain G_GNUC_UNUSED, const posed_mesh *mesh,
-                          const uint32_t *corners)
+/* Dots shrink with small triangles, which they would hide. */
+static pen for_dots(const pen *own, const pen *plain, const posed_mesh *mesh, const uint32_t *corners)
 {
-    for (int i = 0; i < mesh->primitive->corners; i++)
-        pen_dot(own, position_of(mesh, corners[i]));
+    pen fine = *own;
+    if (mesh->primitive->corners == 3) {
+        vec3 first = affine_point(&mesh->world, position_of(mesh, corners[0]));
+        double reach = vec3_length(vec3_sub(affine_point(&mesh->world, middle_of(mesh, corners)), first));
+        fine.width = CLAMP(0.6 * reach / pen_pixel_size(plain, first), 0.2 * own->width, own->width);
+    }
+    return fine;
 }
 
-static void mark_middle(const pen *own, const pen *plain G_GNUC_UNUSED, const posed_mesh *mesh, const uint32_t *corners)
+static void mark_vertices(const pen *own, const pen *plain, const posed_mesh *mesh, const uint32_t *corners)
 {
+    pen fine = for_dots(own, plain, mesh, corners);
+    for (int i = 0; i < mesh->primitive->corners; i++)
+        pen_dot(&fine, position_of(mesh, corners[i]));
+}
+
+static void mark_middle(const pen *own, const pen *plain, const posed_mesh *mesh, const uint32_t *corners)
+{
+    pen fine = for_dots(own, plain, mesh, corners);
     if (mesh->primitive->corners == 3)
-        pen_dot(own, middle_of(mesh, corners));
+        pen_dot(&fine, middle_of(mesh, corners));
 }
 
 static void mark_normal(const pen *plain, const posed_mesh *mesh, vec3 at, vec3 normal)

@@ -9,7 +9,7 @@ static const struct {
     {OVERLAY_OUTLINE, overlay_outline},   {OVERLAY_BOUNDS, overlay_bounds},   {OVERLAY_CAMERAS, overlay_cameras},
     {OVERLAY_LIGHTS, overlay_lights},     {OVERLAY_BONES, overlay_bones},     {OVERLAY_ORIGINS, overlay_origins},
     {OVERLAY_EDGES, overlay_edges},       {OVERLAY_NORMALS, overlay_normals}, {OVERLAY_FACE_DOTS, overlay_face_dots},
-    {OVERLAY_VERTICES, overlay_vertices},
+    {OVERLAY_VERTICES, overlay_vertices}, {OVERLAY_AXES, overlay_gizmo},
 };
 
 /* If no rule marks any node, all count that none excludes. */

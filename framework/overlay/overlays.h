@@ -39,6 +39,7 @@ void overlay_vertices(const overlay_scene *self);
 /* grid.c */
 void overlay_grid(const overlay_scene *self);
 void overlay_axes(const overlay_scene *self);
+void overlay_gizmo(const overlay_scene *self);
 
 /* outline.c */
 void overlay_outline(const overlay_scene *self);

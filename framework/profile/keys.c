@@ -34,7 +34,7 @@ const setting_spec profile_key_specs[] = {
         ANY),
 
     KEY(render.size, INTEGER, "[1920, 1080]", "The frame's width and height in pixels.", .count = 2, RANGE(1, 65536)),
-    KEY(render.samples, INTEGER, "16", "Visibility samples per pixel.", RANGE(1, 4096)),
+    KEY(render.samples, INTEGER, "16", "Visibility samples per pixel.", RANGE(1, 65536)),
     KEY(render.transparent, BOOL, "false", "Leave the background out, so that alpha is coverage.", ANY),
     KEY(render.passes, TEXTS, "[]", "Passes to add to an EXR: these, and the engine's own.", .choices = pass_names),
     KEY(render.fps, RATE, "24", "Frames per second: a number, or a fraction such as 24000/1001.", RANGE(0.001, 100000)),

@@ -40,13 +40,16 @@ static void toggle_perspective(viewport *self, int unused G_GNUC_UNUSED)
 
 static void next_camera(viewport *self, int unused G_GNUC_UNUSED)
 {
+    unsigned *chosen = &self->wish.picture.scene_camera;
+    if (!self->facts->engine)
+        return;
     if (!self->steered)
-        self->scene_camera = self->scene_camera + 1 < (int)self->facts->cameras ? self->scene_camera + 1 : -1;
+        *chosen = *chosen < self->facts->cameras ? *chosen + 1 : 0;
     self->steered = false;
-    if (self->scene_camera < 0)
-        viewport_note(self, "The profile's camera");
+    if (*chosen)
+        viewport_note(self, "The scene's camera %u of %zu", *chosen, self->facts->cameras);
     else
-        viewport_note(self, "The scene's camera %d of %zu", self->scene_camera + 1, self->facts->cameras);
+        viewport_note(self, "The profile's camera");
     navigate_commit(self);
 }
 
@@ -138,9 +141,9 @@ static void toggle_mode(viewport *self, int unused G_GNUC_UNUSED)
 
 static void save(viewport *self, int unused G_GNUC_UNUSED)
 {
-    self->saving = true;
+    self->saving = !self->has_failed;
     self->playing = false;
-    viewport_note(self, "Saving when the picture is done");
+    viewport_note(self, self->saving ? "Saving when the picture is done" : "There is no picture to save");
 }
 
 static void print_camera(viewport *self, int unused G_GNUC_UNUSED)
@@ -174,7 +177,7 @@ static void toggle_help(viewport *self, int toggles)
 
 static void quit(viewport *self, int unused G_GNUC_UNUSED)
 {
-    self->closing = true;
+    viewport_close(self);
 }
 
 /* A line of the help may stand for those that follow it without one. */

@@ -1,5 +1,7 @@
 #include "framework/viewport/document.h"
 
+#include "framework/render/frames.h"
+
 static void clear_facts(void *data)
 {
     document_facts *facts = data;
@@ -44,7 +46,13 @@ void document_free(document *self)
     g_free(self);
 }
 
-int32_t document_frame(const document *self, const picture_wish *wish)
+int32_t document_frame(const document_facts *facts, const picture_wish *wish)
 {
-    return g_array_index(self->facts->frames, int32_t, MIN(wish->index, self->facts->frames->len - 1));
+    return g_array_index(facts->frames, int32_t, MIN(wish->index, facts->frames->len - 1));
+}
+
+char *document_frame_path(const document_facts *facts, const picture_wish *wish)
+{
+    return facts->is_sequence ? frames_path(facts->path, facts->path, document_frame(facts, wish))
+                              : g_strdup(facts->path);
 }

@@ -6,7 +6,8 @@
 
 /* The picture that the user wants. */
 typedef struct {
-    char *camera; /* Profile keys as YAML, or NULL for the profile's own camera. */
+    char *camera;          /* Profile keys as YAML. Without them it is */
+    unsigned scene_camera; /* the scene's, counted from 1, or else the profile's. */
     char *pass;
     int size[2];
     unsigned index; /* Among the frames. */
@@ -25,6 +26,7 @@ typedef struct {
     profile_settings *settings;
     char *path;
     const char *engine; /* NULL for images. */
+    bool is_sequence;   /* The path has a place for the frame. */
     GArray *frames;
     GStrv passes, files;   /* The files are all that it was made from. */
     GHashTable *selection; /* What the profile selects. */
@@ -83,6 +85,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(document, document_free)
 document document_start(const document_kind *kind, profile_settings *settings, const char *path);
 
 /* The number of the frame that it asks for, or of the last. */
-int32_t document_frame(const document *self, const picture_wish *wish);
+int32_t document_frame(const document_facts *facts, const picture_wish *wish);
+
+/* The file that it comes from, which the caller frees. */
+char *document_frame_path(const document_facts *facts, const picture_wish *wish);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { TIMELINE_HEIGHT = 22, ERROR_COLUMNS = 96, ERROR_LINES = 12 };
+enum { TIMELINE_HEIGHT = 22, ERROR_COLUMNS = 96, ERROR_LINES = 12, SIDE_BY_SIDE = 720 };
 
 #define PLAIN 0xE8EAEEFFU
 
@@ -43,11 +43,14 @@ static char *write_info(const viewport *self)
     const still *shown = &self->still;
     profile_keys keys = output_keys(self, facts->settings->keys);
     GString *text = g_string_new(NULL);
+    if (facts->is_sequence)
+        g_string_append_printf(text, "frame %d\n", shown->frame);
     if (facts->engine)
-        g_string_append_printf(text, "%s, %s mode\nframe %d\n%u of %d samples in %.0f ms\n%zu objects, %zu triangles\n",
+        g_string_append_printf(text,
+                               "%s, %s mode\nframe %d\n%u of %d samples in %.0f ms\n%zu object%s, %zu triangle%s\n",
                                facts->engine, self->editing ? "edit" : "object", shown->frame, shown->samples,
                                (int)keys.render.samples.number, 1000 * shown->seconds, facts->objects,
-                               facts->triangles);
+                               facts->objects == 1 ? "" : "s", facts->triangles, facts->triangles == 1 ? "" : "s");
     else
         g_string_append_printf(text, "%d x %d at %.0f %%\n", shown->picture->color->width,
                                shown->picture->color->height, 100 * navigate_placement(self).zoom[1]);
@@ -84,10 +87,12 @@ static void draw_panels(const viewport *self, sheet *target)
     g_autofree char *info = self->still.picture && viewport_overlays(self) & OVERLAY_INFO ? write_info(self) : NULL,
                     *error = self->error ? wrap(self->error) : NULL, *help = self->helping ? bindings_help() : NULL;
     const char *note = self->note ? self->note : self->is_opening ? "Loading" : NULL;
-    if (info)
-        text_panel(self->font, target, info, 0, 0, PLAIN);
-    if (self->readout && !self->overlays_hidden)
-        text_panel(self->font, target, self->readout, 1, 0, PLAIN);
+    rect taken = info ? text_panel(self->font, target, info, 0, 0, PLAIN) : (rect){0};
+    if (self->readout && !self->overlays_hidden) {
+        sheet below = *target;
+        below.frame.y0 = rect_width(target->frame) < sheet_pixels(target, SIDE_BY_SIDE) ? taken.y1 : 0;
+        text_panel(self->font, &below, self->readout, 1, 0, PLAIN);
+    }
     if (error)
         target->frame.y1 = text_panel(self->font, target, error, 0.5, 1, 0xFF8478FF).y0;
     if (note)

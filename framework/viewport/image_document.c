@@ -10,23 +10,17 @@
 
 typedef struct {
     document base;
-    bool is_sequence;
     layered_image *image; /* The latest, */
     int32_t frame;        /* and its number. */
 } image_document;
 
-static char *path_of(const image_document *self, int32_t frame)
+static bool read_frame(image_document *self, const picture_wish *wish, GError **error)
 {
-    const char *pattern = self->base.facts->path;
-    return self->is_sequence ? frames_path(pattern, pattern, frame) : g_strdup(pattern);
-}
-
-static bool read_frame(image_document *self, int32_t frame, GError **error)
-{
+    int32_t frame = document_frame(self->base.facts, wish);
     if (self->image && frame == self->frame)
         return true;
     const profile_settings *settings = self->base.facts->settings;
-    g_autofree char *path = path_of(self, frame);
+    g_autofree char *path = document_frame_path(self->base.facts, wish);
     g_autoptr(layered_image) image =
         spaces_read_image(&settings->spaces, path,
                           &(image_read_options){settings->keys.convert.layer.text, true, self->base.warnings}, error);
@@ -42,7 +36,7 @@ static bool draw(document *base, const picture_wish *wish, uint32_t overlays G_G
                  GError **error)
 {
     image_document *self = (image_document *)base;
-    if (!read_frame(self, document_frame(base, wish), error))
+    if (!read_frame(self, wish, error))
         return false;
     g_auto(GStrv) passes = pass_list(self->image);
     *result = (still){layered_share(self->image),
@@ -78,19 +72,19 @@ static const document_kind image_kind = {draw, overlay, free_images};
 document *image_document_new(profile_settings *settings, const char *path, const char *frames, GError **error)
 {
     image_document *self = g_new(image_document, 1);
-    *self = (image_document){document_start(&image_kind, settings, path),
-                             strchr(path, '#') && !g_file_test(path, G_FILE_TEST_EXISTS)};
+    *self = (image_document){document_start(&image_kind, settings, path)};
     g_autoptr(document) base = &self->base;
     document_facts *facts = base->facts;
-    facts->frames = !self->is_sequence ? frames_parse("1", error)
-                    : frames           ? frames_parse(frames, error)
-                                       : frames_on_disk(path, error);
-    if (!facts->frames || !read_frame(self, g_array_index(facts->frames, int32_t, 0), error))
+    facts->is_sequence = strchr(path, '#') && !g_file_test(path, G_FILE_TEST_EXISTS);
+    facts->frames = !facts->is_sequence ? frames_parse("1", error)
+                    : frames            ? frames_parse(frames, error)
+                                        : frames_on_disk(path, error);
+    if (!facts->frames || !read_frame(self, &(picture_wish){0}, error))
         return NULL;
     facts->passes = pass_list(self->image);
 
     /* Frames appear by being renamed into their folder. */
-    g_autofree char *watched = self->is_sequence ? g_path_get_dirname(path) : g_strdup(path);
+    g_autofree char *watched = facts->is_sequence ? g_path_get_dirname(path) : g_strdup(path);
     facts->files = g_strdupv((char *[]){watched, NULL});
     return g_steal_pointer(&base);
 }

@@ -21,13 +21,7 @@ orbit *navigate_steer(viewport *self)
 void navigate_commit(viewport *self)
 {
     g_free(self->wish.picture.camera);
-    self->wish.picture.camera =
-        self->steered ? orbit_yaml(&self->orbit, &self->still.bounds)
-        : self->scene_camera < 0
-            ? NULL
-            : g_strdup_printf("camera: {name: %d, automatic: false, position: null, fov: null, orthographic: null, "
-                              "height: null, turntable: null, intrinsics: null}\n",
-                              self->scene_camera);
+    self->wish.picture.camera = self->steered ? orbit_yaml(&self->orbit, &self->still.bounds) : NULL;
     viewport_redraw(self);
 }
 

@@ -64,6 +64,7 @@ static void set_title(const viewport *self)
     const char *with = self->facts ? self->facts->engine : NULL;
     g_autofree char *title = g_strdup_printf("Gesso: %s%s%s%s", name, with ? ", " : "", with ? with : "",
                                              self->is_opening          ? " (loading)"
+                                             : self->has_failed        ? " (failed)"
                                              : viewport_is_final(self) ? ""
                                                                        : " (drawing)");
     self->windows->set_title(self->window, title);
@@ -107,9 +108,10 @@ static layered_image *picture_to_save(const viewport *self, GError **error)
 }
 
 /* In the current folder, and of no file that is there. */
-static char *free_name(const char *source)
+static char *free_name(const viewport *self)
 {
-    g_autofree char *stem = g_strdelimit(file_stem(source), "#", '_');
+    g_autofree char *source = document_frame_path(self->facts, &self->wish.picture),
+                    *stem = g_strdelimit(file_stem(source), "#", '_');
     for (unsigned number = 1;; number++) {
         g_autofree char *name = g_strdup_printf("%s-%03u.png", stem, number);
         if (!g_file_test(name, G_FILE_TEST_EXISTS))
@@ -137,7 +139,7 @@ void output_save(viewport *self)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(layered_image) picture = picture_to_save(self, &error);
-    g_autofree char *name = free_name(self->facts->path);
+    g_autofree char *name = free_name(self);
     const char *const *outputs = self->desc->outputs ? self->desc->outputs : (const char *[]){name, NULL};
     while (picture && *outputs && save_as(self, picture, *outputs, &error))
         outputs++;

@@ -75,9 +75,11 @@ static channel_group find_group(const layered_image *picture, const char *pass)
 
 static GPtrArray *find_mattes(const layered_image *picture, const char *pass)
 {
-    for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
-        pass = strcmp(pass, pass_names[layer]) == 0 ? matte_layer_names[layer] : pass;
-    return cryptomatte_layers(picture, pass, NULL);
+    GPtrArray *found = cryptomatte_layers(picture, pass, NULL);
+    for (int layer = 0; !found && layer < DRW_MATTE_LAYERS; layer++)
+        found =
+            strcmp(pass, pass_names[layer]) == 0 ? cryptomatte_layers(picture, matte_layer_names[layer], NULL) : NULL;
+    return found;
 }
 
 /* Channels that it lacks are 0, but alpha is 1. */

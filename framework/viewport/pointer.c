@@ -53,7 +53,7 @@ static void press(viewport *self, const drw_event *event)
 {
     rect bar = hud_timeline(self);
     self->pressed_at[0] = self->pointer[0], self->pressed_at[1] = self->pointer[1];
-    self->pick.adds = event->shift;
+    self->pressed_with_shift = event->shift;
     self->dragging = !event->first_button                                ? PANNING
                      : !rect_is_empty(bar) && self->pointer[1] >= bar.y0 ? SCRUBBING
                                                                          : UNDECIDED;
@@ -67,7 +67,7 @@ static void move(viewport *self, const drw_event *event)
     double across = event->x - from[0], down = event->y - from[1];
     self->pointer[0] = event->x, self->pointer[1] = event->y;
     if (self->dragging == UNDECIDED && hypot(across, down) > CLICK_SLACK * self->shape.scale)
-        self->dragging = self->pick.adds ? PANNING : TURNING;
+        self->dragging = self->pressed_with_shift ? PANNING : TURNING;
     if (self->dragging == TURNING)
         navigate_turn(self, across, down);
     else if (self->dragging == PANNING)
@@ -85,8 +85,9 @@ void pointer_handle(viewport *self, const drw_event *event)
     } else if (event->kind == DRW_SCROLLED) {
         navigate_zoom(self, exp2(ZOOM_STEP * event->clicks));
     } else {
-        self->pick.pending |= self->dragging == UNDECIDED;
-        self->pick.at[0] = self->pressed_at[0], self->pick.at[1] = self->pressed_at[1];
+        if (self->dragging == UNDECIDED)
+            self->pick =
+                (click){!self->has_failed, self->pressed_with_shift, {self->pressed_at[0], self->pressed_at[1]}};
         self->dragging = NOT_DRAGGING;
     }
 }

@@ -54,10 +54,16 @@ static tree *write_changes(const scene_document *self, int pass, GError **error)
 {
     const picture_wish *wish = self->wish;
     int divisor = wish->draft && !self->renderer->canvas ? self->coarseness : 1;
+    g_autofree char *camera =
+        wish->camera || !wish->scene_camera || wish->scene_camera > self->base.facts->cameras
+            ? g_strdup(wish->camera ? wish->camera : "")
+            : g_strdup_printf("camera: {name: %u, automatic: false, position: null, fov: null, orthographic: null, "
+                              "height: null, turntable: null, intrinsics: null}\n",
+                              wish->scene_camera - 1);
     g_autofree char *yaml = g_strdup_printf(
         "render: {size: [%d, %d], crop: null, overscan: [0, 0]%s}\n%s%s", MAX(wish->size[0] / divisor, 1),
         MAX(wish->size[1] / divisor, 1), wish->draft ? ", samples: 1" : "",
-        pass >= 0 && pass < DRW_MATTE_LAYERS ? "" : "cryptomatte: {ranks: 2}\n", wish->camera ? wish->camera : "");
+        pass >= 0 && pass < DRW_MATTE_LAYERS ? "" : "cryptomatte: {ranks: 2}\n", camera);
     return tree_read_text(yaml, "the viewport", error);
 }
 
@@ -66,7 +72,7 @@ static bool draw(document *base, const picture_wish *wish, uint32_t overlays, st
     scene_document *self = (scene_document *)base;
     self->wish = wish;
     self->height = wish->size[1];
-    self->frame = document_frame(base, wish);
+    self->frame = document_frame(base->facts, wish);
     self->start = g_get_monotonic_time();
     int pass = find_pass(base, wish->pass);
     profile_keys keys;

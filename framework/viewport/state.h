@@ -11,6 +11,11 @@
 typedef enum { NOT_DRAGGING, UNDECIDED, TURNING, PANNING, SCRUBBING } dragging;
 
 typedef struct {
+    bool pending, adds;
+    double at[2];
+} click;
+
+typedef struct {
     const viewport_desc *desc;
     const drw_windows *windows;
     drw_window *window;
@@ -19,6 +24,7 @@ typedef struct {
     worker *worker;
     watch *watch;
     double watched_at;
+    gint64 opened_at; /* As g_get_real_time has it. */
     font *font;
     bool closing;
     GError *failure; /* That ends it. */
@@ -32,12 +38,12 @@ typedef struct {
     still still;
     imbuf *overlay;
     box selected;
+    bool has_failed;              /* The latest picture that was asked for. */
     bool is_current, is_complete; /* The still answers the wish; and all of its samples are in. */
 
     /* The camera, and an image's place in the window. */
     bool steered; /* Else the camera is the profile's, or one of the scene's. */
     orbit orbit;
-    int scene_camera; /* Below zero, the profile's. */
     bool fitted;
     placement placement;
 
@@ -58,10 +64,8 @@ typedef struct {
 
     double pointer[2], pressed_at[2];
     dragging dragging;
-    struct {
-        bool pending, adds;
-        double at[2];
-    } pick;
+    bool pressed_with_shift;
+    click pick;
     bool saving;
 
     /* Text on the screen. */
@@ -80,6 +84,9 @@ bool viewport_is_final(const viewport *self);
 void viewport_redraw(viewport *self);
 void viewport_reoverlay(viewport *self);
 void viewport_reopen(viewport *self);
+
+/* It waits for a picture that is to be saved, unless it is called again. */
+void viewport_close(viewport *self);
 
 /* A line that stays for a moment, and an error that stays until the next document opens. */
 void viewport_note(viewport *self, const char *format, ...) G_GNUC_PRINTF(2, 3);

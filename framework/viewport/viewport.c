@@ -61,8 +61,19 @@ static void ask_for_picture(viewport *self, bool draft)
 
 void viewport_redraw(viewport *self)
 {
+    if (self->saving)
+        viewport_note(self, "Not saved, because the picture changed first");
+    self->saving = false;
+    g_clear_pointer(&self->readout, g_free);
     self->changed_at = viewport_now();
     ask_for_picture(self, true);
+}
+
+void viewport_close(viewport *self)
+{
+    self->saving &= !self->closing;
+    self->closing = true;
+    viewport_note(self, "Closing when the picture is saved");
 }
 
 void viewport_reoverlay(viewport *self)
@@ -75,6 +86,7 @@ void viewport_reoverlay(viewport *self)
 void viewport_reopen(viewport *self)
 {
     self->wish.opening++;
+    self->opened_at = g_get_real_time();
     self->is_opening = true;
     self->is_shown = false;
     viewport_redraw(self);
@@ -108,7 +120,7 @@ static void replace_text(char **text, const char *with)
 }
 
 /* The camera stays where it is when the same file is read again. */
-static void adopt(viewport *self, document_facts *facts)
+static void adopt(viewport *self, document_facts *facts, unsigned opening)
 {
     bool is_same = self->facts && strcmp(self->facts->path, facts->path) == 0;
     uint32_t listed = facts->settings->overlays;
@@ -123,15 +135,23 @@ static void adopt(viewport *self, document_facts *facts)
         g_clear_pointer(&self->readout, g_free);
         watch_clear(self->watch);
     }
+    bool is_another = self->facts && !is_same;
     for (char **file = facts->files; *file; file++)
-        watch_add(self->watch, *file);
+        watch_add(self->watch, *file, self->opened_at);
     g_clear_pointer(&self->facts, document_facts_free);
     self->facts = facts;
     self->wish.picture.index = MIN(self->wish.picture.index, facts->frames->len - 1);
-    self->is_opening = false;
+    self->playing &= is_same && facts->frames->len > 1;
+    self->is_opening = opening != self->wish.opening;
     g_clear_pointer(&self->error, g_free);
     g_clear_pointer(&self->font, font_free);
     output_regrade(self);
+    if (is_another) {
+        self->wish.picture.index = self->wish.picture.scene_camera = 0;
+        self->steered = false;
+        self->fitted = true;
+        navigate_commit(self);
+    }
     viewport_reoverlay(self);
 }
 
@@ -143,7 +163,13 @@ static void take_failure(viewport *self, news *item)
     }
     viewport_complain(self, item->error);
     self->saving = self->pick.pending = self->playing = false;
-    if (!item->failed_to_open)
+    if (!item->failed_to_open && !item->still.picture) {
+        self->has_failed = true;
+        self->is_shown = false;
+        g_autofree char *frame = document_frame_path(self->facts, &self->wish.picture);
+        watch_add(self->watch, frame, G_MAXINT64); /* Somebody may be writing it. */
+    }
+    if (!item->failed_to_open || item->opening != self->wish.opening)
         return;
     self->is_opening = false;
     replace_text(&self->wish.path, self->facts->path);
@@ -154,13 +180,16 @@ static void take_failure(viewport *self, news *item)
 static void take(viewport *self, news *item)
 {
     if (item->facts)
-        adopt(self, g_steal_pointer(&item->facts));
+        adopt(self, g_steal_pointer(&item->facts), item->opening);
     for (unsigned i = 0; item->warnings && i < item->warnings->len; i++)
         self->desc->warn(self->desc->user, item->warnings->pdata[i]);
     if (item->error)
         take_failure(self, item);
     if (!item->still.picture)
         return;
+    if (self->has_failed && !item->error)
+        g_clear_pointer(&self->error, g_free);
+    self->has_failed = false;
     still_clear(&self->still);
     self->still = still_copy(&item->still);
     imbuf_free(self->overlay);
@@ -175,11 +204,6 @@ static void take(viewport *self, news *item)
 static void open_dropped(viewport *self, const char *path)
 {
     replace_text(&self->wish.path, path);
-    g_clear_pointer(&self->wish.picture.camera, g_free);
-    self->wish.picture.index = 0;
-    self->steered = self->playing = false;
-    self->scene_camera = -1;
-    self->fitted = true;
     viewport_reopen(self);
 }
 
@@ -187,7 +211,7 @@ static void handle(void *data, const drw_event *event)
 {
     viewport *self = data;
     if (event->kind == DRW_CLOSED)
-        self->closing = true;
+        viewport_close(self);
     else if (event->kind == DRW_CHANGED)
         self->is_reshaped = true;
     else if (event->kind == DRW_TYPED)
@@ -232,6 +256,8 @@ static double advance(viewport *self)
         self->is_shown = false;
     }
     pointer_finish_pick(self);
+    if (self->is_current && self->pick.pending) /* It lacks the mattes. */
+        ask_for_picture(self, self->wish.picture.draft);
     if (!self->is_current)
         return wait;
     if (self->saving && viewport_is_final(self))
@@ -249,7 +275,7 @@ static void loop(viewport *self)
 {
     self->shape = self->windows->shape(self->window);
     viewport_reopen(self);
-    while (!self->closing && !self->failure) {
+    while ((!self->closing || self->saving) && !self->failure) {
         if (self->is_reshaped)
             reshape(self);
         double wait = advance(self);
@@ -281,8 +307,7 @@ static void clear(viewport *self)
 bool viewport_run(const viewport_desc *desc, GError **error)
 {
     void *module = dlopen(desc->module, RTLD_NOW | RTLD_NODELETE);
-    viewport self = {desc, module ? dlsym(module, DRW_WINDOWS_SYMBOL) : NULL, .scene_camera = -1, .fitted = true,
-                     .overlays = OVERLAY_INFO};
+    viewport self = {desc, module ? dlsym(module, DRW_WINDOWS_SYMBOL) : NULL, .fitted = true, .overlays = OVERLAY_INFO};
     const char *reason = self.windows ? NULL : dlerror();
     const double *size = desc->settings->keys.viewport.size.numbers;
     self.window = self.windows ? self.windows->open((int)size[0], (int)size[1], handle, &self, &reason) : NULL;

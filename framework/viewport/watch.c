@@ -3,9 +3,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum { MOST_RESTLESS_POLLS = 6 };
+
 struct watch {
     GHashTable *stamps; /* By path. */
-    bool stirred;
+    int restless;       /* The latest polls that saw a change. */
 };
 
 typedef struct {
@@ -30,9 +32,11 @@ void watch_free(watch *self)
     g_free(self);
 }
 
-void watch_add(watch *self, const char *path)
+void watch_add(watch *self, const char *path, gint64 read_at)
 {
     stamp now = stamp_of(path);
+    int64_t written_at = now.seconds * G_USEC_PER_SEC + now.nanoseconds / 1000;
+    now.inode += written_at >= read_at && written_at <= g_get_real_time();
     if (!g_hash_table_contains(self->stamps, path))
         g_hash_table_insert(self->stamps, g_strdup(path), g_memdup2(&now, sizeof now));
 }
@@ -46,12 +50,13 @@ bool watch_poll(watch *self)
 {
     GHashTableIter files;
     void *path, *known;
-    bool before = self->stirred;
-    self->stirred = false;
+    bool stirred = false;
     for (g_hash_table_iter_init(&files, self->stamps); g_hash_table_iter_next(&files, &path, &known);) {
         stamp now = stamp_of(path);
-        self->stirred |= memcmp(&now, known, sizeof now) != 0;
+        stirred |= memcmp(&now, known, sizeof now) != 0;
         *(stamp *)known = now;
     }
-    return before && !self->stirred;
+    bool is_due = self->restless >= (stirred ? MOST_RESTLESS_POLLS : 1);
+    self->restless = is_due ? 0 : self->restless + stirred;
+    return is_due;
 }

@@ -1,5 +1,7 @@
 #include "framework/viewport/worker.h"
 
+#include <string.h>
+
 struct worker {
     worker_desc desc;
     GThread *thread;
@@ -50,6 +52,7 @@ void news_free(news *self)
 
 static void send(worker *self, news item)
 {
+    item.opening = self->current.opening;
     item.drawing = self->current.drawing;
     g_async_queue_push(self->outbox, g_memdup2(&item, sizeof item));
     self->desc.wake();
@@ -82,6 +85,8 @@ static void show_progress(void *data, const still *so_far)
 static bool draw(worker *self, document *source, GError **error)
 {
     still result = {0};
+    if (source == self->document)
+        still_clear(&self->shown);
     if (!source->kind->draw(source, &self->current.picture, self->current.overlay.overlays, &result, error))
         return false;
     still_clear(&self->shown);
@@ -93,12 +98,18 @@ static bool draw(worker *self, document *source, GError **error)
     return true;
 }
 
-/* The old document stays until the new one has drawn a picture. */
+/* The old document stays until the new one has drawn a picture. Another file starts at its own first view. */
 static bool open_and_draw(worker *self, GError **error)
 {
     g_autoptr(document) fresh = self->desc.open(self->desc.user, self->current.path, self->current.engine, error);
-    if (!fresh)
+    g_autoptr(font) letters = fresh ? font_new(fresh->facts->settings->keys.overlay.font.text, error) : NULL;
+    if (!letters)
         return false;
+    picture_wish *picture = &self->current.picture;
+    if (self->document && strcmp(self->document->facts->path, fresh->facts->path) != 0) {
+        g_clear_pointer(&picture->camera, g_free);
+        picture->index = picture->scene_camera = 0;
+    }
     fresh->cancelled = &self->cancelled;
     fresh->progress = show_progress;
     fresh->user = self;

@@ -18,8 +18,8 @@ void wish_clear(wish *self);
 typedef struct {
     document_facts *facts; /* It has opened another document. */
     still still;
-    unsigned drawing; /* The wish that it answers, */
-    bool is_complete; /* and that it is no picture so far. */
+    unsigned opening, drawing; /* The wish that it answers, */
+    bool is_complete;          /* and that it is no picture so far. */
     imbuf *overlay;
     box selected;
     GError *error;

@@ -24,7 +24,7 @@ const char *puppet(gesso_engine engine, void (*draw_frame)(gesso_frame *frame))
     engine.abi_version = engine.abi_version ? engine.abi_version : GESSO_ABI_VERSION;
     engine.name = engine.name ? engine.name : "puppet";
     engine.create = engine.create ? engine.create : create;
-    engine.view_realtime = view_realtime;
+    engine.view_realtime = engine.view_draw ? NULL : view_realtime;
     return use_engine(keep(g_memdup2(&engine, sizeof engine)));
 }
 

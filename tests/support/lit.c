@@ -59,3 +59,24 @@ double mean(image frame, int channel)
         sum += frame.pixels[i][channel];
     return sum / (frame.width * frame.height);
 }
+
+const char *write_sky(void)
+{
+    enum { HEIGHT = 64, WIDTH = 2 * HEIGHT };
+    static float pixels[HEIGHT][WIDTH][3];
+    for (int y = 0; y < HEIGHT; y++) {
+        for (int x = 0; x < WIDTH; x++) {
+            pixels[y][x][0] = (float)(1 + sin((y + 0.5) * G_PI / HEIGHT) * cos((x + 0.5) * 2 * G_PI / WIDTH - G_PI));
+            pixels[y][x][1] = (float)(1 + cos((y + 0.5) * G_PI / HEIGHT));
+            pixels[y][x][2] = (y == 31 || y == 32) && (x == 95 || x == 96) ? (float)(HEIGHT * HEIGHT / (4 * G_PI)) : 0;
+        }
+    }
+    GString *file = g_string_new("PF\n128 64\n-1\n");
+    for (int y = HEIGHT - 1; y >= 0; y--)
+        g_string_append_len(file, (const char *)pixels[y], sizeof pixels[y]);
+    write_bytes("sky.pfm", file->str, file->len);
+    g_string_free(file, true);
+    need_program("oiiotool");
+    RUN("oiiotool --iconfig pnm:pfmflip 1 sky.pfm --attrib oiio:ColorSpace Linear -d float -o sky.exr");
+    return "world: {hdri: sky.exr";
+}

@@ -5,6 +5,7 @@
 #include "tests/support/view.h"
 
 #define EEVEE "engine: eevee\n"
+#define TRACER "engine: tracer\n"
 
 /* Profile lines that give every material one surface, such as "base_color: 0.5, specular: 0". */
 const char *all_surfaces(const char *inputs);
@@ -20,6 +21,10 @@ void model_room(model *self, float size, double albedo);
 
 /* Adds a node with a light of KHR_lights_punctual, and returns the node. */
 int model_light(model *self, const char *name, const char *light, const char *translation);
+
+/* Writes an environment, and returns the start of its line in a profile, which lacks a closing brace. Red is 1 + x,
+ * green 1 + y, and blue a small sun of irradiance pi from +z. */
+const char *write_sky(void);
 
 /* The mean of a channel over the whole picture. */
 double mean(image frame, int channel);

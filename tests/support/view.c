@@ -1,5 +1,7 @@
 #include "tests/support/view.h"
 
+#include "drw/tally.h"
+
 #include <string.h>
 
 gesso_context *test_context(void)
@@ -132,4 +134,22 @@ double mean_difference(image a, image b)
     for (int i = 0; i < a.width * a.height; i++)
         sum += pixel_difference(a.pixels[i], b.pixels[i]);
     return sum / (a.width * a.height);
+}
+
+image matte(image frame, const char *layer, const char *name)
+{
+    size_t count = (size_t)frame.width * (size_t)frame.height, floats = gesso_picture_read(frame.source, layer, NULL);
+    drw_rank *rank = keep(g_new(float, count *floats));
+    REQUIRE(gesso_picture_read(frame.source, layer, (float *)rank), "there is no pass %s", layer);
+    frame.pixels = keep(g_malloc0_n(count, sizeof *frame.pixels));
+    bool ordered = true;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t n = 0; n < floats / 2; n++, rank++) {
+            ordered &= n == 0 || rank->coverage <= rank[-1].coverage;
+            for (int c = 0; c < 4 && (!name || rank->id == gesso_matte_id(name)); c++)
+                frame.pixels[i][c] += rank->coverage;
+        }
+    }
+    CHECK(ordered);
+    return frame;
 }

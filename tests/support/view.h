@@ -29,6 +29,9 @@ image draw(gesso_renderer *renderer, int frame);
 image render(const model *scene, const char *profile);
 image pass(image frame, const char *name);
 
+/* One name's coverage in every channel or, with no name, that of all. It also claims that the ranks are in order. */
+image matte(image frame, const char *layer, const char *name);
+
 /* The message with which loading or drawing the first frame fails. */
 const char *failure(const char *scene, const char *profile);
 

@@ -1,0 +1,159 @@
+/* What an engine that delivers pixels gives to the host: coverage, mattes and depth. */
+#include "tests/support/engine.h"
+#include "tests/support/lit.h"
+
+#include <gesso/film.h>
+
+#define MATTES "passes: [depth, normal, crypto_object]"
+
+static double column_mean(image frame, int column)
+{
+    double sum = 0;
+    for (int row = 0; row < frame.height; row++)
+        sum += pixel(frame, column, row)[3];
+    return sum / frame.height;
+}
+
+/* In frame 2 its right edge passes x = 0, at a unit for each frame. */
+static model *sliding_card(void)
+{
+    model *scene = grey_wall();
+    int card = QUAD(scene, "card", "paper", -4, -2, 0, 2, 1);
+    model_animate(scene, card, "translation", "LINEAR", model_floats(scene, "SCALAR", 2, (float[]){0, 2 / 24.0F}),
+                  model_floats(scene, "VEC3", 2, (float[]){-1, 0, 0, 1, 0, 0}));
+    return scene;
+}
+
+TEST(a_moving_edge_covers_by_the_time_that_it_spends_there)
+{
+    const char *path = model_save(sliding_card(), "sliding.glb");
+    image frame = draw(load(path, TRACER "render: {shutter: 1, " MATTES "}"), 2);
+    for (int column = 8; column < SIDE; column += 6) {
+        double covered = CLAMP(0.5 - (column - 31.5) / 32, 0, 1);
+        CHECK_NEAR(column_mean(matte(frame, "crypto_object", "card"), column), covered, 0.02);
+        CHECK_NEAR(column_mean(matte(frame, "crypto_object", "wall"), column), 1 - covered, 0.02);
+    }
+    CHECK_NEAR(at(pass(frame, "depth"), -0.05, 0)[0], 4, 1e-4);
+    CHECK_NEAR(at(pass(frame, "depth"), 0.05, 0)[0], 5, 1e-4);
+}
+
+TEST(a_morph_and_a_turning_camera_blur_too)
+{
+    model *scene = model_new();
+    int card = QUAD(scene, "card", "paper", -4, -2, -1, 2, 0);
+    model_set(
+        scene, "meshes/0/primitives/0/targets",
+        text("[{'POSITION': %d}]", model_floats(scene, "VEC3", 4, (float[]){2, 0, 0, 2, 0, 0, 2, 0, 0, 2, 0, 0})));
+    model_animate(scene, card, "weights", "LINEAR", model_floats(scene, "SCALAR", 2, (float[]){0, 2 / 24.0F}),
+                  model_floats(scene, "SCALAR", 2, (float[]){0, 1}));
+    CHECK_NEAR(column_mean(draw(load(model_save(scene, "morph.glb"), TRACER "render: {shutter: 1}"), 2), 40),
+               0.5 - 8.5 / 32, 0.02);
+
+    /* An edge 3 in front of the pivot sweeps by the sine of the angle. */
+    scene = model_new();
+    QUAD(scene, "card", "paper", -4, -2, 0, 2, 3);
+    image frame = render(scene, TRACER "render: {shutter: 1}\ncamera: {turntable: 18}");
+    CHECK_NEAR(column_mean(frame, 40), 0.5 - asin(8.5 / 32 / 3) / (G_PI / 9), 0.02);
+}
+
+TEST(a_defocused_edge_covers_a_segment_of_the_lens)
+{
+    model *scene = model_new();
+    QUAD(scene, "card", "paper", -9, -9, 0, 9, 4);
+    image frame =
+        render(scene, TRACER "render: {samples: 64, " MATTES "}\ncamera: {orthographic: false, height: null, fov: 90, "
+                             "f_stop: 0.024, focus_distance: 2}");
+    for (int column = 26; column < 38; column += 2) {
+        double t = CLAMP((31.5 - column) / 32 / 0.125, -1, 1);
+        CHECK_NEAR(column_mean(frame, column), 0.5 + (t * sqrt(1 - t * t) + asin(t)) / G_PI, 0.03);
+    }
+    CHECK_NEAR(fabs(mean(matte(frame, "crypto_object", "card"), 3) - mean(frame, 3)), 0, 1e-3);
+}
+
+TEST(traced_layers_weigh_by_their_opacity_and_depth_is_the_opaque_ones)
+{
+    model *scene = grey_wall();
+    for (int i = 0; i < 3; i++)
+        QUAD(scene, text("veil%d", i), "gauze", -2, -2, 2, 2, 3 - (float)i);
+    model_set(scene, "materials/1/alphaMode", "'BLEND'");
+    model_set(scene, "materials/1/pbrMetallicRoughness", "{'baseColorFactor': [1, 1, 1, 0.25]}");
+    image frame = render(scene, TRACER "render: {samples: 1, " MATTES "}");
+    for (int i = 0; i < 3; i++)
+        CHECK_NEAR(at(matte(frame, "crypto_object", text("veil%d", i)), 0, 0)[0], 0.25 * pow(0.75, i), 1e-5);
+    CHECK_NEAR(at(matte(frame, "crypto_object", "wall"), 0, 0)[0], pow(0.75, 3), 1e-5);
+    CHECK_NEAR(at(pass(frame, "depth"), 0, 0)[0], 5, 1e-4);
+}
+
+TEST(traced_data_passes_and_overlays_are_those_of_a_raster_engine)
+{
+    const char *const names[] = {"depth", "distance", "normal", "camera_normal", "position", "uv", "motion", "overlay"};
+    model *scene = sliding_card();
+    BALL(scene, "ball", "paper", 0.4F, 0.1F, 1, 0.5F);
+    const char *path = model_save(scene, "sliding.glb"),
+               *profile = "overlays: [bounds]\ncamera: {orthographic: false, height: null, fov: 25}\n"
+                          "render: {passes: [depth, distance, normal, camera_normal, position, uv, motion]}";
+    image traced = draw(load(path, text(TRACER "%s", profile)), 2),
+          drawn = draw(load(path, text(EEVEE "%s", profile)), 2);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        CHECK_THAT(mean_difference(pass(traced, names[i]), pass(drawn, names[i])) < 0.003, "%s differs", names[i]);
+}
+
+TEST(a_traced_frame_has_the_same_bits_on_any_threads_after_any_frames_and_without_a_device)
+{
+    model *scene = sliding_card();
+    BALL(scene, "ball", "paper", 0.4F, 0.1F, 1, 0.5F);
+    const char *command =
+        text("gesso render %s -e tracer -s 'render={size: [80, 60], shutter: 0.5, samples: 20, " MATTES "}'",
+             model_save(scene, "sliding.glb"));
+    RUN("%s -f 1-3 -o all.#.exr && __EGL_VENDOR_LIBRARY_FILENAMES=none taskset -c $(awk '/Cpus_allowed_list/ {print $2 "
+        "+ 0}' "
+        "/proc/self/status) %s -f 2 -o one.exr && cmp all.2.exr one.exr",
+        command, command);
+}
+
+TEST(many_copies_of_a_mesh_are_traced_where_they_stand)
+{
+    model *scene = model_new();
+    BALL(scene, "ball", "paper", 0, 0, 0, 0.04F);
+    for (int i = 0; i < 400; i++) {
+        int row = i / 20;
+        model_add(scene, "nodes",
+                  text("{'mesh': 0, 'translation': [%g, %g, 0], 'scale': [%d, 0.7, 1]}", (i % 20 - 9.5) / 10,
+                       (row - 9.5) / 10, i % 2 ? 1 : -1));
+    }
+    CHECK_NEAR(area(render(scene, TRACER)), G_PI * 0.04 * 0.04 * (1 + 400 * 0.7), 0.02);
+}
+
+static const gesso_film *film_table;
+
+static const char *find_film(void *instance G_GNUC_UNUSED, const gesso_host *host)
+{
+    film_table = host->table(host, GESSO_FILM, GESSO_FILM_VERSION);
+    return NULL;
+}
+
+static void deliver_rays(void *instance G_GNUC_UNUSED, gesso_frame *frame)
+{
+    for (uint32_t x = 0; x < SIDE + 5; x++) {
+        gesso_ray ray;
+        film_table->ray(frame, x, 0, &(gesso_ray_choice){{0.5F, 0.5F}, {0.5F, 0.5F}, 0.5F}, &ray);
+        film_table->add(frame, x, 0,
+                        &(gesso_samples){3, {4 * ray.origin[0], 4 * ray.origin[1], 4 * ray.direction[2], 3}});
+        film_table->add(frame, x, 0, &(gesso_samples){1});
+        film_table->add_matte(frame, x, 0, x % 2 * 1000, 3);
+        film_table->set_surface(frame, x, 0, 7, &(gesso_hit){.triangle = 1000});
+    }
+}
+
+TEST(a_film_averages_by_weight_and_ignores_what_does_not_exist)
+{
+    image frame =
+        render(grey_wall(), text("%srender: {" MATTES "}",
+                                 puppet((gesso_engine){.create = find_film, .view_draw = deliver_rays}, NULL)));
+    CHECK_RGB(pixel(frame, 40, 0), 8.5 / 32, 31.5 / 32, -1, 1e-3);
+    CHECK_NEAR(pixel(frame, 40, 0)[3], 0.75, 0);
+    CHECK_NEAR(pixel(frame, 2, 1)[3], 0, 0);
+    CHECK_NEAR(pixel(matte(frame, "crypto_object", "wall"), 40, 0)[0], 0.75, 0);
+    CHECK_NEAR(pixel(matte(frame, "crypto_object", NULL), 41, 0)[0], 0, 0);
+    CHECK_NEAR(pixel(pass(frame, "depth"), 40, 0)[0], 7, 0);
+}

@@ -1,0 +1,172 @@
+/* The light that the tracer finds, against closed forms. */
+#include "tests/support/lit.h"
+
+#define SMALL(samples) TRACER "render: {size: [16, 16], samples: " #samples "}\n"
+#define DARK "world: {color: [0, 0, 0]}\n"
+#define INSIDE "camera: {position: [0, 0, 1.5]}\n"
+#define SLANTED "type: directional, direction: [1, 0, -1], intensity: 4.442883"
+
+/* It sees a speck around the origin. */
+#define SPECK "camera: {position: [0, 0, 0.5], height: 0.01}\n"
+
+static model *ball(void)
+{
+    model *scene = model_new();
+    BALL(scene, "ball", "any", 0, 0, 0, 1);
+    return scene;
+}
+
+TEST(every_white_surface_vanishes_in_a_traced_furnace)
+{
+    const char *const surfaces[] = {"metallic: 1, roughness: 0",
+                                    "metallic: 1, roughness: 1",
+                                    "roughness: 0.3",
+                                    "clearcoat: 1",
+                                    "sheen_color: 1, sheen_roughness: 0.5",
+                                    "transmission: 1, roughness: 0",
+                                    "transmission: 1, roughness: 0.5",
+                                    "transmission: 1, thickness: 1, roughness: 0",
+                                    "transmission: 1, thickness: 1, roughness: 0.5"};
+    for (size_t i = 0; i < G_N_ELEMENTS(surfaces); i++) {
+        image frame = render(ball(), text(SMALL(256) "world: {color: [1, 1, 1]}\n%s",
+                                          all_surfaces(text("base_color: 1, %s", surfaces[i]))));
+        CHECK_THAT(fabs(mean(frame, 0) / mean(frame, 3) - 1) < 0.012, "%s: %g", surfaces[i],
+                   mean(frame, 0) / mean(frame, 3));
+    }
+}
+
+TEST(a_glowing_room_sums_its_whole_geometric_series_in_passes)
+{
+    model *scene = model_new();
+    model_room(scene, 2, 0);
+    const char *room = text(DARK INSIDE "%s", all_surfaces("base_color: [0.5, 0.9, 0], specular: 0, emission: 1"));
+    image frame =
+        render(scene, text(TRACER "render: {samples: 32, passes: [albedo, emission, direct, indirect]}\n%s", room));
+    CHECK_NEAR(mean(frame, 0), 2, 0.005);
+    CHECK_NEAR(mean(frame, 1), 10, 0.05);
+    CHECK_NEAR(mean(pass(frame, "albedo"), 1), 0.9, 1e-3);
+    CHECK_NEAR(mean(pass(frame, "emission"), 0), 1, 1e-3);
+    CHECK_NEAR(mean(pass(frame, "direct"), 0), 0.5, 0.003);
+    CHECK_NEAR(at(pass(frame, "indirect"), 0, 0)[0], at(frame, 0, 0)[0] - at(pass(frame, "direct"), 0, 0)[0] - 1,
+               0.003);
+    CHECK_NEAR(mean(render(scene, text(SMALL(256) "engines: {tracer: {bounces: 1}}\n%s", room)), 0), 1.75, 0.005);
+    CHECK_NEAR(mean(render(scene, text(SMALL(256) "engines: {tracer: {clamp: 0.001}}\n%s", room)), 1), 1.9, 0.01);
+}
+
+TEST(lamps_of_any_size_fill_an_integrating_sphere_alike)
+{
+    model *scene = model_new();
+    BALL(scene, "globe", "plaster", 0, 0, 0, 2);
+    model_lambert(scene, "plaster", 0.5);
+    for (int i = 0; i < 3; i++)
+        CHECK_NEAR(mean(render(scene, text(SMALL(256) INSIDE
+                                           "lights: {add: {lamp: {type: point, intensity: 12.56637, size: %g}}}",
+                                           i * i * 0.6)),
+                        0),
+                   1, 0.01);
+}
+
+TEST(an_emitting_square_lights_by_its_form_factor)
+{
+    model *scene = grey_wall();
+    QUAD(scene, "panel", "glow", -1, -1, 1, 1, 1);
+    model_lambert(scene, "glow", 0);
+    model_set(scene, "materials/1/emissiveFactor", "[1, 1, 1]");
+    CHECK_NEAR(mean(render(scene, SMALL(64) DARK SPECK), 0), 0.5 * 4 / G_PI * sqrt(0.5) * atan(sqrt(0.5)), 0.002);
+}
+
+TEST(hundreds_of_lamps_are_picked_by_what_they_give)
+{
+    model *scene = grey_wall();
+    double expected = 0;
+    for (int i = 0; i < 600; i++) {
+        int row = i / 30;
+        double x = i % 30 - 14.2, y = row - 9.7, strength = 1 + i % 3;
+        model_light(scene, "lamp", text("{'type': 'point', 'intensity': %g}", strength), text("[%g, %g, 0.5]", x, y));
+        expected += 0.5 / G_PI * strength * 0.5 / pow(x * x + y * y + 0.25, 1.5);
+    }
+    image frame = render(scene, SMALL(64) SPECK);
+    CHECK_NEAR(mean(frame, 0), expected, 0.01 * expected);
+    CHECK_NEAR(difference(frame, render(scene, SMALL(1024) SPECK)), 0,
+               0.25 * expected); /* Even picks err by 3 times it. */
+}
+
+TEST(a_traced_environment_gives_its_cosine_weighted_integral_and_turns)
+{
+    const char *sky = write_sky();
+    const char *matte = all_surfaces("base_color: 1, specular: 0");
+    image frame = render(grey_wall(), text(SMALL(64) "%s}\n%s", sky, matte)),
+          turned = render(grey_wall(), text(SMALL(64) "%s, rotation: 60, strength: 2}\n%s", sky, matte));
+    CHECK_RGB(((float[]){(float)mean(frame, 0), (float)mean(frame, 1), (float)mean(frame, 2)}), 1, 1, 1, 0.01);
+    CHECK_NEAR(mean(turned, 0), 2 - 4 * sin(G_PI / 3) / 3, 0.02);
+    CHECK_NEAR(mean(turned, 2), 1, 0.02);
+}
+
+TEST(traced_shadows_have_their_penumbra_and_their_opacity)
+{
+    model *scene = grey_wall();
+    QUAD(scene, "blind", "black", -3, -2, -1, 2, 1);
+    model_lambert(scene, "black", 0);
+    image frame = render(scene, TRACER "render: {samples: 64}\nlights: {add: {key: {" SLANTED ", size: 12}}}");
+    for (int column = 24; column < 40; column += 3) {
+        double t = CLAMP((atan(1 + (column - 31.5) / 32) - G_PI / 4) / (6 * G_PI / 180), -1, 1), sum = 0;
+        for (int row = 0; row < SIDE; row++)
+            sum += pixel(frame, column, row)[0];
+        CHECK_NEAR(sum / SIDE / 0.5, 0.5 + (t * sqrt(1 - t * t) + asin(t)) / G_PI, 0.035);
+    }
+    model_set(scene, "materials/1/alphaMode", "'BLEND'");
+    model_set(scene, "materials/1/pbrMetallicRoughness/baseColorFactor", "[0, 0, 0, 0.4]");
+    CHECK_NEAR(at(render(scene, TRACER "lights: {add: {key: {" SLANTED "}}}"), -0.5, 0)[0], 0.5 * 0.6, 0.002);
+}
+
+TEST(a_slab_of_glass_bends_by_snells_law_and_absorbs_by_beers)
+{
+    model *scene = model_new();
+    model_set(scene, text("nodes/%d/rotation", QUAD(scene, "front", "glass", -9, -9, 9, 9, 0.5F)),
+              "[0, 0.38268343, 0, 0.92387953]");
+    model_set(scene, text("nodes/%d/rotation", QUAD(scene, "back", "glass", -9, -9, 9, 9, 0.5F)),
+              "[0, 0.92387953, 0, -0.38268343]");
+    QUAD(scene, "card", "paper", 0, -2, 2, 2, -3);
+    model_set(scene, "materials/1/extensions", "{'KHR_materials_unlit': {}}");
+    image frame =
+        render(scene, TRACER DARK "materials: {glass: {graph: glass}}\ngraphs: {glass: {out: {type: principled, "
+                                  "base_color: 1, specular: 0, transmission: 1, roughness: 0, thickness: 1, "
+                                  "attenuation_color: [1, 0.5, 1], attenuation_distance: 1}}}");
+    double inside = asin(sin(G_PI / 4) / 1.5);
+    CHECK_NEAR(mean(frame, 0), (1 - sin(G_PI / 4 - inside) / cos(inside)) / 2, 0.005);
+    CHECK_NEAR(mean(frame, 1) / mean(frame, 0), pow(0.5, 1 / cos(inside)), 0.005);
+}
+
+TEST(the_tracer_and_eevee_shade_a_sunlit_ball_alike)
+{
+    const char *const surfaces[] = {"roughness: 0.4", "metallic: 1, roughness: 0.6",
+                                    "ior: 2, specular_color: [1, 0.5, 0]", "clearcoat: 1, clearcoat_roughness: 0.4",
+                                    "sheen_color: [0, 1, 1], sheen_roughness: 0.5"};
+    for (size_t i = 0; i < G_N_ELEMENTS(surfaces); i++) {
+        const char *lit = text("render: {samples: 1}\nlights: {add: {key: {" SLANTED "}}}\n%s",
+                               all_surfaces(text("base_color: [0.7, 0.4, 0.1], %s", surfaces[i])));
+        CHECK_NEAR(mean_difference(render(ball(), text(TRACER "%s", lit)),
+                                   render(ball(), text(EEVEE "engines: {eevee: {bounces: 0}}\n%s", lit))),
+                   0, 0.003);
+    }
+}
+
+TEST(the_tracer_refuses_a_glsl_node_by_name)
+{
+    CHECK_HAS(failure(model_save(ball(), "ball.glb"),
+                      TRACER "materials: {any: {graph: g}}\ngraphs: {g: {stripes: {type: glsl, "
+                             "code: 'return vec4(1.0);'}, out: {type: emission, color: stripes}}}"),
+              "'stripes'");
+}
+
+TEST(a_threshold_or_a_time_limit_ends_the_sampling_early)
+{
+    const char *lit = text("world: {color: [1, 1, 1]}\n%s", all_surfaces("base_color: 1, metallic: 1, roughness: 1"));
+    image few = render(ball(), text(SMALL(32) "%s", lit)), many = render(ball(), text(SMALL(512) "%s", lit));
+    CHECK_NEAR(difference(render(ball(), text(SMALL(512) "engines: {tracer: {noise_threshold: 1}}\n%s", lit)), few), 0,
+               0);
+    CHECK_NEAR(difference(render(ball(), text(SMALL(512) "engines: {tracer: {noise_threshold: 1e-5}}\n%s", lit)), many),
+               0, 0);
+    image hurried = render(ball(), text(SMALL(65536) "engines: {tracer: {time_limit: 1e-9}}\n%s", lit));
+    CHECK(at(hurried, 0, 0)[3] == 1 && mean_difference(hurried, many) > 2 * mean_difference(few, many));
+}
