@@ -25,7 +25,7 @@ noinst_LTLIBRARIES = libcore.la
 libcore_la_LIBADD = $(DEPS_LIBS) -lm
 libcore_la_SOURCES = \
 	base/affine.h base/cache.c base/cache.h base/error.h base/file.c base/file.h base/halves.c base/halves.h \
-	base/lanes.h base/parallel.c base/parallel.h base/quad.h base/rect.h \
+	base/lanes.h base/parallel.c base/parallel.h base/process.h base/quad.h base/rect.h \
 	colormgmt/chain.c colormgmt/chain.h colormgmt/chain_apply.c colormgmt/display.c colormgmt/display.h \
 	colormgmt/gamut.c colormgmt/gamut.h colormgmt/icc.c colormgmt/icc.h colormgmt/ocio.cc colormgmt/ocio.h \
 	colormgmt/proof.c colormgmt/proof.h colormgmt/space.h colormgmt/srgb.c colormgmt/srgb.h colormgmt/working.c \
@@ -73,7 +73,8 @@ libcore_la_SOURCES = \
 	framework/scene/deform.c framework/scene/deform.h framework/scene/draco.cc framework/scene/draco.h \
 	framework/scene/gltf.c framework/scene/gltf.h framework/scene/gltf_accessor.c framework/scene/gltf_animation.c \
 	framework/scene/gltf_buffer.c framework/scene/gltf_json.c framework/scene/gltf_material.c \
-	framework/scene/gltf_mesh.c framework/scene/gltf_node.c framework/scene/material.h framework/scene/placement.c \
+	framework/scene/gltf_mesh.c framework/scene/gltf_node.c framework/scene/import.c framework/scene/import.h \
+	framework/scene/lookup.c framework/scene/lookup.h framework/scene/material.h framework/scene/placement.c \
 	framework/scene/placement.h framework/scene/pose.c framework/scene/pose.h framework/scene/scene.c \
 	framework/scene/scene.h framework/scene/stream.c framework/scene/stream.h \
 	framework/stage/camera.c framework/stage/camera.h framework/stage/framing.c framework/stage/framing.h \
@@ -124,6 +125,17 @@ gesso_SOURCES = \
 	framework/cli/matte_command.c framework/cli/profile_commands.c framework/cli/report.c framework/cli/terminal.c
 gesso_LDADD = libgesso.la $(CLI_LIBS)
 gesso_LDFLAGS = -Wl,-rpath,\$$ORIGIN/`realpath -ms --relative-to='$(bindir)' '$(libdir)'`
+
+# Assimp runs in a program of its own, which the library starts.
+
+home_PROGRAMS = gesso-import
+gesso_import_SOURCES = \
+	base/file.c framework/scene/lookup.c \
+	framework/importer/animations.c framework/importer/glb.c framework/importer/importer.h framework/importer/main.c \
+	framework/importer/materials.c framework/importer/meshes.c framework/importer/nodes.c framework/importer/source.c \
+	framework/importer/textures.c
+gesso_import_CPPFLAGS = $(AM_CPPFLAGS)
+gesso_import_LDADD = $(IMPORT_LIBS) -lm
 
 # The window is a module, so that nothing else needs a window system.
 
@@ -203,7 +215,7 @@ dist_profile_DATA = \
 # The build tree gets the same folder beside its library, made of links.
 all-local: $(plugin_LTLIBRARIES) libgesso.la
 	$(AM_V_at)cd .libs && rm -rf $(home_name) && $(MKDIR_P) $(home_name)/plugins.d && cd $(home_name) && \
-	$(LN_S) '$(abs_srcdir)/config' profiles && $(LN_S) ../../drw/gl/.libs/window.so . && \
+	$(LN_S) '$(abs_srcdir)/config' profiles && $(LN_S) ../../drw/gl/.libs/window.so ../../gesso-import . && \
 	for file in $(dist_plugin_DATA); do $(LN_S) '$(abs_srcdir)'/$$file plugins.d; done && \
 	for file in $(plugin_LTLIBRARIES:.la=.so); do $(LN_S) ../../../$${file%/*}/.libs/$${file##*/} plugins.d; done
 
@@ -218,9 +230,9 @@ tests_run_SOURCES = \
 	tests/passes.c tests/plugins.c tests/profiles.c tests/scattering.c tests/srgb.c tests/tracer.c tests/viewport.c \
 	tests/visibility.c tests/workbench.c \
 	tests/support/desktop.c tests/support/desktop.h tests/support/engine.c tests/support/engine.h tests/support/lit.c \
-	tests/support/lit.h tests/support/model.c tests/support/model.h tests/support/pictures.c tests/support/pictures.h \
-	tests/support/shell.c tests/support/shell.h tests/support/test.c tests/support/test.h tests/support/view.c \
-	tests/support/view.h
+	tests/support/lit.h tests/support/model.c tests/support/model.h tests/support/parsers.c tests/support/parsers.h \
+	tests/support/pictures.c tests/support/pictures.h tests/support/shell.c tests/support/shell.h tests/support/test.c \
+	tests/support/test.h tests/support/view.c tests/support/view.h
 nodist_EXTRA_tests_run_SOURCES = link-as-c++-too.cc
 TEST_CPPFLAGS = $(CUNIT_CFLAGS) $(WINDOW_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
 tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
@@ -233,12 +245,26 @@ examples_toon_toon_la_SOURCES = examples/toon/toon.c
 examples_toon_toon_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/examples/toon
 examples_toon_toon_la_LDFLAGS = $(MODULE_LDFLAGS) -rpath /nowhere
 
+# `make fuzz` builds the library again for libFuzzer, and gives each of our parsers FUZZ_SECONDS. With -j, some run at once.
+FUZZ_SECONDS = 600
+FUZZ_TARGETS = fuzz-gltf fuzz-profile fuzz-graphs fuzz-manifests fuzz-frames
+EXTRA_PROGRAMS = tests/fuzzer
+tests_fuzzer_SOURCES = tests/fuzz/fuzzer.c tests/support/parsers.c
+nodist_EXTRA_tests_fuzzer_SOURCES = link-as-c++-again.cc
+tests_fuzzer_LDADD = libcore.la
+tests_fuzzer_LDFLAGS = -XCClinker -fsanitize=fuzzer
+fuzz: $(FUZZ_TARGETS)
+fuzzer:
+	$(srcdir)/scripts/fuzz build
+$(FUZZ_TARGETS): fuzzer
+	$(srcdir)/scripts/fuzz $(@:fuzz-%=%) $(FUZZ_SECONDS)
+.PHONY: fuzz fuzzer $(FUZZ_TARGETS)
+
 # `make tidy` runs clang-tidy on every source file.
-TIDY_TARGETS = $(SOURCES:=.tidy)
-tidy: $(TIDY_TARGETS)
-$(TIDY_TARGETS):
+tidy: $(SOURCES:=.tidy)
+%.tidy:
 	@file=$@; case $$file in *.h.tidy | link-as-*) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \
-	clang-tidy --quiet $(srcdir)/$${file%.tidy} -- -std=$$standard -fno-caret-diagnostics $(DEFS) $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
+	clang-tidy --quiet $(srcdir)/$* -- -std=$$standard -fno-caret-diagnostics $(DEFS) $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
 .PHONY: tidy
 
 dist_doc_DATA = \
@@ -249,4 +275,5 @@ dist_doc_DATA = \
 EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) $(workbench_shaders) \
 	examples/make_still_life.py examples/regrade.yaml examples/still_life.glb examples/still_life.yaml \
 	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \
-	scripts/build scripts/install-deps scripts/update-docs tests/blender_mattes.py tests/support/leaks.txt docs/images
+	scripts/build scripts/fuzz scripts/install-deps scripts/one-node-slurm scripts/update-docs tests/fuzz/inputs \
+	 tests/blender_mattes.py tests/support/leaks.txt docs/images

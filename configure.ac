@@ -3,7 +3,7 @@ AC_INIT([Gesso], [0.1.0], [], [gesso])
 AC_CONFIG_SRCDIR([include/gesso/gesso.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])
-AM_INIT_AUTOMAKE([1.16 foreign subdir-objects serial-tests tar-ustar -Wall])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects serial-tests tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
@@ -16,6 +16,7 @@ PKG_CHECK_MODULES([CLI], [glib-2.0 >= 2.74 jansson])
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy draco lcms2 OpenColorIO >= 2.1 OpenEXR >= 3.1
                            spng libdeflate zlib libjpeg libwebp libwebpmux libwebpdemux libtiff-4 >= 4.5
                            freetype2])
+PKG_CHECK_MODULES([IMPORT], [glib-2.0 jansson assimp >= 5.2 spng stb])
 PKG_CHECK_MODULES([WINDOW], [glfw3 >= 3.3 x11])
 AC_CHECK_LIB([meshoptimizer], [meshopt_decodeVertexBuffer], [DEPS_LIBS="$DEPS_LIBS -lmeshoptimizer"],
              [AC_MSG_ERROR([meshoptimizer is missing: install libmeshoptimizer-dev])])

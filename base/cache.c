@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A result's hash picks its file, so a new one replaces an old one and nothing needs evicting. */
-enum { FILES = 64 };
+enum { FILES = 64, LARGEST_FILE = 16 << 20 };
 
 /* It comes before the output. */
 typedef struct {
@@ -38,6 +38,8 @@ bool cache_derive(const char *recipe, const void *input, size_t input_size, void
                   bool (*derive)(void *user), void *user)
 {
     header key;
+    if (sizeof key + output_size > LARGEST_FILE)
+        return derive(user);
     digest(recipe, strlen(recipe), key.recipe);
     digest(input, input_size, key.input);
     g_autofree char *path =

@@ -1,10 +1,12 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
-static bool check_readable(const char *path, uint64_t limit, GError **error)
+bool file_check(const char *path, uint64_t limit, GError **error)
 {
     GStatBuf status;
     if (g_stat(path, &status) != 0)
@@ -21,23 +23,81 @@ GBytes *file_read(const char *path, uint64_t limit, GError **error)
 {
     char *data;
     size_t size;
-    if (!check_readable(path, limit, error) || !g_file_get_contents(path, &data, &size, error))
+    if (!file_check(path, limit, error) || !g_file_get_contents(path, &data, &size, error))
         return NULL;
     return g_bytes_new_take(data, size);
 }
 
-bool file_write(const char *path, GBytes *bytes, GError **error)
+static char *hidden_name(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *unique = g_uuid_string_random();
+    return g_strdup_printf("%s/.gesso-%s", folder, unique);
+}
+
+static bool cannot_write(const char *path, GError **error)
+{
+    return FAIL(error, GESSO_ERROR_FILE, "%s: cannot write it: %s", path, g_strerror(errno));
+}
+
+file_draft *file_draft_new(const char *path, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return FAIL(error, GESSO_ERROR_FILE, "%s: cannot make the folder %s: %s", path, folder, g_strerror(errno));
+    if (g_mkdir_with_parents(folder, 0777) != 0) {
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_FILE, "%s: cannot make the folder %s: %s", path, folder,
+                    g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(file_draft) self = g_new(file_draft, 1);
+    *self = (file_draft){g_strdup(path), NULL, open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666)};
+    if (self->descriptor < 0) { /* NFS, for one, has no such files. */
+        self->temporary = hidden_name(path);
+        self->descriptor = open(self->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+    }
+    return self->descriptor >= 0 || cannot_write(path, error) ? g_steal_pointer(&self) : NULL;
+}
 
+/* It is flushed where an old file is at stake, or a server may yet refuse the bytes. */
+bool file_draft_commit(file_draft *self, GError **error)
+{
+    g_autofree char *nameless = g_strdup_printf("/proc/self/fd/%d", self->descriptor);
+    if (!self->temporary && linkat(AT_FDCWD, nameless, AT_FDCWD, self->path, AT_SYMLINK_FOLLOW) == 0)
+        return true;
+    if (fsync(self->descriptor) != 0)
+        return cannot_write(self->path, error);
+    if (!self->temporary) {
+        self->temporary = hidden_name(self->path);
+        if (linkat(AT_FDCWD, nameless, AT_FDCWD, self->temporary, AT_SYMLINK_FOLLOW) != 0)
+            return cannot_write(self->path, error);
+    }
+    if (rename(self->temporary, self->path) != 0)
+        return cannot_write(self->path, error);
+    g_clear_pointer(&self->temporary, g_free);
+    return true;
+}
+
+void file_draft_free(file_draft *self)
+{
+    if (self->temporary)
+        unlink(self->temporary);
+    if (self->descriptor >= 0)
+        close(self->descriptor);
+    g_free(self->temporary);
+    g_free(self->path);
+    g_free(self);
+}
+
+bool file_write(const char *path, GBytes *bytes, GError **error)
+{
+    g_autoptr(file_draft) draft = file_draft_new(path, error);
     size_t size;
     const char *data = g_bytes_get_data(bytes, &size);
-    if (g_file_set_contents(path, data, (gssize)size, error))
-        return true;
-    g_prefix_error(error, "%s: ", path);
-    return false;
+    for (size_t done = 0; draft && done < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(draft->descriptor, data + done, size - done));
+        if (count < 0)
+            return cannot_write(path, error);
+        done += (size_t)count;
+    }
+    return draft && file_draft_commit(draft, error);
 }
 
 static int compare_paths(const void *a, const void *b)

@@ -4,11 +4,25 @@
 
 #include "base/error.h"
 
+/* That it is a regular file of at most `limit` bytes. */
+bool file_check(const char *path, uint64_t limit, GError **error);
+
 /* The bytes of a regular file of at most `limit` bytes. A zero that is not counted follows them. */
 GBytes *file_read(const char *path, uint64_t limit, GError **error);
 
 /* Makes the missing folders. The file appears whole, or any old one stays as it was. */
 bool file_write(const char *path, GBytes *bytes, GError **error);
+
+/* The same in steps. Where the file system allows, it has no name until it is whole, so even SIGKILL leaves nothing. */
+typedef struct {
+    char *path, *temporary; /* The second is NULL while it has no name. */
+    int descriptor;
+} file_draft;
+
+file_draft *file_draft_new(const char *path, GError **error);
+bool file_draft_commit(file_draft *self, GError **error);
+void file_draft_free(file_draft *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(file_draft, file_draft_free)
 
 /* The paths of a folder's .yaml and .yml files, sorted. A folder that can't be read has none. */
 GPtrArray *list_yaml_files(const char *folder);

@@ -4,7 +4,7 @@
 
 #include "engines/tracer/ggx.h"
 
-enum { GLASS_SIDE = 13 };
+enum { GLASS_SIDE = 17 };
 
 /* How much it passes or reflects after one facet: by the ratio of indices, the roughness and the view. */
 typedef struct {

@@ -8,7 +8,7 @@
 
 struct gesso_context {
     gesso_context_desc desc;
-    char *home;
+    char *home, *importer;
     plugin_registry *registry;
     GError *error;
 };

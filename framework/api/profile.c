@@ -185,6 +185,7 @@ profile_settings *profile_resolve(const gesso_profile *profile, const plugin **e
     g_autoptr(profile_settings) settings = settings_new(profile->merged, error);
     if (!settings)
         return NULL;
+    settings->importer = profile->context->importer;
     const setting *name = &settings->keys.engine;
     if (!name->node) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "the profile names no engine");

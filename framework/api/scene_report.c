@@ -2,6 +2,7 @@
 #include "framework/api/profile.h"
 #include "framework/scene/placement.h"
 #include "framework/stage/names.h"
+#include "framework/stage/stage.h"
 #include "imbuf/cryptomatte.h"
 
 static json_t *vector_json(vec3 v)
@@ -112,7 +113,7 @@ char *gesso_scene_json(const gesso_profile *profile, const char *path)
     GError **error = context_error(profile->context);
     const plugin *engine;
     g_autoptr(profile_settings) settings = profile_resolve(profile, &engine, error);
-    g_autoptr(scene) self = settings ? scene_load(path, error) : NULL;
+    g_autoptr(scene) self = settings ? stage_read_scene(path, settings, error) : NULL;
     if (!self)
         return NULL;
     looks *rules = looks_new(self, settings, self->warnings);

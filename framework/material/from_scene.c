@@ -36,13 +36,27 @@ static graph_link coordinates(const builder *self, const material_input *input)
     return graph_add(self->graph, &moved, 0);
 }
 
-/* False if the input has no image, or its file is missing. */
+/* Magenta and grey, for a colour that is missing. */
+static graph_link placeholder(const builder *self, const material_input *input)
+{
+    graph_node node = {.kind = NODE_CHECKER,
+                       .input_count = 4,
+                       .inputs = {coordinates(self, input), graph_float(8),
+                                  graph_triple(SOCKET_COLOR, (double[]){0.8, 0.05, 0.8}),
+                                  graph_triple(SOCKET_COLOR, (double[]){0.4, 0.4, 0.4})}};
+    return graph_add(self->graph, &node, WHOLE);
+}
+
+/* False if the input has no image, or does without one whose file is missing. */
 static bool sample(const builder *self, material_input_kind kind, bool is_color, int output, graph_link *result)
 {
     const material_input *input = &self->material->inputs[kind];
     const scene_texture *texture = input->texture < 0 ? NULL : &self->source->textures[input->texture];
     const scene_image *image = texture && texture->image >= 0 ? &self->source->images[texture->image] : NULL;
-    if (!image || !(image->path || image->base64 || image->data))
+    bool is_there = image && (image->path || image->base64 || image->data);
+    if (image && !is_there && output == WHOLE && (kind == MATERIAL_BASE_COLOR || kind == MATERIAL_LEGACY_DIFFUSE))
+        return *result = placeholder(self, input), true;
+    if (!is_there)
         return false;
     graph_node node = {.kind = NODE_IMAGE,
                        .input_count = 1,

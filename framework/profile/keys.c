@@ -53,6 +53,10 @@ const setting_spec profile_key_specs[] = {
     KEY(scene.name, TEXT, NULL, "Which of the file's scenes to show, by name or index. Unset, the file chooses.", ANY),
     KEY(scene.animation, TEXT, NULL, "Which animation to play, by name or index, or `none`. Unset, the first.", ANY),
     KEY(scene.variant, TEXT, NULL, "One of the file's variants of materials, by name or index.", ANY),
+    KEY(scene.confine, BOOL, "false", "Read no file that a scene names outside its own folder.", ANY),
+    KEY(scene.up, CHOICE, NULL, "Which axis is up, in a format other than glTF. Unset, the file's, or y.",
+        CHOICES("y", "z")),
+    KEY(scene.unit, NUMBER, NULL, "The metres in a unit of such a file. Unset, the file's, or 1.", RANGE(1e-12, 1e12)),
 
     KEY(camera.name, TEXT, NULL, "One of the scene's cameras, by name or index. Unset, the first.", ANY),
     KEY(camera.automatic, BOOL, "false", "Frame the objects even if the scene has a camera.", ANY),
@@ -73,12 +77,17 @@ const setting_spec profile_key_specs[] = {
     KEY(camera.clip, NUMBER, NULL, "The nearest and farthest distances drawn. Unset, the scene camera's, or all.",
         .count = 2, RANGE(1e-9, 1e30)),
     KEY(camera.turntable, NUMBER, NULL, "Circle once in this many frames. Below zero, the other way.", ANY),
+    KEY(camera.turn, NUMBER, NULL, "Stand this many degrees further along that circle.", ANY),
     KEY(camera.f_stop, NUMBER, NULL, "Gives depth of field, as on a sensor 24 mm high. Unset, a pinhole.",
         RANGE(0.001, 1000)),
     KEY(camera.focus_distance, NUMBER, NULL, "In metres along the view axis. Unset, the target's.", RANGE(1e-9, 1e12)),
     KEY(camera.intrinsics, NUMBER, NULL,
         "fx, fy, cx and cy in pixels, as OpenCV has them, in place of the field of view.", .count = 4,
         RANGE(-1e9, 1e9)),
+
+    KEY(views.cameras, TEXTS, "[]", "Render each scene through each of these cameras of its own, by name or index.",
+        ANY),
+    KEY(views.around, INTEGER, NULL, "Render it from so many sides, evenly around the target.", RANGE(1, 360)),
 
     KEY(world.color, COLOR, NULL, "What surrounds the scene.", RANGE(0, 65504)),
     KEY(world.hdri, FILE, NULL, "An equirectangular image in place of the colour.", ANY),
@@ -132,7 +141,8 @@ const setting_spec profile_key_specs[] = {
 
     KEY(output.depth, CHOICE, "8", "Bits in a channel of a PNG or TIFF.", CHOICES("8", "16"), PER_OUTPUT),
     KEY(output.dither, BOOL, "false", "Break up bands when rounding to codes.", PER_OUTPUT),
-    KEY(output.quality, INTEGER, "92", "Of JPEG and WebP. At 100, WebP is lossless.", RANGE(1, 100), PER_OUTPUT),
+    KEY(output.quality, INTEGER, "92", "Of JPEG, WebP, MP4 and WebM. At 100, WebP is lossless.", RANGE(1, 100),
+        PER_OUTPUT),
     KEY(output.exr_type, CHOICE, "half", "Of an EXR's colour channels.", CHOICES("half", "float"), PER_OUTPUT),
     KEY(output.exr_compression, CHOICE, "zip", "Of an EXR.", .choices = exr_compression_names, PER_OUTPUT),
     KEY(output.metadata, MAP, NULL, "Names and texts to store in each file.", ANY),
@@ -151,6 +161,10 @@ const setting_spec profile_key_specs[] = {
     KEY(device.srgb, CHOICE, "auto",
         "Who decodes sRGB textures and encodes for the display: the hardware if it can, or shaders.",
         CHOICES("auto", "shader")),
+
+    KEY(device.tile_size, INTEGER, NULL,
+        "Draw a frame with a longer side than this in tiles, to save memory. Unset, the device's limit.",
+        RANGE(256, 65536)),
 
     KEY(overlays, CHOICES, "[]", "What to draw over the picture.", .choices = overlay_names),
     KEY(overlay.text, TEXT, "\"{scene}\"", "What `info` burns into a render, beside the frame's number.", ANY),

@@ -69,12 +69,15 @@ typedef struct {
             point_size;
     } render;
     struct {
-        setting name, animation, variant;
+        setting name, animation, variant, confine, up, unit;
     } scene;
     struct {
         setting name, automatic, azimuth, elevation, margin, fit, position, target, up, fov, orthographic, height, clip,
-            turntable, f_stop, focus_distance, intrinsics;
+            turntable, turn, f_stop, focus_distance, intrinsics;
     } camera;
+    struct {
+        setting cameras, around;
+    } views;
     struct {
         setting color, hdri, studio, strength, rotation;
     } world;
@@ -104,7 +107,7 @@ typedef struct {
         setting size, scale, filter, layer;
     } convert;
     struct {
-        setting backend, index, visibility, srgb;
+        setting backend, index, visibility, srgb, tile_size;
     } device;
     struct {
         setting text, font, scale, wire_color;

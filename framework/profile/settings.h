@@ -36,6 +36,7 @@ typedef struct {
     uint32_t passes;       /* A bit for each that is asked for, after settings_read_passes. */
     uint32_t ready_passes; /* Those and all others that a frame may need. */
     uint32_t overlays;     /* With each mode's name spelt out. */
+    const char *importer;  /* The program that reads other formats than glTF. */
     bool ready_lights;     /* An overlay may need them. */
 } profile_settings;
 

@@ -1,8 +1,6 @@
 /* The container, the version, the extensions, and the order in which the parts are read. */
 #include "framework/scene/gltf.h"
 
-#include "base/file.h"
-
 #include <string.h>
 
 static uint32_t word_at(const uint8_t *at)
@@ -36,6 +34,29 @@ static gltf_bytes split_glb(gltf *reader, gltf_bytes file)
     return json;
 }
 
+/* Before it is parsed, which takes far more memory than the text: the lengths of the arrays that the document has. */
+static void check_lengths(gltf *reader, gltf_bytes text)
+{
+    const char *at = (const char *)text.data, *end = at + text.size, *key = "";
+    int key_length = 0;
+    for (size_t depth = 0, commas = 0, limit = 0; at < end && gltf_ok(reader); at++) {
+        if (*at == '"') {
+            const char *start = ++at;
+            while (at < end - 1 && *at != '"')
+                at += *at == '\\' && at < end - 2 ? 2 : 1;
+            if (depth == 1)
+                key = start, key_length = (int)MIN(at - start, 40);
+        } else if (*at == '[' || *at == '{') {
+            if (++depth == 2)
+                commas = 0, limit = g_str_has_prefix(key, "materials\"") ? 1 << 18 : 1 << 23;
+        } else if (*at == ']' || *at == '}') {
+            depth--;
+        } else if (*at == ',' && depth == 2 && ++commas >= limit) {
+            gltf_fail(reader, GESSO_ERROR_LIMIT, "it has more %.*s than the limit of %zu", key_length, key, limit);
+        }
+    }
+}
+
 static void parse(gltf *reader, GBytes *bytes)
 {
     gltf_bytes text = {0};
@@ -45,6 +66,8 @@ static void parse(gltf *reader, GBytes *bytes)
         g_ptr_array_add(reader->scene->files, g_bytes_ref(bytes));
         text = split_glb(reader, text);
     }
+    if (gltf_ok(reader))
+        check_lengths(reader, text);
     if (!gltf_ok(reader))
         return;
     if (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0)
@@ -172,28 +195,49 @@ static void read_document(gltf *reader)
     self->default_set = MAX(chosen, 0);
 }
 
-static void check_lengths(gltf *reader)
+/* Primitives may share their accessors, so a small file can ask for much. A strip or a fan has a triangle for each
+ * index. */
+static void check_element_count(gltf *reader)
 {
-    const char *key;
-    json_t *value;
-    json_object_foreach (reader->root, key, value) {
-        size_t limit = strcmp(key, "materials") == 0 ? 1 << 18 : 1 << 23;
-        if (json_array_size(value) > limit)
-            gltf_fail(reader, GESSO_ERROR_LIMIT, "it has %zu %.40s, and the limit is %zu", json_array_size(value), key,
-                      limit);
+    double elements = 0;
+    for (size_t i = 0; i < gltf_count(reader, "meshes"); i++) {
+        const json_t *primitives = json_object_get(gltf_item(reader, "meshes", (int)i), "primitives");
+        for (size_t n = 0; n < json_array_size(primitives); n++) {
+            const json_t *each = json_array_get(primitives, n), *indices = json_object_get(each, "indices"),
+                         *mode = json_object_get(each, "mode");
+            double accessor = json_number_value(
+                       indices ? indices : json_object_get(json_object_get(each, "attributes"), "POSITION")),
+                   count = json_number_value(
+                       json_object_get(gltf_item(reader, "accessors", (int)CLAMP(accessor, 0, INT32_MAX)), "count"));
+            elements += MIN(count, UINT32_MAX) / (!mode || json_number_value(mode) == 4 ? 3
+                                                  : json_number_value(mode) == 1        ? 2
+                                                                                        : 1);
+        }
     }
+    if (elements > SCENE_MAX_ELEMENTS)
+        gltf_fail(reader, GESSO_ERROR_LIMIT, "the meshes have more than %d triangles, lines and points",
+                  SCENE_MAX_ELEMENTS);
 }
 
-bool gltf_load(scene *self, GError **error)
+static void read_importers_notes(gltf *reader)
 {
-    g_autoptr(GBytes) bytes = file_read(self->path, UINT32_MAX, error);
-    if (!bytes)
-        return false;
-    gltf reader = {.scene = self};
+    json_t *extras = json_object_get(reader->root, "extras"), *warnings = json_object_get(extras, "warnings"),
+           *files = json_object_get(extras, "files");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        gltf_warn(reader, "%s", json_string_value(json_array_get(warnings, i)));
+    for (size_t i = 0; i < json_array_size(files); i++)
+        gltf_path(reader, json_string_value(json_array_get(files, i)), &(bool){false});
+}
+
+bool gltf_load(scene *self, GBytes *bytes, bool confined, bool imported, GError **error)
+{
+    gltf reader = {self, confined, imported};
     parse(&reader, bytes);
     check_version(&reader);
     check_extensions(&reader);
-    check_lengths(&reader);
+    check_element_count(&reader);
+    if (imported)
+        read_importers_notes(&reader);
     if (gltf_ok(&reader))
         read_document(&reader);
     json_decref(reader.root);

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     scene *scene;
+    bool confined, imported;
     json_t *root;
     gltf_bytes binary_chunk;
     gltf_bytes *buffers, *views; /* These and the accessors are read when they are first needed. */
@@ -30,8 +31,9 @@ typedef struct {
     GError *error;
 } gltf;
 
-/* Fills a scene that has its path. */
-bool gltf_load(scene *self, GError **error);
+/* Fills a scene that has its path, from bytes that a zero follows. The importer's own have its notes among the extras.
+ */
+bool gltf_load(scene *self, GBytes *bytes, bool confined, bool imported, GError **error);
 
 /* gltf_json.c: typed fields. Each takes a NULL object, and an absent field gives the default. --------------------- */
 
@@ -74,8 +76,8 @@ const char *gltf_name(gltf *reader, json_t *object, const char *kind);
 
 /* gltf_buffer.c and gltf_accessor.c: binary data, which the scene owns. ------------------------------------------- */
 
-/* The file that a URI refers to. */
-const char *gltf_path(gltf *reader, const char *uri);
+/* The file that a URI refers to or, if that is not `found`, where it should be. */
+const char *gltf_path(gltf *reader, const char *uri, bool *found);
 
 /* The text after "base64," if this is a data URI. */
 const char *gltf_base64(gltf *reader, const char *uri);

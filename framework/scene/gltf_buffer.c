@@ -2,16 +2,20 @@
 #include "framework/scene/gltf.h"
 
 #include "base/file.h"
+#include "framework/scene/lookup.h"
 
 #include <meshoptimizer.h>
 #include <string.h>
 
-const char *gltf_path(gltf *reader, const char *uri)
+const char *gltf_path(gltf *reader, const char *uri, bool *found)
 {
     g_autofree char *folder = g_path_get_dirname(reader->scene->path);
     g_autofree char *unescaped = g_uri_unescape_string(uri, NULL);
     const char *name = unescaped ? unescaped : uri; /* Exporters that don't escape leave a bare % now and then. */
-    char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+    char *path = lookup_file(reader->scene->path, name, reader->confined);
+    *found = path != NULL;
+    if (!path)
+        path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
     g_ptr_array_add(reader->scene->paths, path);
     return path;
 }
@@ -43,12 +47,16 @@ static gltf_bytes read_uri(gltf *reader, const char *uri)
         return bytes;
     }
     g_autoptr(GError) failure = NULL;
-    GBytes *file = strstr(uri, "://") ? NULL : file_read(gltf_path(reader, uri), UINT64_C(1) << 35, &failure);
+    bool found = false;
+    const char *path = strstr(uri, "://") ? NULL : gltf_path(reader, uri, &found);
+    GBytes *file = found || (path && !reader->confined) ? file_read(path, UINT64_C(1) << 35, &failure) : NULL;
     if (file) {
         g_ptr_array_add(reader->scene->files, file);
         bytes.data = g_bytes_get_data(file, &bytes.size);
     } else if (failure) {
         gltf_fail(reader, GESSO_ERROR_FILE, "cannot read its buffer: %s", failure->message);
+    } else if (path) {
+        gltf_fail(reader, GESSO_ERROR_FILE, "its buffer %s %s", path, lookup_failure(true));
     } else {
         gltf_invalid(reader, "its buffer is at %.200s, and only files beside the scene are read", uri);
     }

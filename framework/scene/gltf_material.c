@@ -1,6 +1,8 @@
 /* Materials, textures and images. No image is decoded here. */
 #include "framework/scene/gltf.h"
 
+#include "framework/scene/lookup.h"
+
 #include <string.h>
 
 #define PBR "pbrMetallicRoughness"
@@ -130,11 +132,11 @@ void gltf_read_image(gltf *reader, json_t *json)
     if (base64) {
         image->base64 = scene_keep(reader->scene, g_strdup(base64));
     } else if (uri) {
-        const char *path = gltf_path(reader, uri);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            image->path = path;
-        else
-            gltf_warn(reader, "the texture %s is missing", path);
+        bool found;
+        const char *path = gltf_path(reader, uri, &found);
+        image->path = found ? path : NULL;
+        if (!found && !reader->imported)
+            gltf_warn(reader, "the texture %s %s", path, lookup_failure(reader->confined));
     } else {
         gltf_bytes bytes = gltf_view(reader, json);
         image->data = bytes.data;

@@ -1,11 +1,61 @@
 #include "framework/scene/scene.h"
 
+#include "base/file.h"
 #include "framework/scene/gltf.h"
+#include "framework/scene/import.h"
 
 const char *const scene_light_kinds[] = {"directional", "point", "spot", NULL};
 
-scene *scene_load(const char *path, GError **error)
+#define USD "USD is not read: import it into Blender or Houdini, and export glTF"
+
+/* Any other name is tried as glTF. */
+static const struct format {
+    const char *pattern;
+    bool imported;
+    const char *advice;
+} formats[] = {
+    {"*.gltf"},
+    {"*.glb"},
+    {"*.obj", true},
+    {"*.fbx", true},
+    {"*.ply", true},
+    {"*.stl", true},
+    {"*.dae", true},
+    {"*.zae", true},
+    {"*.usd", .advice = USD},
+    {"*.usda", .advice = USD},
+    {"*.usdc", .advice = USD},
+    {"*.usdz", .advice = USD},
+    {"*.abc", .advice = "Alembic is not read: import it into Blender or Houdini, and export glTF"},
+    {"*.blend", .advice =
+                    "Blender's own files are not read; convert it to glTF with: blender -b FILE.blend --python-expr "
+                    "\"import bpy; bpy.ops.export_scene.gltf(filepath='FILE.glb')\""},
+    {0},
+};
+
+static const struct format *format_of(const char *path)
 {
+    const struct format *format = formats;
+    while (format->pattern && !file_name_matches(format->pattern, path))
+        format++;
+    return format;
+}
+
+bool scene_has_extension(const char *path)
+{
+    return format_of(path)->pattern;
+}
+
+scene *scene_load(const char *path, const scene_options *options, GError **error)
+{
+    const struct format *format = format_of(path);
+    if (format->advice) {
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "%s: %s", path, format->advice);
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = format->imported ? import_run(path, options, error) : file_read(path, UINT32_MAX, error);
+    if (!bytes)
+        return NULL;
     g_autoptr(scene) self = g_new0(scene, 1);
     self->extensions = g_ptr_array_new_with_free_func(g_free);
     self->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -14,7 +64,7 @@ scene *scene_load(const char *path, GError **error)
     g_ptr_array_add(self->paths, g_strdup(path));
     self->files = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     self->path = scene_keep(self, g_strdup(path));
-    return gltf_load(self, error) ? g_steal_pointer(&self) : NULL;
+    return gltf_load(self, bytes, options->confined, format->imported, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void scene_free(scene *self)

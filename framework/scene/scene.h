@@ -133,8 +133,18 @@ typedef struct {
     GPtrArray *memory, *files;                /* What the pointers above point into. */
 } scene;
 
+typedef struct {
+    const char *importer; /* The program's path. */
+    bool confined;        /* As lookup_file has it. */
+    const char *up;       /* For what is imported: "y", "z", or NULL for the file's word; */
+    double unit;          /* and its metres, or 0 likewise. */
+} scene_options;
+
+/* Whether its extension is that of a scene, even one that is only refused with advice. */
+bool scene_has_extension(const char *path);
+
 /* Any thread may call it. */
-scene *scene_load(const char *path, GError **error);
+scene *scene_load(const char *path, const scene_options *options, GError **error);
 void scene_free(scene *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene, scene_free)
 

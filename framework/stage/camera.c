@@ -69,7 +69,7 @@ static double place_automatically(const shooting *self, drw_camera *camera)
     framing_request request = {.whole_animation = keys->camera.fit.number == FIT_ANIMATION,
                                .bounds = *subject(self),
                                .pose = {across, vec3_cross(back, across), back, target(self)},
-                               .turning = keys->camera.turntable.number != 0,
+                               .turning = keys->camera.turntable.number != 0 || keys->camera.turn.node,
                                .slopes = {slope * aspect(self), slope}};
     if (self->memo->fitted_aspect != aspect(self))
         self->memo->position = framing_fit(self->stage, &request, self->memo->half_size);
@@ -169,6 +169,8 @@ bool camera_shoot(const stage *shown, const profile_keys *keys, camera_memo *mem
                     shown->scene->path);
     if (keys->camera.turntable.number != 0)
         turn(&camera->pose, target(self), frames / keys->camera.turntable.number);
+    if (keys->camera.turn.number != 0)
+        turn(&camera->pose, target(self), keys->camera.turn.number / 360);
     set_clipping(self, bounds, camera);
 
     shot->aperture = 0;

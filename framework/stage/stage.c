@@ -241,9 +241,18 @@ static bool populate(stage *self, const profile_settings *settings, GError **err
                                 stage_find_lights(self, settings, shown, error));
 }
 
+scene *stage_read_scene(const char *path, const profile_settings *settings, GError **error)
+{
+    const profile_keys *keys = &settings->keys;
+    return scene_load(path,
+                      &(scene_options){settings->importer, keys->scene.confine.number != 0, keys->scene.up.text,
+                                       keys->scene.unit.number},
+                      error);
+}
+
 stage *stage_new(const char *path, const profile_settings *settings, GError **error)
 {
-    scene *source = scene_load(path, error);
+    scene *source = stage_read_scene(path, settings, error);
     if (!source)
         return NULL;
     g_autoptr(stage) self = g_new(stage, 1);

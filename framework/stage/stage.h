@@ -52,6 +52,9 @@ typedef struct {
     GPtrArray *warnings;
 } stage;
 
+/* The file alone, read as the profile says. */
+scene *stage_read_scene(const char *path, const profile_settings *settings, GError **error);
+
 /* Any thread may call it. It borrows the settings. */
 stage *stage_new(const char *path, const profile_settings *settings, GError **error);
 void stage_free(stage *self);

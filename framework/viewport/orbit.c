@@ -90,7 +90,8 @@ char *orbit_yaml(const orbit *self, const box *bounds)
         append_key(yaml, "fov", &(double){CLAMP(atan(self->slope) * 360 / G_PI, 0.01, 179)}, 1);
     else
         append_key(yaml, "height", &(double){CLAMP(2 * self->slope * self->distance, 1e-9, 1e12)}, 1);
-    g_string_append_printf(yaml, "  orthographic: %s\n  name: null\n  turntable: null\n  intrinsics: null\n",
+    g_string_append_printf(yaml,
+                           "  orthographic: %s\n  name: null\n  turntable: null\n  turn: null\n  intrinsics: null\n",
                            self->perspective ? "false" : "true");
     return g_string_free(yaml, false);
 }

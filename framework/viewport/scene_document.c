@@ -58,7 +58,7 @@ static tree *write_changes(const scene_document *self, int pass, GError **error)
         wish->camera || !wish->scene_camera || wish->scene_camera > self->base.facts->cameras
             ? g_strdup(wish->camera ? wish->camera : "")
             : g_strdup_printf("camera: {name: %u, automatic: false, position: null, fov: null, orthographic: null, "
-                              "height: null, turntable: null, intrinsics: null}\n",
+                              "height: null, turntable: null, turn: null, intrinsics: null}\n",
                               wish->scene_camera - 1);
     g_autofree char *yaml = g_strdup_printf(
         "render: {size: [%d, %d], crop: null, overscan: [0, 0]%s}\n%s%s", MAX(wish->size[0] / divisor, 1),

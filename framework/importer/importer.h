@@ -1,0 +1,77 @@
+/* gesso-import turns one file that Assimp reads into a GLB. It runs once and ends, so it frees nothing. */
+#ifndef IMPORTER_IMPORTER_H
+#define IMPORTER_IMPORTER_H
+
+#include <assimp/scene.h>
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *path;
+    bool confined;
+    const struct aiScene *scene;
+
+    json_t *root;
+    GByteArray *buffer;
+    GPtrArray *nodes;         /* Assimp's, in the order of glTF's. */
+    GHashTable *node_indices; /* By name, plus 1. */
+    GHashTable *meshes;       /* JSON indices, by the bytes of a node's list. */
+    GHashTable *textures;     /* By what they are made from, plus 1. */
+} importer;
+
+/* glb.c: the document. ------------------------------------------------------------------------------------------- */
+
+/* Says why on standard error, and ends the process. */
+G_GNUC_NORETURN void refuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+void glb_start(importer *self);
+void glb_warn(importer *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A name in UTF-8, or else in Latin-1 as old exporters have it. NULL if it is empty. */
+json_t *glb_text(const char *text);
+json_t *glb_uri(const char *path);
+json_t *glb_numbers(const float *values, size_t count); /* What is not finite becomes 0. */
+
+/* Each returns the index of what it adds. The first takes the item. */
+int glb_add(importer *self, const char *array, json_t *item);
+int glb_view(importer *self, const void *data, size_t size);
+int glb_floats(importer *self, const float *values, size_t count, int width);
+int glb_indices(importer *self, const uint32_t *indices, size_t count);
+
+void glb_write(importer *self);
+
+/* The parts, each in the file of its name. ----------------------------------------------------------------------- */
+
+/* source.c. Sets the scene. */
+void source_read(importer *self);
+
+/* The transform that makes it y up and metres. `up` is "auto", "y" or "z"; a `unit` of 0 is the file's. */
+struct aiMatrix4x4 source_root_transform(const importer *self, const char *up, double unit);
+
+bool source_is(const importer *self, const char *pattern);
+
+/* textures.c. These return a texture's index, or -1 if there is to be none. NULL names stand for white. */
+int texture_plain(importer *self, const char *name, int sampler);
+int texture_with_alpha(importer *self, const char *color, const char *alpha, int sampler);
+int texture_of_metal(importer *self, const char *roughness, const char *metallic, int sampler);
+int texture_of_bumps(importer *self, const char *name, int sampler); /* Normals, from normals or heights. */
+
+/* materials.c */
+void materials_add(importer *self);
+
+/* Whether its vertex colours replace the material's. Beside a texture they are mostly masks for a game's shader. */
+bool materials_take_colors(const importer *self, const struct aiMesh *mesh);
+
+/* meshes.c. Gives the node its mesh and its skin. */
+void meshes_add(importer *self, const struct aiNode *node, int index);
+
+/* nodes.c */
+void nodes_add(importer *self, struct aiMatrix4x4 root);
+int nodes_find(const importer *self, const char *name); /* Or -1. */
+
+/* animations.c */
+void animations_add(importer *self);
+
+#endif

@@ -1,0 +1,46 @@
+#include "framework/importer/importer.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+static void set_limit(int resource, double most)
+{
+    struct rlimit limit;
+    getrlimit(resource, &limit);
+    limit.rlim_cur = most < (double)limit.rlim_max ? (rlim_t)most : limit.rlim_max;
+    setrlimit(resource, &limit);
+}
+
+/* AddressSanitizer needs all the address space. */
+static void limit_memory(G_GNUC_UNUSED double bytes)
+{
+#ifndef __SANITIZE_ADDRESS__
+    set_limit(RLIMIT_DATA, bytes);
+#endif
+}
+
+/* A damaged file can make Assimp loop for ever, or ask for all memory. Textures, which come after, are not in its size.
+ */
+int main(int argc, char **argv)
+{
+    struct stat file;
+    if (argc != 5 || stat(argv[1], &file) != 0)
+        refuse("expected: gesso-import FILE free|confined auto|y|z UNIT; libgesso runs it");
+    importer self = {argv[1], strcmp(argv[2], "confined") == 0};
+    double megabytes = (double)file.st_size / 1e6;
+    set_limit(RLIMIT_CORE, 0);
+    set_limit(RLIMIT_CPU, 10 + 5 * megabytes);
+    limit_memory((128 + 400 * megabytes) * 1e6);
+    glb_start(&self);
+    source_read(&self);
+    set_limit(RLIMIT_CPU, 600 + 5 * megabytes);
+    limit_memory(G_MAXDOUBLE);
+
+    materials_add(&self);
+    nodes_add(&self, source_root_transform(&self, argv[3], g_ascii_strtod(argv[4], NULL)));
+    animations_add(&self);
+    glb_write(&self);
+    _Exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,176 @@
+/* Has Assimp read the file, and serves it each file that it asks for. */
+#include "framework/importer/importer.h"
+
+#include "base/file.h"
+#include "framework/scene/lookup.h"
+
+#include <assimp/cfileio.h>
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    struct aiFile calls;
+    GBytes *bytes;
+    size_t place;
+} open_file;
+
+static size_t size_of(struct aiFile *file)
+{
+    return g_bytes_get_size(((open_file *)file)->bytes);
+}
+
+static size_t tell(struct aiFile *file)
+{
+    return ((open_file *)file)->place;
+}
+
+static size_t read_items(struct aiFile *file, char *out, size_t size, size_t count)
+{
+    open_file *self = (open_file *)file;
+    count = size ? MIN(count, (size_of(file) - self->place) / size) : 0;
+    if (count)
+        memcpy(out, (const char *)g_bytes_get_data(self->bytes, NULL) + self->place, count * size);
+    self->place += count * size;
+    return count;
+}
+
+static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin origin)
+{
+    size_t place = offset + (origin == aiOrigin_CUR ? tell(file) : origin == aiOrigin_END ? size_of(file) : 0);
+    if (place > size_of(file))
+        return aiReturn_FAILURE;
+    ((open_file *)file)->place = place;
+    return aiReturn_SUCCESS;
+}
+
+/* Takes the bytes. Most of Assimp's parsers stumble over a byte order mark, or over the UTF-16 that it announces. */
+static GBytes *without_mark(GBytes *bytes)
+{
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if (size >= 3 && memcmp(data, "\xEF\xBB\xBF", 3) == 0)
+        return g_bytes_new_from_bytes(bytes, 3, size - 3);
+    bool is_wide = size >= 2 && (memcmp(data, "\xFF\xFE", 2) == 0 || memcmp(data, "\xFE\xFF", 2) == 0);
+    char *narrow = is_wide ? g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL) : NULL;
+    return narrow ? g_bytes_new_take(narrow, size) : bytes;
+}
+
+/* Assimp tries several spellings of a name. It is missing if all fail. */
+typedef struct {
+    importer *importer;
+    GHashTable *contents; /* By path. */
+    char *missing;
+} library;
+
+static struct aiFile *open_named(struct aiFileIO *io, const char *name, const char *mode G_GNUC_UNUSED)
+{
+    library *self = (library *)(void *)io->UserData;
+    const importer *owner = self->importer;
+    bool is_main = strcmp(name, owner->path) == 0;
+    g_autofree char *folder = g_path_get_dirname(owner->path);
+    const char *own = g_str_has_prefix(name, folder) && name[strlen(folder)] == '/' ? name + strlen(folder) + 1 : name;
+    char *path = is_main ? g_strdup(name) : lookup_file(owner->path, own, owner->confined);
+    GBytes *bytes = path ? g_hash_table_lookup(self->contents, path) : NULL;
+    if (path && !bytes && (bytes = file_read(path, UINT32_MAX, NULL))) {
+        g_hash_table_insert(self->contents, path, bytes = without_mark(bytes));
+        if (!is_main)
+            json_array_append_new(json_object_get(json_object_get(owner->root, "extras"), "files"), glb_uri(path));
+    }
+    if (!is_main)
+        self->missing = bytes ? NULL : self->missing ? self->missing : g_strdup(own);
+    open_file file = {{.ReadProc = read_items, .TellProc = tell, .FileSizeProc = size_of, .SeekProc = seek}, bytes};
+    return bytes ? g_memdup2(&file, sizeof file) : NULL;
+}
+
+static void close_file(struct aiFileIO *io G_GNUC_UNUSED, struct aiFile *file)
+{
+    g_free(file);
+}
+
+bool source_is(const importer *self, const char *pattern)
+{
+    return file_name_matches(pattern, self->path);
+}
+
+/* Joining would drop the points of a cloud, which has no faces. An STL's normals are often wrong, and say nothing new.
+ */
+static unsigned steps_for(const importer *self)
+{
+    unsigned steps = aiProcess_Triangulate | aiProcess_JoinIdenticalVertices |
+                     (source_is(self, "*.stl") ? aiProcess_DropNormals : 0);
+    for (unsigned i = 0; i < self->scene->mNumMeshes; i++) {
+        const struct aiMesh *mesh = self->scene->mMeshes[i];
+        if (!mesh->mNumFaces || mesh->mNumAnimMeshes || mesh->mNumBones)
+            steps &= ~(unsigned)aiProcess_JoinIdenticalVertices;
+    }
+    return steps;
+}
+
+void source_read(importer *self)
+{
+    library files = {self, g_hash_table_new(g_str_hash, g_str_equal)};
+    struct aiPropertyStore *properties = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    self->scene = aiImportFileExWithProperties(self->path, 0,
+                                               &(struct aiFileIO){open_named, close_file, (char *)&files}, properties);
+    if (self->scene)
+        self->scene = aiApplyPostProcessing(self->scene, steps_for(self));
+    if (!self->scene || !self->scene->mRootNode)
+        refuse("%s", strstr(aiGetErrorString(), "bad_alloc")
+                         ? "it asks for far more memory than its size explains, so it is likely damaged"
+                     : *aiGetErrorString() ? aiGetErrorString()
+                                           : "its faces are damaged");
+    if (files.missing)
+        glb_warn(self, "the file %s %s", files.missing, lookup_failure(self->confined));
+}
+
+static double read_metadata(const importer *self, const char *key, double otherwise)
+{
+    const struct aiMetadata *all = self->scene->mMetaData;
+    for (unsigned i = 0; all && i < all->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &all->mValues[i];
+        if (strcmp(all->mKeys[i].data, key) == 0)
+            return entry->mType == AI_INT32    ? *(const int32_t *)entry->mData
+                   : entry->mType == AI_FLOAT  ? *(const float *)entry->mData
+                   : entry->mType == AI_DOUBLE ? *(const double *)entry->mData
+                                               : otherwise;
+    }
+    return otherwise;
+}
+
+/* An FBX names its axes and its unit, which is in centimetres. */
+static void read_fbx_axes(const importer *self, float rows[4][4])
+{
+    static const char *const axes[3][2] = {
+        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
+    double unit = read_metadata(self, "UnitScaleFactor", 1);
+    int chosen[3], used = 0;
+    for (int i = 0; i < 3; i++)
+        used |= 1 << (chosen[i] = (int)CLAMP(read_metadata(self, axes[i][0], i), 0, 2));
+    for (int i = 0; i < 3; i++) {
+        rows[i][i] = 0;
+        rows[i][used == 7 ? chosen[i] : i] =
+            (float)((unit > 0 ? unit : 1) / (read_metadata(self, axes[i][1], 1) < 0 ? -100 : 100));
+    }
+}
+
+/* Assimp puts Collada's unit and axis into the root's transform. */
+struct aiMatrix4x4 source_root_transform(const importer *self, const char *up, double unit)
+{
+    float rows[4][4];
+    memcpy(rows, &self->scene->mRootNode->mTransformation, sizeof rows);
+    if (source_is(self, "*.fbx"))
+        read_fbx_axes(self, rows);
+    float own = sqrtf(rows[0][0] * rows[0][0] + rows[0][1] * rows[0][1] + rows[0][2] * rows[0][2]),
+          wanted = unit > 0 ? (float)unit : own;
+    static const float y_up[3][3] = {{1}, {0, 1}, {0, 0, 1}}, z_up[3][3] = {{1}, {0, 0, 1}, {0, -1}};
+    for (int i = 0; i < 9; i++)
+        rows[i / 3][i % 3] =
+            wanted * (*up == 'a' ? rows[i / 3][i % 3] / own : (*up == 'y' ? y_up : z_up)[i / 3][i % 3]);
+    struct aiMatrix4x4 matrix;
+    memcpy(&matrix, rows, sizeof matrix);
+    return matrix;
+}

@@ -1,0 +1,46 @@
+#include "framework/scene/import.h"
+
+#include "base/file.h"
+#include "base/process.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* Libraries may have said other things before. */
+static const char *last_line(char *text)
+{
+    const char *start = strrchr(g_strchomp(text), '\n');
+    return start ? start + 1 : text;
+}
+
+GBytes *import_run(const char *path, const scene_options *options, GError **error)
+{
+    char unit[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *output = NULL, *errors = NULL;
+    const char *arguments[] = {options->importer,
+                               path,
+                               options->confined ? "confined" : "free",
+                               options->up ? options->up : "auto",
+                               g_ascii_dtostr(unit, sizeof unit, options->unit),
+                               NULL};
+    int status;
+    if (!file_check(path, UINT32_MAX, error) || !g_spawn_sync(NULL, (char **)arguments, NULL, 0, process_bind_to_parent,
+                                                              NULL, &output, &errors, &status, error))
+        return NULL;
+    if (status == 0 && g_str_has_prefix(output, "glTF")) {
+        uint32_t size;
+        memcpy(&size, output + 8, sizeof size);
+        return g_bytes_new_take(g_steal_pointer(&output), size);
+    }
+    const char *reason = !WIFSIGNALED(status) ? last_line(errors)
+                         : WTERMSIG(status) == SIGXCPU
+                             ? "the importer took too long for a file of this size, so it is likely damaged"
+                             : NULL;
+    if (reason)
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "%s: %.400s", path, reason);
+    else
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID,
+                    "%s: it crashed the importer (%s), so it is likely damaged", path, g_strsignal(WTERMSIG(status)));
+    return NULL;
+}

@@ -1,0 +1,12 @@
+/* Other formats become glTF in a process of their own, so that Assimp's faults stay there. */
+#ifndef SCENE_IMPORT_H
+#define SCENE_IMPORT_H
+
+#include "framework/scene/scene.h"
+
+#define IMPORT_PROGRAM "gesso-import"
+
+/* Returns a GLB. */
+GBytes *import_run(const char *path, const scene_options *options, GError **error);
+
+#endif

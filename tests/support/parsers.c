@@ -1,0 +1,74 @@
+#include "tests/support/parsers.h"
+
+#include "framework/comp/graph.h"
+#include "framework/engine/engine.h"
+#include "framework/material/from_yaml.h"
+#include "framework/plugin/registry.h"
+#include "framework/render/frames.h"
+#include "framework/stage/stage.h"
+
+#include <string.h>
+
+#define INPUT "input.yaml"
+
+static bool try_gltf(GError **error)
+{
+    g_autoptr(tree) keys = tree_read_text("scene: {confine: true}", "the fuzzer", error);
+    g_autoptr(profile_settings) settings = settings_new(keys, error);
+    settings->engine_flags = GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE | GESSO_ENGINE_BLENDING;
+    settings->ready_passes = 1U << PASS_CRYPTO_ASSET;
+    g_autoptr(stage) shown = stage_new(INPUT, settings, error);
+    return shown && stage_pose(shown, 0.3, &(box){0}, error);
+}
+
+/* What it writes, it must read again. */
+static bool try_profile(GError **error)
+{
+    g_autoptr(tree) root = tree_read_file(INPUT, error);
+    if (root && root->kind != TREE_MAP)
+        return FAIL(error, GESSO_ERROR_INVALID, "no mapping");
+    g_autoptr(profile_settings) settings = root ? settings_new(root, error) : NULL;
+    g_autofree char *written = settings ? tree_write(settings->root) : NULL;
+    g_autoptr(tree) again = written ? tree_read_text(written, "its own output", NULL) : NULL;
+    g_assert(again || !written);
+    return settings != NULL;
+}
+
+/* As a material's, and as the compositor's. */
+static bool try_graphs(GError **error)
+{
+    const color_working space = {.linear = true, .primaries = color_rec709};
+    g_autoptr(comp_graph) steps = comp_graph_read(INPUT, &space, NULL);
+    g_autoptr(tree) root = steps ? NULL : tree_read_file(INPUT, error);
+    g_autoptr(material_graph) graph = root ? graph_from_yaml(root, &space, error) : NULL;
+    g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+    return steps || (graph && graph_compile(graph, GESSO_ENGINE_MATERIALS, &(compiled_graph){0}, memory, error));
+}
+
+static bool try_manifests(GError **error)
+{
+    plugin_registry *registry = registry_new(".", &engine_host);
+    const plugin *found = registry->plugins->pdata[registry->plugins->len - 1];
+    bool fine = !found->refusal || FAIL(error, GESSO_ERROR_INVALID, "refused");
+    registry_free(registry);
+    return fine;
+}
+
+static bool try_frames(const char *text, GError **error)
+{
+    g_free(frames_path(text, text, -7));
+    g_autoptr(GArray) frames = frames_parse(text, error);
+    return frames != NULL;
+}
+
+bool parsers_try(const char *parser, const void *data, size_t size, GError **error)
+{
+    g_autofree char *text = g_strndup(data, size);
+    if (strcmp(parser, "frames") == 0)
+        return try_frames(text, error);
+    return g_file_set_contents_full(INPUT, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error) &&
+           (strcmp(parser, "gltf") == 0      ? try_gltf
+            : strcmp(parser, "profile") == 0 ? try_profile
+            : strcmp(parser, "graphs") == 0  ? try_graphs
+                                             : try_manifests)(error);
+}
