@@ -40,8 +40,11 @@ libcore_la_SOURCES = \
 	drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/programs.c drw/gl/resources.c \
 	framework/api/comp.c framework/api/context.c framework/api/context.h framework/api/convert.c \
-	framework/api/host_report.c framework/api/job.c framework/api/job.h framework/api/matte.c framework/api/profile.c \
-	framework/api/profile.h framework/api/render.c framework/api/scene_report.c framework/api/viewport.c \
+	framework/api/host_report.c framework/api/job.c framework/api/job.h framework/api/job_run.c framework/api/matte.c \
+	framework/api/profile.c framework/api/profile.h framework/api/render.c framework/api/scene_report.c \
+	framework/api/viewport.c \
+	framework/batch/contact_sheet.c framework/batch/contact_sheet.h framework/batch/plan.c framework/batch/plan.h \
+	framework/batch/writer.c framework/batch/writer.h \
 	framework/comp/evaluate.c framework/comp/evaluate.h framework/comp/graph.c framework/comp/graph.h \
 	framework/engine/batches.c framework/engine/callback.c framework/engine/drw_table.c framework/engine/engine.c \
 	framework/engine/engine.h framework/engine/film.c framework/engine/film.h framework/engine/film_table.c \
@@ -68,8 +71,8 @@ libcore_la_SOURCES = \
 	framework/render/burn_out.c framework/render/burn_out.h framework/render/destination.c \
 	framework/render/destination.h framework/render/frame.c framework/render/frame.h framework/render/frames.c \
 	framework/render/frames.h framework/render/motion.c framework/render/motion.h framework/render/passes.c \
-	framework/render/passes.h framework/render/renderer.c framework/render/renderer.h framework/render/writer.c \
-	framework/render/writer.h \
+	framework/render/passes.h framework/render/renderer.c framework/render/renderer.h framework/render/tiles.c \
+	framework/render/tiles.h \
 	framework/scene/deform.c framework/scene/deform.h framework/scene/draco.cc framework/scene/draco.h \
 	framework/scene/gltf.c framework/scene/gltf.h framework/scene/gltf_accessor.c framework/scene/gltf_animation.c \
 	framework/scene/gltf_buffer.c framework/scene/gltf_json.c framework/scene/gltf_material.c \
@@ -92,9 +95,9 @@ libcore_la_SOURCES = \
 	imbuf/access.c imbuf/access.h imbuf/codecs.h imbuf/cryptomatte.c imbuf/cryptomatte.h imbuf/cryptomatte_sidecar.c \
 	imbuf/deflate.c imbuf/deflate.h imbuf/exr_read.cc imbuf/exr_write.cc imbuf/hdr.c imbuf/image_file.c \
 	imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c imbuf/layered.c imbuf/layered.h imbuf/metadata.c \
-	imbuf/mipmaps.c imbuf/mipmaps.h imbuf/operators.c imbuf/operators.h imbuf/overlay.c imbuf/overlay.h \
-	imbuf/png_read.c imbuf/png_write.c imbuf/quantize.c imbuf/quantize.h imbuf/resample.c imbuf/resample.h \
-	imbuf/tiff.c imbuf/tiff.h imbuf/tiff_read.c imbuf/tiff_write.c imbuf/webp.c
+	imbuf/mipmaps.c imbuf/mipmaps.h imbuf/movie.c imbuf/movie.h imbuf/operators.c imbuf/operators.h imbuf/overlay.c \
+	imbuf/overlay.h imbuf/png_read.c imbuf/png_write.c imbuf/quantize.c imbuf/quantize.h imbuf/resample.c \
+	imbuf/resample.h imbuf/tiff.c imbuf/tiff.h imbuf/tiff_read.c imbuf/tiff_write.c imbuf/webp.c
 
 drw_shaders = \
 	drw/shaders/background.frag drw/shaders/color.glsl drw/shaders/copy_depth.frag drw/shaders/display.glsl \
@@ -121,8 +124,11 @@ libgesso_la_LDFLAGS = -version-info 1:0:0 -no-undefined -Wl,--version-script=$(s
 
 bin_PROGRAMS = gesso
 gesso_SOURCES = \
-	framework/cli/cli.h framework/cli/host_commands.c framework/cli/info_command.c framework/cli/main.c \
-	framework/cli/matte_command.c framework/cli/profile_commands.c framework/cli/report.c framework/cli/terminal.c
+	framework/cli/cli.h framework/cli/host_commands.c framework/cli/info_command.c framework/cli/ledger.c \
+	framework/cli/ledger.h framework/cli/main.c framework/cli/matte_command.c framework/cli/profile_commands.c \
+	framework/cli/report.c framework/cli/terminal.c \
+	framework/farm/command.c framework/farm/farm.h framework/farm/folder.c framework/farm/job.c \
+	framework/farm/openjd.c framework/farm/slurm.c
 gesso_LDADD = libgesso.la $(CLI_LIBS)
 gesso_LDFLAGS = -Wl,-rpath,\$$ORIGIN/`realpath -ms --relative-to='$(bindir)' '$(libdir)'`
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,10 +29,37 @@ GBytes *file_read(const char *path, uint64_t limit, GError **error)
     return g_bytes_new_take(data, size);
 }
 
+static _Atomic(char *) named_drafts[64];
+
 static char *hidden_name(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path), *unique = g_uuid_string_random();
-    return g_strdup_printf("%s/.gesso-%s", folder, unique);
+    char *name = g_strdup_printf("%s/.gesso-%s", folder, unique);
+    for (size_t i = 0; i < G_N_ELEMENTS(named_drafts); i++)
+        if (atomic_compare_exchange_strong(&named_drafts[i], &(char *){NULL}, name))
+            break;
+    return name;
+}
+
+static atomic_bool abandoned;
+
+void file_abandon_drafts(void)
+{
+    abandoned = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(named_drafts); i++) {
+        const char *name = named_drafts[i];
+        if (name)
+            unlink(name);
+    }
+}
+
+/* A handler on another thread may be reading it. */
+static void forget_name(char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(named_drafts); i++)
+        atomic_compare_exchange_strong(&named_drafts[i], &(char *){name}, NULL);
+    if (!abandoned)
+        g_free(name);
 }
 
 static bool cannot_write(const char *path, GError **error)
@@ -71,7 +99,7 @@ bool file_draft_commit(file_draft *self, GError **error)
     }
     if (rename(self->temporary, self->path) != 0)
         return cannot_write(self->path, error);
-    g_clear_pointer(&self->temporary, g_free);
+    g_clear_pointer(&self->temporary, forget_name);
     return true;
 }
 
@@ -81,7 +109,7 @@ void file_draft_free(file_draft *self)
         unlink(self->temporary);
     if (self->descriptor >= 0)
         close(self->descriptor);
-    g_free(self->temporary);
+    g_clear_pointer(&self->temporary, forget_name);
     g_free(self->path);
     g_free(self);
 }

@@ -24,6 +24,9 @@ bool file_draft_commit(file_draft *self, GError **error);
 void file_draft_free(file_draft *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(file_draft, file_draft_free)
 
+/* Removes those that have names. A signal's handler may call it. */
+void file_abandon_drafts(void);
+
 /* The paths of a folder's .yaml and .yml files, sorted. A folder that can't be read has none. */
 GPtrArray *list_yaml_files(const char *folder);
 

@@ -116,8 +116,10 @@ static const image_format *writable_format(const char *path, GError **error)
 {
     const image_format *format = format_of_name(path);
     if (!format)
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE,
-                    "%s: the output must end in .png, .exr, .jpg, .webp, .tif or .hdr", path);
+        g_set_error(
+            error, GESSO_ERROR, GESSO_ERROR_USAGE,
+            "%s: the output must end in .png, .exr, .jpg, .webp, .tif or .hdr, or for a movie in .mp4, .mov or .webm",
+            path);
     return format;
 }
 
@@ -138,7 +140,6 @@ bool image_file_check_metadata_key(const char *key, GError **error)
     return true;
 }
 
-/* The colour as the format will hold it. */
 static imbuf *export_color(const layered_image *image, unsigned abilities, const image_write_options *options,
                            GError **error)
 {
@@ -149,7 +150,7 @@ static imbuf *export_color(const layered_image *image, unsigned abilities, const
         framed || !reframe ? imbuf_access_new(framed ? framed : image->color, options->working, error) : NULL;
     if (!access)
         return NULL;
-    int channels = image->has_alpha && abilities & IMAGE_ALPHA ? 4 : 3;
+    int channels = image->has_alpha && abilities & IMAGE_ALPHA && !options->opaque ? 4 : 3;
     if (!(abilities & IMAGE_LIGHT))
         return imbuf_quantize(
             access,
@@ -166,6 +167,16 @@ static imbuf *export_color(const layered_image *image, unsigned abilities, const
     return light;
 }
 
+imbuf *image_file_pixels(const layered_image *image, unsigned abilities, const image_write_options *options,
+                         GError **error)
+{
+    imbuf *pixels = export_color(image, abilities, options, error);
+    const image_layer *overlay = layered_find(image, OVERLAY_LAYER);
+    if (overlay && pixels && imbuf_has_codes(pixels))
+        imbuf_overlay(pixels, overlay->pixels);
+    return pixels;
+}
+
 bool image_file_write(const char *path, const layered_image *image, const image_write_options *options, GError **error)
 {
     const image_format *format = writable_format(path, error);
@@ -178,10 +189,7 @@ bool image_file_write(const char *path, const layered_image *image, const image_
     layered_image written = *image;
     written.attributes = (notes ? notes : image)->attributes;
 
-    g_autoptr(imbuf) pixels = image->color ? export_color(image, format->abilities, options, error) : NULL;
-    const image_layer *overlay = layered_find(image, OVERLAY_LAYER);
-    if (overlay && pixels && imbuf_has_codes(pixels))
-        imbuf_overlay(pixels, overlay->pixels);
+    g_autoptr(imbuf) pixels = image->color ? image_file_pixels(image, format->abilities, options, error) : NULL;
     g_autoptr(GBytes) bytes =
         pixels || !image->color ? format->encode(&(encoding){pixels, &written, options}, error) : NULL;
     if (!bytes)

@@ -35,6 +35,7 @@ typedef struct {
     int exr_compression;
     bool sidecar_manifests; /* Cryptomatte's go into files beside an EXR. */
     bool whole_frame;       /* A format that has no windows gets the frame, and not the region. */
+    bool opaque;            /* It lies over black even where the format has alpha. */
 } image_write_options;
 
 /* What a format can hold. */
@@ -44,6 +45,7 @@ enum {
     IMAGE_GREY = 1 << 2,
     IMAGE_LIGHT = 1 << 3,  /* Floats, to which no view is applied. */
     IMAGE_LAYERS = 1 << 4, /* And windows, and attributes that are not text. */
+    IMAGE_MOVIE = 1 << 5,  /* All frames. movie.h writes it. */
 };
 
 /* Whether the extension is one that can be written. */
@@ -51,6 +53,10 @@ bool image_file_abilities(const char *path, unsigned *abilities, GError **error)
 
 /* Whether every format can store metadata under this key. */
 bool image_file_check_metadata_key(const char *key, GError **error);
+
+/* The colour as a format with these abilities holds it. Codes have the overlay on them. */
+imbuf *image_file_pixels(const layered_image *image, unsigned abilities, const image_write_options *options,
+                         GError **error);
 
 /* A format takes what it can hold. */
 bool image_file_write(const char *path, const layered_image *image, const image_write_options *options, GError **error);

@@ -27,8 +27,10 @@ static bool write_file(void *user, const comp_node *node, const layered_image *i
     return image_file_write(path, image, &target->options, error);
 }
 
-static bool load(compositing *self, GError **error)
+static bool load(void *user, const char *input, const char *next G_GNUC_UNUSED, GError **error)
 {
+    compositing *self = user;
+    self->input = input;
     g_hash_table_remove_all(self->destinations);
     g_clear_pointer(&self->graph, comp_graph_free);
     self->graph = comp_graph_read(self->input, &self->work.settings->spaces.working, error);
@@ -37,24 +39,25 @@ static bool load(compositing *self, GError **error)
         if (node->type != COMP_WRITE || !node->path)
             continue;
         g_autoptr(GError) failure = NULL;
-        destination *target = job_check_frames(&self->work, node->path, &failure)
+        destination *target = plan_check_frames(&self->work.plan, node->path, &failure)
                                   ? destination_new(self->work.settings, node->path, &failure)
                                   : NULL;
         if (!target)
             return tree_fail(node->keys.file.node, error, "%s", failure->message);
         target->options.whole_frame = true;
         g_hash_table_insert(self->destinations, node, target);
+        if (target->abilities & IMAGE_MOVIE)
+            return tree_fail(node->keys.file.node, error, "only the graph's result can go to a movie");
     }
     return self->graph != NULL;
 }
 
-static layered_image *composite(void *user, const char *input, int32_t frame, bool first, GError **error)
+static layered_image *composite(void *user, const char *input G_GNUC_UNUSED, const profile_keys *view G_GNUC_UNUSED,
+                                int32_t frame, GError **error)
 {
     compositing *self = user;
-    self->input = input;
     self->frame = frame;
-    return !first || load(self, error) ? comp_evaluate(self->graph, &(comp_files){read_file, write_file, self}, error)
-                                       : NULL;
+    return comp_evaluate(self->graph, &(comp_files){read_file, write_file, self}, error);
 }
 
 bool gesso_comp(const gesso_profile *profile, const gesso_job *given)
@@ -63,10 +66,10 @@ bool gesso_comp(const gesso_profile *profile, const gesso_job *given)
     g_autoptr(profile_settings) settings = settings_new(profile->merged, error);
     g_autoptr(GHashTable) destinations = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)destination_free);
     compositing self = {.destinations = destinations};
-    bool fine = settings && job_init(&self.work, profile->context, settings, given, error);
+    bool fine = settings && job_init(&self.work, profile->context, settings, given, false, error);
     for (unsigned i = 0; fine && i < self.work.destinations->len; i++)
         ((destination *)self.work.destinations->pdata[i])->options.whole_frame = true;
-    fine = fine && job_run(&self.work, composite, &self, error);
+    fine = fine && job_run(&self.work, &(job_source){load, composite, &self}, error);
     g_clear_pointer(&self.graph, comp_graph_free);
     job_clear(&self.work);
     return fine;

@@ -1,5 +1,6 @@
 #include "framework/api/context.h"
 
+#include "base/file.h"
 #include "framework/engine/engine.h"
 #include "framework/plugin/abi.h"
 #include "framework/scene/import.h"
@@ -15,6 +16,11 @@ const char *gesso_version(void)
 void gesso_free(char *text)
 {
     g_free(text);
+}
+
+void gesso_abandon_files(void)
+{
+    file_abandon_drafts();
 }
 
 /* The build tree and an installation both have this folder beside the library, wherever they are moved. */
@@ -78,6 +84,8 @@ bool context_warn(gesso_context *context, GError **error, const char *format, ..
     va_end(arguments);
     if (context->desc.strict)
         return FAIL(error, GESSO_ERROR_INVALID, "%s", message);
+    if (context->heard)
+        g_ptr_array_add(context->heard, g_strdup(message));
     if (context->desc.warning)
         context->desc.warning(context->desc.user, message);
     return true;

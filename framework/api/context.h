@@ -11,6 +11,7 @@ struct gesso_context {
     char *home, *importer;
     plugin_registry *registry;
     GError *error;
+    GPtrArray *heard; /* Gets the warnings too, unless it is NULL. */
 };
 
 /* Forgets the last failure, and gives the place for the next. */

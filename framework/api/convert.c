@@ -4,7 +4,8 @@
 
 #include "imbuf/resample.h"
 
-static layered_image *read_frame(void *user, const char *input, int32_t frame, bool first G_GNUC_UNUSED, GError **error)
+static layered_image *read_frame(void *user, const char *input, const profile_keys *view G_GNUC_UNUSED, int32_t frame,
+                                 GError **error)
 {
     const job *self = user;
     const profile_settings *settings = self->settings;
@@ -30,9 +31,9 @@ bool gesso_convert(const gesso_profile *profile, const gesso_job *given)
     GError **error = context_error(profile->context);
     g_autoptr(profile_settings) settings = settings_new(profile->merged, error);
     g_auto(job) self = {0};
-    if (!settings || !job_init(&self, profile->context, settings, given, error))
+    if (!settings || !job_init(&self, profile->context, settings, given, false, error))
         return false;
     for (unsigned i = 0; i < self.destinations->len; i++)
         ((destination *)self.destinations->pdata[i])->options.whole_frame = true;
-    return job_run(&self, read_frame, &self, error);
+    return job_run(&self, &(job_source){NULL, read_frame, &self}, error);
 }

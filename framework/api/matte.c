@@ -98,7 +98,8 @@ typedef struct {
     gesso_matte_desc desc;
 } extraction;
 
-static layered_image *extract(void *user, const char *input, int32_t frame, bool first G_GNUC_UNUSED, GError **error)
+static layered_image *extract(void *user, const char *input, const profile_keys *view G_GNUC_UNUSED, int32_t frame,
+                              GError **error)
 {
     const extraction *self = user;
     g_autofree char *path = job_input_path(&self->work, input, frame);
@@ -123,7 +124,7 @@ bool gesso_matte(const gesso_profile *profile, const gesso_job *given, const ges
     g_autoptr(profile_settings) settings = settings_new(profile->merged, error);
     extraction self = {0};
     abi_read(ABI_MATTE, profile->context->desc.abi_version, desc, 0, &self.desc);
-    bool fine = settings && job_init(&self.work, profile->context, settings, given, error);
+    bool fine = settings && job_init(&self.work, profile->context, settings, given, false, error);
     for (unsigned i = 0; fine && i < self.work.destinations->len; i++) {
         destination *target = self.work.destinations->pdata[i];
         target->options.whole_frame = true;
@@ -134,7 +135,7 @@ bool gesso_matte(const gesso_profile *profile, const gesso_job *given, const ges
         fine = color_display_finish(&target->display, &(color_display_desc){.view = COLOR_VIEW_RAW},
                                     &settings->spaces.working, error);
     }
-    fine = fine && job_run(&self.work, extract, &self, error);
+    fine = fine && job_run(&self.work, &(job_source){NULL, extract, &self}, error);
     job_clear(&self.work);
     return fine;
 }

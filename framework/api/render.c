@@ -12,6 +12,7 @@ struct gesso_picture {
 struct gesso_renderer {
     gesso_context *context;
     renderer *renderer;
+    char *profile_hash;
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_renderer, gesso_renderer_free)
@@ -23,14 +24,16 @@ gesso_renderer *gesso_renderer_new(const gesso_profile *profile)
     if (!settings)
         return NULL;
     gesso_renderer *self = g_new(gesso_renderer, 1);
-    *self = (gesso_renderer){profile->context, renderer_new(settings, source)};
+    *self = (gesso_renderer){profile->context, renderer_new(settings, source), settings_hash(settings)};
     return self;
 }
 
 void gesso_renderer_free(gesso_renderer *self)
 {
-    if (self)
-        renderer_free(self->renderer);
+    if (!self)
+        return;
+    renderer_free(self->renderer);
+    g_free(self->profile_hash);
     g_free(self);
 }
 
@@ -48,15 +51,15 @@ bool gesso_renderer_load(gesso_renderer *self, const char *path)
     return renderer_load(self->renderer, path, error) && pass_on_warnings(self, error);
 }
 
-static layered_image *draw(gesso_renderer *self, int32_t frame, GError **error)
+static layered_image *draw(gesso_renderer *self, const profile_keys *view, int32_t frame, GError **error)
 {
-    g_autoptr(layered_image) image = frame_draw(self->renderer, &(frame_request){.number = frame}, error);
+    g_autoptr(layered_image) image = frame_draw(self->renderer, &(frame_request){frame, view}, error);
     return image && pass_on_warnings(self, error) ? g_steal_pointer(&image) : NULL;
 }
 
 gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
 {
-    gesso_picture picture = {draw(self, frame, context_error(self->context))};
+    gesso_picture picture = {draw(self, NULL, frame, context_error(self->context))};
     return picture.image ? g_memdup2(&picture, sizeof picture) : NULL;
 }
 
@@ -87,10 +90,26 @@ uint32_t gesso_picture_read(const gesso_picture *picture, const char *pass, floa
     return image ? (uint32_t)image->channels : 0;
 }
 
-static layered_image *draw_frame(void *user, const char *scene_path, int32_t frame, bool first, GError **error)
+static bool open_scene(void *user, const char *path, const char *next, GError **error)
 {
     gesso_renderer *self = user;
-    return !first || gesso_renderer_load(self, scene_path) ? draw(self, frame, error) : NULL;
+    bool fine = renderer_load(self->renderer, path, error) && pass_on_warnings(self, error);
+    renderer_prefetch(self->renderer, next);
+    return fine;
+}
+
+static layered_image *draw_frame(void *user, const char *path, const profile_keys *view, int32_t frame, GError **error)
+{
+    const renderer *host = ((gesso_renderer *)user)->renderer;
+    layered_image *image = draw(user, view, frame, error);
+    if (image) {
+        layered_set_text(image, "engine", host->plugin->engine.name);
+        layered_set_text(image, "device", host->device ? host->device->name : "CPU");
+        layered_set_text(image, "profile_hash", ((gesso_renderer *)user)->profile_hash);
+    } else if (!strstr((*error)->message, path)) {
+        g_prefix_error(error, "%s: ", path);
+    }
+    return image;
 }
 
 bool gesso_render(const gesso_profile *profile, const gesso_job *given)
@@ -98,11 +117,11 @@ bool gesso_render(const gesso_profile *profile, const gesso_job *given)
     GError **error = context_error(profile->context);
     g_autoptr(gesso_renderer) self = gesso_renderer_new(profile);
     g_auto(job) work = {0};
-    if (!self || !job_init(&work, profile->context, self->renderer->settings, given, error))
+    if (!self || !job_init(&work, profile->context, self->renderer->settings, given, true, error))
         return false;
     if (tree_count(work.settings->keys.render.passes.node) && !(job_abilities(&work) & IMAGE_LAYERS) &&
         !context_warn(profile->context, error, "%s: render.passes are left out, because only an EXR can hold them",
                       work.given.outputs[0]))
         return false;
-    return job_run(&work, draw_frame, self, error);
+    return job_run(&work, &(job_source){open_scene, draw_frame, self}, error);
 }

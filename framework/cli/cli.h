@@ -14,9 +14,10 @@ typedef struct {
     char **arguments; /* What follows the command, up to NULL. */
     unsigned argument_count;
     char **profiles; /* One, if any. */
-    char *engine, *frames, *layer;
-    char **settings, **outputs, **pixels;
-    gboolean json, strict, list, preview;
+    char *engine, *frames, *layer, *report, *contact_sheet, *progress, *job;
+    char **settings, **outputs, **pixels, **sbatch;
+    int chunk;
+    gboolean json, strict, list, preview, skip_existing;
 } invocation;
 
 /* Each returns the exit status. */
@@ -25,6 +26,7 @@ int command_view(const invocation *call);
 int command_convert(const invocation *call);
 int command_comp(const invocation *call);
 int command_matte(const invocation *call);
+int command_farm(const invocation *call);
 int command_profile(const invocation *call);
 int command_engines(const invocation *call);
 int command_devices(const invocation *call);
@@ -34,18 +36,25 @@ int command_info(const invocation *call);
 int stack_profile(const invocation *call, const char *name, gesso_profile **profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
 
-/* terminal.c: all that goes to standard error. The last two print a failure, and return its exit status. */
+/* terminal.c: all that goes to standard error. The last three print a failure, and return its exit status. */
 void terminal_warning(void *user, const char *message);
-void terminal_lines(void *user, const char *lines); /* But this goes to standard output, at once. */
-void terminal_progress(void *user, size_t done, size_t total);
+int terminal_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int terminal_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int terminal_failure(const gesso_context *context);
+int terminal_status(const gesso_context *context); /* That of its failure, which is not printed. */
+
+/* One whose warnings and progress come here. */
+gesso_context *terminal_context(bool strict);
+
+/* From now on, progress and failures go to standard output in the lines of Open Job Description. */
+void terminal_use_openjd(void);
 
 /* Prints to standard output with control characters made harmless, since names come from files. */
 void terminal_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Parses and frees a report of the library's. NULL stays NULL. */
 json_t *report_parse(char *text);
+json_t *report_string(const char *text); /* Likewise. It mends what is not UTF-8. */
 const char *report_text(const json_t *object, const char *key);
 
 /* Prints it as JSON or through `print`, and frees it. A NULL report is the context's failure. */

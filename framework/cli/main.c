@@ -1,9 +1,11 @@
 #include "framework/cli/cli.h"
 
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     const char *name, *arguments, *summary, *example;
@@ -12,21 +14,28 @@ typedef struct {
     int (*run)(const invocation *call);
 } command;
 
+#define JOB_OPTIONS " profile set frames output contact-sheet skip-existing report progress strict "
+
 static const command commands[] = {
-    {"render", "SCENE... -o OUTPUT", "Render frames of glTF scenes to image files",
-     "gesso render shot.glb -s 'render.size=[1280, 720]' -f 1-48 -o 'out/{scene}.####.png'",
-     " profile engine set frames output strict ", 1, G_MAXUINT, command_render},
+    {"render", "SCENE... -o OUTPUT", "Render scenes, or folders of them, to images and movies",
+     "gesso render shot.glb -s 'render.size=[1280, 720]' -f 1-48 -o 'out/{scene}.####.png'", " engine" JOB_OPTIONS, 1,
+     G_MAXUINT, command_render},
     {"view", "SCENE|IMAGE", "Look at a scene, an image or a sequence in a window, where ? lists the keys",
      "gesso view shot.glb -e workbench -o 'picked/{scene}.####.png'", " profile engine set frames output ", 1, 1,
      command_view},
     {"convert", "IMAGE... -o OUTPUT", "Take images through the colour pipeline, and resize them",
-     "gesso convert shot.exr -s color.view=agx -s convert.scale=0.5 -o shot.jpg", " profile set frames output strict ",
-     1, G_MAXUINT, command_convert},
+     "gesso convert shot.exr -s color.view=agx -s convert.scale=0.5 -o shot.jpg", JOB_OPTIONS, 1, G_MAXUINT,
+     command_convert},
     {"matte", "IMAGE.exr (--list | PATTERN... -o OUTPUT | --preview -o OUTPUT)",
      "List or extract the Cryptomattes of an EXR", "gesso matte shot.exr --layer CryptoMaterial 'oak*' -o oak.png",
      " layer list pixel preview set frames output json strict ", 1, G_MAXUINT, command_matte},
     {"comp", "GRAPH.yaml -o OUTPUT", "Run a graph of compositing nodes",
-     "gesso comp regrade.yaml -f 1-48 -o 'graded.####.png'", " profile set frames output strict ", 1, 1, command_comp},
+     "gesso comp regrade.yaml -f 1-48 -o 'graded.####.png'", JOB_OPTIONS, 1, 1, command_comp},
+    {"farm", "submit|export SCENE... -o OUTPUT --job FOLDER | status|resume FOLDER | run FOLDER TASK",
+     "Split a render into tasks for Slurm, or for Open Job Description",
+     "gesso farm submit shot.glb -f 1-240 -o 'out/####.exr' -o out/shot.mp4 --job shot.job --sbatch=--partition=render",
+     " profile engine set frames output contact-sheet job chunk sbatch progress json strict ", 2, G_MAXUINT,
+     command_farm},
     {"info", "SCENE", "Say what a scene holds", "gesso info shot.glb --json", " profile set json strict ", 1, 1,
      command_info},
     {"engines", "[NAME]", "List the engines with their parameters, or why they are refused", "gesso engines --json",
@@ -55,8 +64,20 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
         {"set", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->settings, "Set a profile key to a YAML value", "KEY=VALUE"},
         {"frames", 'f', 0, G_OPTION_ARG_FILENAME, &call->frames, "Such as 1-3,5,7-20:2", "FRAMES"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->outputs,
-         "A .png, .exr, .jpg, .webp, .tif or .hdr path, with #### for the frame and {scene}. It may be repeated",
+         "A .png, .exr, .jpg, .webp, .tif, .hdr, .mp4, .mov or .webm path, with #### for the frame, {scene}, {path} "
+         "and {view}. It may be repeated",
          "OUTPUT"},
+        {"contact-sheet", 0, 0, G_OPTION_ARG_FILENAME, &call->contact_sheet, "Also write one image that shows them all",
+         "IMAGE"},
+        {"skip-existing", 0, 0, G_OPTION_ARG_NONE, &call->skip_existing, "Make only the outputs that are missing",
+         NULL},
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &call->report, "Write a line of JSON for each output", "FILE"},
+        {"job", 0, 0, G_OPTION_ARG_FILENAME, &call->job, "A new folder for the job's plan, logs and reports", "FOLDER"},
+        {"chunk", 0, 0, G_OPTION_ARG_INT, &call->chunk,
+         "Pictures for each task. Unset, 10, or enough to keep to 1000 tasks", "COUNT"},
+        {"sbatch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->sbatch, "Pass this on to sbatch. It may be repeated",
+         "OPTION"},
+        {"progress", 0, 0, G_OPTION_ARG_FILENAME, &call->progress, "Print progress for a scheduler", "openjd"},
         {"layer", 0, 0, G_OPTION_ARG_FILENAME, &call->layer,
          "Such as CryptoMaterial. Unset, the first that has the names", "NAME"},
         {"list", 0, 0, G_OPTION_ARG_NONE, &call->list, "Print the names: all, or those that are picked", NULL},
@@ -92,14 +113,14 @@ static int parse_and_run(const command *chosen, invocation *call, int argc, char
         return terminal_usage("%s", error->message);
     if (call->profiles && call->profiles[1])
         return terminal_usage("-p takes one profile, which may name others in `extends`");
+    if (call->progress && strcmp(call->progress, "openjd") != 0)
+        return terminal_usage("--progress %s: expected openjd", call->progress);
+    if (call->progress)
+        terminal_use_openjd();
     call->argument_count = call->arguments ? g_strv_length(call->arguments) : 0;
     if (call->argument_count < chosen->least || call->argument_count > chosen->most)
         return terminal_usage("expected: gesso %s %s", chosen->name, chosen->arguments);
-    call->context = gesso_context_new(&(gesso_context_desc){.abi_version = GESSO_ABI_VERSION,
-                                                            .strict = call->strict,
-                                                            .warning = terminal_warning,
-                                                            .progress = terminal_progress,
-                                                            .print = terminal_lines});
+    call->context = terminal_context(call->strict);
     return chosen->run(call);
 }
 
@@ -108,24 +129,39 @@ static int run(const command *chosen, int argc, char **argv)
     invocation call = {0};
     int status = parse_and_run(chosen, &call, argc, argv);
     gesso_context_free(call.context);
-    g_strfreev(call.arguments);
-    g_strfreev(call.settings);
-    g_strfreev(call.outputs);
-    g_strfreev(call.pixels);
-    g_free(call.layer);
-    g_strfreev(call.profiles);
-    g_free(call.engine);
-    g_free(call.frames);
+    char **lists[] = {call.arguments, call.profiles, call.settings, call.outputs, call.pixels, call.sbatch},
+         *texts[] = {call.engine, call.frames, call.layer, call.report, call.contact_sheet, call.progress, call.job};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_strfreev(lists[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     perror("gesso: standard output");
     return EXIT_FAILURE;
 }
 
+/* The first process of a container outlives the signal's default action. */
+static void stop(int number)
+{
+    gesso_abandon_files();
+    raise(number);
+    _exit(128 + number);
+}
+
+static void handle_signals(void)
+{
+    const struct sigaction action = {.sa_handler = stop, .sa_flags = (int)(SA_RESETHAND | SA_NODEFER)};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* A quota then fails the write, as a full disk does. */
+}
+
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8"); /* For GLib's own messages. The user's locale must change nothing. */
     g_set_prgname("gesso");
+    handle_signals();
     if (argc < 2) {
         print_help(stderr);
         return EXIT_USAGE;

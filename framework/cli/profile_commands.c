@@ -1,5 +1,5 @@
 /* The commands that stack a profile from the command line. */
-#include "framework/cli/cli.h"
+#include "framework/cli/ledger.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,14 +19,21 @@ int stack_profile(const invocation *call, const char *name, gesso_profile **prof
     return fine ? EXIT_SUCCESS : terminal_failure(call->context);
 }
 
-static int run_job(const invocation *call, bool (*run)(const gesso_profile *profile, const gesso_job *job))
+static bool exists(void *user G_GNUC_UNUSED, const char *output)
+{
+    return g_file_test(output, G_FILE_TEST_IS_REGULAR);
+}
+
+static int run_job(const invocation *call, job_function *run)
 {
     if (!call->outputs && run != gesso_viewport)
         return terminal_usage("expected -o OUTPUT");
     g_autoptr(gesso_profile) profile = NULL;
     int status = stack_profile(call, call->profiles ? *call->profiles : NULL, &profile);
-    gesso_job job = {(const char *const *)call->arguments, call->frames, (const char *const *)call->outputs};
-    return status != EXIT_SUCCESS || run(profile, &job) ? status : terminal_failure(call->context);
+    gesso_job job = {(const char *const *)call->arguments, call->frames, (const char *const *)call->outputs,
+                     call->contact_sheet};
+    ledger_desc account = {call->context, call->report, .skip = call->skip_existing ? exists : NULL};
+    return status == EXIT_SUCCESS ? ledger_run(&account, run, profile, job) : status;
 }
 
 int command_render(const invocation *call)

@@ -11,6 +11,12 @@ json_t *report_parse(char *text)
     return report;
 }
 
+json_t *report_string(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return json_string(valid);
+}
+
 const char *report_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

@@ -6,7 +6,7 @@
 
 enum { BAR_WIDTH = 30 };
 
-static bool bar_is_shown;
+static bool bar_is_shown, for_openjd;
 
 static void print_safely(FILE *stream, const char *prefix, const char *text, const char *suffix)
 {
@@ -29,15 +29,36 @@ void terminal_print(const char *format, ...)
     print_safely(stdout, "", text, "");
 }
 
-void terminal_lines(void *user G_GNUC_UNUSED, const char *lines)
+static void print_lines(void *user G_GNUC_UNUSED, const char *lines)
 {
     print_safely(stdout, "", lines, "");
     fflush(stdout);
 }
 
+/* Further lines are indented, so that no name in it can pass for a message, or for an order to a scheduler. */
+static void print_message(FILE *stream, const char *prefix, const char *message)
+{
+    g_autoptr(GString) text = g_string_new(message);
+    g_string_replace(text, "\n", "\n  ", 0);
+    print_safely(stream, prefix, text->str, "\n");
+    fflush(stream);
+}
+
 void terminal_warning(void *user G_GNUC_UNUSED, const char *message)
 {
-    print_safely(stderr, "gesso: warning: ", message, "\n");
+    print_message(stderr, "gesso: warning: ", message);
+}
+
+int terminal_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    print_message(stderr, "gesso: ", text);
+    if (for_openjd)
+        print_message(stdout, "openjd_fail: ", text);
+    return EXIT_FAILURE;
 }
 
 int terminal_usage(const char *format, ...)
@@ -51,17 +72,25 @@ int terminal_usage(const char *format, ...)
     return EXIT_USAGE;
 }
 
-int terminal_failure(const gesso_context *context)
+int terminal_status(const gesso_context *context)
 {
-    print_safely(stderr, "gesso: ", gesso_last_error(context), "\n");
     return gesso_last_status(context) == GESSO_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }
 
-void terminal_progress(void *user G_GNUC_UNUSED, size_t done, size_t total)
+int terminal_failure(const gesso_context *context)
+{
+    terminal_error("%s", gesso_last_error(context));
+    return terminal_status(context);
+}
+
+void terminal_use_openjd(void)
+{
+    for_openjd = true;
+}
+
+static void draw_bar(size_t done, size_t total)
 {
     static gint64 start;
-    if (!isatty(STDERR_FILENO))
-        return;
     if (done == 0)
         start = g_get_monotonic_time();
     double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
@@ -75,4 +104,23 @@ void terminal_progress(void *user G_GNUC_UNUSED, size_t done, size_t total)
         fprintf(stderr, ", %.0f s left", seconds * (double)(total - done) / (double)done);
     bar_is_shown = done < total;
     fputs(bar_is_shown ? "\033[K" : "\033[K\n", stderr);
+}
+
+static void show_progress(void *user G_GNUC_UNUSED, size_t done, size_t total)
+{
+    if (for_openjd) {
+        printf("openjd_progress: %.1f\nopenjd_status: %zu of %zu\n", 100.0 * (double)done / (double)total, done, total);
+        fflush(stdout);
+    } else if (isatty(STDERR_FILENO)) {
+        draw_bar(done, total);
+    }
+}
+
+gesso_context *terminal_context(bool strict)
+{
+    return gesso_context_new(&(gesso_context_desc){.abi_version = GESSO_ABI_VERSION,
+                                                   .strict = strict,
+                                                   .warning = terminal_warning,
+                                                   .progress = show_progress,
+                                                   .print = print_lines});
 }

@@ -164,7 +164,7 @@ const setting_spec profile_key_specs[] = {
 
     KEY(device.tile_size, INTEGER, NULL,
         "Draw a frame with a longer side than this in tiles, to save memory. Unset, the device's limit.",
-        RANGE(256, 65536)),
+        RANGE(512, 65536)),
 
     KEY(overlays, CHOICES, "[]", "What to draw over the picture.", .choices = overlay_names),
     KEY(overlay.text, TEXT, "\"{scene}\"", "What `info` burns into a render, beside the frame's number.", ANY),

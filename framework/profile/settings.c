@@ -259,3 +259,16 @@ GPtrArray *settings_engine_blocks(const profile_settings *settings)
     }
     return blocks;
 }
+
+char *settings_hash(const profile_settings *settings)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (const setting_spec *spec = profile_key_specs; spec->name; spec++) {
+        const tree *node = ((const setting *)(const void *)((const char *)&settings->keys + spec->offset))->node;
+        if (!tree_is_unset(node))
+            tree_write_flow(g_string_append(g_string_append(all, spec->name), ": "), node);
+    }
+    char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, -1);
+    hash[16] = 0;
+    return hash;
+}

@@ -61,6 +61,9 @@ profile_keys settings_for_output(const profile_settings *settings, const char *p
 /* The keys with a mapping laid over them, which must outlive the result. */
 bool settings_with(const profile_settings *settings, tree *changes, profile_keys *keys, GError **error);
 
+/* 16 hex digits for the values of all keys, wherever those came from. The caller frees them. */
+char *settings_hash(const profile_settings *settings);
+
 /* The first block of each engine that has one, anywhere. Their keys are the engines' names. */
 GPtrArray *settings_engine_blocks(const profile_settings *settings);
 

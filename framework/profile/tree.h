@@ -66,4 +66,7 @@ tree *tree_read_text(const char *text, const char *origin, GError **error);
 /* yaml_write.c: a map as YAML, with each value's origin in a comment. The caller frees it. */
 char *tree_write(const tree *map);
 
+/* Any node on one line, without comments. */
+void tree_write_flow(GString *out, const tree *node);
+
 #endif

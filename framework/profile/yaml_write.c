@@ -29,7 +29,7 @@ static void write_text(GString *out, const char *text)
     g_string_append_c(out, '"');
 }
 
-static void write_flow(GString *out, const tree *node)
+void tree_write_flow(GString *out, const tree *node)
 {
     if (!node->items) {
         if (node->kind == TREE_TEXT)
@@ -45,7 +45,7 @@ static void write_flow(GString *out, const tree *node)
             write_text(out, tree_item(node, i)->key);
             g_string_append(out, ": ");
         }
-        write_flow(out, tree_item(node, i));
+        tree_write_flow(out, tree_item(node, i));
     }
     g_string_append_c(out, node->kind == TREE_MAP ? '}' : ']');
 }
@@ -64,7 +64,7 @@ static void write_block(GString *out, const tree *map, int indent)
         }
         g_autofree char *where = tree_where(item);
         g_string_append(out, ": ");
-        write_flow(out, item);
+        tree_write_flow(out, item);
         g_string_append_printf(out, "%*s# ", MAX(COMMENT_COLUMN - (int)(out->len - start), 2), "");
         write_escaped(out, where, "");
         g_string_append_c(out, '\n');

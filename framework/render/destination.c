@@ -1,6 +1,7 @@
 #include "framework/render/destination.h"
 
 #include "framework/profile/display.h"
+#include "imbuf/movie.h"
 
 destination *destination_new(const profile_settings *settings, const char *pattern, GError **error)
 {
@@ -21,9 +22,17 @@ destination *destination_from_keys(const profile_settings *settings, profile_key
                                           .sidecar_manifests = keys.cryptomatte.manifest.number != 0,
                                           .exr_float = keys.output.exr_type.number != 0,
                                           .exr_compression = (int)keys.output.exr_compression.number};
-    bool fine = image_file_abilities(pattern, &self->abilities, error) &&
+    self->abilities = movie_abilities(pattern);
+    bool is_movie = self->abilities;
+    if (is_movie) {
+        self->options.bits = 16;
+        self->options.dither = false;
+        self->options.opaque = !(self->abilities & IMAGE_ALPHA);
+    }
+    bool fine = (is_movie || image_file_abilities(pattern, &self->abilities, error)) &&
                 (self->abilities & IMAGE_LIGHT ||
-                 display_from_keys(&keys, working, keys.color.manage.file_output.number != 0, &self->display, error));
+                 display_from_keys(&keys, working, keys.color.manage.file_output.number != 0, &self->display, error)) &&
+                (!is_movie || movie_check(pattern, &self->display, error));
     return fine ? g_steal_pointer(&self) : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "framework/overlay/overlays.h"
 #include "framework/render/burn_out.h"
 #include "framework/render/passes.h"
+#include "framework/render/tiles.h"
 #include "imbuf/overlay.h"
 
 /* How far automatic clipping lets a position function move vertices, in radii of the scene. */
@@ -178,14 +179,14 @@ static sheet *draw_sheet(renderer *self, const layered_image *picture, uint32_t 
                          double scale, GError **error)
 {
     drw_camera camera = self->shot.camera;
-    move_window(&camera, self->drawn, self->region);
+    move_window(&camera, self->drawn, picture->region);
     sheet *over = !(overlays & (OVERLAY_AXES | OVERLAY_INFO)) || open_font(self, error)
                       ? sheet_new(picture->region, picture->frame, scale, error)
                       : NULL;
     if (over)
-        overlays_draw(&(overlay_request){over, self->font, self->stage, picture,
-                                         drw_view_new(&camera, rect_width(self->region), rect_height(self->region)),
-                                         overlays, selection});
+        overlays_draw(&(overlay_request){
+            over, self->font, self->stage, picture,
+            drw_view_new(&camera, rect_width(picture->region), rect_height(picture->region)), overlays, selection});
     return over;
 }
 
@@ -205,7 +206,7 @@ static bool add_overlays(const drawing *self, layered_image *picture, double sec
                    scale->node ? scale->number : MAX(rect_height(picture->frame) / 1080.0, 1), error);
     if (over && host->settings->overlays & OVERLAY_INFO)
         burn_in_draw(over, host->font, host->stage, self->request->number, seconds);
-    passes_remove(picture, self->passes.wanted & ~host->settings->passes);
+    passes_remove(picture, host->settings->ready_passes & ~host->settings->passes);
     return over && layered_add(picture, OVERLAY_LAYER, overlay_channels, g_steal_pointer(&over->pixels));
 }
 
@@ -217,18 +218,17 @@ static void warn_of_burn_out(const drawing *self, const layered_image *picture)
         g_ptr_array_add(host->stage->warnings, warning), host->burnt_out = true;
 }
 
-static layered_image *draw(renderer *host, const frame_request *request, GError **error)
+/* All of the picture that the keys ask for, on one canvas. */
+static layered_image *draw(void *data, const profile_keys *keys, GError **error)
 {
-    gint64 start = g_get_monotonic_time();
-    const profile_settings *settings = host->settings;
-    uint32_t passes = request->keys ? request->passes : settings->ready_passes;
-    drawing self = {host,
-                    request,
-                    request->keys ? request->keys : &settings->keys,
-                    {&host->canvas_desc, &host->shot, .passes = passes, .in_viewport = request->keys != NULL,
-                     .cancelled = request->cancelled}};
-    if (!renderer_set_up_buffers(host, self.keys, passes, error) ||
-        (request->keys && !stage_choose_camera(host->stage, self.keys, error)))
+    drawing self = *(const drawing *)data;
+    renderer *host = self.renderer;
+    const frame_request *request = self.request;
+    uint32_t passes = request->in_viewport ? request->passes : host->settings->ready_passes;
+    self.keys = keys;
+    self.call = (engine_call){&host->canvas_desc, &host->shot, .passes = passes, .in_viewport = request->in_viewport,
+                              .cancelled = request->cancelled};
+    if (!renderer_set_up_buffers(host, keys, passes, error))
         return NULL;
     self.passes =
         (pass_request){&host->canvas_desc,  host->canvas, NULL, host->plugin, host->engine, host->stage, passes,
@@ -241,26 +241,35 @@ static layered_image *draw(renderer *host, const frame_request *request, GError 
         return NULL;
     self.passes.next = next, self.passes.previous = previous;
 
-    g_autoptr(layered_image) picture = (host->canvas ? draw_realtime : draw_progressively)(&self, error);
+    layered_image *picture = (host->canvas ? draw_realtime : draw_progressively)(&self, error);
     G_GNUC_UNUSED g_autoptr(film) sums = self.call.film;
-    if (!picture)
-        return NULL;
-    warn_of_burn_out(&self, picture);
-    double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    return request->keys || !settings->overlays || add_overlays(&self, picture, seconds, error)
-               ? g_steal_pointer(&picture)
-               : NULL;
+    if (picture)
+        warn_of_burn_out(&self, picture);
+    return picture;
 }
 
 layered_image *frame_draw(renderer *self, const frame_request *request, GError **error)
 {
+    gint64 start = g_get_monotonic_time();
+    self->has_frame = false;
     if (!self->stage) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE, "no scene is loaded");
         return NULL;
     }
+    drawing whole = {self, request, request->keys ? request->keys : &self->settings->keys};
+    if (request->keys && !stage_choose_camera(self->stage, request->keys, error))
+        return NULL;
+    float reach = self->plugin->engine.reach;
+    int side = renderer_longest_side(self);
+    bool in_tiles = !request->in_viewport && tiles_needed(whole.keys, reach, side);
     renderer_enter(self);
-    layered_image *picture = draw(self, request, error);
+    g_autoptr(layered_image) picture =
+        in_tiles ? tiles_draw(whole.keys, reach, side, draw, &whole, error) : draw(&whole, whole.keys, error);
     renderer_leave(self);
-    self->has_frame = picture != NULL;
-    return picture;
+    self->has_frame = picture && !in_tiles;
+    double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    return picture &&
+                   (request->in_viewport || !self->settings->overlays || add_overlays(&whole, picture, seconds, error))
+               ? g_steal_pointer(&picture)
+               : NULL;
 }

@@ -4,11 +4,12 @@
 
 #include "framework/render/renderer.h"
 
-/* All but `number` is for a viewport. */
 typedef struct {
     int32_t number;
-    const profile_keys *keys; /* In place of the profile's, for the size, the samples, the camera and the overlays. */
-    uint32_t passes;          /* With those, any of the settings' `ready_passes`. */
+    const profile_keys *keys; /* In place of the profile's, for the size, the samples and the camera. Or NULL. */
+
+    bool in_viewport;             /* The rest is for that. */
+    uint32_t passes;              /* Any of the settings' `ready_passes`. */
     const atomic_bool *cancelled; /* Once it is set, the picture is left unfinished. */
 
     /* Takes a picture so far, from an engine that is not realtime. */
@@ -16,7 +17,7 @@ typedef struct {
     void *user;
 } frame_request;
 
-/* The image has a layer for each pass, of that name. Without keys of the request's own, it has the overlays too. */
+/* The image has a layer for each pass, of that name. Except in a viewport, it has the overlays too. */
 layered_image *frame_draw(renderer *self, const frame_request *request, GError **error);
 
 /*

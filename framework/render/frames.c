@@ -55,15 +55,19 @@ GArray *frames_parse(const char *text, GError **error)
     return problem ? NULL : g_steal_pointer(&frames);
 }
 
-char *frames_path(const char *pattern, const char *scene_path, int32_t frame)
+char *frames_expand(const char *pattern, frames_names names, int32_t frame)
 {
-    g_autofree char *stem = file_stem(scene_path);
+    g_autofree char *stem = file_stem(names.scene_path);
+    const char *const words[][2] = {{"{scene}", stem}, {"{path}", names.path}, {"{view}", names.view}, {0}};
     GString *path = g_string_new(NULL);
     while (*pattern) {
         int width = (int)strspn(pattern, "#");
-        if (g_str_has_prefix(pattern, "{scene}")) {
-            g_string_append(path, stem);
-            pattern += strlen("{scene}");
+        const char *const(*word)[2] = words;
+        while (**word && !g_str_has_prefix(pattern, **word))
+            word++;
+        if ((*word)[1]) {
+            g_string_append(path, (*word)[1]);
+            pattern += strlen(**word);
         } else if (width > 1 || (width == 1 && !strchr(pattern, '/'))) { /* One # in a folder's name is just that. */
             g_string_append_printf(path, "%0*d", width, frame);
             pattern += width;

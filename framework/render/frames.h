@@ -12,7 +12,17 @@ GArray *frames_parse(const char *text, GError **error);
 /* Those for which a file exists, in rising order. Only the last part of the pattern has the frame. */
 GArray *frames_on_disk(const char *pattern, GError **error);
 
-/* `pattern` with the frame for each run of #, and the scene file's stem for {scene}. The caller frees it. */
-char *frames_path(const char *pattern, const char *scene_path, int32_t frame);
+/* What stands for {scene}, which is this path's stem, and for {path} and {view} unless they are NULL. */
+typedef struct {
+    const char *scene_path, *path, *view;
+} frames_names;
+
+/* `pattern` with the frame for each run of #, and the names. The caller frees it. */
+char *frames_expand(const char *pattern, frames_names names, int32_t frame);
+
+static inline char *frames_path(const char *pattern, const char *scene_path, int32_t frame)
+{
+    return frames_expand(pattern, (frames_names){scene_path}, frame);
+}
 
 #endif

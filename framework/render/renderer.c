@@ -4,27 +4,22 @@
 #include "framework/material/texture.h"
 #include "framework/profile/display.h"
 #include "framework/render/passes.h"
+#include "framework/render/tiles.h"
 
 #include <string.h>
 
-/* A crop's canvas starts and ends on multiples of this, so that reduced buffers and screen patterns line up. */
-enum { CROP_GRID = 48 };
+int renderer_longest_side(const renderer *self)
+{
+    const setting *chosen = &self->settings->keys.device.tile_size;
+    return self->device ? MIN(self->device->max_texture_side, chosen->node ? (int)chosen->number : INT32_MAX)
+                        : INT32_MAX;
+}
 
 static void choose_regions(renderer *self, const profile_keys *keys, uint32_t passes)
 {
-    const double *size = keys->render.size.numbers, *over = keys->render.overscan.numbers,
-                 *crop = keys->render.crop.numbers;
-    rect frame = {0, 0, (int)size[0], (int)size[1]}, all = rect_grow(frame, (int)over[0], (int)over[1]);
-    self->region = self->drawn = all;
-    if (keys->render.crop.node) {
-        self->region = (rect){(int)crop[0], (int)crop[1], (int)(crop[0] + crop[2]), (int)(crop[1] + crop[3])};
-        int reach =
-            self->plugin->engine.reach < 1 ? (int)ceil(self->plugin->engine.reach * size[1]) + 8 : IMBUF_MAX_PIXELS;
-        rect near = rect_move(rect_intersect(rect_grow(self->region, reach, reach), all), -all.x0, -all.y0);
-        near = (rect){near.x0 - near.x0 % CROP_GRID, near.y0 - near.y0 % CROP_GRID,
-                      (near.x1 / CROP_GRID + 1) * CROP_GRID, (near.y1 / CROP_GRID + 1) * CROP_GRID};
-        self->drawn = rect_intersect(rect_move(near, all.x0, all.y0), all);
-    }
+    rect frame = {0, 0, (int)keys->render.size.numbers[0], (int)keys->render.size.numbers[1]};
+    self->region = tiles_region(keys);
+    self->drawn = tiles_drawn(keys, self->plugin->engine.reach, renderer_longest_side(self));
     self->canvas_desc = (drw_canvas_desc){.width = rect_width(self->drawn),
                                           .height = rect_height(self->drawn),
                                           .samples = (int)keys->render.samples.number,
@@ -73,8 +68,43 @@ void renderer_leave(const renderer *self)
         self->device->backend->leave(self->device);
 }
 
+typedef struct scene_loading {
+    const profile_settings *settings;
+    char *path;
+    GThread *thread;
+    GError *error;
+} scene_loading;
+
+static void *load_stage(void *data)
+{
+    scene_loading *loading = data;
+    return stage_new(loading->path, loading->settings, &loading->error);
+}
+
+static stage *await_stage(renderer *self, GError **error)
+{
+    g_autofree scene_loading *loading = g_steal_pointer(&self->loading);
+    stage *loaded = loading ? g_thread_join(loading->thread) : NULL;
+    if (loading && loading->error)
+        g_propagate_error(error, loading->error);
+    g_free(loading ? loading->path : NULL);
+    return loaded;
+}
+
+void renderer_prefetch(renderer *self, const char *path)
+{
+    if (self->loading && g_strcmp0(self->loading->path, path) == 0)
+        return;
+    G_GNUC_UNUSED g_autoptr(stage) unwanted = await_stage(self, NULL);
+    if (!path)
+        return;
+    self->loading = g_memdup2(&(scene_loading){self->settings, g_strdup(path)}, sizeof(scene_loading));
+    self->loading->thread = g_thread_new("gesso-load", load_stage, self->loading);
+}
+
 void renderer_free(renderer *self)
 {
+    renderer_prefetch(self, NULL);
     renderer_enter(self);
     g_clear_pointer(&self->font, font_free);
     unload(self);
@@ -97,6 +127,8 @@ static bool enter_canvas(renderer *self, GError **error)
         return false;
     self->device->backend->enter(self->device);
     self->device->has_srgb &= keys->device.srgb.number == SRGB_AUTO;
+    if (!self->canvas && MAX(self->canvas_desc.width, self->canvas_desc.height) > renderer_longest_side(self))
+        self->canvas_desc.width = self->canvas_desc.height = 1; /* Each tile will give it its size. */
     if (!self->canvas)
         self->canvas = drw_canvas_new(self->device, &self->canvas_desc, error);
     return self->canvas != NULL;
@@ -110,19 +142,6 @@ static bool start(renderer *self, GError **error)
     if (!self->engine)
         self->engine = engine_new(self->plugin, self->settings, self->canvas, error);
     return self->engine != NULL;
-}
-
-typedef struct {
-    const renderer *renderer;
-    const char *path;
-    GError *error;
-} load_request;
-
-static void *load_stage(void *data)
-{
-    load_request *request = data;
-    const renderer *self = request->renderer;
-    return stage_new(request->path, self->settings, &request->error);
 }
 
 static drw_world *upload(renderer *self, GError **error)
@@ -147,14 +166,14 @@ static drw_world *upload(renderer *self, GError **error)
 
 bool renderer_load(renderer *self, const char *path, GError **error)
 {
-    load_request request = {self, path, NULL};
-    GThread *loader = g_thread_new("gesso-load", load_stage, &request);
+    renderer_prefetch(self, path);
     bool started = start(self, error);
     unload(self);
-    self->stage = g_thread_join(loader);
-    if (request.error) { /* The scene's failure is the nearer one to the user. */
+    GError *failure = NULL;
+    self->stage = await_stage(self, &failure);
+    if (failure) { /* The scene's failure is the nearer one to the user. */
         g_clear_error(error);
-        g_propagate_error(error, request.error);
+        g_propagate_error(error, failure);
     }
     if (started && self->stage && (!self->canvas || (self->world = upload(self, error))))
         engine_set_stage(self->engine, self->stage);
@@ -197,7 +216,7 @@ static drw_display *make_display(const renderer *self, GError **error)
 bool renderer_display(renderer *self, const char *pass, uint8_t *pixels, GError **error)
 {
     if (!self->has_frame)
-        return FAIL(error, GESSO_ERROR_USAGE, "no frame has been drawn");
+        return FAIL(error, GESSO_ERROR_USAGE, "no frame has been drawn, or only in tiles");
     if (!self->canvas)
         return FAIL(error, GESSO_ERROR_USAGE, "engine '%s' draws on no device", self->plugin->engine.name);
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)

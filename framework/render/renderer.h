@@ -21,6 +21,8 @@ typedef struct {
     drw_display *display; /* Once it is asked for, */
     font *font;           /* like this. */
 
+    struct scene_loading *loading; /* The next scene, if any. */
+
     /* Of the present scene. */
     stage *stage;
     drw_world *world;
@@ -39,12 +41,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(renderer, renderer_free)
 /* It and drawing may add to the stage's warnings. */
 bool renderer_load(renderer *self, const char *path, GError **error);
 
+/* Starts to load a scene on another thread, for the next renderer_load. NULL only drops the last such one. */
+void renderer_prefetch(renderer *self, const char *path);
+
 /* The device is the calling thread's between these two. */
 void renderer_enter(const renderer *self);
 void renderer_leave(const renderer *self);
 
 /* Gives the canvas the size, the samples and the mattes that these ask for. */
 bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, uint32_t passes, GError **error);
+
+/* The longest side that its canvas may have. */
+int renderer_longest_side(const renderer *self);
 
 /* The canvas's pixels that pictures have. */
 rect renderer_kept(const renderer *self);

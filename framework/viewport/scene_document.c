@@ -82,6 +82,7 @@ static bool draw(document *base, const picture_wish *wish, uint32_t overlays, st
     uint32_t mattes = wish->draft && !wish->to_pick ? 0 : (1U << DRW_MATTE_LAYERS) - 1;
     frame_request request = {self->frame,
                              &keys,
+                             true,
                              1U << PASS_DEPTH | mattes | overlay_passes(overlays) | (pass < 0 ? 0 : 1U << pass),
                              base->cancelled,
                              wish->draft ? NULL : show,

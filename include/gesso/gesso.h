@@ -30,8 +30,8 @@ typedef struct gesso_context_desc {
 
     /* Called on the thread that called the library. Optional. */
     void (*warning)(void *user, const char *message);
-    void (*progress)(void *user, size_t files_written, size_t files);
-    void (*print)(void *user, const char *lines); /* What a viewport is asked for: its camera, or a pixel. */
+    void (*progress)(void *user, size_t done, size_t total); /* A step is an image, or a frame of a movie. */
+    void (*print)(void *user, const char *lines);            /* What a viewport is asked for: its camera, or a pixel. */
     void *user;
 } gesso_context_desc;
 
@@ -106,13 +106,38 @@ GESSO_EXPORT void gesso_picture_region(const gesso_picture *picture, int32_t reg
  */
 GESSO_EXPORT uint32_t gesso_picture_read(const gesso_picture *picture, const char *pass, float *pixels);
 
-/* Files. These encode on other threads while they work, and stop at the first failure. ---------------------------- */
+/*
+ * Files. These encode on other threads while they work. A failure costs only its own input; at the end the call fails,
+ * and its error is that failure or, with several inputs, their count.
+ */
+
+/* What became of one file. */
+typedef struct gesso_outcome {
+    const char *input, *view, *output; /* The first two are NULL for a contact sheet. */
+    const int32_t *frame;              /* NULL for that, and for a movie. */
+    const char *error;                 /* NULL unless it failed. */
+    const char *const *warnings;       /* Up to NULL. */
+    bool skipped;
+    double seconds; /* Of loading, drawing and encoding. */
+} gesso_outcome;
 
 typedef struct gesso_job {
-    const char *const *inputs;  /* Paths, up to NULL. */
+    const char *const *inputs;  /* Paths, up to NULL. To gesso_render, a folder is all scenes in and below it. */
     const char *frames;         /* Such as "1-3,5,7-20:2". NULL is the first frame. */
-    const char *const *outputs; /* Likewise. In each, #### is the frame and {scene} the input's stem. */
+    const char *const *outputs; /* Likewise. Each may have #### for the frame, {scene}, {path} and {view}. */
+
+    /* The rest is optional. */
+    const char *contact_sheet; /* An image that is to show them all. */
+    const char *staging; /* A folder. The frames of movies become outputs in it, and movies are made from those. */
+
+    /* Called once for each file, on the calling thread: the first before any work, the second in the job's order. */
+    bool (*skip)(void *user, const char *output);
+    void (*outcome)(void *user, const gesso_outcome *outcome);
+    void *user;
 } gesso_job;
+
+/* For a signal's handler, before the process ends: removes the files in the making, where those have names. */
+GESSO_EXPORT void gesso_abandon_files(void);
 
 /* Renders each frame of each scene once, for all outputs. */
 GESSO_EXPORT bool gesso_render(const gesso_profile *profile, const gesso_job *job);

@@ -1,0 +1,70 @@
+#include "framework/cli/ledger.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    const ledger_desc *desc;
+    FILE *report;
+    int report_errno;
+    GHashTable *printed; /* All frames of a bad scene have the same error. */
+} ledger;
+
+static json_t *line_of(const gesso_outcome *outcome)
+{
+    json_t *warnings = json_array();
+    for (const char *const *warning = outcome->warnings; *warning; warning++)
+        json_array_append_new(warnings, report_string(*warning));
+    return json_pack("{so ss so? so? so? so? so sf}", "output", report_string(outcome->output), "status",
+                     outcome->error     ? "failed"
+                     : outcome->skipped ? "skipped"
+                                        : "written",
+                     "input", report_string(outcome->input), "view", report_string(outcome->view), "frame",
+                     outcome->frame ? json_integer(*outcome->frame) : NULL, "error", report_string(outcome->error),
+                     "warnings", warnings, "seconds", outcome->seconds);
+}
+
+/* It is opened for its first line, so that a job which is refused spares an old report. */
+static bool add_line(ledger *self, const gesso_outcome *outcome)
+{
+    if (!self->report) {
+        g_autofree char *folder = g_path_get_dirname(self->desc->report);
+        if (g_mkdir_with_parents(folder, 0777) != 0 ||
+            !(self->report = fopen(self->desc->report, self->desc->is_part ? "ae" : "we")))
+            return false;
+    }
+    json_auto_t *line = line_of(outcome);
+    return json_dumpf(line, self->report, JSON_REAL_PRECISION(4)) == 0 && fputc('\n', self->report) != EOF &&
+           fflush(self->report) == 0;
+}
+
+static void note(void *user, const gesso_outcome *outcome)
+{
+    ledger *self = user;
+    if (outcome->error && g_hash_table_add(self->printed, g_strdup(outcome->error)))
+        terminal_error("%s", outcome->error);
+    if (self->desc->report && !self->report_errno && !(outcome->skipped && self->desc->is_part) &&
+        !add_line(self, outcome))
+        self->report_errno = errno;
+}
+
+static bool skip(void *user, const char *output)
+{
+    const ledger_desc *desc = ((const ledger *)user)->desc;
+    return desc->skip && desc->skip(desc->user, output);
+}
+
+int ledger_run(const ledger_desc *desc, job_function *run, const gesso_profile *profile, gesso_job job)
+{
+    g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ledger self = {desc, .printed = printed};
+    job.skip = skip, job.outcome = note, job.user = &self;
+    int status = run(profile, &job)                                                ? EXIT_SUCCESS
+                 : g_hash_table_contains(printed, gesso_last_error(desc->context)) ? terminal_status(desc->context)
+                                                                                   : terminal_failure(desc->context);
+    if (self.report && fclose(self.report) != 0)
+        self.report_errno = errno;
+    return self.report_errno ? terminal_error("%s: cannot write it: %s", desc->report, g_strerror(self.report_errno))
+                             : status;
+}

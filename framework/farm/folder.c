@@ -1,0 +1,90 @@
+/* The files of a job's folder. */
+#include "framework/farm/farm.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static json_t *read_json(const farm *self, const char *name)
+{
+    g_autofree char *path = g_build_filename(self->folder, name, NULL);
+    json_error_t error;
+    json_t *value = json_load_file(path, 0, &error);
+    if (!value)
+        terminal_error("%s is no farm job, or is damaged: %s: %s", self->folder, name, error.text);
+    return value;
+}
+
+bool farm_open(farm *self, const char *folder)
+{
+    self->folder = g_canonicalize_filename(folder, NULL);
+    if (!(self->job = read_json(self, "job.json")))
+        return false;
+    int format = 0, tasks = 0, finish = 0;
+    const char *text;
+    bool whole =
+        json_unpack(self->job, "{si si sb ss ss ss s[s] s[s]}", "format", &format, "tasks", &tasks, "finish", &finish,
+                    "version", &text, "directory", &text, "staging", &text, "inputs", &text, "outputs", &text) == 0;
+    self->tasks = (unsigned)tasks, self->has_finish = finish;
+    if (format > FARM_FORMAT)
+        return !terminal_error("%s: a later release of Gesso made this job", self->folder);
+    return (whole && tasks > 0) || !terminal_error("%s: job.json is damaged", self->folder);
+}
+
+void farm_clear(farm *self)
+{
+    g_free(self->folder);
+    json_decref(self->job);
+}
+
+bool farm_write(const farm *self, const char *path, const char *text)
+{
+    g_autofree char *whole = g_build_filename(self->folder, path, NULL), *folder = g_path_get_dirname(whole);
+    g_autoptr(GError) error = NULL;
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return !terminal_error("%s: cannot make this folder: %s", folder, g_strerror(errno));
+    return g_file_set_contents(whole, text, -1, &error) || !terminal_error("%s", error->message);
+}
+
+bool farm_write_json(const farm *self, const char *path, json_t *value)
+{
+    g_autofree char *text = json_dumps(value, JSON_INDENT(2)), *lines = g_strconcat(text, "\n", NULL);
+    json_decref(value);
+    return farm_write(self, path, lines);
+}
+
+char *farm_report_path(const farm *self, unsigned task)
+{
+    return g_strdup_printf("%s/reports/%u.jsonl", self->folder, task);
+}
+
+/* An output's last line counts. One that a kill has cut short is passed over. */
+static json_t *latest_lines(const farm *self, unsigned task)
+{
+    g_autofree char *path = farm_report_path(self, task), *text = NULL;
+    g_auto(GStrv) lines = g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", 0);
+    json_t *latest = json_object();
+    for (char **line = lines; *line; line++) {
+        json_auto_t *entry = json_loads(*line, 0, NULL);
+        json_object_set(latest, report_text(entry, "output"), entry);
+    }
+    return latest;
+}
+
+json_t *farm_missing(const farm *self, unsigned task, size_t *count)
+{
+    g_autofree char *name = g_strdup_printf("tasks/%u.json", task);
+    json_auto_t *outputs = read_json(self, name), *latest = latest_lines(self, task);
+    json_t *missing = outputs ? json_object() : NULL;
+    *count = json_array_size(outputs);
+    for (size_t i = 0; i < *count; i++) {
+        const char *output = json_string_value(json_array_get(outputs, i));
+        const json_t *line = json_object_get(latest, output);
+        g_autofree char *path = line ? g_canonicalize_filename(output, report_text(self->job, "directory")) : NULL;
+        if (report_text(line, "error"))
+            json_object_set(missing, output, json_object_get(line, "error"));
+        else if (!line || !g_file_test(path, G_FILE_TEST_EXISTS))
+            json_object_set(missing, output, json_null());
+    }
+    return missing;
+}

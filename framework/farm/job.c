@@ -1,0 +1,171 @@
+/* Every task is given the whole job, and skips what is not its own. So names and pixels are those of a local render. */
+#include "framework/cli/ledger.h"
+#include "framework/farm/farm.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    USUAL_CHUNK = 10,
+    USUAL_MOST_TASKS = 1000
+}; /* Slurm's arrays end at index 1000, unless a site says otherwise. */
+
+/* The outputs, as a run that skips them all tells of them. */
+typedef struct {
+    json_t *pictures; /* A list of outputs for each. */
+    json_t *finish;
+    char *picture, *unfit;
+} survey;
+
+static bool skip_all(void *user G_GNUC_UNUSED, const char *output G_GNUC_UNUSED)
+{
+    return true;
+}
+
+static void add_output(void *user, const gesso_outcome *outcome)
+{
+    survey *self = user;
+    json_t *list = self->finish;
+    if (outcome->frame) {
+        char *picture = g_strdup_printf("%d/%s/%s", *outcome->frame, outcome->view, outcome->input);
+        if (g_strcmp0(picture, self->picture) != 0)
+            json_array_append_new(self->pictures, json_array());
+        g_free(self->picture);
+        self->picture = picture;
+        list = json_array_get(self->pictures, json_array_size(self->pictures) - 1);
+    }
+    if (json_array_append_new(list, json_string(outcome->output)) != 0 && !self->unfit)
+        self->unfit = g_strdup(outcome->output);
+}
+
+static bool write_task(const farm *self, unsigned task, json_t *outputs)
+{
+    g_autofree char *name = g_strdup_printf("tasks/%u.json", task);
+    return farm_write_json(self, name, outputs);
+}
+
+static bool write_tasks(farm *self, const survey *all, size_t chunk)
+{
+    size_t count = json_array_size(all->pictures);
+    chunk = chunk ? chunk : MAX(USUAL_CHUNK, (count + USUAL_MOST_TASKS - 1) / USUAL_MOST_TASKS);
+    for (size_t first = 0; first < count; first += chunk) {
+        json_t *outputs = json_array();
+        for (size_t i = first; i < MIN(first + chunk, count); i++)
+            json_array_extend(outputs, json_array_get(all->pictures, i));
+        if (!write_task(self, self->tasks++, outputs))
+            return false;
+    }
+    self->has_finish = json_array_size(all->finish);
+    json_object_set_new(self->job, "tasks", json_integer(self->tasks));
+    json_object_set_new(self->job, "finish", json_boolean(self->has_finish));
+    return !self->has_finish || write_task(self, self->tasks, json_incref(all->finish));
+}
+
+/* NULL if one is not UTF-8. */
+static json_t *list_of(char *const *texts)
+{
+    json_auto_t *list = json_array();
+    for (; texts && *texts; texts++)
+        if (json_array_append_new(list, json_string(*texts)) != 0)
+            return NULL;
+    return json_incref(list);
+}
+
+static json_t *describe(const farm *self, const invocation *call, bool for_slurm)
+{
+    g_autofree char *directory = g_get_current_dir(), *staging = g_build_filename(self->folder, "frames", NULL),
+                    *unique = g_uuid_string_random(), *name = g_strdup_printf("gesso-%.13s", unique);
+    return json_pack("{si ss ss so ss* so ss* ss sb ss* so}", "format", FARM_FORMAT, "version", gesso_version(),
+                     "directory", directory, "inputs", list_of(call->arguments + 1), "frames", call->frames, "outputs",
+                     list_of(call->outputs), "contact_sheet", call->contact_sheet, "staging", staging, "strict",
+                     call->strict, "slurm_name", for_slurm ? name : NULL, "sbatch", list_of(call->sbatch));
+}
+
+/* job.json comes last, so a folder that has it is whole. */
+static int write_folder(farm *self, const invocation *call, gesso_profile *profile)
+{
+    json_auto_t *pictures = json_array(), *finish = json_array();
+    survey all = {pictures, finish};
+    bool fine = gesso_render(profile, &(gesso_job){(const char *const *)call->arguments + 1, call->frames,
+                                                   (const char *const *)call->outputs, call->contact_sheet,
+                                                   report_text(self->job, "staging"), skip_all, add_output, &all});
+    g_free(all.picture);
+    g_autofree char *unfit = all.unfit;
+    if (unfit)
+        return terminal_error("%s: on a farm, paths must be UTF-8", unfit);
+    char *yaml = fine ? gesso_profile_yaml(profile) : NULL;
+    if (!yaml)
+        return terminal_failure(call->context);
+    fine = farm_write(self, "profile.yaml", yaml) && write_tasks(self, &all, (size_t)call->chunk) &&
+           farm_write_json(self, "job.json", json_incref(self->job));
+    gesso_free(yaml);
+    return fine ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int farm_create(farm *self, const invocation *call, bool for_slurm)
+{
+    if (!call->outputs || !call->job || call->chunk < 0)
+        return terminal_usage("expected -o OUTPUT, --job FOLDER, and a --chunk above 0 if any");
+    for (char **input = call->arguments + 1; *input; input++)
+        if (access(*input, R_OK) != 0)
+            return terminal_error("%s: %s", *input, g_strerror(errno));
+    self->folder = g_canonicalize_filename(call->job, NULL);
+    g_autoptr(GDir) old = g_dir_open(self->folder, 0, NULL);
+    if (old && g_dir_read_name(old))
+        return terminal_error("%s is not empty: name a new folder, or go on with its job by `gesso farm resume`",
+                              call->job);
+    if (!(self->job = describe(self, call, for_slurm)))
+        return terminal_error("on a farm, paths and options must be UTF-8");
+    g_autoptr(gesso_profile) profile = NULL;
+    int status = stack_profile(call, call->profiles ? *call->profiles : NULL, &profile);
+    return status == EXIT_SUCCESS ? write_folder(self, call, profile) : status;
+}
+
+/* It borrows the texts. */
+static const char **texts_of(const json_t *list)
+{
+    const char **texts = g_new0(const char *, json_array_size(list) + 1);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        texts[i] = json_string_value(json_array_get(list, i));
+    return texts;
+}
+
+/* What it comes upon is struck from the list. */
+static bool skip_others(void *missing, const char *output)
+{
+    return json_object_del(missing, output) != 0;
+}
+
+static int render_missing(const farm *self, gesso_context *context, unsigned task, json_t *missing)
+{
+    g_autofree char *profile_path = g_build_filename(self->folder, "profile.yaml", NULL),
+                    *report = farm_report_path(self, task);
+    g_autofree const char **inputs = texts_of(json_object_get(self->job, "inputs")),
+                          **outputs = texts_of(json_object_get(self->job, "outputs"));
+    g_autoptr(gesso_profile) profile = gesso_profile_new(context, profile_path);
+    if (!profile)
+        return terminal_failure(context);
+    int status = ledger_run(&(ledger_desc){context, report, true, skip_others, missing}, gesso_render, profile,
+                            (gesso_job){inputs, report_text(self->job, "frames"), outputs,
+                                        report_text(self->job, "contact_sheet"), report_text(self->job, "staging")});
+    if (status == EXIT_SUCCESS && json_object_size(missing))
+        return terminal_error("%s: its scene has gone since the job was made",
+                              json_object_iter_key(json_object_iter(missing)));
+    return status;
+}
+
+int farm_run(const farm *self, gesso_context *context, unsigned task)
+{
+    const char *directory = report_text(self->job, "directory"), *sheet = report_text(self->job, "contact_sheet");
+    if (chdir(directory) != 0)
+        return terminal_error("%s: the job was made in this folder, and each node needs it: %s", directory,
+                              g_strerror(errno));
+    if (strcmp(report_text(self->job, "version"), gesso_version()) != 0)
+        terminal_warning(NULL, "another release of Gesso made this job, so pictures may differ from node to node");
+    json_auto_t *missing = farm_missing(self, task, &(size_t){0});
+    if (task == self->tasks && sheet) /* There may be more to show by now. */
+        json_object_set(missing, sheet, json_null());
+    return missing ? render_missing(self, context, task, missing) : EXIT_FAILURE;
+}

@@ -1,0 +1,111 @@
+#include "framework/render/tiles.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A crop's canvas starts and ends on multiples of this, so that reduced buffers and screen patterns line up. */
+enum { CROP_GRID = 48 };
+
+static rect with_overscan(const profile_keys *keys)
+{
+    const double *size = keys->render.size.numbers, *over = keys->render.overscan.numbers;
+    return rect_grow((rect){0, 0, (int)size[0], (int)size[1]}, (int)over[0], (int)over[1]);
+}
+
+rect tiles_region(const profile_keys *keys)
+{
+    const double *crop = keys->render.crop.numbers;
+    return keys->render.crop.node
+               ? (rect){(int)crop[0], (int)crop[1], (int)(crop[0] + crop[2]), (int)(crop[1] + crop[3])}
+               : with_overscan(keys);
+}
+
+static int whole_margin(const profile_keys *keys, float reach)
+{
+    return reach < 1 ? (int)ceil(reach * keys->render.size.numbers[1]) + 8 : IMBUF_MAX_PIXELS;
+}
+
+static rect with_margin(const profile_keys *keys, int margin)
+{
+    rect all = with_overscan(keys),
+         near = rect_move(rect_intersect(rect_grow(tiles_region(keys), margin, margin), all), -all.x0, -all.y0);
+    near = (rect){near.x0 - near.x0 % CROP_GRID, near.y0 - near.y0 % CROP_GRID, (near.x1 / CROP_GRID + 1) * CROP_GRID,
+                  (near.y1 / CROP_GRID + 1) * CROP_GRID};
+    return rect_intersect(rect_move(near, all.x0, all.y0), all);
+}
+
+bool tiles_needed(const profile_keys *keys, float reach, int side)
+{
+    rect drawn = with_margin(keys, whole_margin(keys, reach));
+    return MAX(rect_width(drawn), rect_height(drawn)) > side;
+}
+
+rect tiles_drawn(const profile_keys *keys, float reach, int side)
+{
+    int margin = whole_margin(keys, reach);
+    return with_margin(keys, tiles_needed(keys, reach, side) ? MIN(margin, side / 4) : margin);
+}
+
+/* Mixes the colour that is already there into a tile's left and top edges, less and less across `fade` pixels. */
+static void fade_in(layered_image *tile, const layered_image *whole, int fade)
+{
+    rect place = rect_move(tile->region, -whole->region.x0, -whole->region.y0);
+    g_autofree float *own = g_new(float, 4 * (size_t)tile->color->width),
+                     *old = g_new(float, 4 * (size_t)whole->color->width);
+    for (int y = 0; y < tile->color->height; y++) {
+        imbuf_read_row(tile->color, y, own);
+        imbuf_read_row(whole->color, place.y0 + y, old);
+        for (int i = 0; i < 4 * tile->color->width; i++) {
+            int x = i / 4;
+            float share = (float)MIN(MIN(place.x0 ? x + 1 : fade, place.y0 ? y + 1 : fade), fade) / (float)fade;
+            own[i] = share < 1 ? share * own[i] + (1 - share) * old[4 * place.x0 + i] : own[i];
+        }
+        imbuf_write_row(tile->color, y, own);
+    }
+}
+
+static void paste(imbuf *whole, const imbuf *tile, rect place)
+{
+    size_t size = imbuf_pixel_size(tile);
+    for (int y = 0; y < tile->height; y++)
+        memcpy((char *)imbuf_row(whole, place.y0 + y) + (size_t)place.x0 * size, imbuf_row(tile, y),
+               (size_t)tile->width * size);
+}
+
+static void add_tile(layered_image *whole, layered_image *tile, int fade)
+{
+    rect place = rect_move(tile->region, -whole->region.x0, -whole->region.y0);
+    if (fade)
+        fade_in(tile, whole, fade);
+    paste(whole->color, tile->color, place);
+    for (unsigned i = 0; i < whole->layers->len; i++)
+        paste(((image_layer *)whole->layers->pdata[i])->pixels, ((image_layer *)tile->layers->pdata[i])->pixels, place);
+    whole->has_alpha |= tile->has_alpha;
+}
+
+/* With their whole margin, tiles agree. With less, effects that reach far may differ, so tiles overlap and fade. */
+layered_image *tiles_draw(const profile_keys *keys, float reach, int side,
+                          layered_image *(*draw)(void *user, const profile_keys *keys, GError **error), void *user,
+                          GError **error)
+{
+    int margin = whole_margin(keys, reach), fade = margin > side / 4 ? side / 16 : 0,
+        step = side - 2 * (MIN(margin, side / 4) + CROP_GRID) - fade;
+    rect region = tiles_region(keys);
+    g_autoptr(layered_image) whole = NULL;
+    for (int y = region.y0; y < region.y1; y += step) {
+        for (int x = region.x0; x < region.x1; x += step) {
+            rect part = rect_intersect((rect){x, y, x + step + fade, y + step + fade}, region);
+            profile_keys cropped = *keys;
+            cropped.render.crop =
+                (setting){keys->render.size.node, .numbers = {part.x0, part.y0, rect_width(part), rect_height(part)}};
+            g_autoptr(layered_image) tile = draw(user, &cropped, error);
+            if (!tile || (!whole && !layered_crop(tile, region, error)))
+                return NULL;
+            if (whole)
+                add_tile(whole, tile, fade);
+            else
+                whole = g_steal_pointer(&tile);
+        }
+    }
+    return g_steal_pointer(&whole);
+}

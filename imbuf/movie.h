@@ -1,0 +1,23 @@
+/* Movie files, which the program ffmpeg encodes. Errors name the path. */
+#ifndef IMBUF_MOVIE_H
+#define IMBUF_MOVIE_H
+
+#include "imbuf/image_file.h"
+
+typedef struct movie movie;
+
+/* What a frame of a movie of this name can hold, with IMAGE_MOVIE; or 0 if it is no movie's name. */
+unsigned movie_abilities(const char *path);
+
+/* That ffmpeg is there, and that players can be told of this display's colours. */
+bool movie_check(const char *path, const color_display *display, GError **error);
+
+/* It must stay on one thread, which outlives it. Unless it is finished, it leaves no file. */
+movie *movie_new(const char *path, double fps, const image_write_options *options);
+void movie_free(movie *self);
+
+/* `codes` are shorts. The first frame gives the size, and its `notes` the metadata and whether there is alpha. */
+bool movie_add(movie *self, const imbuf *codes, const layered_image *notes, GError **error);
+bool movie_finish(movie *self, GError **error);
+
+#endif
