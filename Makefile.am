@@ -8,7 +8,7 @@ profiledir = $(homedir)/profiles
 
 PUBLIC_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)
 AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(DEPS_CFLAGS) -D_GNU_SOURCE -DGESSO_HOME_NAME='"$(home_name)"'
-AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math -fvect-cost-model=dynamic \
+AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math $(VECTORIZE) \
 	$(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=c++17 -fvisibility=hidden $(WARNINGS)
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined
@@ -137,9 +137,9 @@ gesso_LDFLAGS = -Wl,-rpath,\$$ORIGIN/`realpath -ms --relative-to='$(bindir)' '$(
 home_PROGRAMS = gesso-import
 gesso_import_SOURCES = \
 	base/file.c framework/scene/lookup.c \
-	framework/importer/animations.c framework/importer/glb.c framework/importer/importer.h framework/importer/main.c \
-	framework/importer/materials.c framework/importer/meshes.c framework/importer/nodes.c framework/importer/source.c \
-	framework/importer/textures.c
+	framework/importer/animations.c framework/importer/cameras.c framework/importer/glb.c \
+	framework/importer/importer.h framework/importer/main.c framework/importer/materials.c framework/importer/mend.c \
+	framework/importer/meshes.c framework/importer/nodes.c framework/importer/source.c framework/importer/textures.c
 gesso_import_CPPFLAGS = $(AM_CPPFLAGS)
 gesso_import_LDADD = $(IMPORT_LIBS) -lm
 

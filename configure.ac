@@ -37,5 +37,8 @@ WARNINGS="-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wundef -Wno-missing-field-ini
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
+dnl At -O2, GCC vectorises only the loops that need no remainder. Clang lacks the option, and the need.
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[return __clang__;]])], [], [AC_SUBST([VECTORIZE], [-fvect-cost-model=dynamic])])
+
 AC_CONFIG_FILES([Makefile gesso.pc])
 AC_OUTPUT

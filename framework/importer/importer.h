@@ -12,6 +12,7 @@ typedef struct {
     const char *path;
     bool confined;
     const struct aiScene *scene;
+    bool has_only_vertical_fovs;
 
     json_t *root;
     GByteArray *buffer;
@@ -52,6 +53,9 @@ struct aiMatrix4x4 source_root_transform(const importer *self, const char *up, d
 
 bool source_is(const importer *self, const char *pattern);
 
+/* mend.c. Takes the bytes, and returns those that Assimp is to read. */
+GBytes *mend_file(const char *path, GBytes *bytes);
+
 /* textures.c. These return a texture's index, or -1 if there is to be none. NULL names stand for white. */
 int texture_plain(importer *self, const char *name, int sampler);
 int texture_with_alpha(importer *self, const char *color, const char *alpha, int sampler);
@@ -70,6 +74,9 @@ void meshes_add(importer *self, const struct aiNode *node, int index);
 /* nodes.c */
 void nodes_add(importer *self, struct aiMatrix4x4 root);
 int nodes_find(const importer *self, const char *name); /* Or -1. */
+
+/* cameras.c. `unit` is the file's, in metres. */
+void cameras_add(importer *self, float unit);
 
 /* animations.c */
 void animations_add(importer *self);

@@ -21,8 +21,7 @@ static void limit_memory(G_GNUC_UNUSED double bytes)
 #endif
 }
 
-/* A damaged file can make Assimp loop for ever, or ask for all memory. Textures, which come after, are not in its size.
- */
+/* A damaged file can make Assimp loop for ever, or ask for all memory. Its size says nothing of its textures. */
 int main(int argc, char **argv)
 {
     struct stat file;

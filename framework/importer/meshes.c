@@ -106,6 +106,21 @@ static json_t *make_targets(const builder *self, const struct aiMesh *mesh)
     return targets;
 }
 
+/* A depth camera gives three NaNs where it saw nothing. */
+static void drop_unseen_points(struct aiMesh *cloud)
+{
+    unsigned kept = 0;
+    for (unsigned v = 0; v < cloud->mNumVertices; v++) {
+        struct aiVector3D point = cloud->mVertices[kept] = cloud->mVertices[v];
+        if (cloud->mNormals)
+            cloud->mNormals[kept] = cloud->mNormals[v];
+        if (cloud->mColors[0])
+            cloud->mColors[0][kept] = cloud->mColors[0][v];
+        kept += !isnan(point.x) || !isnan(point.y) || !isnan(point.z);
+    }
+    cloud->mNumVertices = kept;
+}
+
 static void add_primitives(const builder *self, const struct aiMesh *mesh)
 {
     json_t *attributes = json_object(), *targets = make_targets(self, mesh);
@@ -152,9 +167,13 @@ void meshes_add(importer *self, const struct aiNode *node, int index)
         if (self->scene->mMeshes[node->mMeshes[i]]->mNumBones)
             add_joint(&made, index, (struct aiMatrix4x4){.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1});
     const char *name = self->scene->mMeshes[node->mMeshes[0]]->mName.data;
-    for (unsigned i = 0; i < node->mNumMeshes; i++)
-        if (self->scene->mMeshes[node->mMeshes[i]]->mNumVertices)
-            add_primitives(&made, self->scene->mMeshes[node->mMeshes[i]]);
+    for (unsigned i = 0; i < node->mNumMeshes; i++) {
+        struct aiMesh *part = self->scene->mMeshes[node->mMeshes[i]];
+        if (!part->mNumFaces)
+            drop_unseen_points(part);
+        if (part->mNumVertices)
+            add_primitives(&made, part);
+    }
     json_t *mesh = json_integer(
         glb_add(self, "meshes", json_pack("{so* so}", "name", glb_text(name), "primitives", made.primitives)));
     json_object_set(json, "mesh", mesh);

@@ -30,4 +30,5 @@ void nodes_add(importer *self, struct aiMatrix4x4 root)
     }
     for (unsigned i = 0; i < self->nodes->len; i++)
         meshes_add(self, self->nodes->pdata[i], (int)i);
+    cameras_add(self, aiVector3Length(&(struct aiVector3D){root.a1, root.a2, root.a3}));
 }

@@ -46,18 +46,6 @@ static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin orig
     return aiReturn_SUCCESS;
 }
 
-/* Takes the bytes. Most of Assimp's parsers stumble over a byte order mark, or over the UTF-16 that it announces. */
-static GBytes *without_mark(GBytes *bytes)
-{
-    size_t size;
-    const char *data = g_bytes_get_data(bytes, &size);
-    if (size >= 3 && memcmp(data, "\xEF\xBB\xBF", 3) == 0)
-        return g_bytes_new_from_bytes(bytes, 3, size - 3);
-    bool is_wide = size >= 2 && (memcmp(data, "\xFF\xFE", 2) == 0 || memcmp(data, "\xFE\xFF", 2) == 0);
-    char *narrow = is_wide ? g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL) : NULL;
-    return narrow ? g_bytes_new_take(narrow, size) : bytes;
-}
-
 /* Assimp tries several spellings of a name. It is missing if all fail. */
 typedef struct {
     importer *importer;
@@ -75,7 +63,7 @@ static struct aiFile *open_named(struct aiFileIO *io, const char *name, const ch
     char *path = is_main ? g_strdup(name) : lookup_file(owner->path, own, owner->confined);
     GBytes *bytes = path ? g_hash_table_lookup(self->contents, path) : NULL;
     if (path && !bytes && (bytes = file_read(path, UINT32_MAX, NULL))) {
-        g_hash_table_insert(self->contents, path, bytes = without_mark(bytes));
+        g_hash_table_insert(self->contents, path, bytes = mend_file(path, bytes));
         if (!is_main)
             json_array_append_new(json_object_get(json_object_get(owner->root, "extras"), "files"), glb_uri(path));
     }
@@ -95,8 +83,7 @@ bool source_is(const importer *self, const char *pattern)
     return file_name_matches(pattern, self->path);
 }
 
-/* Joining would drop the points of a cloud, which has no faces. An STL's normals are often wrong, and say nothing new.
- */
+/* Joining would drop the points of a cloud, which has no faces. An STL's normals are redundant, and often wrong. */
 static unsigned steps_for(const importer *self)
 {
     unsigned steps = aiProcess_Triangulate | aiProcess_JoinIdenticalVertices |
@@ -107,6 +94,11 @@ static unsigned steps_for(const importer *self)
             steps &= ~(unsigned)aiProcess_JoinIdenticalVertices;
     }
     return steps;
+}
+
+static bool contains(GBytes *bytes, const char *text)
+{
+    return memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), text, strlen(text));
 }
 
 void source_read(importer *self)
@@ -123,6 +115,8 @@ void source_read(importer *self)
                          ? "it asks for far more memory than its size explains, so it is likely damaged"
                      : *aiGetErrorString() ? aiGetErrorString()
                                            : "its faces are damaged");
+    GBytes *own = g_hash_table_lookup(files.contents, self->path);
+    self->has_only_vertical_fovs = contains(own, "<yfov") && !contains(own, "<xfov");
     if (files.missing)
         glb_warn(self, "the file %s %s", files.missing, lookup_failure(self->confined));
 }

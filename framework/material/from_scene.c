@@ -56,6 +56,8 @@ static bool sample(const builder *self, material_input_kind kind, bool is_color,
     bool is_there = image && (image->path || image->base64 || image->data);
     if (image && !is_there && output == WHOLE && (kind == MATERIAL_BASE_COLOR || kind == MATERIAL_LEGACY_DIFFUSE))
         return *result = placeholder(self, input), true;
+    if (image && !is_there && kind == MATERIAL_EMISSION) /* Its factor alone would outshine all else. */
+        return *result = graph_triple(SOCKET_COLOR, (double[]){0, 0, 0}), true;
     if (!is_there)
         return false;
     graph_node node = {.kind = NODE_IMAGE,

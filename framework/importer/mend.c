@@ -1,0 +1,55 @@
+/* Rewrites what is valid, but what Assimp 5.2 misreads. */
+#include "framework/importer/importer.h"
+
+#include "base/file.h"
+
+#include <string.h>
+
+/* Most of its parsers stumble over a byte order mark, or over the UTF-16 that it announces. */
+static GBytes *without_mark(GBytes *bytes)
+{
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if (size >= 3 && memcmp(data, "\xEF\xBB\xBF", 3) == 0)
+        return g_bytes_new_from_bytes(bytes, 3, size - 3);
+    bool is_wide = size >= 2 && (memcmp(data, "\xFF\xFE", 2) == 0 || memcmp(data, "\xFE\xFF", 2) == 0);
+    char *narrow = is_wide ? g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL) : NULL;
+    return narrow ? g_bytes_new_take(narrow, size) : bytes;
+}
+
+/* It takes a first byte of 10 for the end of the header's last line, and so shifts all numbers. */
+static GBytes *mend_ply(GBytes *bytes)
+{
+    static const char end[] = "end_header\n\n";
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size), *at = memmem(data, size, "end_header", strlen("end_header"));
+    if (!at || !g_str_has_prefix(at, end) ||
+        !memmem(data, (size_t)(at - data), "format binary", strlen("format binary")))
+        return bytes;
+    return g_string_free_to_bytes(
+        g_string_insert_c(g_string_new_len(data, (gssize)size), at - data + (gssize)strlen(end), '\n'));
+}
+
+/* It fails on the space before an element's first number. */
+static GBytes *mend_collada(GBytes *bytes)
+{
+    size_t size, kept = 0;
+    char *text = g_bytes_unref_to_data(bytes, &size);
+    for (size_t i = 0; i < size; i++) {
+        size_t next = i + 1;
+        text[kept++] = text[i];
+        while (text[i] == '>' && next < size && g_ascii_isspace(text[next]))
+            next++;
+        if (next < size && strchr("+-.0123456789", text[next]))
+            i = next - 1;
+    }
+    return g_bytes_new_take(text, kept);
+}
+
+GBytes *mend_file(const char *path, GBytes *bytes)
+{
+    bytes = without_mark(bytes);
+    return file_name_matches("*.ply", path)   ? mend_ply(bytes)
+           : file_name_matches("*.dae", path) ? mend_collada(bytes)
+                                              : bytes;
+}
