@@ -230,11 +230,11 @@ all-local: $(plugin_LTLIBRARIES) libgesso.la
 check_PROGRAMS = tests/run
 TESTS = tests/run
 tests_run_SOURCES = \
-	tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/comp.c tests/devices.c tests/drw.c \
-	tests/eevee.c tests/film.c tests/gltf.c tests/gltf_errors.c tests/image_input.c tests/image_output.c \
-	tests/lights.c tests/materials.c tests/matte_command.c tests/mattes.c tests/output.c tests/overlays.c \
-	tests/passes.c tests/plugins.c tests/profiles.c tests/scattering.c tests/srgb.c tests/tracer.c tests/viewport.c \
-	tests/visibility.c tests/workbench.c \
+	tests/batches.c tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/comp.c tests/devices.c \
+	tests/drw.c tests/eevee.c tests/farm.c tests/faults.c tests/film.c tests/gltf.c tests/gltf_errors.c \
+	tests/image_input.c tests/image_output.c tests/imports.c tests/lights.c tests/materials.c tests/matte_command.c \
+	tests/mattes.c tests/movies.c tests/output.c tests/overlays.c tests/passes.c tests/plugins.c tests/profiles.c \
+	tests/scattering.c tests/srgb.c tests/tracer.c tests/viewport.c tests/visibility.c tests/workbench.c \
 	tests/support/desktop.c tests/support/desktop.h tests/support/engine.c tests/support/engine.h tests/support/lit.c \
 	tests/support/lit.h tests/support/model.c tests/support/model.h tests/support/parsers.c tests/support/parsers.h \
 	tests/support/pictures.c tests/support/pictures.h tests/support/shell.c tests/support/shell.h tests/support/test.c \
@@ -282,4 +282,4 @@ EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eev
 	examples/make_still_life.py examples/regrade.yaml examples/still_life.glb examples/still_life.yaml \
 	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \
 	scripts/build scripts/fuzz scripts/install-deps scripts/one-node-slurm scripts/update-docs tests/fuzz/inputs \
-	 tests/blender_mattes.py tests/support/leaks.txt docs/images
+	tests/blender_exports.py tests/blender_mattes.py tests/support/leaks.txt docs/images

@@ -13,6 +13,7 @@ typedef struct {
     bool with_layers;    /* Read its other channels too, each as a layer of its own name. */
     GPtrArray *warnings; /* Gets sentences, unless it is NULL. */
     bool untagged;       /* Codes are sRGB and stand as they are stored, whatever the file says. */
+    bool with_text;      /* Read the metadata of a PNG. */
 } image_read_options;
 
 /* The colour is upright, as stored, and tagged. */

@@ -23,6 +23,15 @@ static void read_space(spng_ctx *reader, imbuf *pixels)
     }
 }
 
+static void read_text(spng_ctx *reader, layered_image *image)
+{
+    uint32_t count = 0;
+    spng_get_text(reader, NULL, &count);
+    g_autofree struct spng_text *entries = g_new(struct spng_text, count);
+    for (uint32_t i = 0; i < count && (i || spng_get_text(reader, entries, &count) == 0); i++)
+        layered_set_text(image, entries[i].keyword, entries[i].text);
+}
+
 static bool broken(int code, GError **error)
 {
     return FAIL(error, GESSO_ERROR_INVALID, "broken PNG: %s",
@@ -52,6 +61,8 @@ bool png_decode(decoding *self, GError **error)
     struct spng_trns transparency;
     struct spng_exif exif;
     read_space(reader, pixels);
+    if (self->options->with_text)
+        read_text(reader, self->image);
     pixels->space.model = header.color_type & HAS_COLOR ? COLOR_RGB : COLOR_GREY;
     self->image->has_alpha = header.color_type & HAS_ALPHA || spng_get_trns(reader, &transparency) == 0;
     if (spng_get_exif(reader, &exif) == 0)

@@ -25,7 +25,8 @@ struct writer {
 static bool record_frame(const write_task *task, movie *file, GError **error)
 {
     g_autoptr(layered_image) staged =
-        task->staged ? image_file_read(task->staged, &(image_read_options){.untagged = true}, error) : NULL;
+        task->staged ? image_file_read(task->staged, &(image_read_options){.untagged = true, .with_text = true}, error)
+                     : NULL;
     g_autoptr(imbuf) codes =
         task->image ? image_file_pixels(task->image, task->target->abilities, &task->target->options, error) : NULL;
     return codes ? movie_add(file, codes, task->image, error) : staged && movie_add(file, staged->color, staged, error);

@@ -112,6 +112,8 @@ int farm_create(farm *self, const invocation *call, bool for_slurm)
         if (access(*input, R_OK) != 0)
             return terminal_error("%s: %s", *input, g_strerror(errno));
     self->folder = g_canonicalize_filename(call->job, NULL);
+    if (for_slurm && strchr(self->folder, '\\'))
+        return terminal_error("%s: Slurm can't write logs to a path that has a backslash", self->folder);
     g_autoptr(GDir) old = g_dir_open(self->folder, 0, NULL);
     if (old && g_dir_read_name(old))
         return terminal_error("%s is not empty: name a new folder, or go on with its job by `gesso farm resume`",

@@ -55,7 +55,10 @@ static bool submit_array(const farm *self, const char *tasks, bool is_finish, ch
                     *path = g_build_filename(self->folder, "task.sh", NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     const json_t *options = json_object_get(self->job, "sbatch");
-    g_strv_builder_add_many(words, "sbatch", "--parsable", "--output=logs/%a.log", "--open-mode=append", NULL);
+    g_autoptr(GString) logs = g_string_new(self->folder);
+    g_string_replace(logs, "%", "%%", 0);
+    g_strv_builder_add_many(words, "sbatch", "--parsable", "--output", g_string_append(logs, "/logs/%a.log")->str,
+                            "--open-mode=append", NULL);
     for (size_t i = 0; i < json_array_size(options); i++)
         g_strv_builder_add(words, json_string_value(json_array_get(options, i)));
     if (more_options)

@@ -2,20 +2,20 @@
 
 #include <math.h>
 
-/* What Assimp 5.2 reports for an FBX camera that has only a focal length, and that of 35 mm on a full frame. */
-#define UNSTATED_FOV (G_PI / 180)
+/* Assimp 5.2 gives less than the first for a lens that it can't read. The second is that of 35 mm on a full frame. */
+#define LEAST_FOV (2 * G_PI / 180)
 #define USUAL_FOV 0.95
 
-/* Assimp turns Collada's vertical angle into a horizontal one by multiplying it with the aspect. */
 static double vertical_fov(importer *self, const struct aiCamera *camera)
 {
     double across = camera->mHorizontalFOV,
            aspect = camera->mAspect > 0.01F && camera->mAspect < 100 ? camera->mAspect : 1;
-    if (fabs(across - UNSTATED_FOV) < 1e-6 || !(across > 0 && across < G_PI)) {
-        glb_warn(self, "the camera %s states no angle of view, and gets that of a 35 mm lens", camera->mName.data);
+    if (!(across > LEAST_FOV && across < G_PI)) {
+        glb_warn(self, "the camera %s has no angle of view that can be read, and gets that of a 35 mm lens",
+                 camera->mName.data);
         across = USUAL_FOV;
     }
-    return self->has_only_vertical_fovs ? across / aspect : 2 * atan(tan(across / 2) / aspect);
+    return 2 * atan(tan(across / 2) / aspect);
 }
 
 /* Each gets a node of its own, since an FBX's looks along +x. The host fits the far plane to the scene. */

@@ -12,7 +12,6 @@ typedef struct {
     const char *path;
     bool confined;
     const struct aiScene *scene;
-    bool has_only_vertical_fovs;
 
     json_t *root;
     GByteArray *buffer;

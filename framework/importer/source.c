@@ -96,11 +96,6 @@ static unsigned steps_for(const importer *self)
     return steps;
 }
 
-static bool contains(GBytes *bytes, const char *text)
-{
-    return memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), text, strlen(text));
-}
-
 void source_read(importer *self)
 {
     library files = {self, g_hash_table_new(g_str_hash, g_str_equal)};
@@ -115,8 +110,6 @@ void source_read(importer *self)
                          ? "it asks for far more memory than its size explains, so it is likely damaged"
                      : *aiGetErrorString() ? aiGetErrorString()
                                            : "its faces are damaged");
-    GBytes *own = g_hash_table_lookup(files.contents, self->path);
-    self->has_only_vertical_fovs = contains(own, "<yfov") && !contains(own, "<xfov");
     if (files.missing)
         glb_warn(self, "the file %s %s", files.missing, lookup_failure(self->confined));
 }

@@ -264,7 +264,10 @@ char *settings_hash(const profile_settings *settings)
 {
     g_autoptr(GString) all = g_string_new(NULL);
     for (const setting_spec *spec = profile_key_specs; spec->name; spec++) {
-        const tree *node = ((const setting *)(const void *)((const char *)&settings->keys + spec->offset))->node;
+        g_auto(GStrv) path = g_strsplit(spec->name, ".", 0);
+        const tree *node = settings->root;
+        for (char **key = path; *key; key++)
+            node = tree_get(node, *key);
         if (!tree_is_unset(node))
             tree_write_flow(g_string_append(g_string_append(all, spec->name), ": "), node);
     }

@@ -127,10 +127,10 @@ static bool enter_canvas(renderer *self, GError **error)
         return false;
     self->device->backend->enter(self->device);
     self->device->has_srgb &= keys->device.srgb.number == SRGB_AUTO;
-    if (!self->canvas && MAX(self->canvas_desc.width, self->canvas_desc.height) > renderer_longest_side(self))
-        self->canvas_desc.width = self->canvas_desc.height = 1; /* Each tile will give it its size. */
-    if (!self->canvas)
+    if (!self->canvas) { /* A frame or a tile gives it its size, so a scene that is refused costs no memory for it. */
+        self->canvas_desc.width = self->canvas_desc.height = 1;
         self->canvas = drw_canvas_new(self->device, &self->canvas_desc, error);
+    }
     return self->canvas != NULL;
 }
 

@@ -7,6 +7,7 @@
 #include "framework/render/frames.h"
 #include "framework/stage/stage.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define INPUT "input.yaml"
@@ -66,6 +67,7 @@ bool parsers_try(const char *parser, const void *data, size_t size, GError **err
     g_autofree char *text = g_strndup(data, size);
     if (strcmp(parser, "frames") == 0)
         return try_frames(text, error);
+    remove(INPUT); /* GLib 2.74 would not shorten it. */
     return g_file_set_contents_full(INPUT, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error) &&
            (strcmp(parser, "gltf") == 0      ? try_gltf
             : strcmp(parser, "profile") == 0 ? try_profile

@@ -86,3 +86,8 @@ json_t *json_at(json_t *root, const char *path)
         root = json_is_array(root) ? json_array_get(root, strtoul(*part, NULL, 10)) : json_object_get(root, *part);
     return root;
 }
+
+json_t *read_json_lines(const char *path)
+{
+    return parse_json(text("[%s]", g_strdelimit(g_strchomp(read_file(path, NULL)), "\n", ',')));
+}

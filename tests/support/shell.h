@@ -32,6 +32,7 @@ void shell_check_failure(outcome result, int status, const char *part, const cha
 void need_program(const char *name);
 
 json_t *parse_json(const char *json);
+json_t *read_json_lines(const char *path); /* As a list. */
 
 /* The value at a path such as "nodes/0/name", or NULL. */
 json_t *json_at(json_t *root, const char *path);
