@@ -275,9 +275,10 @@ tidy: $(SOURCES:=.tidy)
 
 dist_doc_DATA = \
 	LICENSE README.md \
-	docs/architecture.md docs/clay.md docs/color.md docs/command-line.md docs/compositing.md docs/eevee.md \
-	docs/engines.md docs/lights.md docs/materials.md docs/overlays.md docs/passes.md docs/performance.md \
-	docs/profile-keys.md docs/profiles.md docs/scenes.md docs/tracer.md docs/viewport.md docs/workbench.md
+	docs/architecture.md docs/batches.md docs/clay.md docs/color.md docs/command-line.md docs/compositing.md \
+	docs/eevee.md docs/engines.md docs/farm.md docs/lights.md docs/materials.md docs/overlays.md docs/passes.md \
+	docs/performance.md docs/profile-keys.md docs/profiles.md docs/scenes.md docs/tracer.md docs/viewport.md \
+	docs/workbench.md
 EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) $(workbench_shaders) \
 	examples/make_still_life.py examples/regrade.yaml examples/still_life.glb examples/still_life.yaml \
 	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \
