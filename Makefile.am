@@ -31,25 +31,26 @@ libcore_la_SOURCES = \
 	colormgmt/proof.c colormgmt/proof.h colormgmt/space.h colormgmt/srgb.c colormgmt/srgb.h colormgmt/working.c \
 	colormgmt/working.h \
 	drw/backend.c drw/backend.h drw/background.c drw/background.h drw/canvas.c drw/canvas.h drw/cull.c drw/cull.h \
-	drw/display.c drw/display.h drw/glsl.c drw/glsl.h drw/image.c drw/image.h drw/material.c drw/material.h \
-	drw/mattes.c drw/mattes.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h drw/objects.c drw/objects.h drw/points.c \
-	drw/points.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h drw/shader.c drw/shader.h drw/shadows.c \
-	drw/shadows.h drw/tally.c drw/tally.h drw/tangents.c drw/tangents.h drw/view.c drw/view.h drw/visibility.c \
-	drw/visibility.h drw/window.h drw/world.c drw/world.h \
+	drw/devices.c drw/devices.h drw/display.c drw/display.h drw/glsl.c drw/glsl.h drw/image.c drw/image.h \
+	drw/material.c drw/material.h drw/mattes.c drw/mattes.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h \
+	drw/objects.c drw/objects.h drw/points.c drw/points.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h \
+	drw/shader.c drw/shader.h drw/shadows.c drw/shadows.h drw/tally.c drw/tally.h drw/tangents.c drw/tangents.h \
+	drw/view.c drw/view.h drw/visibility.c drw/visibility.h drw/window.h drw/world.c drw/world.h \
 	drw/cpu/depth.c drw/cpu/depth.h drw/cpu/gather.c drw/cpu/raster.c drw/cpu/see_through.c drw/cpu/see_through.h \
 	drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/programs.c drw/gl/resources.c \
 	framework/api/comp.c framework/api/context.c framework/api/context.h framework/api/convert.c \
 	framework/api/host_report.c framework/api/job.c framework/api/job.h framework/api/job_run.c framework/api/matte.c \
-	framework/api/profile.c framework/api/profile.h framework/api/render.c framework/api/scene_report.c \
-	framework/api/viewport.c \
+	framework/api/picture.c framework/api/profile.c framework/api/profile.h framework/api/render.c \
+	framework/api/renderer.c framework/api/renderer.h framework/api/scene_report.c framework/api/viewport.c \
 	framework/batch/contact_sheet.c framework/batch/contact_sheet.h framework/batch/plan.c framework/batch/plan.h \
 	framework/batch/writer.c framework/batch/writer.h \
 	framework/comp/evaluate.c framework/comp/evaluate.h framework/comp/graph.c framework/comp/graph.h \
-	framework/engine/batches.c framework/engine/callback.c framework/engine/drw_table.c framework/engine/engine.c \
-	framework/engine/engine.h framework/engine/film.c framework/engine/film.h framework/engine/film_table.c \
-	framework/engine/handles.c framework/engine/handles.h framework/engine/images.c framework/engine/inputs.c \
-	framework/engine/instance.h framework/engine/lens.c framework/engine/lens.h framework/engine/scene_table.c \
+	framework/engine/audit.c framework/engine/batches.c framework/engine/callback.c framework/engine/drw_table.c \
+	framework/engine/engine.c framework/engine/engine.h framework/engine/film.c framework/engine/film.h \
+	framework/engine/film_table.c framework/engine/handles.c framework/engine/handles.h framework/engine/images.c \
+	framework/engine/inputs.c framework/engine/instance.h framework/engine/lens.c framework/engine/lens.h \
+	framework/engine/scene_table.c framework/engine/trace.c framework/engine/trace.h \
 	framework/material/compile.c framework/material/compile.h framework/material/from_scene.c \
 	framework/material/from_scene.h framework/material/from_yaml.c framework/material/from_yaml.h \
 	framework/material/graph.c framework/material/graph.h framework/material/nodes.c framework/material/nodes.h \
@@ -83,9 +84,9 @@ libcore_la_SOURCES = \
 	framework/stage/camera.c framework/stage/camera.h framework/stage/framing.c framework/stage/framing.h \
 	framework/stage/lights.c framework/stage/lights.h framework/stage/looks.c framework/stage/looks.h \
 	framework/stage/materials.c framework/stage/materials.h framework/stage/meshes.c framework/stage/meshes.h \
-	framework/stage/moments.c framework/stage/moments.h framework/stage/names.c framework/stage/names.h \
-	framework/stage/point.c framework/stage/point.h framework/stage/stage.c framework/stage/stage.h \
-	framework/stage/studio.c framework/stage/studio.h \
+	framework/stage/moments.c framework/stage/moments.h framework/stage/moves.c framework/stage/moves.h \
+	framework/stage/names.c framework/stage/names.h framework/stage/point.c framework/stage/point.h \
+	framework/stage/stage.c framework/stage/stage.h framework/stage/studio.c framework/stage/studio.h \
 	framework/viewport/bindings.c framework/viewport/document.c framework/viewport/document.h framework/viewport/hud.c \
 	framework/viewport/image_document.c framework/viewport/navigation.c framework/viewport/orbit.c \
 	framework/viewport/orbit.h framework/viewport/output.c framework/viewport/passes.c framework/viewport/passes.h \
@@ -128,8 +129,14 @@ gesso_SOURCES = \
 	framework/cli/ledger.h framework/cli/main.c framework/cli/matte_command.c framework/cli/profile_commands.c \
 	framework/cli/report.c framework/cli/terminal.c \
 	framework/farm/command.c framework/farm/farm.h framework/farm/folder.c framework/farm/job.c \
-	framework/farm/openjd.c framework/farm/slurm.c
-gesso_LDADD = libgesso.la $(CLI_LIBS)
+	framework/farm/openjd.c framework/farm/slurm.c \
+	framework/kit/check.c framework/kit/kit.h framework/kit/new.c framework/kit/trial.c
+kit_template = \
+	framework/kit/template/build.mk framework/kit/template/c.yaml framework/kit/template/check.mk \
+	framework/kit/template/engine.c framework/kit/template/engine.py framework/kit/template/python.yaml \
+	framework/kit/template/sample.gltf framework/kit/template/surface.glsl
+framework/kit/new.$(OBJEXT): $(kit_template)
+gesso_LDADD = libgesso.la $(CLI_LIBS) -lm
 gesso_LDFLAGS = -Wl,-rpath,\$$ORIGIN/`realpath -ms --relative-to='$(bindir)' '$(libdir)'`
 
 # Assimp runs in a program of its own, which the library starts.
@@ -151,6 +158,35 @@ drw_gl_window_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(WINDOW_CFLAGS)
 drw_gl_window_la_LDFLAGS = $(MODULE_LDFLAGS)
 drw_gl_window_la_LIBADD = $(WINDOW_LIBS)
 
+# So is Vulkan.
+
+if VULKAN
+home_LTLIBRARIES += drw/vulkan/vulkan.la
+endif
+drw_vulkan_vulkan_la_SOURCES = \
+	drw/backend.c \
+	drw/vulkan/commands.c drw/vulkan/device.c drw/vulkan/draw.c drw/vulkan/pipelines.c drw/vulkan/programs.c \
+	drw/vulkan/resources.c drw/vulkan/spirv.c drw/vulkan/targets.c drw/vulkan/vk.h
+nodist_EXTRA_drw_vulkan_vulkan_la_SOURCES = link-as-c++-also.cc
+drw_vulkan_vulkan_la_CPPFLAGS = $(AM_CPPFLAGS) $(VULKAN_CFLAGS)
+drw_vulkan_vulkan_la_LDFLAGS = $(MODULE_LDFLAGS) -Wl,--exclude-libs,ALL
+drw_vulkan_vulkan_la_LIBADD = $(VULKAN_LIBS)
+
+# The Python package, and the plugin that runs engines which are written with it.
+
+python_package = \
+	python/gesso/__init__.py python/gesso/_abi.py python/gesso/_picture.py python/gesso/_renderer.py \
+	python/gesso/_values.py python/gesso/py.typed \
+	python/gesso/engine/__init__.py python/gesso/engine/_bridge.py python/gesso/engine/_declarations.py \
+	python/gesso/engine/_engine.py python/gesso/engine/_enums.py python/gesso/engine/_frame.py \
+	python/gesso/include/base.h python/gesso/include/drw.h python/gesso/include/embed.h \
+	python/gesso/include/engine.h python/gesso/include/gesso.h
+nobase_dist_home_DATA = $(python_package)
+python_python_la_SOURCES = python/bridge.c
+python_python_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(PYTHON_CFLAGS)
+python_python_la_LDFLAGS = $(MODULE_LDFLAGS)
+python_python_la_LIBADD = $(PYTHON_LIBS)
+
 # Engines see the public headers and link nothing of ours.
 
 noinst_LTLIBRARIES += engines/common/libcommon.la
@@ -166,6 +202,9 @@ common_shaders = \
 $(engines_common_libcommon_la_OBJECTS): $(common_shaders)
 
 plugin_LTLIBRARIES = engines/clay/clay.la engines/eevee/eevee.la engines/tracer/tracer.la engines/workbench/workbench.la
+if PYTHON
+plugin_LTLIBRARIES += python/python.la
+endif
 
 engines_clay_clay_la_SOURCES = \
 	engines/clay/clay.c
@@ -221,7 +260,8 @@ dist_profile_DATA = \
 # The build tree gets the same folder beside its library, made of links.
 all-local: $(plugin_LTLIBRARIES) libgesso.la
 	$(AM_V_at)cd .libs && rm -rf $(home_name) && $(MKDIR_P) $(home_name)/plugins.d && cd $(home_name) && \
-	$(LN_S) '$(abs_srcdir)/config' profiles && $(LN_S) ../../drw/gl/.libs/window.so ../../gesso-import . && \
+	$(LN_S) '$(abs_srcdir)/config' profiles && $(LN_S) '$(abs_srcdir)/python' ../../gesso-import . && \
+	for file in $(home_LTLIBRARIES:.la=.so); do $(LN_S) ../../$${file%/*}/.libs/$${file##*/} .; done && \
 	for file in $(dist_plugin_DATA); do $(LN_S) '$(abs_srcdir)'/$$file plugins.d; done && \
 	for file in $(plugin_LTLIBRARIES:.la=.so); do $(LN_S) ../../../$${file%/*}/.libs/$${file##*/} plugins.d; done
 
@@ -244,12 +284,9 @@ TEST_CPPFLAGS = $(CUNIT_CFLAGS) $(WINDOW_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)
 tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
 tests_run_LDADD = libcore.la engines/tracer/libtracer.la $(CUNIT_LIBS) $(WINDOW_LIBS)
 
-check_LTLIBRARIES = tests/support/puppet.la examples/toon/toon.la
+check_LTLIBRARIES = tests/support/puppet.la
 tests_support_puppet_la_SOURCES = tests/support/puppet.c
 tests_support_puppet_la_LDFLAGS = $(MODULE_LDFLAGS) -rpath /nowhere
-examples_toon_toon_la_SOURCES = examples/toon/toon.c
-examples_toon_toon_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/examples/toon
-examples_toon_toon_la_LDFLAGS = $(MODULE_LDFLAGS) -rpath /nowhere
 
 # `make fuzz` builds the library again for libFuzzer, and gives each of our parsers FUZZ_SECONDS. With -j, some run at once.
 FUZZ_SECONDS = 600
@@ -267,20 +304,31 @@ $(FUZZ_TARGETS): fuzzer
 .PHONY: fuzz fuzzer $(FUZZ_TARGETS)
 
 # `make tidy` runs clang-tidy on every source file.
-tidy: $(SOURCES:=.tidy)
+unbuilt_sources = $(filter %.c,$(examples) $(kit_template))
+tidy: $(SOURCES:=.tidy) $(unbuilt_sources:=.tidy)
 %.tidy:
 	@file=$@; case $$file in *.h.tidy | link-as-*) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \
-	clang-tidy --quiet $(srcdir)/$* -- -std=$$standard -fno-caret-diagnostics $(DEFS) $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
+	clang-tidy --quiet $(srcdir)/$* -- -std=$$standard -fno-caret-diagnostics $(DEFS) $(AM_CPPFLAGS) $(TEST_CPPFLAGS) \
+		$(PYTHON_CFLAGS)
 .PHONY: tidy
 
-dist_doc_DATA = \
-	LICENSE README.md \
+examples = \
+	examples/embed.c examples/make_still_life.py examples/orbit.py examples/regrade.yaml examples/still_life.glb \
+	examples/still_life.yaml \
+	examples/balls/balls.c examples/balls/balls.yaml \
+	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/python_toon.yaml examples/toon/toon.c \
+	examples/toon/toon.py examples/toon/toon.yaml \
+	examples/wire/fragment.glsl examples/wire/geometry.glsl examples/wire/vertex.glsl examples/wire/wire.c \
+	examples/wire/wire.yaml
+manual = \
 	docs/architecture.md docs/batches.md docs/clay.md docs/color.md docs/command-line.md docs/compositing.md \
 	docs/eevee.md docs/engines.md docs/farm.md docs/lights.md docs/materials.md docs/overlays.md docs/passes.md \
 	docs/performance.md docs/profile-keys.md docs/profiles.md docs/scenes.md docs/tracer.md docs/viewport.md \
-	docs/workbench.md
+	docs/workbench.md \
+	docs/images/helmet.jpg docs/images/matcaps.jpg docs/images/overlays.jpg docs/images/still_life.jpg \
+	docs/images/tracer.jpg docs/images/viewport.jpg docs/images/workbench.jpg
+nobase_dist_doc_DATA = LICENSE README.md $(manual) $(examples)
 EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) $(workbench_shaders) \
-	examples/make_still_life.py examples/regrade.yaml examples/still_life.glb examples/still_life.yaml \
-	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/toon.yaml \
+	$(kit_template) python/pyproject.toml python/tests \
 	scripts/build scripts/fuzz scripts/install-deps scripts/one-node-slurm scripts/update-docs tests/fuzz/inputs \
-	tests/blender_exports.py tests/blender_mattes.py tests/support/leaks.txt docs/images
+	tests/blender_exports.py tests/blender_mattes.py tests/support/leaks.txt

@@ -25,8 +25,24 @@ AC_CHECK_LIB([murmurhash], [lmmh_x86_32], [DEPS_LIBS="$DEPS_LIBS -lmurmurhash"],
 AC_CHECK_LIB([embree3], [rtcNewDevice], [:], [AC_MSG_ERROR([Embree 3 is missing: install libembree-dev])])
 PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs libcunit1-dev])])
 
+dnl Debian 12's shared shaderc does not load: it lacks the symbols of glslang.
+AC_ARG_WITH([vulkan], [AS_HELP_STRING([--without-vulkan], [leave out the Vulkan back end, even if it can be built])])
+AS_IF([test "$with_vulkan" != no],
+      [PKG_CHECK_MODULES([VULKAN], [glib-2.0 vulkan shaderc_combined spirv glslang SPIRV-Tools], [with_vulkan=yes],
+                         [AS_IF([test "$with_vulkan" = yes], [AC_MSG_ERROR([$VULKAN_PKG_ERRORS])])])])
+AM_CONDITIONAL([VULKAN], [test "$with_vulkan" = yes])
+
+AC_ARG_WITH([python], [AS_HELP_STRING([--without-python], [leave out the plugin that runs engines written in Python])])
+AS_IF([test "$with_python" != no],
+      [PKG_CHECK_MODULES([PYTHON], [glib-2.0 python3-embed >= 3.11], [with_python=yes],
+                         [AS_IF([test "$with_python" = yes], [AC_MSG_ERROR([$PYTHON_PKG_ERRORS])])])
+       PKG_CHECK_VAR([PYTHON_PREFIX], [python3-embed], [exec_prefix])
+       AC_DEFINE_UNQUOTED([PYTHON_PREFIX], ["$PYTHON_PREFIX"])])
+AM_CONDITIONAL([PYTHON], [test "$with_python" = yes])
+
 dnl Our warnings are not for other people's headers.
 DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
+PYTHON_CFLAGS=`echo " $PYTHON_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
 AC_ARG_WITH([font], [AS_HELP_STRING([--with-font=FILE], [the font of overlays, in place of DejaVu Sans Mono])], [],
             [with_font=/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf])

@@ -1,10 +1,5 @@
 #include "drw/backend.h"
 
-extern const drw_backend gl_backend, gles_backend;
-
-const char *const drw_backend_names[] = {"gl", "gles", NULL};
-const drw_backend *const drw_backends[] = {&gl_backend, &gles_backend, NULL};
-
 const char *const drw_ability_names[] = {
     "filtering of 32-bit floats", "filtering of depth", "blending of 32-bit floats",
     "buffers in vertex shaders",  "doubles in GLSL",    NULL};
@@ -32,6 +27,31 @@ bool drw_format_is_single(gesso_format format)
 const drw_texture *drw_target_texture(const drw_target *target)
 {
     return target->colors[0] ? target->colors[0] : target->depth;
+}
+
+bool drw_target_has(const drw_target *target, const drw_texture *texture)
+{
+    bool attached = target->depth == texture;
+    for (int i = 0; i < DRW_MAX_COLORS; i++)
+        attached |= target->colors[i] == texture;
+    return attached;
+}
+
+uint32_t drw_filtering_needs(gesso_format format)
+{
+    return format == GESSO_DEPTH          ? GESSO_NEEDS_DEPTH_FILTERING
+           : drw_format_is_single(format) ? GESSO_NEEDS_FLOAT_FILTERING
+                                          : 0;
+}
+
+/* A texture that can't be filtered would read as black. */
+uint32_t drw_sampler_kind(const drw_device *device, const drw_sampler *sampler)
+{
+    const drw_texture *texture = sampler->texture;
+    bool can_filter = texture && !drw_format_is_integer(texture->format) &&
+                      !(drw_filtering_needs(texture->format) & ~device->abilities);
+    return (sampler->flags % DRW_SAMPLER_KINDS & ~(uint32_t)DRW_MIPMAPS) | (can_filter ? 0 : GESSO_NEAREST) |
+           (texture && texture->levels > 1 ? DRW_MIPMAPS : 0);
 }
 
 size_t drw_texture_layers(const drw_texture *texture)
@@ -78,13 +98,4 @@ void drw_target_free(drw_device *device, const drw_target *target)
     for (int i = 0; i < DRW_MAX_COLORS; i++)
         drw_texture_free(device, target->colors[i]);
     drw_texture_free(device, target->depth);
-}
-
-/*
- * Unless told, llvmpipe takes one mipmap level for two by two pixels, which after our visibility pass are strangers.
- * And LLVM's optimiser doubles its time to compile, for shaders that Mesa has optimised already and that gain little.
- */
-void drw_prepare_drivers(void)
-{
-    g_setenv("GALLIVM_PERF", "no_quad_lod,nopt", false);
 }

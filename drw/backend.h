@@ -30,6 +30,7 @@ typedef struct {
     int max_texture_side, max_layers;
     size_t max_texels;  /* In a buffer that shaders fetch from. */
     char *glsl_prelude; /* The version line and the macros that view.glsl lists. */
+    size_t draw_calls;  /* So far, dispatches included. Their callers count them. */
 } drw_device;
 
 typedef struct {
@@ -55,6 +56,9 @@ enum {
     DRW_MIRRORED = 1 << 17,    /* Front faces run clockwise. */
     DRW_DEPTH_EQUAL = 1 << 18, /* In place of GESSO_DEPTH_TEST. */
     DRW_NO_COLOR = 1 << 19,
+
+    DRW_DEPTH_STATES = GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_DEPTH_EQUAL,
+    DRW_BLENDS = GESSO_BLEND_OVER | GESSO_BLEND_ADD | GESSO_BLEND_MULTIPLY,
 };
 
 typedef struct {
@@ -66,6 +70,9 @@ typedef struct {
 
 /* Sampler flags beyond the public ones. An axis that has neither is clamped. */
 enum { DRW_REPEAT_X = 1 << 4, DRW_REPEAT_Y = 1 << 5, DRW_MIRROR_X = 1 << 6, DRW_MIRROR_Y = 1 << 7, DRW_CRISP = 1 << 8 };
+
+/* In drw_sampler_kind, the lowest flag, which samplers have no other use for, stands for mipmaps. */
+enum { DRW_MIPMAPS = 1, DRW_SAMPLER_KINDS = 1 << 9, DRW_ANISOTROPY = 8 };
 
 typedef struct {
     drw_texture *texture; /* Either this */
@@ -126,6 +133,9 @@ struct drw_backend {
     void (*enter)(drw_device *device);
     void (*leave)(drw_device *device);
 
+    /* Waits until all that was asked is done. */
+    void (*finish)(drw_device *device);
+
     /* Whether all calls since the last check worked. They report running out of memory only here. */
     bool (*check)(drw_device *device, GError **error);
 
@@ -145,7 +155,7 @@ struct drw_backend {
     void (*buffer_write)(drw_device *device, drw_buffer *buffer, size_t offset, size_t size, const void *data);
     void (*buffer_free)(drw_device *device, drw_buffer *buffer);
 
-    /* Says that program_new will be asked for this, so that it may start on another thread. */
+    /* Says that program_new will be asked for this, so that it may start on another thread. Optional. */
     void (*program_expect)(drw_device *device, const char *const sources[DRW_STAGES]);
 
     /* Stages that it lacks are NULL. On failure `log` gets the compiler's, which the caller frees. */
@@ -158,13 +168,6 @@ struct drw_backend {
     void (*dispatch)(drw_device *device, const drw_bindings *bindings, const uint32_t groups[3]);
 };
 
-/* The names that `device.backend` takes, up to NULL, and the back ends in that order. */
-extern const char *const drw_backend_names[];
-extern const drw_backend *const drw_backends[];
-
-/* Sets what drivers read from the environment. Call it before starting threads. */
-void drw_prepare_drivers(void);
-
 /* By bit, up to NULL. */
 extern const char *const drw_ability_names[];
 
@@ -175,6 +178,14 @@ bool drw_format_is_single(gesso_format format); /* Colours of 32-bit floats. */
 
 /* Any one of its attachments, which all have one size. */
 const drw_texture *drw_target_texture(const drw_target *target);
+
+bool drw_target_has(const drw_target *target, const drw_texture *texture);
+
+/* The ability without which a format is not interpolated, or 0. */
+uint32_t drw_filtering_needs(gesso_format format);
+
+/* Its flags, as its texture and the device allow them. */
+uint32_t drw_sampler_kind(const drw_device *device, const drw_sampler *sampler);
 
 /* How many there are to draw into: 1 for a plain image, 6 for a cube. */
 size_t drw_texture_layers(const drw_texture *texture);

@@ -229,6 +229,7 @@ bool drw_call_run(drw_call *call, drw_canvas *canvas, drw_shader *shader, drw_va
 {
     if (!drw_shader_bind(shader, variant, &canvas->desc.shape, inputs, &call->draw.bindings, error))
         return false;
+    canvas->device->draw_calls += call->draw.command_count;
     canvas->device->backend->draw(canvas->device, &call->draw);
     return true;
 }
@@ -255,6 +256,7 @@ bool drw_dispatch(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, 
     if (!drw_shader_bind(shader, (drw_variant){.run = DRW_RUN_COMPUTE}, &canvas->desc.shape, inputs,
                          &call.draw.bindings, error))
         return false;
+    canvas->device->draw_calls++;
     canvas->device->backend->dispatch(canvas->device, &call.draw.bindings, groups);
     return true;
 }

@@ -2,7 +2,8 @@
 
 #include "drw/world.h"
 
-#include <string.h>
+#include <float.h>
+#include <math.h>
 
 /* Drivers agree on line numbers but not on #line's source number, so each file gets a range of lines. */
 enum { LINES_PER_FILE = 100000 };
@@ -91,9 +92,13 @@ void glsl_declare_constant(GString *text, const char *name, gesso_type type, con
     const drw_type *info = drw_type_of(type);
     g_string_append_printf(text, "const %s %s = %s(", info->glsl, name, info->glsl);
     for (int i = 0; i < info->components; i++) {
-        uint32_t bits; /* As bits, a float is exact and no locale's business. */
-        memcpy(&bits, (const char *)values + 4 * (size_t)i, 4);
-        g_string_append_printf(text, "%s%s(%uu)", i ? ", " : "", info->integer ? "int" : "uintBitsToFloat", bits);
+        char number[G_ASCII_DTOSTR_BUF_SIZE];
+        float value = ((const float *)values)[i];
+        if (info->integer)
+            g_snprintf(number, sizeof number, "int(%uu)", ((const uint32_t *)values)[i]);
+        else /* Nine digits give back any float, and GLSL has no literal for those that are not finite. */
+            g_ascii_formatd(number, sizeof number, "%.8e", isnan(value) ? 0 : CLAMP(value, -FLT_MAX, FLT_MAX));
+        g_string_append_printf(text, "%s%s", i ? ", " : "", number);
     }
     g_string_append(text, ");\n");
 }

@@ -56,6 +56,7 @@ static void draw_group(const drw_world *world, const draw_list *group, int kind,
     draw->commands = (const drw_command *)(void *)group->commands->data;
     draw->command_count = group->commands->len;
     drw_world_bind(world, &draw->bindings);
+    world->device->draw_calls += draw->command_count;
     world->device->backend->draw(world->device, draw);
 }
 

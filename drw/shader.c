@@ -227,7 +227,7 @@ bool drw_shader_expect(drw_shader *shader, drw_variant variant, const drw_shape 
     g_autofree char *definitions = write_definitions(shader->desc, variant, shape, inputs);
     if (g_hash_table_contains(shader->programs, definitions))
         return false;
-    if (start) {
+    if (start && shader->device->backend->program_expect) {
         g_autoptr(GPtrArray) files = g_ptr_array_new(),
                              sources = write_stages(shader, variant, shape, definitions, files);
         shader->device->backend->program_expect(shader->device, (const char *const *)sources->pdata);

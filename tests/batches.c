@@ -66,10 +66,12 @@ TEST(skip_existing_makes_only_what_is_missing)
 
 TEST(outputs_that_would_share_a_file_are_refused_before_any_work)
 {
-    write_ball("x/a.glb", 1), write_ball("y/a.glb", 1), write_text("report", "old");
+    write_ball("x/a.glb", 1), write_ball("y/a.glb", 1), write_text("report", "{\"output\": 1}");
     CHECK_FAILS(2, "{path}", RENDER "x y -o '{scene}.png' --report report");
     CHECK_FAILS(2, "{view}", RENDER "x -s views.around=2 -o a.png");
-    CHECK(!exists("a.png") && strcmp(read_file("report", NULL), "old") == 0);
+    CHECK(!exists("a.png") && strcmp(read_file("report", NULL), "{\"output\": 1}") == 0);
+    CHECK_FAILS(2, "is no report", RENDER "-o a.png --report */a.glb");
+    CHECK_FAILS(2, "contact sheet", RENDER "x -o a.png --contact-sheet a.png");
 }
 
 TEST(views_are_those_of_the_named_cameras_or_of_a_turntable)

@@ -40,7 +40,7 @@ TEST(the_tasks_of_an_exported_job_make_what_a_local_render_makes)
 
     CHECK_HAS(RUN("cd look && gesso farm run ../the* 2 --progress openjd"), "openjd_status: 4 of 4");
     CHECK(exists("farm/11.png") && !exists("farm/10.png"));
-    CHECK_FAILS(1, "1.png", "gesso farm run the* 3");
+    CHECK_FAILS(1, "a.mov lacks a frame", "gesso farm run the* 3");
     const char *report = RUN("gesso farm status the* --json");
     for (int i = 0; i < 4; i++)
         CHECK_HAS(state(report, text("tasks/%d/state", i)),
@@ -48,7 +48,8 @@ TEST(the_tasks_of_an_exported_job_make_what_a_local_render_makes)
     RUN("for task in 1 0 3; do gesso farm run the* $task || exit; done");
     CHECK_HAS(RUN("gesso farm status the*"), "done: 25 of 25 files");
     check_outputs();
-    CHECK_HAS(RUN("rm farm/03.png && gesso farm run the* 0 --progress openjd"), "openjd_status: 1 of 1");
+    CHECK_HAS(RUN("rm farm/03.png && gesso farm run the* 0 --progress openjd"), "openjd_status: 2 of 2");
+    CHECK_HAS(state(RUN("gesso farm status the* --json"), "tasks/3/state"), "unfinished");
 }
 
 TEST(a_job_is_checked_before_it_is_made)

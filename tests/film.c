@@ -126,7 +126,7 @@ TEST(many_copies_of_a_mesh_are_traced_where_they_stand)
 
 static const gesso_film *film_table;
 
-static const char *find_film(void *instance G_GNUC_UNUSED, const gesso_host *host)
+static const char *find_film(void *instance G_GNUC_UNUSED, const gesso_host *host, void *user G_GNUC_UNUSED)
 {
     film_table = host->table(host, GESSO_FILM, GESSO_FILM_VERSION);
     return NULL;

@@ -169,6 +169,18 @@ TEST(an_fbx_from_blender_shows_what_its_gltf_shows)
     }
 }
 
+TEST(a_file_that_is_not_all_there_is_refused)
+{
+    CHECK_FAILS(
+        1, "cut short", "gesso info %s",
+        write_text(
+            "a.stl",
+            "solid a\nfacet normal 0 0 0\nouter loop\nvertex 1 0 0\nvertex 0 1 0\nvertex 0 0 1\nendloop\nendfacet\n"));
+    CHECK_FAILS(1, "git lfs pull", "gesso info %s",
+                write_text("a.obj", "version https://git-lfs.github.com/spec/v1\nsize 9\n"));
+    CHECK_FAILS(1, "is empty", "gesso info %s", write_text("a.fbx", ""));
+}
+
 TEST(formats_that_are_not_read_get_advice)
 {
     for (const char *const *name = (const char *[]){"a.usdz", "a.USD", "a.abc", "a.blend", NULL}; *name; name++)

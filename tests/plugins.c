@@ -76,7 +76,7 @@ TEST(a_library_is_loaded_only_when_its_engine_is_used)
     CHECK(handle && dlclose(handle) == 0);
 }
 
-static const char *refuse(void *instance G_GNUC_UNUSED, const gesso_host *host)
+static const char *refuse(void *instance G_GNUC_UNUSED, const gesso_host *host, void *user G_GNUC_UNUSED)
 {
     return host->table(host, GESSO_DRW, GESSO_DRW_VERSION + 1) ? NULL : "the table is too old";
 }

@@ -221,6 +221,11 @@ static void gl_close(drw_device *device)
     g_free(gl);
 }
 
+static void gl_finish(drw_device *device G_GNUC_UNUSED)
+{
+    glFinish();
+}
+
 static bool gl_check(drw_device *device, GError **error)
 {
     GLenum code = glGetError();
@@ -232,11 +237,12 @@ static bool gl_check(drw_device *device, GError **error)
 }
 
 #define SHARED_FUNCTIONS                                                                                               \
-    .close = gl_close, .enter = gl_enter, .leave = gl_leave, .check = gl_check, .texture_new = gl_texture_new,         \
-    .texture_free = gl_texture_free, .texture_write = gl_texture_write, .texture_read = gl_texture_read,               \
-    .texture_reduce = gl_texture_reduce, .buffer_new = gl_buffer_new, .buffer_write = gl_buffer_write,                 \
-    .buffer_free = gl_buffer_free, .program_expect = gl_program_expect, .program_new = gl_program_new,                 \
-    .program_free = gl_program_free, .clear = gl_clear, .draw = gl_draw, .dispatch = gl_dispatch
+    .close = gl_close, .enter = gl_enter, .leave = gl_leave, .finish = gl_finish, .check = gl_check,                   \
+    .texture_new = gl_texture_new, .texture_free = gl_texture_free, .texture_write = gl_texture_write,                 \
+    .texture_read = gl_texture_read, .texture_reduce = gl_texture_reduce, .buffer_new = gl_buffer_new,                 \
+    .buffer_write = gl_buffer_write, .buffer_free = gl_buffer_free, .program_expect = gl_program_expect,               \
+    .program_new = gl_program_new, .program_free = gl_program_free, .clear = gl_clear, .draw = gl_draw,                \
+    .dispatch = gl_dispatch
 
 const drw_backend gl_backend = {.name = "gl", .open = gl_open, SHARED_FUNCTIONS};
 const drw_backend gles_backend = {.name = "gles", .open = gles_open, SHARED_FUNCTIONS};

@@ -5,8 +5,6 @@
 
 enum { VERTEX_STREAM, PATCH_STREAM, PLACEMENT_STREAM };
 
-#define DEPTH_BITS (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_DEPTH_EQUAL)
-#define BLEND_BITS (GESSO_BLEND_OVER | GESSO_BLEND_ADD | GESSO_BLEND_MULTIPLY)
 #define CULL_BITS (DRW_CULL_BACK | GESSO_CULL_FRONT | DRW_MIRRORED)
 
 static void set_enabled(GLenum feature, bool enabled)
@@ -18,15 +16,15 @@ static void set_state(gl_device *gl, uint32_t state)
 {
     uint32_t changed = gl->cache.state ^ state;
     gl->cache.state = state;
-    if (changed & DEPTH_BITS) {
-        set_enabled(GL_DEPTH_TEST, state & DEPTH_BITS);
+    if (changed & DRW_DEPTH_STATES) {
+        set_enabled(GL_DEPTH_TEST, state & DRW_DEPTH_STATES);
         glDepthFunc(state & DRW_DEPTH_EQUAL ? GL_EQUAL : state & GESSO_DEPTH_TEST ? GL_GEQUAL : GL_ALWAYS);
         glDepthMask((state & GESSO_DEPTH_WRITE) != 0);
     }
-    if (changed & BLEND_BITS) {
+    if (changed & DRW_BLENDS) {
         /* llvmpipe compiles a shader that replaces pixels twice over, and one that blends once. */
         set_enabled(GL_BLEND,
-                    state & BLEND_BITS || (gl->base.software && gl->base.abilities & GESSO_NEEDS_FLOAT_BLENDING));
+                    state & DRW_BLENDS || (gl->base.software && gl->base.abilities & GESSO_NEEDS_FLOAT_BLENDING));
         if (state & GESSO_BLEND_MULTIPLY)
             glBlendFunc(GL_DST_COLOR, GL_ZERO);
         else
@@ -50,16 +48,13 @@ static GLint wrapping(uint32_t flags, uint32_t repeat, uint32_t mirror)
     return flags & (GESSO_REPEAT | repeat) ? GL_REPEAT : flags & mirror ? GL_MIRRORED_REPEAT : GL_CLAMP_TO_EDGE;
 }
 
-/* The lowest flag, which samplers have no other use for, stands for mipmaps. */
-enum { MIPMAPS = 1, ANISOTROPY = 8 };
-
 static GLuint find_sampler(gl_device *gl, uint32_t flags)
 {
-    GLuint *name = &gl->samplers[flags % G_N_ELEMENTS(gl->samplers)];
+    GLuint *name = &gl->samplers[flags];
     if (*name)
         return *name;
-    GLint far = flags & GESSO_NEAREST ? flags & MIPMAPS ? GL_NEAREST_MIPMAP_NEAREST : GL_NEAREST
-                : flags & MIPMAPS     ? GL_LINEAR_MIPMAP_LINEAR
+    GLint far = flags & GESSO_NEAREST ? flags & DRW_MIPMAPS ? GL_NEAREST_MIPMAP_NEAREST : GL_NEAREST
+                : flags & DRW_MIPMAPS ? GL_LINEAR_MIPMAP_LINEAR
                                       : GL_LINEAR;
     glGenSamplers(1, name);
     glSamplerParameteri(*name, GL_TEXTURE_MIN_FILTER, far);
@@ -69,7 +64,7 @@ static GLuint find_sampler(gl_device *gl, uint32_t flags)
     glSamplerParameteri(*name, GL_TEXTURE_WRAP_R, wrapping(flags, 0, 0));
     if (far == GL_LINEAR_MIPMAP_LINEAR && !(flags & DRW_CRISP) && !gl->base.software &&
         epoxy_has_gl_extension("GL_EXT_texture_filter_anisotropic"))
-        glSamplerParameterf(*name, GL_TEXTURE_MAX_ANISOTROPY_EXT, ANISOTROPY);
+        glSamplerParameterf(*name, GL_TEXTURE_MAX_ANISOTROPY_EXT, DRW_ANISOTROPY);
     return *name;
 }
 
@@ -165,10 +160,7 @@ void gl_bind_target(gl_device *gl, const drw_target *target)
 
 static gboolean delete_if_attached(void *key, void *value, void *texture)
 {
-    const drw_target *target = g_bytes_get_data(key, NULL);
-    bool attached = target->depth == texture;
-    for (int i = 0; i < DRW_MAX_COLORS; i++)
-        attached |= target->colors[i] == texture;
+    bool attached = drw_target_has(g_bytes_get_data(key, NULL), texture);
     if (attached)
         glDeleteFramebuffers(1, &(GLuint){GPOINTER_TO_UINT(value)});
     return attached;
@@ -184,15 +176,6 @@ void gl_forget_texture(gl_device *gl, const drw_texture *texture, GLuint name)
             gl->cache.textures[unit] = 0;
 }
 
-/* A texture that can't be filtered would read as black. */
-static bool can_filter(const gl_device *gl, gesso_format format)
-{
-    uint32_t needs = format == GESSO_DEPTH          ? GESSO_NEEDS_DEPTH_FILTERING
-                     : drw_format_is_single(format) ? GESSO_NEEDS_FLOAT_FILTERING
-                                                    : 0;
-    return !drw_format_is_integer(format) && (gl->base.abilities & needs) == needs;
-}
-
 static void bind_sampler(gl_device *gl, GLuint unit, const drw_sampler *sampler)
 {
     const gl_texture *texture = (const gl_texture *)sampler->texture;
@@ -201,9 +184,7 @@ static void bind_sampler(gl_device *gl, GLuint unit, const drw_sampler *sampler)
         glActiveTexture(GL_TEXTURE0 + unit);
         glBindTexture(texture ? texture->kind : GL_TEXTURE_BUFFER, gl->cache.textures[unit] = name);
     }
-    GLuint filter =
-        find_sampler(gl, sampler->flags | (texture && can_filter(gl, texture->base.format) ? 0 : GESSO_NEAREST) |
-                             (texture && texture->base.levels > 1 ? MIPMAPS : 0));
+    GLuint filter = find_sampler(gl, drw_sampler_kind(&gl->base, sampler));
     if (gl->cache.samplers[unit] != filter)
         glBindSampler(unit, gl->cache.samplers[unit] = filter);
 }

@@ -37,9 +37,9 @@ typedef struct {
     EGLDisplay display;
     EGLContext context, second_context; /* The second is the linker's. */
     GThreadPool *linker;
-    GHashTable *orders;       /* What it was given, by a digest of the sources. */
-    GHashTable *framebuffers; /* By the bytes of a drw_target. */
-    GLuint samplers[512];     /* By their flags, once they are used. */
+    GHashTable *orders;                 /* What it was given, by a digest of the sources. */
+    GHashTable *framebuffers;           /* By the bytes of a drw_target. */
+    GLuint samplers[DRW_SAMPLER_KINDS]; /* By their flags, once they are used. */
     GLuint blocks[2], placements, mesh_array, empty_array;
     gl_cache cache;
 } gl_device;

@@ -56,8 +56,9 @@ typedef struct {
     defocus defocus;
 } clay;
 
-static const char *create(void *instance, const gesso_host *host)
+static const char *create(void *instance, const gesso_host *host, void *user)
 {
+    (void)user;
     clay *self = instance;
     self->drw = host->table(host, GESSO_DRW, GESSO_DRW_VERSION);
     return self->drw ? NULL : "the host has no DRW table of this version";

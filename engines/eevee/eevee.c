@@ -111,8 +111,9 @@ typedef struct {
     defocus defocus;
 } eevee;
 
-static const char *create(void *instance, const gesso_host *host)
+static const char *create(void *instance, const gesso_host *host, void *user)
 {
+    (void)user;
     return context_find_tables(&((eevee *)instance)->ctx, host);
 }
 

@@ -29,8 +29,9 @@ static void destroy(void *instance)
     free(self->tables);
 }
 
-static const char *create(void *instance, const gesso_host *host)
+static const char *create(void *instance, const gesso_host *host, void *user)
 {
+    (void)user;
     stage *self = instance;
     const char *failure = context_find_tables(&self->ctx, host);
     self->film = host->table(host, GESSO_FILM, GESSO_FILM_VERSION);

@@ -149,8 +149,9 @@ typedef struct {
         "floor_disc", GESSO_VEC4, (self)->floor_disc                                                                   \
     }
 
-static const char *create(void *instance, const gesso_host *host)
+static const char *create(void *instance, const gesso_host *host, void *user)
 {
+    (void)user;
     return context_find_tables(&((workbench *)instance)->ctx, host);
 }
 

@@ -33,8 +33,9 @@ typedef struct {
     const gesso_drw *drw;
 } toon;
 
-static const char *create(void *instance, const gesso_host *host)
+static const char *create(void *instance, const gesso_host *host, void *user)
 {
+    (void)user;
     toon *self = instance;
     self->drw = host->table(host, GESSO_DRW, GESSO_DRW_VERSION);
     return self->drw ? NULL : "the host has no DRW table of this version";

@@ -1,9 +1,9 @@
 #include "framework/api/context.h"
 
 #include "base/file.h"
+#include "drw/devices.h"
 #include "framework/engine/engine.h"
 #include "framework/plugin/abi.h"
-#include "framework/scene/import.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -41,9 +41,7 @@ gesso_context *gesso_context_new(const gesso_context_desc *desc)
     gesso_context *context = g_new0(gesso_context, 1);
     abi_read(ABI_CONTEXT, desc->abi_version, desc, 0, &context->desc);
     context->home = context->desc.home ? g_canonicalize_filename(context->desc.home, NULL) : find_home();
-    context->importer = g_build_filename(context->home, IMPORT_PROGRAM, NULL);
-    g_autofree char *plugins = g_build_filename(context->home, "plugins.d", NULL);
-    context->registry = registry_new(plugins, &engine_host);
+    context->registry = registry_new(context->home, &engine_host);
     return context;
 }
 
@@ -54,7 +52,6 @@ void gesso_context_free(gesso_context *context)
     registry_free(context->registry);
     g_clear_error(&context->error);
     g_free(context->home);
-    g_free(context->importer);
     g_free(context);
 }
 

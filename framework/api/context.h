@@ -8,7 +8,7 @@
 
 struct gesso_context {
     gesso_context_desc desc;
-    char *home, *importer;
+    char *home;
     plugin_registry *registry;
     GError *error;
     GPtrArray *heard; /* Gets the warnings too, unless it is NULL. */

@@ -1,7 +1,7 @@
 /* What `gesso engines` and `gesso devices` say. */
 #include "framework/api/context.h"
 
-#include "drw/backend.h"
+#include "drw/devices.h"
 
 static json_t *manifest_json(const gesso_context *context, const plugin *each)
 {
@@ -39,14 +39,14 @@ char *gesso_devices_json(gesso_context *context)
 {
     GError **error = context_error(context);
     json_t *list = json_array();
-    for (const drw_backend *const *backend = drw_backends; *backend; backend++) {
-        g_clear_error(error);
+    for (int backend = 0; drw_backend_names[backend]; backend++) {
         drw_device *device;
-        for (int index = 0; (device = (*backend)->open(index, error)); index++) {
-            json_array_append_new(list, json_pack("{ss si so so sb si}", "backend", (*backend)->name, "index", index,
-                                                  "name", json_text(device->name), "driver", json_text(device->driver),
-                                                  "software", device->software, "max_size", device->max_texture_side));
-            (*backend)->close(device);
+        for (int index = 0; (device = drw_open(backend, index, context->home, backend ? NULL : error)); index++) {
+            json_array_append_new(list,
+                                  json_pack("{ss si so so sb si}", "backend", device->backend->name, "index", index,
+                                            "name", json_text(device->name), "driver", json_text(device->driver),
+                                            "software", device->software, "max_size", device->max_texture_side));
+            device->backend->close(device);
         }
     }
     if (json_array_size(list) == 0) {

@@ -151,20 +151,27 @@ static GStrv split_key(const char *key)
     return NULL;
 }
 
+tree *profile_read_change(const char *key, const char *yaml, GError **error)
+{
+    g_auto(GStrv) path = g_utf8_validate(key, -1, NULL) ? split_key(key) : NULL;
+    g_autofree char *origin = g_strconcat("-s ", key, NULL);
+    tree *value = NULL;
+    if (!path)
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE,
+                    "'%s' is no key: write it as in render.size or objects.\"Cube.001\".hide", key);
+    else if (strcmp(path[0], "extends") == 0)
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE, "only a profile's file can say extends");
+    else
+        value = tree_read_text(yaml, origin, error);
+    return value ? tree_nest((const char *const *)path, value) : NULL;
+}
+
 bool gesso_profile_set(gesso_profile *profile, const char *key, const char *yaml)
 {
-    GError **error = context_error(profile->context);
-    g_auto(GStrv) path = g_utf8_validate(key, -1, NULL) ? split_key(key) : NULL;
-    if (!path)
-        return FAIL(error, GESSO_ERROR_USAGE, "'%s' is no key: write it as in render.size or objects.\"Cube.001\".hide",
-                    key);
-    if (strcmp(path[0], "extends") == 0)
-        return FAIL(error, GESSO_ERROR_USAGE, "only a profile's file can say extends");
-    g_autofree char *origin = g_strconcat("-s ", key, NULL);
-    tree *value = tree_read_text(yaml, origin, error);
-    if (value)
-        change(profile, tree_nest((const char *const *)path, value));
-    return value != NULL;
+    tree *keys = profile_read_change(key, yaml, context_error(profile->context));
+    if (keys)
+        change(profile, keys);
+    return keys != NULL;
 }
 
 static bool check_graphs(const profile_settings *settings, GError **error)
@@ -182,16 +189,22 @@ static bool check_graphs(const profile_settings *settings, GError **error)
 
 profile_settings *profile_resolve(const gesso_profile *profile, const plugin **engine, GError **error)
 {
+    return profile_resolve_in(profile, profile->context->registry, engine, error);
+}
+
+profile_settings *profile_resolve_in(const gesso_profile *profile, const plugin_registry *engines,
+                                     const plugin **engine, GError **error)
+{
     g_autoptr(profile_settings) settings = settings_new(profile->merged, error);
     if (!settings)
         return NULL;
-    settings->importer = profile->context->importer;
+    settings->home = profile->context->home;
     const setting *name = &settings->keys.engine;
     if (!name->node) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "the profile names no engine");
         return NULL;
     }
-    *engine = registry_load(profile->context->registry, name->text, error);
+    *engine = registry_load(engines, name->text, error);
     if (!*engine && name->node->line) {
         g_autofree char *where = tree_where(name->node);
         g_prefix_error(error, "%s: ", where);

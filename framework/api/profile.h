@@ -22,4 +22,11 @@ gesso_profile *profile_reread(const gesso_profile *profile, const char *engine, 
 /* Checks the profile and loads its engine, whose parameters the settings then hold. */
 profile_settings *profile_resolve(const gesso_profile *profile, const plugin **engine, GError **error);
 
+/* Like profile_resolve, among other engines than the context's. */
+profile_settings *profile_resolve_in(const gesso_profile *profile, const plugin_registry *engines,
+                                     const plugin **engine, GError **error);
+
+/* A dotted key and its value, as a profile of their own. */
+tree *profile_read_change(const char *key, const char *yaml, GError **error);
+
 #endif

@@ -13,7 +13,7 @@ typedef struct {
     gesso_job job;
 } viewing;
 
-/* The profile's files are read again, and count among the document's. */
+/* The profile's and the engine's files are read again, and count among the document's. */
 static document *open_document(void *data, const char *path, const char *engine_name, GError **error)
 {
     const viewing *self = data;
@@ -21,12 +21,17 @@ static document *open_document(void *data, const char *path, const char *engine_
     const char *frames = strcmp(path, self->job.inputs[0]) == 0 ? self->job.frames : NULL;
     bool is_image = image_file_abilities(path, &(unsigned){0}, NULL);
     const plugin *source = NULL;
+    g_autoptr(plugin_registry) engines =
+        registry_new(self->profile->context->home, self->profile->context->registry->host);
+    for (unsigned i = 0; i < engines->plugins->len; i++)
+        ((plugin *)engines->plugins->pdata[i])->is_live = true;
     profile_settings *settings = !profile   ? NULL
                                  : is_image ? settings_new(profile->merged, error)
-                                            : profile_resolve(profile, &source, error);
-    document *opened = !settings  ? NULL
-                       : is_image ? image_document_new(settings, path, frames, error)
-                                  : scene_document_new(settings, source, path, frames, error);
+                                            : profile_resolve_in(profile, engines, &source, error);
+    document *opened = !settings ? NULL
+                       : is_image
+                           ? image_document_new(settings, path, frames, error)
+                           : scene_document_new(settings, g_steal_pointer(&engines), source, path, frames, error);
     if (!opened)
         return NULL;
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();

@@ -42,6 +42,11 @@ bool contact_sheet_check(const contact_sheet_desc *desc, GError **error)
         return FAIL(error, GESSO_ERROR_USAGE, "%s: a contact sheet needs an output that is no movie", desc->path);
     if (plan_count(desc->work) / step_of(desc->work) > MOST_CELLS)
         return FAIL(error, GESSO_ERROR_LIMIT, "%s: a contact sheet holds at most %d pictures", desc->path, MOST_CELLS);
+    for (size_t i = 0; i < plan_count(desc->work); i += step_of(desc->work)) {
+        g_autofree char *shown = plan_path(desc->work, desc->shown->pattern, plan_at(desc->work, i));
+        if (strcmp(shown, desc->path) == 0)
+            return FAIL(error, GESSO_ERROR_USAGE, "%s is named both as an output and as the contact sheet", shown);
+    }
     return image_file_abilities(desc->path, &(unsigned){0}, error);
 }
 

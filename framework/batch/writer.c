@@ -24,12 +24,15 @@ struct writer {
 
 static bool record_frame(const write_task *task, movie *file, GError **error)
 {
+    if (task->image) {
+        g_autoptr(imbuf) codes = image_file_pixels(task->image, task->target->abilities, &task->target->options, error);
+        return codes && movie_add(file, codes, task->image, error);
+    }
     g_autoptr(layered_image) staged =
-        task->staged ? image_file_read(task->staged, &(image_read_options){.untagged = true, .with_text = true}, error)
-                     : NULL;
-    g_autoptr(imbuf) codes =
-        task->image ? image_file_pixels(task->image, task->target->abilities, &task->target->options, error) : NULL;
-    return codes ? movie_add(file, codes, task->image, error) : staged && movie_add(file, staged->color, staged, error);
+        image_file_read(task->staged, &(image_read_options){.untagged = true, .with_text = true}, error);
+    if (!staged)
+        g_prefix_error(error, "%s lacks a frame: ", task->path);
+    return staged && movie_add(file, staged->color, staged, error);
 }
 
 static void record(const writer *self, write_task *task)

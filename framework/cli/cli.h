@@ -16,8 +16,8 @@ typedef struct {
     char **profiles; /* One, if any. */
     char *engine, *frames, *layer, *report, *contact_sheet, *progress, *job;
     char **settings, **outputs, **pixels, **sbatch;
-    int chunk;
-    gboolean json, strict, list, preview, skip_existing;
+    int chunk, timeout;
+    gboolean json, strict, list, preview, skip_existing, trace, python;
 } invocation;
 
 /* Each returns the exit status. */
@@ -27,6 +27,7 @@ int command_convert(const invocation *call);
 int command_comp(const invocation *call);
 int command_matte(const invocation *call);
 int command_farm(const invocation *call);
+int command_plugin(const invocation *call);
 int command_profile(const invocation *call);
 int command_engines(const invocation *call);
 int command_devices(const invocation *call);
@@ -34,6 +35,7 @@ int command_info(const invocation *call);
 
 /* Makes a profile of this name with -e and -s laid over it, and returns an exit status. */
 int stack_profile(const invocation *call, const char *name, gesso_profile **profile);
+bool set_keys(const invocation *call, gesso_profile *profile); /* Only -s. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
 
 /* terminal.c: all that goes to standard error. The last three print a failure, and return its exit status. */
@@ -43,8 +45,8 @@ int terminal_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int terminal_failure(const gesso_context *context);
 int terminal_status(const gesso_context *context); /* That of its failure, which is not printed. */
 
-/* One whose warnings and progress come here. */
-gesso_context *terminal_context(bool strict);
+/* One whose warnings and progress come here, and its traces if they are wanted. */
+gesso_context *terminal_context(bool strict, bool trace);
 
 /* From now on, progress and failures go to standard output in the lines of Open Job Description. */
 void terminal_use_openjd(void);

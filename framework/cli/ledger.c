@@ -55,8 +55,23 @@ static bool skip(void *user, const char *output)
     return desc->skip && desc->skip(desc->user, output);
 }
 
+/* With its name left out before a wildcard, the report would replace the first scene. */
+static bool may_replace(const char *path)
+{
+    static const char start[] = "{\"output\":";
+    char found[sizeof start] = {0};
+    FILE *old =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_prefix(path, "/dev/") ? fopen(path, "re") : NULL;
+    bool is_report = !old || !fgets(found, sizeof found, old) || g_str_equal(found, start);
+    if (old)
+        fclose(old);
+    return is_report;
+}
+
 int ledger_run(const ledger_desc *desc, job_function *run, const gesso_profile *profile, gesso_job job)
 {
+    if (desc->report && !desc->is_part && (!may_replace(desc->report) || g_strv_contains(job.outputs, desc->report)))
+        return terminal_usage("--report %s: this file is no report, and would be lost", desc->report);
     g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     ledger self = {desc, .printed = printed};
     job.skip = skip, job.outcome = note, job.user = &self;

@@ -18,8 +18,8 @@ typedef struct {
 
 static const command commands[] = {
     {"render", "SCENE... -o OUTPUT", "Render scenes, or folders of them, to images and movies",
-     "gesso render shot.glb -s 'render.size=[1280, 720]' -f 1-48 -o 'out/{scene}.####.png'", " engine" JOB_OPTIONS, 1,
-     G_MAXUINT, command_render},
+     "gesso render shot.glb -s 'render.size=[1280, 720]' -f 1-48 -o 'out/{scene}.####.png'",
+     " engine trace" JOB_OPTIONS, 1, G_MAXUINT, command_render},
     {"view", "SCENE|IMAGE", "Look at a scene, an image or a sequence in a window, where ? lists the keys",
      "gesso view shot.glb -e workbench -o 'picked/{scene}.####.png'", " profile engine set frames output ", 1, 1,
      command_view},
@@ -43,6 +43,9 @@ static const command commands[] = {
     {"devices", "", "List what device.index can choose", "gesso devices", " json ", 0, 0, command_devices},
     {"profile", "show|check PROFILE | keys", "Show a merged profile, check one, or list the keys",
      "gesso profile show preview -s render.samples=4", " engine set json strict ", 1, 2, command_profile},
+    {"plugin", "new FOLDER | check PATH [SCENE]", "Start an engine of your own, or try one for faults",
+     "gesso plugin new sketch && make -C sketch && gesso plugin check sketch", " python profile set timeout ", 2, 3,
+     command_plugin},
     {0},
 };
 
@@ -84,6 +87,10 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
         {"pixel", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->pixels,
          "Pick what covers most of a pixel, counted from the top left. It may be repeated", "X,Y"},
         {"preview", 0, 0, G_OPTION_ARG_NONE, &call->preview, "Write all mattes in false colour", NULL},
+        {"trace", 0, 0, G_OPTION_ARG_NONE, &call->trace, "Print the time and the draw calls of each pass", NULL},
+        {"python", 0, 0, G_OPTION_ARG_NONE, &call->python, "Write the new engine in Python", NULL},
+        {"timeout", 0, 0, G_OPTION_ARG_INT, &call->timeout, "After so long, one call counts as a hang. Unset, 30",
+         "SECONDS"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, "Print JSON", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &call->strict, "Fail on a warning", NULL},
     };
@@ -113,6 +120,9 @@ static int parse_and_run(const command *chosen, invocation *call, int argc, char
         return terminal_usage("%s", error->message);
     if (call->profiles && call->profiles[1])
         return terminal_usage("-p takes one profile, which may name others in `extends`");
+    for (char **setting = call->settings; setting && *setting; setting++)
+        if (!strchr(*setting, '='))
+            return terminal_usage("-s %s: expected KEY=VALUE", *setting);
     if (call->progress && strcmp(call->progress, "openjd") != 0)
         return terminal_usage("--progress %s: expected openjd", call->progress);
     if (call->progress)
@@ -120,7 +130,7 @@ static int parse_and_run(const command *chosen, invocation *call, int argc, char
     call->argument_count = call->arguments ? g_strv_length(call->arguments) : 0;
     if (call->argument_count < chosen->least || call->argument_count > chosen->most)
         return terminal_usage("expected: gesso %s %s", chosen->name, chosen->arguments);
-    call->context = terminal_context(call->strict);
+    call->context = terminal_context(call->strict, call->trace);
     return chosen->run(call);
 }
 

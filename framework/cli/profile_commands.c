@@ -5,23 +5,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-int stack_profile(const invocation *call, const char *name, gesso_profile **profile)
+bool set_keys(const invocation *call, gesso_profile *profile)
 {
-    for (char **setting = call->settings; setting && *setting; setting++)
-        if (!strchr(*setting, '='))
-            return terminal_usage("-s %s: expected KEY=VALUE", *setting);
-    *profile = gesso_profile_new(call->context, name);
-    bool fine = *profile && (!call->engine || gesso_profile_set(*profile, "engine", call->engine));
+    bool fine = true;
     for (char **setting = call->settings; fine && setting && *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-        fine = gesso_profile_set(*profile, parts[0], parts[1]);
+        fine = gesso_profile_set(profile, parts[0], parts[1]);
     }
+    return fine;
+}
+
+int stack_profile(const invocation *call, const char *name, gesso_profile **profile)
+{
+    *profile = gesso_profile_new(call->context, name);
+    bool fine =
+        *profile && (!call->engine || gesso_profile_set(*profile, "engine", call->engine)) && set_keys(call, *profile);
     return fine ? EXIT_SUCCESS : terminal_failure(call->context);
 }
 
-static bool exists(void *user G_GNUC_UNUSED, const char *output)
+/* The sheet may have more to show by now. */
+static bool exists(void *contact_sheet, const char *output)
 {
-    return g_file_test(output, G_FILE_TEST_IS_REGULAR);
+    return g_strcmp0(output, contact_sheet) != 0 && g_file_test(output, G_FILE_TEST_IS_REGULAR);
 }
 
 static int run_job(const invocation *call, job_function *run)
@@ -32,7 +37,8 @@ static int run_job(const invocation *call, job_function *run)
     int status = stack_profile(call, call->profiles ? *call->profiles : NULL, &profile);
     gesso_job job = {(const char *const *)call->arguments, call->frames, (const char *const *)call->outputs,
                      call->contact_sheet};
-    ledger_desc account = {call->context, call->report, .skip = call->skip_existing ? exists : NULL};
+    ledger_desc account = {call->context, call->report, .skip = call->skip_existing ? exists : NULL,
+                           call->contact_sheet};
     return status == EXIT_SUCCESS ? ledger_run(&account, run, profile, job) : status;
 }
 

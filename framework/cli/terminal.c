@@ -116,11 +116,33 @@ static void show_progress(void *user G_GNUC_UNUSED, size_t done, size_t total)
     }
 }
 
-gesso_context *terminal_context(bool strict)
+static void print_trace(void *user G_GNUC_UNUSED, const char *json)
+{
+    json_auto_t *trace = json_loads(json, 0, NULL);
+    const json_t *passes = json_object_get(trace, "passes");
+    g_autoptr(GString) table = g_string_new(NULL);
+    g_string_printf(table, "%9s %6s  frame %d\n", "ms", "draws",
+                    (int)json_integer_value(json_object_get(trace, "frame")));
+    double seconds = 0;
+    json_int_t calls = 0;
+    for (size_t i = 0; i < json_array_size(passes); i++) {
+        const json_t *pass = json_array_get(passes, i), *time = json_object_get(pass, "seconds"),
+                     *count = json_object_get(pass, "draw_calls");
+        g_string_append_printf(table, "%9.2f %6lld  %s\n", 1000 * json_number_value(time), json_integer_value(count),
+                               report_text(pass, "name"));
+        seconds += json_number_value(time);
+        calls += json_integer_value(count);
+    }
+    g_string_append_printf(table, "%9.2f %6lld  in all\n", 1000 * seconds, calls);
+    print_safely(stderr, "", table->str, "\n");
+}
+
+gesso_context *terminal_context(bool strict, bool trace)
 {
     return gesso_context_new(&(gesso_context_desc){.abi_version = GESSO_ABI_VERSION,
                                                    .strict = strict,
                                                    .warning = terminal_warning,
                                                    .progress = show_progress,
-                                                   .print = print_lines});
+                                                   .print = print_lines,
+                                                   .trace = trace ? print_trace : NULL});
 }

@@ -107,6 +107,12 @@ bool engine_draw(engine *self, const engine_call *call, GError **error)
                            .pass = frame->passes};
     (call->film ? draw_on_film : draw_realtime)(self, frame);
     frame->open = false;
+    audit_callback(frame);
+    trace_mark(call->trace, "%s", call->film ? "view_draw" : "the rest of the callback");
+    if (frame->lacks_scene && !frame->error) {
+        frame->call = GESSO_SCENE;
+        (void)MISUSE(frame, "this table needs GESSO_ENGINE_SCENE among the engine's flags");
+    }
     g_clear_pointer(&frame->world, imbuf_free);
     if (!frame->error)
         return true;

@@ -5,9 +5,8 @@
 #include "drw/shadows.h"
 #include "framework/plugin/abi.h"
 
-#define BLENDS (GESSO_BLEND_OVER | GESSO_BLEND_ADD | GESSO_BLEND_MULTIPLY)
 #define STATES                                                                                                         \
-    (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | BLENDS | GESSO_CULL_NONE | GESSO_CULL_FRONT | GESSO_ONLY_SURFACES)
+    (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_BLENDS | GESSO_CULL_NONE | GESSO_CULL_FRONT | GESSO_ONLY_SURFACES)
 
 static bool begin(gesso_frame *frame, const char *call)
 {
@@ -26,6 +25,12 @@ static uint64_t lend(gesso_frame *frame, handle_kind kind, void *object, uint32_
 {
     return handles_add(&frame->engine->handles,
                        (handle){.kind = kind, .object = object, .index = index, .transient = true});
+}
+
+/* Ends a call that draws. */
+static void mark(const gesso_frame *frame, const engine_shader *shader)
+{
+    trace_mark(frame->given->trace, "%s%s%s", frame->call, shader ? " " : "", shader ? shader->desc.name : "");
 }
 
 /* What is being drawn --------------------------------------------------------------------------------------------- */
@@ -254,8 +259,8 @@ static void set_view(gesso_frame *frame, const gesso_view *given, float image_fr
 
 static void look_past(gesso_frame *frame, uint32_t features)
 {
-    if (begin(frame, __func__))
-        drw_look_past(frame->engine->canvas, features, &frame->error);
+    if (begin(frame, __func__) && drw_look_past(frame->engine->canvas, features, &frame->error))
+        mark(frame, NULL);
 }
 
 /* Batches --------------------------------------------------------------------------------------------------------- */
@@ -303,7 +308,7 @@ static gesso_batch batch(gesso_frame *frame, gesso_batch_list list, uint32_t ind
 
 static bool check_draw(gesso_frame *frame, const gesso_shader_desc *shader, uint32_t state)
 {
-    uint32_t blend = state & BLENDS;
+    uint32_t blend = state & DRW_BLENDS;
     if (state & ~(uint32_t)STATES || blend & (blend - 1))
         return MISUSE(frame, "the state has unknown bits, or two ways to blend");
     drw_texture *const *colors = frame->pass->target.colors;
@@ -313,6 +318,10 @@ static bool check_draw(gesso_frame *frame, const gesso_shader_desc *shader, uint
         if (adds && drw_format_is_single(colors[i]->format) &&
             !(frame->engine->device->abilities & GESSO_NEEDS_FLOAT_BLENDING))
             return MISUSE(frame, "this device can't blend into the 32-bit floats of attachment %d", i);
+        if (adds && drw_format_is_single(colors[i]->format) &&
+            !(frame->engine->plugin->engine.needs & GESSO_NEEDS_FLOAT_BLENDING))
+            trace_undeclared(frame->given->trace,
+                             "shader '%s' blends into 32-bit floats, without GESSO_NEEDS_FLOAT_BLENDING", shader->name);
         if (shader->outputs ? !shader->outputs[i].name : i > 0)
             return MISUSE(frame, "shader '%s' has no output for attachment %d of the bound framebuffer", shader->name,
                           i);
@@ -351,6 +360,7 @@ static void draw_batches(gesso_frame *frame, const batch_list *list, uint32_t fi
     if (state & GESSO_DEPTH_WRITE && drawn.kind == GESSO_SHADER_SURFACE && frame->pass->target.depth &&
         drw_pass_is_resolved(canvas, frame->pass))
         drw_draw_depth(canvas, frame->pass, &frame->error);
+    mark(frame, shader);
 }
 
 static void draw_batch(gesso_frame *frame, gesso_batch one, uint32_t state, const gesso_input *inputs)
@@ -384,8 +394,9 @@ static void expect(gesso_frame *frame, uint32_t index, const gesso_input *given)
 
 static void draw_depth(gesso_frame *frame)
 {
-    if (begin(frame, __func__) && (frame->pass->target.depth || MISUSE(frame, "the bound framebuffer has no depth")))
-        drw_draw_depth(frame->engine->canvas, frame->pass, &frame->error);
+    if (begin(frame, __func__) && (frame->pass->target.depth || MISUSE(frame, "the bound framebuffer has no depth")) &&
+        drw_draw_depth(frame->engine->canvas, frame->pass, &frame->error))
+        mark(frame, NULL);
 }
 
 static bool read_shadow_views(gesso_frame *frame, const gesso_shadows_desc *desc, const drw_texture *atlas,
@@ -421,8 +432,10 @@ static uint32_t draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given
     drw_shadows *shadows = g_hash_table_lookup(frame->engine->shadows, atlas);
     if (!shadows)
         g_hash_table_insert(frame->engine->shadows, atlas, shadows = drw_shadows_new(atlas));
-    return drw_shadows_update(shadows, frame->engine->canvas, vec3_from_doubles(desc.origin),
-                              desc.flags & GESSO_SHADOWS_THROUGH_GLASS, views, &frame->error);
+    uint32_t drawn = drw_shadows_update(shadows, frame->engine->canvas, vec3_from_doubles(desc.origin),
+                                        desc.flags & GESSO_SHADOWS_THROUGH_GLASS, views, &frame->error);
+    mark(frame, NULL);
+    return drawn;
 }
 
 static void draw_background(gesso_frame *frame, uint32_t flags)
@@ -444,14 +457,16 @@ static void draw_background(gesso_frame *frame, uint32_t flags)
         background.environment = engine_image(frame->engine, NULL, &keys->world.hdri, &frame->error);
     if (!frame->error)
         drw_draw_background(frame->engine->canvas, frame->pass, &background, &frame->error);
+    mark(frame, NULL);
 }
 
 static void draw_fullscreen(gesso_frame *frame, uint32_t index, uint32_t state, const gesso_input *given)
 {
     const engine_shader *shader = begin(frame, __func__) ? find_shader(frame, index, GESSO_SHADER_FULLSCREEN, 0) : NULL;
     shader_inputs inputs;
-    if (shader && check_draw(frame, &shader->desc, state) && frame_inputs(frame, shader, given, NULL, 0, &inputs))
-        drw_fullscreen(frame->engine->canvas, frame->pass, shader->shader, state, inputs.values, &frame->error);
+    if (shader && check_draw(frame, &shader->desc, state) && frame_inputs(frame, shader, given, NULL, 0, &inputs) &&
+        drw_fullscreen(frame->engine->canvas, frame->pass, shader->shader, state, inputs.values, &frame->error))
+        mark(frame, shader);
 }
 
 static void dispatch(gesso_frame *frame, uint32_t index, const uint32_t groups[3], const gesso_input *given)
@@ -461,8 +476,9 @@ static void dispatch(gesso_frame *frame, uint32_t index, const uint32_t groups[3
     if (shader &&
         ((groups && (groups[0] | groups[1] | groups[2]) <= 65535) ||
          MISUSE(frame, "groups must be three numbers up to 65535")) &&
-        frame_inputs(frame, shader, given, NULL, 0, &inputs))
-        drw_dispatch(frame->engine->canvas, frame->pass, shader->shader, groups, inputs.values, &frame->error);
+        frame_inputs(frame, shader, given, NULL, 0, &inputs) &&
+        drw_dispatch(frame->engine->canvas, frame->pass, shader->shader, groups, inputs.values, &frame->error))
+        mark(frame, shader);
 }
 
 const gesso_drw engine_drw_table = {

@@ -74,13 +74,14 @@ engine *engine_new(const plugin *source, const profile_settings *settings, drw_c
     drw_device *device = canvas ? canvas->device : NULL;
     uint32_t lacking = device ? source->engine.needs & ~device->abilities : 0;
     if (lacking) {
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE,
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_DEVICE,
                     "engine '%s' needs %s, which %s lacks with device.backend: %s", source->engine.name,
                     drw_ability_names[g_bit_nth_lsf(lacking, -1)], device->name, device->backend->name);
         return NULL;
     }
     void *instance = g_malloc0(MAX(source->engine.instance_size, 1));
-    const char *failure = source->engine.create ? source->engine.create(instance, &engine_host) : NULL;
+    const char *failure =
+        source->engine.create ? source->engine.create(instance, &engine_host, source->engine.user) : NULL;
     if (failure) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "engine '%s': create: %s", source->engine.name, failure);
         g_free(instance);

@@ -4,6 +4,7 @@
 
 #include "drw/canvas.h"
 #include "framework/engine/film.h"
+#include "framework/engine/trace.h"
 
 #include <stdatomic.h>
 
@@ -32,6 +33,7 @@ typedef struct {
     box bounds;      /* Of the objects, in the world. */
     uint32_t passes; /* As in profile_settings. */
     bool in_viewport;
+    trace *trace; /* Or NULL. */
 
     /* For an engine that is not realtime. All but the first are optional. */
     film *film;

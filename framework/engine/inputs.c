@@ -29,14 +29,6 @@ static bool fits(const gesso_variable *declared, const drw_texture *texture)
     return type == declared->type && drw_format_is_integer(texture->format) == (type == GESSO_IMAGE_UINT);
 }
 
-static bool is_attached(const drw_target *target, const drw_texture *texture)
-{
-    bool attached = target->depth == texture;
-    for (int i = 0; i < DRW_MAX_COLORS; i++)
-        attached |= target->colors[i] == texture;
-    return attached;
-}
-
 static bool read_given(gesso_frame *frame, const engine_shader *shader, const gesso_variable *declared,
                        const gesso_input *given, drw_input *value)
 {
@@ -55,7 +47,7 @@ static bool read_given(gesso_frame *frame, const engine_shader *shader, const ge
     value->texture = found->object;
     if (!fits(declared, value->texture))
         return MISUSE(frame, "it is declared as %s, which this texture's shape or format is not", type->glsl);
-    if (shader->desc.kind != GESSO_SHADER_COMPUTE && is_attached(&frame->pass->target, value->texture))
+    if (shader->desc.kind != GESSO_SHADER_COMPUTE && drw_target_has(&frame->pass->target, value->texture))
         return MISUSE(frame, "the texture is attached to the bound framebuffer");
     return true;
 }
@@ -110,7 +102,10 @@ static bool read_inputs(gesso_frame *frame, const engine_shader *shader, const g
 bool frame_inputs(gesso_frame *frame, const engine_shader *shader, const gesso_input *given, const batch_list *list,
                   uint32_t batch, shader_inputs *inputs)
 {
-    return read_inputs(frame, shader, given, list, batch, 0, inputs);
+    bool fine = read_inputs(frame, shader, given, list, batch, 0, inputs);
+    if (fine)
+        audit_draw(frame, &shader->desc, inputs->values);
+    return fine;
 }
 
 bool frame_constants(gesso_frame *frame, const engine_shader *shader, const gesso_input *given, const batch_list *list,

@@ -38,8 +38,9 @@ struct gesso_frame {
     const char *call; /* The latest function of the table, for messages. */
     GError *error;
     gesso_frame_info info;
-    gesso_scene_info scene; /* Zeros, unless the engine reads that. */
-    imbuf *world;           /* Once it is asked for. */
+    gesso_scene_info scene;  /* Zeros, unless the engine reads that. */
+    atomic_bool lacks_scene; /* It has asked for that without the flag. */
+    imbuf *world;            /* Once it is asked for. */
     drw_pass passes[MAX_BIND_DEPTH + 1];
     drw_pass *pass;
 
@@ -81,6 +82,10 @@ uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked);
 drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index);
 handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind);
 drw_background engine_background(const engine *self, bool world); /* Without its environment. */
+
+/* audit.c. These do nothing unless the frame is traced. */
+void audit_draw(const gesso_frame *frame, const gesso_shader_desc *shader, const drw_input *values);
+void audit_callback(const gesso_frame *frame);
 
 /* scene_table.c. False if there is no such triangle. */
 bool frame_read_hit(const gesso_frame *frame, const gesso_hit *given, gesso_hit *hit);

@@ -9,6 +9,8 @@
 static const gesso_scene_info *info(gesso_frame *frame)
 {
     static const gesso_scene_info none;
+    if (frame && frame->open && !frame->scene.serial)
+        frame->lacks_scene = true;
     return frame && frame->open ? &frame->scene : &none;
 }
 
@@ -42,9 +44,13 @@ static void bounds(gesso_frame *frame, double corners[2][3])
 {
     if (!frame_begin(frame, __func__) || !corners)
         return;
-    const box *all = framing_whole_bounds(frame->engine->stage);
-    vec3_to_doubles(all->min, corners[0]);
-    vec3_to_doubles(all->max, corners[1]);
+    box all = *framing_whole_bounds(frame->engine->stage);
+    if (frame->engine->stage->pose->held) { /* The animation knows nothing of those. */
+        box now = framing_bounds(frame->engine->stage, false);
+        box_add(&all, now.min), box_add(&all, now.max);
+    }
+    vec3_to_doubles(all.min, corners[0]);
+    vec3_to_doubles(all.max, corners[1]);
 }
 
 static bool light(gesso_frame *frame, uint32_t index, gesso_light *out)

@@ -26,7 +26,10 @@ bool farm_write(const farm *self, const char *path, const char *text);
 bool farm_write_json(const farm *self, const char *path, json_t *value);
 char *farm_report_path(const farm *self, unsigned task);
 
-/* The task's outputs that are not written yet, each with its latest error or null. `count` gets the number of all. */
+/*
+ * The task's outputs that are still to be made, each with its latest error or null. Those of one picture are made
+ * together, so that a movie's frame is always its stills'. `count` gets the number of all.
+ */
 json_t *farm_missing(const farm *self, unsigned task, size_t *count);
 
 /* job.c. Makes the folder of the call's job. One that is for Slurm gets a name that no other has. */

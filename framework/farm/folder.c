@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static json_t *read_json(const farm *self, const char *name)
 {
@@ -71,20 +72,48 @@ static json_t *latest_lines(const farm *self, unsigned task)
     return latest;
 }
 
+/* In nanoseconds, or -1 if there is no such file. */
+static int64_t written_at(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 ? file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec : -1;
+}
+
+/* What the finish makes must be no older than all that was drawn. */
+static int64_t earliest_valid(const farm *self, unsigned task)
+{
+    int64_t latest = 0;
+    for (unsigned i = 0; task == self->tasks && i < self->tasks; i++) {
+        g_autofree char *report = farm_report_path(self, i);
+        latest = MAX(latest, written_at(report));
+    }
+    return latest;
+}
+
+static bool is_written(const farm *self, const json_t *line, int64_t since)
+{
+    g_autofree char *path =
+        line ? g_canonicalize_filename(report_text(line, "output"), report_text(self->job, "directory")) : NULL;
+    return line && !report_text(line, "error") && written_at(path) >= since;
+}
+
 json_t *farm_missing(const farm *self, unsigned task, size_t *count)
 {
     g_autofree char *name = g_strdup_printf("tasks/%u.json", task);
-    json_auto_t *outputs = read_json(self, name), *latest = latest_lines(self, task);
-    json_t *missing = outputs ? json_object() : NULL;
-    *count = json_array_size(outputs);
-    for (size_t i = 0; i < *count; i++) {
-        const char *output = json_string_value(json_array_get(outputs, i));
-        const json_t *line = json_object_get(latest, output);
-        g_autofree char *path = line ? g_canonicalize_filename(output, report_text(self->job, "directory")) : NULL;
-        if (report_text(line, "error"))
-            json_object_set(missing, output, json_object_get(line, "error"));
-        else if (!line || !g_file_test(path, G_FILE_TEST_EXISTS))
-            json_object_set(missing, output, json_null());
+    json_auto_t *groups = read_json(self, name), *latest = latest_lines(self, task);
+    json_t *missing = groups ? json_object() : NULL;
+    int64_t since = earliest_valid(self, task);
+    *count = 0;
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        const json_t *group = json_array_get(groups, i);
+        bool whole = true;
+        for (size_t n = 0; n < json_array_size(group); n++, ++*count)
+            whole &= is_written(self, json_object_get(latest, json_string_value(json_array_get(group, n))), since);
+        for (size_t n = 0; !whole && n < json_array_size(group); n++) {
+            const char *output = json_string_value(json_array_get(group, n));
+            json_t *error = json_object_get(json_object_get(latest, output), "error");
+            json_object_set(missing, output, error ? error : json_null());
+        }
     }
     return missing;
 }

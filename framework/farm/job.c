@@ -14,8 +14,7 @@ enum {
 
 /* The outputs, as a run that skips them all tells of them. */
 typedef struct {
-    json_t *pictures; /* A list of outputs for each. */
-    json_t *finish;
+    json_t *pictures, *finish; /* Lists of the outputs that are made together. */
     char *picture, *unfit;
 } survey;
 
@@ -27,15 +26,13 @@ static bool skip_all(void *user G_GNUC_UNUSED, const char *output G_GNUC_UNUSED)
 static void add_output(void *user, const gesso_outcome *outcome)
 {
     survey *self = user;
-    json_t *list = self->finish;
-    if (outcome->frame) {
-        char *picture = g_strdup_printf("%d/%s/%s", *outcome->frame, outcome->view, outcome->input);
-        if (g_strcmp0(picture, self->picture) != 0)
-            json_array_append_new(self->pictures, json_array());
-        g_free(self->picture);
-        self->picture = picture;
-        list = json_array_get(self->pictures, json_array_size(self->pictures) - 1);
-    }
+    json_t *groups = outcome->frame ? self->pictures : self->finish;
+    char *picture = outcome->frame ? g_strdup_printf("%d/%s/%s", *outcome->frame, outcome->view, outcome->input) : NULL;
+    if (!picture || g_strcmp0(picture, self->picture) != 0)
+        json_array_append_new(groups, json_array());
+    if (picture)
+        g_free(self->picture), self->picture = picture;
+    json_t *list = json_array_get(groups, json_array_size(groups) - 1);
     if (json_array_append_new(list, json_string(outcome->output)) != 0 && !self->unfit)
         self->unfit = g_strdup(outcome->output);
 }
@@ -53,7 +50,7 @@ static bool write_tasks(farm *self, const survey *all, size_t chunk)
     for (size_t first = 0; first < count; first += chunk) {
         json_t *outputs = json_array();
         for (size_t i = first; i < MIN(first + chunk, count); i++)
-            json_array_extend(outputs, json_array_get(all->pictures, i));
+            json_array_append(outputs, json_array_get(all->pictures, i));
         if (!write_task(self, self->tasks++, outputs))
             return false;
     }
@@ -160,14 +157,12 @@ static int render_missing(const farm *self, gesso_context *context, unsigned tas
 
 int farm_run(const farm *self, gesso_context *context, unsigned task)
 {
-    const char *directory = report_text(self->job, "directory"), *sheet = report_text(self->job, "contact_sheet");
+    const char *directory = report_text(self->job, "directory");
     if (chdir(directory) != 0)
         return terminal_error("%s: the job was made in this folder, and each node needs it: %s", directory,
                               g_strerror(errno));
     if (strcmp(report_text(self->job, "version"), gesso_version()) != 0)
         terminal_warning(NULL, "another release of Gesso made this job, so pictures may differ from node to node");
     json_auto_t *missing = farm_missing(self, task, &(size_t){0});
-    if (task == self->tasks && sheet) /* There may be more to show by now. */
-        json_object_set(missing, sheet, json_null());
     return missing ? render_missing(self, context, task, missing) : EXIT_FAILURE;
 }

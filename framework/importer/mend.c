@@ -1,4 +1,4 @@
-/* Rewrites what is valid, but what Assimp 5.2 misreads. */
+/* Rewrites what is valid, but what Assimp 5.2 misreads, and refuses what it would read only in part. */
 #include "framework/importer/importer.h"
 
 #include "base/file.h"
@@ -46,10 +46,39 @@ static GBytes *mend_collada(GBytes *bytes)
     return g_bytes_new_take(text, kept);
 }
 
+/* It compares each object's name with all before it. A group does as well, and is looked up. */
+static GBytes *mend_obj(GBytes *bytes)
+{
+    size_t size;
+    char *text = g_bytes_unref_to_data(bytes, &size);
+    for (char *at = text; (at = memmem(at, size - (size_t)(at - text), "\no ", 3));)
+        *++at = 'g';
+    return g_bytes_new_take(text, size);
+}
+
+/* A binary one has a header of 80 bytes, which may begin like text, and then counts its triangles of 50. */
+static GBytes *check_stl(GBytes *bytes)
+{
+    size_t size, tail;
+    const char *data = g_bytes_get_data(bytes, &size);
+    uint32_t count = 0;
+    if (size >= 84)
+        memcpy(&count, data + 80, sizeof count);
+    tail = MIN(size, 1024);
+    if (size != 84 + 50 * (size_t)count && !memmem(data + size - tail, tail, "endsolid", strlen("endsolid")))
+        refuse("it is cut short, or no STL: it has neither the size that a binary header states, nor an endsolid");
+    return bytes;
+}
+
 GBytes *mend_file(const char *path, GBytes *bytes)
 {
+    static const struct {
+        const char *pattern;
+        GBytes *(*mend)(GBytes *bytes);
+    } formats[] = {{"*.ply", mend_ply}, {"*.dae", mend_collada}, {"*.obj", mend_obj}, {"*.stl", check_stl}};
     bytes = without_mark(bytes);
-    return file_name_matches("*.ply", path)   ? mend_ply(bytes)
-           : file_name_matches("*.dae", path) ? mend_collada(bytes)
-                                              : bytes;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (file_name_matches(formats[i].pattern, path))
+            return formats[i].mend(bytes);
+    return bytes;
 }

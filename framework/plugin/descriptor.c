@@ -176,6 +176,18 @@ static bool check_stages(const gesso_shader_desc *shader, GError **error)
            check_source(shader->compute, "compute", compute, compute, error);
 }
 
+static void follow_sources(const plugin *self, gesso_shader_desc *shader, GPtrArray *memory)
+{
+    const gesso_source **stages[] = {&shader->vertex, &shader->geometry, &shader->fragment, &shader->compute};
+    for (size_t i = 0; i < G_N_ELEMENTS(stages); i++)
+        *stages[i] = plugin_source(self, *stages[i]);
+    GPtrArray *common = g_ptr_array_new_null_terminated(1, NULL, true);
+    for (size_t i = 0; shader->common && shader->common[i]; i++)
+        g_ptr_array_add(common, (void *)plugin_source(self, shader->common[i]));
+    shader->common = (const gesso_source *const *)g_ptr_array_free(common, false);
+    g_ptr_array_add(memory, (void *)shader->common);
+}
+
 bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gesso_shader_desc *copy, GPtrArray *memory,
                         GError **error)
 {
@@ -190,6 +202,7 @@ bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gess
                  {"outputs", &copy->outputs, DRW_MAX_COLORS, check_output}};
     if (!check_stages(copy, error))
         return false;
+    follow_sources(self, copy, memory);
     if (copy->uses_material && (copy->kind != GESSO_SHADER_SURFACE ||
                                 !(self->possible_flags & (GESSO_ENGINE_MATERIALS | GESSO_ENGINE_BASE_COLOR))))
         return BAD(error, "uses_material needs a surface shader, and GESSO_ENGINE_MATERIALS among the engine's flags");
@@ -281,6 +294,8 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
     if (!check_source(engine->position, "position", false, true, error) ||
         !check_source(engine->coverage, "coverage", false, true, error) || !read_params(self, error))
         return false;
+    engine->position = plugin_source(self, engine->position);
+    engine->coverage = plugin_source(self, engine->coverage);
 
     gesso_shader_desc *shaders =
         abi_read_array(ABI_SHADER, engine->abi_version, engine->shaders, &self->shader_count, self->memory);

@@ -5,11 +5,26 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <sys/stat.h>
 
-static void *keep(plugin *self, void *memory)
+static void *keep(const plugin *self, void *memory)
 {
     g_ptr_array_add(self->memory, memory);
     return memory;
+}
+
+/* A plugin starts with its manifest. */
+static void refuse(const gesso_manifest *manifest, const char *reason)
+{
+    plugin *self = (plugin *)manifest;
+    if (!self->refusal)
+        self->refusal = g_strdup(reason);
+}
+
+static void depend(const gesso_manifest *manifest, const char *path)
+{
+    if (path)
+        g_ptr_array_add(((const plugin *)manifest)->files, g_strdup(path));
 }
 
 static const char *text_field(plugin *self, const tree *root, const char *key)
@@ -34,7 +49,7 @@ static bool read_options(plugin *self, const tree *map, GError **error)
     return true;
 }
 
-static bool read_manifest(plugin *self, GError **error)
+static bool read_manifest(plugin *self, const char *own_folder, GError **error)
 {
     static const char *const keys[] = {"name", "description", "library", "abi", "options", NULL};
     g_autoptr(tree) root = tree_read_file(self->manifest.path, error);
@@ -65,17 +80,24 @@ static bool read_manifest(plugin *self, GError **error)
     g_autofree char *folder = g_path_get_dirname(self->manifest.path);
     self->library =
         keep(self, g_path_is_absolute(library) ? g_strdup(library) : g_build_filename(folder, library, NULL));
+    const char *own = keep(self, g_build_filename(own_folder, library, NULL));
+    if (!g_file_test(self->library, G_FILE_TEST_EXISTS) && !strchr(library, '/') &&
+        g_file_test(own, G_FILE_TEST_EXISTS))
+        self->library = own;
+    depend(&self->manifest, self->library);
     return read_options(self, tree_get(root, "options"), error);
 }
 
-plugin *plugin_from_manifest(const char *path)
+plugin *plugin_from_manifest(const char *path, const char *own_folder)
 {
     g_autoptr(GError) error = NULL;
     plugin *self = g_new0(plugin, 1);
     self->memory = g_ptr_array_new_with_free_func(g_free);
-    self->manifest.path = keep(self, g_strdup(path));
-    self->manifest.name = keep(self, file_stem(path));
-    if (!read_manifest(self, &error))
+    self->files = g_ptr_array_new_with_free_func(g_free);
+    self->manifest =
+        (gesso_manifest){keep(self, file_stem(path)), keep(self, g_strdup(path)), .refuse = refuse, depend};
+    depend(&self->manifest, path);
+    if (!read_manifest(self, own_folder, &error))
         self->refusal = g_strdup(error->message);
     return self;
 }
@@ -85,8 +107,21 @@ void plugin_free(plugin *self)
     if (self->handle)
         dlclose(self->handle);
     g_ptr_array_unref(self->memory);
+    g_ptr_array_unref(self->files);
     g_free(self->refusal);
     g_free(self);
+}
+
+/* dlopen knows a library by its path before it looks at the file. So this spells the file's number in "./" and ".//".
+ */
+static const char *path_of_this_build(const plugin *self)
+{
+    struct stat file = {0};
+    g_autofree char *folder = g_path_get_dirname(self->library), *name = g_path_get_basename(self->library);
+    GString *path = g_string_append_c(g_string_new(folder), '/');
+    for (stat(self->library, &file); file.st_ino; file.st_ino /= 2)
+        g_string_append(path, file.st_ino % 2 ? ".//" : "./");
+    return keep(self, g_string_free(g_string_append(path, name), false));
 }
 
 static bool open_library(plugin *self, const gesso_host *host, GError **error)
@@ -94,7 +129,8 @@ static bool open_library(plugin *self, const gesso_host *host, GError **error)
     if (!g_file_test(self->library, G_FILE_TEST_IS_REGULAR))
         return FAIL(error, GESSO_ERROR_ENGINE, "its library %s is missing", self->library);
     /* It stays in memory, because a library that it links may have left threads running. */
-    self->handle = dlopen(self->library, RTLD_NODELETE | RTLD_NOW | RTLD_LOCAL);
+    self->handle =
+        dlopen(self->is_live ? path_of_this_build(self) : self->library, RTLD_NODELETE | RTLD_NOW | RTLD_LOCAL);
     if (!self->handle)
         return FAIL(error, GESSO_ERROR_ENGINE, "its library does not load: %s", dlerror());
     const gesso_engine *(*entry)(const gesso_host *, const gesso_manifest *);
@@ -123,11 +159,22 @@ bool plugin_load(plugin *self, const gesso_host *host, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (!self->refusal && !self->handle && !open_library(self, host, &failure))
-        self->refusal = g_strdup(failure->message);
+        refuse(&self->manifest, failure->message);
     if (self->refusal)
         return FAIL(error, GESSO_ERROR_ENGINE, "engine '%s' (%s) is refused: %s", self->manifest.name,
                     self->manifest.path, self->refusal);
     return true;
+}
+
+const gesso_source *plugin_source(const plugin *self, const gesso_source *source)
+{
+    g_autofree char *folder = source && self->is_live ? g_path_get_dirname(self->manifest.path) : NULL;
+    g_autofree char *path = folder ? g_canonicalize_filename(source->file, folder) : NULL;
+    char *text;
+    if (!path || !g_file_get_contents(path, &text, NULL, NULL))
+        return source;
+    depend(&self->manifest, path);
+    return keep(self, g_memdup2(&(gesso_source){source->file, keep(self, text)}, sizeof *source));
 }
 
 int plugin_find_param(const plugin *self, const char *name)

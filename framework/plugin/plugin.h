@@ -22,14 +22,22 @@ typedef struct {
     size_t param_count, shader_count, framebuffer_count, pass_count;
 
     GPtrArray *memory;
+
+    /* Set before it is loaded: it is to be as its files are now, though the process may have loaded it before. */
+    bool is_live;
+    GPtrArray *files; /* That it is made from, as far as is known. */
 } plugin;
 
-/* Never fails: a bad manifest gives a refused plugin, named after its file if need be. */
-plugin *plugin_from_manifest(const char *path);
+/* Never fails: a bad manifest gives a refused plugin, named after its file if need be. Its library may
+ * also be in `own_folder`. */
+plugin *plugin_from_manifest(const char *path, const char *own_folder);
 void plugin_free(plugin *self);
 
 /* Does nothing the second time. */
 bool plugin_load(plugin *self, const gesso_host *host, GError **error);
+
+/* The source itself or, if the plugin is live, what its file holds by now. It takes NULL. */
+const gesso_source *plugin_source(const plugin *self, const gesso_source *source);
 
 /* A parameter's index, or -1. */
 int plugin_find_param(const plugin *self, const char *name);

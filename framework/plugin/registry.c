@@ -5,18 +5,19 @@
 
 #include <string.h>
 
-static void add_folder(plugin_registry *registry, const char *folder, GHashTable *seen)
+static void add_folder(plugin_registry *registry, const char *folder, const char *own_folder, GHashTable *seen)
 {
     char *absolute = g_canonicalize_filename(folder, NULL);
     if (!g_hash_table_add(seen, absolute))
         return;
     g_autoptr(GPtrArray) paths = list_yaml_files(absolute);
     for (unsigned i = 0; i < paths->len; i++)
-        g_ptr_array_add(registry->plugins, plugin_from_manifest(paths->pdata[i]));
+        g_ptr_array_add(registry->plugins, plugin_from_manifest(paths->pdata[i], own_folder));
 }
 
-plugin_registry *registry_new(const char *folder, const gesso_host *host)
+plugin_registry *registry_new(const char *home, const gesso_host *host)
 {
+    g_autofree char *folder = g_build_filename(home, "plugins.d", NULL);
     plugin_registry *registry = g_new(plugin_registry, 1);
     *registry = (plugin_registry){host, g_ptr_array_new_with_free_func((GDestroyNotify)plugin_free)};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -24,8 +25,8 @@ plugin_registry *registry_new(const char *folder, const gesso_host *host)
     g_auto(GStrv) folders = g_strsplit(path ? path : "", G_SEARCHPATH_SEPARATOR_S, 0);
     for (char **each = folders; *each; each++)
         if (**each)
-            add_folder(registry, *each, seen);
-    add_folder(registry, folder, seen);
+            add_folder(registry, *each, folder, seen);
+    add_folder(registry, folder, folder, seen);
     return registry;
 }
 

@@ -1,6 +1,6 @@
 #include "framework/profile/keys.h"
 
-#include "drw/backend.h"
+#include "drw/devices.h"
 #include "imbuf/image_file.h"
 #include "imbuf/resample.h"
 

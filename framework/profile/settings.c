@@ -68,8 +68,7 @@ static bool check_metadata(const tree *map, GError **error)
     return true;
 }
 
-/* What no single key's type can say. */
-static bool check_together(const profile_keys *keys, GError **error)
+bool settings_check_together(const profile_keys *keys, GError **error)
 {
     const double *crop = keys->render.crop.numbers, *size = keys->render.size.numbers,
                  *over = keys->render.overscan.numbers;
@@ -165,7 +164,7 @@ profile_settings *settings_new(const tree *merged, GError **error)
                  read_rules(settings, &keys->objects, GESSO_SCOPE_OBJECT, error) &&
                  read_rules(settings, &keys->collections, SCOPE_COLLECTION, error) &&
                  read_lights(settings, keys->lights.edit.node, false, error) &&
-                 read_lights(settings, keys->lights.add.node, true, error) && check_together(keys, error);
+                 read_lights(settings, keys->lights.add.node, true, error) && settings_check_together(keys, error);
     return valid ? g_steal_pointer(&settings) : NULL;
 }
 

@@ -36,7 +36,7 @@ typedef struct {
     uint32_t passes;       /* A bit for each that is asked for, after settings_read_passes. */
     uint32_t ready_passes; /* Those and all others that a frame may need. */
     uint32_t overlays;     /* With each mode's name spelt out. */
-    const char *importer;  /* The program that reads other formats than glTF. */
+    const char *home;      /* The folder of Gesso's own modules and programs. */
     bool ready_lights;     /* An overlay may need them. */
 } profile_settings;
 
@@ -66,5 +66,8 @@ char *settings_hash(const profile_settings *settings);
 
 /* The first block of each engine that has one, anywhere. Their keys are the engines' names. */
 GPtrArray *settings_engine_blocks(const profile_settings *settings);
+
+/* What no single key's type can say. settings_new does this, and settings_with does not. */
+bool settings_check_together(const profile_keys *keys, GError **error);
 
 #endif

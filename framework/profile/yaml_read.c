@@ -27,6 +27,21 @@ static bool fail(const reader *self, const char *problem)
                      problem);
 }
 
+/* By what the parser has before it and, where it looked ahead for a colon, on the lines since its problem began. */
+static const char *likely_cause(const yaml_parser_t *parser)
+{
+    const yaml_char_t *start = parser->buffer.start, *at = parser->buffer.pointer, *end = parser->buffer.last;
+    if (!at)
+        return "";
+    for (size_t lines = parser->mark.line - parser->problem_mark.line + 2; at > start && (at[-1] != '\n' || --lines);)
+        at--;
+    size_t size = MIN((size_t)(parser->buffer.pointer - at) + 3, (size_t)(end - at));
+    return memchr(at, '\t', size)            ? "; indent with spaces, not tabs"
+           : memmem(at, size, "\xC2\xA0", 2) ? "; there is a no-break space in place of a plain one"
+           : memmem(at, size, "```", 3)      ? "; take out the ``` lines of Markdown"
+                                             : "";
+}
+
 static bool advance(reader *self)
 {
     yaml_parser_t *parser = &self->parser;
@@ -36,10 +51,9 @@ static bool advance(reader *self)
     if (parser->error == YAML_READER_ERROR)
         return FAIL(self->error, GESSO_ERROR_INVALID, "%s: not text in UTF-8 or UTF-16: %s at byte %zu", self->origin,
                     parser->problem, parser->problem_offset);
-    bool tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
     return tree_fail(&(tree){.origin = self->origin, .line = line_of(self, parser->problem_mark)}, self->error,
                      "not valid YAML: %s%s%s%s", parser->problem, parser->context ? " " : "",
-                     parser->context ? parser->context : "", tab ? "; indent with spaces, not tabs" : "");
+                     parser->context ? parser->context : "", likely_cause(parser));
 }
 
 static bool spend_one(reader *self, const tree *node, int depth)

@@ -117,11 +117,16 @@ static bool finish_picture(const drawing *self, GError **error)
 static bool draw_round(const drawing *self, int round, GError **error)
 {
     const renderer *host = self->renderer;
-    if (!drw_begin_round(host->canvas, round, error) || (round == 0 && !passes_read_data(&self->passes, error))) {
+    bool begun = drw_begin_round(host->canvas, round, error);
+    trace_mark(self->call.trace, "visibility");
+    if (!begun || (round == 0 && !passes_read_data(&self->passes, error))) {
         g_prefix_error(error, "engine '%s': ", host->plugin->engine.name); /* Its shape functions are compiled there. */
         return false;
     }
-    return engine_draw(host->engine, &self->call, error) && drw_end_round(host->canvas, error);
+    trace_mark(self->call.trace, "data passes");
+    bool fine = engine_draw(host->engine, &self->call, error) && drw_end_round(host->canvas, error);
+    trace_mark(self->call.trace, "averaging");
+    return fine;
 }
 
 static layered_image *draw_realtime(drawing *self, GError **error)
@@ -132,6 +137,7 @@ static layered_image *draw_realtime(drawing *self, GError **error)
     if (!picture)
         return NULL;
     drw_begin_frame(host->canvas, host->world, &host->shot);
+    trace_mark(self->call.trace, "culling");
     for (int round = 0; round < host->canvas->rounds && !(round && self->call.cancelled && *self->call.cancelled);
          round++)
         if (!draw_round(self, round, error))
@@ -226,8 +232,9 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
     const frame_request *request = self.request;
     uint32_t passes = request->in_viewport ? request->passes : host->settings->ready_passes;
     self.keys = keys;
-    self.call = (engine_call){&host->canvas_desc, &host->shot, .passes = passes, .in_viewport = request->in_viewport,
-                              .cancelled = request->cancelled};
+    self.call = (engine_call){&host->canvas_desc,      &host->shot,
+                              .passes = passes,        .in_viewport = request->in_viewport,
+                              .trace = request->trace, .cancelled = request->cancelled};
     if (!renderer_set_up_buffers(host, keys, passes, error))
         return NULL;
     self.passes =
@@ -240,11 +247,13 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
         !pose(&self, request->number, error))
         return NULL;
     self.passes.next = next, self.passes.previous = previous;
+    trace_mark(request->trace, "buffers and pose");
 
     layered_image *picture = (host->canvas ? draw_realtime : draw_progressively)(&self, error);
     G_GNUC_UNUSED g_autoptr(film) sums = self.call.film;
     if (picture)
         warn_of_burn_out(&self, picture);
+    trace_mark(request->trace, "reading back");
     return picture;
 }
 
@@ -252,10 +261,8 @@ layered_image *frame_draw(renderer *self, const frame_request *request, GError *
 {
     gint64 start = g_get_monotonic_time();
     self->has_frame = false;
-    if (!self->stage) {
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_USAGE, "no scene is loaded");
+    if (!renderer_has_scene(self, error))
         return NULL;
-    }
     drawing whole = {self, request, request->keys ? request->keys : &self->settings->keys};
     if (request->keys && !stage_choose_camera(self->stage, request->keys, error))
         return NULL;

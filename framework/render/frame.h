@@ -7,6 +7,7 @@
 typedef struct {
     int32_t number;
     const profile_keys *keys; /* In place of the profile's, for the size, the samples and the camera. Or NULL. */
+    trace *trace;             /* Likewise. */
 
     bool in_viewport;             /* The rest is for that. */
     uint32_t passes;              /* Any of the settings' `ready_passes`. */

@@ -1,5 +1,6 @@
 #include "framework/render/renderer.h"
 
+#include "drw/devices.h"
 #include "drw/image.h"
 #include "framework/material/texture.h"
 #include "framework/profile/display.h"
@@ -122,7 +123,8 @@ static bool enter_canvas(renderer *self, GError **error)
 {
     const profile_keys *keys = &self->settings->keys;
     if (!self->device)
-        self->device = drw_backends[(int)keys->device.backend.number]->open((int)keys->device.index.number, error);
+        self->device =
+            drw_open((int)keys->device.backend.number, (int)keys->device.index.number, self->settings->home, error);
     if (!self->device)
         return false;
     self->device->backend->enter(self->device);
@@ -181,6 +183,11 @@ bool renderer_load(renderer *self, const char *path, GError **error)
         unload(self);
     renderer_leave(self);
     return self->stage != NULL;
+}
+
+bool renderer_has_scene(const renderer *self, GError **error)
+{
+    return self->stage || FAIL(error, GESSO_ERROR_USAGE, "no scene is loaded");
 }
 
 bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, uint32_t passes, GError **error)

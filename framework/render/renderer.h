@@ -41,6 +41,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(renderer, renderer_free)
 /* It and drawing may add to the stage's warnings. */
 bool renderer_load(renderer *self, const char *path, GError **error);
 
+bool renderer_has_scene(const renderer *self, GError **error);
+
 /* Starts to load a scene on another thread, for the next renderer_load. NULL only drops the last such one. */
 void renderer_prefetch(renderer *self, const char *path);
 

@@ -31,8 +31,7 @@ typedef struct {
     GError *error;
 } gltf;
 
-/* Fills a scene that has its path, from bytes that a zero follows. The importer's own have its notes among the extras.
- */
+/* Fills a scene that has its path, from bytes that a zero follows. The importer's have its notes in `extras`. */
 bool gltf_load(scene *self, GBytes *bytes, bool confined, bool imported, GError **error);
 
 /* gltf_json.c: typed fields. Each takes a NULL object, and an absent field gives the default. --------------------- */

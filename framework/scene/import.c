@@ -1,6 +1,5 @@
 #include "framework/scene/import.h"
 
-#include "base/file.h"
 #include "base/process.h"
 
 #include <signal.h>
@@ -17,16 +16,16 @@ static const char *last_line(char *text)
 GBytes *import_run(const char *path, const scene_options *options, GError **error)
 {
     char unit[G_ASCII_DTOSTR_BUF_SIZE];
-    g_autofree char *output = NULL, *errors = NULL;
-    const char *arguments[] = {options->importer,
+    g_autofree char *output = NULL, *errors = NULL, *program = g_build_filename(options->home, "gesso-import", NULL);
+    const char *arguments[] = {program,
                                path,
                                options->confined ? "confined" : "free",
                                options->up ? options->up : "auto",
                                g_ascii_dtostr(unit, sizeof unit, options->unit),
                                NULL};
     int status;
-    if (!file_check(path, UINT32_MAX, error) || !g_spawn_sync(NULL, (char **)arguments, NULL, 0, process_bind_to_parent,
-                                                              NULL, &output, &errors, &status, error))
+    if (!g_spawn_sync(NULL, (char **)arguments, NULL, 0, process_bind_to_parent, NULL, &output, &errors, &status,
+                      error))
         return NULL;
     if (status == 0 && g_str_has_prefix(output, "glTF")) {
         uint32_t size;

@@ -4,8 +4,6 @@
 
 #include "framework/scene/scene.h"
 
-#define IMPORT_PROGRAM "gesso-import"
-
 /* Returns a GLB. */
 GBytes *import_run(const char *path, const scene_options *options, GError **error);
 

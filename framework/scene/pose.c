@@ -15,6 +15,7 @@ void scene_pose_free(scene_pose *pose)
     g_free(pose->local);
     g_free(pose->world);
     g_free(pose->weights);
+    g_clear_pointer(&pose->held, g_hash_table_unref);
     g_free(pose);
 }
 
@@ -114,6 +115,13 @@ static void apply_channel(scene_pose *pose, const scene_channel *channel, double
                  channel->values.width);
 }
 
+void scene_pose_hold(scene_pose *pose, int node, const affine *world)
+{
+    if (!pose->held)
+        pose->held = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_hash_table_insert(pose->held, GINT_TO_POINTER(node), g_memdup2(world, sizeof *world));
+}
+
 void scene_pose_set(scene_pose *pose, const scene_animation *animation, double time)
 {
     const scene *self = pose->scene;
@@ -131,6 +139,9 @@ void scene_pose_set(scene_pose *pose, const scene_animation *animation, double t
         const scene_node *node = &self->nodes[index];
         const scene_trs *trs = &pose->local[index];
         affine local = node->matrix ? *node->matrix : affine_from_trs(trs->translation, trs->rotation, trs->scale);
-        pose->world[index] = node->parent < 0 ? local : affine_compose(&pose->world[node->parent], &local);
+        const affine *held = pose->held ? g_hash_table_lookup(pose->held, GINT_TO_POINTER(index)) : NULL;
+        pose->world[index] = held               ? *held
+                             : node->parent < 0 ? local
+                                                : affine_compose(&pose->world[node->parent], &local);
     }
 }

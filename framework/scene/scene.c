@@ -4,6 +4,8 @@
 #include "framework/scene/gltf.h"
 #include "framework/scene/import.h"
 
+#include <string.h>
+
 const char *const scene_light_kinds[] = {"directional", "point", "spot", NULL};
 
 #define USD "USD is not read: import it into Blender or Houdini, and export glTF"
@@ -46,6 +48,18 @@ bool scene_has_extension(const char *path)
     return format_of(path)->pattern;
 }
 
+/* What a copy or a checkout leaves in place of a scene. */
+static bool check_start(const char *path, GError **error)
+{
+    static const char pointer[] = "version https://git-lfs";
+    g_autoptr(GMappedFile) file = file_check(path, UINT32_MAX, error) ? g_mapped_file_new(path, false, error) : NULL;
+    size_t size = file ? g_mapped_file_get_length(file) : 0;
+    if (size >= sizeof pointer && memcmp(g_mapped_file_get_contents(file), pointer, sizeof pointer - 1) == 0)
+        return FAIL(error, GESSO_ERROR_INVALID, "%s: it is only a pointer of Git LFS; `git lfs pull` fetches the file",
+                    path);
+    return file && (size || FAIL(error, GESSO_ERROR_INVALID, "%s: the file is empty", path));
+}
+
 scene *scene_load(const char *path, const scene_options *options, GError **error)
 {
     const struct format *format = format_of(path);
@@ -53,6 +67,8 @@ scene *scene_load(const char *path, const scene_options *options, GError **error
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "%s: %s", path, format->advice);
         return NULL;
     }
+    if (!check_start(path, error))
+        return NULL;
     g_autoptr(GBytes) bytes = format->imported ? import_run(path, options, error) : file_read(path, UINT32_MAX, error);
     if (!bytes)
         return NULL;

@@ -134,10 +134,10 @@ typedef struct {
 } scene;
 
 typedef struct {
-    const char *importer; /* The program's path. */
-    bool confined;        /* As lookup_file has it. */
-    const char *up;       /* For what is imported: "y", "z", or NULL for the file's word; */
-    double unit;          /* and its metres, or 0 likewise. */
+    const char *home; /* The folder that has the importer. */
+    bool confined;    /* As lookup_file has it. */
+    const char *up;   /* For what is imported: "y", "z", or NULL for the file's word; */
+    double unit;      /* and its metres, or 0 likewise. */
 } scene_options;
 
 /* Whether its extension is that of a scene, even one that is only refused with advice. */

@@ -17,14 +17,14 @@ static GArray *moving_placements(const stage *self)
 
 static void visit_poses(const stage *self, bool whole_animation, hull_visitor visit, void *user)
 {
-    if (!whole_animation || !self->animation) {
+    if (!whole_animation || (!self->animation && !self->pose->held)) {
         scene_visit_hull(self->pose, self->placements, visit, user);
         return;
     }
     g_autoptr(scene_pose) pose = scene_pose_new(self->scene);
     g_autoptr(GArray) moving = moving_placements(self);
-    for (int step = 0; step <= (moving->len ? ANIMATION_STEPS : 0); step++) {
-        scene_pose_set(pose, self->animation, self->animation->end * step / ANIMATION_STEPS);
+    for (int step = 0; step <= (moving->len && self->animation ? ANIMATION_STEPS : 0); step++) {
+        scene_pose_set(pose, self->animation, step ? self->animation->end * step / ANIMATION_STEPS : 0);
         scene_visit_hull(pose, step ? moving : self->placements, visit, user);
     }
 }

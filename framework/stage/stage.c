@@ -3,6 +3,7 @@
 #include "framework/profile/nearest.h"
 #include "framework/stage/lights.h"
 #include "framework/stage/meshes.h"
+#include "framework/stage/moves.h"
 #include "framework/stage/names.h"
 
 #include <string.h>
@@ -93,25 +94,6 @@ static mesh_needs needs_of(const stage *self, const scene_primitive *primitive)
                         self->scene->materials[material].inputs[MATERIAL_NORMAL].uv_set > 0 &&
                             !looks_graph(self->looks, material),
                         self->from_rec709};
-}
-
-/* A skin counts if any of its joints does. */
-static bool *find_animated(const scene *source, const scene_animation *animation)
-{
-    bool *moves = g_new0(bool, source->node_count);
-    g_autofree bool *skins = g_new0(bool, source->skin_count);
-    for (size_t i = 0; animation && i < animation->channel_count; i++)
-        moves[animation->channels[i].node] |= scene_channel_varies(&animation->channels[i]);
-    for (size_t i = 0; i < source->node_count; i++) {
-        int node = source->order[i], parent = source->nodes[node].parent;
-        moves[node] |= parent >= 0 && moves[parent];
-    }
-    for (size_t i = 0; i < source->skin_count; i++)
-        for (size_t joint = 0; joint < source->skins[i].joint_count; joint++)
-            skins[i] |= moves[source->skins[i].joints[joint]];
-    for (size_t i = 0; i < source->node_count; i++)
-        moves[i] |= source->nodes[i].skin >= 0 && skins[source->nodes[i].skin];
-    return moves;
 }
 
 static const scene_placement *placement_at(const stage *self, size_t index)
@@ -230,7 +212,7 @@ static bool populate(stage *self, const profile_settings *settings, GError **err
     if (set < 0 || !choose_animation(self, error) || !stage_choose_camera(self, self->keys, error) ||
         !choose_variant(self, error))
         return false;
-    self->animated = find_animated(self->scene, self->animation);
+    stage_find_animated(self);
     bool *shown = self->shown = g_new(bool, self->scene->node_count);
     for (size_t i = 0; i < self->scene->node_count; i++)
         shown[i] = self->members[i] && !looks_flag(self->looks, (int)i, LOOK_HIDE, false);
@@ -244,10 +226,10 @@ static bool populate(stage *self, const profile_settings *settings, GError **err
 scene *stage_read_scene(const char *path, const profile_settings *settings, GError **error)
 {
     const profile_keys *keys = &settings->keys;
-    return scene_load(path,
-                      &(scene_options){settings->importer, keys->scene.confine.number != 0, keys->scene.up.text,
-                                       keys->scene.unit.number},
-                      error);
+    return scene_load(
+        path,
+        &(scene_options){settings->home, keys->scene.confine.number != 0, keys->scene.up.text, keys->scene.unit.number},
+        error);
 }
 
 stage *stage_new(const char *path, const profile_settings *settings, GError **error)
@@ -294,6 +276,7 @@ void stage_free(stage *self)
     g_clear_pointer(&self->materials, stage_materials_free);
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
         g_free(self->manifests[layer]);
+    g_clear_pointer(&self->nodes_by_name, g_hash_table_unref);
     g_free(self->members);
     g_free(self->shown);
     g_free(self->animated);

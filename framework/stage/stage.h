@@ -28,9 +28,10 @@ typedef struct {
     int variant;    /* Of the materials, or -1. */
     unsigned reads; /* What the engine and the passes read of every mesh. */
     scene_pose *pose;
-    bool *members, *shown; /* For each node: it is in the chosen scene; and not hidden either. */
-    bool *animated;        /* For each node: the animation moves it. */
-    box *whole_bounds;     /* Of framing.c. */
+    bool *members, *shown;     /* For each node: it is in the chosen scene; and not hidden either. */
+    bool *animated;            /* For each node: the animation moves it, or a program has. */
+    GHashTable *nodes_by_name; /* Of moves.c. */
+    box *whole_bounds;         /* Of framing.c. */
     looks *looks;
     stage_materials *materials;        /* NULL if the engine takes nothing from them. */
     char *manifests[DRW_MATTE_LAYERS]; /* Of the layers that are asked for. */

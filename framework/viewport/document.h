@@ -2,6 +2,7 @@
 #ifndef VIEWPORT_DOCUMENT_H
 #define VIEWPORT_DOCUMENT_H
 
+#include "framework/plugin/registry.h"
 #include "framework/render/frame.h"
 
 /* The picture that the user wants. */
@@ -73,9 +74,10 @@ struct document {
     void *user;
 };
 
-/* Both take the settings. `frames` is a list such as "1-48", or NULL for all that there are. */
-document *scene_document_new(profile_settings *settings, const plugin *source, const char *path, const char *frames,
-                             GError **error);
+/* Both take the settings, and the first the engines. `frames` is a list such as "1-48", or NULL for all that there are.
+ */
+document *scene_document_new(profile_settings *settings, plugin_registry *engines, const plugin *source,
+                             const char *path, const char *frames, GError **error);
 document *image_document_new(profile_settings *settings, const char *path, const char *frames, GError **error);
 
 void document_free(document *self);

@@ -11,6 +11,7 @@ enum { COARSEST_DRAFT = 16 };
 
 typedef struct {
     document base;
+    plugin_registry *engines;
     renderer *renderer;
     int coarseness; /* Of such a draft. */
     int height;     /* That the latest picture is shown at. */
@@ -82,7 +83,7 @@ static bool draw(document *base, const picture_wish *wish, uint32_t overlays, st
     uint32_t mattes = wish->draft && !wish->to_pick ? 0 : (1U << DRW_MATTE_LAYERS) - 1;
     frame_request request = {self->frame,
                              &keys,
-                             true,
+                             .in_viewport = true,
                              1U << PASS_DEPTH | mattes | overlay_passes(overlays) | (pass < 0 ? 0 : 1U << pass),
                              base->cancelled,
                              wish->draft ? NULL : show,
@@ -118,6 +119,7 @@ static imbuf *overlay(document *base, const still *latest, const overlay_wish *w
 static void free_scene(document *base)
 {
     renderer_free(((scene_document *)base)->renderer);
+    registry_free(((scene_document *)base)->engines);
 }
 
 static const document_kind scene_kind = {draw, overlay, free_scene};
@@ -146,8 +148,10 @@ static void gather_facts(const renderer *host, document_facts *facts)
 
     for (unsigned i = 0; i < shown->scene->paths->len; i++)
         g_strv_builder_add(names, shown->scene->paths->pdata[i]);
+    for (unsigned i = 0; i < host->plugin->files->len; i++)
+        g_strv_builder_add(names, host->plugin->files->pdata[i]);
     facts->files = g_strv_builder_end(names);
-    facts->engine = host->plugin->manifest.name;
+    facts->engine = g_intern_string(host->plugin->manifest.name);
     facts->objects = stage_count(shown, &facts->triangles);
     facts->cameras = shown->camera_count;
     for (const drw_instance *each = shown->instances; each < shown->instances + shown->placements->len; each++)
@@ -155,11 +159,11 @@ static void gather_facts(const renderer *host, document_facts *facts)
             g_hash_table_add(facts->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT]));
 }
 
-document *scene_document_new(profile_settings *settings, const plugin *source, const char *path, const char *frames,
-                             GError **error)
+document *scene_document_new(profile_settings *settings, plugin_registry *engines, const plugin *source,
+                             const char *path, const char *frames, GError **error)
 {
     scene_document *self = g_new(scene_document, 1);
-    *self = (scene_document){document_start(&scene_kind, settings, path),
+    *self = (scene_document){document_start(&scene_kind, settings, path), engines,
                              renderer_new(settings_share(settings), source), 4};
     g_autoptr(document) base = &self->base;
     settings->ready_passes = (1U << HOST_PASSES) - 1;

@@ -244,7 +244,7 @@ typedef struct gesso_engine {
     size_t instance_size;
 
     /* Returns NULL, or a sentence that says why it failed, which the host copies. Optional. */
-    const char *(*create)(void *instance, const gesso_host *host);
+    const char *(*create)(void *instance, const gesso_host *host, void *user);
 
     /* Follows a `create` that succeeded. The host frees what was made through its tables. Optional. */
     void (*destroy)(void *instance);
@@ -255,18 +255,27 @@ typedef struct gesso_engine {
 
     /* In place of those two: delivers the pixels through <gesso/film.h>, in one call for each frame. */
     void (*view_draw)(void *instance, gesso_frame *frame);
+
+    void *user; /* For `create`, where one library serves several manifests. */
 } gesso_engine;
 
 /* A plugin's YAML file. It stays the host's, and lasts as long as the plugin is loaded. */
-typedef struct gesso_manifest {
+typedef struct gesso_manifest gesso_manifest;
+struct gesso_manifest {
     const char *name;
     const char *path;
     const char *const *options; /* The manifest's `options` mapping: a key, its value, and so on up to NULL. */
-} gesso_manifest;
+
+    /* Only while gesso_engine_entry runs: says why that will return NULL, and names a file that the engine is made
+     * from, so that a viewport loads it again when that changes. The host copies the texts. */
+    void (*refuse)(const gesso_manifest *manifest, const char *reason);
+    void (*depend)(const gesso_manifest *manifest, const char *path);
+};
 
 /*
- * The one function that a plugin exports. The host calls it once for each manifest that names the library, on the
- * thread that first uses the engine. It returns NULL if it doesn't serve this manifest.
+ * The one function that a plugin exports. The host calls it for each manifest that names the library, on the
+ * thread that first uses the engine, and again whenever a viewport reloads. It returns NULL if it doesn't serve this
+ * manifest.
  */
 GESSO_EXPORT const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manifest *manifest);
 

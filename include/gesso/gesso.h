@@ -32,6 +32,7 @@ typedef struct gesso_context_desc {
     void (*warning)(void *user, const char *message);
     void (*progress)(void *user, size_t done, size_t total); /* A step is an image, or a frame of a movie. */
     void (*print)(void *user, const char *lines);            /* What a viewport is asked for: its camera, or a pixel. */
+    void (*trace)(void *user, const char *json); /* After each frame but a viewport's: its passes. It slows them. */
     void *user;
 } gesso_context_desc;
 
@@ -86,6 +87,21 @@ GESSO_EXPORT void gesso_renderer_free(gesso_renderer *renderer);
 /* Makes this file the scene to draw. The first call opens the device meanwhile. */
 GESSO_EXPORT bool gesso_renderer_load(gesso_renderer *renderer, const char *path);
 
+/*
+ * Sets a key for the frames to come, as gesso_profile_set does: one under `camera`, or `render.size`, `samples`, `crop`
+ * or `overscan`. Any other needs a new renderer, and fails with GESSO_ERROR_USAGE.
+ */
+GESSO_EXPORT bool gesso_renderer_set(gesso_renderer *renderer, const char *key, const char *yaml);
+
+/*
+ * Holds the first object of this name at a place in the world, until another scene is loaded. Its children follow.
+ * `transform` is three rows of four numbers, and NULL gives the object back to its animation.
+ */
+GESSO_EXPORT bool gesso_renderer_place(gesso_renderer *renderer, const char *object, const double *transform);
+
+/* Writes those twelve numbers, for where it is in a frame. */
+GESSO_EXPORT bool gesso_renderer_locate(gesso_renderer *renderer, const char *object, int32_t frame, double *transform);
+
 /* Draws one frame. The picture is the caller's, and may outlive the renderer. */
 GESSO_EXPORT gesso_picture *gesso_renderer_draw(gesso_renderer *renderer, int32_t frame);
 GESSO_EXPORT void gesso_picture_free(gesso_picture *picture);
@@ -105,6 +121,15 @@ GESSO_EXPORT void gesso_picture_region(const gesso_picture *picture, int32_t reg
  * A Cryptomatte pass has pairs of id and coverage.
  */
 GESSO_EXPORT uint32_t gesso_picture_read(const gesso_picture *picture, const char *pass, float *pixels);
+
+/* Copies the summed coverage of these ids in a Cryptomatte pass, a float for each pixel. False if it has no such pass.
+ */
+GESSO_EXPORT bool gesso_picture_matte(const gesso_picture *picture, const char *pass, const uint32_t *ids,
+                                      size_t id_count, float *pixels);
+
+/* Its passes besides the colour, as JSON that the caller frees. Each has its `name`, and a Cryptomatte its `manifest`.
+ */
+GESSO_EXPORT char *gesso_picture_json(const gesso_picture *picture);
 
 /*
  * Files. These encode on other threads while they work. A failure costs only its own input; at the end the call fails,

@@ -4,7 +4,7 @@ const gesso_drw *drw;
 
 static void (*script)(gesso_frame *frame);
 
-static const char *create(void *instance G_GNUC_UNUSED, const gesso_host *host)
+static const char *create(void *instance G_GNUC_UNUSED, const gesso_host *host, void *user G_GNUC_UNUSED)
 {
     drw = host->table(host, GESSO_DRW, GESSO_DRW_VERSION);
     return NULL;

@@ -1,9 +1,8 @@
 #include "tests/support/parsers.h"
 
 #include "framework/comp/graph.h"
-#include "framework/engine/engine.h"
 #include "framework/material/from_yaml.h"
-#include "framework/plugin/registry.h"
+#include "framework/plugin/plugin.h"
 #include "framework/render/frames.h"
 #include "framework/stage/stage.h"
 
@@ -48,10 +47,9 @@ static bool try_graphs(GError **error)
 
 static bool try_manifests(GError **error)
 {
-    plugin_registry *registry = registry_new(".", &engine_host);
-    const plugin *found = registry->plugins->pdata[registry->plugins->len - 1];
+    plugin *found = plugin_from_manifest(INPUT, ".");
     bool fine = !found->refusal || FAIL(error, GESSO_ERROR_INVALID, "refused");
-    registry_free(registry);
+    plugin_free(found);
     return fine;
 }
 

@@ -1,0 +1,36 @@
+#include "drw/devices.h"
+
+#include <dlfcn.h>
+
+extern const drw_backend gl_backend, gles_backend;
+
+const char *const drw_backend_names[] = {"gl", "gles", "vulkan", NULL};
+
+/*
+ * Unless told, llvmpipe takes one mipmap level for two by two pixels, which after our visibility pass are strangers.
+ * And LLVM's optimiser doubles its time to compile, for shaders that Mesa has optimised already and that gain little.
+ */
+void drw_prepare_drivers(void)
+{
+    g_setenv("GALLIVM_PERF", "no_quad_lod,nopt", false);
+}
+
+/* It stays loaded. */
+static const drw_backend *load(const char *name, const char *modules, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("%s/%s.so", modules, name);
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const drw_backend *backend = module ? dlsym(module, G_STRINGIFY(DRW_MODULE_BACKEND)) : NULL;
+    if (!backend)
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_DEVICE, "device.backend: %s: %s", name,
+                    g_file_test(path, G_FILE_TEST_EXISTS) ? dlerror() : "this Gesso was configured without it");
+    return backend;
+}
+
+drw_device *drw_open(int backend, int index, const char *modules, GError **error)
+{
+    static const drw_backend *const built_in[] = {&gl_backend, &gles_backend};
+    const drw_backend *chosen =
+        (size_t)backend < G_N_ELEMENTS(built_in) ? built_in[backend] : load(drw_backend_names[backend], modules, error);
+    return chosen ? chosen->open(index, error) : NULL;
+}

@@ -1,0 +1,135 @@
+/* Rendering to memory. */
+#include "framework/api/renderer.h"
+
+#include "framework/api/profile.h"
+#include "framework/stage/moves.h"
+
+#include <string.h>
+
+gesso_renderer *gesso_renderer_new(const gesso_profile *profile)
+{
+    const plugin *source;
+    profile_settings *settings = profile_resolve(profile, &source, context_error(profile->context));
+    if (!settings)
+        return NULL;
+    gesso_renderer *self = g_new(gesso_renderer, 1);
+    *self =
+        (gesso_renderer){profile->context, renderer_new(settings, source), tree_new(TREE_MAP, "gesso_renderer_set", 0)};
+    return self;
+}
+
+void gesso_renderer_free(gesso_renderer *self)
+{
+    if (!self)
+        return;
+    renderer_free(self->renderer);
+    tree_free(self->changes);
+    g_free(self);
+}
+
+static bool pass_on_warnings(gesso_renderer *self, GError **error)
+{
+    GPtrArray *warnings = self->renderer->stage->warnings;
+    bool fine = context_warn_all(self->context, warnings, error);
+    g_ptr_array_set_size(warnings, 0);
+    return fine;
+}
+
+bool api_load(gesso_renderer *self, const char *path, GError **error)
+{
+    return renderer_load(self->renderer, path, error) && pass_on_warnings(self, error);
+}
+
+bool gesso_renderer_load(gesso_renderer *self, const char *path)
+{
+    return api_load(self, path, context_error(self->context));
+}
+
+static bool may_change(const tree *change)
+{
+    static const char *const of_render[] = {"size", "samples", "crop", "overscan", NULL};
+    const tree *render = tree_get(change, "render");
+    bool may = tree_count(tree_get(change, "camera")) || tree_count(render);
+    for (size_t i = 0; i < tree_count(render); i++)
+        may &= tree_item(render, i)->key && g_strv_contains(of_render, tree_item(render, i)->key);
+    return may;
+}
+
+bool gesso_renderer_set(gesso_renderer *self, const char *key, const char *yaml)
+{
+    GError **error = context_error(self->context);
+    g_autoptr(tree) change = profile_read_change(key, yaml, error);
+    if (change && !may_change(change))
+        return FAIL(error, GESSO_ERROR_USAGE, "%s can't change between frames: it needs a new renderer", key);
+    if (!change || !settings_with(self->renderer->settings, change, &(profile_keys){0}, error))
+        return false;
+    tree_merge(self->changes, g_steal_pointer(&change));
+    self->renderer->camera = (camera_memo){0};
+    return true;
+}
+
+static int find_object(const gesso_renderer *self, const char *name, GError **error)
+{
+    return renderer_has_scene(self->renderer, error) ? stage_find_node(self->renderer->stage, name, error) : -1;
+}
+
+bool gesso_renderer_place(gesso_renderer *self, const char *object, const double *transform)
+{
+    GError **error = context_error(self->context);
+    const double *m = transform;
+    double sum = 0;
+    for (int i = 0; m && i < 12; i++)
+        sum += m[i];
+    int node = isfinite(sum) || FAIL(error, GESSO_ERROR_USAGE, "the transform of '%s' is not finite", object)
+                   ? find_object(self, object, error)
+                   : -1;
+    if (node >= 0 &&
+        stage_place(self->renderer->stage, node,
+                    m ? &(affine){{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}}
+                      : NULL))
+        engine_set_stage(self->renderer->engine, self->renderer->stage);
+    return node >= 0;
+}
+
+bool gesso_renderer_locate(gesso_renderer *self, const char *object, int32_t frame, double *transform)
+{
+    int node = find_object(self, object, context_error(self->context));
+    if (node < 0)
+        return false;
+    const stage *shown = self->renderer->stage;
+    scene_pose_set(shown->pose, shown->animation,
+                   (frame - shown->keys->render.first_frame.number) / shown->keys->render.fps.number);
+    const affine *m = &shown->pose->world[node];
+    memcpy(transform,
+           (const double[]){m->x.x, m->y.x, m->z.x, m->origin.x, m->x.y, m->y.y, m->z.y, m->origin.y, m->x.z, m->y.z,
+                            m->z.z, m->origin.z},
+           sizeof(double[12]));
+    return true;
+}
+
+layered_image *api_draw(gesso_renderer *self, const profile_keys *keys, int32_t frame, GError **error)
+{
+    const gesso_context_desc *callbacks = &self->context->desc;
+    trace record = callbacks->trace ? trace_start(self->renderer->device) : (trace){0};
+    g_autoptr(layered_image) image =
+        frame_draw(self->renderer, &(frame_request){frame, keys, callbacks->trace ? &record : NULL}, error);
+    g_autofree char *report = callbacks->trace ? json_finish(trace_finish(&record, frame)) : NULL;
+    if (report && image)
+        callbacks->trace(callbacks->user, report);
+    return image && pass_on_warnings(self, error) ? g_steal_pointer(&image) : NULL;
+}
+
+gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
+{
+    GError **error = context_error(self->context);
+    profile_keys keys;
+    if (!settings_with(self->renderer->settings, self->changes, &keys, error) || !settings_check_together(&keys, error))
+        return NULL;
+    gesso_picture picture = {api_draw(self, &keys, frame, error)};
+    return picture.image ? g_memdup2(&picture, sizeof picture) : NULL;
+}
+
+bool gesso_renderer_display(gesso_renderer *self, const char *pass, uint8_t *pixels)
+{
+    return renderer_display(self->renderer, pass, pixels, context_error(self->context));
+}

@@ -1,0 +1,4 @@
+name: "@NAME@"
+description: One light, and a tint
+library: @NAME@.so
+abi: 1

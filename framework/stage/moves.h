@@ -1,0 +1,17 @@
+/* Which objects move: by the animation, or because a program places them. */
+#ifndef STAGE_MOVES_H
+#define STAGE_MOVES_H
+
+#include "framework/stage/stage.h"
+
+/* Sets the stage's `animated`. A node that has once been placed stays among them. */
+void stage_find_animated(stage *self);
+
+/* The first of this name, or -1. */
+int stage_find_node(stage *self, const char *name, GError **error);
+
+/* Holds a node there in the world or, with NULL, lets it go. Returns whether that makes something move that stood
+ * still. */
+bool stage_place(stage *self, int node, const affine *world);
+
+#endif
