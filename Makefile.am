@@ -272,15 +272,18 @@ TESTS = tests/run
 tests_run_SOURCES = \
 	tests/batches.c tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/comp.c tests/devices.c \
 	tests/drw.c tests/eevee.c tests/farm.c tests/faults.c tests/film.c tests/gltf.c tests/gltf_errors.c \
-	tests/image_input.c tests/image_output.c tests/imports.c tests/lights.c tests/materials.c tests/matte_command.c \
-	tests/mattes.c tests/movies.c tests/output.c tests/overlays.c tests/passes.c tests/plugins.c tests/profiles.c \
-	tests/scattering.c tests/srgb.c tests/tracer.c tests/viewport.c tests/visibility.c tests/workbench.c \
-	tests/support/desktop.c tests/support/desktop.h tests/support/engine.c tests/support/engine.h tests/support/lit.c \
-	tests/support/lit.h tests/support/model.c tests/support/model.h tests/support/parsers.c tests/support/parsers.h \
-	tests/support/pictures.c tests/support/pictures.h tests/support/shell.c tests/support/shell.h tests/support/test.c \
-	tests/support/test.h tests/support/view.c tests/support/view.h
+	tests/image_input.c tests/image_output.c tests/imports.c tests/kit.c tests/lights.c tests/materials.c \
+	tests/matte_command.c tests/mattes.c tests/movies.c tests/output.c tests/overlays.c tests/passes.c tests/plugins.c \
+	tests/profiles.c tests/python.c tests/scattering.c tests/srgb.c tests/tracer.c tests/viewport.c tests/visibility.c \
+	tests/vulkan.c tests/workbench.c \
+	tests/support/desktop.c tests/support/desktop.h tests/support/engine.c tests/support/engine.h tests/support/kit.c \
+	tests/support/kit.h tests/support/lit.c tests/support/lit.h tests/support/model.c tests/support/model.h \
+	tests/support/parsers.c tests/support/parsers.h tests/support/pictures.c tests/support/pictures.h \
+	tests/support/shell.c tests/support/shell.h tests/support/test.c tests/support/test.h tests/support/view.c \
+	tests/support/view.h
 nodist_EXTRA_tests_run_SOURCES = link-as-c++-too.cc
-TEST_CPPFLAGS = $(CUNIT_CFLAGS) $(WINDOW_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
+TEST_CPPFLAGS = $(CUNIT_CFLAGS) $(WINDOW_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"' \
+	-DBUILD_CC='"$(CC) $(CFLAGS) $(WARNINGS)"'
 tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
 tests_run_LDADD = libcore.la engines/tracer/libtracer.la $(CUNIT_LIBS) $(WINDOW_LIBS)
 
@@ -323,10 +326,10 @@ examples = \
 manual = \
 	docs/architecture.md docs/batches.md docs/clay.md docs/color.md docs/command-line.md docs/compositing.md \
 	docs/eevee.md docs/engines.md docs/farm.md docs/lights.md docs/materials.md docs/overlays.md docs/passes.md \
-	docs/performance.md docs/profile-keys.md docs/profiles.md docs/scenes.md docs/tracer.md docs/viewport.md \
-	docs/workbench.md \
-	docs/images/helmet.jpg docs/images/matcaps.jpg docs/images/overlays.jpg docs/images/still_life.jpg \
-	docs/images/tracer.jpg docs/images/viewport.jpg docs/images/workbench.jpg
+	docs/performance.md docs/profile-keys.md docs/profiles.md docs/python.md docs/scenes.md docs/tracer.md \
+	docs/tutorial.md docs/viewport.md docs/workbench.md \
+	docs/images/examples.jpg docs/images/helmet.jpg docs/images/matcaps.jpg docs/images/overlays.jpg \
+	docs/images/still_life.jpg docs/images/tracer.jpg docs/images/viewport.jpg docs/images/workbench.jpg
 nobase_dist_doc_DATA = LICENSE README.md $(manual) $(examples)
 EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) $(workbench_shaders) \
 	$(kit_template) python/pyproject.toml python/tests \

@@ -34,7 +34,7 @@ TEST(wrong_usage_exits_with_2_and_writes_nothing)
         {"render a.glb -f 1-3 -o x.png", "needs ####"},
         {"render a.glb -f 3-1 -o x#.png", "runs upwards"},
         {"render a.glb -f 1-2000000000 -o x#.png", "more than a million"},
-        {"render a.glb b.glb -o x.png", "needs {scene}"},
+        {"render a.glb b.glb -o x.png", "needs {path}, or {scene}"},
     };
     save_card("a.glb");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -75,7 +75,8 @@ TEST(devices_lists_what_an_index_can_choose)
 TEST(with_no_driver_the_message_names_the_package)
 {
     save_card("a.glb");
-    CHECK_FAILS(1, "libgl1-mesa-dri", "__EGL_VENDOR_LIBRARY_FILENAMES=none.json gesso devices");
+    CHECK_FAILS(1, "libgl1-mesa-dri",
+                "__EGL_VENDOR_LIBRARY_FILENAMES=none.json VK_ICD_FILENAMES=none.json gesso devices");
     CHECK_FAILS(1, "libgl1-mesa-dri", "__EGL_VENDOR_LIBRARY_FILENAMES=none.json gesso render a.glb -o x.png");
 }
 

@@ -87,16 +87,6 @@ TEST(an_engine_may_refuse_to_start)
               "engine 'puppet': create: the table is too old");
 }
 
-TEST(the_example_engine_draws_bands_and_ink)
-{
-    write_manifest("toon", build_path("examples/toon/.libs/toon.so"), "abi: 1");
-    model *scene = model_new();
-    QUAD(scene, "card", NULL, -0.5F, -0.5F, 0.5F, 0.5F, 0);
-    image frame = render(scene, "engine: toon\nengines: {toon: {paint: [0.9, 0, 0], ink: [0, 0, 1]}}");
-    CHECK_RGB(at(frame, 0, 0), 0.6, 0, 0, 1e-3);
-    CHECK_RGB(at(frame, 0.49, 0), 0, 0, 1, 1e-3);
-}
-
 TEST(the_library_exports_only_its_api_and_an_engine_needs_none_of_it)
 {
     CHECK_HAS(RUN("nm -D --defined-only '%s'", build_path(".libs/libgesso.so")), "gesso_render");

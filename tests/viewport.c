@@ -1,4 +1,5 @@
 #include "tests/support/desktop.h"
+#include "tests/support/kit.h"
 #include "tests/support/lit.h"
 #include "tests/support/pictures.h"
 
@@ -145,6 +146,34 @@ TEST(changed_files_are_read_again_and_broken_ones_leave_the_last_good_picture)
     viewer_await_text("view.err", "cards.glb");
     viewer_do("key plus plus");
     CHECK_SHOWS(70, 100, 0, 1, 0);
+    viewer_quit();
+}
+
+TEST(an_edited_shader_and_a_rebuilt_library_are_loaded_and_broken_ones_leave_the_last_good_engine)
+{
+    start_engine("look");
+    write_text("surface.glsl", "void surface(gesso_surface s) { color = vec4(tint, 1.0); }");
+    RUN("make");
+    open_cards("-e look");
+    viewer_do("key o");
+    CHECK_SHOWS(70, 100, 1, 1, 1);
+    replace_in("surface.glsl", "(tint,", "(tint * vec3(1, 1, 0),");
+    viewer_await_pixel(70, 100, (double[]){1, 1, 0});
+    replace_in("look.c", "[1, 1, 1]", "[0, 1, 1]");
+    RUN("make");
+    viewer_await_pixel(70, 100, (double[]){0, 1, 0});
+
+    replace_in("surface.glsl", "color", "colour");
+    viewer_await_text("view.err", "surface.glsl:1");
+    viewer_do("key x");
+    CHECK_SHOWS(70, 100, 0, 1, 0);
+    write_text("look.so", "half a library");
+    viewer_await_text("view.err", "does not load");
+    viewer_do("key x");
+    CHECK_SHOWS(70, 100, 0, 1, 0);
+    write_text("surface.glsl", "void surface(gesso_surface s) { color = vec4(tint, 1.0); }");
+    RUN("make -B");
+    viewer_await_pixel(70, 100, (double[]){0, 1, 1});
     viewer_quit();
 }
 

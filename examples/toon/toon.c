@@ -1,4 +1,4 @@
-/* A small engine: flat bands of light, with ink where the depth jumps. docs/engines.md walks through it. */
+/* A small engine: flat bands of light, with ink where the depth jumps. docs/tutorial.md arrives at it. */
 #include <gesso/drw.h>
 
 GESSO_EMBED(bands_glsl, "bands.glsl");
@@ -56,6 +56,7 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
     static const gesso_engine engine = {
         .abi_version = GESSO_ABI_VERSION,
         .name = "toon",
+        .flags = GESSO_ENGINE_DRAW_EVERY_SAMPLE,
         .params = params,
         .shaders = shaders,
         .instance_size = sizeof(toon),

@@ -1,8 +1,9 @@
 """toon.c in Python, with the same GLSL."""
-from gesso.engine import Engine, Frame, Kind, Param, Scope, Shader, State, Type, Use, Variable
+from gesso.engine import Engine, Flag, Frame, Kind, Param, Scope, Shader, State, Type, Use, Variable
 
 
 class Toon(Engine):
+    flags = Flag.DRAW_EVERY_SAMPLE
     params = [
         Param("paint", Type.COLOR, "The colour in full light.", initial="#e8a33d",
               scopes=Scope.MATERIAL | Scope.OBJECT),

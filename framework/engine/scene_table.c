@@ -9,7 +9,7 @@
 static const gesso_scene_info *info(gesso_frame *frame)
 {
     static const gesso_scene_info none;
-    if (frame && frame->open && !frame->scene.serial)
+    if (frame && frame->open && !(frame->engine->plugin->possible_flags & GESSO_ENGINE_SCENE))
         frame->lacks_scene = true;
     return frame && frame->open ? &frame->scene : &none;
 }

@@ -32,7 +32,7 @@ typedef struct gesso_context_desc {
     void (*warning)(void *user, const char *message);
     void (*progress)(void *user, size_t done, size_t total); /* A step is an image, or a frame of a movie. */
     void (*print)(void *user, const char *lines);            /* What a viewport is asked for: its camera, or a pixel. */
-    void (*trace)(void *user, const char *json); /* After each frame but a viewport's: its passes. It slows them. */
+    void (*trace)(void *user, const char *json); /* After each frame but a viewport's: as --trace. It slows them. */
     void *user;
 } gesso_context_desc;
 
@@ -84,7 +84,7 @@ GESSO_EXPORT char *gesso_profile_yaml(gesso_profile *profile);
 GESSO_EXPORT gesso_renderer *gesso_renderer_new(const gesso_profile *profile);
 GESSO_EXPORT void gesso_renderer_free(gesso_renderer *renderer);
 
-/* Makes this file the scene to draw. The first call opens the device meanwhile. */
+/* Makes this file the scene to draw. The first call opens the device meanwhile. A failure leaves no scene. */
 GESSO_EXPORT bool gesso_renderer_load(gesso_renderer *renderer, const char *path);
 
 /*

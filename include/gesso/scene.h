@@ -101,6 +101,7 @@ typedef struct gesso_material {
 typedef enum gesso_material_part { GESSO_WHOLE_MATERIAL, GESSO_EMISSION, GESSO_OPACITY } gesso_material_part;
 
 typedef struct gesso_scene {
+    /* All zeros where the flag is left to a parameter that has not added it. */
     const gesso_scene_info *(*info)(gesso_frame *frame);
 
     /* Only on the thread that draws. It may read a file, and if that fails, so does the frame. */

@@ -1,4 +1,5 @@
 """A scene, a profile and an engine, kept ready between frames."""
+import contextlib
 import enum
 import os
 import threading
@@ -76,15 +77,19 @@ class Renderer:
             self._checked(self._library.gesso_profile_set(profile, encode(key), encode(text)))
         return profile
 
+    def _restore(self) -> None:
+        self._shape = None
+        self._call("load", encode(self._scene))
+        for name, rows in self._places.items():
+            self._call("place", encode(name), rows)
+
     def _start(self, keys: dict[str, str]) -> None:
         """A failure leaves the old renderer."""
         with self._new_profile(keys) as profile:
             spare, self._renderer = self._renderer, self._checked(self._library.gesso_renderer_new(profile))
         try:
-            self._call("load", encode(self._scene))
-            for name, rows in self._places.items():
-                self._call("place", encode(name), rows)
-            self._keys, self._shape = keys, None
+            self._restore()
+            self._keys = keys
         except Error:
             spare, self._renderer = self._renderer, spare
             raise
@@ -95,8 +100,13 @@ class Renderer:
     def load(self, scene: FilePath) -> None:
         """Another scene, with the same device and programs."""
         with self._lock:
-            self._call("load", encode(scene))
-            self._scene, self._places = scene, {}
+            try:
+                self._call("load", encode(scene))
+            except Error:
+                with contextlib.suppress(Error):
+                    self._restore()
+                raise
+            self._scene, self._places, self._shape = scene, {}, None
         self._warn()
 
     def set(self, key: str, value: object) -> None:
