@@ -138,6 +138,9 @@ kit_template = \
 framework/kit/new.$(OBJEXT): $(kit_template)
 gesso_LDADD = libgesso.la $(CLI_LIBS) -lm
 gesso_LDFLAGS = -Wl,-rpath,\$$ORIGIN/`realpath -ms --relative-to='$(bindir)' '$(libdir)'`
+dist_man_MANS = docs/gesso.1
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = framework/cli/gesso.bash
 
 # Assimp runs in a program of its own, which the library starts.
 
@@ -268,14 +271,21 @@ all-local: $(plugin_LTLIBRARIES) libgesso.la
 # Tests, and the plugins that they load. An -rpath makes libtool build a module that is not installed.
 
 check_PROGRAMS = tests/run
-TESTS = tests/run
-tests_run_SOURCES = \
+TESTS = $(suites)
+TEST_EXTENSIONS = .c
+C_LOG_COMPILER = tests/run
+AM_C_LOG_FLAGS = --suite
+AM_TESTS_FD_REDIRECT = 9>&2
+export VERBOSE = 1
+suites = \
 	tests/batches.c tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/comp.c tests/devices.c \
 	tests/drw.c tests/eevee.c tests/farm.c tests/faults.c tests/film.c tests/gltf.c tests/gltf_errors.c \
 	tests/image_input.c tests/image_output.c tests/imports.c tests/kit.c tests/lights.c tests/materials.c \
 	tests/matte_command.c tests/mattes.c tests/movies.c tests/output.c tests/overlays.c tests/passes.c tests/plugins.c \
 	tests/profiles.c tests/python.c tests/scattering.c tests/srgb.c tests/tracer.c tests/viewport.c tests/visibility.c \
-	tests/vulkan.c tests/workbench.c \
+	tests/vulkan.c tests/workbench.c
+tests_run_SOURCES = $(suites) $(test_support)
+test_support = \
 	tests/support/desktop.c tests/support/desktop.h tests/support/engine.c tests/support/engine.h tests/support/kit.c \
 	tests/support/kit.h tests/support/lit.c tests/support/lit.h tests/support/model.c tests/support/model.h \
 	tests/support/parsers.c tests/support/parsers.h tests/support/pictures.c tests/support/pictures.h \
@@ -319,7 +329,7 @@ examples = \
 	examples/embed.c examples/make_still_life.py examples/orbit.py examples/regrade.yaml examples/still_life.glb \
 	examples/still_life.yaml \
 	examples/balls/balls.c examples/balls/balls.yaml \
-	examples/toon/bands.glsl examples/toon/outline.glsl examples/toon/python_toon.yaml examples/toon/toon.c \
+	examples/toon/surface.glsl examples/toon/outline.glsl examples/toon/python_toon.yaml examples/toon/toon.c \
 	examples/toon/toon.py examples/toon/toon.yaml \
 	examples/wire/fragment.glsl examples/wire/geometry.glsl examples/wire/vertex.glsl examples/wire/wire.c \
 	examples/wire/wire.yaml
@@ -333,5 +343,5 @@ manual = \
 nobase_dist_doc_DATA = LICENSE README.md $(manual) $(examples)
 EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) $(workbench_shaders) \
 	$(kit_template) python/pyproject.toml python/tests \
-	scripts/build scripts/fuzz scripts/install-deps scripts/one-node-slurm scripts/update-docs tests/fuzz/inputs \
+	scripts/build scripts/fuzz scripts/install-deps scripts/man-page scripts/one-node-slurm scripts/update-docs tests/fuzz/inputs \
 	tests/blender_exports.py tests/blender_mattes.py tests/support/leaks.txt

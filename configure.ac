@@ -3,7 +3,7 @@ AC_INIT([Gesso], [0.1.0], [], [gesso])
 AC_CONFIG_SRCDIR([include/gesso/gesso.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])
-AM_INIT_AUTOMAKE([1.16 foreign subdir-objects serial-tests tar-ustar -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC

@@ -57,8 +57,9 @@ unsigned movie_abilities(const char *path)
 static const char *transfer_of(const color_space *space)
 {
     if (space->kind == COLOR_POWER)
-        return space->gamma == 1 && memcmp(&space->primaries, &color_rec709, sizeof color_rec709) == 0 ? "linear"
-                                                                                                       : NULL;
+        return space->gamma == 1 && color_matrices_agree(color_to_rec709(&space->primaries), color_scaling(1), 1e-4)
+                   ? "linear"
+                   : NULL;
     return space->kind == COLOR_SRGB ? "iec61966-2-1" : space->kind == COLOR_ICC ? NULL : "unknown";
 }
 

@@ -146,6 +146,6 @@ TEST(a_frame_may_be_wider_than_the_device_allows)
     image frame = render(scene, "render: {size: [40000, 8], samples: 1}");
     int wrong = 0;
     for (int x = 0; x < 40000; x++)
-        wrong += pixel(frame, x, 6)[3] != (x >= 12000 && x < 28000) || pixel(frame, x, 1)[3] != 0;
+        wrong += pixel(frame, x, 6)[3] != (float)(x >= 12000 && x < 28000) || pixel(frame, x, 1)[3] != 0;
     CHECK_NEAR(wrong, 0, 0);
 }

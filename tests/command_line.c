@@ -87,3 +87,25 @@ TEST(progress_shows_only_on_a_terminal)
     CHECK(!*RUN("gesso render a.glb " SMALL " -f 1-3 -o x#.png 2>&1"));
     CHECK_HAS(RUN("script -qec \"gesso render a.glb " SMALL " -f 1-3 -o x#.png\" /dev/null"), "###] 3/3");
 }
+
+TEST(the_man_page_is_current)
+{
+    RUN("'%s' gesso | diff - '%s'", source_path("scripts/man-page"), source_path("docs/gesso.1"));
+}
+
+static const char *completed(const char *words)
+{
+    return RUN("bash -c '. \"$0\"; COMP_WORDS=(gesso %s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); "
+               "_gesso gesso \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"(${COMPREPLY[*]})\"' '%s'",
+               words, source_path("framework/cli/gesso.bash"));
+}
+
+TEST(bash_completes_commands_options_engines_and_keys)
+{
+    CHECK_HAS(completed("co"), "(convert comp)");
+    CHECK_HAS(completed("render a.glb --sk"), "(--skip-existing)");
+    CHECK_HAS(completed("render -e w"), "(workbench)");
+    CHECK_HAS(completed("view -s render.sa"), "(render.samples=)");
+    CHECK_HAS(completed("plugin c"), "(check)");
+    CHECK_HAS(completed("render -o a"), "()");
+}

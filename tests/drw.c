@@ -91,12 +91,12 @@ static void fill_layers_then_show(gesso_frame *frame)
                                       {"count", .texture = drw->attachment(frame, 2, 0)}));
 }
 
-TEST(framebuffers_can_be_cubes_arrays_scaled_and_persistent)
+TEST(framebuffers_can_be_cubes_arrays_and_scaled_and_start_each_frame_clear)
 {
     gesso_engine engine = {
         .framebuffers = FRAMEBUFFERS({"cube", {GESSO_R16F}, 8, 8, .cube = true},
                                      {"array", {GESSO_R16F, GESSO_DEPTH}, .scale = 0.25F, .layers = 6},
-                                     {"count", {GESSO_R16F}, 1, 1, .persistent = true}),
+                                     {"count", {GESSO_R16F}, 1, 1}),
         .shaders = SHADERS(
             {"fill", GESSO_SHADER_FULLSCREEN, .inputs = VARIABLES({"value", GESSO_FLOAT}),
              .fragment = GLSL("void main() { color = vec4(value); }")},
@@ -107,7 +107,7 @@ TEST(framebuffers_can_be_cubes_arrays_scaled_and_persistent)
                       "    texture(count, vec2(0)).r, textureSize(array, 0).x); }")})};
     gesso_renderer *renderer = load(model_save(card(), "card.glb"), puppet(engine, fill_layers_then_show));
     CHECK_RGB(at(draw(renderer, 1), 0, 0), 3, 10, 1, 0);
-    CHECK_RGB(at(draw(renderer, 2), 0, 0), 3, 10, 2, 0);
+    CHECK_RGB(at(draw(renderer, 2), 0, 0), 3, 10, 1, 0);
     CHECK_NEAR(at(draw(renderer, 3), 0, 0)[3], SIDE / 4.0, 0);
 }
 

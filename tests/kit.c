@@ -55,6 +55,7 @@ TEST(a_check_names_each_fault_with_its_cause)
     check_fault(BEFORE_DRAWING("drw->create_buffer(frame, 7, NULL)"), "handles", "create_buffer of 7 leaks: 5 more");
     check_fault(BEFORE_DRAWING("static int calls; if (++calls > 3) return"), "two instances",
                 "keep all state in the instance");
+    check_fault("sizeof(state)", "1", "create", "it wrote past its instance_size");
     check_fault(".create = create,", ".create = create, .destroy = (void (*)(void *))8,", "destroy",
                 "crashed while ending an instance");
 }
@@ -62,9 +63,10 @@ TEST(a_check_names_each_fault_with_its_cause)
 TEST(a_check_finds_what_is_undeclared_and_what_one_back_end_refuses)
 {
     start_engine("faulty");
-    replace_in("surface.glsl", "* light", "* light * (1.0 + s.uv.x) * 1 * fract(s.pixel.x / 7.0)");
+    replace_in("surface.glsl", "* light", "* light * (1.0 + s.uv.x) * 1 * fract(s.pixel.x / 7.0) + fwidth(light)");
     outcome result = shell("make check");
     CHECK_HAS(result.output, "surface.glsl reads uv, which is loaded only with GESSO_ENGINE_UV");
+    CHECK_HAS(result.output, "surface.glsl takes a derivative");
     CHECK_HAS(result.output, "a crop region differs from the whole frame");
     CHECK_HAS(result.output, "gl             ok\n  gles           FAILED");
     CHECK_HAS(result.output, "surface.glsl:5");
@@ -78,7 +80,7 @@ TEST(a_trace_counts_the_draws_of_each_pass)
         shell("gesso render card.glb -e toon -s 'render={size: [64, 64], samples: 3}' --trace -o card.png");
     CHECK(result.status == 0);
     CHECK_HAS(result.errors, " 3  draw_fullscreen outline\n");
-    CHECK_HAS(result.errors, " 3  draw_batch_list bands\n");
+    CHECK_HAS(result.errors, " 3  draw_batch_list surface\n");
 }
 
 TEST(the_toon_example_draws_bands_and_ink_in_few_lines)

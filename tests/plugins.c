@@ -30,7 +30,7 @@ TEST(each_refusal_gives_its_reason_and_costs_only_that_engine)
     CHECK_HAS(listing, "its library does not load");
     CHECK_HAS(listing, "does not export the symbol gesso_engine_entry");
     CHECK_HAS(listing, "it needs ABI 99, which is newer");
-    CHECK_HAS(listing, "the manifest and the library disagree: 'renamed' for ABI 1, and 'clay'");
+    CHECK_HAS(listing, "the manifest and the library disagree: 'renamed' and 'clay'");
     CHECK_HAS(listing, "typo.yaml:4: unknown key 'descripton'; the nearest is 'description'");
     CHECK_HAS(listing, "it failed while loading");
     CHECK_HAS(listing, "matcap: clay");

@@ -52,9 +52,10 @@ static bool choose(vk_device *vk, int index, GError **error)
             &vk->instance) != VK_SUCCESS ||
         vkEnumeratePhysicalDevices(vk->instance, &count, all) < 0)
         count = 0;
-    for (uint32_t i = 0; i < 2 * count; i++)
-        if (is_usable(all[i % count], i >= count) && usable++ == index)
-            return vk->physical = all[i % count], true;
+    for (int software = 0; software < 2; software++)
+        for (uint32_t i = 0; i < count; i++)
+            if (is_usable(all[i], software) && usable++ == index)
+                return vk->physical = all[i], true;
     return usable ? FAIL(error, GESSO_ERROR_USAGE, "there is no device %d: the last one is %d", index, usable - 1)
                   : FAIL(error, GESSO_ERROR_DEVICE,
                          "found no driver for Vulkan 1.1 with geometry shaders and %s: install the Debian package "

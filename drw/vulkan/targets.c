@@ -19,7 +19,7 @@ static VkRenderPass find_pass(vk_device *vk, const drw_texture *const *list, uin
     VkAttachmentReference references[VK_ATTACHMENTS];
     unsigned key = 0;
     for (uint32_t i = 0; i < count; i++) {
-        key = key << 5 | list[i]->format << 1 | list[i]->srgb;
+        key = key << 5 | list[i]->format % 16 << 1 | list[i]->srgb;
         references[i] = (VkAttachmentReference){i, VK_IMAGE_LAYOUT_GENERAL};
         attachments[i] = (VkAttachmentDescription){0,
                                                    vk_format(list[i]->format, list[i]->srgb),

@@ -92,8 +92,9 @@ static void shade(const material *m, const float n[3], float *rgb)
     }
 }
 
-void matcap_paint(uint32_t choice, uint32_t size, float *rgba)
+void matcap_paint(void *user, uint32_t choice, uint32_t size, float *rgba)
 {
+    (void)user;
     for (uint32_t row = 0; row < size; row++) {
         for (uint32_t column = 0; column < size; column++, rgba += 4) {
             float x = (2 * (float)column + 1) / (float)size - 1, y = 1 - (2 * (float)row + 1) / (float)size;

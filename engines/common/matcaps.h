@@ -13,6 +13,6 @@
 extern const char *const matcap_names[];
 
 /* A gesso_param's `paint`. */
-void matcap_paint(uint32_t choice, uint32_t size, float *rgba);
+void matcap_paint(void *user, uint32_t choice, uint32_t size, float *rgba);
 
 #endif

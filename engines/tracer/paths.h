@@ -90,9 +90,9 @@ void wave_finish(wave *self);
 void wave_shade(wave *self);
 
 /* filters.c. The first two are for the geometry, and need a wave's options. The last passes backs that have no side. */
-void filter_by_chance(const struct RTCFilterFunctionNArguments *arguments);
-void filter_shadows(const struct RTCFilterFunctionNArguments *arguments);
-void filter_backs(const struct RTCFilterFunctionNArguments *arguments);
+void filter_by_chance(const struct RTCFilterFunctionNArguments *all);
+void filter_shadows(const struct RTCFilterFunctionNArguments *all);
+void filter_backs(const struct RTCFilterFunctionNArguments *all);
 
 /* Where a path's light goes that has been scattered so many times. */
 static inline vec *path_pass(const path *self, int bounces)

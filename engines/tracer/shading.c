@@ -183,7 +183,7 @@ static inline void go_on(wave *all, const shading *self)
 __attribute__((flatten)) void wave_shade(wave *self)
 {
     const stage *shown = self->stage;
-    shading batch[BATCH_SIZE], *end = batch, *going[BATCH_SIZE];
+    shading batch[BATCH_SIZE], *end = batch, *going[BATCH_SIZE] = {batch};
     for (uint32_t i = 0; i < self->visit_count; i++)
         if (meet_surface(shown, &self->visits[i], end))
             end++;
@@ -203,7 +203,7 @@ __attribute__((flatten)) void wave_shade(wave *self)
 
     for (shading *each = batch; each < end; each++) {
         going[count] = each;
-        count += survives(shown, each);
+        count += survives(shown, each) ? 1 : 0;
     }
     for (uint32_t i = 0; i < count; i++) {
         going[i]->direction = vec_from(going[i]->at->hit.direction);

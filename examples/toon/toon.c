@@ -1,13 +1,13 @@
 /* A small engine: flat bands of light, with ink where the depth jumps. docs/tutorial.md arrives at it. */
 #include <gesso/drw.h>
 
-GESSO_EMBED(bands_glsl, "bands.glsl");
+GESSO_EMBED(surface_glsl, "surface.glsl");
 GESSO_EMBED(outline_glsl, "outline.glsl");
 
 static const gesso_param params[] = {
     {.name = "paint",
      .type = GESSO_COLOR,
-     .initial = "'#e8a33d'",
+     .initial = "#e8a33d",
      .scopes = GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT,
      .help = "The colour in full light."},
     {.name = "bands", .type = GESSO_INT, .initial = "3", .min = 1, .max = 16, .help = "Steps from dark to light."},
@@ -15,13 +15,13 @@ static const gesso_param params[] = {
     {0},
 };
 
-enum { BANDS, OUTLINE };
+enum { SURFACE, OUTLINE };
 
 static const gesso_shader_desc shaders[] = {
-    [BANDS] = {.name = "bands",
-               .kind = GESSO_SHADER_SURFACE,
-               .fragment = &bands_glsl,
-               .inputs = (const gesso_variable[]){{"paint", GESSO_COLOR}, {"bands", GESSO_INT}, {0}}},
+    [SURFACE] = {.name = "surface",
+                 .kind = GESSO_SHADER_SURFACE,
+                 .fragment = &surface_glsl,
+                 .inputs = (const gesso_variable[]){{"paint", GESSO_COLOR}, {"bands", GESSO_INT}, {0}}},
     [OUTLINE] = {.name = "outline",
                  .kind = GESSO_SHADER_FULLSCREEN,
                  .fragment = &outline_glsl,
@@ -46,7 +46,7 @@ static void view_realtime(void *instance, gesso_frame *frame)
     const gesso_drw *drw = ((const toon *)instance)->drw;
 
     drw->draw_background(frame, GESSO_BACKGROUND_WORLD);
-    drw->draw_batch_list(frame, drw->create_param_batches(frame, BANDS, "paint"), GESSO_DEPTH_TEST, NULL);
+    drw->draw_batch_list(frame, drw->create_param_batches(frame, SURFACE, NULL), 0, NULL);
     drw->draw_fullscreen(frame, OUTLINE, GESSO_BLEND_OVER,
                          GESSO_INPUTS({"depths", .texture = drw->prepass_depth(frame)}));
 }

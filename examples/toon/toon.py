@@ -11,12 +11,12 @@ class Toon(Engine):
         Param("ink", Type.COLOR, "The colour of the outline."),
     ]
     shaders = [
-        Shader("bands", Kind.SURFACE, fragment="bands.glsl", inputs={"paint": Type.COLOR, "bands": Type.INT}),
+        Shader("surface", Kind.SURFACE, fragment="surface.glsl", inputs={"paint": Type.COLOR, "bands": Type.INT}),
         Shader("outline", Kind.FULLSCREEN, fragment="outline.glsl",
                inputs={"depths": Variable(Type.IMAGE, Use.NEAREST), "ink": Type.COLOR}),
     ]
 
     def view_realtime(self, frame: Frame) -> None:
         frame.draw_background()
-        frame.draw_batch_list(frame.create_param_batches("bands", "paint"), State.DEPTH_TEST)
+        frame.draw_batch_list(frame.create_param_batches("surface"))
         frame.draw_fullscreen("outline", State.BLEND_OVER, depths=frame.prepass_depth())

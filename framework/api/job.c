@@ -25,7 +25,8 @@ bool job_init(job *self, gesso_context *context, const profile_settings *setting
     return plan_check_names(&self->plan, self->given.outputs, error) &&
            (!self->given.contact_sheet ||
             contact_sheet_check(
-                &(contact_sheet_desc){settings, &self->plan, job_still(self), NULL, self->given.contact_sheet}, error));
+                &(contact_sheet_desc){settings, &self->plan, job_still(self), NULL, self->given.contact_sheet},
+                self->given.outputs, error));
 }
 
 void job_clear(job *self)

@@ -14,8 +14,9 @@ typedef struct {
     const plan *plan;
     const job_source *source;
     writer *files;
-    uint8_t *wants; /* By picture, then destination. */
-    bool *failed;   /* By input, then view. */
+    uint8_t *wants;   /* By picture, then destination. */
+    bool *failed;     /* By input, then view. */
+    GHashTable *lost; /* The paths that failed. */
     size_t done, total;
     GError *first_error;
 
@@ -101,6 +102,8 @@ static void count_task(void *user, const write_task *task)
     bool is_whole = task->item.frame == self->plan->frames->len, skipped = task->kind == WRITE_NOTHING && !task->error;
     int32_t frame = is_whole ? 0 : plan_frame_of(self->plan, task->item);
     self->failed[task->item.input * self->plan->views->len + task->item.view] |= task->error != NULL;
+    if (task->error && task->path)
+        g_hash_table_add(self->lost, g_strdup(task->path));
     if (task->kind != WRITE_FRAME)
         tell(self,
              (gesso_outcome){self->plan->inputs->pdata[task->item.input], plan_view_of(self->plan, task->item)->name,
@@ -234,7 +237,7 @@ static void make_contact_sheet(running *self, bool wanted)
     g_autoptr(GError) error = NULL;
     if (wanted)
         contact_sheet_write(
-            &(contact_sheet_desc){self->job->settings, self->plan, job_still(self->job), self->failed, path}, &error);
+            &(contact_sheet_desc){self->job->settings, self->plan, job_still(self->job), self->lost, path}, &error);
     tell(self,
          (gesso_outcome){
              .output = path, .skipped = !wanted, .seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC},
@@ -261,7 +264,8 @@ bool job_run(const job *work, const job_source *source, GError **error)
     g_autofree bool *failed = g_new0(bool, (size_t)all->inputs->len * all->views->len);
     g_autoptr(GPtrArray) of_input = g_ptr_array_new_with_free_func(g_free),
                          of_view = g_ptr_array_new_with_free_func(g_free);
-    running self = {work, all, source, .wants = wants, failed, .input_warnings = of_input, of_view};
+    g_autoptr(GHashTable) lost = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    running self = {work, all, source, .wants = wants, failed, lost, .input_warnings = of_input, of_view};
     choose_files(&self);
     bool with_sheet = is_wanted(&self, work->given.contact_sheet);
     advance(&self, 0);

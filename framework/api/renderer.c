@@ -125,6 +125,9 @@ gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
     profile_keys keys;
     if (!settings_with(self->renderer->settings, self->changes, &keys, error) || !settings_check_together(&keys, error))
         return NULL;
+    stage *shown = self->renderer->stage;
+    if (shown && stage_turn_studio(shown, &keys))
+        engine_set_stage(self->renderer->engine, shown);
     gesso_picture picture = {api_draw(self, &keys, frame, error)};
     return picture.image ? g_memdup2(&picture, sizeof picture) : NULL;
 }

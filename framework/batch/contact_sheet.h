@@ -9,12 +9,12 @@ typedef struct {
     const profile_settings *settings;
     const plan *work;
     const destination *shown;
-    const bool *failed; /* For each view of each input. */
+    GHashTable *failed; /* The paths that could not be written, where older files may be. */
     const char *path;
 } contact_sheet_desc;
 
 /* Before the job is run. `shown` may be NULL here, which it refuses. */
-bool contact_sheet_check(const contact_sheet_desc *desc, GError **error);
+bool contact_sheet_check(const contact_sheet_desc *desc, const char *const *patterns, GError **error);
 bool contact_sheet_write(const contact_sheet_desc *desc, GError **error);
 
 #endif

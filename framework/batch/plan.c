@@ -103,7 +103,7 @@ bool plan_init(plan *self, const plan_desc *desc, GError **error)
     const tree *cameras = keys.views.cameras.node;
     if (tree_count(cameras) > PLAN_MAX_VIEWS / MAX((size_t)keys.views.around.number, 1))
         return tree_fail(cameras, self->frames ? error : NULL, "there are more than %d views", PLAN_MAX_VIEWS);
-    for (size_t i = 0; i < tree_count(cameras); i++)
+    for (size_t i = 0; cameras && i < tree_count(cameras); i++)
         add_sides(self, &keys, tree_item(cameras, i));
     if (!tree_count(cameras))
         add_sides(self, &keys, keys.views.cameras.text ? cameras : NULL);

@@ -31,7 +31,7 @@ typedef struct {
 writer *writer_new(double fps, void (*done)(void *user, const write_task *task), void *user);
 
 /* Takes what the task owns. It waits while too many images are pending. */
-void writer_add(writer *self, const write_task *task);
+void writer_add(writer *self, const write_task *given);
 
 /* Waits for the rest, and frees the writer. */
 void writer_finish(writer *self);

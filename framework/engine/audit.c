@@ -5,7 +5,8 @@
 
 static bool mentions(const gesso_source *source, const char *pattern)
 {
-    return source && g_regex_match_simple(pattern, source->text, G_REGEX_RAW, 0);
+    g_autofree char *past_comments = g_strconcat("(?://.*|/\\*(?s:.*?)\\*/)(*SKIP)(*FAIL)|", pattern, NULL);
+    return source && g_regex_match_simple(past_comments, source->text, G_REGEX_RAW, 0);
 }
 
 static void audit_fields(const gesso_frame *frame, const gesso_source *source)
@@ -21,10 +22,26 @@ static void audit_fields(const gesso_frame *frame, const gesso_source *source)
                              source->file, fields[i].field, fields[i].name);
 }
 
+static void audit_glsl(trace *record, const gesso_shader_desc *shader)
+{
+    if (shader->kind == GESSO_SHADER_SURFACE && mentions(shader->fragment, "\\bdiscard\\b"))
+        trace_undeclared(record, "%s discards in a surface shader: cut holes in the engine's `coverage`",
+                         shader->fragment->file);
+    if (shader->kind == GESSO_SHADER_SURFACE && mentions(shader->fragment, "\\b(dFd[xy]|fwidth)\\b"))
+        trace_undeclared(record, "%s takes a derivative in a surface shader: use s.dx and s.dy",
+                         shader->fragment->file);
+    const gesso_source *stages[] = {shader->vertex, shader->geometry, shader->fragment, shader->compute};
+    for (size_t i = 0; i < G_N_ELEMENTS(stages); i++)
+        if (mentions(stages[i], "\\buniform\\b"))
+            trace_undeclared(record, "%s declares a uniform: put it among the shader's `inputs`", stages[i]->file);
+}
+
 void audit_draw(const gesso_frame *frame, const gesso_shader_desc *shader, const drw_input *values)
 {
     trace *record = frame->given->trace;
     uint32_t needs = frame->engine->plugin->engine.needs;
+    if (record)
+        audit_glsl(record, shader);
     if (record && (shader->kind == GESSO_SHADER_SURFACE || shader->kind == GESSO_SHADER_MESH))
         audit_fields(frame, shader->kind == GESSO_SHADER_MESH ? shader->vertex : shader->fragment);
     for (const gesso_variable *input = shader->inputs; record && input && input->name; input++, values++) {

@@ -20,8 +20,9 @@ static gesso_scene_info describe_scene(const engine *self)
     const stage *shown = self->stage;
     if (!(self->settings->engine_flags & GESSO_ENGINE_SCENE))
         return (gesso_scene_info){0};
-    return (gesso_scene_info){self->stage_serial,     1 + shown->in_studio, shown->lights->len,
-                              shown->placements->len, shown->meshes->len,   (uint32_t)MAX(shown->step_count, 1)};
+    return (gesso_scene_info){self->stage_serial, shown->in_studio ? g_double_hash(&shown->studio_rotation) | 2 : 1,
+                              shown->lights->len, shown->placements->len,
+                              shown->meshes->len, (uint32_t)MAX(shown->step_count, 1)};
 }
 
 static gesso_frame_info describe_frame(const engine *self, const engine_call *call)
@@ -69,7 +70,7 @@ static void draw_realtime(engine *self, gesso_frame *frame)
     const gesso_engine *described = &self->plugin->engine;
     frame->passes[0].target = self->canvas->target;
     for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
-        self->framebuffers[i].ready &= described->framebuffers[i].persistent;
+        self->framebuffers[i].ready = false;
 
     bool is_final = described->render_realtime && !frame->given->in_viewport;
     (is_final ? described->render_realtime : described->view_realtime)(self->instance, frame);
@@ -116,7 +117,13 @@ bool engine_draw(engine *self, const engine_call *call, GError **error)
     g_clear_pointer(&frame->world, imbuf_free);
     if (!frame->error)
         return true;
-    g_propagate_prefixed_error(error, g_steal_pointer(&frame->error), "engine '%s': %s%s", self->plugin->engine.name,
-                               frame->call ? frame->call : "", frame->call ? ": " : "");
+    g_autofree char *where =
+        frame->pass > frame->passes
+            ? g_strdup_printf(" (framebuffer '%s' is bound)",
+                              self->plugin->engine.framebuffers[frame->bound[frame->pass - frame->passes]].name)
+            : NULL;
+    g_set_error(error, frame->error->domain, frame->error->code, "engine '%s': %s%s%s%s", self->plugin->engine.name,
+                frame->call ? frame->call : "", frame->call ? ": " : "", frame->error->message, where ? where : "");
+    g_clear_error(&frame->error);
     return false;
 }

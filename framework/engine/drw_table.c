@@ -181,6 +181,7 @@ static void bind_framebuffer(gesso_frame *frame, uint32_t framebuffer, uint32_t 
     } else {
         *++frame->pass = (drw_pass){.target = *target};
         frame->pass->target.layer = layer;
+        frame->bound[frame->pass - frame->passes] = framebuffer;
     }
 }
 
@@ -235,8 +236,11 @@ static bool read_view(gesso_frame *frame, const gesso_view *view, double aspect,
         top,
         view->clip_start,
         view->clip_end};
-    if (!(top > 0) || view->fov >= G_PI || !(affine_determinant(&camera->pose) > 0.5))
-        return MISUSE(frame, "the view needs a forward direction, and a fov below pi or else a height");
+    if (!(top > 0) || view->fov >= G_PI)
+        return MISUSE(frame, "the view needs a fov below pi or else a height, and has %g and %g", view->fov,
+                      view->height);
+    if (!(affine_determinant(&camera->pose) > 0.5))
+        return MISUSE(frame, "the view needs a forward direction");
     if (!(camera->far > camera->near) || (camera->perspective ? camera->near <= 0 : isinf(camera->far)))
         return MISUSE(frame, "clip_end must be beyond clip_start, which with a fov must be above 0");
     return true;
@@ -257,9 +261,16 @@ static void set_view(gesso_frame *frame, const gesso_view *given, float image_fr
         drw_view_image_matrix(&seen, (float(*)[4])image_from_render);
 }
 
+/* So that a later release can give them a meaning. */
+static bool check_bits(gesso_frame *frame, uint32_t flags, uint32_t highest)
+{
+    return flags < 2 * highest || MISUSE(frame, "the flags have unknown bits");
+}
+
 static void look_past(gesso_frame *frame, uint32_t features)
 {
-    if (begin(frame, __func__) && drw_look_past(frame->engine->canvas, features, &frame->error))
+    if (begin(frame, __func__) && check_bits(frame, features, GESSO_MATERIAL_TRANSMISSION) &&
+        drw_look_past(frame->engine->canvas, features, &frame->error))
         mark(frame, NULL);
 }
 
@@ -424,7 +435,7 @@ static uint32_t draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given
                               : NULL;
     drw_texture *atlas = found ? found->object : NULL;
     g_autoptr(GArray) views = g_array_new(false, false, sizeof(drw_shadow_view));
-    if (!found ||
+    if (!found || !check_bits(frame, desc.flags, GESSO_SHADOWS_THROUGH_GLASS) ||
         !((atlas->format == GESSO_DEPTH && !found->transient) ||
           MISUSE(frame, "the atlas must be of GESSO_DEPTH, and from create_texture")) ||
         !read_shadow_views(frame, &desc, atlas, views))
@@ -440,7 +451,7 @@ static uint32_t draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given
 
 static void draw_background(gesso_frame *frame, uint32_t flags)
 {
-    if (!begin(frame, __func__))
+    if (!begin(frame, __func__) || !check_bits(frame, flags, GESSO_BACKGROUND_WHOLE))
         return;
     const profile_keys *keys = &frame->engine->settings->keys;
     const drw_texture *color = frame->pass->target.colors[0];

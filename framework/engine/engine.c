@@ -71,6 +71,7 @@ uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked)
 
 engine *engine_new(const plugin *source, const profile_settings *settings, drw_canvas *canvas, GError **error)
 {
+    static const char fence[1024];
     drw_device *device = canvas ? canvas->device : NULL;
     uint32_t lacking = device ? source->engine.needs & ~device->abilities : 0;
     if (lacking) {
@@ -79,9 +80,11 @@ engine *engine_new(const plugin *source, const profile_settings *settings, drw_c
                     drw_ability_names[g_bit_nth_lsf(lacking, -1)], device->name, device->backend->name);
         return NULL;
     }
-    void *instance = g_malloc0(MAX(source->engine.instance_size, 1));
+    void *instance = source->engine.instance_size ? g_malloc0(source->engine.instance_size + sizeof fence) : NULL;
     const char *failure =
         source->engine.create ? source->engine.create(instance, &engine_host, source->engine.user) : NULL;
+    if (instance && memcmp((char *)instance + source->engine.instance_size, fence, sizeof fence) != 0)
+        failure = "it wrote past its instance_size";
     if (failure) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "engine '%s': create: %s", source->engine.name, failure);
         g_free(instance);

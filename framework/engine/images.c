@@ -16,7 +16,7 @@ static imbuf *paint(const engine *self, const gesso_param *param, uint32_t choic
     for (size_t i = 0; i < 4 * (size_t)size * size; i++)
         ((float *)image->pixels)[i] = 1;
     if (painted)
-        param->paint(choice, size, image->pixels);
+        param->paint(self->plugin->engine.user, choice, size, image->pixels);
     image->space = color_space_linear(&color_rec709);
     if (param->role == GESSO_ROLE_COLOR && !self->settings->spaces.working.linear) /* As if it came from a PNG. */
         srgb_encode_pixels(image->pixels, (size_t)size * size);

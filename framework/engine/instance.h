@@ -43,6 +43,7 @@ struct gesso_frame {
     imbuf *world;            /* Once it is asked for. */
     drw_pass passes[MAX_BIND_DEPTH + 1];
     drw_pass *pass;
+    uint32_t bound[MAX_BIND_DEPTH + 1]; /* The framebuffer of each but the first. */
 
     /* With a film. */
     lens lens;

@@ -33,7 +33,8 @@ static bool world(gesso_frame *frame, gesso_world *out)
     const imbuf *image = has_image ? frame->world : &(const imbuf){1, 1, .pixels = (void *)white};
     if (!image)
         return false;
-    double turn = fmod(keys->world.rotation.number, 360) * G_PI / 180 + (studio ? studio_rotation(keys) : 0);
+    double turn =
+        fmod(keys->world.rotation.number, 360) * G_PI / 180 + (studio ? frame->engine->stage->studio_rotation : 0);
     gesso_world found = {(uint32_t)image->width, (uint32_t)image->height, image->pixels, .rotation = (float)turn};
     for (int c = 0; c < 3; c++)
         found.color[c] = (float)(keys->world.strength.number * (has_image ? 1 : keys->world.color.numbers[c]));

@@ -121,10 +121,7 @@ static int run(const invocation *call, farm *self)
     unsigned last = self->tasks + self->has_finish - 1;
     if (!g_ascii_string_to_unsigned(call->arguments[2], 10, 0, last, &task, NULL))
         return terminal_usage("there is no task '%s': this job has 0 to %u", call->arguments[2], last);
-    gesso_context *context = terminal_context(json_is_true(json_object_get(self->job, "strict")), false);
-    int result = farm_run(self, context, (unsigned)task);
-    gesso_context_free(context);
-    return result;
+    return farm_run(self, (unsigned)task);
 }
 
 int command_farm(const invocation *call)

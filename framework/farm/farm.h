@@ -34,7 +34,7 @@ json_t *farm_missing(const farm *self, unsigned task, size_t *count);
 
 /* job.c. Makes the folder of the call's job. One that is for Slurm gets a name that no other has. */
 int farm_create(farm *self, const invocation *call, bool for_slurm);
-int farm_run(const farm *self, gesso_context *context, unsigned task);
+int farm_run(const farm *self, unsigned task);
 
 /* slurm.c. Both arrays have an entry for each task, the finish included. */
 typedef enum { QUEUE_ABSENT, QUEUE_WAITING, QUEUE_RUNNING } queue_state;

@@ -155,7 +155,7 @@ static int render_missing(const farm *self, gesso_context *context, unsigned tas
     return status;
 }
 
-int farm_run(const farm *self, gesso_context *context, unsigned task)
+int farm_run(const farm *self, unsigned task)
 {
     const char *directory = report_text(self->job, "directory");
     if (chdir(directory) != 0)
@@ -164,5 +164,8 @@ int farm_run(const farm *self, gesso_context *context, unsigned task)
     if (strcmp(report_text(self->job, "version"), gesso_version()) != 0)
         terminal_warning(NULL, "another release of Gesso made this job, so pictures may differ from node to node");
     json_auto_t *missing = farm_missing(self, task, &(size_t){0});
-    return missing ? render_missing(self, context, task, missing) : EXIT_FAILURE;
+    gesso_context *context = terminal_context(json_is_true(json_object_get(self->job, "strict")), false);
+    int status = missing ? render_missing(self, context, task, missing) : EXIT_FAILURE;
+    gesso_context_free(context);
+    return status;
 }

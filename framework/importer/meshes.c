@@ -54,7 +54,7 @@ static void add_weights(const builder *self, const struct aiMesh *mesh, json_t *
 {
     size_t count = mesh->mNumVertices;
     g_autofree float *joints = g_new0(float, INFLUENCES *count), *weights = g_new0(float, INFLUENCES *count);
-#define SLOT(vertex, i) ((i) / 4 * 4 * count + 4 * (size_t)(vertex) + (i) % 4)
+#define SLOT(vertex, i) ((size_t)(i) / 4 * 4 * count + 4 * (size_t)(vertex) + (i) % 4)
     for (unsigned b = 0; b < mesh->mNumBones; b++) {
         const struct aiBone *bone = mesh->mBones[b];
         int node = nodes_find(self->importer, bone->mName.data);

@@ -117,6 +117,8 @@ static bool check_engine(trial *self, const json_t *manifest)
     self->engine = report_text(manifest, "name");
     child.library = report_text(manifest, "library") ? report_text(manifest, "library") : "";
     terminal_print("%s (%s)\n", self->engine, report_text(manifest, "manifest"));
+    if (report_text(manifest, "refused"))
+        return terminal_print("  refused: %s\n", report_text(manifest, "refused")), false;
     bool fine = true;
     for (const trial_step *step = trial_steps; step->name; step++) {
         bool passed = run_step(self, step);

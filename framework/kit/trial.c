@@ -17,13 +17,9 @@ G_GNUC_PRINTF(2, 3) static void find(trial *self, const char *format, ...)
         g_string_append_printf(self->findings, "%s\n", finding);
 }
 
-/* A back end that is missing, or lacks what the engine declares, is no fault of the engine's. */
 static void *fail(trial *self)
 {
-    if (self->backend && !self->trace && gesso_last_status(self->context) == GESSO_ERROR_DEVICE)
-        self->skipped = g_strdup(gesso_last_error(self->context));
-    else
-        find(self, "%s", gesso_last_error(self->context));
+    find(self, "%s", gesso_last_error(self->context));
     return NULL;
 }
 
@@ -44,10 +40,18 @@ static gesso_renderer *start(trial *self, const char *scene, const char *key, co
         profile &&
         gesso_profile_set(profile, "render", "{size: [96, 64], samples: 4, passes: [depth, normal, crypto_object]}") &&
         set_keys(self->call, profile) && gesso_profile_set(profile, "engine", self->engine) &&
+        gesso_profile_set(profile, "render.crop", "null") &&
         (!self->backend || gesso_profile_set(profile, "device.backend", self->backend)) &&
         (!key || gesso_profile_set(profile, key, yaml));
     gesso_renderer *renderer = fine ? gesso_renderer_new(profile) : NULL;
-    return renderer && gesso_renderer_load(renderer, scene) ? renderer : fail(self);
+    if (renderer && gesso_renderer_load(renderer, scene))
+        return renderer;
+
+    /* A back end that is missing, or lacks what the engine declares, is no fault of the engine's. */
+    if (!self->backend || gesso_last_status(self->context) != GESSO_ERROR_DEVICE)
+        return fail(self);
+    self->skipped = g_strdup(gesso_last_error(self->context));
+    return NULL;
 }
 
 static float *read_color(const gesso_picture *picture, int32_t region[4])
@@ -194,6 +198,7 @@ static void leaks(trial *self)
     }
 }
 
+/* The crop is one that the host widens by as little as it ever does. */
 static void declarations(trial *self)
 {
     gesso_renderer *renderer = start(self, self->scene, "render.size", "[480, 320]");
@@ -201,7 +206,7 @@ static void declarations(trial *self)
     const json_t *undeclared = json_object_get(self->trace, "undeclared");
     for (size_t i = 0; i < json_array_size(undeclared); i++)
         find(self, "%s", json_string_value(json_array_get(undeclared, i)));
-    if (!whole || !gesso_renderer_set(renderer, "render.crop", "[200, 140, 64, 48]"))
+    if (!whole || !gesso_renderer_set(renderer, "render.crop", "[200, 152, 80, 32]"))
         return;
     g_autoptr(gesso_picture) part = draw(self, renderer, 1, "drawing a crop region");
     if (difference(whole, part) > 1e-3)
@@ -216,7 +221,6 @@ static void on_backend(trial *self)
     const char *backend = g_steal_pointer(&self->backend);
     g_autoptr(gesso_picture) expected = draw(self, start(self, self->scene, NULL, NULL), 1, "drawing");
     self->backend = backend;
-    g_clear_pointer(&self->trace, json_decref);
     g_autoptr(gesso_picture) actual = draw(self, start(self, self->scene, NULL, NULL), 1, "drawing");
     if (difference(expected, actual) > 0.01)
         find(self,

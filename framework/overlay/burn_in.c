@@ -15,7 +15,7 @@ static char *timecode(int32_t frame, double fps)
 }
 
 /* In one sweep, so that a name which holds a field stays as it is. */
-static char *fill_in(const char *pattern, const stage *shown, int32_t frame, double seconds)
+static char *fill_in(const char *pattern, const stage *shown, const profile_keys *keys, int32_t frame, double seconds)
 {
     size_t triangles, objects = stage_count(shown, &triangles);
     const struct {
@@ -24,10 +24,10 @@ static char *fill_in(const char *pattern, const stage *shown, int32_t frame, dou
     } fields[] = {
         {"{scene}", file_stem(shown->scene->path)},
         {"{camera}", g_strdup(shown->camera < 0 ? "" : shown->scene->nodes[shown->camera].name)},
-        {"{engine}", g_strdup(shown->keys->engine.text)},
+        {"{engine}", g_strdup(keys->engine.text)},
         {"{frame}", g_strdup_printf("%d", frame)},
-        {"{timecode}", timecode(frame, shown->keys->render.fps.number)},
-        {"{samples}", g_strdup_printf("%d", (int)shown->keys->render.samples.number)},
+        {"{timecode}", timecode(frame, keys->render.fps.number)},
+        {"{samples}", g_strdup_printf("%d", (int)keys->render.samples.number)},
         {"{milliseconds}", g_strdup_printf("%.0f", 1000 * seconds)},
         {"{objects}", g_strdup_printf("%zu", objects)},
         {"{triangles}", g_strdup_printf("%zu", triangles)},
@@ -46,10 +46,11 @@ static char *fill_in(const char *pattern, const stage *shown, int32_t frame, dou
     return g_string_free(text, false);
 }
 
-void burn_in_draw(const sheet *target, font *letters, const stage *shown, int32_t frame, double seconds)
+void burn_in_draw(const sheet *target, font *letters, const stage *shown, const profile_keys *keys, int32_t frame,
+                  double seconds)
 {
-    g_autofree char *own = fill_in(shown->keys->overlay.text.text, shown, frame, seconds),
-                    *number = fill_in("  {frame}  {timecode}", shown, frame, seconds);
+    g_autofree char *own = fill_in(keys->overlay.text.text, shown, keys, frame, seconds),
+                    *number = fill_in("  {frame}  {timecode}", shown, keys, frame, seconds);
     rect bar = target->frame;
     int padding = sheet_pixels(target, PADDING);
     text_place left = {TEXT_SIZE, bar.x0 + 2 * padding, bar.y1 - padding, 0, 1},

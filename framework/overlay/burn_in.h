@@ -6,6 +6,7 @@
 #include "framework/stage/stage.h"
 
 /* `seconds` is how long the frame took. */
-void burn_in_draw(const sheet *target, font *letters, const stage *shown, int32_t frame, double seconds);
+void burn_in_draw(const sheet *target, font *letters, const stage *shown, const profile_keys *keys, int32_t frame,
+                  double seconds);
 
 #endif

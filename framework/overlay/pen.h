@@ -24,7 +24,7 @@ void pen_line(const pen *self, vec3 from, vec3 to);
 void pen_dot(const pen *self, vec3 center);
 
 /* How long a pixel is there, in the world. */
-double pen_pixel_size(const pen *self, vec3 point);
+double pen_pixel_size(const pen *self, vec3 at);
 
 /* One that takes the sheet's pixels for x and y. */
 pen pen_flat(const sheet *target, double width);

@@ -34,7 +34,10 @@ static bool check_source(const gesso_source *source, const char *field, bool nee
 {
     if (source ? !allowed : needed)
         return BAD(error, source ? "this kind of shader has no %s" : "%s is missing", field);
-    return !source || (source->file && source->text) || BAD(error, "%s needs both a file and a text", field);
+    if (source && !(source->file && source->text))
+        return BAD(error, "%s needs both a file and a text", field);
+    return !source || !g_str_has_prefix(source->text, "#version") ||
+           BAD(error, "%s: leave out #version, which the host writes", source->file);
 }
 
 static bool read_param(const gesso_param *param, setting_spec *spec, GError **error)
@@ -62,6 +65,8 @@ static bool read_param(const gesso_param *param, setting_spec *spec, GError **er
         return BAD(error, "initial is missing, and zero is out of its range");
     if (param->scopes & ~(uint32_t)GESSO_SCOPE_ANY)
         return BAD(error, "scopes has unknown bits");
+    if (param->role != GESSO_ROLE_COLOR && param->role != GESSO_ROLE_DATA)
+        return BAD(error, "role %d is unknown", param->role);
     if (!param->help || !g_utf8_validate(param->help, -1, NULL))
         return BAD(error, "help is missing, or not UTF-8");
     if (param->type == GESSO_CHOICE && !has_choices)
@@ -87,11 +92,14 @@ static bool read_param_flags(plugin *self, const gesso_param *param, GError **er
 static bool read_params(plugin *self, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    const gesso_param *params = self->engine.params =
+    gesso_param *params =
         abi_read_array(ABI_PARAM, self->engine.abi_version, self->engine.params, &self->param_count, self->memory);
+    self->engine.params = params;
     g_ptr_array_add(self->memory, self->specs = g_new0(setting_spec, self->param_count + 1));
     self->possible_flags = self->engine.flags;
     for (size_t i = 0; i < self->param_count; i++) {
+        if (params[i].initial && *params[i].initial == '#') /* To YAML, that would be a comment. */
+            g_ptr_array_add(self->memory, (void *)(params[i].initial = g_strdup_printf("'%s'", params[i].initial)));
         if (!check_name(params[i].name, names, error) || !read_param(&params[i], &self->specs[i], error) ||
             !read_param_flags(self, &params[i], error))
             return within(error, "params", i, params[i].name);
@@ -103,6 +111,11 @@ static bool read_params(plugin *self, GError **error)
             return BAD(error, "shape_params: '%s' is not a numeric parameter of the whole scene", *name);
     }
     return true;
+}
+
+static bool check_flags(const gesso_variable *variable, GError **error)
+{
+    return variable->flags < 2 * GESSO_FLAT || BAD(error, "flags has unknown bits");
 }
 
 static bool check_input(const plugin *self, const gesso_variable *input, gesso_shader_kind kind, GError **error)
@@ -167,6 +180,9 @@ static bool check_stages(const gesso_shader_desc *shader, GError **error)
         return BAD(error, "name is missing");
     if (shader->kind < GESSO_SHADER_SURFACE || shader->kind > GESSO_SHADER_COMPUTE)
         return BAD(error, "kind %d is unknown", shader->kind);
+    if (1.0 * MAX(shader->workgroup[0], 1) * MAX(shader->workgroup[1], 1) * MAX(shader->workgroup[2], 1) > 128 ||
+        shader->workgroup[2] > 64)
+        return BAD(error, "a workgroup has at most 128 invocations, and 64 along z");
     for (size_t i = 0; shader->common && shader->common[i]; i++)
         if (!check_source(shader->common[i], "common", false, true, error))
             return false;
@@ -216,7 +232,7 @@ bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gess
             return BAD(error, "it has more than %zu %s", lists[list].limit, lists[list].field);
         g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
         for (size_t i = 0; i < count; i++)
-            if (!check_name(variables[i].name, names, error) ||
+            if (!check_name(variables[i].name, names, error) || !check_flags(&variables[i], error) ||
                 !lists[list].check(self, &variables[i], copy->kind, error))
                 return within(error, lists[list].field, i, variables[i].name);
     }
@@ -250,6 +266,8 @@ static bool check_pass(const plugin *self, const gesso_pass_desc *pass, GError *
     gesso_format format = from && pass->attachment < DRW_MAX_COLORS ? from->attachments[pass->attachment] : 0;
     if (self->engine.view_draw)
         format = GESSO_RGBA32F;
+    else if (!from)
+        return BAD(error, "there is no framebuffer %u", pass->framebuffer);
     else if (format < GESSO_RGBA16F || format > GESSO_R32F || from->width || from->layers ||
              (from->scale != 0 && from->scale != 1))
         return BAD(error, "it needs an attachment of floats, in a plain framebuffer of the frame's size");

@@ -67,7 +67,6 @@ static bool read_manifest(plugin *self, const char *own_folder, GError **error)
     if (version > GESSO_ABI_VERSION)
         return FAIL(error, GESSO_ERROR_ENGINE, "it needs ABI %s, which is newer than this Gesso's %d", abi,
                     GESSO_ABI_VERSION);
-    self->abi_version = (uint32_t)version;
 
     for (size_t i = 0; root->kind == TREE_MAP && i < tree_count(root); i++) {
         const tree *entry = tree_item(root, i);
@@ -104,6 +103,8 @@ plugin *plugin_from_manifest(const char *path, const char *own_folder)
 
 void plugin_free(plugin *self)
 {
+    if (self->engine.release)
+        self->engine.release(self->engine.user);
     if (self->handle)
         dlclose(self->handle);
     g_ptr_array_unref(self->memory);
@@ -148,10 +149,9 @@ static bool open_library(plugin *self, const gesso_host *host, GError **error)
         g_prefix_error(error, "bad descriptor: ");
         return false;
     }
-    if (strcmp(self->engine.name, self->manifest.name) != 0 || self->engine.abi_version != self->abi_version)
-        return FAIL(error, GESSO_ERROR_ENGINE,
-                    "the manifest and the library disagree: '%s' for ABI %u, and '%s' for ABI %u", self->manifest.name,
-                    self->abi_version, self->engine.name, self->engine.abi_version);
+    if (strcmp(self->engine.name, self->manifest.name) != 0)
+        return FAIL(error, GESSO_ERROR_ENGINE, "the manifest and the library disagree: '%s' and '%s'",
+                    self->manifest.name, self->engine.name);
     return true;
 }
 

@@ -11,8 +11,7 @@ enum { MAX_ENGINE_PASSES = 16 };
 typedef struct {
     gesso_manifest manifest;
     const char *library, *description;
-    uint32_t abi_version; /* As the manifest says. */
-    char *refusal;        /* Why it can't be used, as far as is known. */
+    char *refusal; /* Why it can't be used, as far as is known. */
 
     /* Once it is loaded. The descriptor and its arrays are copies in today's layout. */
     void *handle;

@@ -48,7 +48,8 @@ plugin *registry_find(const plugin_registry *registry, const char *name, GError 
             found = each;
     }
     if (!found && *names)
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "there is no engine '%s'; the nearest is '%s'", name,
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE,
+                    "there is no engine '%s'; the nearest is '%s', and GESSO_PLUGIN_PATH adds folders", name,
                     nearest_name(name, names));
     else if (!found)
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "there is no engine '%s', nor any other", name);

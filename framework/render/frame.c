@@ -138,13 +138,20 @@ static layered_image *draw_realtime(drawing *self, GError **error)
         return NULL;
     drw_begin_frame(host->canvas, host->world, &host->shot);
     trace_mark(self->call.trace, "culling");
-    for (int round = 0; round < host->canvas->rounds && !(round && self->call.cancelled && *self->call.cancelled);
-         round++)
-        if (!draw_round(self, round, error))
-            return NULL;
-    device->backend->texture_read(device, host->canvas->target.colors[0], 0, self->passes.region, GESSO_RGBA16F,
-                                  picture->color->pixels);
-    return finish_picture(self, error) && device->backend->check(device, error) ? g_steal_pointer(&picture) : NULL;
+    bool fine = true;
+    for (int round = 0;
+         fine && round < host->canvas->rounds && !(round && self->call.cancelled && *self->call.cancelled); round++)
+        fine = draw_round(self, round, error);
+    if (fine)
+        device->backend->texture_read(device, host->canvas->target.colors[0], 0, self->passes.region, GESSO_RGBA16F,
+                                      picture->color->pixels);
+    fine = fine && finish_picture(self, error);
+    GError *failure = NULL;
+    if (device->backend->check(device, &failure))
+        return fine ? g_steal_pointer(&picture) : NULL;
+    g_clear_error(error); /* The device's failure is the cause of any other. */
+    g_propagate_error(error, failure);
+    return NULL;
 }
 
 static layered_image *develop(drawing *self, GError **error)
@@ -211,7 +218,7 @@ static bool add_overlays(const drawing *self, layered_image *picture, double sec
         draw_sheet(host, picture, host->settings->overlays, NULL,
                    scale->node ? scale->number : MAX(rect_height(picture->frame) / 1080.0, 1), error);
     if (over && host->settings->overlays & OVERLAY_INFO)
-        burn_in_draw(over, host->font, host->stage, self->request->number, seconds);
+        burn_in_draw(over, host->font, host->stage, self->keys, self->request->number, seconds);
     passes_remove(picture, host->settings->ready_passes & ~host->settings->passes);
     return over && layered_add(picture, OVERLAY_LAYER, overlay_channels, g_steal_pointer(&over->pixels));
 }

@@ -74,6 +74,7 @@ bool stage_find_lights(stage *self, const profile_settings *settings, const bool
     const profile_keys *keys = self->keys;
     self->in_studio = keys->world.studio.node ? keys->world.studio.number != 0
                                               : count == 0 && !keys->world.color.node && !keys->world.hdri.node;
+    self->studio_rotation = studio_rotation(keys);
     if (self->in_studio && count == 0)
         g_array_append_vals(self->lights, &(stage_light){studio_light(keys), LIGHT_OF_STUDIO}, 1);
     return count <= MOST_LIGHTS || FAIL(error, GESSO_ERROR_LIMIT, "%s: %zu lights are past the limit of %d",

@@ -1,19 +1,26 @@
 #include "framework/stage/moves.h"
 
 #include "framework/profile/nearest.h"
+#include "framework/stage/studio.h"
+
+static bool is_held(const stage *self, int node)
+{
+    return self->pose && self->pose->held && g_hash_table_lookup(self->pose->held, GINT_TO_POINTER(node));
+}
 
 /* A skin counts if any of its joints does. */
 void stage_find_animated(stage *self)
 {
     const scene *source = self->scene;
     const scene_animation *animation = self->animation;
-    bool *moves = self->animated = self->animated ? self->animated : g_new0(bool, source->node_count);
+    g_free(self->animated);
+    bool *moves = self->animated = g_new0(bool, source->node_count);
     g_autofree bool *skins = g_new0(bool, source->skin_count);
     for (size_t i = 0; animation && i < animation->channel_count; i++)
         moves[animation->channels[i].node] |= scene_channel_varies(&animation->channels[i]);
     for (size_t i = 0; i < source->node_count; i++) {
         int node = source->order[i], parent = source->nodes[node].parent;
-        moves[node] |= parent >= 0 && moves[parent];
+        moves[node] |= (parent >= 0 && moves[parent]) || is_held(self, node);
     }
     for (size_t i = 0; i < source->skin_count; i++)
         for (size_t joint = 0; joint < source->skins[i].joint_count; joint++)
@@ -42,15 +49,26 @@ int stage_find_node(stage *self, const char *name, GError **error)
 bool stage_place(stage *self, int node, const affine *world)
 {
     scene_pose_hold(self->pose, node, world);
-    if (self->animated[node] || !world)
-        return false;
-    self->animated[node] = true;
+    if (world && self->animated[node])
+        return self->scene->skin_count > 0; /* Caches take a skin to be the same at the same time. */
     stage_find_animated(self);
     for (unsigned i = 0; i < self->placements->len; i++)
         self->instances[i].animated = self->animated[self->instances[i].object];
     for (unsigned i = 0; i < self->lights->len; i++) {
         stage_light *each = &g_array_index(self->lights, stage_light, i);
-        each->light.animated |= each->node >= 0 && self->animated[each->node];
+        if (each->node >= 0)
+            each->light.animated = self->animated[each->node];
     }
+    return true;
+}
+
+bool stage_turn_studio(stage *self, const profile_keys *keys)
+{
+    if (!self->in_studio || self->studio_rotation == studio_rotation(keys))
+        return false;
+    self->studio_rotation = studio_rotation(keys);
+    stage_light *key = (stage_light *)(void *)self->lights->data;
+    if (self->lights->len && key->node == LIGHT_OF_STUDIO)
+        key->light = studio_light(keys);
     return true;
 }

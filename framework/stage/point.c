@@ -196,7 +196,7 @@ static inline void find_values(const triangle *self, const gesso_hit *hit, uint3
     if (reads == 1U << GEOMETRY_NORMAL)
         return;
     values[GEOMETRY_TO_EYE] = -direction_of(hit);
-    values[GEOMETRY_BACKFACING] = quad_of(self->side < 0);
+    values[GEOMETRY_BACKFACING] = quad_of((float)(self->side < 0));
     values[GEOMETRY_RANDOM] = (quad)(int_quad){(int32_t)self->instance->object};
     values[GEOMETRY_TIME] = quad_of(hit->time);
     find_coordinates(self, weights, reads, values);

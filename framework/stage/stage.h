@@ -38,6 +38,7 @@ typedef struct {
 
     GArray *lights; /* Empty unless the engine or an overlay reads them. */
     bool in_studio;
+    double studio_rotation;
 
     /* These three run in parallel. */
     GArray *placements;

@@ -55,7 +55,8 @@ static void average(const placing *self, span across, span down, uint8_t behind,
 {
     float sum[4] = {0}, count = 0;
     for (int y = down.first; y < down.end; y += down.stride) {
-        for (int x = across.first; x < across.end; x += across.stride, count++) {
+        for (int x = across.first; x < across.end; x += across.stride) {
+            count++;
             const uint8_t *pixel = (const uint8_t *)imbuf_row(self->codes, y) + 4 * (size_t)x;
             for (int c = 0; c < 3; c++)
                 sum[c] += self->light[behind] + (self->light[pixel[c]] - self->light[behind]) * (float)pixel[3] / 255;

@@ -155,7 +155,7 @@ static void *work(void *data)
             open_and_draw(self, &error);
         else if (next == DRAW && self->document)
             draw(self, self->document, &error);
-        else if (self->shown.picture)
+        else if (self->document && self->shown.picture)
             publish(self, self->document, &self->shown, true);
         if (error)
             send(self, (news){.error = error, .failed_to_open = next == OPEN});

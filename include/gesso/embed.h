@@ -11,8 +11,8 @@
     extern const char name##_text[] __attribute__((visibility("hidden")));                                             \
     static const gesso_source name = {path, name##_text}
 
-/* GLSL without a version line or declarations, and the file name by which errors refer to it. Alone among
- * the structs, it never grows. A viewport reads the file in place of the text, if it finds it beside the manifest. */
+/* GLSL without a version line or declarations, and the file name by which errors refer to it. Like a handle, it never
+ * grows. A viewport reads the file in place of the text, if it finds it beside the manifest. */
 typedef struct gesso_source {
     const char *file;
     const char *text;

@@ -3,7 +3,7 @@
  * asks the host for tables of functions, such as the one in <gesso/drw.h>.
  *
  * Every array ends with an element whose first field is zero, and NULL is an empty array. Whatever a descriptor
- * points to stays the plugin's, and must stay valid and unchanged while the plugin is loaded.
+ * points to stays the plugin's, and must stay valid and unchanged until its `release`. The host refuses unknown flags.
  */
 #ifndef GESSO_ENGINE_H
 #define GESSO_ENGINE_H
@@ -51,7 +51,7 @@ typedef enum gesso_role {
 typedef struct gesso_param {
     const char *name; /* Letters, digits and underscores. */
     gesso_type type;
-    const char *initial; /* The default, as a profile would write it. NULL is zero, or the first choice. */
+    const char *initial; /* The default, such as "0.5", "[1, 0, 0]" or "#ff8000". NULL is zero, or the first choice. */
     double min, max;     /* Of each number. Equal values mean no limit. */
     uint32_t scopes;
     const char *help;
@@ -66,13 +66,13 @@ typedef struct gesso_param {
      * colours are linear Rec. 709. */
     gesso_role role;
     uint32_t paint_size;
-    void (*paint)(uint32_t choice, uint32_t size, float *rgba);
+    void (*paint)(void *user, uint32_t choice, uint32_t size, float *rgba);
 } gesso_param;
 
 /* Shaders --------------------------------------------------------------------------------------------------------- */
 
 typedef enum gesso_format {
-    GESSO_RGBA16F = 1,
+    GESSO_RGBA16F = 33, /* Past the types, so that neither passes for the other. */
     GESSO_RG16F,
     GESSO_R16F,
     GESSO_RGBA32F,
@@ -119,8 +119,8 @@ typedef struct gesso_shader_desc {
     /* Uniforms, samplers and buffers. One that a draw call leaves out gets the parameter of the same name. */
     const gesso_variable *inputs;
     const gesso_variable *varyings; /* A stage writes `outgoing.NAME`; the next reads `incoming.NAME`. */
-    const gesso_variable *outputs;  /* One for each colour attachment. NULL declares `vec4 color`. */
-    uint32_t workgroup[3];          /* Zero is 1. */
+    const gesso_variable *outputs;  /* One for each colour attachment. NULL declares `vec4 color`. An int is a uint. */
+    uint32_t workgroup[3];          /* Zero is 1. Their product is at most 128. */
 
     /* A surface shader that calls `gesso_material gesso_evaluate(gesso_surface s)`. It gets a program for each kind of
      * node graph. That function and the macro GESSO_HAS_MATERIAL exist if the engine's flags have materials loaded. */
@@ -139,6 +139,7 @@ enum {
 
 #define GESSO_MAX_ATTACHMENTS 8
 
+/* Each draw callback finds it cleared to zero. */
 typedef struct gesso_framebuffer_desc {
     const char *name;
     gesso_format attachments[GESSO_MAX_ATTACHMENTS]; /* Up to four of colour, then GESSO_DEPTH if wanted. */
@@ -146,7 +147,6 @@ typedef struct gesso_framebuffer_desc {
     float scale;                                     /* times this, rounded up. Zero is 1. */
     uint32_t layers;                                 /* Makes each attachment an array. */
     bool cube;                                       /* Or a cube, whose layers are +x, -x, +y, -y, +z, -z. */
-    bool persistent;                                 /* Keeps its pixels. Others start each draw callback at zero. */
     bool mipmaps;                                    /* Its first attachment has them, as `reduce` last made them. */
 } gesso_framebuffer_desc;
 
@@ -170,7 +170,7 @@ typedef struct gesso_frame_info {
     uint32_t samples;       /* Per pixel, in this round. */
     double time;            /* In seconds. */
     double origin[3];       /* Of render space: the camera's place in the world. */
-    float center[3];        /* Of a sphere around all objects. */
+    float center[3];        /* Of a sphere around all objects, in render space. Its radius is 0 if there are none. */
     float radius;
     float aperture; /* The radius of the lens in metres; zero for a pinhole. */
     float focus_distance;
@@ -235,12 +235,12 @@ typedef struct gesso_engine {
     const gesso_source *coverage;    /* Defines `float coverage(gesso_surface s)`, from 0 to 1. */
     const char *const *shape_params; /* The parameters that those two read, as constants. */
 
-    /* How far full-screen passes read from a pixel, as a fraction of the frame's height. The host draws that much
-     * around a crop region, so that the region equals the same part of the whole frame. 1 is any distance. */
+    /* How far full-screen passes read from a pixel, as a fraction of the frame's height. The host draws that and 8
+     * pixels around a crop region, so that the region equals the same part of the whole frame. 1 is any distance. */
     float reach;
 
-    /* An instance is `instance_size` zeroed bytes that the host owns. All calls for one instance come from the thread
-     * that draws, one at a time; other instances may be running on other threads. */
+    /* An instance is `instance_size` zeroed bytes that the host owns, or NULL. Calls for one instance come one at a
+     * time, though not always on the same thread; other instances may be running meanwhile. */
     size_t instance_size;
 
     /* Returns NULL, or a sentence that says why it failed, which the host copies. Optional. */
@@ -256,10 +256,14 @@ typedef struct gesso_engine {
     /* In place of those two: delivers the pixels through <gesso/film.h>, in one call for each frame. */
     void (*view_draw)(void *instance, gesso_frame *frame);
 
-    void *user; /* For `create`, where one library serves several manifests. */
+    /* Optional, for a descriptor that is made for its manifest. `user` goes to `create`, `paint` and `release`, which
+     * follows the last instance's end. The library itself is never unloaded. */
+    void *user;
+    void (*release)(void *user);
 } gesso_engine;
 
-/* A plugin's YAML file. It stays the host's, and lasts as long as the plugin is loaded. */
+/* A plugin's YAML file. It stays the host's, and lasts until the descriptor's `release`: a static one must not point to
+ * it. */
 typedef struct gesso_manifest gesso_manifest;
 struct gesso_manifest {
     const char *name;
@@ -273,9 +277,9 @@ struct gesso_manifest {
 };
 
 /*
- * The one function that a plugin exports. The host calls it for each manifest that names the library, on the
- * thread that first uses the engine, and again whenever a viewport reloads. It returns NULL if it doesn't serve this
- * manifest.
+ * The one function that a plugin exports. The host calls it when an engine is first used: for each manifest that names
+ * the library, each context and each reload of a viewport, so perhaps on several threads at once. It returns NULL if it
+ * doesn't serve this manifest.
  */
 GESSO_EXPORT const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manifest *manifest);
 

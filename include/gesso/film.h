@@ -1,7 +1,7 @@
 /*
  * The table through which an engine's `view_draw` delivers pixels: `host->table(host, GESSO_FILM, GESSO_FILM_VERSION)`.
  * It needs no graphics device. A pixel is the weighted mean of the samples that were added to it. Of <gesso/drw.h>,
- * such an engine has `info`, `param`, `param_vector` and `fail`.
+ * such an engine has `info` and, on the thread that draws, `param`, `param_vector` and `fail`.
  *
  * Call its functions only while `view_draw` runs. Any thread may, unless they say otherwise, but two threads must not
  * give to one pixel at once. Pixels count from the top left of the frame's `width` and `height`; others are ignored.

@@ -3,7 +3,9 @@
  *
  * A context, and what is made from it, belongs to one thread at a time; separate contexts are independent. Free what
  * was made from a context before the context. Text is UTF-8, and no function keeps a string that it is given.
- * A function that fails returns NULL or false, and gesso_last_status and gesso_last_error then say why.
+ * A function that fails returns NULL or false, and gesso_last_status and gesso_last_error then say why. Pictures are
+ * apart from their context: they set no error, and any thread may read them. What a callback is given lasts for its
+ * call.
  */
 #ifndef GESSO_GESSO_H
 #define GESSO_GESSO_H
@@ -84,12 +86,12 @@ GESSO_EXPORT char *gesso_profile_yaml(gesso_profile *profile);
 GESSO_EXPORT gesso_renderer *gesso_renderer_new(const gesso_profile *profile);
 GESSO_EXPORT void gesso_renderer_free(gesso_renderer *renderer);
 
-/* Makes this file the scene to draw. The first call opens the device meanwhile. A failure leaves no scene. */
+/* Makes this file the scene to draw. The first call opens the device meanwhile. A failure may leave no scene. */
 GESSO_EXPORT bool gesso_renderer_load(gesso_renderer *renderer, const char *path);
 
 /*
  * Sets a key for the frames to come, as gesso_profile_set does: one under `camera`, or `render.size`, `samples`, `crop`
- * or `overscan`. Any other needs a new renderer, and fails with GESSO_ERROR_USAGE.
+ * or `overscan`. Any other needs a new renderer, and fails with GESSO_ERROR_USAGE. Null takes back an earlier call.
  */
 GESSO_EXPORT bool gesso_renderer_set(gesso_renderer *renderer, const char *key, const char *yaml);
 
@@ -108,7 +110,8 @@ GESSO_EXPORT void gesso_picture_free(gesso_picture *picture);
 
 /*
  * What a screen is to show of the latest frame: its "color", or one of its Cryptomatte passes in false colour.
- * `pixels` gets four bytes for each pixel of the picture's region, top row first, with straight alpha.
+ * `pixels` gets four bytes for each pixel of the picture's region, top row first, with straight alpha. It is the
+ * device that does this, so it fails after `view_draw`, and after a frame in tiles.
  */
 GESSO_EXPORT bool gesso_renderer_display(gesso_renderer *renderer, const char *pass, uint8_t *pixels);
 

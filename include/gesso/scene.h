@@ -15,7 +15,7 @@
 #define GESSO_SCENE_VERSION 1
 
 typedef struct gesso_scene_info {
-    uint32_t serial;       /* Never zero. While it stays, so does all that is not `animated`. */
+    uint32_t serial;       /* While it stays, so does all that is not `animated`. */
     uint32_t world_serial; /* Likewise, for the world. */
     uint32_t light_count, instance_count, mesh_count;
     uint32_t steps; /* Of motion, evenly from the shutter's opening to its closing. 1 if nothing blurs. */
@@ -60,7 +60,8 @@ typedef struct gesso_step {
     const float (*vertices)[4];
 } gesso_step;
 
-/* A mesh of lines or points has no triangles. Its arrays last while the serial stays, and change if it deforms. */
+/* A mesh of lines or points has no triangles. Its arrays may be read in later callbacks too, while the serial is the
+ * same, but never in `destroy`. They change if it deforms. */
 typedef struct gesso_mesh {
     uint32_t vertex_count, triangle_count;
     const float (*vertices)[4]; /* The position, and a word of the host's. */

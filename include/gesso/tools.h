@@ -14,6 +14,7 @@ typedef struct gesso_tools {
     /*
      * Fills `output` with what `derive` makes of `input`: from the user's cache if it is there, and else by calling it.
      * `recipe` names that function and its version. If `derive` fails it returns false, and so does this.
+     * The cache is small, and keeps no output of more than 16 MiB.
      */
     bool (*cached)(const char *recipe, const void *input, size_t input_size, void *output, size_t output_size,
                    bool (*derive)(void *user), void *user);

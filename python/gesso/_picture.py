@@ -1,6 +1,7 @@
 """A rendered frame."""
 import functools
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,9 @@ class Picture:
     def color(self) -> NDArray[np.float32]:
         """Linear, premultiplied RGBA."""
         return self["color"]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.passes)
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         """Height by width by channels, or height by width if the pass has one."""

@@ -41,7 +41,8 @@ class Renderer:
             ffi.new("gesso_context_desc *", {"abi_version": constants.GESSO_ABI_VERSION, "warning": self._hear}))
         if not self._context:
             raise Error("libgesso is older than this package")
-        self._profile, self._scene = profile, scene
+        self._profile = os.path.abspath(profile) if profile and os.path.isfile(profile) else profile
+        self._scene = os.path.abspath(scene)
         self._keys: dict[str, str] = {}
         self._places: dict[str, list[float]] = {}
         self._shape: tuple[int, int] | None = None
@@ -106,7 +107,7 @@ class Renderer:
                 with contextlib.suppress(Error):
                     self._restore()
                 raise
-            self._scene, self._places, self._shape = scene, {}, None
+            self._scene, self._places, self._shape = os.path.abspath(scene), {}, None
         self._warn()
 
     def set(self, key: str, value: object) -> None:
@@ -140,7 +141,10 @@ class Renderer:
                 return
             if np.shape(matrix) not in ((3, 4), (4, 4)):
                 raise ValueError("a transform has 3 or 4 rows of 4 numbers")
-            rows = np.asarray(matrix, np.float64)[:3].ravel().tolist()
+            array = np.asarray(matrix, np.float64)
+            if not np.allclose(array[3:], [0, 0, 0, 1]):
+                raise ValueError("a transform's last row is 0 0 0 1, and its last column the position")
+            rows = array[:3].ravel().tolist()
             self._call("place", encode(name), rows)
             self._places[name] = rows
 

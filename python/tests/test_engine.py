@@ -20,12 +20,12 @@ class Test(Engine):
                       inputs={"sums": Type.BUFFER, "table": Type.IMAGE, "steps": Variable(Type.INT, count=2)}),
                Shader("copy", Kind.FULLSCREEN, fragment="copy.glsl", inputs={"source": Type.IMAGE, "gain": Type.FLOAT})]
     framebuffers = [Framebuffer("spare", [Format.RGBA16F])]
-    passes = [Pass("mixed", "spare", "XY")]
+    passes = [Pass("mixed", "spare", 0, "XY")]
 
     def view_realtime(self, frame):
         sums, table = frame.create_buffer([[0] * 4, [1, 2, 3, 4]]), frame.create_texture(Format.R16F, [[9, 0.25]])
         turn = np.zeros((4, 4))
-        turn[0, 3] = frame.info.width
+        turn[0, 3] = frame.info.frame_size[0]
         frame.dispatch("fill", (1, 1, 1), sums=sums, turn=turn)
         with frame.bind("spare"):
             frame.draw_fullscreen("mix", sums=sums, table=table, steps=[7, 2 + frame.param("mode")])
@@ -54,6 +54,7 @@ def test_an_engine_declares_and_draws_in_this_process(start):
 
 @pytest.mark.parametrize("old, new, message", [
     ("steps=[7, ", "steps=[", "takes 2 numbers, not 1"),
+    ('with frame.bind("spare"):', 'if frame.bind("spare"):', "framebuffer 'spare' is bound"),
     ("steps=", "stesp=", "declares no input 'stesp'"),
     ('bind("spare")', 'bind("spear")', "no framebuffer is called 'spear'"),
     ("frame.free(table)", "frame.free(sums)", "free_buffer"),
@@ -67,3 +68,7 @@ def test_a_mistake_is_an_engine_error_with_its_cause(start, old, new, message):
     with pytest.raises(gesso.Error, match=message) as caught:
         start(old, new).render()
     assert caught.value.status == gesso.Status.ENGINE
+
+
+def test_floats_fill_the_range_of_a_texture_of_bytes(start):
+    assert start("Format.R16F, [[9, 0.25]]", "Format.R8, [[0, 0.2]]").render()["mixed"][0, 0, 1] == approx(4.6, 1e-3)

@@ -25,6 +25,7 @@ def test_passes_are_arrays_that_outlive_the_renderer(renderer):
     assert picture.color[32, 48] == approx([0.5, 0.25, 0, 1], abs=1e-3)
     assert picture["depth"][32, [48, 80, 0]] == approx([5, 4, 1e10], rel=1e-4)
     assert picture["normal"][32, 48] == approx([0, 0, 1], abs=1e-3)
+    assert "depth" in picture and "position" not in picture
     with pytest.raises(KeyError, match="render.passes"):
         picture["position"]
     with pytest.raises(gesso.Error, match="closed"):
@@ -70,6 +71,8 @@ def test_a_mistake_is_explained_and_changes_nothing(renderer, cards):
             renderer.set(key, value)
     with pytest.raises(gesso.Error, match="lfet"):
         renderer.place("lfet", np.identity(4))
+    with pytest.raises(ValueError, match="last column"):
+        renderer.place("left", renderer.locate("left").T)
     with pytest.raises(gesso.Error, match="gone.glb") as caught:
         renderer.load(cards.with_name("gone.glb"))
     assert caught.value.status == gesso.Status.FILE
@@ -87,3 +90,14 @@ def test_renderers_take_turns_on_any_thread(renderer, cards, settings):
     expected = [each.render().color for each in (renderer, other)] * 3
     with ThreadPoolExecutor(3) as pool:
         assert np.array_equal(list(pool.map(lambda each: each.render().color, [renderer, other] * 3)), expected)
+
+
+def test_a_changed_renderer_draws_what_a_new_one_does(cards):
+    cards.write_text(cards.read_text().replace("KHR_materials_unlit", "unknown"))
+    changed = gesso.Renderer(cards, {"render.size": [64, 64]})
+    changed.place("left", np.identity(4))
+    changed.render()
+    changed.place("left", None)
+    changed.set("camera.azimuth", -40)
+    new = gesso.Renderer(cards, {"render.size": [64, 64], "camera.azimuth": -40})
+    assert np.array_equal(changed.render().color, new.render().color)

@@ -1,4 +1,7 @@
-/* The test program: `run [WORD]` runs the tests that have WORD in their name or their file's. */
+/*
+ * The test program: `run [WORD]` runs the tests that have WORD in their name or their file's. `make check` runs
+ * `run --suite FILE` for each file, with the terminal as descriptor 9.
+ */
 #include "tests/support/test.h"
 
 #include "base/file.h"
@@ -23,6 +26,7 @@ typedef struct {
 static GArray *tests, *kept_objects;
 static char *data_folder;
 static jmp_buf way_out;
+static bool is_suite;
 
 void test_add(const char *file, const char *name, void (*body)(void))
 {
@@ -68,6 +72,8 @@ void test_end(void)
 void skip(const char *reason)
 {
     printf("skipped (%s) ", reason);
+    if (is_suite)
+        dprintf(9, "SKIP: %s: %s\n", CU_get_current_test()->pName, reason);
     test_end();
 }
 
@@ -149,11 +155,13 @@ int main(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "", *data = g_getenv("GESSO_TEST_DATA");
     data_folder = g_canonicalize_filename(data ? data : SOURCE_FOLDER "/../shared/data", NULL);
+    is_suite = argc == 3 && strcmp(word, "--suite") == 0;
+    g_autofree char *only = is_suite ? file_stem(argv[2]) : NULL;
     CU_initialize_registry();
     for (unsigned i = 0; i < tests->len; i++) {
         const test *each = &g_array_index(tests, test, i);
         g_autofree char *file = file_stem(each->file);
-        if (!strstr(each->name, word) && !strstr(file, word))
+        if (only ? strcmp(file, only) != 0 : !strstr(each->name, word) && !strstr(file, word))
             continue;
         CU_pSuite suite = CU_get_suite(file);
         CU_add_test(suite ? suite : CU_add_suite(file, NULL, NULL), each->name, run_current_test);

@@ -40,7 +40,7 @@ static void view_realtime(void *instance, gesso_frame *frame)
     const gesso_drw *drw = ((const state *)instance)->drw;
 
     drw->draw_background(frame, GESSO_BACKGROUND_WORLD);
-    drw->draw_batch_list(frame, drw->create_param_batches(frame, SURFACE, NULL), GESSO_DEPTH_TEST, NULL);
+    drw->draw_batch_list(frame, drw->create_param_batches(frame, SURFACE, NULL), 0, NULL);
 }
 
 const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manifest *manifest)

@@ -1,5 +1,5 @@
 """An engine for Gesso. `pkg-config --variable=docdir gesso` has the manual."""
-from gesso.engine import Engine, Frame, Kind, Param, Scope, Shader, State, Type
+from gesso.engine import Engine, Frame, Kind, Param, Scope, Shader, Type
 
 
 class Look(Engine):
@@ -8,4 +8,4 @@ class Look(Engine):
 
     def view_realtime(self, frame: Frame) -> None:
         frame.draw_background()
-        frame.draw_batch_list(frame.create_param_batches("surface"), State.DEPTH_TEST)
+        frame.draw_batch_list(frame.create_param_batches("surface"))

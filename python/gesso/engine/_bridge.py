@@ -14,8 +14,8 @@ from ._engine import Engine
 from ._enums import Type
 from ._frame import Frame
 
-# The host never says that it is done with a descriptor.
-_descriptors: list["_Descriptor"] = []
+_descriptors: dict[Any, "_Descriptor"] = {}  # By their manifests.
+_release = ffi.callback("void(void *)", _descriptors.__delitem__)
 
 
 def _explain(error: BaseException) -> bytes:
@@ -32,7 +32,7 @@ class _Descriptor:
         self._instances: dict[Any, tuple[Engine, Any]] = {}
         self.pointer = self._new("gesso_engine *", {
             "abi_version": constants.GESSO_ABI_VERSION, "name": manifest.name, "instance_size": 1,
-            "flags": engine.flags, "needs": engine.needs, "reach": engine.reach,
+            "flags": engine.flags, "needs": engine.needs, "reach": engine.reach, "user": manifest, "release": _release,
             "params": self._new("gesso_param[]", [*map(self._param, engine.params), {}]),
             "shaders": self._new("gesso_shader_desc[]", [*map(self._shader, engine.shaders), {}]),
             "framebuffers": self._new("gesso_framebuffer_desc[]", [
@@ -43,7 +43,7 @@ class _Descriptor:
             "position": self._source(engine.position), "coverage": self._source(engine.coverage),
             "shape_params": self._new("char *[]", [*map(self._text, engine.shape_params), ffi.NULL]),
             "create": self._callback("const char *(void *, const gesso_host *, void *)", self._create),
-            "destroy": self._callback("void(void *)", lambda instance: self._instances.__delitem__(instance)),
+            "destroy": self._callback("void(void *)", self._instances.__delitem__),
             "view_realtime": self._drawing("view_realtime"), "render_realtime": self._drawing("render_realtime")})
 
     def _new(self, kind: str, value: object) -> Any:
@@ -114,7 +114,8 @@ def _find_class(manifest: Any) -> type[Engine]:
     found = [each for name, each in names.items() if isinstance(each, type) and issubclass(each, Engine)
              and not inspect.isabstract(each) and options.get("class", name) == name]
     if len(found) != 1:
-        raise LookupError(f"{path} has {len(found)} subclasses of Engine with a view_realtime: options.class picks one")
+        raise LookupError(f"{path} has {len(found)} subclasses of Engine with a view_realtime"
+                          + (": options.class picks one" if found else ""))
     return found[0]
 
 
@@ -122,8 +123,8 @@ def load(address: int) -> int:
     """From that of a manifest to that of its descriptor, or to 0."""
     manifest = ffi.cast("gesso_manifest *", address)
     try:
-        _descriptors.append(descriptor := _Descriptor(_find_class(manifest), manifest))
-        return int(ffi.cast("uintptr_t", descriptor.pointer))
+        _descriptors[manifest] = _Descriptor(_find_class(manifest), manifest)
+        return int(ffi.cast("uintptr_t", _descriptors[manifest].pointer))
     except BaseException as error:
         manifest.refuse(manifest, _explain(error))
         return 0

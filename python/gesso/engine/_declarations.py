@@ -44,6 +44,11 @@ class Shader:
     workgroup: tuple[int, int, int] = (1, 1, 1)
     uses_material: bool = False
 
+    def __post_init__(self) -> None:
+        for name, declared in {**self.inputs, **self.varyings, **(self.outputs or {})}.items():
+            if not isinstance(declared, (Type, Variable)):
+                raise TypeError(f"{name!r} of shader {self.name!r} needs a Type or a Variable, not {declared!r}")
+
 
 @dataclass(frozen=True)
 class Framebuffer:
@@ -55,16 +60,19 @@ class Framebuffer:
     scale: float = 1
     layers: int = 0
     cube: bool = False
-    persistent: bool = False
     mipmaps: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.attachments, (list, tuple)):
+            raise TypeError(f"framebuffer {self.name!r} needs a list of attachments")
 
 
 @dataclass(frozen=True)
 class Pass:
     name: str
     framebuffer: str
+    attachment: int
     channels: str
-    attachment: int = 0
 
 
 def as_variable(declared: Type | Variable) -> Variable:

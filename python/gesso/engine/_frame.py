@@ -1,7 +1,8 @@
 """The table of drw.h, which says what each call does. Shaders and framebuffers go by their names."""
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,10 @@ _TEXELS = {Format.RGBA16F: (4, "f2"), Format.RG16F: (2, "f2"), Format.R16F: (1, 
            Format.RGBA8: (4, "u1"), Format.R8: (1, "u1"), Format.DEPTH: (1, "f4")}
 
 
+def _copy(value: Any) -> Any:
+    return tuple(map(_copy, value)) if isinstance(value, ffi.CData) else value
+
+
 class Frame:
     """One draw callback. Keywords of a draw are its shader's inputs."""
 
@@ -67,11 +72,13 @@ class Frame:
         if isinstance(value, (Texture, Buffer)):
             return entry | {"texture" if isinstance(value, Texture) else "buffer": [value.id]}
         variable = as_variable(self._shaders[self._shader(shader)].inputs.get(name, Type.FLOAT))
+        if variable.type not in _SIZES:
+            raise TypeError(f"input {name!r} of shader {shader!r} takes a handle, from create_texture or the like")
         numbers = np.asarray(value, np.int32 if variable.type in (Type.INT, Type.BOOL, Type.CHOICE) else np.float32)
         if variable.type == Type.MAT4 and numbers.shape[-2:] == (4, 4):
             numbers = numbers.swapaxes(-1, -2)
-        size = _SIZES.get(variable.type, 0) * max(variable.count, 1)
-        if size and numbers.size != size and name in self._shaders[self._shader(shader)].inputs:
+        size = _SIZES[variable.type] * max(variable.count, 1)
+        if numbers.size != size and name in self._shaders[self._shader(shader)].inputs:
             raise ValueError(f"input {name!r} of shader {shader!r} takes {size} numbers, not {numbers.size}")
         return entry | {"type": variable.type, "values": ffi.from_buffer(numbers.ravel())}
 
@@ -80,9 +87,10 @@ class Frame:
         self._call(name, *arguments, ffi.new("gesso_input[]", [*entries, {}]))
 
     @property
-    def info(self) -> Any:
-        """A copy of the gesso_frame_info, with its fields."""
-        return ffi.new("gesso_frame_info *", self._call("info")[0])
+    def info(self) -> SimpleNamespace:
+        """The fields of gesso_frame_info, with tuples for its arrays."""
+        info = self._call("info")
+        return SimpleNamespace(**{name: _copy(getattr(info, name)) for name in dir(info)})
 
     def param(self, name: str, batch: Batch | None = None) -> float:
         return float(self._call("param", [batch.id if batch else 0], encode(name)))
@@ -93,9 +101,15 @@ class Frame:
         return tuple(values)
 
     def create_texture(self, format: Format, pixels: ArrayLike) -> Texture:
-        """Height by width by the format's channels. A volume has its depth before those."""
+        """Height by width by the format's channels. A volume has its depth before those.
+
+        For a format of bytes, floats are from 0 to 1.
+        """
         channels, kind = _TEXELS[format]
-        array = np.ascontiguousarray(np.atleast_3d(pixels), kind)
+        array = np.atleast_3d(pixels)
+        if kind == "u1" and array.dtype.kind in "fb":
+            array = np.rint(255 * array.clip(0, 1))
+        array = np.ascontiguousarray(array, kind)
         if array.ndim > 4 or array.shape[-1] != channels:
             raise ValueError(f"{format.name} needs an array of height by width by {channels}, not {array.shape}")
         desc = {"format": format, "width": array.shape[-2], "height": array.shape[-3], "pixels": ffi.from_buffer(array),
@@ -110,13 +124,12 @@ class Frame:
     def free(self, handle: Texture | Buffer) -> None:
         self._call("free_texture" if isinstance(handle, Texture) else "free_buffer", [handle.id])
 
-    @contextlib.contextmanager
-    def bind(self, framebuffer: str, layer: int = 0) -> Iterator[None]:
+    def bind(self, framebuffer: str, layer: int = 0) -> contextlib.ExitStack:
+        """For a `with` statement, whose end unbinds."""
         self._call("bind_framebuffer", self._framebuffer(framebuffer), layer)
-        try:
-            yield
-        finally:
-            self._call("unbind_framebuffer")
+        scope = contextlib.ExitStack()
+        scope.callback(self._call, "unbind_framebuffer")
+        return scope
 
     def clear(self) -> None:
         self._call("clear")
