@@ -19,7 +19,7 @@ TEST(the_python_package_passes_its_tests)
 TEST(pip_installs_a_package_that_runs_the_example)
 {
     need_python();
-    if (shell(PYTHON " -c 'import pip, setuptools, wheel'").status != 0)
+    if (shell(PYTHON " -c 'import setuptools, wheel, pip'").status != 0)
         skip("pip is not installed");
     RUN("cp -rL '%s' source && chmod -R u+w source && " PYTHON
         " -m pip install --no-index --no-deps --no-build-isolation --target site ./source",

@@ -31,12 +31,12 @@ static bool add_line(ledger *self, const gesso_outcome *outcome)
     if (!self->report) {
         g_autofree char *folder = g_path_get_dirname(self->desc->report);
         if (g_mkdir_with_parents(folder, 0777) != 0 ||
-            !(self->report = fopen(self->desc->report, self->desc->is_part ? "a+e" : "we")))
+            !(self->report = fopen(self->desc->report, self->desc->is_part ? "ae" : "we")))
             return false;
-        bool is_cut_short =
-            self->desc->is_part && fseek(self->report, -1, SEEK_END) == 0 && fgetc(self->report) != '\n';
-        fseek(self->report, 0, SEEK_END);
-        fputs(is_cut_short ? "\n" : "", self->report);
+        g_autofree char *old = NULL;
+        if (ftell(self->report) > 0 && g_file_get_contents(self->desc->report, &old, NULL, NULL) &&
+            !g_str_has_suffix(old, "\n"))
+            fputc('\n', self->report); /* A task was killed in the middle of a line. */
     }
     json_auto_t *line = line_of(outcome);
     return json_dumpf(line, self->report, JSON_REAL_PRECISION(4)) == 0 && fputc('\n', self->report) != EOF &&

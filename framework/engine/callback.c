@@ -20,7 +20,8 @@ static gesso_scene_info describe_scene(const engine *self)
     const stage *shown = self->stage;
     if (!(self->settings->engine_flags & GESSO_ENGINE_SCENE))
         return (gesso_scene_info){0};
-    return (gesso_scene_info){self->stage_serial, shown->in_studio ? g_double_hash(&shown->studio_rotation) | 2 : 1,
+    uint32_t turn = (uint32_t)((shown->studio_rotation + 2 * G_PI) * (1 << 28));
+    return (gesso_scene_info){self->stage_serial, shown->in_studio ? 2 + turn : 1,
                               shown->lights->len, shown->placements->len,
                               shown->meshes->len, (uint32_t)MAX(shown->step_count, 1)};
 }
