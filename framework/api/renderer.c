@@ -87,7 +87,7 @@ bool gesso_renderer_place(gesso_renderer *self, const char *object, const double
         stage_place(self->renderer->stage, node,
                     m ? &(affine){{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}}
                       : NULL))
-        engine_set_stage(self->renderer->engine, self->renderer->stage);
+        renderer_restage(self->renderer);
     return node >= 0;
 }
 
@@ -127,7 +127,7 @@ gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
         return NULL;
     stage *shown = self->renderer->stage;
     if (shown && stage_turn_studio(shown, &keys))
-        engine_set_stage(self->renderer->engine, shown);
+        renderer_restage(self->renderer);
     gesso_picture picture = {api_draw(self, &keys, frame, error)};
     return picture.image ? g_memdup2(&picture, sizeof picture) : NULL;
 }

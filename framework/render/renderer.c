@@ -185,6 +185,13 @@ bool renderer_load(renderer *self, const char *path, GError **error)
     return self->stage != NULL;
 }
 
+void renderer_restage(renderer *self)
+{
+    renderer_enter(self);
+    engine_set_stage(self->engine, self->stage);
+    renderer_leave(self);
+}
+
 bool renderer_has_scene(const renderer *self, GError **error)
 {
     return self->stage || FAIL(error, GESSO_ERROR_USAGE, "no scene is loaded");

@@ -38,6 +38,9 @@ renderer *renderer_new(profile_settings *settings, const plugin *source);
 void renderer_free(renderer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(renderer, renderer_free)
 
+/* Makes the engine forget what it has derived from the stage. */
+void renderer_restage(renderer *self);
+
 /* It and drawing may add to the stage's warnings. */
 bool renderer_load(renderer *self, const char *path, GError **error);
 
