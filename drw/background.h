@@ -2,7 +2,7 @@
 #ifndef DRW_BACKGROUND_H
 #define DRW_BACKGROUND_H
 
-#include "drw/canvas.h"
+#include "drw/call.h"
 
 /* A gradient from the top of the frame to its bottom, times an equirectangular image if there is one. */
 typedef struct {

@@ -1,9 +1,4 @@
-/*
- * The picture being drawn, and the draws that need no geometry.
- *
- * A frame is drawn in rounds. Each starts with the visibility pass, which finds the surfaces that every pixel sees
- * and their shares of it; the engine then shades; and the rounds are averaged.
- */
+/* The buffers of the picture being drawn. */
 #ifndef DRW_CANVAS_H
 #define DRW_CANVAS_H
 
@@ -28,13 +23,6 @@ typedef struct {
     drw_camera camera; /* In the world. */
     double time, aperture, focus_distance;
 } drw_shot;
-
-/* Where draws go, and through which camera. */
-typedef struct {
-    drw_target target;
-    bool has_camera; /* Else it is the shot's. */
-    drw_camera camera;
-} drw_pass;
 
 typedef struct drw_partition drw_partition;
 typedef struct cpu_visibility cpu_visibility;
@@ -85,44 +73,9 @@ void drw_canvas_free(drw_canvas *canvas);
 /* Makes its buffers anew, and keeps its programs. After a failure it has no pixels, until a later call succeeds. */
 bool drw_canvas_reshape(drw_canvas *canvas, const drw_canvas_desc *desc, GError **error);
 
-/* Places and culls `world`, which the canvas borrows until the frame ends. */
-void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot);
+/* Makes so many of the veils ready and empty, if they aren't yet in this round. */
+void drw_use_veils(drw_canvas *canvas, int count);
 
-/* Finds visibility and clears the host's framebuffer. */
-bool drw_begin_round(drw_canvas *canvas, int round, GError **error);
-
-/* Finds it again without the materials that have one of these features, and leaves the mattes alone. */
-bool drw_look_past(drw_canvas *canvas, uint32_t features, GError **error);
-
-/* After the last one, the host's framebuffer holds the average. */
-bool drw_end_round(drw_canvas *canvas, GError **error);
-
-/* Does the same for a texture of the canvas's size, by way of `sum`, which it makes if need be. */
-bool drw_average(drw_canvas *canvas, drw_texture *texture, drw_texture **sum, GError **error);
-
-bool drw_fullscreen(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, uint32_t state,
-                    const drw_input *inputs, GError **error);
-bool drw_dispatch(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, const uint32_t groups[3],
-                  const drw_input *inputs, GError **error);
-
-/* Whether the pass's pixels are those of the visibility pass. */
-bool drw_pass_is_resolved(const drw_canvas *canvas, const drw_pass *pass);
-drw_view drw_pass_view(const drw_canvas *canvas, const drw_pass *pass);
-
-/* For the other files of drw/. ----------------------------------------------------------------------------------- */
-
-/* A draw, with the uniforms that it points to. */
-typedef struct {
-    drw_draw draw;
-    drw_uniforms uniforms;
-} drw_call;
-
-/* Prepares a triangle that covers the pass's target. */
-void drw_call_init(drw_call *call, const drw_canvas *canvas, const drw_pass *pass);
-bool drw_call_run(drw_call *call, drw_canvas *canvas, drw_shader *shader, drw_variant variant, const drw_input *inputs,
-                  GError **error);
-
-drw_shader *drw_host_shader(drw_canvas *canvas, const gesso_shader_desc *desc);
 drw_cull_rules drw_canvas_cull_rules(const drw_canvas *canvas);
 
 #endif

@@ -1,6 +1,7 @@
 #include "drw/display.h"
 
 #include "base/halves.h"
+#include "drw/call.h"
 
 GESSO_EMBED(display_glsl, "drw/shaders/display.glsl");
 

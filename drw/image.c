@@ -1,5 +1,7 @@
 #include "drw/image.h"
 
+#include "drw/call.h"
+
 GESSO_EMBED(srgb_decode_frag, "drw/shaders/srgb_decode.frag");
 
 static const gesso_shader_desc decode_shader = {

@@ -2,7 +2,7 @@
 #ifndef DRW_OBJECTS_H
 #define DRW_OBJECTS_H
 
-#include "drw/canvas.h"
+#include "drw/call.h"
 
 /* A division of a world's instances into batches. It takes `batch_of_instance`, and no batch is empty. */
 drw_partition *drw_partition_new(const drw_world *world, uint32_t *batch_of_instance, uint32_t batch_count);

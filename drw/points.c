@@ -1,5 +1,6 @@
 #include "drw/points.h"
 
+#include "drw/call.h"
 #include "drw/objects.h"
 
 GESSO_EMBED(points_frag, "drw/shaders/points.frag");

@@ -1,5 +1,7 @@
 #include "drw/raster.h"
 
+#include "drw/call.h"
+
 /* The low bits of a group's key. The others are the group of its opacity. */
 enum { TWO_SIDED = 1, MIRRORED = 2, LINES = 4, KINDS = 8 };
 

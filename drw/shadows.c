@@ -1,6 +1,7 @@
 #include "drw/shadows.h"
 
 #include "base/parallel.h"
+#include "drw/call.h"
 #include "drw/cpu/depth.h"
 #include "drw/raster.h"
 #include "drw/visibility.h"

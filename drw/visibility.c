@@ -1,5 +1,6 @@
 #include "drw/visibility.h"
 
+#include "drw/call.h"
 #include "drw/cpu/visibility.h"
 #include "drw/mattes.h"
 #include "drw/raster.h"
@@ -76,20 +77,6 @@ static void make_peeled(drw_canvas *canvas)
     for (int i = 0; i < 2; i++)
         canvas->peeled[i] =
             (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height)}, .depth = depth};
-}
-
-void drw_use_veils(drw_canvas *canvas, int count)
-{
-    drw_device *device = canvas->device;
-    int width = canvas->desc.width, height = canvas->desc.height;
-    for (; canvas->veils_used < count; canvas->veils_used++) {
-        drw_target *veil = &canvas->veils[canvas->veils_used];
-        if (!veil->depth)
-            *veil = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height),
-                                            drw_texture_new(device, GESSO_RGBA16F, width, height)},
-                                 .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
-        drw_clear(device, (drw_target){.depth = veil->depth});
-    }
 }
 
 static rect held_texels(const tile *self)

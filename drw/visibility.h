@@ -14,7 +14,4 @@ void drw_plan_visibility(drw_canvas *canvas);
 /* Fills the canvas's `gathered` and its veils, and adds to its mattes. */
 bool drw_find_visibility(drw_canvas *canvas, GError **error);
 
-/* Makes so many of the veils ready and empty, if they aren't yet in this round. */
-void drw_use_veils(drw_canvas *canvas, int count);
-
 #endif

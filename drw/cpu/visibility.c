@@ -1,7 +1,6 @@
 #include "drw/cpu/visibility.h"
 
 #include "drw/cpu/see_through.h"
-#include "drw/visibility.h"
 
 #include <float.h>
 #include <string.h>

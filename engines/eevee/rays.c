@@ -1,8 +1,8 @@
 #include "engines/eevee/rays.h"
 
+#include "engines/common/embree.h"
 #include "engines/eevee/lights.h"
 
-#include <embree3/rtcore.h>
 #include <stdlib.h>
 
 enum { MOST_CANDIDATES = 32, MOST_LAYERS = 16 };
@@ -27,25 +27,15 @@ bool rays_include(const gesso_instance *instance)
     return !instance->animated && fabs(determinant) > 1e-30;
 }
 
-static void attach(RTCScene scene, RTCGeometry geometry, uint32_t id)
-{
-    rtcCommitGeometry(geometry);
-    rtcAttachGeometryByID(scene, geometry, id);
-    rtcReleaseGeometry(geometry);
-}
-
 /* So few rays are cast that a quick hierarchy beats a good one. */
 static RTCScene build_mesh(const rays *self, const gesso_mesh *mesh)
 {
     RTCScene scene = rtcNewScene(self->device);
-    RTCGeometry triangles = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, mesh->vertices, 0,
-                               sizeof *mesh->vertices, mesh->vertex_count);
-    rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->triangles, 0,
-                               sizeof *mesh->triangles, mesh->triangle_count);
+    RTCGeometry triangles = embree_triangles(self->device, mesh);
+    embree_share_vertices(triangles, 0, mesh->vertices, mesh->vertex_count);
     rtcSetGeometryBuildQuality(triangles, RTC_BUILD_QUALITY_LOW);
     rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_LOW);
-    attach(scene, triangles, 0);
+    embree_attach(scene, triangles, 0);
     rtcCommitScene(scene);
     return scene;
 }
@@ -58,13 +48,12 @@ static void add_instance(rays *self, uint32_t index, const gesso_instance *insta
         return;
     if (!self->meshes[instance->mesh])
         self->meshes[instance->mesh] = build_mesh(self, &mesh);
-    float rows[3][4];
-    for (int i = 0; i < 12; i++)
-        rows[i / 4][i % 4] = (float)(instance->transform[i / 4][i % 4] - (i % 4 == 3 ? ctx->anchor[i / 4] : 0));
+    vec columns[4];
+    embree_columns(ctx, instance->transform, columns);
     RTCGeometry placed = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_INSTANCE);
     rtcSetGeometryInstancedScene(placed, self->meshes[instance->mesh]);
-    rtcSetGeometryTransform(placed, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, rows);
-    attach(self->scene, placed, index);
+    rtcSetGeometryTransform(placed, 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, columns);
+    embree_attach(self->scene, placed, index);
     self->all_opaque &= instance->opaque && !(instance->features & GESSO_MATERIAL_TRANSMISSION);
 }
 

@@ -1,5 +1,7 @@
 #include "engines/tracer/geometry.h"
 
+#include "engines/common/embree.h"
+
 #include <stdlib.h>
 
 /* Rays are faster without instances. So a mesh that is used once is moved to its place, and so are the copies of all
@@ -23,16 +25,12 @@ static void release(RTCScene *scene)
 static void attach(const geometry *self, RTCScene *scene, RTCGeometry part, uint32_t id)
 {
     *scene = *scene ? *scene : new_scene(self);
-    rtcCommitGeometry(part);
-    rtcAttachGeometryByID(*scene, part, id);
-    rtcReleaseGeometry(part);
+    embree_attach(*scene, part, id);
 }
 
 static RTCGeometry new_triangles(const geometry *self, const gesso_mesh *mesh, uint32_t instance)
 {
-    RTCGeometry triangles = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->triangles, 0,
-                               sizeof *mesh->triangles, mesh->triangle_count);
+    RTCGeometry triangles = embree_triangles(self->device, mesh);
     const instance_traits *traits = &self->traits[instance];
     if (!traits->opaque || traits->holdout)
         rtcSetGeometryIntersectFilterFunction(triangles, self->meets);
@@ -41,21 +39,13 @@ static RTCGeometry new_triangles(const geometry *self, const gesso_mesh *mesh, u
     return triangles;
 }
 
-/* Its columns, from the anchor. */
-static void load_columns(const context *ctx, const double transform[3][4], vec columns[4])
-{
-    for (int i = 0; i < 3; i++)
-        columns[i] = (vec){(float)transform[0][i], (float)transform[1][i], (float)transform[2][i]};
-    columns[3] = context_place(ctx, (const double[]){transform[0][3], transform[1][3], transform[2][3]});
-}
-
 static void add_copy(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
                      const gesso_mesh *mesh)
 {
     RTCGeometry triangles = new_triangles(self, mesh, index);
     vec columns[4], *moved = rtcSetNewGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                                      sizeof(vec), mesh->vertex_count);
-    load_columns(ctx, instance->transform, columns);
+    embree_columns(ctx, instance->transform, columns);
     for (uint32_t v = 0; moved && v < mesh->vertex_count; v++)
         moved[v] = columns[0] * mesh->vertices[v][0] + columns[1] * mesh->vertices[v][1] +
                    columns[2] * mesh->vertices[v][2] + columns[3];
@@ -70,9 +60,7 @@ static void build_mesh(geometry *self, const context *ctx, uint32_t index, const
     gesso_step step;
     rtcSetGeometryTimeStepCount(triangles, steps);
     for (uint32_t i = 0; i < steps && ctx->scene->step(ctx->frame, index, i, &step); i++)
-        rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, i, RTC_FORMAT_FLOAT3,
-                                   instance->deforms ? step.vertices : mesh->vertices, 0, sizeof *mesh->vertices,
-                                   mesh->vertex_count);
+        embree_share_vertices(triangles, i, instance->deforms ? step.vertices : mesh->vertices, mesh->vertex_count);
     attach(self, &self->meshes[instance->mesh], triangles, 0);
     rtcCommitScene(self->meshes[instance->mesh]);
 }
@@ -89,7 +77,7 @@ static void add_instance(geometry *self, const context *ctx, uint32_t index, con
     gesso_step step;
     for (uint32_t i = 0; i < steps && ctx->scene->step(ctx->frame, index, i, &step); i++) {
         vec columns[4];
-        load_columns(ctx, (const double(*)[4])step.transform, columns);
+        embree_columns(ctx, (const double(*)[4])step.transform, columns);
         /* Rays can't be taken into a mesh that is scaled flat, so that gets a little depth. */
         for (int axis = 0; axis < 3; axis++)
             if (largest(absolute(columns[axis])) == 0)

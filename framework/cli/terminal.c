@@ -129,7 +129,7 @@ static void print_trace(void *user G_GNUC_UNUSED, const char *json)
         const json_t *pass = json_array_get(passes, i), *time = json_object_get(pass, "seconds"),
                      *count = json_object_get(pass, "draw_calls");
         g_string_append_printf(table, "%9.2f %6lld  %s\n", 1000 * json_number_value(time), json_integer_value(count),
-                               report_text(pass, "name"));
+                               json_string_value(json_object_get(pass, "name")));
         seconds += json_number_value(time);
         calls += json_integer_value(count);
     }

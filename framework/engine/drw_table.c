@@ -2,6 +2,7 @@
 #include "framework/engine/instance.h"
 
 #include "base/halves.h"
+#include "drw/rounds.h"
 #include "drw/shadows.h"
 #include "framework/plugin/abi.h"
 

@@ -32,8 +32,10 @@ char *farm_report_path(const farm *self, unsigned task);
  */
 json_t *farm_missing(const farm *self, unsigned task, size_t *count);
 
-/* job.c. Makes the folder of the call's job. One that is for Slurm gets a name that no other has. */
+/* create.c. Makes the folder of the call's job. One that is for Slurm gets a name that no other has. */
 int farm_create(farm *self, const invocation *call, bool for_slurm);
+
+/* task.c. Renders what is missing of one. */
 int farm_run(const farm *self, unsigned task);
 
 /* slurm.c. Both arrays have an entry for each task, the finish included. */

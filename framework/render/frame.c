@@ -1,5 +1,6 @@
 #include "framework/render/frame.h"
 
+#include "drw/rounds.h"
 #include "framework/overlay/burn_in.h"
 #include "framework/overlay/overlays.h"
 #include "framework/render/burn_out.h"

@@ -1,0 +1,38 @@
+/* One call to the device, with a canvas's uniforms. */
+#ifndef DRW_CALL_H
+#define DRW_CALL_H
+
+#include "drw/canvas.h"
+
+/* Where draws go, and through which camera. */
+typedef struct {
+    drw_target target;
+    bool has_camera; /* Else it is the shot's. */
+    drw_camera camera;
+} drw_pass;
+
+bool drw_fullscreen(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, uint32_t state,
+                    const drw_input *inputs, GError **error);
+bool drw_dispatch(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, const uint32_t groups[3],
+                  const drw_input *inputs, GError **error);
+
+/* Whether the pass's pixels are those of the visibility pass. */
+bool drw_pass_is_resolved(const drw_canvas *canvas, const drw_pass *pass);
+drw_view drw_pass_view(const drw_canvas *canvas, const drw_pass *pass);
+
+/* For the other files of drw/. ----------------------------------------------------------------------------------- */
+
+/* A draw, with the uniforms that it points to. */
+typedef struct {
+    drw_draw draw;
+    drw_uniforms uniforms;
+} drw_call;
+
+/* Prepares a triangle that covers the pass's target. */
+void drw_call_init(drw_call *call, const drw_canvas *canvas, const drw_pass *pass);
+bool drw_call_run(drw_call *call, drw_canvas *canvas, drw_shader *shader, drw_variant variant, const drw_input *inputs,
+                  GError **error);
+
+drw_shader *drw_host_shader(drw_canvas *canvas, const gesso_shader_desc *desc);
+
+#endif

@@ -1,0 +1,25 @@
+/*
+ * A frame is drawn in rounds. Each starts with the visibility pass, which finds the surfaces that every pixel sees
+ * and their shares of it; the engine then shades; and the rounds are averaged.
+ */
+#ifndef DRW_ROUNDS_H
+#define DRW_ROUNDS_H
+
+#include "drw/canvas.h"
+
+/* Places and culls `world`, which the canvas borrows until the frame ends. */
+void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot);
+
+/* Finds visibility and clears the host's framebuffer. */
+bool drw_begin_round(drw_canvas *canvas, int round, GError **error);
+
+/* Finds it again without the materials that have one of these features, and leaves the mattes alone. */
+bool drw_look_past(drw_canvas *canvas, uint32_t features, GError **error);
+
+/* After the last one, the host's framebuffer holds the average. */
+bool drw_end_round(drw_canvas *canvas, GError **error);
+
+/* Does the same for a texture of the canvas's size, by way of `sum`, which it makes if need be. */
+bool drw_average(drw_canvas *canvas, drw_texture *texture, drw_texture **sum, GError **error);
+
+#endif
