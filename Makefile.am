@@ -30,10 +30,12 @@ libcore_la_SOURCES = \
 	colormgmt/gamut.c colormgmt/gamut.h colormgmt/icc.c colormgmt/icc.h colormgmt/ocio.cc colormgmt/ocio.h \
 	colormgmt/proof.c colormgmt/proof.h colormgmt/space.h colormgmt/srgb.c colormgmt/srgb.h colormgmt/working.c \
 	colormgmt/working.h \
-	drw/backend.c drw/backend.h drw/background.c drw/background.h drw/canvas.c drw/canvas.h drw/cull.c drw/cull.h \
+	drw/backend.c drw/backend.h drw/background.c drw/background.h drw/call.c drw/call.h \
+	drw/canvas.c drw/canvas.h drw/cull.c drw/cull.h \
 	drw/devices.c drw/devices.h drw/display.c drw/display.h drw/glsl.c drw/glsl.h drw/image.c drw/image.h \
 	drw/material.c drw/material.h drw/mattes.c drw/mattes.h drw/mesh.c drw/mesh.h drw/morton.c drw/morton.h \
-	drw/objects.c drw/objects.h drw/points.c drw/points.h drw/raster.c drw/raster.h drw/sampling.c drw/sampling.h \
+	drw/objects.c drw/objects.h drw/points.c drw/points.h drw/raster.c drw/raster.h drw/rounds.c drw/rounds.h \
+	drw/sampling.c drw/sampling.h \
 	drw/shader.c drw/shader.h drw/shadows.c drw/shadows.h drw/tally.c drw/tally.h drw/tangents.c drw/tangents.h \
 	drw/view.c drw/view.h drw/visibility.c drw/visibility.h drw/window.h drw/world.c drw/world.h \
 	drw/cpu/depth.c drw/cpu/depth.h drw/cpu/gather.c drw/cpu/raster.c drw/cpu/see_through.c drw/cpu/see_through.h \
@@ -109,7 +111,7 @@ drw_shaders = \
 	drw/shaders/vertex_input.glsl drw/shaders/view.glsl \
 	framework/material/nodes.glsl
 embedding_objects = \
-	drw/background.lo drw/canvas.lo drw/display.lo drw/image.lo drw/objects.lo drw/points.lo drw/shader.lo \
+	drw/background.lo drw/display.lo drw/image.lo drw/objects.lo drw/points.lo drw/rounds.lo drw/shader.lo \
 	drw/visibility.lo \
 	framework/material/compile.lo
 $(embedding_objects): $(drw_shaders)
@@ -128,8 +130,8 @@ gesso_SOURCES = \
 	framework/cli/cli.h framework/cli/host_commands.c framework/cli/info_command.c framework/cli/ledger.c \
 	framework/cli/ledger.h framework/cli/main.c framework/cli/matte_command.c framework/cli/profile_commands.c \
 	framework/cli/report.c framework/cli/terminal.c \
-	framework/farm/command.c framework/farm/farm.h framework/farm/folder.c framework/farm/job.c \
-	framework/farm/openjd.c framework/farm/slurm.c \
+	framework/farm/command.c framework/farm/create.c framework/farm/farm.h framework/farm/folder.c \
+	framework/farm/openjd.c framework/farm/slurm.c framework/farm/task.c \
 	framework/kit/check.c framework/kit/kit.h framework/kit/new.c framework/kit/trial.c
 kit_template = \
 	framework/kit/template/build.mk framework/kit/template/c.yaml framework/kit/template/check.mk \
@@ -170,10 +172,9 @@ drw_vulkan_vulkan_la_SOURCES = \
 	drw/backend.c \
 	drw/vulkan/commands.c drw/vulkan/device.c drw/vulkan/draw.c drw/vulkan/pipelines.c drw/vulkan/programs.c \
 	drw/vulkan/resources.c drw/vulkan/spirv.c drw/vulkan/targets.c drw/vulkan/vk.h
-nodist_EXTRA_drw_vulkan_vulkan_la_SOURCES = link-as-c++-also.cc
 drw_vulkan_vulkan_la_CPPFLAGS = $(AM_CPPFLAGS) $(VULKAN_CFLAGS)
 drw_vulkan_vulkan_la_LDFLAGS = $(MODULE_LDFLAGS) -Wl,--exclude-libs,ALL
-drw_vulkan_vulkan_la_LIBADD = $(VULKAN_LIBS)
+drw_vulkan_vulkan_la_LIBADD = $(VULKAN_LIBS) -lstdc++ -lm
 
 # The Python package, and the plugin that runs engines which are written with it.
 
@@ -197,7 +198,7 @@ engines_common_libcommon_la_SOURCES = \
 	engines/common/albedo_table.c engines/common/albedo_table.h engines/common/cascades.c engines/common/cascades.h \
 	engines/common/context.c engines/common/context.h engines/common/defocus.c engines/common/defocus.h \
 	engines/common/matcaps.c engines/common/matcaps.h engines/common/occlusion.c engines/common/occlusion.h \
-	engines/common/vector.h
+	engines/common/embree.h engines/common/vector.h
 engines_common_libcommon_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 common_shaders = \
 	engines/common/confusion.glsl engines/common/defocus.glsl engines/common/matcap.glsl engines/common/occlusion.glsl \
@@ -278,8 +279,8 @@ AM_C_LOG_FLAGS = --suite
 AM_TESTS_FD_REDIRECT = 9>&2
 export VERBOSE = 1
 suites = \
-	tests/batches.c tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/comp.c tests/devices.c \
-	tests/drw.c tests/eevee.c tests/farm.c tests/faults.c tests/film.c tests/gltf.c tests/gltf_errors.c \
+	tests/abi.c tests/batches.c tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/comp.c \
+	tests/devices.c tests/drw.c tests/eevee.c tests/farm.c tests/faults.c tests/film.c tests/gltf.c tests/gltf_errors.c \
 	tests/image_input.c tests/image_output.c tests/imports.c tests/kit.c tests/lights.c tests/materials.c \
 	tests/matte_command.c tests/mattes.c tests/movies.c tests/output.c tests/overlays.c tests/passes.c tests/plugins.c \
 	tests/profiles.c tests/python.c tests/scattering.c tests/srgb.c tests/tracer.c tests/viewport.c tests/visibility.c \
@@ -317,7 +318,7 @@ $(FUZZ_TARGETS): fuzzer
 .PHONY: fuzz fuzzer $(FUZZ_TARGETS)
 
 # `make tidy` runs clang-tidy on every source file.
-unbuilt_sources = $(filter %.c,$(examples) $(kit_template))
+unbuilt_sources = $(filter %.c,$(examples) $(kit_template)) tests/abi/v1/cast.c tests/abi/v1/drawn.c tests/abi/v1/program.c
 tidy: $(SOURCES:=.tidy) $(unbuilt_sources:=.tidy)
 %.tidy:
 	@file=$@; case $$file in *.h.tidy | link-as-*) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \
@@ -343,5 +344,6 @@ manual = \
 nobase_dist_doc_DATA = LICENSE README.md $(manual) $(examples)
 EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) $(workbench_shaders) \
 	$(kit_template) python/pyproject.toml python/tests \
-	scripts/build scripts/fuzz scripts/install-deps scripts/man-page scripts/one-node-slurm scripts/update-docs tests/fuzz/inputs \
+	scripts/build scripts/check-abi scripts/fuzz scripts/install-deps scripts/man-page scripts/one-node-slurm \
+	scripts/update-docs tests/abi/v1 tests/fuzz/inputs \
 	tests/blender_exports.py tests/blender_mattes.py tests/support/leaks.txt

@@ -1,0 +1,195 @@
+/*
+ * DRW, the table through which a realtime engine draws: `host->table(host, GESSO_DRW, GESSO_DRW_VERSION)`.
+ *
+ * Call its functions only inside a draw callback, on that thread. They keep no pointer that they are given, unless
+ * they say so. None returns a failure: the first mistake fails the frame with a message that names the engine, the
+ * call and the cause, and later calls do nothing and return zero.
+ *
+ * Positions are in render space, which is world space moved to put the frame's camera at the origin. Pixels and
+ * texture coordinates start at the top left.
+ */
+#ifndef GESSO_DRW_H
+#define GESSO_DRW_H
+
+#include <gesso/engine.h>
+
+#define GESSO_DRW "gesso.drw"
+#define GESSO_DRW_VERSION 1
+
+/* Handles, checked on use. Zero is none. */
+typedef struct gesso_texture {
+    uint64_t id;
+} gesso_texture;
+
+typedef struct gesso_buffer {
+    uint64_t id;
+} gesso_buffer;
+
+/* Objects that share a shader and its inputs. Batches and their lists last until the draw callback returns. */
+typedef struct gesso_batch {
+    uint64_t id;
+} gesso_batch;
+
+typedef struct gesso_batch_list {
+    uint64_t id;
+} gesso_batch_list;
+
+/* The state of a draw call. Zero replaces what is there, and culls back faces unless the material is two-sided. */
+enum {
+    GESSO_DEPTH_TEST = 1 << 0, /* Draw what is at least as near as the depth attachment. */
+    GESSO_DEPTH_WRITE = 1 << 1,
+    GESSO_BLEND_OVER = 1 << 2, /* Of premultiplied colours. */
+    GESSO_BLEND_ADD = 1 << 3,
+    GESSO_BLEND_MULTIPLY = 1 << 4,
+    GESSO_CULL_NONE = 1 << 5,
+    GESSO_CULL_FRONT = 1 << 6,
+
+    /* For draw_fullscreen at the frame's size, in place of depth: skip the pixels that have no opaque surface. */
+    GESSO_ONLY_SURFACES = 1 << 7,
+};
+
+/* The value of one of a shader's inputs: `{"gain", GESSO_FLOAT, &gain}` or `{"source", .texture = source}`. */
+typedef struct gesso_input {
+    const char *name;
+    gesso_type type;    /* Of `values`. It must be the declared one. */
+    const void *values; /* As many floats or int32_t as declared, packed. */
+    gesso_texture texture;
+    gesso_buffer buffer;
+} gesso_input;
+
+#define GESSO_INPUTS(...) ((const gesso_input[]){__VA_ARGS__, {0}})
+
+/* A camera of the engine's own, such as a light's. It takes its aspect from the bound framebuffer. */
+typedef struct gesso_view {
+    float position[3], forward[3], up[3];
+    float fov;    /* Vertical, in radians. Zero is orthographic, */
+    float height; /* and sees this much. */
+    float clip_start, clip_end;
+    uint32_t tile[3]; /* For draw_shadows: the left, top and side of its square. */
+} gesso_view;
+
+typedef struct gesso_texture_desc {
+    gesso_format format;
+    uint32_t width, height;
+    const void *pixels; /* In that format, packed. NULL is zeros. */
+    uint32_t depth;     /* Makes it a volume of this many images. */
+    bool from_floats;   /* For a format of halves: `pixels` are floats. */
+} gesso_texture_desc;
+
+enum {
+    GESSO_SHADOWS_THROUGH_GLASS = 1 << 0, /* A surface casts only for the light that it doesn't transmit. */
+};
+
+typedef struct gesso_shadows_desc {
+    gesso_texture atlas; /* Of GESSO_DEPTH, from create_texture. */
+    double origin[3];    /* The point in the world that the views' positions count from. It should not move. */
+    const gesso_view *views;
+    uint32_t view_count;
+    uint32_t flags;
+} gesso_shadows_desc;
+
+enum {
+    GESSO_BACKGROUND_WORLD = 0,         /* The profile's world or, if it sets none, a gradient. */
+    GESSO_BACKGROUND_GRADIENT = 1 << 0, /* Even if there is a world. */
+    GESSO_BACKGROUND_WHOLE = 1 << 1,    /* Behind the surfaces too, for an engine that weighs it itself. */
+};
+
+typedef struct gesso_drw {
+    /* What is being drawn. The result stays the host's, until the draw callback returns. */
+    const gesso_frame_info *(*info)(gesso_frame *frame);
+
+    /* The first number of a parameter: for the objects of `batch`, or for the scene if that is zero. */
+    double (*param)(gesso_frame *frame, gesso_batch batch, const char *name);
+
+    /* The same for a vector or a colour. It writes all four `values`. */
+    void (*param_vector)(gesso_frame *frame, gesso_batch batch, const char *name, float values[4]);
+
+    /* Fails the frame, with a sentence that says why. */
+    void (*fail)(gesso_frame *frame, const char *reason);
+
+    /* Resources. They last until they are freed, or as long as the instance. ------------------------------------- */
+
+    /* Adds a shader to the declared ones and returns its index. What `desc` points to must outlive the instance. */
+    uint32_t (*create_shader)(gesso_frame *frame, const gesso_shader_desc *desc);
+
+    gesso_texture (*create_texture)(gesso_frame *frame, const gesso_texture_desc *desc);
+    void (*free_texture)(gesso_frame *frame, gesso_texture texture);
+
+    /* A buffer of `count` vec4. NULL `values` are zeros. */
+    gesso_buffer (*create_buffer)(gesso_frame *frame, size_t count, const float *values);
+    void (*free_buffer)(gesso_frame *frame, gesso_buffer buffer);
+
+    /* Targets. A callback starts with the host's framebuffer bound: premultiplied colour, and depth. -------------- */
+
+    /* Draws go to one layer of a declared framebuffer until the matching unbind. Binds nest. */
+    void (*bind_framebuffer)(gesso_frame *frame, uint32_t framebuffer, uint32_t layer);
+    void (*unbind_framebuffer)(gesso_frame *frame);
+
+    /* Sets the bound layer's colours and depth to zero. */
+    void (*clear)(gesso_frame *frame);
+
+    /* Makes the mipmaps of a framebuffer that declares them. */
+    void (*reduce)(gesso_frame *frame, uint32_t framebuffer);
+
+    /* An attachment, to read while it isn't bound. It is the host's, and lasts until the callback returns. */
+    gesso_texture (*attachment)(gesso_frame *frame, uint32_t framebuffer, uint32_t index);
+
+    /* The host's depth prepass, likewise. Red is the distance along the view axis, 1e10 where there is nothing, and
+     * green the background's share of the pixel. */
+    gesso_texture (*prepass_depth)(gesso_frame *frame);
+
+    /* Looks through `view` until the next bind or unbind. Unless it is NULL, `image_from_render` gets the matrix to
+     * the framebuffer's texture coordinates and depth. */
+    void (*set_view)(gesso_frame *frame, const gesso_view *view, float image_from_render[16]);
+
+    /* Finds visibility and the prepass again, without the materials that have one of these GESSO_MATERIAL_..., to show
+     * what is behind them. Zero brings them back, and so does the callback's end. Passes and mattes don't change. */
+    void (*look_past)(gesso_frame *frame, uint32_t features);
+
+    /* Batches. Each list has all objects, and is also split by every parameter that `shader` reads. -------------- */
+
+    gesso_batch_list (*create_material_batches)(gesso_frame *frame, uint32_t shader);
+
+    /* One batch for each value of `param`, which may be NULL. */
+    gesso_batch_list (*create_param_batches)(gesso_frame *frame, uint32_t shader, const char *param);
+
+    /* A list's batch, or zero past its end. */
+    gesso_batch (*batch)(gesso_frame *frame, gesso_batch_list list, uint32_t index);
+
+    /* Drawing. `inputs` may be NULL. ----------------------------------------------------------------------------- */
+
+    /*
+     * Through the frame's camera and at the frame's size, a surface shader draws no geometry: it adds each surface's
+     * share to the pixels where the host saw it, anti-aliased, and of `state` only GESSO_DEPTH_WRITE counts, which
+     * acts as draw_depth. In any other view, and with a mesh shader, the objects are culled and rasterised.
+     */
+    void (*draw_batch)(gesso_frame *frame, gesso_batch batch, uint32_t state, const gesso_input *inputs);
+
+    /* All batches of a list, in the order that changes programs and textures least. */
+    void (*draw_batch_list)(gesso_frame *frame, gesso_batch_list list, uint32_t state, const gesso_input *inputs);
+
+    /* A hint, before other work, that a surface or full-screen shader will be drawn with these GESSO_CONSTANT inputs.
+     * Its programs may then compile meanwhile. */
+    void (*expect)(gesso_frame *frame, uint32_t shader, const gesso_input *constants);
+
+    /* Writes the depth of all objects, and no colour. */
+    void (*draw_depth)(gesso_frame *frame);
+
+    /*
+     * Brings the depth that each view sees, of both sides of all objects, up to date in its tile. It draws only the
+     * views that differ from those of the last call for this atlas, or in which something has moved, and returns how
+     * many that were. The result doesn't depend on the frame's camera or on earlier frames.
+     */
+    uint32_t (*draw_shadows)(gesso_frame *frame, const gesso_shadows_desc *desc);
+
+    /* Adds the background's share of each pixel: none in a transparent frame. Where surfaces are rasterised, that
+     * share is the whole pixel, so draw the background first. */
+    void (*draw_background)(gesso_frame *frame, uint32_t flags);
+
+    void (*draw_fullscreen)(gesso_frame *frame, uint32_t shader, uint32_t state, const gesso_input *inputs);
+
+    /* Runs workgroups of a compute shader. Later calls see what it wrote. */
+    void (*dispatch)(gesso_frame *frame, uint32_t shader, const uint32_t groups[3], const gesso_input *inputs);
+} gesso_drw;
+
+#endif

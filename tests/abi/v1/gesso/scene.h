@@ -1,0 +1,127 @@
+/*
+ * What is in the frame, for an engine that lights it or casts rays at it:
+ * `host->table(host, GESSO_SCENE, GESSO_SCENE_VERSION)`. The engine must declare GESSO_ENGINE_SCENE.
+ *
+ * Any thread may call these functions while a draw callback runs, unless they say otherwise. What they point to stays
+ * the host's, and lasts until that callback returns. Those that fill a struct are false past the last item.
+ * Positions are in the world, and colours in the working space.
+ */
+#ifndef GESSO_SCENE_H
+#define GESSO_SCENE_H
+
+#include <gesso/engine.h>
+
+#define GESSO_SCENE "gesso.scene"
+#define GESSO_SCENE_VERSION 1
+
+typedef struct gesso_scene_info {
+    uint32_t serial;       /* While it stays, so does all that is not `animated`. */
+    uint32_t world_serial; /* Likewise, for the world. */
+    uint32_t light_count, instance_count, mesh_count;
+    uint32_t steps; /* Of motion, evenly from the shutter's opening to its closing. 1 if nothing blurs. */
+} gesso_scene_info;
+
+/* What surrounds the scene: the profile's world, or a studio if that is unset and there are no lights. */
+typedef struct gesso_world {
+    uint32_t width, height;
+    const float *pixels; /* RGB, equirectangular, top row first. Its centre is +x, and three quarters across is +z. */
+    float color[3];      /* Multiplies them. */
+    float rotation;      /* About +y, in radians. */
+} gesso_world;
+
+typedef enum gesso_light_kind { GESSO_DIRECTIONAL, GESSO_POINT, GESSO_SPOT } gesso_light_kind;
+
+typedef struct gesso_light {
+    gesso_light_kind kind;
+    double position[3];
+    float direction[3];             /* In which it shines. */
+    float color[3];                 /* Times its intensity: the irradiance, or that at a distance of 1 m. */
+    float range;                    /* In metres. Zero is unlimited. */
+    float inner_angle, outer_angle; /* Of a spot, from its axis, in radians. */
+    float radius;                   /* In metres, or of a directional light in radians. */
+    bool shadow, animated;
+} gesso_light;
+
+typedef struct gesso_instance {
+    double transform[3][4]; /* The rows of the matrix from its mesh to the world. */
+    float extent[3];        /* Its mesh lies within plus or minus this. */
+    uint32_t mesh;
+    uint32_t object, material; /* Their indices in the file. */
+    uint32_t features;         /* GESSO_MATERIAL_... */
+    bool opaque, two_sided;
+    bool emits;             /* Its material may light others. glTF's unlit ones do not, and count as diffuse. */
+    bool holdout;           /* To the camera it is a hole. */
+    bool animated, deforms; /* Its transform, and its vertices, may change with time. */
+} gesso_instance;
+
+/* An instance at one step of the motion. Between steps, both change linearly. */
+typedef struct gesso_step {
+    double transform[3][4];
+    const float (*vertices)[4];
+} gesso_step;
+
+/* A mesh of lines or points has no triangles. Its arrays may be read in later callbacks too, while the serial is the
+ * same, but never in `destroy`. They change if it deforms. */
+typedef struct gesso_mesh {
+    uint32_t vertex_count, triangle_count;
+    const float (*vertices)[4]; /* The position, and a word of the host's. */
+    const uint32_t (*triangles)[3];
+} gesso_mesh;
+
+/* A point on a triangle. */
+typedef struct gesso_hit {
+    uint32_t instance, triangle;
+    float weights[2];   /* Of its second and third corners. */
+    float direction[3]; /* Of the ray that found it, */
+    float width;        /* and how wide that is here, for bumps. */
+    float shutter;      /* From 0 to 1 through the steps of motion. */
+    float time;         /* For the material, in seconds. */
+} gesso_hit;
+
+typedef struct gesso_point {
+    double position[3];
+    float face_normal[3]; /* On the side that the ray came from, like the material's normals. */
+    float lift[3];        /* From there up to the smooth surface that the vertices' normals describe, if it is above. */
+    float area;           /* Of the triangle. */
+    float size;           /* A length to which rounding errors in the mesh's vertices are in proportion. */
+    bool front;           /* That side is the front. */
+} gesso_point;
+
+/* The inputs of the principled surface, not clamped. A realtime engine gets its images much blurred, and grey for a
+ * GLSL node. */
+typedef struct gesso_material {
+    float base_color[3], metallic, roughness, normal[3], occlusion, emission[3];
+    float ior, specular, specular_color[3];
+    float clearcoat, clearcoat_roughness, clearcoat_normal[3];
+    float sheen_color[3], sheen_roughness;
+    float transmission, thickness, attenuation_color[3], attenuation_distance;
+    float alpha;
+} gesso_material;
+
+/* Which of those to compute. Each includes the alpha. */
+typedef enum gesso_material_part { GESSO_WHOLE_MATERIAL, GESSO_EMISSION, GESSO_OPACITY } gesso_material_part;
+
+typedef struct gesso_scene {
+    /* All zeros where the flag is left to a parameter that has not added it. */
+    const gesso_scene_info *(*info)(gesso_frame *frame);
+
+    /* Only on the thread that draws. It may read a file, and if that fails, so does the frame. */
+    bool (*world)(gesso_frame *frame, gesso_world *world);
+
+    /* Only on that thread. The lowest and highest corners of a box around the objects, all through the animation. */
+    void (*bounds)(gesso_frame *frame, double corners[2][3]);
+
+    bool (*light)(gesso_frame *frame, uint32_t index, gesso_light *light);
+    bool (*instance)(gesso_frame *frame, uint32_t index, gesso_instance *instance);
+    bool (*mesh)(gesso_frame *frame, uint32_t index, gesso_mesh *mesh);
+    bool (*step)(gesso_frame *frame, uint32_t instance, uint32_t index, gesso_step *step);
+
+    /* What is at a hit. Either of the last two may be NULL. */
+    bool (*point)(gesso_frame *frame, const gesso_hit *hit, gesso_material_part part, gesso_point *point,
+                  gesso_material *material);
+
+    /* The first number of a parameter for an instance, or NaN if there is no such parameter or instance. */
+    double (*param)(gesso_frame *frame, uint32_t instance, const char *name);
+} gesso_scene;
+
+#endif
