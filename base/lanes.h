@@ -4,20 +4,50 @@
 
 #include <stdint.h>
 
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
 /* VECTORIZED compiles a function, with all that it calls, for AVX2 too. The loader picks one. */
 #if defined(__x86_64__) && !defined(__clang__)
 #define VECTORIZED __attribute__((target_clones("avx2", "default"), flatten))
 #define LANES 8
 #define LANE_NUMBERS ((ints){0, 1, 2, 3, 4, 5, 6, 7})
+#define LANES_AT(from, at)                                                                                             \
+    {                                                                                                                  \
+        (from)[(at)[0]], (from)[(at)[1]], (from)[(at)[2]], (from)[(at)[3]], (from)[(at)[4]], (from)[(at)[5]],          \
+            (from)[(at)[6]], (from)[(at)[7]]                                                                           \
+    }
 #else
 #define VECTORIZED __attribute__((flatten))
 #define LANES 4
 #define LANE_NUMBERS ((ints){0, 1, 2, 3})
+#define LANES_AT(from, at)                                                                                             \
+    {                                                                                                                  \
+        (from)[(at)[0]], (from)[(at)[1]], (from)[(at)[2]], (from)[(at)[3]]                                             \
+    }
 #endif
 
 /* They may lie anywhere in an array of their elements. */
 typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef int32_t ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef uint32_t uints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+
+/* A comparison sets all bits of a lane or none. These are macros, since functions can't take vectors of AVX's width. */
+#define LANES_SELECT(mask, chosen, otherwise) (((mask) & (chosen)) | (~(mask) & (otherwise)))
+#define LANES_BITS(mask) lanes_bits((ints[]){mask})
+
+static inline unsigned lanes_bits(const ints *mask)
+{
+    unsigned bits = 0;
+#ifdef __SSE__
+    for (int i = 0; i < LANES; i += 4)
+        bits |= (unsigned)_mm_movemask_ps(_mm_loadu_ps((const float *)mask + i)) << i;
+#else
+    for (int i = 0; i < LANES; i++)
+        bits |= (unsigned)(*mask)[i] & 1U << i;
+#endif
+    return bits;
+}
 
 #endif

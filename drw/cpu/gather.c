@@ -1,4 +1,4 @@
-/* gather.frag, which explains the result, for the processor. */
+/* gather.frag, which explains the result, for the processor. Each lane of a vector is a pixel. */
 #include "drw/cpu/tile.h"
 
 #include "base/lanes.h"
@@ -9,11 +9,13 @@
 
 #define SAME_DEPTH 12
 
+enum { FRAGMENTS = 4, VEIL_FRAGMENTS = 2, FINER = DRW_BLENDED_WEIGHT / DRW_FULL_WEIGHT };
+
 typedef struct {
     int count;
     ptrdiff_t offsets[DRW_MAX_TAPS];
-    uint32_t tallies[DRW_MAX_TAPS]; /* A tap's weight and, above it, its own bit: a sum of them tells both. */
-    float slope, base;              /* Stored depths within slope * depth + base are at about one distance. */
+    int32_t weights[DRW_MAX_TAPS];
+    float slope, base; /* Stored depths within slope * depth + base are at about one distance. */
 } filter;
 
 static filter make_filter(const cpu_tile *tile, const drw_pattern *pattern, const drw_uniforms *view)
@@ -23,139 +25,213 @@ static filter make_filter(const cpu_tile *tile, const drw_pattern *pattern, cons
         .count = pattern->tap_count, .slope = relative * view->perspective, .base = -relative * view->depth_terms[1]};
     for (int i = 0; i < self.count; i++) {
         self.offsets[i] = pattern->taps[i].texel[1] * (ptrdiff_t)tile->samples.stride + pattern->taps[i].texel[0];
-        self.tallies[i] = 256U << i | (uint32_t)pattern->taps[i].weight;
+        self.weights[i] = pattern->taps[i].weight;
     }
     return self;
 }
 
+/* Pixels that follow each other in the tile. Lanes past `count` repeat the last. */
 typedef struct {
-    uint32_t keys[DRW_MAX_TAPS];
-    float depths[DRW_MAX_TAPS];
-    drw_share shares[DRW_MAX_TAPS]; /* Of all surfaces, also those that get no fragment. */
-    size_t share_count;
-    uint32_t weights[DRW_MAX_TAPS]; /* After blending, where there is any. */
-} samples;
+    size_t first;
+    int count;
+    ptrdiff_t own[LANES]; /* Their texels. */
 
-/* The sum of the tallies of those taps among `left` that go with tap `first`. */
-static inline uint32_t tally_group(const filter *taps, const samples *seen, int first, uint32_t left)
+    /* What each tap sees of one layer, and its weight after blending. */
+    ints keys[DRW_MAX_TAPS], weights[DRW_MAX_TAPS];
+    floats depths[DRW_MAX_TAPS];
+
+    /* Taps on one surface at one depth. Where a pixel has fewer groups than its neighbours, the rest have no share. */
+    int group_count;
+    struct group {
+        ints key, tap, share, weight;
+    } groups[DRW_MAX_TAPS];
+} run;
+
+/* Each turn takes the nearest tap that is left and all that go with it. Most pixels need one. */
+static inline void group_taps(const filter *taps, run *self, bool blended)
 {
-    float depth = seen->depths[first], tolerance = taps->slope * depth + taps->base;
-    uints sums = {0};
-    for (int i = 0; i < taps->count; i += LANES) {
-        uints tallies = *(const uints *)(taps->tallies + i);
-        floats apart = (floats)((ints)(*(const floats *)(seen->depths + i) - depth) & INT32_MAX);
-        sums += tallies & (uints)((*(const uints *)(seen->keys + i) == seen->keys[first]) & ~(apart > tolerance) &
-                                  ((tallies & left << 8) != 0));
+    ints left[DRW_MAX_TAPS], more = ~(ints){0}, key = self->keys[0], tap = {0};
+    floats depth = self->depths[0];
+    for (int i = 0; i < taps->count; i++)
+        left[i] = more;
+    for (self->group_count = 0; LANES_BITS(more);) {
+        struct group found = {key, tap};
+        floats own = depth, tolerance = taps->slope * own + taps->base;
+        more = (ints){0};
+        for (int i = taps->count - 1; i >= 0; i--) {
+            floats apart = (floats)((ints)(self->depths[i] - own) & INT32_MAX);
+            ints joins = left[i] & (((self->keys[i] == found.key) & ~(apart > tolerance)) | (found.tap == i));
+            found.share += joins & taps->weights[i];
+            if (blended)
+                found.weight += joins & self->weights[i];
+            more |= left[i] ^= joins;
+            key = LANES_SELECT(left[i], self->keys[i], key);
+            tap = LANES_SELECT(left[i], (ints){0} + i, tap);
+            depth = (floats)LANES_SELECT(left[i], (ints)self->depths[i], (ints)depth);
+        }
+        if (!blended)
+            found.weight = FINER * found.share;
+        self->groups[self->group_count++] = found;
     }
-    uint32_t sum = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        sum += sums[lane];
-    return sum;
 }
 
 typedef struct {
-    uint32_t words[8];
-    uint32_t losses[4], background; /* Out of DRW_BLENDED_WEIGHT. */
+    ints words[FRAGMENTS], taps[FRAGMENTS]; /* The first has the instance and the share. */
+    ints losses[FRAGMENTS], background;     /* Out of DRW_BLENDED_WEIGHT. */
 } fragments;
 
-/* Into `room` words. A tap's vertex is at its offset from `vertices`. `seen` gets the shares. */
-static inline fragments sort_taps(const filter *taps, samples *seen, const uint32_t *vertices, const ptrdiff_t *offsets,
-                                  size_t room, bool blended)
+/* Surfaces past `room` add to the last fragment. */
+static inline void make_fragments(const run *self, int room, fragments *found)
 {
-    enum { FINER = DRW_BLENDED_WEIGHT / DRW_FULL_WEIGHT };
-    fragments found = {0};
-
-    /* Each turn takes the nearest tap that is left and all that go with it. Most pixels need one. */
-    uint32_t left = (1U << taps->count) - 1;
-    size_t used = seen->share_count = 0;
-    do {
-        int first = __builtin_ctz(left);
-        uint32_t key = seen->keys[first], tally = tally_group(taps, seen, first, left), share = tally & 255,
-                 weight = blended ? 0 : FINER * share;
-        for (uint32_t group = tally >> 8; blended && group; group &= group - 1)
-            weight += seen->weights[__builtin_ctz(group)];
-        left -= tally >> 8;
-        seen->shares[seen->share_count] = (drw_share){key >> 8, weight};
-        seen->share_count += key < DRW_HOLDOUT_KEY && weight > 0;
-        if (key >= DRW_HOLDOUT_KEY) {
-            found.background += key == CPU_NO_KEY ? weight : 0;
-            continue;
+    ints last = ~(ints){0};
+    *found = (fragments){0};
+    for (const struct group *each = self->groups; each < self->groups + self->group_count; each++) {
+        ints is_surface = ((uints)each->key < DRW_HOLDOUT_KEY) & (each->share > 0),
+             is_new = is_surface & (last < room - 1);
+        found->background += each->weight & ((uints)each->key == CPU_NO_KEY);
+        last -= is_new;
+        for (int i = 0; i < room && i <= each - self->groups; i++) {
+            ints here = is_surface & (last == i);
+            found->words[i] += here & ((is_new & each->key & ~0xFF) + each->share);
+            found->taps[i] |= here & is_new & each->tap;
+            found->losses[i] += here & (FINER * each->share - each->weight);
         }
-        if (used < room) {
-            found.words[used++] = key & ~0xFFU;
-            found.words[used++] = (uint32_t)first << 27 | vertices[offsets[first]];
-        }
-        found.words[used - 2] += share;
-        found.losses[used / 2 - 1] += FINER * share - weight;
-    } while (left);
-    return found;
+    }
 }
 
-static void store_losses(const fragments *found, uint16_t halves[4])
+/* A fragment's second word has its tap, and the vertex which that saw. */
+static inline void store_fragment(const fragments *found, int index, int lane, uint32_t vertex, uint32_t words[2])
 {
-    for (int i = 0; i < 4; i++)
-        halves[i] = imath_float_to_half((float)found->losses[i] / DRW_BLENDED_WEIGHT);
+    words[0] = (uint32_t)found->words[index][lane];
+    words[1] = ((uint32_t)found->taps[index][lane] << 27 | vertex) & -(uint32_t)(words[0] != 0);
+}
+
+static void store_losses(const fragments *found, int lane, uint16_t halves[FRAGMENTS])
+{
+    for (int i = 0; i < FRAGMENTS; i++)
+        halves[i] = imath_float_to_half((float)found->losses[i][lane] / DRW_BLENDED_WEIGHT);
+}
+
+/* All surfaces count, also those that get no fragment. */
+static void add_to_mattes(const cpu_tile *tile, const run *self)
+{
+    for (int lane = 0; lane < self->count; lane++) {
+        drw_share shares[DRW_MAX_TAPS];
+        size_t count = 0;
+        for (const struct group *each = self->groups; each < self->groups + self->group_count; each++) {
+            shares[count] = (drw_share){(uint32_t)each->key[lane] >> 8, (uint32_t)each->weight[lane]};
+            count += (uint32_t)each->key[lane] < DRW_HOLDOUT_KEY && each->weight[lane] > 0;
+        }
+        int index = (int)self->first + lane, width = rect_width(tile->pixels);
+        if (count)
+            drw_mattes_add(tile->canvas->mattes, tile->pixels.x0 + index % width, tile->pixels.y0 + index / width,
+                           shares, count);
+    }
 }
 
 /* As in samples.glsl: what a tap weighs when this much of 32768 is left of its light. */
-static uint32_t weight_left(const filter *taps, int tap, uint32_t left)
+static int32_t weight_left(const filter *taps, int tap, int32_t left)
 {
-    return (left * (taps->tallies[tap] & 255) + 1024) >> 11;
+    return (left * taps->weights[tap] + 1024) >> 11;
 }
 
-/* Returns whether the pixel has any, and leaves the weights of the opaque surfaces in `seen`. */
-static bool gather_veils(cpu_tile *tile, const filter *taps, ptrdiff_t own, int x, int y, size_t out, samples *seen)
+static cpu_veil veil_at(const cpu_samples *samples, ptrdiff_t texel, int layer)
+{
+    return layer < samples->veil_counts[texel] ? samples->veils[texel][layer] : (cpu_veil){.key = CPU_NO_KEY};
+}
+
+/* It takes the layer's part from the light that is `left`. */
+static void gather_veil(cpu_tile *tile, const filter *taps, run *self, int layer, ints *left)
+{
+    for (int i = 0; i < taps->count; i++) {
+        for (int lane = 0; lane < LANES; lane++) {
+            cpu_veil veil = veil_at(&tile->samples, self->own[lane] + taps->offsets[i], layer);
+            int32_t before = weight_left(taps, i, left[i][lane]);
+            left[i][lane] = (int32_t)lrintf((float)left[i][lane] * (1 - veil.opacity));
+            self->keys[i][lane] = (int32_t)veil.key, self->depths[i][lane] = veil.depth;
+            self->weights[i][lane] = before - weight_left(taps, i, left[i][lane]);
+        }
+    }
+    fragments found;
+    group_taps(taps, self, true);
+    make_fragments(self, VEIL_FRAGMENTS, &found);
+    struct cpu_veil_pixels *pixels = &tile->blending->layers[layer];
+    for (int lane = 0; lane < LANES; lane++) {
+        size_t out = self->first + (size_t)lane;
+        for (int i = 0; i < VEIL_FRAGMENTS; i++)
+            store_fragment(&found, i, lane,
+                           veil_at(&tile->samples, self->own[lane] + taps->offsets[found.taps[i][lane]], layer).vertex,
+                           pixels->fragments[out] + 2 * (size_t)i);
+        store_losses(&found, lane, pixels->losses[out]);
+        pixels->covered[out] = found.words[0][lane] ? DRW_COVERED : 0;
+    }
+    if (tile->canvas->mattes)
+        add_to_mattes(tile, self);
+}
+
+/* Returns whether the pixels have any, and leaves the weights of the opaque surfaces in the run. */
+static bool gather_veils(cpu_tile *tile, const filter *taps, run *self)
 {
     int layers = 0;
-    uint32_t left[DRW_MAX_TAPS], vertices[DRW_MAX_TAPS];
-    ptrdiff_t offsets[DRW_MAX_TAPS];
+    ints left[DRW_MAX_TAPS];
     for (int i = 0; i < taps->count; i++) {
-        layers = MAX(layers, tile->samples.veil_counts[own + taps->offsets[i]]);
-        left[i] = 32768, offsets[i] = i;
+        left[i] = (ints){0} + 32768;
+        for (int lane = 0; lane < LANES; lane++)
+            layers = MAX(layers, tile->samples.veil_counts[self->own[lane] + taps->offsets[i]]);
     }
-    for (int layer = 0; layer < layers; layer++) {
-        for (int i = 0; i < taps->count; i++) {
-            ptrdiff_t at = own + taps->offsets[i];
-            cpu_veil veil =
-                layer < tile->samples.veil_counts[at] ? tile->samples.veils[at][layer] : (cpu_veil){.key = CPU_NO_KEY};
-            uint32_t before = weight_left(taps, i, left[i]);
-            left[i] = (uint32_t)lrintf((float)left[i] * (1 - veil.opacity));
-            seen->keys[i] = veil.key, seen->depths[i] = veil.depth, vertices[i] = veil.vertex;
-            seen->weights[i] = before - weight_left(taps, i, left[i]);
-        }
-        fragments found = sort_taps(taps, seen, vertices, offsets, 4, true);
-        struct cpu_veil_pixels *pixels = &tile->blending->layers[layer];
-        memcpy(pixels->fragments[out], found.words, sizeof pixels->fragments[out]);
-        store_losses(&found, pixels->losses[out]);
-        pixels->covered[out] = DRW_COVERED;
-        if (tile->canvas->mattes)
-            drw_mattes_add(tile->canvas->mattes, x, y, seen->shares, seen->share_count);
-    }
+    for (int layer = 0; layer < layers; layer++)
+        gather_veil(tile, taps, self, layer, left);
     for (int i = 0; layers && i < taps->count; i++)
-        seen->weights[i] = weight_left(taps, i, left[i]);
+        for (int lane = 0; lane < LANES; lane++)
+            self->weights[i][lane] = weight_left(taps, i, left[i][lane]);
     tile->veils_used = MAX(tile->veils_used, layers);
     return layers > 0;
 }
 
-static inline void gather_pixel(cpu_tile *tile, const filter *taps, ptrdiff_t own, int x, int y, size_t out,
-                                samples *seen)
+static inline void store_pixels(cpu_tile *tile, const filter *taps, const run *self, const fragments *found)
 {
-    bool blended = tile->may_blend && gather_veils(tile, taps, own, x, y, out, seen);
-    const uint32_t *keys = tile->samples.keys + own, *vertices = tile->samples.vertices + own;
-    const float *depths = tile->samples.depths + own;
-    for (int i = 0; i < taps->count; i++) {
-        seen->keys[i] = keys[taps->offsets[i]];
-        seen->depths[i] = depths[taps->offsets[i]];
+    memset(tile->fragments[self->first], 0, LANES * sizeof *tile->fragments);
+    memset(tile->more_fragments[self->first], 0, LANES * sizeof *tile->more_fragments);
+    for (int i = 0; i < FRAGMENTS && LANES_BITS(found->words[i] != 0); i++) {
+        uint32_t(*pixels)[4] = (i < 2 ? tile->fragments : tile->more_fragments) + self->first;
+        for (int lane = 0; lane < LANES; lane++)
+            store_fragment(found, i, lane,
+                           tile->samples.vertices[self->own[lane] + taps->offsets[found->taps[i][lane]]],
+                           pixels[lane] + 2 * (size_t)(i % 2));
     }
-    fragments found = sort_taps(taps, seen, vertices, taps->offsets, 8, blended);
-    tile->prepass[out][1] = (float)found.background / DRW_BLENDED_WEIGHT;
-    memcpy(tile->fragments[out], found.words, sizeof tile->fragments[out]);
-    memcpy(tile->more_fragments[out], found.words + 4, sizeof tile->more_fragments[out]);
-    tile->covered[out] = found.words[0] ? DRW_COVERED : 0;
-    if (blended)
-        store_losses(&found, tile->blending->losses[out]);
-    if (tile->canvas->mattes && found.words[0])
-        drw_mattes_add(tile->canvas->mattes, x, y, seen->shares, seen->share_count);
+    *(ints *)(tile->covered + self->first) = (found->words[0] != 0) & (ints)((floats){0} + DRW_COVERED);
+}
+
+static inline void store_prepass(cpu_tile *tile, const drw_uniforms *view, const run *self, const fragments *found)
+{
+    const float *terms = view->depth_terms;
+    floats stored = self->depths[0],
+           distance = view->perspective > 0 ? terms[0] / (stored - terms[1]) : (stored - terms[0]) / terms[1],
+           background = __builtin_convertvector(found->background, floats) / DRW_BLENDED_WEIGHT;
+    distance = (floats)LANES_SELECT((uints)self->keys[0] == CPU_NO_KEY, (ints)((floats){0} + DRW_FAR), (ints)distance);
+    float(*pixels)[2] = tile->prepass + self->first;
+    for (int lane = 0; lane < LANES; lane++)
+        pixels[lane][0] = distance[lane], pixels[lane][1] = background[lane];
+}
+
+static inline void gather_run(cpu_tile *tile, const filter *taps, const drw_uniforms *view, run *self)
+{
+    bool blended = tile->may_blend && gather_veils(tile, taps, self);
+    for (int i = 0; i < taps->count; i++) {
+        const int32_t *keys = (const int32_t *)tile->samples.keys + taps->offsets[i];
+        const float *depths = tile->samples.depths + taps->offsets[i];
+        self->keys[i] = (ints)LANES_AT(keys, self->own);
+        self->depths[i] = (floats)LANES_AT(depths, self->own);
+    }
+    fragments found;
+    group_taps(taps, self, blended);
+    make_fragments(self, FRAGMENTS, &found);
+    store_pixels(tile, taps, self, &found);
+    store_prepass(tile, view, self, &found);
+    for (int lane = 0; blended && lane < LANES; lane++)
+        store_losses(&found, lane, tile->blending->losses[self->first + (size_t)lane]);
+    if (tile->canvas->mattes)
+        add_to_mattes(tile, self);
 }
 
 VECTORIZED void cpu_gather(cpu_tile *tile)
@@ -166,24 +242,22 @@ VECTORIZED void cpu_gather(cpu_tile *tile)
     drw_uniforms view;
     drw_view_set_uniforms(&canvas->view, &DRW_NO_WARP, tile->pixels, &view);
     filter taps = make_filter(tile, pattern, &view);
-    const float *terms = view.depth_terms;
     ptrdiff_t stride = (ptrdiff_t)tile->samples.stride, across = matrix[1][0] * stride + matrix[0][0],
-              down = matrix[1][1] * stride + matrix[0][1];
+              down = matrix[1][1] * stride + matrix[0][1], own[CPU_TILE_PIXELS + LANES];
+    size_t count = 0;
+    for (int y = tile->pixels.y0; y < tile->pixels.y1; y++)
+        for (int x = tile->pixels.x0; x < tile->pixels.x1; x++)
+            own[count++] = x * across + y * down - tile->texels.y0 * stride - tile->texels.x0;
+    for (size_t i = 0; i < LANES && count; i++)
+        own[count + i] = own[count - 1];
 
     tile->veils_used = 0;
     if (tile->may_blend)
         memset(tile->blending, 0, sizeof *tile->blending);
-    samples seen = {0};
-    size_t out = 0;
-    for (int y = tile->pixels.y0; y < tile->pixels.y1; y++) {
-        for (int x = tile->pixels.x0; x < tile->pixels.x1; x++, out++) {
-            ptrdiff_t own = x * across + y * down - tile->texels.y0 * stride - tile->texels.x0,
-                      central = own + taps.offsets[0];
-            gather_pixel(tile, &taps, own, x, y, out, &seen);
-            float stored = tile->samples.depths[central];
-            tile->prepass[out][0] = tile->samples.keys[central] == CPU_NO_KEY ? DRW_FAR
-                                    : view.perspective > 0                    ? terms[0] / (stored - terms[1])
-                                                                              : (stored - terms[0]) / terms[1];
-        }
+    run pixels;
+    for (pixels.first = 0; pixels.first < count; pixels.first += LANES) {
+        pixels.count = (int)MIN(LANES, count - pixels.first);
+        memcpy(pixels.own, own + pixels.first, sizeof pixels.own);
+        gather_run(tile, &taps, &view, &pixels);
     }
 }

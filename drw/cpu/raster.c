@@ -223,31 +223,81 @@ static void place_see_through(const target *self, const drw_mesh *mesh, const ui
     cpu_see_through_place(self->see_through, mesh, indices, corners);
 }
 
-static inline void raster_span(const cpu_samples *tile, const drw_span *span, cpu_see_through *see_through)
+/* A corner of each of several triangles. */
+typedef struct {
+    ints x, y, inside;
+    floats z;
+} corners;
+
+/* As `transform` and `project`, to the bit. */
+static inline void project_corners(const target *self, const drw_vertex *vertices, const uint32_t *indices,
+                                   const size_t *triangles, corners *found)
 {
     const float limit = (GUARD - 8) * SUBTEXELS;
+    size_t at[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        at[lane] = indices[triangles[lane]] * (sizeof *vertices / sizeof(float));
+    const float *first = vertices->position;
+    floats x = LANES_AT(first, at), y = LANES_AT(first + 1, at), z = LANES_AT(first + 2, at), clip[4];
+    for (int i = 0; i < 4; i++)
+        clip[i] = self->columns[0][i] * x + self->columns[1][i] * y + self->columns[2][i] * z + self->columns[3][i];
+    x = clip[0] / clip[3], y = clip[1] / clip[3], z = clip[2] / clip[3];
+    found->inside = (clip[3] > 0) & (x >= -limit) & (x <= limit) & (y >= -limit) & (y <= limit) & (z <= 1);
+    found->x = ((ints)(x + 0x1.8p23F) & found->inside) - (0x4B400000 & found->inside);
+    found->y = ((ints)(y + 0x1.8p23F) & found->inside) - (0x4B400000 & found->inside);
+    found->z = z;
+}
+
+/* Keeps those that have a texel's centre between their corners, along one axis of the tile. */
+static inline void keep_between(const ints *a, const ints *b, const ints *c, int size, ints *kept)
+{
+    ints low = LANES_SELECT(*a < *b, *a, *b), high = *a + *b - low;
+    low = (LANES_SELECT(low < *c, low, *c) + SUBTEXELS - 1) >> SUBTEXEL_BITS;
+    high = LANES_SELECT(high > *c, high, *c) >> SUBTEXEL_BITS;
+    *kept &= (low <= high) & (high >= -(size / 2)) & (low < size - size / 2);
+}
+
+/* A bit for each triangle that may show. Rounding can make two products equal, but can't swap them. */
+static inline unsigned sift(const target *self, const corners t[3])
+{
+    floats one = __builtin_convertvector(t[1].x - t[0].x, floats) * __builtin_convertvector(t[2].y - t[0].y, floats),
+           other = __builtin_convertvector(t[1].y - t[0].y, floats) * __builtin_convertvector(t[2].x - t[0].x, floats);
+    ints kept = (one - other) * (float)self->facing >= 0;
+    keep_between(&t[0].x, &t[1].x, &t[2].x, self->tile->width, &kept);
+    keep_between(&t[0].y, &t[1].y, &t[2].y, self->tile->height, &kept);
+    return LANES_BITS(kept | ~(t[0].inside & t[1].inside & t[2].inside));
+}
+
+static inline corner corner_of(const corners *all, int lane)
+{
+    return (corner){all->x[lane], all->y[lane], all->z[lane]};
+}
+
+static inline void raster_span(const cpu_samples *tile, const drw_span *span, cpu_see_through *see_through)
+{
     const drw_mesh *mesh = tile->world->instances[span->instance].mesh;
+    for (size_t i = span->first; i < span->first + MIN(span->count, DRW_CLUSTER_SIZE); i += 4)
+        __builtin_prefetch(mesh->vertices + i), __builtin_prefetch(mesh->indices + 3 * i);
     target self = aim(tile, span->instance);
     self.see_through = see_through;
-    for (uint32_t first = span->first; first < span->first + span->count; first += DRW_CLUSTER_SIZE) {
-        /* Vertex n belongs to triangle n, and most other corners are among those of the same cluster. */
-        uint32_t count = MIN(DRW_CLUSTER_SIZE, span->first + span->count - first);
-        corner own[DRW_CLUSTER_SIZE];
-        for (uint32_t i = 0; i < count; i++)
-            own[i] = project(transform(&self, &mesh->vertices[first + i]), limit);
+    for (uint32_t first = span->first, end = first + span->count; first < end; first += LANES) {
+        uint32_t count = MIN(LANES, end - first);
+        size_t triangles[LANES];
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            triangles[lane] = 3 * (size_t)(first + MIN(lane, count - 1));
+        corners t[3];
+        for (int i = 0; i < 3; i++)
+            project_corners(&self, mesh->vertices, mesh->indices + i, triangles, &t[i]);
 
-        for (uint32_t i = 0; i < count; i++) {
-            const uint32_t *indices = mesh->indices + 3 * (size_t)(first + i);
-            corner others[2];
-            for (int n = 0; n < 2; n++)
-                others[n] = indices[n] - first < count ? own[indices[n] - first]
-                                                       : project(transform(&self, &mesh->vertices[indices[n]]), limit);
-            self.vertex = mesh->first_vertex + first + i;
-            self.key = (self.key & ~0xFFU) | mesh->patches[first + i];
+        for (unsigned left = sift(&self, t) & ((1U << count) - 1); left; left &= left - 1) {
+            int lane = __builtin_ctz(left);
+            const uint32_t *indices = mesh->indices + triangles[lane];
+            self.vertex = mesh->first_vertex + indices[2];
+            self.key = (self.key & ~0xFFU) | mesh->patches[indices[2]];
             if (see_through)
                 place_see_through(&self, mesh, indices);
-            if (others[0].inside && others[1].inside && own[i].inside)
-                fill(&self, others[0], others[1], own[i]);
+            if (t[0].inside[lane] & t[1].inside[lane] & t[2].inside[lane])
+                fill(&self, corner_of(&t[0], lane), corner_of(&t[1], lane), corner_of(&t[2], lane));
             else
                 clip_and_fill(&self, mesh->vertices, indices);
         }
