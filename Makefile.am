@@ -346,4 +346,4 @@ EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eev
 	$(kit_template) python/pyproject.toml python/tests \
 	scripts/build scripts/check-abi scripts/fuzz scripts/install-deps scripts/man-page scripts/one-node-slurm \
 	scripts/update-docs tests/abi/v1 tests/fuzz/inputs \
-	tests/blender_exports.py tests/blender_mattes.py tests/support/leaks.txt
+	tests/blender_exports.py tests/blender_mattes.py tests/support/keep-loaded.h tests/support/leaks.txt

@@ -1,0 +1,12 @@
+/* Drivers keep memory in their globals, which would look lost to LeakSanitizer once they were unloaded. */
+#ifndef SUPPORT_KEEP_LOADED_H
+#define SUPPORT_KEEP_LOADED_H
+
+int dlclose(void *library);
+
+__attribute__((weak, visibility("default"))) int dlclose(void *library)
+{
+    return library ? 0 : -1;
+}
+
+#endif
