@@ -12,7 +12,8 @@ enum { SAMPLER_SETS = 256, SAMPLER_POINTS = 256 };
 typedef int32_t words __attribute__((vector_size(16)));
 
 typedef struct {
-    words points[SAMPLER_SETS][SAMPLER_POINTS]; /* Of 24 bits. */
+    /* Of 24 bits. The padding keeps the sets' first points from sharing their places in the caches. */
+    words points[SAMPLER_SETS][SAMPLER_POINTS + 20];
 } sampler;
 
 /* Which sample of which pixel. */
