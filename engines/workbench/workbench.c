@@ -223,6 +223,18 @@ static void finish(const workbench *self, int32_t layered, bool has_backdrop)
                      KEY_LIGHT_VALUES(&self->key), FLOOR_VALUES(self)));
 }
 
+static void expect_programs(const workbench *self)
+{
+    const context *ctx = &self->ctx;
+    int32_t layered = has_veils(self), ao = context_param(ctx, "cavity") != 0;
+    if (!ao)
+        return;
+    ctx->drw->expect(
+        ctx->frame, SURFACE,
+        GESSO_INPUTS({"layered", GESSO_BOOL, &(int32_t){false}}, {"ao", GESSO_BOOL, &ao}, FLOOR_VALUES(self)));
+    ctx->drw->expect(ctx->frame, FINISH, GESSO_INPUTS({"layered", GESSO_BOOL, &layered}, FLOOR_VALUES(self)));
+}
+
 static void draw_scene(const workbench *self)
 {
     const gesso_drw *drw = self->ctx.drw;
@@ -258,10 +270,11 @@ static void view_realtime(void *instance, gesso_frame *frame)
     const gesso_drw *drw = ctx->drw;
     if (!context_begin(ctx, frame))
         return;
-    key_light_update(&self->key, ctx);
-    context_end(ctx);
     place_floor(self);
     self->batches = drw->create_param_batches(frame, SURFACE, NULL);
+    expect_programs(self);
+    key_light_update(&self->key, ctx);
+    context_end(ctx);
     self->occluded = context_param(ctx, "cavity") ? occlusion_find(&self->occlusion, drw, frame, OCCLUSION,
                                                                    (float)context_param(ctx, "cavity_distance"), 0)
                                                   : drw->prepass_depth(frame);
