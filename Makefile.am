@@ -96,7 +96,8 @@ libcore_la_SOURCES = \
 	framework/viewport/screen.h framework/viewport/state.h framework/viewport/viewport.c framework/viewport/viewport.h \
 	framework/viewport/watch.c framework/viewport/watch.h framework/viewport/worker.c framework/viewport/worker.h \
 	imbuf/access.c imbuf/access.h imbuf/codecs.h imbuf/cryptomatte.c imbuf/cryptomatte.h imbuf/cryptomatte_sidecar.c \
-	imbuf/deflate.c imbuf/deflate.h imbuf/exr_read.cc imbuf/exr_write.cc imbuf/hdr.c imbuf/image_file.c \
+	imbuf/deflate.c imbuf/deflate.h imbuf/exr_read.cc imbuf/exr_write.cc imbuf/exr_zip.c imbuf/exr_zip.h \
+	imbuf/hdr.c imbuf/image_file.c \
 	imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c imbuf/layered.c imbuf/layered.h imbuf/metadata.c \
 	imbuf/mipmaps.c imbuf/mipmaps.h imbuf/movie.c imbuf/movie.h imbuf/operators.c imbuf/operators.h imbuf/overlay.c \
 	imbuf/overlay.h imbuf/png_read.c imbuf/png_write.c imbuf/quantize.c imbuf/quantize.h imbuf/resample.c \

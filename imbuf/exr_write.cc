@@ -1,5 +1,6 @@
 // Writes OpenEXR, as one part of scan lines.
 #include "imbuf/codecs.h"
+#include "imbuf/exr_zip.h"
 
 #include <ImfChannelList.h>
 #include <ImfFloatAttribute.h>
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 const char *const exr_compression_names[] = {"none", "rle",  "zips", "zip",  "piz",  "pxr24",
                                              "b44",  "b44a", "dwaa", "dwab", nullptr};
@@ -115,6 +117,21 @@ void add_channels(const imbuf &image, const char *const *names, Imf::Header &hea
     }
 }
 
+void append_zipped(const Imf::FrameBuffer &pixels, rect area, size_t lines, GString *bytes)
+{
+    std::vector<exr_channel> channels;
+    for (auto each = pixels.begin(); each != pixels.end(); ++each) {
+        const Imf::Slice &slice = each.slice();
+        ptrdiff_t corner =
+            (static_cast<ptrdiff_t>(area.y0) * rect_width(area) + area.x0) * static_cast<ptrdiff_t>(slice.xStride);
+        channels.push_back(
+            {reinterpret_cast<const uint8_t *>(slice.base + corner), slice.type == Imf::HALF ? 2U : 4U, slice.xStride});
+    }
+    exr_pixels all = {channels.data(), channels.size(), area, lines};
+    if (!exr_zip_append(bytes, &all))
+        throw std::bad_alloc();
+}
+
 void write(const encoding &self, GString *bytes)
 {
     Imf::Header header = make_header(self);
@@ -127,6 +144,12 @@ void write(const encoding &self, GString *bytes)
     if (self.pixels)
         add_channels(*self.pixels, self.options->is_matte ? rgba + 3 : rgba, header, pixels);
     memory_output stream(bytes);
+    if (header.compression() == Imf::ZIP_COMPRESSION || header.compression() == Imf::ZIPS_COMPRESSION) {
+        static_cast<void>(Imf::OutputFile(stream, header, 0)); // It leaves the header and an empty table of offsets.
+        append_zipped(pixels, self.image->region, header.compression() == Imf::ZIP_COMPRESSION ? 16 : 1, bytes);
+        return;
+    }
+    exr_start_threads();
     Imf::OutputFile file(stream, header); // Its destructor writes the table of offsets.
     file.setFrameBuffer(pixels);
     file.writePixels(rect_height(self.image->region));
@@ -148,7 +171,6 @@ GBytes *exr_encode(const encoding *self, GError **error)
 {
     GString *bytes = g_string_new(nullptr);
     try {
-        exr_start_threads();
         write(*self, bytes);
         return g_string_free_to_bytes(bytes);
     } catch (const std::exception &failure) {

@@ -81,6 +81,28 @@ TEST(dither_keeps_the_mean_between_two_codes_and_leaves_exact_ones)
     CHECK_NEAR(sum / (64 * 64), 100.3, 0.02);
 }
 
+/* One pixel doesn't shrink, and is stored plain. The other has a short last chunk, and starts left of the frame. */
+TEST(zipped_exr_has_the_bits_of_a_plain_one)
+{
+    need_program("oiiotool");
+    model *scene = model_new();
+    BALL(scene, "ball", NULL, 0, 0, 0, 1);
+    model_save(scene, "ball.glb");
+    write_text("p.yaml", "engine: clay\noutputs: {none.exr: {output: {exr_compression: none}}, "
+                         "zips.exr: {output: {exr_compression: zips}}}");
+    for (const char *const *shape =
+             (const char *[]){"size: [1, 1]",
+                              "size: [33, 35], overscan: [3, 1], passes: [depth, normal, crypto_object]", NULL};
+         *shape; shape++) {
+        RUN("gesso render ball.glb -p p.yaml -s 'render={%s}' -o none.exr -o zips.exr -o zip.exr", *shape);
+        CHECK_HAS(RUN("idiff -fail 0 none.exr zip.exr"), "PASS");
+        CHECK_HAS(RUN("idiff -fail 0 none.exr zips.exr"), "PASS");
+        CHECK_HAS(RUN("oiiotool --info -v none.exr"), "\"none\"");
+        CHECK_HAS(RUN("oiiotool --info -v zips.exr"), "\"zips\"");
+    }
+    CHECK_HAS(RUN("test $(stat -c %%s zip.exr) -lt $(stat -c %%s none.exr) && echo smaller"), "smaller");
+}
+
 TEST(one_render_goes_to_several_outputs_each_by_its_rules)
 {
     model *scene = model_new();
