@@ -68,6 +68,7 @@ static void view_realtime(void *instance, gesso_frame *frame)
 {
     clay *self = instance;
     const gesso_drw *drw = self->drw;
+    drw->expect(frame, SURFACE, NULL);
     gesso_texture occluded = occlusion_draw(&self->occlusion, drw, frame, OCCLUSION);
     bool blurred = defocus_is_wanted(drw, frame);
 
