@@ -11,8 +11,14 @@ enum { BATCH = 48 };
 
 struct drw_shadows {
     drw_texture *atlas;
-    GHashTable *drawn; /* A digest of all that each tile depends on. */
+    GHashTable *drawn; /* From the digest of a view to its `movers`. */
 };
+
+/* What a view last saw of the instances that may change. */
+typedef struct {
+    char digest[33];
+    rect texels;
+} movers;
 
 typedef struct {
     drw_canvas *canvas;
@@ -23,6 +29,7 @@ typedef struct {
     GArray *tinted;   /* and those of glass that stops some light. */
     const drw_shadow_view *views;
     char *digests[BATCH];
+    movers *seen[BATCH];
     cpu_depth_map maps[BATCH]; /* With no spans, it is up to date. */
 } update;
 
@@ -63,16 +70,23 @@ static void cull_among(const update *self, const GArray *instances, const drw_vi
         drw_cull(self->canvas->world, view, &rules, spans);
 }
 
-static char *digest_view(const update *self, const cpu_depth_map *map, GArray *spans)
+static char *digest_view(const update *self, const cpu_depth_map *map)
 {
     const drw_view *view = &map->view;
     const drw_plane settings[] = {view->x, view->y, view->z, view->w, {self->origin, self->rules.ignored}};
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
     g_checksum_update(digest, (const guchar *)settings, sizeof settings);
     g_checksum_update(digest, (const guchar *)&map->tile, sizeof map->tile);
+    return g_strdup(g_checksum_get_string(digest));
+}
 
+static movers *find_movers(const update *self, const drw_view *view, GArray *spans)
+{
+    movers *found = g_new0(movers, 1);
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
     cull_among(self, self->changing, view, spans);
     for (const drw_span *span = (void *)spans->data, *end = span + spans->len; span < end; span++) {
+        found->texels = rect_union(found->texels, span->pixels);
         if (span + 1 < end && span[1].instance == span->instance)
             continue;
         const double which[] = {span->instance,
@@ -80,7 +94,8 @@ static char *digest_view(const update *self, const cpu_depth_map *map, GArray *s
         g_checksum_update(digest, (const guchar *)which, sizeof which);
         g_checksum_update(digest, (const guchar *)&self->canvas->world->placed[span->instance], sizeof(affine));
     }
-    return g_strdup(g_checksum_get_string(digest));
+    g_strlcpy(found->digest, g_checksum_get_string(digest), sizeof found->digest);
+    return found;
 }
 
 static void inspect(void *data, size_t index, size_t end G_GNUC_UNUSED)
@@ -90,8 +105,11 @@ static void inspect(void *data, size_t index, size_t end G_GNUC_UNUSED)
     cpu_depth_map *map = &self->maps[index];
     *map = (cpu_depth_map){drw_view_new(&given->camera, rect_width(given->tile), rect_height(given->tile)), given->tile,
                            g_array_sized_new(false, false, sizeof(drw_span), 1)};
-    self->digests[index] = digest_view(self, map, map->spans);
-    if (g_hash_table_contains(self->drawn, self->digests[index]))
+    const movers *before = g_hash_table_lookup(self->drawn, self->digests[index] = digest_view(self, map)),
+                 *now = self->seen[index] = find_movers(self, &map->view, map->spans);
+    map->stale = cpu_depth_pieces(&map->view, before ? rect_union(before->texels, now->texels)
+                                                     : (rect){0, 0, map->view.width, map->view.height});
+    if (before && g_str_equal(before->digest, now->digest))
         g_clear_pointer(&map->spans, g_array_unref);
     else
         drw_cull(self->canvas->world, &map->view, &self->rules, map->spans);
@@ -102,21 +120,23 @@ static bool draw_on_device(const update *self, drw_texture *atlas, const cpu_dep
 {
     drw_canvas *canvas = self->canvas;
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(drw_span));
-    for (unsigned i = 0; i < map->spans->len; i++)
-        if (all || !drw_is_plain(canvas->world, g_array_index(map->spans, drw_span, i).instance))
-            g_array_append_val(spans, g_array_index(map->spans, drw_span, i));
+    for (const drw_span *span = (void *)map->spans->data, *end = span + map->spans->len; span < end; span++)
+        if (!rect_is_empty(rect_intersect(span->pixels, map->stale)) &&
+            (all || !drw_is_plain(canvas->world, span->instance)))
+            g_array_append_val(spans, *span);
     drw_call call;
     drw_warp warp = DRW_NO_WARP;
     warp.offset[0] = map->tile.x0;
     warp.offset[1] = map->tile.y0;
     drw_call_init(&call, canvas, &(drw_pass){.target.depth = atlas});
-    call.draw.viewport = call.draw.scissor = map->tile;
+    call.draw.viewport = map->tile;
+    call.draw.scissor = rect_move(map->stale, map->tile.x0, map->tile.y0);
     call.draw.state = GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | GESSO_CULL_NONE;
     drw_view_set_uniforms(&map->view, &warp, map->tile, &call.uniforms);
     vec3_to_floats(self->origin, call.uniforms.origin);
     call.uniforms.round = 0;
     if (all)
-        canvas->device->backend->clear(canvas->device, &call.draw.target, &map->tile, NULL);
+        canvas->device->backend->clear(canvas->device, &call.draw.target, &call.draw.scissor, NULL);
     if (!drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_HITS, NULL, error))
         return false;
     cull_among(self, self->tinted, &map->view, spans);
@@ -130,7 +150,7 @@ static uint32_t draw_batch(update *self, drw_texture *atlas, size_t count, GHash
     uint32_t stale = 0;
     parallel_for(count, 1, inspect, self);
     for (size_t i = 0; i < count; i++) {
-        g_hash_table_add(drawn, self->digests[i]);
+        g_hash_table_replace(drawn, self->digests[i], self->seen[i]);
         if (self->maps[i].spans)
             self->maps[stale++] = self->maps[i];
     }
@@ -157,7 +177,7 @@ uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, 
             g_array_append_val(tinted, i);
     }
     g_autoptr(GHashTable) before = self->drawn;
-    self->drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    self->drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     update work = {canvas, before, origin, drw_canvas_cull_rules(canvas), changing, tinted};
     work.rules.keep_backfaces = true;
     work.rules.ignored = through_glass ? GESSO_MATERIAL_TRANSMISSION : 0;

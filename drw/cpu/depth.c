@@ -51,13 +51,20 @@ static void draw_pieces(job *self, size_t count, drw_texture *texture)
     }
 }
 
+rect cpu_depth_pieces(const drw_view *view, rect texels)
+{
+    return (rect){texels.x0 / SIDE * SIDE, texels.y0 / SIDE * SIDE,
+                  MIN((texels.x1 + SIDE - 1) / SIDE * SIDE, view->width),
+                  MIN((texels.y1 + SIDE - 1) / SIDE * SIDE, view->height)};
+}
+
 void cpu_draw_depth(const drw_world *world, const cpu_depth_map *maps, size_t count, drw_texture *texture)
 {
     job self = {world, .depths = g_malloc_n(PIECES, sizeof *self.depths)};
     size_t waiting = 0;
     for (const cpu_depth_map *map = maps; map < maps + count; map++) {
-        for (int y = 0; y < map->view.height; y += SIDE) {
-            for (int x = 0; x < map->view.width; x += SIDE) {
+        for (int y = map->stale.y0; y < map->stale.y1; y += SIDE) {
+            for (int x = map->stale.x0; x < map->stale.x1; x += SIDE) {
                 self.pieces[waiting++] =
                     (piece){map, {x, y, MIN(x + SIDE, map->view.width), MIN(y + SIDE, map->view.height)}};
                 if (waiting == PIECES)
