@@ -52,7 +52,7 @@ static void compress_lines(void *data, size_t first, size_t end)
     const job *self = data;
     size_t lines = self->pixels->lines, room = lines * self->line_size;
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
-    g_autofree uint8_t *plain = g_try_malloc_n(3, room);
+    g_autofree uint8_t *plain = g_try_malloc0_n(3, room);
     for (size_t y = first; compressor && plain && y < end; y += lines) {
         size_t count = MIN(lines, end - y), size = count * self->line_size;
         uint8_t *predicted = plain + room, *packed = predicted + room;
