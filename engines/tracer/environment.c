@@ -164,21 +164,38 @@ environment_place environment_find(const environment *self, vec direction, float
     return place_at(self, u, v);
 }
 
+static inline const uint16_t *guide_of(const environment *self, int row, float part)
+{
+    return &self->guides[row * GUIDES + (int)(part * GUIDES)];
+}
+
 /* The place in a row, in cells, below which this part of its weight lies. It keeps off the cells' borders. */
 static inline float invert(const environment *self, int row, float part)
 {
     const float *sums = sums_of(self, row);
-    int i = self->guides[row * GUIDES + (int)(part * GUIDES)];
+    int i = *guide_of(self, row, part);
+    for (int step = 0; step < 2; step++) /* Most searches end here, with no branch. */
+        i += sums[i + 1] <= part;
     while (sums[i + 1] <= part)
         i++;
     return (float)i + clamp((part - sums[i]) / (sums[i + 1] - sums[i]), 0.002F, 0.998F);
 }
 
-environment_place environment_sample(const environment *self, vec random, vec *direction, float *density)
+void environment_sample(const environment *self, environment_draw *draws, uint32_t count)
 {
-    float y = invert(self, self->rows, random[1]), x = invert(self, (int)y, random[0]), u = x / (float)self->columns,
-          v = y / (float)self->rows;
-    *direction = direction_at(self, u, v);
-    *density = density_in(self, (int)x, (int)y, ring_of(*direction));
-    return place_at(self, u, v);
+    const environment_draw *end = draws + count;
+    for (environment_draw *each = draws; each < end; each++) {
+        each->v = invert(self, self->rows, each->v);
+        __builtin_prefetch(guide_of(self, (int)each->v, each->u));
+    }
+    for (const environment_draw *each = draws; each < end; each++)
+        __builtin_prefetch(sums_of(self, (int)each->v) + *guide_of(self, (int)each->v, each->u) + 1);
+    for (environment_draw *each = draws; each < end; each++)
+        each->u = invert(self, (int)each->v, each->u);
+    for (environment_draw *each = draws; each < end; each++)
+        each->place = place_at(self, each->u / (float)self->columns, each->v / (float)self->rows);
+    for (environment_draw *each = draws; each < end; each++)
+        each->direction = direction_at(self, each->u / (float)self->columns, each->v / (float)self->rows);
+    for (environment_draw *each = draws; each < end; each++)
+        each->density = density_in(self, (int)each->u, (int)each->v, ring_of(each->direction)) * each->share;
 }

@@ -36,8 +36,16 @@ typedef struct {
 /* That of a direction, and the density with which the next gives it. */
 environment_place environment_find(const environment *self, vec direction, float *density);
 
-/* From two numbers, and only if the weight is not zero. */
-environment_place environment_sample(const environment *self, vec random, vec *direction, float *density);
+typedef struct {
+    float u, v;  /* Given: two random numbers, which become a place in the image. */
+    float share; /* Given: what multiplies the density. */
+    float density;
+    vec direction;
+    environment_place place;
+} environment_draw;
+
+/* Only if it is aimed at. Each step waits long for the last, so it takes many draws through each together. */
+void environment_sample(const environment *self, environment_draw *draws, uint32_t count);
 
 static inline vec environment_light(environment_place at)
 {

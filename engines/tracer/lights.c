@@ -95,7 +95,8 @@ bool lights_sample(const lights *self, const context *ctx, departure *from, vec 
     from->scale = total > 1e-30F ? count / total : 0;
     double choice = ((double)random[2] + random[3] * 0x1p-24) * total;
     sample->shadow = true;
-    sample->in_world.upper = NULL;
+    environment_draw *draw = sample->in_world;
+    sample->in_world = NULL;
     sample->distant = !(choice < near);
     if (!sample->distant) {
         uint32_t id = light_tree_pick(&self->tree, to, weights, choice, &near);
@@ -109,10 +110,9 @@ bool lights_sample(const lights *self, const context *ctx, departure *from, vec 
             to->position, near * from->scale, random, sample);
     }
     if ((choice -= near + world) < 0) {
-        sample->in_world = environment_sample(&self->world, random, &sample->direction, &sample->density);
-        sample->density *= world * from->scale;
-        sample->light = (vec){1, 1, 1} / sample->density;
-        return sample->density > 0;
+        draw->u = random[0], draw->v = random[1], draw->share = world * from->scale;
+        sample->in_world = draw;
+        return true;
     }
     for (const lamp *sun = self->suns; sun < self->suns + self->sun_count && from->scale > 0; sun++) {
         float weight = sun_weight(sun, to);

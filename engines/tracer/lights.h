@@ -41,7 +41,7 @@ typedef struct {
     vec direction, target;
     vec light;                  /* Over the density, or over the chance if there is none. */
     float density;              /* Zero if no path can meet it. */
-    environment_place in_world; /* If it has pixels, their light multiplies the above. */
+    environment_draw *in_world; /* Unless NULL, the above come from this. */
     bool distant;               /* It has no target. */
     bool shadow;
 } light_sample;
@@ -50,7 +50,8 @@ typedef struct {
 bool lights_update(lights *self, const context *ctx);
 void lights_clear(lights *self);
 
-/* One of `count` samples. Sets the departure's scale. False if no light is found. */
+/* One of `count` samples. Sets the departure's scale. False if no light is found. If it picks the world it sets up the
+ * draw that `in_world` points to, for environment_sample, and else makes that NULL. */
 bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, float count,
                    const gesso_hit *when, light_sample *sample);
 

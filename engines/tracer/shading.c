@@ -75,13 +75,23 @@ static inline uint32_t light_samples(const stage *shown, const path *self)
 }
 
 /* A path's light samples are neighbours in one sequence, which spreads them evenly together. */
-static inline void pick_light(const stage *shown, shading *self, uint32_t index)
+static inline void pick_light(const stage *shown, shading *self, uint32_t index, environment_draw *draw)
 {
     uint32_t count = light_samples(shown, self->path), place = self->path->sequence.index * count + index;
     sequence own = {self->path->sequence.key + ((uint64_t)(place / SAMPLER_POINTS) << 32), place % SAMPLER_POINTS};
     vec random = sampler_get(shown->sampler, own, DIMENSION_SURFACES + 2U * self->path->surfaces);
+    self->light.in_world = index < count ? draw : NULL;
     self->is_lit = index < count && lights_sample(&shown->lights, &shown->ctx, &self->from, random, (float)count,
                                                   &self->at->hit, &self->light);
+}
+
+/* False if no light comes from there. */
+static inline bool read_draw(light_sample *sample)
+{
+    const environment_draw *draw = sample->in_world;
+    sample->direction = draw->direction, sample->density = draw->density;
+    sample->light = environment_light(draw->place) * (1 / draw->density);
+    return draw->density > 0;
 }
 
 /*
@@ -96,8 +106,6 @@ static inline void aim_at_light(wave *all, const shading *self)
          sizeless = sample->density == 0;
     float density;
     vec light = bsdf_value(&self->scattering, sample->direction, &density) * sample->light * current->throughput;
-    if (sample->in_world.upper)
-        light *= environment_light(sample->in_world);
     if (!(largest(light) > 0) || (through && sizeless && current->reflected))
         return;
     shadow *own = &all->shadows[all->shadow_count];
@@ -193,10 +201,15 @@ __attribute__((flatten)) void wave_shade(wave *self)
     for (const shading *each = batch; each < end; each++)
         rounds = light_samples(shown, each->path) > rounds ? light_samples(shown, each->path) : rounds;
     for (uint32_t round = 0; round < rounds; round++) {
+        environment_draw draws[BATCH_SIZE];
+        uint32_t drawn = 0;
+        for (shading *each = batch; each < end; each++) {
+            pick_light(shown, each, round, draws + drawn);
+            drawn += each->light.in_world != NULL;
+        }
+        environment_sample(&shown->lights.world, draws, drawn);
         for (shading *each = batch; each < end; each++)
-            pick_light(shown, each, round);
-        for (const shading *each = batch; each < end; each++)
-            if (each->is_lit)
+            if (each->is_lit && (!each->light.in_world || read_draw(&each->light)))
                 aim_at_light(self, each);
     }
     trace_shadows(self);
