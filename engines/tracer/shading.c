@@ -134,16 +134,18 @@ static void trace_shadows(wave *self)
 
 /*
  * Russian roulette, by what the surface will leave of the path. One number decides it all along a path, so a pixel's
- * paths end evenly. The first bounce is spared where it may find direct light.
+ * paths end evenly. The first bounce is spared where it may find direct light. Diffuse paths end a little sooner,
+ * which costs as much noise as it saves time.
  */
 static inline bool survives(const stage *shown, shading *self)
 {
     path *current = self->path;
     self->random = sampler_get(shown->sampler, current->sequence, DIMENSION_SURFACES + 2U * current->surfaces + 1);
     current->luck = current->surfaces++ ? current->luck : self->random[3] + 0x1p-25F;
-    float chance = current->bounces == 0 && shown->lights.can_be_met
+    float heaviest = 1 + 0.3F * (current->diffused ? 1 : self->scattering.chances[LOBE_DIFFUSE]),
+          chance = current->bounces == 0 && shown->lights.can_be_met
                        ? 1
-                       : least(largest(current->throughput * self->scattering.albedo),
+                       : least(largest(current->throughput * self->scattering.albedo) / heaviest,
                                current->surfaces < SURE_SURFACES ? 1 : 0.99F),
           gain = 1 / chance;
     current->throughput *= gain;
