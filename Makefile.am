@@ -245,7 +245,7 @@ engines_tracer_libtracer_la_SOURCES = \
 engines_tracer_libtracer_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_tracer_libtracer_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
 engines_tracer_tracer_la_SOURCES =
-engines_tracer_tracer_la_LDFLAGS = $(MODULE_LDFLAGS)
+engines_tracer_tracer_la_LDFLAGS = $(MODULE_LDFLAGS) -Wl,--version-script=$(srcdir)/libgesso.map
 engines_tracer_tracer_la_LIBADD = engines/tracer/libtracer.la
 
 engines_workbench_workbench_la_SOURCES = \

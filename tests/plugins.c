@@ -92,4 +92,6 @@ TEST(the_library_exports_only_its_api_and_an_engine_needs_none_of_it)
     CHECK_HAS(RUN("nm -D --defined-only '%s'", build_path(".libs/libgesso.so")), "gesso_render");
     CHECK(shell("nm -D --defined-only '%s' | grep -vi ' gesso_'", build_path(".libs/libgesso.so")).status == 1);
     CHECK(shell("nm -D --undefined-only '%s' | grep gesso", build_path("engines/clay/.libs/clay.so")).status == 1);
+    CHECK(shell("nm -D --defined-only '%s' | grep -v gesso_engine_entry", build_path("engines/tracer/.libs/tracer.so"))
+              .status == 1);
 }

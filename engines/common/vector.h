@@ -8,6 +8,13 @@
 
 #define PI 3.14159265F
 
+/* Compiles a function, with all that it calls, for AVX2 too. The loader picks one, and the results are the same. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define HOT __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define HOT __attribute__((flatten))
+#endif
+
 typedef float vec __attribute__((vector_size(16)));
 
 /* Of NaN and a number, these give the second. */

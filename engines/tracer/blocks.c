@@ -160,7 +160,7 @@ static void deliver(const worker *self, const struct camera_sample *first, pixel
 }
 
 /* As many pixels as fit into a wave with all their samples. */
-static void trace_pixels(worker *self, const pixel *pixels, uint32_t count, block_noise *noise)
+HOT static void trace_pixels(worker *self, const pixel *pixels, uint32_t count, block_noise *noise)
 {
     const round_of_samples *round = self->round;
     const sampler *numbers = round->stage->sampler;

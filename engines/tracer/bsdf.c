@@ -93,7 +93,7 @@ static void add_volume(bsdf *self, const bsdf_tables *tables, const gesso_materi
     add_lobe(self, LOBE_GLASS, (0.1F * white + 0.9F * self->glass_tint) * weight);
 }
 
-void bsdf_make(bsdf *self, const bsdf_tables *tables, const gesso_material *m, vec to_eye, bool front)
+HOT void bsdf_make(bsdf *self, const bsdf_tables *tables, const gesso_material *m, vec to_eye, bool front)
 {
     vec view, color = clamped(vec_from(m->base_color), 1),
               numbers = clamped((vec){m->metallic, m->roughness, m->specular, m->transmission}, 1);
@@ -154,7 +154,7 @@ static float sheen_value(const bsdf *self, vec light)
     return fibres * light[2] / (8 * PI * (light[2] + view[2] - light[2] * view[2]));
 }
 
-vec bsdf_value(const bsdf *self, vec to_light, float *density)
+HOT vec bsdf_value(const bsdf *self, vec to_light, float *density)
 {
     const float *chances = self->chances;
     vec light = into_basis(&self->axes, to_light);

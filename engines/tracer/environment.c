@@ -152,7 +152,7 @@ static inline float ring_of(vec direction)
     return sqrtf(direction[0] * direction[0] + direction[2] * direction[2]);
 }
 
-environment_place environment_find(const environment *self, vec direction, float *density)
+HOT environment_place environment_find(const environment *self, vec direction, float *density)
 {
     *density = 0;
     if (self->width == 1 && self->height == 1)
@@ -181,7 +181,7 @@ static inline float invert(const environment *self, int row, float part)
     return (float)i + clamp((part - sums[i]) / (sums[i + 1] - sums[i]), 0.002F, 0.998F);
 }
 
-void environment_sample(const environment *self, environment_draw *draws, uint32_t count)
+HOT void environment_sample(const environment *self, environment_draw *draws, uint32_t count)
 {
     const environment_draw *end = draws + count;
     for (environment_draw *each = draws; each < end; each++) {

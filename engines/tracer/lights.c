@@ -84,8 +84,8 @@ static bool aim_at_triangle(const context *ctx, gesso_hit hit, vec from, float c
     return sample->density > 0;
 }
 
-bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, float count,
-                   const gesso_hit *when, light_sample *sample)
+HOT bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, float count,
+                       const gesso_hit *when, light_sample *sample)
 {
     const receiver *to = &from->to;
     float weights[TREE_WIDTH], near = light_tree_weigh(&self->tree, to, weights), world = world_weight(self, to),

@@ -190,7 +190,7 @@ static inline void go_on(wave *all, const shading *self)
     all->count += (strength > 0) & (strength < INFINITY) & (dot(self->direction, self->direction) < 2);
 }
 
-__attribute__((flatten)) void wave_shade(wave *self)
+HOT void wave_shade(wave *self)
 {
     const stage *shown = self->stage;
     shading batch[BATCH_SIZE], *end = batch, *going[BATCH_SIZE] = {batch};

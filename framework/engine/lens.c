@@ -1,5 +1,7 @@
 #include "framework/engine/lens.h"
 
+#include "base/lanes.h"
+
 void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, const moment *moments, int steps)
 {
     const drw_camera *camera = &shot->camera;
@@ -58,8 +60,7 @@ static lens_pose pose_at(const lens *self, float shutter)
     return pose;
 }
 
-__attribute__((flatten)) void lens_ray(const lens *self, uint32_t x, uint32_t y, const gesso_ray_choice *choice,
-                                       gesso_ray *ray)
+VECTORIZED void lens_ray(const lens *self, uint32_t x, uint32_t y, const gesso_ray_choice *choice, gesso_ray *ray)
 {
     quad at = {self->left + ((float)x + 0.5F + filter_offset(self, choice->filter[0])) * self->across,
                self->top + ((float)y + 0.5F + filter_offset(self, choice->filter[1])) * self->down},

@@ -1,5 +1,6 @@
 #include "framework/material/texels.h"
 
+#include "base/lanes.h"
 #include "colormgmt/srgb.h"
 
 #include <half.h>
@@ -53,10 +54,11 @@ static inline quad texel(const drw_image *image, size_t index)
     if (image->desc.srgb)
         return (quad){light_of_code[codes[0]], light_of_code[codes[1]], light_of_code[codes[2]],
                       (float)codes[3] * (1.0F / 255)};
-    return __builtin_convertvector((int_quad){codes[0], codes[1], codes[2], codes[3]}, quad) * (1.0F / 255);
+    typedef uint8_t four_codes __attribute__((vector_size(4), aligned(1), may_alias));
+    return __builtin_convertvector(__builtin_convertvector(*(const four_codes *)codes, int_quad), quad) * (1.0F / 255);
 }
 
-__attribute__((flatten)) quad texels_read(const drw_image *image, uint32_t flags, quad uv)
+VECTORIZED quad texels_read(const drw_image *image, uint32_t flags, quad uv)
 {
     size_t width = (size_t)image->desc.width;
     texel_pair x = neighbours(uv[0], image->desc.width, flags & DRW_REPEAT_X, flags & DRW_MIRROR_X, flags & DRW_CRISP),

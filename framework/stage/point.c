@@ -1,6 +1,8 @@
 /* As surface.glsl has it. */
 #include "framework/stage/point.h"
 
+#include "base/lanes.h"
+
 #include <half.h>
 #include <string.h>
 
@@ -213,8 +215,8 @@ static inline void start_triangle(triangle *self, const stage *shown, const gess
     self->indices = self->instance->mesh->indices + 3 * (size_t)hit->triangle;
 }
 
-__attribute__((flatten)) void stage_point(const stage *self, const gesso_hit *hit, gesso_material_part part,
-                                          gesso_point *point, gesso_material *material)
+VECTORIZED void stage_point(const stage *self, const gesso_hit *hit, gesso_material_part part, gesso_point *point,
+                            gesso_material *material)
 {
     triangle found;
     placed_instance between;
