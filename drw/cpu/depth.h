@@ -14,7 +14,7 @@ typedef struct {
 /* The pieces around some texels. A piece comes out the same whichever others are drawn. */
 rect cpu_depth_pieces(const drw_view *view, rect texels);
 
-/* Replaces the tiles of a depth texture. */
+/* Replaces the stale parts of the tiles of a depth texture. */
 void cpu_draw_depth(const drw_world *world, const cpu_depth_map *maps, size_t count, drw_texture *texture);
 
 #endif

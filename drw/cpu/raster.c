@@ -22,7 +22,6 @@ typedef struct {
 typedef struct {
     int32_t x, y;
     float z;
-    bool inside; /* Of all clipping planes. Else the rest means nothing. */
 } corner;
 
 static inline point transform(const target *self, const drw_vertex *vertex)
@@ -31,14 +30,15 @@ static inline point transform(const target *self, const drw_vertex *vertex)
     return self->columns[0] * p[0] + self->columns[1] * p[1] + self->columns[2] * p[2] + self->columns[3];
 }
 
-static inline corner project(point clip, float limit)
+static inline corner project(point clip)
 {
+    const float limit = GUARD * SUBTEXELS;
     point screen = clip / clip[3];
     if (!(clip[3] > 0 && fabsf(screen[0]) <= limit && fabsf(screen[1]) <= limit))
         return (corner){0};
     int_point snapped =
         (int_point)(screen + 0x1.8p23F) - 0x4B400000; /* Adding this leaves the nearest integer in the mantissa. */
-    return (corner){snapped[0], snapped[1], screen[2], screen[2] <= 1};
+    return (corner){snapped[0], snapped[1], screen[2]};
 }
 
 /* Not negative inside, at the centre of texel (x, y) from the middle one. A centre on an edge belongs to one side. */
@@ -84,11 +84,11 @@ static inline void fill_area(const target *self, const triangle *t, rect area)
             if (self->see_through)
                 cpu_see_through_filter(self->see_through, t->column + x, t->row + y, (const float *)(floats[]){z},
                                        (int32_t *)&wins);
-            *depths = (floats)(((ints)z & wins) | ((ints)*depths & ~wins));
+            *depths = (floats)LANES_SELECT(wins, (ints)z, (ints)*depths);
             if (all_keys) {
                 ints *keys = (ints *)(all_keys + at), *vertices = (ints *)(all_vertices + at);
-                *keys = (key & wins) | (*keys & ~wins);
-                *vertices = (vertex & wins) | (*vertices & ~wins);
+                *keys = LANES_SELECT(wins, key, *keys);
+                *vertices = LANES_SELECT(wins, vertex, *vertices);
             }
             a += t->edges[0].per_y, b += t->edges[1].per_y, c += t->edges[2].per_y, z += z_per_y;
         }
@@ -183,7 +183,7 @@ static void clip_and_fill(const target *self, const drw_vertex *vertices, const 
 
     corner corners[4 + CLIP_PLANES];
     for (int i = 0; i < count; i++)
-        corners[i] = project(__builtin_convertvector(polygons[CLIP_PLANES & 1][i], point), GUARD * SUBTEXELS);
+        corners[i] = project(__builtin_convertvector(polygons[CLIP_PLANES & 1][i], point));
     for (int i = 2; i < count; i++)
         fill(self, corners[0], corners[i - 1], corners[i]);
 }
@@ -225,8 +225,9 @@ static void place_see_through(const target *self, const drw_mesh *mesh, const ui
 
 /* A corner of each of several triangles. */
 typedef struct {
-    ints x, y, inside;
+    ints x, y;
     floats z;
+    ints inside; /* Of all clipping planes. Else the rest means nothing. */
 } corners;
 
 /* As `transform` and `project`, to the bit. */

@@ -85,7 +85,7 @@ static bool aim_at_triangle(const context *ctx, gesso_hit hit, vec from, float c
 }
 
 HOT bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, float count,
-                       const gesso_hit *when, light_sample *sample)
+                       const gesso_hit *when, environment_draw *draw, light_sample *sample)
 {
     const receiver *to = &from->to;
     float weights[TREE_WIDTH], near = light_tree_weigh(&self->tree, to, weights), world = world_weight(self, to),
@@ -95,7 +95,6 @@ HOT bool lights_sample(const lights *self, const context *ctx, departure *from, 
     from->scale = total > 1e-30F ? count / total : 0;
     double choice = ((double)random[2] + random[3] * 0x1p-24) * total;
     sample->shadow = true;
-    environment_draw *draw = sample->in_world;
     sample->in_world = NULL;
     sample->distant = !(choice < near);
     if (!sample->distant) {

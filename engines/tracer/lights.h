@@ -50,10 +50,10 @@ typedef struct {
 bool lights_update(lights *self, const context *ctx);
 void lights_clear(lights *self);
 
-/* One of `count` samples. Sets the departure's scale. False if no light is found. If it picks the world it sets up the
- * draw that `in_world` points to, for environment_sample, and else makes that NULL. */
+/* One of `count` samples. Sets the departure's scale. False if no light is found. If it picks the world it sets up
+ * `draw`, for environment_sample. */
 bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, float count,
-                   const gesso_hit *when, light_sample *sample);
+                   const gesso_hit *when, environment_draw *draw, light_sample *sample);
 
 /* The light from beyond the scene, with what environment_find gave for its direction. */
 vec lights_beyond(const lights *self, const departure *from, vec direction, environment_place in_world, float density);

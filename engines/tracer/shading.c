@@ -80,9 +80,8 @@ static inline void pick_light(const stage *shown, shading *self, uint32_t index,
     uint32_t count = light_samples(shown, self->path), place = self->path->sequence.index * count + index;
     sequence own = {self->path->sequence.key + ((uint64_t)(place / SAMPLER_POINTS) << 32), place % SAMPLER_POINTS};
     vec random = sampler_get(shown->sampler, own, DIMENSION_SURFACES + 2U * self->path->surfaces);
-    self->light.in_world = index < count ? draw : NULL;
     self->is_lit = index < count && lights_sample(&shown->lights, &shown->ctx, &self->from, random, (float)count,
-                                                  &self->at->hit, &self->light);
+                                                  &self->at->hit, draw, &self->light);
 }
 
 /* False if no light comes from there. */
@@ -207,7 +206,7 @@ HOT void wave_shade(wave *self)
         uint32_t drawn = 0;
         for (shading *each = batch; each < end; each++) {
             pick_light(shown, each, round, draws + drawn);
-            drawn += each->light.in_world != NULL;
+            drawn += each->is_lit && each->light.in_world;
         }
         environment_sample(&shown->lights.world, draws, drawn);
         for (shading *each = batch; each < end; each++)

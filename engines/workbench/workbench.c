@@ -226,9 +226,10 @@ static void finish(const workbench *self, int32_t layered, bool has_backdrop)
 static void expect_programs(const workbench *self)
 {
     const context *ctx = &self->ctx;
-    int32_t layered = has_veils(self), ao = context_param(ctx, "cavity") != 0;
+    int32_t ao = context_param(ctx, "cavity") != 0;
     if (!ao)
         return;
+    int32_t layered = has_veils(self);
     ctx->drw->expect(
         ctx->frame, SURFACE,
         GESSO_INPUTS({"layered", GESSO_BOOL, &(int32_t){false}}, {"ao", GESSO_BOOL, &ao}, FLOOR_VALUES(self)));

@@ -2,6 +2,7 @@
 #include "framework/engine/instance.h"
 
 #include "drw/rounds.h"
+
 static void describe_camera(const drw_canvas_desc *canvas, const drw_camera *camera, gesso_frame_info *info)
 {
     double across = (camera->right - camera->left) / canvas->width,
