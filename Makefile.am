@@ -299,7 +299,9 @@ TEST_CPPFLAGS = $(CUNIT_CFLAGS) $(WINDOW_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)
 tests_run_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_CPPFLAGS)
 tests_run_LDADD = libcore.la engines/tracer/libtracer.la $(CUNIT_LIBS) $(WINDOW_LIBS)
 
-check_LTLIBRARIES = tests/support/puppet.la
+check_LTLIBRARIES = tests/support/lingering.la tests/support/puppet.la
+tests_support_lingering_la_SOURCES = tests/support/lingering.c
+tests_support_lingering_la_LDFLAGS = $(MODULE_LDFLAGS) -rpath /nowhere
 tests_support_puppet_la_SOURCES = tests/support/puppet.c
 tests_support_puppet_la_LDFLAGS = $(MODULE_LDFLAGS) -rpath /nowhere
 

@@ -56,6 +56,18 @@ TEST(a_cache_that_is_shared_damaged_or_unusable_changes_no_picture)
     RUN("for n in 2 3 4 5 6; do cmp 1.exr $n.exr || exit; done");
 }
 
+/* At exit libEGL frees the state of every thread, and one that ends just then frees its own a second time. */
+TEST(no_thread_that_used_the_device_is_still_ending_at_exit)
+{
+#ifdef __SANITIZE_ADDRESS__
+    skip("nothing can be preloaded before the sanitizer");
+#endif
+    for (const char *const *engine = (const char *[]){"clay", "workbench", "eevee", NULL}; *engine; engine++)
+        CHECK_HAS(RUN("LD_PRELOAD='%s' gesso render %s -e %s -s 'render.size=[16, 16]' -o a.png",
+                      build_path("tests/support/.libs/lingering.so"), write_ball(), *engine),
+                  "threads still ending: 0");
+}
+
 /* Its peak, in MiB. */
 static double memory_of(const char *command, int status, const char *message)
 {

@@ -36,8 +36,9 @@ typedef struct {
     bool es;
     EGLDisplay display;
     EGLContext context, second_context; /* The second is the linker's. */
-    GThreadPool *linker;
-    GHashTable *orders;                 /* What it was given, by a digest of the sources. */
+    GThread *linker;
+    GHashTable *orders;                 /* What it was given, by a digest of the sources, */
+    GAsyncQueue *waiting;               /* and those that it has not begun. */
     GHashTable *framebuffers;           /* By the bytes of a drw_target. */
     GLuint samplers[DRW_SAMPLER_KINDS]; /* By their flags, once they are used. */
     GLuint blocks[2], placements, mesh_array, empty_array;

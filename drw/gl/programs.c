@@ -51,16 +51,20 @@ static char *digest(const char *const sources[DRW_STAGES])
     return g_strdup(g_checksum_get_string(sum));
 }
 
-static void fill_order(void *data, void *device)
+/* The device itself in the queue is the sign to stop. */
+static void *fill_orders(void *device)
 {
-    order *self = data;
-    if (gl_enter_second_context(device)) {
-        g_autofree char *log = NULL;
-        self->program = link_program((const char *const *)self->sources, &log);
-        glFinish();
-        gl_leave(device);
+    gl_device *gl = device;
+    for (order *self; (self = g_async_queue_pop(gl->waiting)) != device;) {
+        if (gl_enter_second_context(gl)) {
+            g_autofree char *log = NULL;
+            self->program = link_program((const char *const *)self->sources, &log);
+            glFinish();
+            gl_leave(device);
+        }
+        g_async_queue_push(self->done, self);
     }
-    g_async_queue_push(self->done, self);
+    return NULL;
 }
 
 static void free_order(void *data)
@@ -82,13 +86,14 @@ void gl_program_expect(drw_device *device, const char *const sources[DRW_STAGES]
         return;
     if (!gl->orders) {
         gl->orders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_order);
-        gl->linker = g_thread_pool_new(fill_order, gl, 1, true, NULL);
+        gl->waiting = g_async_queue_new();
+        gl->linker = g_thread_new("gesso-link", fill_orders, gl);
     }
     order *self = g_memdup2(&(order){.done = g_async_queue_new()}, sizeof *self);
     for (int stage = 0; stage < DRW_STAGES; stage++)
         self->sources[stage] = g_strdup(sources[stage]);
     g_hash_table_insert(gl->orders, g_steal_pointer(&key), self);
-    g_thread_pool_push(gl->linker, self, NULL);
+    g_async_queue_push(gl->waiting, self);
 }
 
 drw_program *gl_program_new(drw_device *device, const char *const sources[DRW_STAGES], char **log)
@@ -105,11 +110,15 @@ drw_program *gl_program_new(drw_device *device, const char *const sources[DRW_ST
     return program ? program : link_program(sources, log);
 }
 
+/* The thread must be gone before the process exits, or it and libEGL both free its state. A pool's is never joined. */
 void gl_programs_clear(gl_device *gl)
 {
-    if (gl->linker)
-        g_thread_pool_free(gl->linker, true, true);
-    g_clear_pointer(&gl->orders, g_hash_table_unref);
+    if (!gl->linker)
+        return;
+    g_async_queue_push_front(gl->waiting, gl);
+    g_thread_join(gl->linker);
+    g_async_queue_unref(gl->waiting);
+    g_hash_table_unref(gl->orders);
 }
 
 /* OpenGL keeps a program that is in use, and its name, until another replaces it, so the cache stays true. */
