@@ -48,7 +48,10 @@ libcore_la_SOURCES = \
 	framework/batch/contact_sheet.c framework/batch/contact_sheet.h framework/batch/plan.c framework/batch/plan.h \
 	framework/batch/writer.c framework/batch/writer.h \
 	framework/comp/evaluate.c framework/comp/evaluate.h framework/comp/graph.c framework/comp/graph.h \
-	framework/engine/audit.c framework/engine/batches.c framework/engine/callback.c framework/engine/drw_table.c \
+	framework/engine/audit.c framework/engine/batches.c framework/engine/callback.c \
+	framework/engine/drw_table/checks.c framework/engine/drw_table/draws.c framework/engine/drw_table/resources.c \
+	framework/engine/drw_table/table.c framework/engine/drw_table/table.h framework/engine/drw_table/targets.c \
+	framework/engine/drw_table/views.c \
 	framework/engine/engine.c framework/engine/engine.h framework/engine/film.c framework/engine/film.h \
 	framework/engine/film_table.c framework/engine/handles.c framework/engine/handles.h framework/engine/images.c \
 	framework/engine/inputs.c framework/engine/instance.h framework/engine/lens.c framework/engine/lens.h \

@@ -1,0 +1,67 @@
+/* The table of <gesso/drw.h>, and those of its functions that need no device. */
+#include "framework/engine/drw_table/table.h"
+
+static const gesso_frame_info *info(gesso_frame *frame)
+{
+    static const gesso_frame_info none;
+    return frame ? &frame->info : &none;
+}
+
+static const double *param_numbers(gesso_frame *frame, const char *call, gesso_batch batch, const char *name)
+{
+    static const double zeros[4];
+    int index;
+    if (!frame_begin(frame, call) || !table_find_param(frame, name, &index))
+        return zeros;
+    const handle *found = batch.id ? frame_handle(frame, batch.id, HANDLE_BATCH) : &(handle){0};
+    return found ? batch_param(frame->engine, found->object, found->index, index)->numbers : zeros;
+}
+
+static double param(gesso_frame *frame, gesso_batch batch, const char *name)
+{
+    return param_numbers(frame, __func__, batch, name)[0];
+}
+
+static void param_vector(gesso_frame *frame, gesso_batch batch, const char *name, float values[4])
+{
+    const double *numbers = param_numbers(frame, __func__, batch, name);
+    for (int i = 0; values && i < 4; i++)
+        values[i] = (float)numbers[i];
+}
+
+static void fail(gesso_frame *frame, const char *reason)
+{
+    if (frame_begin(frame, NULL))
+        (void)MISUSE(frame, "%s", reason ? reason : "it failed");
+}
+
+const gesso_drw engine_drw_table = {
+    .info = info,
+    .param = param,
+    .param_vector = param_vector,
+    .fail = fail,
+    .create_shader = table_create_shader,
+    .create_texture = table_create_texture,
+    .free_texture = table_free_texture,
+    .create_buffer = table_create_buffer,
+    .free_buffer = table_free_buffer,
+    .bind_framebuffer = table_bind_framebuffer,
+    .unbind_framebuffer = table_unbind_framebuffer,
+    .clear = table_clear,
+    .reduce = table_reduce,
+    .attachment = table_attachment,
+    .prepass_depth = table_prepass_depth,
+    .set_view = table_set_view,
+    .look_past = table_look_past,
+    .create_material_batches = table_create_material_batches,
+    .create_param_batches = table_create_param_batches,
+    .batch = table_batch,
+    .draw_batch = table_draw_batch,
+    .draw_batch_list = table_draw_batch_list,
+    .expect = table_expect,
+    .draw_depth = table_draw_depth,
+    .draw_shadows = table_draw_shadows,
+    .draw_background = table_draw_background,
+    .draw_fullscreen = table_draw_fullscreen,
+    .dispatch = table_dispatch,
+};
