@@ -224,7 +224,8 @@ clay_shaders = \
 $(engines_clay_clay_la_OBJECTS): $(clay_shaders) $(common_shaders)
 
 engines_eevee_eevee_la_SOURCES = \
-	engines/eevee/ambient.c engines/eevee/ambient.h engines/eevee/bounce.c engines/eevee/bounce.h \
+	engines/eevee/ambient.c engines/eevee/ambient.h engines/eevee/bloom.c engines/eevee/bloom.h \
+	engines/eevee/bounce.c engines/eevee/bounce.h \
 	engines/eevee/eevee.c engines/eevee/environment.c engines/eevee/environment.h engines/eevee/grid.c \
 	engines/eevee/grid.h engines/eevee/lights.c engines/eevee/lights.h engines/eevee/probes.c engines/eevee/probes.h \
 	engines/eevee/rays.c engines/eevee/rays.h engines/eevee/reflection_map.c engines/eevee/reflection_map.h \

@@ -139,6 +139,15 @@ TEST(a_frame_in_tiles_is_the_frame_in_one_piece)
     }
 }
 
+TEST(bloom_and_soft_shadows_cross_the_seams_of_tiles)
+{
+    const char *keys = "engine: eevee\nrender: {size: [900, 400], samples: 1, transparent: false}\ncamera: null\n"
+                       "engines: {eevee: {bloom: 0.5, bloom_threshold: 0, bloom_radius: 0.1, reflections: false}}\n";
+    image whole = draw(load(source_path("examples/still_life.glb"), keys), 1),
+          tiled = draw(load(source_path("examples/still_life.glb"), text("%sdevice: {tile_size: 512}", keys)), 1);
+    CHECK_NEAR(mean_difference(tiled, whole), 0, 5e-5);
+}
+
 TEST(a_frame_may_be_wider_than_the_device_allows)
 {
     model *scene = model_new();

@@ -217,6 +217,31 @@ TEST(bloom_spreads_its_part_of_the_light_above_the_threshold)
     CHECK(at(glowing, 0.2, 0)[0] > 0.01 && at(render(scene, profile), 0.2, 0)[0] == 0);
 }
 
+/* Of a small lamp at x, the glow beside it. */
+static double glow_beside(double x, int size, const char *more_keys)
+{
+    model *scene = model_new();
+    QUAD(scene, "lamp", "any", (float)x - 0.02F, -0.02F, (float)x + 0.02F, 0.02F, 0);
+    image glowing =
+        render(scene, text(EEVEE "render: {size: [%d, %d], samples: 1, %s}\nworld: {studio: false}\n"
+                                 "engines: {eevee: {bloom: 1, bloom_threshold: 0, bloom_radius: 0.15}}\n%s",
+                           size, size, more_keys, all_surfaces("specular: 0, base_color: 0, emission: 1000")));
+    double sum = 0;
+    for (int i = 0; i < 4; i++)
+        sum += pixel(glowing, (int)lround((x + 1.25) * size / 2) - i % 2, glowing.height / 2 - i / 2)[0];
+    return sum;
+}
+
+TEST(a_glow_keeps_its_shape_in_any_place_and_in_a_frame_of_any_size)
+{
+    double usual = glow_beside(0, 200, "");
+    for (int step = 1; step < 8; step++)
+        CHECK_NEAR(glow_beside(-0.04 * step, 200, "") / usual, 1, 0.07); /* The binomial filter aliases this much. */
+    CHECK_NEAR(glow_beside(0, 400, "") / usual, 1, 0.03);
+    CHECK_NEAR(glow_beside(0, 600, "") / usual, 1, 0.06);
+    CHECK_NEAR(glow_beside(0, 200, "overscan: [0, 100]") / usual, 1, 0.03);
+}
+
 TEST(depth_of_field_blurs_an_edge_and_keeps_its_light)
 {
     model *scene = model_new();

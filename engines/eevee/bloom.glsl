@@ -1,28 +1,32 @@
-// By `stage`: a copy; the light above the threshold, at half size; the mean of ever wider blurs of that.
+// By `stage`: a copy; the light above the threshold, at half size; half the size again; twice the size.
 
-// A cubic B-spline from four linear taps: Sigg and Hadwiger, "Fast Third-Order Texture Filtering", 2005.
-vec3 smooth_level(vec2 uv, float level)
+vec4 tap(vec2 texel)
 {
-    vec2 size = max(floor(gesso.size * exp2(-level)), 1.0), at = uv * size - 0.5, t = fract(at), rest = 1.0 - t;
-    vec2 second = (4.0 - 3.0 * t * t * (1.0 + rest)) / 6.0, fourth = t * t * t / 6.0, before = rest * rest * rest / 6.0 + second;
-    vec2 low = (floor(at) - 0.5 + second / before) / size, high = (floor(at) + 1.5 + fourth / (1.0 - before)) / size;
-    return mix(mix(textureLod(source, high, level).rgb, textureLod(source, vec2(low.x, high.y), level).rgb, before.x),
-               mix(textureLod(source, vec2(high.x, low.y), level).rgb, textureLod(source, low, level).rgb, before.x), before.y);
+    return textureLod(source, texel / vec2(textureSize(source, 0)), 0.0);
+}
+
+// Three linear taps weigh six texels 1, 5, 10, 10, 5, 1. With a narrower filter, a glow would pulse as its cause moves.
+vec3 binomial_row(vec2 at)
+{
+    const vec2 side = vec2(5.0 / 3.0, 0.0);
+    return (3.0 * (tap(at - side) + tap(at + side)) + 10.0 * tap(at)).rgb / 16.0;
 }
 
 void main()
 {
-    vec2 uv = gl_FragCoord.xy / gesso.size;
-    color = textureLod(source, uv, 0.0);
-    if (stage == 1) {
-        float peak = max(color.r, max(color.g, color.b));
-        color = vec4(color.rgb * (bloom * max(peak - bloom_threshold, 0.0) / max(peak, 1e-9)), 0.0);
+    vec2 at = gl_FragCoord.xy * (stage == 0 ? 1.0 : stage == 3 ? 0.5 : 2.0);
+    if (stage == 0) {
+        color = tap(at);
+    } else if (stage == 1) {
+        vec3 light = tap(at).rgb;
+        float peak = max(light.r, max(light.g, light.b));
+        color = vec4(light * (bloom * max(peak - bloom_threshold, 0.0) / max(peak, 1e-9)), 0.0);
     } else if (stage == 2) {
-        float widest = max(round(log2(bloom_radius * gesso.size.y * 0.5)), 0.0), level = max(widest - 4.0, 0.0);
-        vec4 sum = vec4(0.0);
-        do {
-            sum += vec4(smooth_level(uv, level), 1.0);
-        } while (++level <= widest);
-        color = vec4(sum.rgb / sum.a, 0.0);
+        const vec2 side = vec2(0.0, 5.0 / 3.0);
+        color = vec4((3.0 * (binomial_row(at - side) + binomial_row(at + side)) + 10.0 * binomial_row(at)) / 16.0, 0.0);
+    } else {
+        const vec2 side = vec2(0.375, -0.375); // The same weights, the other way.
+        vec4 sum = tap(at + side.xx) + tap(at + side.xy) + tap(at + side.yx) + tap(at + side.yy);
+        color = vec4(0.25 * share.x * sum.rgb, share.y);
     }
 }

@@ -3,6 +3,7 @@
 #include "engines/common/defocus.h"
 #include "engines/common/occlusion.h"
 #include "engines/eevee/ambient.h"
+#include "engines/eevee/bloom.h"
 #include "engines/eevee/shadows.h"
 
 #include <stdlib.h>
@@ -14,7 +15,6 @@ GESSO_EMBED(shadow_glsl, "engines/eevee/shadow.glsl");
 GESSO_EMBED(surface_glsl, "engines/eevee/surface.glsl");
 GESSO_EMBED(reflection_rays_glsl, "engines/eevee/reflection_rays.glsl");
 GESSO_EMBED(reflection_glsl, "engines/eevee/reflection.glsl");
-GESSO_EMBED(bloom_glsl, "engines/eevee/bloom.glsl");
 
 static const gesso_param params[] = {
     {"shadows", GESSO_BOOL, "true", .help = "Lights cast shadows."},
@@ -34,13 +34,11 @@ static const gesso_param params[] = {
     {"reflection_steps", GESSO_INT, "16", 4, 256,
      .help = "Along a ray, at a roughness of 0.2. Smoother surfaces take more."},
     DEFOCUS_PARAMS,
-    {"bloom", GESSO_FLOAT, "0", 0, 1, .help = "The part of the light above the threshold that also spreads around it."},
-    {"bloom_threshold", GESSO_FLOAT, "1", 0, 65504, .help = "In linear light."},
-    {"bloom_radius", GESSO_FLOAT, "0.1", 0.001, 1, .help = "How far, as a fraction of the frame's height."},
+    BLOOM_PARAMS,
     {0},
 };
 
-enum { SURFACE, REFLECTION_RAYS, REFLECTION, BLOOM };
+enum { SURFACE, REFLECTION_RAYS, REFLECTION };
 
 #define VARIABLES(...) ((const gesso_variable[]){__VA_ARGS__, {0}})
 #define SWITCH(name)                                                                                                   \
@@ -79,24 +77,17 @@ static const gesso_shader_desc shaders[] = {
                     .fragment = &reflection_glsl,
                     .inputs = VARIABLES(TEXELS("shaded"), TEXELS("mirror"), TEXELS("mirror_shape"), TEXELS("mirrored"),
                                         TEXELS("found"), {"reflection_roughness", GESSO_FLOAT, GESSO_CONSTANT})},
-    [BLOOM] = {.name = "bloom",
-               .kind = GESSO_SHADER_FULLSCREEN,
-               .fragment = &bloom_glsl,
-               .inputs =
-                   VARIABLES({"stage", GESSO_INT, GESSO_CONSTANT}, {"source", GESSO_IMAGE}, {"bloom", GESSO_FLOAT},
-                             {"bloom_threshold", GESSO_FLOAT}, {"bloom_radius", GESSO_FLOAT})},
     {0},
 };
 
-enum { SHADED, FOUND, BEHIND, SHARP, BRIGHT, GLOW, CIRCLES, OCCLUSION = CIRCLES + 2 };
+enum { SHADED, FOUND, BEHIND, SHARP, GLOW, CIRCLES = GLOW + BLOOM_LEVELS, OCCLUSION = CIRCLES + 2 };
 
 static const gesso_framebuffer_desc framebuffers[] = {
     [SHADED] = {"shaded", {GESSO_RGBA16F, GESSO_RGBA16F, GESSO_RGBA16F, GESSO_RGBA16F}},
     [FOUND] = {"found by reflection", {GESSO_RGBA16F}},
     [BEHIND] = {"behind glass", {GESSO_RGBA16F}, .mipmaps = true},
     [SHARP] = {"sharp", {GESSO_RGBA16F}},
-    [BRIGHT] = {"bright", {GESSO_RGBA16F}, .scale = 0.5F, .mipmaps = true},
-    [GLOW] = {"glow", {GESSO_RGBA16F}, .scale = 0.5F},
+    [GLOW] = BLOOM_FRAMEBUFFERS,
     [CIRCLES] = DEFOCUS_FRAMEBUFFERS,
     [OCCLUSION] = OCCLUSION_FRAMEBUFFERS,
     {0},
@@ -109,6 +100,7 @@ typedef struct {
     shadows shadows;
     occlusion occlusion;
     defocus defocus;
+    bloom bloom;
 } eevee;
 
 static const char *create(void *instance, const gesso_host *host, void *user)
@@ -210,29 +202,6 @@ static gesso_texture draw_behind_glass(eevee *self)
     return drw->attachment(frame, BEHIND, 0);
 }
 
-/* The stages of bloom.glsl. */
-enum { COPY, THRESHOLD, SPREAD };
-
-static void draw_bloom_stage(const context *ctx, int32_t stage, uint32_t source, uint32_t state)
-{
-    ctx->drw->draw_fullscreen(
-        ctx->frame, BLOOM, state,
-        GESSO_INPUTS({"stage", GESSO_INT, &stage}, {"source", .texture = ctx->drw->attachment(ctx->frame, source, 0)}));
-}
-
-static void add_bloom(const context *ctx)
-{
-    const gesso_drw *drw = ctx->drw;
-    drw->bind_framebuffer(ctx->frame, BRIGHT, 0);
-    draw_bloom_stage(ctx, THRESHOLD, SHARP, 0);
-    drw->unbind_framebuffer(ctx->frame);
-    drw->reduce(ctx->frame, BRIGHT);
-    drw->bind_framebuffer(ctx->frame, GLOW, 0);
-    draw_bloom_stage(ctx, SPREAD, BRIGHT, 0);
-    drw->unbind_framebuffer(ctx->frame);
-    draw_bloom_stage(ctx, COPY, GLOW, GESSO_BLEND_ADD);
-}
-
 static void draw_through_lens(eevee *self, gesso_texture behind)
 {
     const context *ctx = &self->ctx;
@@ -244,12 +213,13 @@ static void draw_through_lens(eevee *self, gesso_texture behind)
     ctx->drw->bind_framebuffer(ctx->frame, SHARP, 0);
     draw_scene(self, behind);
     ctx->drw->unbind_framebuffer(ctx->frame);
+    gesso_texture sharp = ctx->drw->attachment(ctx->frame, SHARP, 0);
     if (blurred)
-        defocus_draw(&self->defocus, ctx->drw, ctx->frame, CIRCLES, ctx->drw->attachment(ctx->frame, SHARP, 0));
+        defocus_draw(&self->defocus, ctx->drw, ctx->frame, CIRCLES, sharp);
     else
-        draw_bloom_stage(ctx, COPY, SHARP, 0);
+        bloom_copy(&self->bloom, ctx, sharp);
     if (blooms)
-        add_bloom(ctx);
+        bloom_add(&self->bloom, ctx, GLOW, sharp);
 }
 
 static void view_realtime(void *instance, gesso_frame *frame)

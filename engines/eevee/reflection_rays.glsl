@@ -33,7 +33,7 @@ void main()
     vec3 normal = mat3(gesso.view_from_render) * shape.xyz / size, from = gesso_view_position(gl_FragCoord.xy, depth);
     vec3 ray = ray_direction(normal, gesso.perspective > 0.0 ? normalize(from) : vec3(0.0, 0.0, -1.0), roughness, phase);
     from += normal * (1.5 * pixel_size);
-    float reach = min(8.0 * gesso.size.y * pixel_size, ray.z > 0.0 ? 0.9 * depth / ray.z : GESSO_FAR);
+    float reach = min(8.0 * gesso.region.w * pixel_size, ray.z > 0.0 ? 0.9 * depth / ray.z : GESSO_FAR);
     vec3 start = on_screen(from), whole = on_screen(from + ray * reach) - start;
     vec2 room = mix(gesso.size - 0.5 - start.xy, start.xy - 0.5, lessThan(whole.xy, vec2(0.0))) / (abs(whole.xy) + 1e-3);
     whole *= clamp(min(room.x, room.y), 0.0, 1.0);
@@ -46,7 +46,7 @@ void main()
         float t = far > 1.0 ? min(i * i / (steps * steps), 1.0) : 0.5 * (near + far);
         vec3 place = start + whole * t;
         float seen = texelFetch(prepass, ivec2(clamp(place.xy, vec2(0.0), gesso.size - 1.0)), 0).x, behind = depth_of(place) - seen;
-        float thickness = 0.15 * gesso.size.y * pixel_size + abs(depth_of(place) - depth_of(start + whole * near));
+        float thickness = 0.15 * gesso.region.w * pixel_size + abs(depth_of(place) - depth_of(start + whole * near));
         bool hit = behind > 0.0 && (far <= 1.0 || behind < thickness);
         left -= far > 1.0 ? 0.0 : 1.0;
         near = hit ? near : t;
@@ -54,12 +54,12 @@ void main()
         lead = hit ? behind : lead;
     } while (wanted && (far > 1.0 ? ++i < steps + 1.0 : left > 0.0));
 
-    vec2 found = start.xy + whole.xy * far, border = min(found, gesso.size - found) / gesso.size.y;
+    vec2 found = start.xy + whole.xy * far, border = min(found, gesso.size - found) / gesso.region.w;
     // A ray that went behind an outline takes the colour inside it, which anti-aliasing has not mixed.
     vec2 inwards = whole.xy * (clamp(0.25 * lead / pixel_size, 0.0, 2.0) / (length(whole.xy) + 1e-6));
     ivec2 texel = ivec2(clamp(found + inwards, vec2(0.0), gesso.size - 1.0));
     vec4 light = texelFetch(shaded, texel, 0);
-    float sure = clamp(2.0 - lead / (0.05 * gesso.size.y * pixel_size), 0.0, 1.0) * clamp(25.0 * min(border.x, border.y), 0.0, 1.0);
+    float sure = clamp(2.0 - lead / (0.05 * gesso.region.w * pixel_size), 0.0, 1.0) * clamp(25.0 * min(border.x, border.y), 0.0, 1.0);
     sure *= step(3.0, length(found - gl_FragCoord.xy));
     color = wanted && far <= 1.0 ? vec4(min(light.rgb, 1.5 / (roughness + 1e-4)), light.a) * sure : vec4(0.0);
 }

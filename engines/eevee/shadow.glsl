@@ -107,7 +107,7 @@ float soft_shadow(receiver r, float side, float hard)
 {
     const mat2 golden_angle = mat2(-0.737369, 0.675490, -0.675490, -0.737369);
     const float searches = float(shadow_samples) * 0.5;
-    float noise = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))) + 0.618034 * float(gesso.round));
+    float noise = fract(52.9829189 * fract(dot(gl_FragCoord.xy + gesso.region.xy, vec2(0.06711056, 0.00583715))) + 0.618034 * float(gesso.round));
     vec2 direction = vec2(cos(2.0 * GESSO_PI * noise), sin(2.0 * GESSO_PI * noise)), found = vec2(0.0, 1e-6);
     float i = 0.0;
     do {

@@ -76,7 +76,7 @@ static void place_all(layout *self, lights *lit)
     const gesso_frame_info *info = self->ctx->drw->info(self->ctx->frame);
     float detail = (float)context_param(self->ctx, "shadow_detail"), tiles = 0, suns = 0;
     const float sizes[] = {least(2048 * detail, 8192),
-                           clamp(detail * (float)(info->width + info->height), 512 * detail, 6144)};
+                           clamp(detail * (float)(info->frame_size[0] + info->frame_size[1]), 512 * detail, 6144)};
     for (const light *each = lit->all; each < lit->all + lit->count; each++) {
         suns += each->direction[3] == GESSO_DIRECTIONAL ? each->shadow_side : 0;
         tiles += each->direction[3] == GESSO_DIRECTIONAL ? 0 : each->shadow_side * (float)lamp_tiles(each);
