@@ -213,7 +213,7 @@ static void run_picture(running *self, size_t picture)
 
 static void run_pictures(running *self)
 {
-    self->files = writer_new(self->job->settings->keys.render.fps.number, count_task, self);
+    self->files = writer_new(&self->job->settings->keys.render.fps, count_task, self);
     for (size_t i = 0; i < plan_count(self->plan); i++) {
         run_picture(self, i);
         plan_item next = plan_at(self->plan, i + 1);

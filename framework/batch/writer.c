@@ -11,7 +11,7 @@ typedef struct {
 } recording;
 
 struct writer {
-    double fps;
+    const setting *fps;
     void (*done)(void *user, const write_task *task);
     void *user;
     GThreadPool *stills;
@@ -35,13 +35,18 @@ static bool record_frame(const write_task *task, movie *file, GError **error)
     return staged && movie_add(file, staged->color, staged, error);
 }
 
+static double rate_from(const writer *self, const layered_image *first)
+{
+    return first && first->fps > 0 && tree_is_default(self->fps->node) ? first->fps : self->fps->number;
+}
+
 static void record(const writer *self, write_task *task)
 {
     recording *open = g_hash_table_lookup(self->recordings, task->target);
     if (!open)
         g_hash_table_insert(self->recordings, (void *)task->target, open = g_new0(recording, 1));
     if (!open->file)
-        open->file = movie_new(task->path, self->fps, &task->target->options);
+        open->file = movie_new(task->path, rate_from(self, task->image), &task->target->options);
     gint64 start = g_get_monotonic_time();
     if (!open->error && !task->error)
         task->kind == WRITE_FRAME ? record_frame(task, open->file, &open->error)
@@ -72,7 +77,7 @@ static void carry_out(void *data, void *user)
     g_async_queue_push(self->finished, task);
 }
 
-writer *writer_new(double fps, void (*done)(void *user, const write_task *task), void *user)
+writer *writer_new(const setting *fps, void (*done)(void *user, const write_task *task), void *user)
 {
     writer *self = g_new(writer, 1);
     int threads = (int)MIN(g_get_num_processors(), MOST_THREADS);

@@ -28,7 +28,7 @@ typedef struct {
 } write_task;
 
 /* `done` is called on the thread that calls the functions here. */
-writer *writer_new(double fps, void (*done)(void *user, const write_task *task), void *user);
+writer *writer_new(const setting *fps, void (*done)(void *user, const write_task *task), void *user);
 
 /* Takes what the task owns. It waits while too many images are pending. */
 void writer_add(writer *self, const write_task *given);

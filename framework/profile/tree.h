@@ -39,6 +39,12 @@ static inline tree *tree_item(const tree *node, size_t index)
     return node->items->pdata[index];
 }
 
+/* No profile, option or call has set it. */
+static inline bool tree_is_default(const tree *node)
+{
+    return node->line == 0 && g_str_equal(node->origin, "default");
+}
+
 static inline bool tree_is_unset(const tree *node)
 {
     return !node || node->kind == TREE_EMPTY || node->kind == TREE_NULL;
