@@ -241,7 +241,8 @@ $(engines_eevee_eevee_la_OBJECTS): $(eevee_shaders) $(common_shaders)
 noinst_LTLIBRARIES += engines/tracer/libtracer.la
 engines_tracer_libtracer_la_SOURCES = \
 	engines/tracer/angles.h engines/tracer/blocks.c engines/tracer/blocks.h engines/tracer/bsdf.c \
-	engines/tracer/bsdf.h engines/tracer/environment.c engines/tracer/environment.h engines/tracer/filters.c \
+	engines/tracer/bsdf.h \
+	engines/tracer/coverage.c engines/tracer/coverage.h engines/tracer/environment.c engines/tracer/environment.h engines/tracer/filters.c \
 	engines/tracer/gather.c engines/tracer/geometry.c engines/tracer/geometry.h engines/tracer/ggx.h \
 	engines/tracer/glass.c engines/tracer/glass.h engines/tracer/light_tree.c engines/tracer/light_tree.h \
 	engines/tracer/lights.c engines/tracer/lights.h engines/tracer/paths.c engines/tracer/paths.h \

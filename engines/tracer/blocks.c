@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     wave paths;
     const round_of_samples *round;
+    bool sees_nothing; /* In this block. */
     struct RTCRayHit rays[WAVE_SIZE];
     struct camera_sample {
         vec passes[PASSES];
@@ -45,6 +46,8 @@ static void aim(worker *self, uint32_t count)
 static void trace_together(worker *self, uint32_t count)
 {
     aim(self, count);
+    if (self->sees_nothing)
+        return;
     self->paths.options.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
     geometry_intersect(&self->round->stage->geometry, &self->paths.options, self->rays, count);
     self->paths.options.flags = RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT;
@@ -203,12 +206,15 @@ static void trace_block(worker *self, size_t index)
     block_noise *noise = round->noise ? &round->noise[index] : NULL;
     if (noise && noise->settled)
         return;
-    uint32_t columns = (round->info.width + BLOCK_SIDE - 1) / BLOCK_SIDE, count = 0,
-             at_once = WAVE_SIZE / round->samples;
+    uint32_t column = (uint32_t)(index % round->blocks.columns), row = (uint32_t)(index / round->blocks.columns),
+             count = 0, at_once = WAVE_SIZE / round->samples;
+    self->sees_nothing = coverage_is_empty(&round->blocks, column, row);
+    if (self->sees_nothing && round->transparent)
+        return;
     pixel pixels[BLOCK_SIDE * BLOCK_SIDE];
     for (uint32_t i = 0; i < BLOCK_SIDE * BLOCK_SIDE; i++) { /* In quarters, so that a wave's rays lie close. */
-        pixels[count] = (pixel){(uint32_t)(index % columns) * BLOCK_SIDE + i % 4 + i / 16 % 2 * 4,
-                                (uint32_t)(index / columns) * BLOCK_SIDE + i / 4 % 4 + i / 32 * 4};
+        pixels[count] =
+            (pixel){column * BLOCK_SIDE + i % 4 + i / 16 % 2 * 4, row * BLOCK_SIDE + i / 4 % 4 + i / 32 * 4};
         count += pixels[count].x < round->info.width && pixels[count].y < round->info.height;
     }
     if (round->first_sample == 0)
@@ -217,11 +223,6 @@ static void trace_block(worker *self, size_t index)
         trace_pixels(self, pixels + done, count - done < at_once ? count - done : at_once, noise);
     if (noise)
         noise->settled = has_settled(noise, (float)(round->first_sample + round->samples), round->noise_threshold);
-}
-
-size_t blocks_count(const gesso_frame_info *info)
-{
-    return (size_t)((info->width + BLOCK_SIDE - 1) / BLOCK_SIDE) * ((info->height + BLOCK_SIDE - 1) / BLOCK_SIDE);
 }
 
 void blocks_trace(void *round, size_t first, size_t end)

@@ -2,9 +2,10 @@
 #ifndef TRACER_BLOCKS_H
 #define TRACER_BLOCKS_H
 
+#include "engines/tracer/coverage.h"
 #include "engines/tracer/paths.h"
 
-enum { BLOCK_SIDE = 8, MOST_ROUND_SAMPLES = 16 };
+enum { MOST_ROUND_SAMPLES = 16 };
 
 /* The sums of each pixel's brightness and of its square. */
 typedef struct {
@@ -16,13 +17,12 @@ typedef struct {
 typedef struct {
     const stage *stage;
     gesso_frame_info info;
+    coverage blocks;
     uint32_t first_sample, samples;
-    bool blurs;
+    bool blurs, transparent;
     float clamp, noise_threshold; /* Zero is none. */
     block_noise *noise;           /* With a threshold, for each block. */
 } round_of_samples;
-
-size_t blocks_count(const gesso_frame_info *info);
 
 /* For parallel_for. */
 void blocks_trace(void *round, size_t first, size_t end);

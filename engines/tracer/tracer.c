@@ -53,6 +53,18 @@ static double seconds(void)
     return timespec_get(&now, TIME_UTC) ? (double)now.tv_sec + 1e-9 * (double)now.tv_nsec : 0;
 }
 
+static size_t count_blocks(const round_of_samples *round)
+{
+    return (size_t)round->blocks.columns * round->blocks.rows;
+}
+
+static bool is_transparent(const stage *self)
+{
+    float behind[4];
+    self->film->background(self->ctx.frame, 0, (const float[]){0, 0, 1}, behind);
+    return behind[3] == 0;
+}
+
 /* Where somebody waits for them, rounds start small and double. */
 static void take_samples(const stage *self, round_of_samples *round, double start)
 {
@@ -63,7 +75,7 @@ static void take_samples(const stage *self, round_of_samples *round, double star
         uint32_t wanted = is_small ? done + !done : MOST_ROUND_SAMPLES;
         round->first_sample = done;
         round->samples = wanted < round->info.samples - done ? wanted : round->info.samples - done;
-        ctx->tools->parallel_for(blocks_count(&round->info), 4, blocks_trace, round);
+        ctx->tools->parallel_for(count_blocks(round), 4, blocks_trace, round);
         done += round->samples;
         if (limit > 0 && seconds() - start >= limit)
             return;
@@ -78,7 +90,11 @@ static void view_draw(void *instance, gesso_frame *frame)
     context *ctx = &self->ctx;
     double start = seconds();
     if (context_begin(ctx, frame) && geometry_update(&self->geometry, ctx) && lights_update(&self->lights, ctx)) {
-        round_of_samples round = {self, *ctx->drw->info(frame), .blurs = ctx->scene->info(frame)->steps > 1,
+        round_of_samples round = {self,
+                                  *ctx->drw->info(frame),
+                                  coverage_find(ctx, self->film),
+                                  .blurs = ctx->scene->info(frame)->steps > 1,
+                                  .transparent = is_transparent(self),
                                   .clamp = (float)context_param(ctx, "clamp"),
                                   .noise_threshold = (float)context_param(ctx, "noise_threshold")};
         for (uint32_t i = 0; i < ctx->instance_count; i++)
@@ -87,9 +103,10 @@ static void view_draw(void *instance, gesso_frame *frame)
         self->time = (float)round.info.time;
         self->bounces = (uint32_t)context_param(ctx, "bounces");
         if (round.noise_threshold > 0)
-            round.noise = context_allocate(ctx, blocks_count(&round.info), sizeof(block_noise));
+            round.noise = context_allocate(ctx, count_blocks(&round), sizeof(block_noise));
         take_samples(self, &round, start);
         free(round.noise);
+        free(round.blocks.counts);
     }
     context_end(ctx);
 }
