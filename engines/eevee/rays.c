@@ -128,7 +128,7 @@ static bool cast(const rays *self, vec from, vec direction, uint32_t ignored, ui
         gesso_point there;
         gesso_material material;
         if (found.hit.geomID == RTC_INVALID_GEOMETRY_ID ||
-            !ctx->scene->point(ctx->frame, &place, GESSO_WHOLE_MATERIAL, &there, &material))
+            !ctx->scene->points(ctx->frame, &place, 1, GESSO_WHOLE_MATERIAL, &there, &material))
             return false;
         vec normal = vec_from(there.face_normal), point = with_last(from + direction * found.ray.tfar, 0);
         *hit = (ray_hit){found.ray.tfar,

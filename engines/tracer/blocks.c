@@ -18,6 +18,7 @@ typedef struct {
     const round_of_samples *round;
     bool sees_nothing; /* In this block. */
     struct RTCRayHit rays[WAVE_SIZE];
+    surfaces seen; /* By some of the rays, in their order. */
     struct camera_sample {
         vec passes[PASSES];
         sequence sequence;
@@ -64,58 +65,89 @@ static void trace_again(worker *self, uint32_t slot, float start)
     self->paths.options.filter = NULL;
 }
 
-/* The next surface that the camera sees. Most rays meet no back, so the first try does not look for one. */
-static bool next_layer(worker *self, uint32_t slot, int layer, surface *found)
+static gesso_hit hit_of(const worker *self, uint32_t slot)
 {
-    const stage *shown = self->round->stage;
-    const struct RTCRayHit *ray = &self->rays[slot];
-    if (layer > 0)
-        trace_again(self, slot, ray->ray.tfar * 1.000002F);
-    for (int attempt = layer > 0; ray->hit.geomID != RTC_INVALID_GEOMETRY_ID; attempt++) {
-        stage_find_surface(shown, ray, self->samples[slot].ray.width + self->samples[slot].ray.spread * ray->ray.tfar,
-                           found);
-        if (attempt > 0 || found->point.front || shown->geometry.traits[found->hit.instance].two_sided)
-            return true;
-        trace_again(self, slot, ray->ray.tnear);
-    }
-    return false;
+    const gesso_ray *aimed = &self->samples[slot].ray;
+    return stage_hit(self->round->stage, &self->rays[slot], aimed->width + aimed->spread * self->rays[slot].ray.tfar);
 }
 
-static void find_centres(worker *self, const pixel *pixels, uint32_t count)
+static bool has_hit(const worker *self, uint32_t slot)
 {
-    const stage *shown = self->round->stage;
-    for (uint32_t i = 0; i < count; i++)
-        self->samples[i] = (struct camera_sample){.at = pixels[i], .choice = {{0.5F, 0.5F}, {0.5F, 0.5F}, 0.5F}};
-    trace_together(self, count);
-    for (uint32_t i = 0; i < count; i++) {
-        surface found;
-        for (int layer = 0; layer < MOST_LAYERS && next_layer(self, i, layer, &found); layer++) {
-            if (found.material.alpha < 1)
-                continue;
-            float depth =
-                -self->rays[i].ray.tfar * dot(vec_from(found.hit.direction), vec_from(self->round->info.axes[2]));
-            shown->film->set_surface(shown->ctx.frame, pixels[i].x, pixels[i].y, depth, &found.hit);
-            break;
+    return self->rays[slot].hit.geomID != RTC_INVALID_GEOMETRY_ID;
+}
+
+/* Gives each ray to `use`, with the place in `seen` of what it has hit, if anything. */
+static inline void read_hits(worker *self, uint32_t count, void (*use)(worker *self, uint32_t slot, uint32_t seen))
+{
+    for (uint32_t slot = 0, end = 0; slot < count;) {
+        for (self->seen.count = 0; end < count && self->seen.count < BATCH_SIZE; end++)
+            if (has_hit(self, end))
+                self->seen.hits[self->seen.count++] = hit_of(self, end);
+        stage_read(self->round->stage, &self->seen, 0, self->seen.count);
+        for (uint32_t seen = 0; slot < end; slot++) {
+            bool hit = has_hit(self, slot);
+            use(self, slot, seen);
+            seen += hit;
         }
     }
 }
 
+/* Puts the next surface that the camera sees in that place. Most rays meet no back, so the first try looked for none.
+ */
+static bool next_layer(worker *self, uint32_t slot, uint32_t seen, int layer)
+{
+    const stage *shown = self->round->stage;
+    const struct RTCRay *ray = &self->rays[slot].ray;
+    if (!has_hit(self, slot))
+        return false;
+    if (layer == 0 &&
+        (self->seen.points[seen].front || shown->geometry.traits[self->seen.hits[seen].instance].two_sided))
+        return true;
+    trace_again(self, slot, layer ? ray->tfar * 1.000002F : ray->tnear);
+    if (!has_hit(self, slot))
+        return false;
+    self->seen.hits[seen] = hit_of(self, slot);
+    stage_read(shown, &self->seen, seen, 1);
+    return true;
+}
+
+static void give_centre(worker *self, uint32_t slot, uint32_t seen)
+{
+    const stage *shown = self->round->stage;
+    for (int layer = 0; layer < MOST_LAYERS && next_layer(self, slot, seen, layer); layer++) {
+        if (self->seen.materials[seen].alpha < 1)
+            continue;
+        const gesso_hit *hit = &self->seen.hits[seen];
+        float depth = -self->rays[slot].ray.tfar * dot(vec_from(hit->direction), vec_from(self->round->info.axes[2]));
+        shown->film->set_surface(shown->ctx.frame, self->samples[slot].at.x, self->samples[slot].at.y, depth, hit);
+        return;
+    }
+}
+
+static void find_centres(worker *self, const pixel *pixels, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        self->samples[i] = (struct camera_sample){.at = pixels[i], .choice = {{0.5F, 0.5F}, {0.5F, 0.5F}, 0.5F}};
+    trace_together(self, count);
+    read_hits(self, count, give_centre);
+}
+
 /* Each surface gets its opacity's part of what is left, so alpha and mattes have no noise from transparency. */
-static void start_paths(worker *self, uint32_t slot)
+static void start_paths(worker *self, uint32_t slot, uint32_t seen)
 {
     const stage *shown = self->round->stage;
     struct camera_sample *sample = &self->samples[slot];
     const struct RTCRay *ray = &self->rays[slot].ray;
     pixel at = sample->at;
     float left = 1, luck = -1;
-    for (int layer = 0; left > 0 && next_layer(self, slot, layer, &wave_next(&self->paths)->at); layer++) {
-        visit *first = wave_next(&self->paths);
-        float share = layer + 1 < MOST_LAYERS ? left * clamp(first->at.material.alpha, 0, 1) : left;
+    for (int layer = 0; left > 0 && next_layer(self, slot, seen, layer); layer++) {
+        const gesso_hit *hit = &self->seen.hits[seen];
+        float share = layer + 1 < MOST_LAYERS ? left * clamp(self->seen.materials[seen].alpha, 0, 1) : left;
         left -= share;
-        if (shown->geometry.traits[first->at.hit.instance].holdout)
+        if (shown->geometry.traits[hit->instance].holdout)
             continue;
         sample->alpha += share;
-        shown->film->add_matte(shown->ctx.frame, at.x, at.y, first->at.hit.instance, share);
+        shown->film->add_matte(shown->ctx.frame, at.x, at.y, hit->instance, share);
         if (share < FAINT_LAYER) {
             luck = (luck < 0 ? sampler_get(shown->sampler, sample->sequence, DIMENSION_LAYERS)[0] : luck) +
                    share / FAINT_LAYER;
@@ -123,13 +155,13 @@ static void start_paths(worker *self, uint32_t slot)
                 continue;
             luck -= 1, share = FAINT_LAYER;
         }
-        first->path = (path){.throughput = {share, share, share},
-                             .sequence = {sample->sequence.key + (uint64_t)layer, sample->sequence.index},
-                             .passes = sample->passes,
-                             .width = first->at.hit.width,
-                             .spread = sample->ray.spread,
-                             .row = at.y};
-        wave_start(&self->paths);
+        *wave_next(&self->paths) = (path){.throughput = {share, share, share},
+                                          .sequence = {sample->sequence.key + (uint64_t)layer, sample->sequence.index},
+                                          .passes = sample->passes,
+                                          .width = hit->width,
+                                          .spread = sample->ray.spread,
+                                          .row = at.y};
+        wave_start(&self->paths, &self->seen, seen);
     }
     if (left > 0) {
         float behind[4];
@@ -182,8 +214,7 @@ HOT static void trace_pixels(worker *self, const pixel *pixels, uint32_t count, 
         }
     }
     trace_together(self, count * round->samples);
-    for (uint32_t slot = 0; slot < count * round->samples; slot++)
-        start_paths(self, slot);
+    read_hits(self, count * round->samples, start_paths);
     wave_finish(&self->paths);
     for (size_t i = 0; i < count; i++)
         deliver(self, self->samples + i * round->samples, pixels[i], noise);

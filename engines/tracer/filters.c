@@ -30,7 +30,7 @@ void filter_by_chance(candidates all)
             continue;
         gesso_hit hit = hit_at(all, i);
         gesso_material material;
-        ctx->scene->point(ctx->frame, &hit, GESSO_OPACITY, NULL, &material);
+        ctx->scene->points(ctx->frame, &hit, 1, GESSO_OPACITY, NULL, &material);
         uint64_t id = OF_RAY(uint32_t, id), bits = hash(hash(id << 32 | hit.instance) + hit.triangle);
         all->valid[i] = material.alpha > (id == MEETS_ALL ? 0 : (float)(bits >> 40) * 0x1p-24F) ? -1 : 0;
     }
@@ -41,7 +41,8 @@ static vec light_passed(const stage *shown, const gesso_hit *hit, bool through_a
     bool transmits = shown->geometry.traits[hit->instance].transmits;
     gesso_point point;
     gesso_material material;
-    shown->ctx.scene->point(shown->ctx.frame, hit, transmits ? GESSO_WHOLE_MATERIAL : GESSO_OPACITY, &point, &material);
+    shown->ctx.scene->points(shown->ctx.frame, hit, 1, transmits ? GESSO_WHOLE_MATERIAL : GESSO_OPACITY, &point,
+                             &material);
     float alpha = clamp(material.alpha, 0, 1);
     vec passed = {1 - alpha, 1 - alpha, 1 - alpha};
     if (!transmits)
@@ -70,7 +71,7 @@ void filter_backs(candidates all)
         gesso_hit hit = all->valid[i] ? hit_at(all, i) : (gesso_hit){0};
         gesso_point point;
         if (all->valid[i] && !shown->geometry.traits[hit.instance].two_sided &&
-            shown->ctx.scene->point(shown->ctx.frame, &hit, GESSO_OPACITY, &point, NULL) && !point.front)
+            shown->ctx.scene->points(shown->ctx.frame, &hit, 1, GESSO_OPACITY, &point, NULL) && !point.front)
             all->valid[i] = 0;
     }
 }

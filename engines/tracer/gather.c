@@ -69,7 +69,7 @@ static emitter measure_triangle(const context *ctx, gesso_hit hit)
         gesso_point point;
         gesso_material material;
         hit.weights[0] = places[i][0], hit.weights[1] = places[i][1];
-        ctx->scene->point(ctx->frame, &hit, GESSO_EMISSION, &point, i < 3 ? NULL : &material);
+        ctx->scene->points(ctx->frame, &hit, 1, GESSO_EMISSION, &point, i < 3 ? NULL : &material);
         if (i < 3)
             corners[i] = context_place(ctx, point.position);
         else

@@ -71,12 +71,12 @@ static bool aim_at_triangle(const context *ctx, gesso_hit hit, vec from, float c
     hit.weights[0] = random[0] - shift, hit.weights[1] = random[1] - shift;
     gesso_point point;
     gesso_material material;
-    ctx->scene->point(ctx->frame, &hit, GESSO_EMISSION, &point, NULL);
+    ctx->scene->points(ctx->frame, &hit, 1, GESSO_EMISSION, &point, NULL);
     vec position = context_place(ctx, point.position);
     sample->direction = unit(position - from);
     for (int i = 0; i < 3; i++)
         hit.direction[i] = sample->direction[i];
-    ctx->scene->point(ctx->frame, &hit, GESSO_EMISSION, &point, &material);
+    ctx->scene->points(ctx->frame, &hit, 1, GESSO_EMISSION, &point, &material);
     sample->density = chance * triangle_density(&point, position - from);
     sample->light = clamped(vec_from(material.emission), 1e20F) * (clamp(material.alpha, 0, 1) / sample->density);
     sample->target = position + vec_from(point.face_normal) *

@@ -1,32 +1,10 @@
 #include "engines/tracer/paths.h"
 
-static inline gesso_hit hit_of(const stage *self, const struct RTCRayHit *ray, float width)
-{
-    return (gesso_hit){geometry_instance(ray->hit.instID[0], ray->hit.geomID),
-                       ray->hit.primID,
-                       {ray->hit.u, ray->hit.v},
-                       {ray->ray.dir_x, ray->ray.dir_y, ray->ray.dir_z},
-                       width,
-                       ray->ray.time,
-                       self->time};
-}
-
-static inline void read_surface(const stage *self, surface *found)
-{
-    self->ctx.scene->point(self->ctx.frame, &found->hit, GESSO_WHOLE_MATERIAL, &found->point, &found->material);
-}
-
-void stage_find_surface(const stage *self, const struct RTCRayHit *ray, float width, surface *found)
-{
-    found->hit = hit_of(self, ray, width);
-    read_surface(self, found);
-}
-
 void wave_init(wave *self, const stage *shown)
 {
     rtcInitIntersectContext(&self->options);
     self->stage = shown;
-    self->count = self->visit_count = self->shadow_count = 0;
+    self->count = self->visited.count = self->shadow_count = 0;
 }
 
 static inline vec direction_of(const struct RTCRayHit *ray)
@@ -79,13 +57,12 @@ static uint32_t meet_lights(const wave *self, uint16_t *hits)
 
 static inline void arrive(wave *self, const path *current, const struct RTCRayHit *ray)
 {
-    const stage *shown = self->stage;
-    visit *next = &self->visits[self->visit_count++];
-    next->path = *current;
-    next->path.width += current->spread * ray->ray.tfar;
-    next->at.hit = hit_of(shown, ray, next->path.width);
+    path *next = wave_next(self);
+    *next = *current;
+    next->width += current->spread * ray->ray.tfar;
+    self->visited.hits[self->visited.count++] = stage_hit(self->stage, ray, next->width);
     for (int c = 0; c < 3 && largest(current->absorption) > 0; c++)
-        next->path.throughput[c] *= expf(-current->absorption[c] * ray->ray.tfar);
+        next->throughput[c] *= expf(-current->absorption[c] * ray->ray.tfar);
 }
 
 void wave_finish(wave *self)
@@ -96,17 +73,20 @@ void wave_finish(wave *self)
         uint32_t count = meet_lights(self, hits);
         self->count = 0;
         for (uint32_t done = 0; done < count; wave_shade(self)) {
-            for (; done < count && self->visit_count < BATCH_SIZE; done++)
+            for (; done < count && self->visited.count < BATCH_SIZE; done++)
                 arrive(self, &self->paths[hits[done]], &self->rays[hits[done]]);
-            for (uint32_t i = 0; i < self->visit_count; i++)
-                read_surface(self->stage, &self->visits[i].at);
+            stage_read(self->stage, &self->visited, 0, self->visited.count);
         }
     }
 }
 
-void wave_start(wave *self)
+void wave_start(wave *self, const surfaces *from, uint32_t index)
 {
-    if (++self->visit_count == BATCH_SIZE)
+    surfaces *to = &self->visited;
+    to->hits[to->count] = from->hits[index];
+    to->points[to->count] = from->points[index];
+    to->materials[to->count] = from->materials[index];
+    if (++to->count == BATCH_SIZE)
         wave_shade(self);
     if (self->count > WAVE_SIZE)
         wave_finish(self);

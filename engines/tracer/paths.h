@@ -48,45 +48,57 @@ typedef struct {
     bool through_any_glass;
 } shadow;
 
+/* Side by side, as the host takes them. */
 typedef struct {
-    gesso_hit hit;
-    gesso_point point;
-    gesso_material material;
-} surface;
-
-/* A path at a surface. */
-typedef struct {
-    path path;
-    surface at;
-} visit;
+    uint32_t count;
+    gesso_hit hits[BATCH_SIZE];
+    gesso_point points[BATCH_SIZE];
+    gesso_material materials[BATCH_SIZE];
+} surfaces;
 
 typedef struct {
     struct RTCIntersectContext options; /* First, for filters to find the rest. */
     const stage *stage;
-    uint32_t count, visit_count, shadow_count;
+    uint32_t count, shadow_count;
     path paths[WAVE_SIZE + BATCH_SIZE];
     struct RTCRayHit rays[WAVE_SIZE + BATCH_SIZE];
-    visit visits[BATCH_SIZE];
+    surfaces visited;          /* To be shaded, */
+    path visitors[BATCH_SIZE]; /* with the paths that have come to them. */
     shadow shadows[MOST_LIGHT_SAMPLES * BATCH_SIZE];
     struct RTCRay shadow_rays[MOST_LIGHT_SAMPLES * BATCH_SIZE];
 } wave;
 
-/* What a ray has hit. */
-void stage_find_surface(const stage *self, const struct RTCRayHit *ray, float width, surface *found);
+static inline gesso_hit stage_hit(const stage *self, const struct RTCRayHit *ray, float width)
+{
+    return (gesso_hit){geometry_instance(ray->hit.instID[0], ray->hit.geomID),
+                       ray->hit.primID,
+                       {ray->hit.u, ray->hit.v},
+                       {ray->ray.dir_x, ray->ray.dir_y, ray->ray.dir_z},
+                       width,
+                       ray->ray.time,
+                       self->time};
+}
+
+/* Finds the points and materials of some of the hits. */
+static inline void stage_read(const stage *self, surfaces *all, uint32_t first, uint32_t count)
+{
+    self->ctx.scene->points(self->ctx.frame, all->hits + first, count, GESSO_WHOLE_MATERIAL, all->points + first,
+                            all->materials + first);
+}
 
 void wave_init(wave *self, const stage *shown);
 
-/* Fill in the first with a path from the camera that has come to a surface, and the second takes it in. */
-static inline visit *wave_next(wave *self)
+/* Fill in the first with a path from the camera. The second takes it in, at one of these surfaces. */
+static inline path *wave_next(wave *self)
 {
-    return &self->visits[self->visit_count];
+    return &self->visitors[self->visited.count];
 }
-void wave_start(wave *self);
+void wave_start(wave *self, const surfaces *from, uint32_t index);
 
 /* Follows them all to their ends. */
 void wave_finish(wave *self);
 
-/* shading.c. Adds the light at the visits, and takes in the paths that go on from there. */
+/* shading.c. Adds the light at the visited surfaces, and takes in the paths that go on from there. */
 void wave_shade(wave *self);
 
 /* filters.c. The first two are for the geometry, and need a wave's options. The last passes backs that have no side. */

@@ -5,7 +5,9 @@ enum { MOST_SURFACES = 4096, SURE_SURFACES = 12 };
 
 typedef struct {
     path *path;
-    const surface *at;
+    const gesso_hit *hit;
+    const gesso_point *point;
+    gesso_material *material;
     bsdf scattering;
     departure from;
     light_sample light;
@@ -17,7 +19,7 @@ typedef struct {
 /* A ray that grazes a curved mesh starts on the smooth surface, so that the mesh's edges cast no shadows on it. */
 static inline vec leave(const shading *self, vec direction, bool through)
 {
-    const gesso_point *point = &self->at->point;
+    const gesso_point *point = self->point;
     vec position = self->from.to.position, normal = vec_from(point->face_normal),
         off = normal * geometry_margin(position, point);
     return through ? position - off
@@ -40,27 +42,30 @@ static inline receiver describe(const bsdf *scattering, vec position, vec to_eye
 
 /* False if the path ends here. One of glTF's unlit surfaces shows its colour to the eye and in mirrors, and to all else
  * is diffuse. */
-static inline bool meet_surface(const stage *shown, visit *here, shading *self)
+static inline bool meet_surface(wave *all, uint32_t index, shading *self)
 {
-    path *current = self->path = &here->path;
-    const surface *at = self->at = &here->at;
-    const instance_traits *traits = &shown->geometry.traits[at->hit.instance];
-    vec position = context_place(&shown->ctx, at->point.position), to_eye = -vec_from(at->hit.direction),
-        emission = clamped(vec_from(at->material.emission), 1e20F);
+    const stage *shown = all->stage;
+    path *current = self->path = &all->visitors[index];
+    self->hit = &all->visited.hits[index];
+    self->point = &all->visited.points[index];
+    self->material = &all->visited.materials[index];
+    const instance_traits *traits = &shown->geometry.traits[self->hit->instance];
+    vec position = context_place(&shown->ctx, self->point->position), to_eye = -vec_from(self->hit->direction),
+        emission = clamped(vec_from(self->material->emission), 1e20F);
     if (traits->emits && largest(emission) > 0)
-        emission *= lights_weigh_emitter(&shown->lights, &current->from, &at->hit, &at->point, position);
+        emission *= lights_weigh_emitter(&shown->lights, &current->from, self->hit, self->point, position);
     if (traits->unlit && (traits->emits || !current->diffused)) {
         path_add_light(current, emission);
         if (current->surfaces == 0)
-            current->passes[ALBEDO] += current->throughput * clamped(vec_from(at->material.base_color), 1);
+            current->passes[ALBEDO] += current->throughput * clamped(vec_from(self->material->base_color), 1);
         return false;
     }
     if (traits->unlit) {
-        here->at.material.specular = 0;
+        self->material->specular = 0;
         for (int i = 0; i < 3; i++)
-            here->at.material.normal[i] = at->point.face_normal[i];
+            self->material->normal[i] = self->point->face_normal[i];
     }
-    bsdf_make(&self->scattering, shown->tables, &at->material, to_eye, at->point.front);
+    bsdf_make(&self->scattering, shown->tables, self->material, to_eye, self->point->front);
     if (traits->emits)
         path_add_light(current, emission * (current->bounces ? 1 : self->scattering.uncoated));
     if (current->surfaces == 0)
@@ -81,7 +86,7 @@ static inline void pick_light(const stage *shown, shading *self, uint32_t index,
     sequence own = {self->path->sequence.key + ((uint64_t)(place / SAMPLER_POINTS) << 32), place % SAMPLER_POINTS};
     vec random = sampler_get(shown->sampler, own, DIMENSION_SURFACES + 2U * self->path->surfaces);
     self->is_lit = index < count && lights_sample(&shown->lights, &shown->ctx, &self->from, random, (float)count,
-                                                  &self->at->hit, draw, &self->light);
+                                                  self->hit, draw, &self->light);
 }
 
 /* False if no light comes from there. */
@@ -118,7 +123,7 @@ static inline void aim_at_light(wave *all, const shading *self)
         way = sample->distant ? sample->direction : sample->target - origin;
     float distance = sample->distant ? 1 : length(way);
     all->shadow_rays[all->shadow_count] =
-        make_ray(origin, way * (1 / distance), sample->distant ? INFINITY : distance * 0.99999F, self->at->hit.shutter,
+        make_ray(origin, way * (1 / distance), sample->distant ? INFINITY : distance * 0.99999F, self->hit->shutter,
                  all->shadow_count);
     all->shadow_count += distance > 0;
 }
@@ -179,11 +184,11 @@ static inline void go_on(wave *all, const shading *self)
         next->diffused |= self->lobe == LOBE_DIFFUSE;
     }
     if (self->lobe == LOBE_GLASS && through)
-        next->absorption = self->at->point.front ? absorption_of(&self->at->material) : (vec){0};
+        next->absorption = self->point->front ? absorption_of(self->material) : (vec){0};
 
     uint32_t id = (uint32_t)next->sequence.key + (next->sequence.index << 13) + 2U * next->surfaces;
     all->rays[all->count].ray =
-        make_ray(leave(self, self->direction, through), self->direction, INFINITY, self->at->hit.shutter, id | 1);
+        make_ray(leave(self, self->direction, through), self->direction, INFINITY, self->hit->shutter, id | 1);
     forget_hit(&all->rays[all->count]);
     float strength = brightness(next->throughput);
     all->count += (strength > 0) & (strength < INFINITY) & (dot(self->direction, self->direction) < 2);
@@ -193,10 +198,10 @@ HOT void wave_shade(wave *self)
 {
     const stage *shown = self->stage;
     shading batch[BATCH_SIZE], *end = batch, *going[BATCH_SIZE] = {batch};
-    for (uint32_t i = 0; i < self->visit_count; i++)
-        if (meet_surface(shown, &self->visits[i], end))
+    for (uint32_t i = 0; i < self->visited.count; i++)
+        if (meet_surface(self, i, end))
             end++;
-    self->visit_count = 0;
+    self->visited.count = 0;
 
     uint32_t rounds = 0, count = 0;
     for (const shading *each = batch; each < end; each++)
@@ -220,7 +225,7 @@ HOT void wave_shade(wave *self)
         count += survives(shown, each) ? 1 : 0;
     }
     for (uint32_t i = 0; i < count; i++) {
-        going[i]->direction = vec_from(going[i]->at->hit.direction);
+        going[i]->direction = vec_from(going[i]->hit->direction);
         going[i]->lobe = bsdf_sample(&going[i]->scattering, going[i]->random, &going[i]->direction);
     }
     for (uint32_t i = 0; i < count; i++)

@@ -99,7 +99,7 @@ static void find_point(const finding *self, gesso_hit hit, size_t index)
     gesso_point point;
     gesso_material material;
     graph_point values;
-    stage_point(self->stage, &hit, GESSO_WHOLE_MATERIAL, &point, &material);
+    stage_points(self->stage, &hit, 1, GESSO_WHOLE_MATERIAL, &point, &material);
     stage_point_values(self->stage, &hit, 1U << GEOMETRY_UV | 1U << GEOMETRY_LOCAL, &point, &values);
     bool is_lit = !(self->stage->materials->materials[self->stage->instances[hit.instance].material].features &
                     GESSO_MATERIAL_UNLIT);

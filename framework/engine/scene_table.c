@@ -127,22 +127,39 @@ bool frame_read_hit(const gesso_frame *frame, const gesso_hit *given, gesso_hit 
     return true;
 }
 
-static bool point(gesso_frame *frame, const gesso_hit *given, gesso_material_part part, gesso_point *out,
-                  gesso_material *material_out)
+/* For an engine whose structs are not today's. */
+static void give_points(const gesso_frame *frame, const gesso_hit *given, uint32_t count, gesso_material_part part,
+                        char *points_out, char *materials_out)
 {
-    if (!info(frame)->serial || (unsigned)part >= MATERIAL_PARTS || !is_hit(frame, given))
-        return false;
-    gesso_point found;
-    if (frame->engine->plugin->engine.abi_version == GESSO_ABI_VERSION) {
-        stage_point(frame->engine->stage, given, part, out ? out : &found, material_out);
-        return true;
+    uint32_t version = frame->engine->plugin->engine.abi_version;
+    for (size_t i = 0; i < count; i++) {
+        gesso_hit hit;
+        gesso_point point;
+        gesso_material material;
+        abi_read(ABI_HIT, version, given, i, &hit);
+        stage_points(frame->engine->stage, &hit, 1, part, &point, &material);
+        give(frame, ABI_POINT, &point, points_out ? points_out + i * abi_size(ABI_POINT, version) : NULL);
+        give(frame, ABI_MATERIAL, &material,
+             materials_out ? materials_out + i * abi_size(ABI_MATERIAL, version) : NULL);
     }
-    gesso_hit hit;
-    gesso_material material;
-    frame_read_hit(frame, given, &hit);
-    stage_point(frame->engine->stage, &hit, part, &found, &material);
-    give(frame, ABI_POINT, &found, out);
-    give(frame, ABI_MATERIAL, &material, material_out);
+}
+
+static bool points(gesso_frame *frame, const gesso_hit *hits, uint32_t count, gesso_material_part part,
+                   gesso_point *out, gesso_material *materials)
+{
+    if (!info(frame)->serial || (unsigned)part >= MATERIAL_PARTS || (count && !hits))
+        return false;
+    uint32_t version = frame->engine->plugin->engine.abi_version;
+    size_t size = version == GESSO_ABI_VERSION ? sizeof *hits : abi_size(ABI_HIT, version);
+    for (size_t i = 0; i < count; i++)
+        if (!is_hit(frame, (const void *)((const char *)hits + i * size)))
+            return false;
+    if (version != GESSO_ABI_VERSION)
+        return give_points(frame, hits, count, part, (char *)out, (char *)materials), true;
+    gesso_point unwanted[STAGE_MOST_POINTS];
+    for (size_t done = 0; done < count; done += STAGE_MOST_POINTS)
+        stage_points(frame->engine->stage, hits + done, MIN(count - done, STAGE_MOST_POINTS), part,
+                     out ? out + done : unwanted, materials ? materials + done : NULL);
     return true;
 }
 
@@ -160,5 +177,5 @@ const gesso_scene engine_scene_table = {.info = info,
                                         .instance = instance,
                                         .mesh = mesh,
                                         .step = step,
-                                        .point = point,
+                                        .points = points,
                                         .param = param};

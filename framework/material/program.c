@@ -1,11 +1,12 @@
 #include "framework/material/program.h"
 
+#include "base/lanes.h"
 #include "framework/material/procedural.h"
 #include "framework/material/texels.h"
 
 #include <string.h>
 
-enum { MOST_OPERANDS = 5, WHOLE = -1 };
+enum { MOST_OPERANDS = 5, WHOLE = -1, MOST_VALUES = 4096 /* On the stack. */ };
 
 typedef enum { FROM_CONSTANT, FROM_POINT, FROM_STEP } operand_source;
 
@@ -131,12 +132,13 @@ void graph_program_free(graph_program *self)
 
 typedef struct {
     const graph_point *point;
-    const quad *values; /* Of the steps so far. */
+    const quad *values; /* Of the steps so far, */
+    size_t stride;      /* this far apart. */
 } machine;
 
 static inline quad fetch(machine self, const operand *from)
 {
-    const quad *value = from->source == FROM_STEP    ? &self.values[from->index]
+    const quad *value = from->source == FROM_STEP    ? &self.values[(size_t)from->index * self.stride]
                         : from->source == FROM_POINT ? (const quad *)(const void *)self.point + from->index
                                                      : &from->constant;
     return from->lane == WHOLE ? *value : quad_of((*value)[from->lane]);
@@ -185,7 +187,7 @@ static quad compute(machine self, const step *each)
     const graph_node *node = each->node;
     const operand *in = each->operands;
     if (node->kind == NODE_IMAGE)
-        return texels_read(node->image.texels, node->image.flags, fetch(self, in));
+        return fetch(self, in); /* The place, for texels_read. */
     if (node->kind == NODE_NORMAL_MAP)
         return normal_map(self.point->at[POINT_HERE], fetch(self, in), fetch(self, in + 1)[0]);
     if (node->kind == NODE_BUMP)
@@ -200,19 +202,36 @@ static quad compute(machine self, const step *each)
     return product;
 }
 
-void graph_program_run(const graph_program *self, const graph_point *point, gesso_material *material)
+VECTORIZED static void run(const graph_program *self, const graph_point *points, gesso_material *const *materials,
+                           size_t count)
 {
-    quad *values = g_newa(quad, self->steps->len + 1);
-    for (unsigned i = 0; i < self->steps->len; i++)
-        values[i] = compute((machine){point, values}, &g_array_index(self->steps, step, i));
-    *material = self->constants;
-    for (unsigned i = 0; i < self->results->len; i++) {
-        const result *each = &g_array_index(self->results, result, i);
-        quad value = fetch((machine){point, values}, &each->value);
-        char *field = (char *)material + each->first * sizeof(float);
-        if (each->is_triple)
-            memcpy(field, &value, sizeof(float[3]));
-        else
-            memcpy(field, &value, sizeof(float));
+    quad *values = g_newa(quad, self->steps->len * count + 1);
+    for (size_t n = 0; n < self->steps->len; n++) {
+        const step *each = &g_array_index(self->steps, step, n);
+        for (size_t i = 0; i < count; i++)
+            values[n * count + i] = compute((machine){points + i, values + i, count}, each);
+        if (each->node->kind == NODE_IMAGE)
+            texels_read(each->node->image.texels, each->node->image.flags, values + n * count, count);
     }
+    for (size_t i = 0; i < count; i++)
+        *materials[i] = self->constants;
+    for (size_t n = 0; n < self->results->len; n++) {
+        const result each = g_array_index(self->results, result, n);
+        for (size_t i = 0; i < count; i++) {
+            quad value = fetch((machine){points + i, values + i, count}, &each.value);
+            char *field = (char *)materials[i] + each.first * sizeof(float);
+            if (each.is_triple)
+                memcpy(field, &value, sizeof(float[3]));
+            else
+                memcpy(field, &value, sizeof(float));
+        }
+    }
+}
+
+void graph_program_run(const graph_program *self, const graph_point *points, gesso_material *const *materials,
+                       size_t count)
+{
+    size_t most = self->steps->len * count > MOST_VALUES ? 1 : count;
+    for (size_t done = 0; done < count; done += most)
+        run(self, points + done, materials + done, most);
 }

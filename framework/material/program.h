@@ -31,6 +31,8 @@ typedef struct {
 graph_program *graph_program_new(const material_graph *graph, gesso_material_part part);
 void graph_program_free(graph_program *self);
 
-void graph_program_run(const graph_program *self, const graph_point *point, gesso_material *material);
+/* It takes all the points through one step before the next, so that their waits overlap. */
+void graph_program_run(const graph_program *self, const graph_point *points, gesso_material *const *materials,
+                       size_t count);
 
 #endif

@@ -58,13 +58,25 @@ static inline quad texel(const drw_image *image, size_t index)
     return __builtin_convertvector(__builtin_convertvector(*(const four_codes *)codes, int_quad), quad) * (1.0F / 255);
 }
 
-VECTORIZED quad texels_read(const drw_image *image, uint32_t flags, quad uv)
+/* Memory fetches them all at once, between the two loops. */
+VECTORIZED void texels_read(const drw_image *image, uint32_t flags, quad *places, size_t count)
 {
-    size_t width = (size_t)image->desc.width;
-    texel_pair x = neighbours(uv[0], image->desc.width, flags & DRW_REPEAT_X, flags & DRW_MIRROR_X, flags & DRW_CRISP),
-               y = neighbours(uv[1], image->desc.height, flags & DRW_REPEAT_Y, flags & DRW_MIRROR_Y, flags & DRW_CRISP);
-    quad upper = texel(image, y.first * width + x.first), lower = texel(image, y.second * width + x.first);
-    upper += (texel(image, y.first * width + x.second) - upper) * x.along;
-    lower += (texel(image, y.second * width + x.second) - lower) * x.along;
-    return upper + (lower - upper) * y.along;
+    size_t width = (size_t)image->desc.width, size = image->desc.format == GESSO_RGBA16F ? 8 : 4;
+    texel_pair(*pairs)[2] = g_alloca(count * sizeof *pairs);
+    for (size_t i = 0; i < count; i++) {
+        texel_pair x = neighbours(places[i][0], image->desc.width, flags & DRW_REPEAT_X, flags & DRW_MIRROR_X,
+                                  flags & DRW_CRISP),
+                   y = neighbours(places[i][1], image->desc.height, flags & DRW_REPEAT_Y, flags & DRW_MIRROR_Y,
+                                  flags & DRW_CRISP);
+        pairs[i][0] = x, pairs[i][1] = (texel_pair){y.first * width, y.second * width, y.along};
+        __builtin_prefetch((const char *)image->pixels + (y.first * width + x.first) * size);
+        __builtin_prefetch((const char *)image->pixels + (y.second * width + x.first) * size);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const texel_pair *x = &pairs[i][0], *y = &pairs[i][1];
+        quad upper = texel(image, y->first + x->first), lower = texel(image, y->second + x->first);
+        upper += (texel(image, y->first + x->second) - upper) * x->along;
+        lower += (texel(image, y->second + x->second) - lower) * x->along;
+        places[i] = upper + (lower - upper) * y->along;
+    }
 }

@@ -8,7 +8,7 @@
 /* Call it before the next. */
 void texels_prepare(void);
 
-/* The flags are those of a drw_sampler. */
-quad texels_read(const drw_image *image, uint32_t flags, quad uv);
+/* Replaces each place by what is there. The flags are those of a drw_sampler. */
+void texels_read(const drw_image *image, uint32_t flags, quad *places, size_t count);
 
 #endif

@@ -44,6 +44,11 @@ static const layout layouts[GESSO_ABI_VERSION + 1][ABI_STRUCTS] = {
            [ABI_MATTE] = LAYOUT(gesso_matte_desc, pixel_count)},
 };
 
+size_t abi_size(abi_struct kind, uint32_t version)
+{
+    return layouts[version][kind].stride;
+}
+
 void abi_read(abi_struct kind, uint32_t version, const void *array, size_t index, void *out)
 {
     memset(out, 0, layouts[GESSO_ABI_VERSION][kind].stride);

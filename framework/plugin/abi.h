@@ -34,6 +34,9 @@ typedef enum {
     ABI_STRUCTS,
 } abi_struct;
 
+/* From one element of an array to the next. */
+size_t abi_size(abi_struct kind, uint32_t version);
+
 /* Copies element `index` of an array into today's struct, with zeros for the fields that `version` lacks. */
 void abi_read(abi_struct kind, uint32_t version, const void *array, size_t index, void *out);
 

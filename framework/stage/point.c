@@ -8,6 +8,7 @@
 
 /* Its corners and normals are as the mesh stores them. */
 typedef struct {
+    const gesso_hit *hit;
     const drw_instance *instance;
     const placed_instance *placed;
     const uint32_t *indices;
@@ -49,9 +50,9 @@ static void blend(quad *values, const quad *others, size_t count, float along)
         values[i] += (others[i] - values[i]) * along;
 }
 
-__attribute__((noinline)) static void load_moving(triangle *self, const stage *shown, const gesso_hit *hit,
-                                                  placed_instance *between)
+__attribute__((noinline)) static void load_moving(triangle *self, const stage *shown, placed_instance *between)
 {
+    const gesso_hit *hit = self->hit;
     float place = (hit->shutter > 0 ? MIN(hit->shutter, 1) : 0) * (float)(shown->step_count - 1);
     int step = MIN((int)place, shown->step_count - 2);
     float along = place - (float)step;
@@ -90,7 +91,7 @@ static inline quad find_lift(const triangle *self, quad stored, quad weights)
     return quad_mix(self->placed->axes, lift) * self->side;
 }
 
-static inline void find_point(triangle *self, const gesso_hit *hit, gesso_point *point)
+static inline void find_face(triangle *self, gesso_point *point)
 {
     const placed_instance *placed = self->placed;
     float scale = 1 / (placed->size + 1e-30F); /* So that squares neither overflow nor vanish. */
@@ -98,17 +99,20 @@ static inline void find_point(triangle *self, const gesso_hit *hit, gesso_point 
         self->edges[i] = quad_mix(placed->axes, self->corners[i + 1] - self->corners[0]);
     quad face = quad_cross(self->edges[0] * scale, self->edges[1] * scale) * placed->handedness;
     float twice_area = sqrtf(quad_dot(face, face) + 1e-37F);
-    self->side = quad_dot(face, direction_of(hit)) <= 0 ? 1 : -1;
+    self->side = copysignf(1, 0 - quad_dot(face, direction_of(self->hit)));
     self->face_normal = face * (self->side / twice_area);
-
-    quad stored = quad_mix(self->corners, weights_of(hit)), offset = quad_mix(placed->axes, stored),
-         lift = find_lift(self, stored, weights_of(hit));
-    vec3_to_doubles(vec3_add(placed->origin, (vec3){offset[0], offset[1], offset[2]}), point->position);
     memcpy(point->face_normal, &self->face_normal, sizeof point->face_normal);
-    memcpy(point->lift, &lift, sizeof point->lift);
     point->area = 0.5F * twice_area * placed->size * placed->size;
     point->size = placed->size;
     point->front = self->side > 0;
+}
+
+static inline void find_position(const triangle *self, gesso_point *point)
+{
+    quad weights = weights_of(self->hit), stored = quad_mix(self->corners, weights),
+         offset = quad_mix(self->placed->axes, stored), lift = find_lift(self, stored, weights);
+    vec3_to_doubles(vec3_add(self->placed->origin, (vec3){offset[0], offset[1], offset[2]}), point->position);
+    memcpy(point->lift, &lift, sizeof point->lift);
 }
 
 static inline const drw_attributes *attributes_of(const triangle *self, int corner)
@@ -171,9 +175,9 @@ static inline void find_coordinates(const triangle *self, quad weights, uint32_t
 }
 
 /* Two steps of the ray's width along the triangle, at right angles, but none so short that floats lose it. */
-__attribute__((noinline)) static void find_nearby(const triangle *self, const gesso_hit *hit, uint32_t reads,
-                                                  graph_point *point)
+__attribute__((noinline)) static void find_nearby(const triangle *self, uint32_t reads, graph_point *point)
 {
+    const gesso_hit *hit = self->hit;
     quad here = point->at[POINT_HERE][GEOMETRY_POSITION];
     float length = MAX(hit->width, 2e-5F * (sqrtf(quad_dot(here, here)) + self->placed->size)),
           first = sqrtf(quad_dot(self->edges[0], self->edges[0])) + 1e-30F,
@@ -188,54 +192,104 @@ __attribute__((noinline)) static void find_nearby(const triangle *self, const ge
     }
 }
 
-static inline void find_values(const triangle *self, const gesso_hit *hit, uint32_t reads, quad *values)
+static inline void find_normals(const triangle *self, quad *values)
 {
-    quad weights = weights_of(hit), given = quad_mix(self->normals, weights);
+    quad given = quad_mix(self->normals, weights_of(self->hit));
     values[GEOMETRY_FACE_NORMAL] = self->face_normal;
     values[GEOMETRY_NORMAL] = quad_dot(given, given) > 1e-12F
                                   ? quad_unit(quad_mix(self->placed->normal_axes, given)) * self->side
                                   : self->face_normal;
-    if (reads == 1U << GEOMETRY_NORMAL)
-        return;
-    values[GEOMETRY_TO_EYE] = -direction_of(hit);
+}
+
+/* All but the normals and tangents. */
+static inline void find_values(const triangle *self, uint32_t reads, quad *values)
+{
+    quad weights = weights_of(self->hit);
+    values[GEOMETRY_TO_EYE] = -direction_of(self->hit);
     values[GEOMETRY_BACKFACING] = quad_of((float)(self->side < 0));
     values[GEOMETRY_RANDOM] = (quad)(int_quad){(int32_t)self->instance->object};
-    values[GEOMETRY_TIME] = quad_of(hit->time);
+    values[GEOMETRY_TIME] = quad_of(self->hit->time);
     find_coordinates(self, weights, reads, values);
-    if (reads & 1U << GEOMETRY_TANGENT)
-        find_tangents(self, weights, values);
     if (reads & 1U << POINT_VERTEX_COLOR)
         values[POINT_VERTEX_COLOR] = find_vertex_color(self, weights);
 }
 
 static inline void start_triangle(triangle *self, const stage *shown, const gesso_hit *hit)
 {
+    self->hit = hit;
     self->instance = &shown->instances[hit->instance];
     self->placed = &shown->now.instances[hit->instance];
     self->indices = self->instance->mesh->indices + 3 * (size_t)hit->triangle;
+    __builtin_prefetch(self->indices);
 }
 
-VECTORIZED void stage_point(const stage *self, const gesso_hit *hit, gesso_material_part part, gesso_point *point,
-                            gesso_material *material)
+static inline void fetch_corners(const triangle *self)
 {
-    triangle found;
-    placed_instance between;
-    start_triangle(&found, self, hit);
-    if (self->step_count > 1 && found.instance->animated)
-        load_moving(&found, self, hit, &between);
-    else
-        load_corners(&found, found.placed->vertices);
-    find_point(&found, hit, point);
-    if (!material)
-        return;
-    const graph_program *program = self->materials->programs[found.instance->material][part];
-    graph_point values;
-    find_values(&found, hit, program->reads, values.at[POINT_HERE]);
-    if (program->reads_nearby)
-        find_nearby(&found, hit, program->reads, &values);
-    graph_program_run(program, &values, material);
-    if (stage_is_opaque(self, found.instance))
-        material->alpha = 1;
+    for (int i = 0; i < 3; i++) {
+        __builtin_prefetch(&self->placed->vertices[self->indices[i]]);
+        __builtin_prefetch(attributes_of(self, i));
+    }
+}
+
+/* For triangles that share a program. */
+static inline void find_materials(const graph_program *program, const triangle *const *triangles,
+                                  gesso_material *const *materials, size_t count)
+{
+    graph_point values[STAGE_MOST_POINTS];
+    for (size_t i = 0; i < count; i++)
+        find_normals(triangles[i], values[i].at[POINT_HERE]);
+    for (size_t i = 0; i < count && program->reads != 1U << GEOMETRY_NORMAL; i++)
+        find_values(triangles[i], program->reads, values[i].at[POINT_HERE]);
+    for (size_t i = 0; i < count && program->reads & 1U << GEOMETRY_TANGENT; i++)
+        find_tangents(triangles[i], weights_of(triangles[i]->hit), values[i].at[POINT_HERE]);
+    for (size_t i = 0; i < count && program->reads_nearby; i++)
+        find_nearby(triangles[i], program->reads, &values[i]);
+    graph_program_run(program, values, materials, count);
+}
+
+static inline void find_each_material(const stage *self, const triangle *found, size_t count, gesso_material_part part,
+                                      gesso_material *materials)
+{
+    for (uint64_t left = (1ULL << count) - 1; left;) {
+        uint32_t material = found[__builtin_ctzll(left)].instance->material;
+        const triangle *alike[STAGE_MOST_POINTS];
+        gesso_material *results[STAGE_MOST_POINTS];
+        size_t taken = 0;
+        for (uint64_t unseen = left; unseen; unseen &= unseen - 1) {
+            int i = __builtin_ctzll(unseen);
+            uint64_t is_alike = found[i].instance->material == material;
+            alike[taken] = &found[i], results[taken] = &materials[i];
+            taken += is_alike, left ^= is_alike << i;
+        }
+        find_materials(self->materials->programs[material][part], alike, results, taken);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (stage_is_opaque(self, found[i].instance))
+            materials[i].alpha = 1;
+}
+
+/* Each step waits long for memory or for a square root, so all the hits take it together. */
+VECTORIZED void stage_points(const stage *self, const gesso_hit *hits, size_t count, gesso_material_part part,
+                             gesso_point *points, gesso_material *materials)
+{
+    triangle found[STAGE_MOST_POINTS];
+    placed_instance between[STAGE_MOST_POINTS];
+    for (size_t i = 0; i < count; i++)
+        start_triangle(&found[i], self, &hits[i]);
+    for (size_t i = 0; i < count; i++)
+        fetch_corners(&found[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (self->step_count > 1 && found[i].instance->animated)
+            load_moving(&found[i], self, &between[i]);
+        else
+            load_corners(&found[i], found[i].placed->vertices);
+    }
+    for (size_t i = 0; i < count; i++)
+        find_face(&found[i], &points[i]);
+    for (size_t i = 0; i < count; i++)
+        find_position(&found[i], &points[i]);
+    if (materials)
+        find_each_material(self, found, count, part, materials);
 }
 
 void stage_point_values(const stage *self, const gesso_hit *hit, uint32_t reads, gesso_point *point,
@@ -244,6 +298,8 @@ void stage_point_values(const stage *self, const gesso_hit *hit, uint32_t reads,
     triangle found;
     start_triangle(&found, self, hit);
     load_corners(&found, found.placed->vertices);
-    find_point(&found, hit, point);
-    find_values(&found, hit, reads, values->at[POINT_HERE]);
+    find_face(&found, point);
+    find_position(&found, point);
+    find_normals(&found, values->at[POINT_HERE]);
+    find_values(&found, reads, values->at[POINT_HERE]);
 }

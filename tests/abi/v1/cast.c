@@ -47,7 +47,7 @@ static void view_draw(void *instance, gesso_frame *frame)
     gesso_material material;
     if (!scene->world(frame, &world) || !scene->light(frame, 0, &light) || !scene->instance(frame, 0, &self->card) ||
         !scene->mesh(frame, self->card.mesh, &mesh) || !scene->step(frame, 0, 0, &step) ||
-        !scene->point(frame, &hit, GESSO_WHOLE_MATERIAL, &point, &material)) {
+        !scene->points(frame, &hit, 1, GESSO_WHOLE_MATERIAL, &point, &material)) {
         self->drw->fail(frame, "the scene lacks something");
         return;
     }
