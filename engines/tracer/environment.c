@@ -152,16 +152,36 @@ static inline float ring_of(vec direction)
     return sqrtf(direction[0] * direction[0] + direction[2] * direction[2]);
 }
 
-HOT environment_place environment_find(const environment *self, vec direction, float *density)
+static inline void find_places(const environment *self, environment_draw *draws, const environment_draw *end)
 {
-    *density = 0;
-    if (self->width == 1 && self->height == 1)
-        return (environment_place){self->pixels, self->pixels};
-    float ring = ring_of(direction), u = turn_of(direction[2], direction[0]) + 0.5F + self->turn,
-          v = clamp(2 * turn_of(ring, direction[1]), 0, 0.9999999F);
-    u = clamp(u >= 1 ? u - 1 : u, 0, 0.9999999F);
-    *density = density_in(self, (int)(u * (float)self->columns), (int)(v * (float)self->rows), ring);
-    return place_at(self, u, v);
+    for (environment_draw *each = draws; each < end; each++) {
+        __builtin_prefetch(sums_of(self, (int)each->v) + (int)each->u);
+        each->place = place_at(self, each->u / (float)self->columns, each->v / (float)self->rows);
+    }
+}
+
+static inline void find_densities(const environment *self, environment_draw *draws, const environment_draw *end)
+{
+    for (environment_draw *each = draws; each < end; each++)
+        each->density = density_in(self, (int)each->u, (int)each->v, ring_of(each->direction)) * each->share;
+}
+
+HOT void environment_find(const environment *self, environment_draw *draws, uint32_t count)
+{
+    const environment_draw *end = draws + count;
+    if (self->width == 1 && self->height == 1) {
+        for (environment_draw *each = draws; each < end; each++)
+            each->place = (environment_place){self->pixels, self->pixels}, each->density = 0;
+        return;
+    }
+    for (environment_draw *each = draws; each < end; each++) {
+        vec way = each->direction;
+        float u = turn_of(way[2], way[0]) + 0.5F + self->turn;
+        each->u = clamp(u - (float)(int)u, 0, 0.9999998F) * (float)self->columns;
+        each->v = clamp(2 * turn_of(ring_of(way), way[1]), 0, 0.9999998F) * (float)self->rows;
+    }
+    find_places(self, draws, end);
+    find_densities(self, draws, end);
 }
 
 static inline const uint16_t *guide_of(const environment *self, int row, float part)
@@ -192,10 +212,8 @@ HOT void environment_sample(const environment *self, environment_draw *draws, ui
         __builtin_prefetch(sums_of(self, (int)each->v) + *guide_of(self, (int)each->v, each->u) + 1);
     for (environment_draw *each = draws; each < end; each++)
         each->u = invert(self, (int)each->v, each->u);
-    for (environment_draw *each = draws; each < end; each++)
-        each->place = place_at(self, each->u / (float)self->columns, each->v / (float)self->rows);
+    find_places(self, draws, end);
     for (environment_draw *each = draws; each < end; each++)
         each->direction = direction_at(self, each->u / (float)self->columns, each->v / (float)self->rows);
-    for (environment_draw *each = draws; each < end; each++)
-        each->density = density_in(self, (int)each->u, (int)each->v, ring_of(each->direction)) * each->share;
+    find_densities(self, draws, end);
 }

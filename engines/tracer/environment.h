@@ -33,19 +33,20 @@ typedef struct {
     float across, down;
 } environment_place;
 
-/* That of a direction, and the density with which the next gives it. */
-environment_place environment_find(const environment *self, vec direction, float *density);
-
 typedef struct {
-    float u, v;  /* Given: two random numbers, which become a place in the image. */
+    float u, v;  /* A place in the image, in cells. */
     float share; /* Given: what multiplies the density. */
     float density;
     vec direction;
     environment_place place;
 } environment_draw;
 
-/* Only if it is aimed at. Each step waits long for the last, so it takes many draws through each together. */
+/*
+ * Each step waits long for the last, so these take many draws through each together. The first is given two random
+ * numbers as the place, and needs a world that is aimed at. The second is given the direction.
+ */
 void environment_sample(const environment *self, environment_draw *draws, uint32_t count);
+void environment_find(const environment *self, environment_draw *draws, uint32_t count);
 
 static inline vec environment_light(environment_place at)
 {

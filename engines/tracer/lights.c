@@ -84,20 +84,28 @@ static bool aim_at_triangle(const context *ctx, gesso_hit hit, vec from, float c
     return sample->density > 0;
 }
 
-HOT bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, float count,
-                       const gesso_hit *when, environment_draw *draw, light_sample *sample)
+HOT void lights_weigh(const lights *self, departure *from, float count, light_odds *odds)
+{
+    odds->near = light_tree_weigh(&self->tree, &from->to, odds->branches);
+    odds->world = world_weight(self, &from->to);
+    odds->total = odds->near + odds->world;
+    for (uint32_t i = 0; i < self->sun_count; i++)
+        odds->total += sun_weight(&self->suns[i], &from->to);
+    from->scale = odds->total > 1e-30F ? count / odds->total : 0;
+}
+
+HOT bool lights_sample(const lights *self, const context *ctx, const departure *from, const light_odds *odds,
+                       vec random, const gesso_hit *when, environment_draw *draw, light_sample *sample)
 {
     const receiver *to = &from->to;
-    float weights[TREE_WIDTH], near = light_tree_weigh(&self->tree, to, weights), world = world_weight(self, to),
-                               total = near + world;
-    for (uint32_t i = 0; i < self->sun_count; i++)
-        total += sun_weight(&self->suns[i], to);
-    from->scale = total > 1e-30F ? count / total : 0;
-    double choice = ((double)random[2] + random[3] * 0x1p-24) * total;
+    float near = odds->near, world = odds->world;
+    double choice = ((double)random[2] + random[3] * 0x1p-24) * odds->total;
     sample->shadow = true;
     sample->in_world = NULL;
     sample->distant = !(choice < near);
     if (!sample->distant) {
+        float weights[TREE_WIDTH];
+        memcpy(weights, odds->branches, sizeof weights);
         uint32_t id = light_tree_pick(&self->tree, to, weights, choice, &near);
         if (!(near * from->scale > 0))
             return false;
@@ -130,15 +138,14 @@ static inline vec met_cone(const departure *from, vec irradiance, float depth, f
     return irradiance * (cone_light(depth) * density * balance(from->density, weight * from->scale * density));
 }
 
-vec lights_beyond(const lights *self, const departure *from, vec direction, environment_place in_world, float density)
+HOT vec lights_beyond(const lights *self, const departure *from, const environment_draw *world)
 {
-    vec sum = environment_light(in_world);
+    vec sum = environment_light(world->place);
     if (from->density == 0)
         return sum;
-    if (density > 0)
-        sum *= balance(from->density, density * world_weight(self, &from->to) * from->scale);
+    sum *= balance(from->density, world->density * world_weight(self, &from->to) * from->scale);
     for (const lamp *sun = self->suns; sun < self->suns + self->sun_count; sun++) {
-        vec chord = direction + sun->direction;
+        vec chord = world->direction + sun->direction;
         if (dot(chord, chord) < 2 * sun->depth && sun->shadow)
             sum += met_cone(from, sun->color, sun->depth, sun_weight(sun, &from->to));
     }

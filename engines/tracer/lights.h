@@ -50,13 +50,20 @@ typedef struct {
 bool lights_update(lights *self, const context *ctx);
 void lights_clear(lights *self);
 
-/* One of `count` samples. Sets the departure's scale. False if no light is found. If it picks the world it sets up
- * `draw`, for environment_sample. */
-bool lights_sample(const lights *self, const context *ctx, departure *from, vec random, float count,
+/* The weights of the lights for one receiver. */
+typedef struct {
+    float branches[TREE_WIDTH], near, world, total;
+} light_odds;
+
+/* For `count` samples. Sets the departure's scale. */
+void lights_weigh(const lights *self, departure *from, float count, light_odds *odds);
+
+/* False if no light is found. If it picks the world it sets up `draw`, for environment_sample. */
+bool lights_sample(const lights *self, const context *ctx, const departure *from, const light_odds *odds, vec random,
                    const gesso_hit *when, environment_draw *draw, light_sample *sample);
 
-/* The light from beyond the scene, with what environment_find gave for its direction. */
-vec lights_beyond(const lights *self, const departure *from, vec direction, environment_place in_world, float density);
+/* The light from beyond the scene, in a direction that environment_find has had. */
+vec lights_beyond(const lights *self, const departure *from, const environment_draw *world);
 
 /* That of lamps along a ray, and an emitter's weight. Like the above, they weigh against having aimed there. */
 vec lights_along(const lights *self, const departure *from, vec origin, vec direction, float end);

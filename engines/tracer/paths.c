@@ -13,16 +13,15 @@ static inline vec direction_of(const struct RTCRayHit *ray)
 }
 
 /* Through glass alone the camera sees the background, if there is one. */
-static inline void escape(const stage *shown, const path *self, vec direction, environment_place in_world,
-                          float density)
+static inline void escape(const stage *shown, const path *self, const environment_draw *world)
 {
+    vec direction = world->direction;
     float behind[4] = {0};
     if (!self->reflected)
         shown->film->background(shown->ctx.frame, self->row, (const float[]){direction[0], direction[1], direction[2]},
                                 behind);
-    path_add_light(self, behind[3] > 0 && self->from.density == 0
-                             ? vec_from(behind)
-                             : lights_beyond(&shown->lights, &self->from, direction, in_world, density));
+    path_add_light(self, behind[3] > 0 && self->from.density == 0 ? vec_from(behind)
+                                                                  : lights_beyond(&shown->lights, &self->from, world));
 }
 
 /* Adds the light that rays meet without hitting a surface. Returns how many do hit one, and lists those. */
@@ -36,22 +35,18 @@ static uint32_t meet_lights(const wave *self, uint16_t *hits)
                            lights_along(&shown->lights, &self->paths[i].from, (vec){ray->org_x, ray->org_y, ray->org_z},
                                         direction_of(&self->rays[i]), ray->tfar));
     }
-    struct {
-        environment_place in_world;
-        float density;
-        uint32_t index;
-    } misses[WAVE_SIZE + BATCH_SIZE];
+    environment_draw world[WAVE_SIZE + BATCH_SIZE];
+    uint16_t misses[WAVE_SIZE + BATCH_SIZE];
     uint32_t hit_count = 0;
     for (uint32_t i = 0; i < self->count; i++) {
-        misses[i - hit_count].index = hits[hit_count] = (uint16_t)i;
+        misses[i - hit_count] = hits[hit_count] = (uint16_t)i;
         hit_count += self->rays[i].hit.geomID != RTC_INVALID_GEOMETRY_ID;
     }
     for (uint32_t i = 0; i < self->count - hit_count; i++)
-        misses[i].in_world =
-            environment_find(&shown->lights.world, direction_of(&self->rays[misses[i].index]), &misses[i].density);
+        world[i].direction = direction_of(&self->rays[misses[i]]), world[i].share = 1;
+    environment_find(&shown->lights.world, world, self->count - hit_count);
     for (uint32_t i = 0; i < self->count - hit_count; i++)
-        escape(shown, &self->paths[misses[i].index], direction_of(&self->rays[misses[i].index]), misses[i].in_world,
-               misses[i].density);
+        escape(shown, &self->paths[misses[i]], &world[i]);
     return hit_count;
 }
 

@@ -10,11 +10,30 @@ typedef struct {
     gesso_material *material;
     bsdf scattering;
     departure from;
+    vec emission;
+    light_odds odds;
     light_sample light;
     vec random, direction;
+    vec value;     /* Of the scattering, towards the light or in that direction, */
+    float density; /* and its density there. */
     lobe_kind lobe;
-    bool is_lit;
 } shading;
+
+/* Those of a batch that take the next step. */
+typedef struct {
+    shading *members[BATCH_SIZE + 1];
+    uint32_t count;
+} group;
+
+#define EACH(name, all)                                                                                                \
+    for (shading *const *at = (all).members, *name; at < (all).members + (all).count && (name = *at, true); at++)
+
+/* With no branch, since which do is a matter of chance. */
+static inline void admit(group *self, shading *member, bool wanted)
+{
+    self->members[self->count] = member;
+    self->count += wanted;
+}
 
 /* A ray that grazes a curved mesh starts on the smooth surface, so that the mesh's edges cast no shadows on it. */
 static inline vec leave(const shading *self, vec direction, bool through)
@@ -50,7 +69,7 @@ static inline bool meet_surface(wave *all, uint32_t index, shading *self)
     self->point = &all->visited.points[index];
     self->material = &all->visited.materials[index];
     const instance_traits *traits = &shown->geometry.traits[self->hit->instance];
-    vec position = context_place(&shown->ctx, self->point->position), to_eye = -vec_from(self->hit->direction),
+    vec position = context_place(&shown->ctx, self->point->position),
         emission = clamped(vec_from(self->material->emission), 1e20F);
     if (traits->emits && largest(emission) > 0)
         emission *= lights_weigh_emitter(&shown->lights, &current->from, self->hit, self->point, position);
@@ -65,12 +84,21 @@ static inline bool meet_surface(wave *all, uint32_t index, shading *self)
         for (int i = 0; i < 3; i++)
             self->material->normal[i] = self->point->face_normal[i];
     }
-    bsdf_make(&self->scattering, shown->tables, self->material, to_eye, self->point->front);
-    if (traits->emits)
-        path_add_light(current, emission * (current->bounces ? 1 : self->scattering.uncoated));
+    self->emission = traits->emits ? emission : (vec){0};
+    self->from.to.position = position;
+    bsdf_orient(&self->scattering, self->material, -vec_from(self->hit->direction));
+    return true;
+}
+
+/* False if the path has had its last bounce. */
+static inline bool take_in_surface(const stage *shown, shading *self)
+{
+    path *current = self->path;
+    if (largest(self->emission) > 0)
+        path_add_light(current, self->emission * (current->bounces ? 1 : self->scattering.uncoated));
     if (current->surfaces == 0)
         current->passes[ALBEDO] += current->throughput * self->scattering.albedo;
-    self->from.to = describe(&self->scattering, position, to_eye);
+    self->from.to = describe(&self->scattering, self->from.to.position, -vec_from(self->hit->direction));
     return current->bounces <= shown->bounces;
 }
 
@@ -80,13 +108,11 @@ static inline uint32_t light_samples(const stage *shown, const path *self)
 }
 
 /* A path's light samples are neighbours in one sequence, which spreads them evenly together. */
-static inline void pick_light(const stage *shown, shading *self, uint32_t index, environment_draw *draw)
+static inline vec light_numbers(const stage *shown, const path *self, uint32_t index)
 {
-    uint32_t count = light_samples(shown, self->path), place = self->path->sequence.index * count + index;
-    sequence own = {self->path->sequence.key + ((uint64_t)(place / SAMPLER_POINTS) << 32), place % SAMPLER_POINTS};
-    vec random = sampler_get(shown->sampler, own, DIMENSION_SURFACES + 2U * self->path->surfaces);
-    self->is_lit = index < count && lights_sample(&shown->lights, &shown->ctx, &self->from, random, (float)count,
-                                                  self->hit, draw, &self->light);
+    uint32_t place = self->sequence.index * light_samples(shown, self) + index;
+    sequence own = {self->sequence.key + ((uint64_t)(place / SAMPLER_POINTS) << 32), place % SAMPLER_POINTS};
+    return sampler_get(shown->sampler, own, DIMENSION_SURFACES + 2U * self->surfaces);
 }
 
 /* False if no light comes from there. */
@@ -96,6 +122,12 @@ static inline bool read_draw(light_sample *sample)
     sample->direction = draw->direction, sample->density = draw->density;
     sample->light = environment_light(draw->place) * (1 / draw->density);
     return draw->density > 0;
+}
+
+static inline bool may_scatter(const shading *self)
+{
+    return (dot(self->light.direction, self->scattering.axes.z) > 0) | (self->from.to.behind < 0) |
+           (self->scattering.chances[LOBE_COAT] > 0);
 }
 
 /*
@@ -108,12 +140,11 @@ static inline void aim_at_light(wave *all, const shading *self)
     const path *current = self->path;
     bool through = self->from.to.behind < 0 && dot(sample->direction, self->scattering.axes.z) < 0,
          sizeless = sample->density == 0;
-    float density;
-    vec light = bsdf_value(&self->scattering, sample->direction, &density) * sample->light * current->throughput;
+    vec light = self->value * sample->light * current->throughput;
     if (!(largest(light) > 0) || (through && sizeless && current->reflected))
         return;
     shadow *own = &all->shadows[all->shadow_count];
-    *own = (shadow){sizeless ? light : light * balance(sample->density, density),
+    *own = (shadow){sizeless ? light : light * balance(sample->density, self->density),
                     path_pass(current, current->bounces + 1), sizeless && !through};
     if (!sample->shadow) {
         *own->sum += own->light;
@@ -177,8 +208,8 @@ static inline void go_on(wave *all, const shading *self)
         next->throughput *= scattering->passed / scattering->chances[LOBE_STRAIGHT];
     } else {
         next->from = self->from;
-        vec value = bsdf_value(scattering, self->direction, &next->from.density);
-        next->throughput *= value * (1 / next->from.density);
+        next->from.density = self->density;
+        next->throughput *= self->value * (1 / self->density);
         next->bounces++;
         next->reflected |= !through;
         next->diffused |= self->lobe == LOBE_DIFFUSE;
@@ -194,41 +225,81 @@ static inline void go_on(wave *all, const shading *self)
     all->count += (strength > 0) & (strength < INFINITY) & (dot(self->direction, self->direction) < 2);
 }
 
+/* Takes sample `index` of the lights, for those that have so many. */
+static inline void sample_lights(wave *all, const group *wanting, uint32_t index)
+{
+    const stage *shown = all->stage;
+    environment_draw draws[BATCH_SIZE];
+    uint32_t drawn = 0;
+    group lit, in_world;
+    lit.count = in_world.count = 0;
+    EACH (each, *wanting)
+        each->random = light_numbers(shown, each->path, index);
+    EACH (each, *wanting) {
+        bool found = lights_sample(&shown->lights, &shown->ctx, &each->from, &each->odds, each->random, each->hit,
+                                   draws + drawn, &each->light),
+             is_world = found && each->light.in_world;
+        admit(&in_world, each, is_world);
+        admit(&lit, each, found && !is_world && may_scatter(each));
+        drawn += is_world;
+    }
+    environment_sample(&shown->lights.world, draws, drawn);
+    EACH (each, in_world) {
+        bool shines = read_draw(&each->light);
+        admit(&lit, each, shines & may_scatter(each));
+    }
+    EACH (each, lit)
+        each->value = bsdf_value(&each->scattering, each->light.direction, &each->density);
+    EACH (each, lit)
+        aim_at_light(all, each);
+}
+
+static inline void add_direct_light(wave *all, const group *batch)
+{
+    const stage *shown = all->stage;
+    EACH (each, *batch)
+        lights_weigh(&shown->lights, &each->from, (float)light_samples(shown, each->path), &each->odds);
+    for (uint32_t index = 0; index < MOST_LIGHT_SAMPLES; index++) {
+        group wanting;
+        wanting.count = 0;
+        EACH (each, *batch)
+            admit(&wanting, each, index < light_samples(shown, each->path));
+        sample_lights(all, &wanting, index);
+    }
+    trace_shadows(all);
+}
+
+static inline void scatter(wave *all, const group *batch)
+{
+    group surviving, going;
+    surviving.count = going.count = 0;
+    EACH (each, *batch)
+        admit(&surviving, each, survives(all->stage, each));
+    EACH (each, surviving) {
+        each->direction = vec_from(each->hit->direction);
+        each->lobe = bsdf_sample(&each->scattering, each->random, &each->direction);
+        admit(&going, each, each->lobe != LOBES);
+    }
+    EACH (each, going)
+        if (each->lobe != LOBE_STRAIGHT)
+            each->value = bsdf_value(&each->scattering, each->direction, &each->density);
+    EACH (each, going)
+        go_on(all, each);
+}
+
 HOT void wave_shade(wave *self)
 {
-    const stage *shown = self->stage;
-    shading batch[BATCH_SIZE], *end = batch, *going[BATCH_SIZE] = {batch};
+    shading all[BATCH_SIZE];
+    group met, lit;
+    met.count = lit.count = 0;
     for (uint32_t i = 0; i < self->visited.count; i++)
-        if (meet_surface(self, i, end))
-            end++;
+        admit(&met, &all[i], meet_surface(self, i, &all[i]));
     self->visited.count = 0;
-
-    uint32_t rounds = 0, count = 0;
-    for (const shading *each = batch; each < end; each++)
-        rounds = light_samples(shown, each->path) > rounds ? light_samples(shown, each->path) : rounds;
-    for (uint32_t round = 0; round < rounds; round++) {
-        environment_draw draws[BATCH_SIZE];
-        uint32_t drawn = 0;
-        for (shading *each = batch; each < end; each++) {
-            pick_light(shown, each, round, draws + drawn);
-            drawn += each->is_lit && each->light.in_world;
-        }
-        environment_sample(&shown->lights.world, draws, drawn);
-        for (shading *each = batch; each < end; each++)
-            if (each->is_lit && (!each->light.in_world || read_draw(&each->light)))
-                aim_at_light(self, each);
-    }
-    trace_shadows(self);
-
-    for (shading *each = batch; each < end; each++) {
-        going[count] = each;
-        count += survives(shown, each) ? 1 : 0;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        going[i]->direction = vec_from(going[i]->hit->direction);
-        going[i]->lobe = bsdf_sample(&going[i]->scattering, going[i]->random, &going[i]->direction);
-    }
-    for (uint32_t i = 0; i < count; i++)
-        if (going[i]->lobe != LOBES)
-            go_on(self, going[i]);
+    EACH (each, met)
+        bsdf_make(&each->scattering, self->stage->tables, each->material, -vec_from(each->hit->direction),
+                  each->point->front);
+    EACH (each, met)
+        admit(&lit, each, take_in_surface(self->stage, each));
+    add_direct_light(self, &lit);
+    scatter(self, &lit);
 }
