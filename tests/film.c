@@ -1,4 +1,5 @@
 /* What an engine that delivers pixels gives to the host: coverage, mattes and depth. */
+#include "engines/common/vector.h"
 #include "tests/support/engine.h"
 #include "tests/support/lit.h"
 
@@ -124,11 +125,31 @@ TEST(many_copies_of_a_mesh_are_traced_where_they_stand)
     CHECK_NEAR(area(render(scene, TRACER)), G_PI * 0.04 * 0.04 * (1 + 400 * 0.7), 0.02);
 }
 
+/* With any lens at all, the tracer skips no part of the frame. */
+TEST(skipping_what_no_triangle_covers_loses_no_sample)
+{
+    model *scene = model_new();
+    uint32_t state = 1;
+    for (int i = 0; i < 12; i++) {
+        float x = 6 * random_next(&state) - 3, y = 6 * random_next(&state) - 3;
+        QUAD(scene, text("card%d", i), "paper", x, y, x + 0.2F, y + 0.2F, -2 * random_next(&state));
+    }
+    BALL(scene, "beside the camera", "paper", 1.3, 0, 5, 1);
+    const char *keys = TRACER "render: {size: [200, 150], samples: 64, overscan: [11, 5], crop: [-7, 3, 210, 140]}\n"
+                              "camera: {orthographic: false, height: null, fov: 90, focus_distance: 6, f_stop: ";
+    image pinhole = render(scene, text("%snull}", keys)), lens = render(scene, text("%s1000}", keys));
+    CHECK(mean(lens, 3) > 0.02);
+    for (int i = 0; i < lens.width * lens.height; i++)
+        REQUIRE((pinhole.pixels[i][3] > 0) == (lens.pixels[i][3] > 0), "pixel %d differs", i);
+}
+
 static const gesso_film *film_table;
+static const gesso_scene *scene_table;
 
 static const char *find_film(void *instance G_GNUC_UNUSED, const gesso_host *host, void *user G_GNUC_UNUSED)
 {
     film_table = host->table(host, GESSO_FILM, GESSO_FILM_VERSION);
+    scene_table = host->table(host, GESSO_SCENE, GESSO_SCENE_VERSION);
     return NULL;
 }
 
@@ -156,4 +177,40 @@ TEST(a_film_averages_by_weight_and_ignores_what_does_not_exist)
     CHECK_NEAR(pixel(matte(frame, "crypto_object", "wall"), 40, 0)[0], 0.75, 0);
     CHECK_NEAR(pixel(matte(frame, "crypto_object", NULL), 41, 0)[0], 0, 0);
     CHECK_NEAR(pixel(pass(frame, "depth"), 40, 0)[0], 7, 0);
+}
+
+enum { HITS = 75 };
+
+/* Instance n is a card at a z of n, whose albedo is n + 1 quarters. */
+static void ask_for_points(void *instance G_GNUC_UNUSED, gesso_frame *frame)
+{
+    gesso_hit hits[HITS];
+    gesso_point points[HITS];
+    gesso_material materials[HITS];
+    for (uint32_t i = 0; i < HITS; i++)
+        hits[i] = (gesso_hit){i * i % 7 % 3, i % 2, {0.25F, 0.25F}, {0, 0, i % 5 ? -1 : 1}};
+    CHECK(scene_table->points(frame, hits, HITS, GESSO_WHOLE_MATERIAL, points, NULL));
+    CHECK(scene_table->points(frame, hits, HITS, GESSO_WHOLE_MATERIAL, NULL, materials));
+    for (uint32_t i = 0; i < HITS; i++) {
+        CHECK_NEAR(points[i].position[2], hits[i].instance, 1e-6);
+        CHECK_NEAR(materials[i].base_color[0], 0.25 * (hits[i].instance + 1), 1e-6);
+        CHECK_NEAR(materials[i].normal[2], -hits[i].direction[2], 1e-4);
+    }
+    hits[HITS - 1].triangle = 2;
+    points[0].area = -1;
+    CHECK(!scene_table->points(frame, hits, HITS, GESSO_WHOLE_MATERIAL, points, NULL) && points[0].area == -1);
+    CHECK(scene_table->points(frame, NULL, 0, GESSO_WHOLE_MATERIAL, NULL, NULL));
+}
+
+TEST(many_hits_of_mixed_materials_keep_their_order_and_one_that_is_not_there_refuses_all)
+{
+    model *scene = model_new();
+    for (int i = 0; i < 3; i++) {
+        QUAD(scene, text("card%d", i), text("paper%d", i), -1, -1, 1, 1, (float)i);
+        model_lambert(scene, text("paper%d", i), 0.25 * (i + 1));
+    }
+    render(scene, puppet((gesso_engine){.flags = GESSO_ENGINE_SCENE | GESSO_ENGINE_MATERIALS,
+                                        .create = find_film,
+                                        .view_draw = ask_for_points},
+                         NULL));
 }

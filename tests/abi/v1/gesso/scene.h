@@ -116,9 +116,10 @@ typedef struct gesso_scene {
     bool (*mesh)(gesso_frame *frame, uint32_t index, gesso_mesh *mesh);
     bool (*step)(gesso_frame *frame, uint32_t instance, uint32_t index, gesso_step *step);
 
-    /* What is at a hit. Either of the last two may be NULL. */
-    bool (*point)(gesso_frame *frame, const gesso_hit *hit, gesso_material_part part, gesso_point *point,
-                  gesso_material *material);
+    /* What is at each of `count` hits. Either of the last two arrays may be NULL. If a hit's instance or triangle does
+     * not exist, it is false and fills in nothing. Some dozens at once are much faster than one at a time. */
+    bool (*points)(gesso_frame *frame, const gesso_hit *hits, uint32_t count, gesso_material_part part,
+                   gesso_point *points, gesso_material *materials);
 
     /* The first number of a parameter for an instance, or NaN if there is no such parameter or instance. */
     double (*param)(gesso_frame *frame, uint32_t instance, const char *name);
