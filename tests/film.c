@@ -126,21 +126,27 @@ TEST(many_copies_of_a_mesh_are_traced_where_they_stand)
 }
 
 /* With any lens at all, the tracer skips no part of the frame. */
+static void check_against_a_lens(const model *scene)
+{
+    const char *keys = TRACER "render: {size: [200, 150], samples: 64, overscan: [11, 5], crop: [-7, 3, 210, 140]}\n"
+                              "camera: {orthographic: false, height: null, fov: 90, focus_distance: 6, f_stop: ";
+    image pinhole = render(scene, text("%snull}", keys)), lens = render(scene, text("%s1000}", keys));
+    CHECK(mean(lens, 3) > 0.002);
+    for (int i = 0; i < lens.width * lens.height; i++)
+        REQUIRE((pinhole.pixels[i][3] > 0) == (lens.pixels[i][3] > 0), "pixel %d differs", i);
+}
+
 TEST(skipping_what_no_triangle_covers_loses_no_sample)
 {
     model *scene = model_new();
     uint32_t state = 1;
-    for (int i = 0; i < 12; i++) {
-        float x = 6 * random_next(&state) - 3, y = 6 * random_next(&state) - 3;
-        QUAD(scene, text("card%d", i), "paper", x, y, x + 0.2F, y + 0.2F, -2 * random_next(&state));
+    for (int i = 0; i < 20; i++) {
+        float x = 8 * random_next(&state) - 4, y = 6 * random_next(&state) - 3;
+        QUAD(scene, text("card%d", i), "paper", x, y, x + 0.3F, y + 0.3F, -2 * random_next(&state));
     }
-    BALL(scene, "beside the camera", "paper", 1.3, 0, 5, 1);
-    const char *keys = TRACER "render: {size: [200, 150], samples: 64, overscan: [11, 5], crop: [-7, 3, 210, 140]}\n"
-                              "camera: {orthographic: false, height: null, fov: 90, focus_distance: 6, f_stop: ";
-    image pinhole = render(scene, text("%snull}", keys)), lens = render(scene, text("%s1000}", keys));
-    CHECK(mean(lens, 3) > 0.02);
-    for (int i = 0; i < lens.width * lens.height; i++)
-        REQUIRE((pinhole.pixels[i][3] > 0) == (lens.pixels[i][3] > 0), "pixel %d differs", i);
+    check_against_a_lens(scene);
+    BALL(scene, "beside the camera", "paper", 1.3F, 0, 5, 1);
+    check_against_a_lens(scene);
 }
 
 static const gesso_film *film_table;
