@@ -56,5 +56,11 @@ AC_SUBST([WARNINGS])
 dnl At -O2, GCC vectorises only the loops that need no remainder. Clang lacks the option, and the need.
 AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[return __clang__;]])], [], [AC_SUBST([VECTORIZE], [-fvect-cost-model=dynamic])])
 
+dnl On x86, GCC clears and copies structs with an instruction that takes longer to start than the C library does to finish.
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[
+#if defined(__clang__) || !defined(__x86_64__)
+#error
+#endif]])], [AC_SUBST([COPYING], [-mstringop-strategy=libcall])])
+
 AC_CONFIG_FILES([Makefile gesso.pc])
 AC_OUTPUT

@@ -2,10 +2,12 @@
 
 #include "drw/cpu/see_through.h"
 
-#include <float.h>
 #include <string.h>
 
 enum { MOST_THREADS = 32 };
+
+/* What is at the far plane or beyond loses to this. Its products are still normal floats, which are much faster. */
+#define EMPTY_DEPTH 0x1p-100F
 
 struct cpu_visibility {
     GThreadPool *workers;
@@ -72,7 +74,7 @@ static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
         for (size_t i = (size_t)row * tile->samples.stride + (size_t)part->from, n = 0; (int)n < part->to - part->from;
              n++) {
             tile->samples.keys[i + n] = CPU_NO_KEY;
-            tile->samples.depths[i + n] = FLT_MIN; /* What is at the far plane or beyond loses. */
+            tile->samples.depths[i + n] = EMPTY_DEPTH;
         }
     }
 }

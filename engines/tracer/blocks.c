@@ -155,15 +155,12 @@ static void start_paths(worker *self, uint32_t slot, uint32_t seen)
                 continue;
             luck -= 1, share = FAINT_LAYER;
         }
-        path *first = wave_next(&self->paths); /* A literal of this size would be cleared by a slow instruction. */
-        first->throughput = (vec){share, share, share}, first->absorption = (vec){0};
-        first->from.density = 0;
-        first->sequence = (sequence){sample->sequence.key + (uint64_t)layer, sample->sequence.index};
-        first->passes = sample->passes;
-        first->width = hit->width, first->spread = sample->ray.spread;
-        first->row = at.y;
-        first->surfaces = first->bounces = 0;
-        first->reflected = first->diffused = false;
+        *wave_next(&self->paths) = (path){.throughput = {share, share, share},
+                                          .sequence = {sample->sequence.key + (uint64_t)layer, sample->sequence.index},
+                                          .passes = sample->passes,
+                                          .width = hit->width,
+                                          .spread = sample->ray.spread,
+                                          .row = at.y};
         wave_start(&self->paths, &self->seen, seen);
     }
     if (left > 0) {
