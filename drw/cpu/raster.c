@@ -235,11 +235,14 @@ static inline void project_corners(const target *self, const drw_vertex *vertice
                                    const size_t *triangles, corners *found)
 {
     const float limit = (GUARD - 8) * SUBTEXELS;
-    size_t at[LANES];
+    const void *at[LANES];
+    floats stored[3], clip[4];
+#pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++)
-        at[lane] = indices[triangles[lane]] * (sizeof *vertices / sizeof(float));
-    const float *first = vertices->position;
-    floats x = LANES_AT(first, at), y = LANES_AT(first + 1, at), z = LANES_AT(first + 2, at), clip[4];
+        at[lane] = vertices + indices[triangles[lane]];
+    lanes_load_triples(at, stored);
+    floats x = stored[0], y = stored[1], z = stored[2];
+#pragma GCC unroll 4
     for (int i = 0; i < 4; i++)
         clip[i] = self->columns[0][i] * x + self->columns[1][i] * y + self->columns[2][i] * z + self->columns[3][i];
     x = clip[0] / clip[3], y = clip[1] / clip[3], z = clip[2] / clip[3];
