@@ -225,11 +225,10 @@ $(engines_clay_clay_la_OBJECTS): $(clay_shaders) $(common_shaders)
 
 engines_eevee_eevee_la_SOURCES = \
 	engines/eevee/ambient.c engines/eevee/ambient.h engines/eevee/bloom.c engines/eevee/bloom.h \
-	engines/eevee/bounce.c engines/eevee/bounce.h \
-	engines/eevee/eevee.c engines/eevee/environment.c engines/eevee/environment.h engines/eevee/grid.c \
-	engines/eevee/grid.h engines/eevee/lights.c engines/eevee/lights.h engines/eevee/probes.c engines/eevee/probes.h \
-	engines/eevee/rays.c engines/eevee/rays.h engines/eevee/reflection_map.c engines/eevee/reflection_map.h \
-	engines/eevee/shadows.c engines/eevee/shadows.h
+	engines/eevee/bounce.c engines/eevee/bounce.h engines/eevee/eevee.c engines/eevee/environment.c \
+	engines/eevee/environment.h engines/eevee/grid.c engines/eevee/grid.h engines/eevee/lights.c \
+	engines/eevee/lights.h engines/eevee/probes.c engines/eevee/probes.h engines/eevee/rays.c engines/eevee/rays.h \
+	engines/eevee/reflection_map.c engines/eevee/reflection_map.h engines/eevee/shadows.c engines/eevee/shadows.h
 engines_eevee_eevee_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_eevee_eevee_la_LDFLAGS = $(MODULE_LDFLAGS)
 engines_eevee_eevee_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
@@ -241,12 +240,13 @@ $(engines_eevee_eevee_la_OBJECTS): $(eevee_shaders) $(common_shaders)
 noinst_LTLIBRARIES += engines/tracer/libtracer.la
 engines_tracer_libtracer_la_SOURCES = \
 	engines/tracer/angles.h engines/tracer/blocks.c engines/tracer/blocks.h engines/tracer/bsdf.c \
-	engines/tracer/bsdf.h \
-	engines/tracer/coverage.c engines/tracer/coverage.h engines/tracer/environment.c engines/tracer/environment.h engines/tracer/filters.c \
-	engines/tracer/gather.c engines/tracer/geometry.c engines/tracer/geometry.h engines/tracer/ggx.h \
-	engines/tracer/glass.c engines/tracer/glass.h engines/tracer/light_tree.c engines/tracer/light_tree.h \
-	engines/tracer/lights.c engines/tracer/lights.h engines/tracer/paths.c engines/tracer/paths.h \
-	engines/tracer/sampler.c engines/tracer/sampler.h engines/tracer/shading.c engines/tracer/tracer.c
+	engines/tracer/bsdf.h engines/tracer/coverage.c engines/tracer/coverage.h engines/tracer/direct.c \
+	engines/tracer/environment.c engines/tracer/environment.h engines/tracer/filters.c engines/tracer/gather.c \
+	engines/tracer/geometry.c engines/tracer/geometry.h engines/tracer/ggx.h engines/tracer/glass.c \
+	engines/tracer/glass.h engines/tracer/light_tree.c engines/tracer/light_tree.h engines/tracer/lights.c \
+	engines/tracer/lights.h engines/tracer/paths.c engines/tracer/paths.h engines/tracer/sampler.c \
+	engines/tracer/sampler.h engines/tracer/scatter.c engines/tracer/shading.c engines/tracer/shading.h \
+	engines/tracer/tracer.c
 engines_tracer_libtracer_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_tracer_libtracer_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
 engines_tracer_tracer_la_SOURCES =
