@@ -40,9 +40,8 @@ static const char *make_case(const bsdf_tables *shared, size_t index, bsdf *made
 {
     size_t kind = index / G_N_ELEMENTS(cosines);
     float cosine = cosines[index % G_N_ELEMENTS(cosines)];
-    vec to_eye = {sqrtf(1 - cosine * cosine), 0, cosine};
-    bsdf_orient(made, &whites[kind].material, to_eye);
-    bsdf_make(made, shared, &whites[kind].material, to_eye, !whites[kind].from_inside);
+    bsdf_make(made, shared, &whites[kind].material, (vec){sqrtf(1 - cosine * cosine), 0, cosine},
+              !whites[kind].from_inside);
     return text("%s at a cosine of %g", whites[kind].name, cosine);
 }
 

@@ -105,7 +105,7 @@ typedef struct {
 
 static inline basis basis_around(vec z)
 {
-    float sign = z[2] >= 0 ? 1 : -1, a = -1 / (sign + z[2]), b = z[0] * z[1] * a;
+    float sign = copysignf(1, z[2] + 0), a = -1 / (sign + z[2]), b = z[0] * z[1] * a;
     return (basis){{1 + sign * z[0] * z[0] * a, sign * b, -sign * z[0]}, {b, sign + z[1] * z[1] * a, -z[1]}, z};
 }
 

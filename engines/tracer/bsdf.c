@@ -93,23 +93,17 @@ static void add_volume(bsdf *self, const bsdf_tables *tables, const gesso_materi
     add_lobe(self, LOBE_GLASS, (0.1F * white + 0.9F * self->glass_tint) * weight);
 }
 
-HOT void bsdf_orient(bsdf *self, const gesso_material *m, vec to_eye)
-{
-    vec view;
-    self->axes = axes_facing(m->normal, to_eye, &view);
-    self->base = (gloss){ggx_make(view, clamp(m->roughness, 0, 1), true)};
-}
-
 HOT void bsdf_make(bsdf *self, const bsdf_tables *tables, const gesso_material *m, vec to_eye, bool front)
 {
-    vec view = self->base.facets.view, color = clamped(vec_from(m->base_color), 1),
-        numbers = clamped((vec){m->metallic, m->roughness, m->specular, m->transmission}, 1);
+    vec view, color = clamped(vec_from(m->base_color), 1),
+              numbers = clamped((vec){m->metallic, m->roughness, m->specular, m->transmission}, 1);
     float metallic = numbers[0], specular = numbers[2], transmission = numbers[3],
           step = (m->ior - 1) / (fabsf(m->ior) + 1);
     memset(self->chances, 0, sizeof self->chances);
     self->albedo = self->passed = (vec){0};
     self->sheen_inverse = 0;
     self->uncoated = 1;
+    self->axes = axes_facing(m->normal, to_eye, &view);
     if (m->clearcoat > 0)
         add_coat(self, tables, m, to_eye);
     float left = self->uncoated - (largest(vec_from(m->sheen_color)) > 0 ? add_sheen(self, tables, m, view) : 0);
@@ -121,6 +115,7 @@ HOT void bsdf_make(bsdf *self, const bsdf_tables *tables, const gesso_material *
               1 - (strongest * table[0] + specular * table[1]) * (1 + strongest * (1 / (table[0] + table[1]) - 1)), 0);
     bool is_volume = transmission > 0 && m->thickness > 0 && m->ior > 1.001F;
     float glazed = (1 - metallic) * (is_volume ? 1 - transmission : 1); /* A volume does its own reflecting. */
+    self->base = (gloss){ggx_make(view, numbers[1], true)};
     add_lobe(self, LOBE_GLOSS,
              add_reflectance(&self->base, table, dielectric, specular, left * glazed) +
                  add_reflectance(&self->base, table, color, 1, left * metallic));

@@ -45,8 +45,6 @@ typedef struct {
 void bsdf_tables_init(bsdf_tables *tables);
 void bsdf_tables_add_glass(bsdf_tables *tables);
 
-/* In two steps, which are faster if many surfaces take the first before any takes the second. */
-void bsdf_orient(bsdf *self, const gesso_material *material, vec to_eye);
 void bsdf_make(bsdf *self, const bsdf_tables *tables, const gesso_material *material, vec to_eye, bool front);
 
 /* Times the cosine. `density` is that with which bsdf_sample gives this direction. */

@@ -48,7 +48,6 @@ static vec light_passed(const stage *shown, const gesso_hit *hit, bool through_a
     if (!transmits)
         return passed;
     bsdf scattering;
-    bsdf_orient(&scattering, &material, -vec_from(hit->direction));
     bsdf_make(&scattering, shown->tables, &material, -vec_from(hit->direction), point.front);
     return through_any_glass || scattering.chances[LOBE_STRAIGHT] > 0 ? passed + scattering.passed * alpha : passed;
 }

@@ -42,7 +42,6 @@ static inline bool meet_surface(wave *all, uint32_t index, shading *self)
     }
     self->emission = traits->emits ? emission : (vec){0};
     self->from.to.position = position;
-    bsdf_orient(&self->scattering, self->material, -vec_from(self->hit->direction));
     return true;
 }
 
