@@ -242,6 +242,22 @@ TEST(a_glow_keeps_its_shape_in_any_place_and_in_a_frame_of_any_size)
     CHECK_NEAR(glow_beside(0, 200, "overscan: [0, 100]") / usual, 1, 0.03);
 }
 
+TEST(the_frames_edges_neither_multiply_a_glow_nor_dim_an_even_one)
+{
+    const char *profile = text(EEVEE "render: {size: [129, 129], samples: 1}\nworld: {studio: false}\n"
+                                     "engines: {eevee: {bloom: 1, bloom_threshold: 0, bloom_radius: 0.5}}\n%s",
+                               all_surfaces("specular: 0, base_color: 0, emission: 1"));
+    for (int side = -1; side <= 1; side += 2) {
+        model *scene = model_new();
+        QUAD(scene, "strip", "any", -2, (float)side - 2.0F / 129, 2, (float)side + 2.0F / 129, 0);
+        double glow = 129 * mean(render(scene, profile), 0) - 1;
+        CHECK_THAT(glow > 0.5 && glow < 1.02, "a row's glow is %g of its light", glow);
+    }
+    image even = render(grey_wall(), profile);
+    CHECK_NEAR(pixel(even, 0, 0)[0], 2, 0.01);
+    CHECK_NEAR(pixel(even, 128, 128)[0], 2, 0.01);
+}
+
 TEST(depth_of_field_blurs_an_edge_and_keeps_its_light)
 {
     model *scene = model_new();

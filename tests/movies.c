@@ -60,9 +60,12 @@ TEST(each_movie_has_the_colours_of_the_png_and_says_how_they_are_coded)
 TEST(a_movie_of_exrs_has_their_rate_unless_one_is_set)
 {
     write_patches(1);
-    RUN("oiiotool patches.exr --attrib:type=rational framesPerSecond 30000/1001 -o ntsc.exr");
-    const char *const cases[][2] = {
-        {"ntsc.exr", "30000/1001"}, {"ntsc.exr -s render.fps=24", "24/1"}, {"patches.exr", "24/1"}};
+    RUN("oiiotool patches.exr --attrib:type=rational framesPerSecond 30000/1001 -o ntsc.exr "
+        "--attrib:type=rational framesPerSecond 1/2000000000 -o absurd.exr");
+    const char *const cases[][2] = {{"ntsc.exr", "30000/1001"},
+                                    {"ntsc.exr -s render.fps=24", "24/1"},
+                                    {"patches.exr", "24/1"},
+                                    {"absurd.exr", "24/1"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         CHECK_HAS(RUN("gesso convert %s -f 1-3 -o a.mov && ffprobe -v error -show_streams a.mov", cases[i][0]),
                   text("r_frame_rate=%s", cases[i][1]));

@@ -1,32 +1,44 @@
 // By `stage`: a copy; the light above the threshold, at half size; half the size again; twice the size.
 
-vec4 tap(vec2 texel)
+vec3 light_at(ivec2 texel)
 {
-    return textureLod(source, texel / vec2(textureSize(source, 0)), 0.0);
+    vec3 light = texelFetch(source, clamp(texel, ivec2(0), textureSize(source, 0) - 1), 0).rgb;
+    float peak = max(light.r, max(light.g, light.b));
+    return stage == 1 ? light * (bloom * max(peak - bloom_threshold, 0.0) / max(peak, 1e-9)) : light;
 }
 
-// Three linear taps weigh six texels 1, 5, 10, 10, 5, 1. With a narrower filter, a glow would pulse as its cause moves.
-vec3 binomial_row(vec2 at)
+// Texels weigh 1, 5, 10, 10, 5, 1: with a narrower filter, a glow would pulse as its cause moves. A last one may hang
+// over the picture's edge, and counts as far as it is inside.
+float weight_of(int first, int index, float end)
 {
-    const vec2 side = vec2(5.0 / 3.0, 0.0);
-    return (3.0 * (tap(at - side) + tap(at + side)) + 10.0 * tap(at)).rgb / 16.0;
+    float texel = float(first + index), apart = abs(float(index) - 2.5);
+    return (apart < 1.0 ? 10.0 : apart < 2.0 ? 5.0 : 1.0) * clamp(min(end - texel, texel + 1.0), 0.0, 1.0);
+}
+
+vec3 shrunk(ivec2 first)
+{
+    vec4 sum = vec4(0.0);
+    for (int i = 0; i < 36; i++)
+        sum += vec4(light_at(first + ivec2(i % 6, i / 6)), 1.0) * (weight_of(first.x, i % 6, extent.x) * weight_of(first.y, i / 6, extent.y));
+    return sum.rgb / sum.a;
+}
+
+// Four linear taps make the same filter.
+vec3 grown(vec2 at)
+{
+    vec3 sum = vec3(0.0);
+    for (int i = 0; i < 4; i++)
+        sum += textureLod(source, (at + 0.75 * vec2(i & 1, i >> 1) - 0.375) / vec2(textureSize(source, 0)), 0.0).rgb;
+    return 0.25 * sum;
 }
 
 void main()
 {
-    vec2 at = gl_FragCoord.xy * (stage == 0 ? 1.0 : stage == 3 ? 0.5 : 2.0);
-    if (stage == 0) {
-        color = tap(at);
-    } else if (stage == 1) {
-        vec3 light = tap(at).rgb;
-        float peak = max(light.r, max(light.g, light.b));
-        color = vec4(light * (bloom * max(peak - bloom_threshold, 0.0) / max(peak, 1e-9)), 0.0);
-    } else if (stage == 2) {
-        const vec2 side = vec2(0.0, 5.0 / 3.0);
-        color = vec4((3.0 * (binomial_row(at - side) + binomial_row(at + side)) + 10.0 * binomial_row(at)) / 16.0, 0.0);
-    } else {
-        const vec2 side = vec2(0.375, -0.375); // The same weights, the other way.
-        vec4 sum = tap(at + side.xx) + tap(at + side.xy) + tap(at + side.yx) + tap(at + side.yy);
-        color = vec4(0.25 * share.x * sum.rgb, share.y);
-    }
+    ivec2 texel = ivec2(gl_FragCoord.xy);
+    if (stage == 0)
+        color = texelFetch(source, texel, 0);
+    else if (stage < 3)
+        color = vec4(shrunk(2 * texel - 2), 0.0);
+    else
+        color = vec4(share.x * grown(0.5 * gl_FragCoord.xy), share.y);
 }

@@ -37,7 +37,8 @@ static bool record_frame(const write_task *task, movie *file, GError **error)
 
 static double rate_from(const writer *self, const layered_image *first)
 {
-    return first && first->fps > 0 && tree_is_default(self->fps->node) ? first->fps : self->fps->number;
+    bool has_rate = first && first->fps >= LEAST_FPS && first->fps <= MOST_FPS;
+    return has_rate && tree_is_default(self->fps->node) ? first->fps : self->fps->number;
 }
 
 static void record(const writer *self, write_task *task)

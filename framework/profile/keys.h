@@ -4,6 +4,9 @@
 
 #include "framework/profile/setting.h"
 
+#define LEAST_FPS 0.001
+#define MOST_FPS 100000
+
 /* The host's passes. An engine's come after them. */
 enum {
     PASS_CRYPTO_OBJECT,
