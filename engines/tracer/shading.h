@@ -28,7 +28,7 @@ typedef struct {
 } group;
 
 #define EACH(name, all)                                                                                                \
-    for (shading *const *at = (all).members, *name; at < (all).members + (all).count && (name = *at, true); at++)
+    for (shading *const *at = (all).members, *(name); at < (all).members + (all).count && ((name) = *at, true); at++)
 
 /* With no branch, since which do is a matter of chance. */
 static inline void admit(group *self, shading *member, bool wanted)
