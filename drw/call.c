@@ -45,7 +45,7 @@ bool drw_fullscreen(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader
 {
     drw_call call;
     drw_call_init(&call, canvas, pass);
-    call.draw.state = state & ~(uint32_t)GESSO_CULL_FRONT;
+    call.draw.state = state;
     if (state & GESSO_ONLY_SURFACES && drw_pass_is_resolved(canvas, pass)) {
         call.draw.target.depth = canvas->gathered.depth;
         call.draw.state = (call.draw.state & ~(uint32_t)GESSO_DEPTH_WRITE) | DRW_DEPTH_EQUAL;

@@ -172,7 +172,6 @@ static bool raster_batch(drw_canvas *canvas, const drw_pass *pass, const drw_bat
     drw_cull_rules rules = drw_canvas_cull_rules(canvas);
     rules.instances = batch->partition->members + starts[0];
     rules.instance_count = starts[1] - starts[0];
-    rules.keep_backfaces = batch->state & (GESSO_CULL_NONE | GESSO_CULL_FRONT);
     rules.keep_all |= !is_surface; /* A mesh shader puts vertices where it likes. */
 
     drw_call call;
@@ -204,6 +203,6 @@ bool drw_draw_depth(drw_canvas *canvas, const drw_pass *pass, GError **error)
     rules.keep_backfaces = pass->has_camera;
     drw_call call;
     g_autoptr(GArray) spans = init_raster(&call, canvas, &depth_only, &rules);
-    call.draw.state = GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | (rules.keep_backfaces ? GESSO_CULL_NONE : 0);
+    call.draw.state = GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | (rules.keep_backfaces ? DRW_BOTH_SIDES : 0);
     return drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_HITS, NULL, error);
 }

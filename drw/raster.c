@@ -45,9 +45,7 @@ static void add_span(draw_list *group, const drw_world *world, const drw_span *s
 
 static void draw_group(const drw_world *world, const draw_list *group, int kind, drw_draw *draw)
 {
-    if (kind & (TWO_SIDED | LINES))
-        draw->state &= ~(uint32_t)GESSO_CULL_FRONT;
-    else if (!(draw->state & (GESSO_CULL_NONE | GESSO_CULL_FRONT)))
+    if (!(kind & (TWO_SIDED | LINES)) && !(draw->state & DRW_BOTH_SIDES))
         draw->state |= DRW_CULL_BACK;
     draw->state |= kind & MIRRORED ? DRW_MIRRORED : 0;
     draw->vertices = world->vertices;

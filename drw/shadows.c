@@ -131,7 +131,7 @@ static bool draw_on_device(const update *self, drw_texture *atlas, const cpu_dep
     drw_call_init(&call, canvas, &(drw_pass){.target.depth = atlas});
     call.draw.viewport = map->tile;
     call.draw.scissor = rect_move(map->stale, map->tile.x0, map->tile.y0);
-    call.draw.state = GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | GESSO_CULL_NONE;
+    call.draw.state = GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_BOTH_SIDES;
     drw_view_set_uniforms(&map->view, &warp, map->tile, &call.uniforms);
     vec3_to_floats(self->origin, call.uniforms.origin);
     call.uniforms.round = 0;

@@ -112,6 +112,15 @@ TEST(an_ocio_view_and_look_and_input_match_ocioconvert)
 #define RED_IN_ACESCG 0.6131, 0.0702, 0.0206
 #define CHECK_COLOR(actual, rgb, within) CHECK_RGB(actual, rgb, within)
 
+static float red_for_engines[3];
+
+static void note_red(gesso_frame *frame)
+{
+    const float(*rows)[3] = drw->info(frame)->from_rec709;
+    for (int i = 0; i < 3; i++)
+        red_for_engines[i] = rows[i][0];
+}
+
 TEST(swatches_images_and_scenes_come_into_acescg)
 {
     write_colours();
@@ -128,6 +137,8 @@ TEST(swatches_images_and_scenes_come_into_acescg)
     CHECK_COLOR(at(render(scene, text("%s%s", aces, puppet_showing("s.color.rgb"))), 0.5, 0), RED_IN_ACESCG, 1e-3);
     CHECK_COLOR(at(render(scene, text("%s%s", aces, puppet_showing("gesso_swatch(vec3(1, 0, 0))"))), 0.5, 0),
                 RED_IN_ACESCG, 1e-3);
+    render(scene, text("%s%s", aces, puppet((gesso_engine){0}, note_red)));
+    CHECK_COLOR(red_for_engines, RED_IN_ACESCG, 1e-3);
 }
 
 TEST(a_broken_profile_or_config_is_named_with_its_cause)

@@ -214,6 +214,46 @@ TEST(objects_with_one_value_of_a_parameter_share_a_batch)
     CHECK_THAT(g_str_equal(values->str, "0 2 "), "the batches are %s", values->str);
 }
 
+static void fill_with_tint(void *instance G_GNUC_UNUSED, gesso_frame *frame)
+{
+    float tint[4];
+    drw->param_vector(frame, (gesso_batch){0}, "tint", tint);
+    drw->draw_fullscreen(frame, 0, 0, GESSO_INPUTS({"value", GESSO_VEC4, tint}));
+}
+
+TEST(a_final_frame_has_its_own_callback_which_reads_a_vector)
+{
+    gesso_engine engine = {.shaders =
+                               SHADERS({"fill", GESSO_SHADER_FULLSCREEN, .inputs = VARIABLES({"value", GESSO_VEC4}),
+                                        .fragment = GLSL("void main() { color = vec4(value.rgb, 1.0); }")}),
+                           .params = PARAMS({"tint", GESSO_COLOR, .help = "Fills."}),
+                           .render_realtime = fill_with_tint};
+    image frame = render(card(), text("%sengines: {puppet: {tint: '#ff8000'}}", puppet(engine, NULL)));
+    CHECK_RGB(at(frame, 0, 0), 1, pow((128 / 255.0 + 0.055) / 1.055, 2.4), 0, 1e-3);
+}
+
+static void show_three_formats(gesso_frame *frame)
+{
+    gesso_texture_desc pair = {GESSO_RG16F, 2, 1, (float[]){1, 2, 3, 4}, .from_floats = true};
+    gesso_texture_desc two = {GESSO_RG32UI, 1, 1, (uint32_t[]){5, 6}};
+    gesso_texture_desc four = {GESSO_RGBA32UI, 1, 1, (uint32_t[]){7, 8, 9, UINT32_MAX - 10}};
+    drw->draw_fullscreen(frame, 0, 0,
+                         GESSO_INPUTS({"pair", .texture = drw->create_texture(frame, &pair)},
+                                      {"two", .texture = drw->create_texture(frame, &two)},
+                                      {"four", .texture = drw->create_texture(frame, &four)}));
+}
+
+TEST(a_texture_can_repeat_and_hold_whole_words)
+{
+    const gesso_shader_desc *shaders =
+        SHADERS({"show", GESSO_SHADER_FULLSCREEN,
+                 .inputs = VARIABLES({"pair", GESSO_IMAGE, GESSO_REPEAT}, {"two", GESSO_IMAGE_UINT},
+                                     {"four", GESSO_IMAGE_UINT}),
+                 .fragment = GLSL("void main() { color = vec4(texture(pair, vec2(1.25, 0.5)).g,\n"
+                                  "    texelFetch(two, ivec2(0), 0).g, ~texelFetch(four, ivec2(0), 0).a, 1.0); }")});
+    CHECK_RGB(at(render(card(), puppet((gesso_engine){.shaders = shaders}, show_three_formats)), 0, 0), 2, 6, 10, 0);
+}
+
 static int mistake;
 
 static void make_a_mistake(gesso_frame *frame)

@@ -5,7 +5,7 @@
 
 enum { VERTEX_STREAM, PATCH_STREAM, PLACEMENT_STREAM };
 
-#define CULL_BITS (DRW_CULL_BACK | GESSO_CULL_FRONT | DRW_MIRRORED)
+#define CULL_BITS (DRW_CULL_BACK | DRW_MIRRORED)
 
 static void set_enabled(GLenum feature, bool enabled)
 {
@@ -33,8 +33,7 @@ static void set_state(gl_device *gl, uint32_t state)
                                                           : GL_ZERO);
     }
     if (changed & CULL_BITS) {
-        set_enabled(GL_CULL_FACE, state & (DRW_CULL_BACK | GESSO_CULL_FRONT));
-        glCullFace(state & GESSO_CULL_FRONT ? GL_FRONT : GL_BACK);
+        set_enabled(GL_CULL_FACE, state & DRW_CULL_BACK);
         glFrontFace(state & DRW_MIRRORED ? GL_CCW : GL_CW); /* To OpenGL, our pictures are upside down. */
     }
     if (changed & DRW_NO_COLOR) {

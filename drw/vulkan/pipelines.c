@@ -59,9 +59,7 @@ static VkResult make_graphics(const vk_device *vk, const drw_program *program, c
         VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT};
     VkPipelineRasterizationStateCreateInfo raster = {
         VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, &provoking,
-        .cullMode = state & GESSO_CULL_FRONT ? VK_CULL_MODE_FRONT_BIT
-                    : state & DRW_CULL_BACK  ? VK_CULL_MODE_BACK_BIT
-                                             : VK_CULL_MODE_NONE,
+        .cullMode = state & DRW_CULL_BACK ? VK_CULL_MODE_BACK_BIT : VK_CULL_MODE_NONE,
         .frontFace = state & DRW_MIRRORED ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE, .lineWidth = 1};
     VkPipelineDepthStencilStateCreateInfo depth = {
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, .depthTestEnable = (state & DRW_DEPTH_STATES) != 0,

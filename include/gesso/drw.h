@@ -34,18 +34,16 @@ typedef struct gesso_batch_list {
     uint64_t id;
 } gesso_batch_list;
 
-/* The state of a draw call. Zero replaces what is there, and culls back faces unless the material is two-sided. */
+/* The state of a draw call. Zero replaces what is there. Back faces are culled unless the material is two-sided. */
 enum {
     GESSO_DEPTH_TEST = 1 << 0, /* Draw what is at least as near as the depth attachment. */
     GESSO_DEPTH_WRITE = 1 << 1,
     GESSO_BLEND_OVER = 1 << 2, /* Of premultiplied colours. */
     GESSO_BLEND_ADD = 1 << 3,
     GESSO_BLEND_MULTIPLY = 1 << 4,
-    GESSO_CULL_NONE = 1 << 5,
-    GESSO_CULL_FRONT = 1 << 6,
 
     /* For draw_fullscreen at the frame's size, in place of depth: skip the pixels that have no opaque surface. */
-    GESSO_ONLY_SURFACES = 1 << 7,
+    GESSO_ONLY_SURFACES = 1 << 5,
 };
 
 /* The value of one of a shader's inputs: `{"gain", GESSO_FLOAT, &gain}` or `{"source", .texture = source}`. */

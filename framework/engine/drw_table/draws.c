@@ -3,8 +3,7 @@
 
 #include "drw/rounds.h"
 
-#define STATES                                                                                                         \
-    (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_BLENDS | GESSO_CULL_NONE | GESSO_CULL_FRONT | GESSO_ONLY_SURFACES)
+#define STATES (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_BLENDS | GESSO_ONLY_SURFACES)
 
 static const engine_shader *find_shader(gesso_frame *frame, uint32_t index, gesso_shader_kind kind,
                                         gesso_shader_kind other_kind)

@@ -100,8 +100,6 @@ class State(enum.IntFlag):
     BLEND_OVER = constants.GESSO_BLEND_OVER
     BLEND_ADD = constants.GESSO_BLEND_ADD
     BLEND_MULTIPLY = constants.GESSO_BLEND_MULTIPLY
-    CULL_NONE = constants.GESSO_CULL_NONE
-    CULL_FRONT = constants.GESSO_CULL_FRONT
     ONLY_SURFACES = constants.GESSO_ONLY_SURFACES
     NONE = 0
 
