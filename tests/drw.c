@@ -1,5 +1,6 @@
 /* The DRW table, as an engine sees it. */
 #include "tests/support/engine.h"
+#include "tests/support/pictures.h"
 
 #define WHITE_SURFACE                                                                                                  \
     {                                                                                                                  \
@@ -229,7 +230,7 @@ TEST(a_final_frame_has_its_own_callback_which_reads_a_vector)
                            .params = PARAMS({"tint", GESSO_COLOR, .help = "Fills."}),
                            .render_realtime = fill_with_tint};
     image frame = render(card(), text("%sengines: {puppet: {tint: '#ff8000'}}", puppet(engine, NULL)));
-    CHECK_RGB(at(frame, 0, 0), 1, pow((128 / 255.0 + 0.055) / 1.055, 2.4), 0, 1e-3);
+    CHECK_RGB(at(frame, 0, 0), 1, decoded(128 / 255.0), 0, 1e-3);
 }
 
 static void show_three_formats(gesso_frame *frame)
