@@ -24,8 +24,10 @@ pkgconfig_DATA = gesso.pc
 noinst_LTLIBRARIES = libcore.la
 libcore_la_LIBADD = $(DEPS_LIBS) -lm
 libcore_la_SOURCES = \
-	base/affine.h base/cache.c base/cache.h base/error.h base/file.c base/file.h base/halves.c base/halves.h \
-	base/lanes.h base/parallel.c base/parallel.h base/process.h base/quad.h base/rect.h \
+	base/affine.h base/cache.c base/cache.h base/digest.c base/digest.h base/error.h base/file.c base/file.h \
+	base/halves.c base/halves.h base/lanes.h base/parallel.c base/parallel.h base/process.c base/process.h \
+	base/quad.h base/rect.h base/threads.c base/threads.h \
+	colormgmt/interop.c colormgmt/interop.h colormgmt/video.c colormgmt/video.h \
 	colormgmt/chain.c colormgmt/chain.h colormgmt/chain_apply.c colormgmt/display.c colormgmt/display.h \
 	colormgmt/gamut.c colormgmt/gamut.h colormgmt/icc.c colormgmt/icc.h colormgmt/ocio.cc colormgmt/ocio.h \
 	colormgmt/proof.c colormgmt/proof.h colormgmt/space.h colormgmt/srgb.c colormgmt/srgb.h colormgmt/working.c \
@@ -42,7 +44,7 @@ libcore_la_SOURCES = \
 	drw/cpu/tile.h drw/cpu/visibility.c drw/cpu/visibility.h \
 	drw/gl/context.c drw/gl/draw.c drw/gl/gl.h drw/gl/programs.c drw/gl/resources.c \
 	framework/api/comp.c framework/api/context.c framework/api/context.h framework/api/convert.c \
-	framework/api/host_report.c framework/api/job.c framework/api/job.h framework/api/job_run.c framework/api/matte.c \
+	framework/api/host_report.c framework/api/matte.c \
 	framework/api/picture.c framework/api/profile.c framework/api/profile.h framework/api/render.c \
 	framework/api/renderer.c framework/api/renderer.h framework/api/scene_report.c framework/api/viewport.c \
 	framework/batch/contact_sheet.c framework/batch/contact_sheet.h framework/batch/plan.c framework/batch/plan.h \
@@ -56,6 +58,9 @@ libcore_la_SOURCES = \
 	framework/engine/film_table.c framework/engine/handles.c framework/engine/handles.h framework/engine/images.c \
 	framework/engine/inputs.c framework/engine/instance.h framework/engine/lens.c framework/engine/lens.h \
 	framework/engine/scene_table.c framework/engine/trace.c framework/engine/trace.h \
+	framework/job/channel.c framework/job/channel.h framework/job/job.c framework/job/job.h framework/job/ledger.c \
+	framework/job/outputs.c framework/job/outputs.h framework/job/pictures.c framework/job/run.c framework/job/state.h \
+	framework/job/survey.c framework/job/worker.c framework/job/worker.h \
 	framework/material/compile.c framework/material/compile.h framework/material/from_scene.c \
 	framework/material/from_scene.h framework/material/from_yaml.c framework/material/from_yaml.h \
 	framework/material/graph.c framework/material/graph.h framework/material/nodes.c framework/material/nodes.h \
@@ -85,7 +90,8 @@ libcore_la_SOURCES = \
 	framework/scene/gltf_mesh.c framework/scene/gltf_node.c framework/scene/import.c framework/scene/import.h \
 	framework/scene/lookup.c framework/scene/lookup.h framework/scene/material.h framework/scene/placement.c \
 	framework/scene/placement.h framework/scene/pose.c framework/scene/pose.h framework/scene/scene.c \
-	framework/scene/scene.h framework/scene/stream.c framework/scene/stream.h \
+	framework/scene/scene.h 	framework/scene/playback.c framework/scene/playback.h framework/scene/stream.c framework/scene/stream.h \
+	framework/stage/light_scale.c framework/stage/light_scale.h \
 	framework/stage/camera.c framework/stage/camera.h framework/stage/framing.c framework/stage/framing.h \
 	framework/stage/lights.c framework/stage/lights.h framework/stage/looks.c framework/stage/looks.h \
 	framework/stage/materials.c framework/stage/materials.h framework/stage/meshes.c framework/stage/meshes.h \
@@ -99,7 +105,8 @@ libcore_la_SOURCES = \
 	framework/viewport/screen.h framework/viewport/state.h framework/viewport/viewport.c framework/viewport/viewport.h \
 	framework/viewport/watch.c framework/viewport/watch.h framework/viewport/worker.c framework/viewport/worker.h \
 	imbuf/access.c imbuf/access.h imbuf/codecs.h imbuf/cryptomatte.c imbuf/cryptomatte.h imbuf/cryptomatte_sidecar.c \
-	imbuf/deflate.c imbuf/deflate.h imbuf/exr_read.cc imbuf/exr_write.cc imbuf/exr_zip.c imbuf/exr_zip.h \
+	imbuf/deflate.c imbuf/deflate.h imbuf/exr_header.cc imbuf/exr_read.cc imbuf/exr_rewrite.cc \
+	imbuf/exr_shared.h imbuf/exr_write.cc imbuf/exr_zip.c imbuf/exr_zip.h \
 	imbuf/hdr.c imbuf/image_file.c \
 	imbuf/image_file.h imbuf/imbuf.c imbuf/imbuf.h imbuf/jpeg.c imbuf/layered.c imbuf/layered.h imbuf/metadata.c \
 	imbuf/mipmaps.c imbuf/mipmaps.h imbuf/movie.c imbuf/movie.h imbuf/operators.c imbuf/operators.h imbuf/overlay.c \
@@ -231,7 +238,7 @@ engines_eevee_eevee_la_SOURCES = \
 	engines/eevee/reflection_map.c engines/eevee/reflection_map.h engines/eevee/shadows.c engines/eevee/shadows.h
 engines_eevee_eevee_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 engines_eevee_eevee_la_LDFLAGS = $(MODULE_LDFLAGS)
-engines_eevee_eevee_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
+engines_eevee_eevee_la_LIBADD = engines/common/libcommon.la $(EMBREE_LIBS) -lm
 eevee_shaders = \
 	engines/eevee/ambient.glsl engines/eevee/bloom.glsl engines/eevee/brdf.glsl engines/eevee/reflection.glsl \
 	engines/eevee/reflection_rays.glsl engines/eevee/shadow.glsl engines/eevee/surface.glsl
@@ -248,7 +255,7 @@ engines_tracer_libtracer_la_SOURCES = \
 	engines/tracer/sampler.h engines/tracer/scatter.c engines/tracer/shading.c engines/tracer/shading.h \
 	engines/tracer/tracer.c
 engines_tracer_libtracer_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
-engines_tracer_libtracer_la_LIBADD = engines/common/libcommon.la -lembree3 -lm
+engines_tracer_libtracer_la_LIBADD = engines/common/libcommon.la $(EMBREE_LIBS) -lm
 engines_tracer_tracer_la_SOURCES =
 engines_tracer_tracer_la_LDFLAGS = $(MODULE_LDFLAGS) -Wl,--version-script=$(srcdir)/libgesso.map
 engines_tracer_tracer_la_LIBADD = engines/tracer/libtracer.la
@@ -282,7 +289,8 @@ TESTS = $(suites)
 TEST_EXTENSIONS = .c
 C_LOG_COMPILER = tests/run
 AM_C_LOG_FLAGS = --suite
-AM_TESTS_FD_REDIRECT = 9>&2
+C_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+AM_C_LOG_DRIVER_FLAGS = --comments
 export VERBOSE = 1
 suites = \
 	tests/abi.c tests/batches.c tests/camera.c tests/clay.c tests/color.c tests/command_line.c tests/comp.c \

@@ -1,5 +1,5 @@
 AC_PREREQ([2.71])
-AC_INIT([Gesso], [0.1.0], [], [gesso])
+AC_INIT([Gesso], [0.2.0], [], [gesso])
 AC_CONFIG_SRCDIR([include/gesso/gesso.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])
@@ -9,6 +9,8 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CXX
 AC_PROG_LN_S
+AC_PROG_AWK
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_PROG_AR
 LT_INIT([disable-static dlopen])
 
@@ -22,7 +24,12 @@ AC_CHECK_LIB([meshoptimizer], [meshopt_decodeVertexBuffer], [DEPS_LIBS="$DEPS_LI
              [AC_MSG_ERROR([meshoptimizer is missing: install libmeshoptimizer-dev])])
 AC_CHECK_LIB([murmurhash], [lmmh_x86_32], [DEPS_LIBS="$DEPS_LIBS -lmurmurhash"],
              [AC_MSG_ERROR([libmurmurhash is missing: install libmurmurhash-dev])])
-AC_CHECK_LIB([embree3], [rtcNewDevice], [:], [AC_MSG_ERROR([Embree 3 is missing: install libembree-dev])])
+AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxHash is missing: install libxxhash-dev])])
+AC_CHECK_LIB([embree4], [rtcNewDevice], [embree_major=4],
+             [AC_CHECK_LIB([embree3], [rtcNewDevice], [embree_major=3],
+                           [AC_MSG_ERROR([Embree 3 or 4 is missing: install libembree-dev])])])
+AC_DEFINE_UNQUOTED([EMBREE_MAJOR], [$embree_major])
+AC_SUBST([EMBREE_LIBS], [-lembree$embree_major])
 PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs libcunit1-dev])])
 
 dnl Debian 12's shared shaderc does not load: it lacks the symbols of glslang.

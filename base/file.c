@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -31,9 +32,9 @@ GBytes *file_read(const char *path, uint64_t limit, GError **error)
 
 static _Atomic(char *) named_drafts[64];
 
-static char *hidden_name(const char *path)
+static char *hidden_name(const char *folder)
 {
-    g_autofree char *folder = g_path_get_dirname(path), *unique = g_uuid_string_random();
+    g_autofree char *unique = g_uuid_string_random();
     char *name = g_strdup_printf("%s/.gesso-%s", folder, unique);
     for (size_t i = 0; i < G_N_ELEMENTS(named_drafts); i++)
         if (atomic_compare_exchange_strong(&named_drafts[i], &(char *){NULL}, name))
@@ -67,6 +68,44 @@ static bool cannot_write(const char *path, GError **error)
     return FAIL(error, GESSO_ERROR_FILE, "%s: cannot write it: %s", path, g_strerror(errno));
 }
 
+static file_draft *open_draft(const char *path, const char *folder, mode_t mode, GError **error)
+{
+    g_autoptr(file_draft) self = g_new(file_draft, 1);
+    *self = (file_draft){g_strdup(path), NULL, open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode)};
+    if (self->descriptor < 0) { /* NFS, for one, has no such files. */
+        self->temporary = hidden_name(folder);
+        self->descriptor = open(self->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+    }
+    return self->descriptor >= 0 || cannot_write(path, error) ? g_steal_pointer(&self) : NULL;
+}
+
+/* Only trying tells: permissions say nothing of quotas and full disks, nor of what an NFS server lets root do. */
+bool file_check_writable(const char *path, GError **error)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode))
+        return FAIL(error, GESSO_ERROR_FILE, "%s: cannot write it: it is not a regular file", path);
+    if (!exists && errno != ENOENT)
+        return cannot_write(path, error);
+
+    g_autofree char *folder = g_path_get_dirname(path);
+    while (lstat(folder, &status) != 0 && strcmp(folder, ".") != 0) {
+        g_autofree char *missing = folder;
+        folder = g_path_get_dirname(missing);
+    }
+    g_autoptr(file_draft) trial = open_draft(path, folder, 0600, error);
+    return trial != NULL;
+}
+
+/* Only root may give a file away, and only a group's members may choose it. Some file systems have no modes. */
+static void copy_permissions(int descriptor, const struct stat *old)
+{
+    if (fchown(descriptor, old->st_uid, old->st_gid) != 0)
+        (void)!fchown(descriptor, (uid_t)-1, old->st_gid);
+    fchmod(descriptor, old->st_mode & ACCESSPERMS);
+}
+
 file_draft *file_draft_new(const char *path, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -75,13 +114,28 @@ file_draft *file_draft_new(const char *path, GError **error)
                     g_strerror(errno));
         return NULL;
     }
-    g_autoptr(file_draft) self = g_new(file_draft, 1);
-    *self = (file_draft){g_strdup(path), NULL, open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666)};
-    if (self->descriptor < 0) { /* NFS, for one, has no such files. */
-        self->temporary = hidden_name(path);
-        self->descriptor = open(self->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+    struct stat old;
+    bool replaces = stat(path, &old) == 0;
+    file_draft *self = open_draft(path, folder, replaces ? 0600 : 0666, error);
+    if (self && replaces)
+        copy_permissions(self->descriptor, &old);
+    return self;
+}
+
+file_draft *file_draft_of_bytes(const char *path, GBytes *bytes, GError **error)
+{
+    g_autoptr(file_draft) draft = file_draft_new(path, error);
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    for (size_t done = 0; draft && done < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(draft->descriptor, data + done, size - done));
+        if (count < 0) {
+            cannot_write(path, error);
+            return NULL;
+        }
+        done += (size_t)count;
     }
-    return self->descriptor >= 0 || cannot_write(path, error) ? g_steal_pointer(&self) : NULL;
+    return g_steal_pointer(&draft);
 }
 
 /* It is flushed where an old file is at stake, or a server may yet refuse the bytes. */
@@ -93,7 +147,8 @@ bool file_draft_commit(file_draft *self, GError **error)
     if (fsync(self->descriptor) != 0)
         return cannot_write(self->path, error);
     if (!self->temporary) {
-        self->temporary = hidden_name(self->path);
+        g_autofree char *folder = g_path_get_dirname(self->path);
+        self->temporary = hidden_name(folder);
         if (linkat(AT_FDCWD, nameless, AT_FDCWD, self->temporary, AT_SYMLINK_FOLLOW) != 0)
             return cannot_write(self->path, error);
     }
@@ -114,23 +169,69 @@ void file_draft_free(file_draft *self)
     g_free(self);
 }
 
+GPtrArray *file_drafts_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)file_draft_free);
+}
+
+bool file_drafts_commit(GPtrArray *drafts, GError **error)
+{
+    for (unsigned i = 0; i < drafts->len; i++)
+        if (!file_draft_commit(drafts->pdata[i], error))
+            return false;
+    return true;
+}
+
 bool file_write(const char *path, GBytes *bytes, GError **error)
 {
-    g_autoptr(file_draft) draft = file_draft_new(path, error);
-    size_t size;
-    const char *data = g_bytes_get_data(bytes, &size);
-    for (size_t done = 0; draft && done < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(write(draft->descriptor, data + done, size - done));
-        if (count < 0)
-            return cannot_write(path, error);
-        done += (size_t)count;
-    }
+    g_autoptr(file_draft) draft = file_draft_of_bytes(path, bytes, error);
     return draft && file_draft_commit(draft, error);
+}
+
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+char *file_resolve(const char *path)
+{
+    char *real = realpath(path, NULL);
+    if (real)
+        return real;
+    if (strcmp(path, ".") == 0 || strlen(path) >= PATH_MAX)
+        return g_canonicalize_filename(path, NULL);
+
+    /* A name such as `missing/../link` leads back into what exists. */
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *above = file_resolve(folder), *whole = g_canonicalize_filename(name, above);
+    real = realpath(whole, NULL);
+    return real ? real : g_steal_pointer(&whole);
+}
+
+bool file_is_within(const char *path, const char *folder)
+{
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
 static int compare_paths(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void file_sort_paths(GPtrArray *paths)
+{
+    g_ptr_array_sort(paths, compare_paths);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < paths->len; i++) {
+        char *path = paths->pdata[i];
+        if (kept && strcmp(paths->pdata[kept - 1], path) == 0)
+            continue;
+        paths->pdata[i] = paths->pdata[kept];
+        paths->pdata[kept++] = path;
+    }
+    g_ptr_array_set_size(paths, (int)kept);
 }
 
 GPtrArray *list_yaml_files(const char *folder)
@@ -142,7 +243,7 @@ GPtrArray *list_yaml_files(const char *folder)
         if (*name != '.' && (g_str_has_suffix(lower, ".yaml") || g_str_has_suffix(lower, ".yml")))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     }
-    g_ptr_array_sort(paths, compare_paths);
+    file_sort_paths(paths);
     return paths;
 }
 

@@ -1,35 +1,119 @@
 #include "base/parallel.h"
 
-#include <glib.h>
+#include "base/threads.h"
+
+#include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
-enum { MOST_THREADS = 32 };
+typedef struct {
+    void (*run)(void *user);
+    void *user;
+} pool_task;
 
+static struct thread_pool {
+    GMutex lock;
+    GCond has_task;
+    GQueue tasks;
+    unsigned threads, busy;
+} pool;
+
+static void *serve(void *unused G_GNUC_UNUSED)
+{
+    g_mutex_lock(&pool.lock);
+    for (;;) {
+        while (g_queue_is_empty(&pool.tasks) || pool.busy >= threads_count())
+            g_cond_wait(&pool.has_task, &pool.lock);
+        g_autofree pool_task *task = g_queue_pop_head(&pool.tasks);
+        pool.busy++;
+        g_mutex_unlock(&pool.lock);
+        task->run(task->user);
+        g_mutex_lock(&pool.lock);
+        pool.busy--;
+    }
+    return NULL;
+}
+
+/* A forked child has none of its parent's threads, so it starts a pool of its own. */
+static void forget_pool(void)
+{
+    pool = (struct thread_pool){0};
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_pool);
+}
+
+static void add_thread(void)
+{
+    GThread *thread = g_thread_try_new("gesso-pool", serve, NULL, NULL);
+    if (!thread)
+        return;
+    g_thread_unref(thread);
+    pool.threads++;
+}
+
+void parallel_submit(void (*task)(void *user), void *user)
+{
+    g_mutex_lock(&pool.lock);
+    if (pool.threads < threads_count() && pool.threads <= pool.busy + pool.tasks.length)
+        add_thread();
+    bool has_threads = pool.threads > 0;
+    if (has_threads)
+        g_queue_push_tail(&pool.tasks, g_memdup2(&(pool_task){task, user}, sizeof(pool_task)));
+    g_mutex_unlock(&pool.lock);
+    if (has_threads)
+        g_cond_signal(&pool.has_task);
+    else
+        task(user);
+}
+
+/* A helper that starts late may find the loop over and its caller gone, so the loop is reference-counted. */
 typedef struct {
     size_t count, grain;
     void (*work)(void *user, size_t first, size_t end);
     void *user;
     atomic_size_t next;
+
+    GMutex lock;
+    GCond is_over;
+    size_t finished; /* Indices, under the lock. */
 } loop;
 
-static void *take_runs(void *data)
+static void take_runs(loop *self)
 {
-    loop *self = data;
-    for (size_t first; (first = atomic_fetch_add(&self->next, self->grain)) < self->count;)
-        self->work(self->user, first, MIN(first + self->grain, self->count));
-    return NULL;
+    size_t taken = 0;
+    for (size_t first; (first = atomic_fetch_add(&self->next, self->grain)) < self->count;) {
+        size_t end = MIN(first + self->grain, self->count);
+        self->work(self->user, first, end);
+        taken += end - first;
+    }
+    g_mutex_lock(&self->lock);
+    self->finished += taken;
+    if (self->finished == self->count)
+        g_cond_signal(&self->is_over);
+    g_mutex_unlock(&self->lock);
+}
+
+static void help(void *shared)
+{
+    take_runs(shared);
+    g_atomic_rc_box_release(shared);
 }
 
 void parallel_for(size_t count, size_t grain, void (*work)(void *user, size_t first, size_t end), void *user)
 {
-    loop shared = {count, MAX(grain, 1), work, user, 0};
-    size_t runs = (count + shared.grain - 1) / shared.grain, cores = MIN(g_get_num_processors(), MOST_THREADS);
-    GThread *helpers[MOST_THREADS];
-    size_t started = 0;
-    while (started + 1 < MIN(runs, cores) &&
-           (helpers[started] = g_thread_try_new("gesso-loop", take_runs, &shared, NULL)))
-        started++;
-    take_runs(&shared);
-    while (started > 0)
-        g_thread_join(helpers[--started]);
+    loop *self = g_atomic_rc_box_new(loop);
+    *self = (loop){count, MAX(grain, 1), work, user};
+    size_t runs = (count + self->grain - 1) / self->grain;
+    for (size_t threads = 1; threads < MIN(runs, threads_count()); threads++)
+        parallel_submit(help, g_atomic_rc_box_acquire(self));
+    take_runs(self);
+
+    g_mutex_lock(&self->lock);
+    while (self->finished < count)
+        g_cond_wait(&self->is_over, &self->lock);
+    g_mutex_unlock(&self->lock);
+    g_atomic_rc_box_release(self);
 }

@@ -71,11 +71,13 @@ static bool add_ocio(color_display *self, const color_display_desc *desc, const 
     if (!ocio_add_view(&self->chain, working->ocio, desc->ocio.display, desc->ocio.view, desc->ocio.look, &is_data,
                        error))
         return false;
-    g_autofree char *name = g_ascii_strdown(desc->ocio.display, -1);
+    video_tags named = video_tags_of_display_name(desc->ocio.display);
+    bool is_srgb = strcmp(named.primaries, "bt709") == 0 && strcmp(named.transfer, "iec61966-2-1") == 0;
     icc_profile *shown = desc->ocio.profile;
-    bool known = shown || strstr(name, "srgb"), converted = desc->output || desc->proof.device;
+    bool known = shown || is_srgb, converted = desc->output || desc->proof.device;
     if (is_data || !converted) {
         self->space = known && !is_data ? space_of(shown) : (color_space){0};
+        self->named = known || is_data ? (video_tags){0} : named;
         return true;
     }
     color_matrix unused;
@@ -110,8 +112,14 @@ bool color_display_finish(color_display *display, const color_display_desc *desc
     return add_proof_and_encoding(display, desc, desc->output, working, error);
 }
 
+video_tags color_display_video_tags(const color_display *display)
+{
+    return display->named.primaries ? display->named : video_tags_of_space(&display->space);
+}
+
 void color_display_clear(color_display *display)
 {
     color_chain_clear(&display->chain);
     color_space_clear(&display->space);
+    display->named = (video_tags){0};
 }

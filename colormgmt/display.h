@@ -3,6 +3,7 @@
 #define COLORMGMT_DISPLAY_H
 
 #include "colormgmt/proof.h"
+#include "colormgmt/video.h"
 #include "colormgmt/working.h"
 
 G_BEGIN_DECLS
@@ -25,12 +26,15 @@ typedef struct {
 typedef struct {
     color_chain chain;
     color_space space; /* Of the result. */
+    video_tags named;  /* What the name of an OpenColorIO display says, if nothing else describes the result. */
 } color_display;
 
 /* Appends the view, the proof and the encoding to the chain, which may hold a grade already, and sets the space. */
 bool color_display_finish(color_display *display, const color_display_desc *desc, const color_working *working,
                           GError **error);
 void color_display_clear(color_display *display);
+
+video_tags color_display_video_tags(const color_display *display);
 
 G_END_DECLS
 

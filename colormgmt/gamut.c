@@ -4,6 +4,7 @@
 
 const color_primaries color_rec709 = {{0.64, 0.33}, {0.30, 0.60}, {0.15, 0.06}, {0.3127, 0.3290}};
 const color_primaries color_rec2020 = {{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}, {0.3127, 0.3290}};
+const color_primaries color_p3_d65 = {{0.680, 0.320}, {0.265, 0.690}, {0.150, 0.060}, {0.3127, 0.3290}};
 const color_primaries color_aces_ap0 = {{0.7347, 0.2653}, {0, 1}, {0.0001, -0.077}, {0.32168, 0.33767}};
 const color_primaries color_aces_ap1 = {{0.713, 0.293}, {0.165, 0.830}, {0.128, 0.044}, {0.32168, 0.33767}};
 const color_primaries color_cie_xyz = {{1, 0}, {0, 1}, {0, 0}, {1 / 3.0, 1 / 3.0}};
@@ -94,9 +95,15 @@ color_matrix color_to_rec709(const color_primaries *primaries)
     return color_product(color_inverse(to_xyz(&color_rec709)), xyz);
 }
 
+bool color_primaries_agree(const color_primaries *a, const color_primaries *b)
+{
+    return color_matrices_agree(color_to_rec709(a), color_to_rec709(b), 1e-4);
+}
+
 color_primaries color_primaries_of(color_matrix to_rec709)
 {
-    const color_primaries *const standards[] = {&color_rec709, &color_aces_ap1, &color_aces_ap0, &color_rec2020};
+    const color_primaries *const standards[] = {&color_rec709, &color_aces_ap1, &color_aces_ap0, &color_rec2020,
+                                                &color_p3_d65};
     for (size_t i = 0; i < G_N_ELEMENTS(standards); i++)
         if (color_matrices_agree(to_rec709, color_to_rec709(standards[i]), 2e-3))
             return *standards[i];

@@ -16,7 +16,7 @@ typedef struct {
     double red[2], green[2], blue[2], white[2];
 } color_primaries;
 
-extern const color_primaries color_rec709, color_aces_ap0, color_aces_ap1, color_rec2020, color_cie_xyz;
+extern const color_primaries color_rec709, color_aces_ap0, color_aces_ap1, color_rec2020, color_p3_d65, color_cie_xyz;
 
 color_matrix color_scaling(double factor);
 color_matrix color_product(color_matrix second, color_matrix first);
@@ -30,7 +30,10 @@ bool color_matrix_is_usable(color_matrix matrix);
 /* White goes to white, by Bradford's adaptation, except from CIE XYZ, whose numbers are measurements. */
 color_matrix color_to_rec709(const color_primaries *primaries);
 
-/* The inverse of that: a standard's primaries if the matrix is close to theirs. */
+/* Whether they are the same, but for the rounding of a file. */
+bool color_primaries_agree(const color_primaries *a, const color_primaries *b);
+
+/* The inverse of color_to_rec709: a standard's primaries if the matrix is close to theirs. */
 color_primaries color_primaries_of(color_matrix to_rec709);
 
 /* To the XYZ under D50 through which ICC profiles connect. */

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,8 @@ namespace OCIO = OCIO_NAMESPACE;
 struct ocio_config {
     std::string path;
     OCIO::ConstConfigRcPtr config;
+    mutable std::mutex lock;
+    mutable std::set<std::string> files; // Under the lock.
 };
 
 namespace {
@@ -46,8 +50,16 @@ void apply(void *object, float (*pixels)[4], size_t count)
         pixels[i][3] = alphas[i];
 }
 
-void add_step(color_chain *chain, const OCIO::ConstProcessorRcPtr &general)
+void note_files(const ocio_config *config, const OCIO::ConstProcessorMetadataRcPtr &metadata)
 {
+    std::lock_guard<std::mutex> guard(config->lock);
+    for (int i = 0; i < metadata->getNumFiles(); i++)
+        config->files.insert(metadata->getFile(i));
+}
+
+void add_step(color_chain *chain, const ocio_config *config, const OCIO::ConstProcessorRcPtr &general)
+{
+    note_files(config, general->getProcessorMetadata());
     if (general->isNoOp())
         return;
     auto *object = new processor{general, general->getDefaultCPUProcessor()};
@@ -96,7 +108,12 @@ void add_textures(ocio_shader *shader, const OCIO::GpuShaderDesc &desc)
     OCIO::Interpolation interpolation;
     for (unsigned i = 0; i < desc.getNumTextures(); i++) {
         OCIO::GpuShaderDesc::TextureType type;
+#if OCIO_VERSION_HEX >= 0x02030000
+        OCIO::GpuShaderDesc::TextureDimensions dimensions; // Always two, in the dialect that is asked for.
+        desc.getTexture(i, name, sampler, width, height, type, dimensions, interpolation);
+#else
         desc.getTexture(i, name, sampler, width, height, type, interpolation);
+#endif
         desc.getTextureValues(i, values);
         add_texture(shader, sampler, {width, height, 0}, type == OCIO::GpuShaderDesc::TEXTURE_RED_CHANNEL ? 1 : 3,
                     interpolation, values);
@@ -112,7 +129,8 @@ void add_textures(ocio_shader *shader, const OCIO::GpuShaderDesc &desc)
 
 ocio_config *ocio_open(const char *path, GError **error)
 {
-    auto self = std::make_unique<ocio_config>(ocio_config{path, nullptr});
+    auto self = std::make_unique<ocio_config>();
+    self->path = path;
     bool fine = attempt(self->path, error, [&] {
         self->config = OCIO::Config::CreateFromFile(path);
         if (!self->config->getColorSpace(OCIO::ROLE_SCENE_LINEAR))
@@ -180,10 +198,17 @@ GStrv ocio_views(const ocio_config *config, const char *display)
     return default_first(names, config->config->getActiveViews());
 }
 
+void ocio_list_files(const ocio_config *config, GPtrArray *paths)
+{
+    std::lock_guard<std::mutex> guard(config->lock);
+    for (const std::string &path : config->files)
+        g_ptr_array_add(paths, g_strdup(path.c_str()));
+}
+
 bool ocio_add_decoding(color_chain *chain, const ocio_config *config, const char *space, GError **error)
 {
     return attempt(config->path, error,
-                   [&] { add_step(chain, config->config->getProcessor(space, OCIO::ROLE_SCENE_LINEAR)); });
+                   [&] { add_step(chain, config, config->config->getProcessor(space, OCIO::ROLE_SCENE_LINEAR)); });
 }
 
 bool ocio_add_view(color_chain *chain, const ocio_config *config, const char *display, const char *view,
@@ -198,7 +223,7 @@ bool ocio_add_view(color_chain *chain, const ocio_config *config, const char *di
         pipeline->setDisplayViewTransform(transform);
         pipeline->setLooksOverrideEnabled(look != nullptr);
         pipeline->setLooksOverride(look ? look : "");
-        add_step(chain, pipeline->getProcessor(config->config));
+        add_step(chain, config, pipeline->getProcessor(config->config));
         OCIO::ConstColorSpaceRcPtr result =
             config->config->getColorSpace(config->config->getDisplayViewColorSpaceName(display, view));
         *is_data = result && result->isData();

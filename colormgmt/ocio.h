@@ -19,6 +19,9 @@ color_primaries ocio_working_primaries(const ocio_config *config);
 GStrv ocio_displays(const ocio_config *config);
 GStrv ocio_views(const ocio_config *config, const char *display);
 
+/* Adds the paths of the look-up tables that its transforms have read so far. The array frees them. */
+void ocio_list_files(const ocio_config *config, GPtrArray *paths);
+
 /* From a colour space to scene_linear. */
 bool ocio_add_decoding(color_chain *chain, const ocio_config *config, const char *space, GError **error);
 

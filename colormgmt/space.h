@@ -30,6 +30,12 @@ static inline color_space color_space_linear(const color_primaries *primaries)
     return space;
 }
 
+/* Of a power or the sRGB curve. A space that names none has Rec. 709's. */
+static inline const color_primaries *color_space_primaries(const color_space *space)
+{
+    return space->primaries.white[1] != 0 ? &space->primaries : &color_rec709;
+}
+
 static inline color_space color_space_copy(const color_space *space)
 {
     if (space->icc)

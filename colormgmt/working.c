@@ -21,7 +21,7 @@ static bool add_to_light(color_chain *chain, const color_space *space, GError **
             icc_open(space->icc, space->name ? space->name : "its embedded profile", error);
         return profile && icc_add_decoding(chain, profile, space->model, error);
     }
-    color_matrix matrix = color_to_rec709(space->primaries.white[1] != 0 ? &space->primaries : &color_rec709);
+    color_matrix matrix = color_to_rec709(color_space_primaries(space));
     if (!color_matrix_is_usable(matrix))
         return FAIL(error, GESSO_ERROR_INVALID, "its chromaticities span no gamut");
     if (space->kind == COLOR_SRGB)
@@ -36,6 +36,12 @@ bool color_add_decoding(color_chain *chain, const color_space *space, const colo
 {
     if (space->kind == COLOR_AS_IS || (!working->linear && space->model != COLOR_CMYK))
         return true;
+    if (space->kind == COLOR_NAMED && !working->ocio)
+        return FAIL(
+            error, GESSO_ERROR_INVALID,
+            "its colour space '%s' is not known: set color.ocio.config to a config that has it, or say what the "
+            "file holds under color.inputs",
+            space->name);
     if (space->kind == COLOR_NAMED)
         return ocio_add_decoding(chain, working->ocio, space->name, error);
     if (!add_to_light(chain, space, error))

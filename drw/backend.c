@@ -69,6 +69,14 @@ int drw_level_side(int side, size_t level)
     return MAX(side >> level, 1);
 }
 
+bool drw_fail_as_lost(drw_device *device, GError **error)
+{
+    device->is_lost = true;
+    return FAIL(error, GESSO_ERROR_DEVICE,
+                "%s was lost: its driver reset it, as it does when a frame takes too long, or it was removed",
+                device->name);
+}
+
 void drw_clear(drw_device *device, drw_target target)
 {
     for (target.layer = 0; target.layer < drw_texture_layers(drw_target_texture(&target)); target.layer++)

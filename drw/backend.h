@@ -25,12 +25,15 @@ typedef struct {
     const drw_backend *backend;
     char *name, *driver;
     bool software;
+    bool is_lost;       /* It was reset or removed. Every check fails from then on, and it can only be closed. */
     bool has_srgb;      /* Textures may be marked so. */
     uint32_t abilities; /* The bits of an engine's `needs`. */
     int max_texture_side, max_layers;
-    size_t max_texels;  /* In a buffer that shaders fetch from. */
-    char *glsl_prelude; /* The version line and the macros that view.glsl lists. */
-    size_t draw_calls;  /* So far, dispatches included. Their callers count them. */
+    int max_samplers;      /* That one fragment shader may read. The APIs promise only 16. */
+    bool has_spare_images; /* It can bind the host's tables as images, as drw_bindings says. */
+    size_t max_texels;     /* In a buffer that shaders fetch from. */
+    char *glsl_prelude;    /* The version line and the macros that view.glsl lists. */
+    size_t draw_calls;     /* So far, dispatches included. Their callers count them. */
 } drw_device;
 
 typedef struct {
@@ -91,6 +94,9 @@ typedef struct {
     drw_sampler samplers[DRW_MAX_SAMPLERS];
     drw_buffer *buffers[DRW_MAX_BUFFERS];
     drw_texture *storage[DRW_MAX_STORAGE];
+
+    /* The fragment stage reads the host's tables, in the slots up to DRW_VIEW_SLOT, as images. It has no storage. */
+    bool tables_are_images;
 } drw_bindings;
 
 /* Vertex attribute 0. */
@@ -194,6 +200,9 @@ size_t drw_texture_layers(const drw_texture *texture);
 /* How many levels take an image down to one pixel, and a side at one of them. */
 int drw_all_levels(int width, int height);
 int drw_level_side(int side, size_t level);
+
+/* Marks a device as lost, sets the error that says so, and is false. */
+bool drw_fail_as_lost(drw_device *device, GError **error);
 
 /* Sets all its layers to zero. */
 void drw_clear(drw_device *device, drw_target target);

@@ -1,10 +1,22 @@
 #include "drw/devices.h"
 
+#include "base/threads.h"
+
 #include <dlfcn.h>
 
 extern const drw_backend gl_backend, gles_backend;
 
 const char *const drw_backend_names[] = {"gl", "gles", "vulkan", NULL};
+
+/* llvmpipe respects the affinity mask, but knows of no quota. A count that the user has given it stays. */
+static void limit_driver_threads(void)
+{
+    static bool is_ours;
+    if (!is_ours && (g_getenv("LP_NUM_THREADS") || threads_count() == threads_affinity_count()))
+        return;
+    g_autofree char *count = g_strdup_printf("%u", threads_count());
+    is_ours = g_setenv("LP_NUM_THREADS", count, true);
+}
 
 /*
  * Unless told, llvmpipe takes one mipmap level for two by two pixels, which after our visibility pass are strangers.
@@ -13,6 +25,7 @@ const char *const drw_backend_names[] = {"gl", "gles", "vulkan", NULL};
 void drw_prepare_drivers(void)
 {
     g_setenv("GALLIVM_PERF", "no_quad_lod,nopt", false);
+    limit_driver_threads();
 }
 
 /* It stays loaded. */

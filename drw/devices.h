@@ -11,7 +11,7 @@ extern const char *const drw_backend_names[];
 #define DRW_MODULE_BACKEND gesso_backend
 extern const drw_backend DRW_MODULE_BACKEND;
 
-/* Sets what drivers read from the environment. Call it before starting threads. */
+/* Sets what drivers read from the environment, the count of threads among it. Call it before starting threads. */
 void drw_prepare_drivers(void);
 
 /* `backend` is an index of those names, and `modules` the folder that has them. The rest is as in a back end's `open`.

@@ -147,6 +147,23 @@ static void include_material(GString *text, const drw_shader *shader, drw_varian
     glsl_include(text, opacity ? &opacity->source : NULL, files);
 }
 
+/* Whether a fragment stage has so many samplers that the host's tables must make room, as images. */
+static bool tables_are_images(const drw_shader *shader, drw_variant variant)
+{
+    int samplers = DRW_HOST_SLOTS;
+    for (const gesso_variable *input = shader->desc->inputs; input && input->name; input++) {
+        if (input->type == GESSO_STORAGE)
+            return false;
+        samplers += drw_type_is_sampler(input->type);
+    }
+    bool has_material = material_code(shader->desc, variant, DRW_SURFACE_CODE) ||
+                        material_code(shader->desc, variant, drw_opacity_code(variant.run));
+    for (int i = 0; has_material && i < DRW_MAX_MATERIAL_IMAGES; i++)
+        samplers += variant.material->images[i].image != NULL;
+    return recipes[variant.run].stages[DRW_FRAGMENT].parts & SURFACE_OUTPUTS && shader->device->has_spare_images &&
+           samplers > shader->device->max_samplers;
+}
+
 /* NULL if the program lacks this stage. */
 static char *write_stage(const drw_shader *shader, drw_variant variant, drw_stage stage, const drw_shape *shape,
                          const char *definitions, GPtrArray *files)
@@ -159,6 +176,8 @@ static char *write_stage(const drw_shader *shader, drw_variant variant, drw_stag
 
     GString *text = g_string_new(shader->device->glsl_prelude);
     g_string_append(text, definitions);
+    if (stage == DRW_FRAGMENT && tables_are_images(shader, variant))
+        g_string_append(text, "#define GESSO_TABLES_ARE_IMAGES\n");
     const struct {
         unsigned part;
         const gesso_source *source;
@@ -217,6 +236,9 @@ static drw_program *build_program(const drw_shader *shader, drw_variant variant,
         g_autofree char *explained = glsl_explain(log, files);
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "shader '%s' does not compile: %s", shader->desc->name,
                     explained);
+        if (shader->device->max_samplers < DRW_MAX_SAMPLERS)
+            g_prefix_error(error, "on %s, where a shader may read only %d textures, ", shader->device->name,
+                           shader->device->max_samplers);
     }
     return program;
 }
@@ -271,5 +293,6 @@ bool drw_shader_bind(drw_shader *shader, drw_variant variant, const drw_shape *s
         material_code(shader->desc, variant, drw_opacity_code(variant.run)))
         drw_material_bind(variant.material, bindings);
     bind_inputs(shader, inputs, bindings);
+    bindings->tables_are_images = tables_are_images(shader, variant);
     return true;
 }

@@ -46,6 +46,11 @@ const imbuf *imbuf_access_image(const imbuf_access *access)
     return access->image;
 }
 
+bool imbuf_access_converts(const imbuf_access *access)
+{
+    return access->chain.count > 0;
+}
+
 VECTORIZED static void make_finite(float *values, size_t count)
 {
     const int32_t infinity = 0x7F800000, largest_half = 0x477FE000;

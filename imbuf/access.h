@@ -14,6 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(imbuf_access, imbuf_access_free)
 
 const imbuf *imbuf_access_image(const imbuf_access *access);
 
+/* Whether the numbers go through a colour conversion. */
+bool imbuf_access_converts(const imbuf_access *access);
+
 /* Finite pixels: NaN reads as 0, and infinity as the largest half. Any thread may call it. */
 void imbuf_access_row(const imbuf_access *access, int y, float (*pixels)[4]);
 

@@ -12,6 +12,7 @@ typedef struct {
     const image_read_options *options;
     layered_image *image; /* To fill. Its colour may be CMYK with no profile. */
     int orientation;      /* To set, as EXIF has it, if the colour is not upright. */
+    GBytes *file;         /* What `data` points into. */
 } decoding;
 
 typedef struct {
@@ -36,9 +37,6 @@ GBytes *exr_encode(const encoding *self, GError **error);
 
 /* Whether OpenEXR gives this attribute a meaning of its own. */
 bool exr_reserves_attribute(const char *name);
-
-/* Lets OpenEXR use every core. Its pool is the process's, so a program that has sized it keeps its choice. */
-void exr_start_threads(void);
 
 /* metadata.c --------------------------------------------------------------------------------------------------------
  */

@@ -10,8 +10,8 @@ enum { LARGEST_MANIFEST = 1 << 30 };
 static GBytes *read_sidecar(const char *image_path, const char *name, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(image_path), *path = g_build_filename(folder, name, NULL);
-    g_auto(GStrv) parts = g_strsplit(name, "/", 0);
-    if (!g_path_is_absolute(name) && !g_strv_contains((const char *const *)parts, ".."))
+    g_autofree char *real_folder = file_resolve(folder), *real_path = file_resolve(path);
+    if (!g_path_is_absolute(name) && file_is_within(real_path, real_folder))
         return file_read(path, LARGEST_MANIFEST, error);
     g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "%s is not in the image's folder or below it", name);
     return NULL;
@@ -45,7 +45,7 @@ void cryptomatte_sidecar_free(cryptomatte_sidecar *sidecar)
 
 layered_image *cryptomatte_split_sidecars(const layered_image *image, const char *path, GPtrArray *sidecars)
 {
-    layered_image *notes = layered_new();
+    layered_image *notes = layered_copy_description(image);
     g_autofree char *folder = g_path_get_dirname(path), *stem = file_stem(path);
     for (unsigned i = 0; i < image->attributes->len; i++) {
         const image_attribute *each = image->attributes->pdata[i];
@@ -54,14 +54,11 @@ layered_image *cryptomatte_split_sidecars(const layered_image *image, const char
         const char *layer = key ? layered_text(image, name_key) : NULL;
         if (layer) {
             g_autofree char *name = g_strdelimit(g_strconcat(stem, ".", layer, ".json", NULL), "/", '_');
+            layered_remove_attribute(notes, each->name);
             layered_set_text(notes, key, name);
             g_ptr_array_add(sidecars, g_memdup2(&(cryptomatte_sidecar){g_build_filename(folder, name, NULL),
                                                                        g_bytes_new(each->text, strlen(each->text))},
                                                 sizeof(cryptomatte_sidecar)));
-        } else if (each->text) {
-            layered_set_text(notes, each->name, each->text);
-        } else {
-            layered_set_numbers(notes, each->name, each->numbers, each->count);
         }
     }
     return notes;

@@ -1,9 +1,7 @@
 // Reads OpenEXR, through its C++ interface: the C one of version 3.1 can't decode DWA, which common environments use.
-#include "imbuf/codecs.h"
+#include "imbuf/exr_shared.h"
 
-#include <ImfChannelList.h>
 #include <ImfFloatAttribute.h>
-#include <ImfFrameBuffer.h>
 #include <ImfInputPart.h>
 #include <ImfMultiPartInputFile.h>
 #include <ImfPartType.h>
@@ -26,32 +24,7 @@ constexpr size_t most_channels = 4096, most_attributes = 4096;
 // Thrown when the caller's error is set already.
 struct reported : std::exception {};
 
-class memory_input : public Imf::IStream {
-  public:
-    explicit memory_input(const decoding &file) : Imf::IStream("EXR"), data(file.data), size(file.size)
-    {
-    }
-    bool read(char out[], int count) override
-    {
-        if (place > size || static_cast<size_t>(count) > size - place)
-            throw Iex::InputExc("The file is cut short.");
-        std::memcpy(out, data + place, static_cast<size_t>(count));
-        place += static_cast<size_t>(count);
-        return place < size;
-    }
-    uint64_t tellg() override
-    {
-        return place;
-    }
-    void seekg(uint64_t to) override
-    {
-        place = to;
-    }
-
-  private:
-    const uint8_t *data;
-    size_t size, place = 0;
-};
+using exr::memory_input;
 
 rect area(const Imath::Box2i &window, GError **error)
 {
@@ -59,13 +32,13 @@ rect area(const Imath::Box2i &window, GError **error)
         throw reported();
     if (std::max(window.max.x, window.max.y) > 1 << 29 || std::min(window.min.x, window.min.y) < -(1 << 29))
         throw std::runtime_error("a window is too far from the origin");
-    return {window.min.x, window.min.y, window.max.x + 1, window.max.y + 1};
+    return exr::rect_of(window);
 }
 
 // Opening a file makes tables as large as its headers claim, so those are looked at first.
 void check_headers(const decoding &self, GError **error)
 {
-    memory_input stream(self);
+    memory_input stream(self.file);
     int magic, version;
     size_t channels = 0;
     Imf::Xdr::read<Imf::StreamIO>(stream, magic);
@@ -152,17 +125,30 @@ choice choose_named(const channel_map &all, const Imf::Header &first, const std:
     throw reported();
 }
 
+bool matches(const char *pattern, const std::string &name)
+{
+    return g_regex_match_simple(pattern, name.c_str(), GRegexCompileFlags(G_REGEX_CASELESS | G_REGEX_RAW),
+                                G_REGEX_MATCH_DEFAULT);
+}
+
+bool is_matte_rank(const std::string &name)
+{
+    return matches("crypto.*\\d\\d\\.[^.]*$", name);
+}
+
+bool is_color_channel(const std::string &name)
+{
+    return matches("(^|\\.)([rgb]|red|green|blue)$", name) && !is_matte_rank(name);
+}
+
 // The ranks of a Cryptomatte are no picture, and where layers are wanted they must be among those.
 choice choose_picture(const channel_map &all, bool with_layers)
 {
     std::vector<std::string> prefixes = {""};
     for (const auto &[name, unused] : all) {
         std::string prefix = name.substr(0, name.rfind('.') + 1);
-        bool likely = g_regex_match_simple("(^|\\.)(combined|beauty|rgba?)\\.$", prefix.c_str(),
-                                           GRegexCompileFlags(G_REGEX_CASELESS | G_REGEX_RAW), G_REGEX_MATCH_DEFAULT);
-        if (!with_layers ||
-            !g_regex_match_simple("crypto.*\\d\\d\\.$", prefix.c_str(),
-                                  GRegexCompileFlags(G_REGEX_CASELESS | G_REGEX_RAW), G_REGEX_MATCH_DEFAULT))
+        bool likely = matches("(^|\\.)(combined|beauty|rgba?)\\.$", prefix);
+        if (!with_layers || !is_matte_rank(prefix))
             prefixes.insert(likely ? prefixes.begin() + 1 : prefixes.end(), prefix);
     }
     for (const std::string &prefix : prefixes)
@@ -186,14 +172,14 @@ Imf::Slice slice(const imbuf &pixels, size_t index, const Imf::Header &header)
 class reader {
   public:
     reader(decoding &given, GError **failure)
-        : self(given), image(*given.image), error(failure), stream(given), file(stream), all(list_channels(file))
+        : self(given), image(*given.image), error(failure), stream(given.file), file(stream), all(list_channels(file))
     {
     }
 
     void read()
     {
         names = self.options->layer ? choose_named(all, file.header(0), self.options->layer, error)
-                                    : choose_picture(all, self.options->with_layers);
+                                    : choose_picture(all, self.options->with_layers || self.options->with_origin);
         int main_part = names == choice{} ? 0 : all.at(*std::max_element(names.begin(), names.begin() + 3)).part;
         const Imf::Header &header = file.header(main_part);
         Imf::FrameBuffer pixels;
@@ -206,11 +192,30 @@ class reader {
             spread_grey();
         read_header(header);
         for (int part = 0; part < file.parts(); part++)
-            if (part != main_part && self.options->with_layers)
+            if (part != main_part && (self.options->with_layers || self.options->with_origin))
                 read_part(part, {});
+        for (unsigned i = 0; i < image.attributes->len; i++)
+            static_cast<image_attribute *>(image.attributes->pdata[i])->is_inherited = true;
+        if (self.options->with_origin)
+            describe_origin(main_part);
     }
 
   private:
+    void describe_origin(int main_part)
+    {
+        exr_origin &origin = *(image.origin = exr_origin_new(self.file));
+        origin.part = main_part;
+        origin.space = image.color->space;
+        origin.is_picture_only = self.options->layer != nullptr;
+        for (size_t c = 0; c < 4; c++)
+            origin.channels[c] = g_strdup(names[c].empty() ? "" : all.at(names[c]).stored.c_str());
+        bool is_luminance = names[0] == names[1] && matches("(^|\\.)Y$", names[0]);
+        origin.is_color = is_luminance || std::any_of(names.begin(), names.end(), is_color_channel);
+        for (const auto &[name, unused] : all)
+            origin.has_more_colors |=
+                !origin.is_picture_only && is_color_channel(name) && !std::count(names.begin(), names.end(), name);
+    }
+
     void add_color(const Imf::Header &header, bool has_chroma, Imf::FrameBuffer &pixels)
     {
         bool halves = std::all_of(names.begin(), names.end(),
@@ -234,6 +239,7 @@ class reader {
         const Imf::Header &header = file.header(part);
         rect region = area(header.dataWindow(), error);
         unsigned first = image.layers->len;
+        read_attributes(header);
         for (const auto &[name, each] : all) {
             if (each.part != part || !self.options->with_layers || std::count(names.begin(), names.end(), name))
                 continue;
@@ -258,12 +264,11 @@ class reader {
             if (!(layer->pixels = imbuf_crop(stored, rect_move(image.region, -region.x0, -region.y0), error)))
                 throw reported();
         }
-        read_attributes(header);
     }
 
     void read_luminance_and_chroma(const Imf::Header &header)
     {
-        memory_input again(self);
+        memory_input again(self.file);
         Imf::RgbaInputFile input(again);
         input.setFrameBuffer(
             Imf::ComputeBasePointer(static_cast<Imf::Rgba *>(image.color->pixels), header.dataWindow()), 1,
@@ -282,19 +287,10 @@ class reader {
 
     void read_header(const Imf::Header &header)
     {
-        const auto *space = header.findTypedAttribute<Imf::StringAttribute>("colorInteropID");
-        if (Imf::hasChromaticities(header)) {
-            const Imf::Chromaticities &c = Imf::chromaticities(header);
-            color_primaries primaries = {
-                {c.red.x, c.red.y}, {c.green.x, c.green.y}, {c.blue.x, c.blue.y}, {c.white.x, c.white.y}};
-            image.color->space = color_space_linear(&primaries);
-        }
-        if (space && space->value() == "srgb_rec709_scene")
-            image.color->space.kind = COLOR_SRGB;
+        image.color->space = exr::read_color_space(header);
         image.pixel_aspect = header.pixelAspectRatio();
         if (Imf::hasFramesPerSecond(header) && Imf::framesPerSecond(header).d != 0)
             image.fps = Imf::framesPerSecond(header);
-        read_attributes(header);
     }
 
     template <typename Value, size_t count> void read_numbers(const char *name, const Imf::Attribute &attribute)
@@ -334,7 +330,7 @@ class reader {
 bool exr_decode(decoding *self, GError **error)
 {
     try {
-        exr_start_threads();
+        exr::start_threads();
         check_headers(*self, error);
         reader(*self, error).read();
         return true;

@@ -1,6 +1,5 @@
 #include "imbuf/image_file.h"
 
-#include "base/file.h"
 #include "imbuf/codecs.h"
 #include "imbuf/cryptomatte.h"
 #include "imbuf/overlay.h"
@@ -83,6 +82,7 @@ static bool decode(const char *path, decoding *self, GError **error)
         g_ptr_array_add(
             self->options->warnings,
             g_strdup_printf("%s: it is named as %s, but is %s, and is read as that", path, named->name, format->name));
+    image->needs_floats = image->color->type == IMBUF_FLOAT && format->decode != hdr_decode;
     if (image->color->space.model == COLOR_CMYK && image->color->space.kind != COLOR_ICC)
         guess_at_inks(image->color);
     if (self->options->untagged && imbuf_has_codes(image->color) && image->color->space.model != COLOR_CMYK) {
@@ -96,7 +96,7 @@ static bool decode(const char *path, decoding *self, GError **error)
 layered_image *image_file_decode(const char *name, GBytes *bytes, const image_read_options *options, GError **error)
 {
     g_autoptr(layered_image) image = layered_new();
-    decoding self = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), options, image, 1};
+    decoding self = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), options, image, 1, bytes};
     if (decode(name, &self, error))
         return g_steal_pointer(&image);
     g_prefix_error(error, "%s: ", name);
@@ -107,7 +107,7 @@ layered_image *image_file_read(const char *path, const image_read_options *optio
 {
     g_autoptr(GBytes) bytes = file_read(path, UINT32_MAX, error);
     layered_image *image = bytes ? image_file_decode(path, bytes, options, error) : NULL;
-    if (image && options->with_layers)
+    if (image && (options->with_layers || options->with_origin))
         cryptomatte_read_sidecars(image, path, options->warnings);
     return image;
 }
@@ -160,8 +160,9 @@ static imbuf *export_color(const layered_image *image, unsigned abilities, const
                              image->region.x0, image->region.y0},
             error);
     bool is_exr = abilities & IMAGE_LAYERS;
-    imbuf *light = imbuf_access_all(
-        access, is_exr ? 4 : 3, is_exr && !options->exr_float && !options->is_matte ? IMBUF_HALF : IMBUF_FLOAT, error);
+    bool as_floats = options->exr_type == EXR_TYPE_UNSET ? image->needs_floats : options->exr_type == EXR_FLOAT;
+    imbuf *light = imbuf_access_all(access, is_exr ? 4 : 3,
+                                    is_exr && !as_floats && !options->is_matte ? IMBUF_HALF : IMBUF_FLOAT, error);
     if (light)
         light->space = color_working_space(options->working);
     return light;
@@ -177,7 +178,76 @@ imbuf *image_file_pixels(const layered_image *image, unsigned abilities, const i
     return pixels;
 }
 
-bool image_file_write(const char *path, const layered_image *image, const image_write_options *options, GError **error)
+static bool spaces_agree(const color_space *a, const color_space *b)
+{
+    return a->kind == b->kind && a->gamma == b->gamma && g_strcmp0(a->name, b->name) == 0 &&
+           memcmp(&a->primaries, &b->primaries, sizeof a->primaries) == 0;
+}
+
+/* Whether the colour that the image's origin stores can stand as it is, in a file of the space `target`. */
+static bool keeps_stored_color(const layered_image *image, const color_working *target, exr_sample_type type)
+{
+    const exr_origin *origin = image->origin;
+    const color_space *space = &image->color->space;
+    if (image->is_edited || origin->is_picture_only)
+        return false;
+    if (!origin->is_color)
+        return true;
+    if (type != EXR_TYPE_UNSET || (space->kind != COLOR_AS_IS && !spaces_agree(space, &origin->space)))
+        return false;
+    g_auto(color_chain) conversion = {0};
+    return !color_add_decoding(&conversion, space, target, NULL) || conversion.count == 0;
+}
+
+/*
+ * The floats that replace the colour of an image's origin. `pixels` stays NULL if nothing does. One tag describes all
+ * layers and only the picture is converted, so a file that has more colours keeps its own primaries.
+ */
+static bool export_over_origin(const layered_image *image, const image_write_options *options, imbuf **pixels,
+                               GError **error)
+{
+    const exr_origin *origin = image->origin;
+    color_working target = *options->working;
+    if (origin->has_more_colors && origin->space.kind == COLOR_POWER && origin->space.gamma == 1)
+        target.primaries = origin->space.primaries;
+    if (keeps_stored_color(image, &target, options->exr_type))
+        return true;
+
+    g_autoptr(imbuf_access) decoded = imbuf_access_new(image->color, options->working, error);
+    if (!decoded || !(*pixels = imbuf_access_all(decoded, 4, IMBUF_FLOAT, error)))
+        return false;
+    g_auto(color_chain) to_target = {0};
+    color_space working = color_working_space(options->working);
+    (*pixels)->space = color_working_space(&target);
+    if (!color_add_decoding(&to_target, &working, &target, error))
+        return false;
+    color_steps_apply(to_target.steps, to_target.count, (*pixels)->pixels,
+                      (size_t)(*pixels)->width * (size_t)(*pixels)->height);
+    return true;
+}
+
+static GBytes *encode(const image_format *format, const layered_image *image, const image_write_options *options,
+                      GError **error)
+{
+    g_autoptr(imbuf) pixels = NULL;
+    bool exported = !image->color;
+    if (image->origin && format->abilities & IMAGE_LAYERS)
+        exported = export_over_origin(image, options, &pixels, error);
+    else if (image->color)
+        exported = (pixels = image_file_pixels(image, format->abilities, options, error)) != NULL;
+    return exported ? format->encode(&(encoding){pixels, image, options}, error) : NULL;
+}
+
+static bool add_draft(GPtrArray *drafts, const char *path, GBytes *bytes, GError **error)
+{
+    file_draft *draft = file_draft_of_bytes(path, bytes, error);
+    if (draft)
+        g_ptr_array_add(drafts, draft);
+    return draft != NULL;
+}
+
+bool image_file_draft(const char *path, const layered_image *image, const image_write_options *options,
+                      GPtrArray *drafts, GError **error)
 {
     const image_format *format = writable_format(path, error);
     if (!format)
@@ -189,14 +259,34 @@ bool image_file_write(const char *path, const layered_image *image, const image_
     layered_image written = *image;
     written.attributes = (notes ? notes : image)->attributes;
 
-    g_autoptr(imbuf) pixels = image->color ? image_file_pixels(image, format->abilities, options, error) : NULL;
-    g_autoptr(GBytes) bytes =
-        pixels || !image->color ? format->encode(&(encoding){pixels, &written, options}, error) : NULL;
-    if (!bytes)
+    g_autoptr(GBytes) bytes = encode(format, &written, options, error);
+    if (!bytes) {
         g_prefix_error(error, "%s: ", path);
-    for (unsigned i = 0; bytes && i < sidecars->len; i++)
-        if (!file_write(((cryptomatte_sidecar *)sidecars->pdata[i])->path,
-                        ((cryptomatte_sidecar *)sidecars->pdata[i])->bytes, error))
+        return false;
+    }
+    for (unsigned i = 0; i < sidecars->len; i++) {
+        const cryptomatte_sidecar *sidecar = sidecars->pdata[i];
+        if (!add_draft(drafts, sidecar->path, sidecar->bytes, error))
             return false;
-    return bytes && file_write(path, bytes, error);
+    }
+    return add_draft(drafts, path, bytes, error);
+}
+
+bool image_file_write(const char *path, const layered_image *image, const image_write_options *options, GError **error)
+{
+    g_autoptr(GPtrArray) drafts = file_drafts_new();
+    return image_file_draft(path, image, options, drafts, error) && file_drafts_commit(drafts, error);
+}
+
+/* Every format stores its metadata as plain text, so the hash is searched for among the bytes. */
+bool image_file_is_current(const char *path, const char *source_hash)
+{
+    g_autoptr(GBytes) bytes = file_read(path, UINT32_MAX, NULL);
+    if (!bytes || !memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), source_hash, strlen(source_hash)))
+        return false;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(layered_image) image = image_file_decode(path, bytes, &(image_read_options){.with_origin = true}, NULL);
+    if (image)
+        cryptomatte_read_sidecars(image, path, warnings);
+    return image && warnings->len == 0;
 }

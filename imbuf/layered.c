@@ -1,5 +1,6 @@
 #include "imbuf/layered.h"
 
+#include <math.h>
 #include <string.h>
 
 static void layer_free(void *data)
@@ -19,6 +20,19 @@ static void attribute_free(void *data)
     g_free(attribute);
 }
 
+exr_origin *exr_origin_new(GBytes *file)
+{
+    return g_atomic_rc_box_dup(sizeof(exr_origin), &(exr_origin){g_bytes_ref(file)});
+}
+
+static void clear_origin(void *data)
+{
+    exr_origin *origin = data;
+    g_bytes_unref(origin->file);
+    for (int c = 0; c < 4; c++)
+        g_free(origin->channels[c]);
+}
+
 layered_image *layered_new(void)
 {
     layered_image *image = g_atomic_rc_box_new0(layered_image);
@@ -33,6 +47,26 @@ static void clear_image(void *data)
     imbuf_free(image->color);
     g_ptr_array_unref(image->layers);
     g_ptr_array_unref(image->attributes);
+    if (image->origin)
+        g_atomic_rc_box_release_full(image->origin, clear_origin);
+}
+
+static void *copy_attribute(const void *original, void *unused G_GNUC_UNUSED)
+{
+    image_attribute *copy = g_memdup2(original, sizeof *copy);
+    copy->name = g_strdup(copy->name);
+    copy->text = g_strdup(copy->text);
+    return copy;
+}
+
+layered_image *layered_copy_description(const layered_image *image)
+{
+    layered_image *copy = g_atomic_rc_box_dup(sizeof *image, (layered_image *)image);
+    copy->color = NULL;
+    copy->layers = g_ptr_array_new_with_free_func(layer_free);
+    copy->attributes = g_ptr_array_copy(image->attributes, copy_attribute, NULL);
+    copy->origin = image->origin ? g_atomic_rc_box_acquire(image->origin) : NULL;
+    return copy;
 }
 
 layered_image *layered_share(layered_image *image)
@@ -87,9 +121,14 @@ image_channel layered_channel(const layered_image *image, const char *name)
     return (image_channel){0};
 }
 
-static image_attribute *new_attribute(layered_image *image, const char *name)
+void layered_remove_attribute(layered_image *image, const char *name)
 {
     g_ptr_array_remove(image->attributes, find_named(image->attributes, name));
+}
+
+static image_attribute *new_attribute(layered_image *image, const char *name)
+{
+    layered_remove_attribute(image, name);
     image_attribute *attribute = g_new0(image_attribute, 1);
     attribute->name = g_strdup(name);
     g_ptr_array_add(image->attributes, attribute);
@@ -112,6 +151,19 @@ const char *layered_text(const layered_image *image, const char *name)
 {
     const image_attribute *attribute = find_named(image->attributes, name);
     return attribute ? attribute->text : NULL;
+}
+
+rect layered_scale_window(rect window, rect frame, rect resized)
+{
+    double width = rect_width(resized), height = rect_height(resized);
+    const double edges[] = {floor((window.x0 - frame.x0) * width / rect_width(frame)),
+                            floor((window.y0 - frame.y0) * height / rect_height(frame)),
+                            ceil((window.x1 - frame.x0) * width / rect_width(frame)),
+                            ceil((window.y1 - frame.y0) * height / rect_height(frame))};
+    int within[4];
+    for (int i = 0; i < 4; i++)
+        within[i] = (int)CLAMP(edges[i], INT_MIN / 2 + 1, INT_MAX / 2);
+    return rect_move((rect){within[0], within[1], within[2], within[3]}, resized.x0, resized.y0);
 }
 
 static bool crop_in_place(imbuf **pixels, rect region, GError **error)

@@ -18,7 +18,21 @@ typedef struct {
     char *name, *text;
     int count;
     double numbers[16];
+    bool is_inherited; /* It is as the EXR that the image came from has it. */
 } image_attribute;
+
+/* The EXR that an image was read from. An EXR that is written from the image keeps all of it that has not changed. */
+typedef struct {
+    GBytes *file;
+    int part;             /* That has the picture, */
+    char *channels[4];    /* and the names there of its red, green, blue and alpha. One that it lacks is "". */
+    color_space space;    /* As the file says. */
+    bool is_color;        /* Else data, such as a lone Z, stands in for the picture. */
+    bool has_more_colors; /* Other layers are colour too, and the same tag describes them. */
+    bool is_picture_only; /* One layer was asked for, so the other channels and parts are left out. */
+} exr_origin;
+
+exr_origin *exr_origin_new(GBytes *file);
 
 typedef struct {
     imbuf *color; /* RGBA. An image that is to be written as EXR may have none. */
@@ -27,12 +41,19 @@ typedef struct {
     rect region;              /* Where the pixels of all layers are, */
     rect frame;               /* and the part of the plane that is meant to be seen. */
     double pixel_aspect, fps; /* Zero if unknown. */
+
+    exr_origin *origin; /* Or NULL. */
+    bool is_edited;     /* The colour is no longer what that file stores. */
+    bool needs_floats;  /* The colour comes from a file of 32-bit floats, which halves would spoil. */
 } layered_image;
 
 layered_image *layered_new(void);
 layered_image *layered_share(layered_image *image); /* One more call frees it, on any thread. */
 void layered_free(layered_image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(layered_image, layered_free)
+
+/* A new image with all that this one has but its pixels. */
+layered_image *layered_copy_description(const layered_image *image);
 
 /* These take the pixels, and are false if those are NULL. The first also makes them the region and the frame. */
 bool layered_set_color(layered_image *image, imbuf *pixels);
@@ -52,8 +73,13 @@ image_channel layered_channel(const layered_image *image, const char *name);
 void layered_set_text(layered_image *image, const char *name, const char *text);
 void layered_set_numbers(layered_image *image, const char *name, const double *numbers, int count);
 
+void layered_remove_attribute(layered_image *image, const char *name);
+
 /* NULL if there is no such attribute, or it isn't text. */
 const char *layered_text(const layered_image *image, const char *name);
+
+/* The pixels that a window touches, once the frame that it belongs to has been resized to another. */
+rect layered_scale_window(rect window, rect frame, rect resized);
 
 /* Cuts and pads all layers to this region of the plane. */
 bool layered_crop(layered_image *image, rect region, GError **error);

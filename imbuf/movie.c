@@ -1,15 +1,22 @@
 #include "imbuf/movie.h"
 
-#include "base/file.h"
 #include "base/process.h"
+#include "base/threads.h"
 #include "imbuf/codecs.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* ffmpeg takes the metadata before the frames. So it gets this, which is overwritten once their hash is known. */
+static const char hash_placeholder[DIGEST_LENGTH + 1] = "the-hash-of-its-frames-goes-here";
+
+/* More than these make the encoders no faster. */
+enum { MOST_ENCODER_THREADS = 16 };
 
 typedef struct {
     const char *pattern, *arguments;
@@ -37,6 +44,8 @@ struct movie {
     GPid encoder;
     int input, messages; /* Its descriptors. */
     int width, height;
+    size_t frame_count;
+    digest source_hash;
 };
 
 static const movie_format *format_of(const char *path)
@@ -53,25 +62,18 @@ unsigned movie_abilities(const char *path)
     return format->pattern ? IMAGE_MOVIE | IMAGE_16_BITS | (format->see_through ? IMAGE_ALPHA : 0) : 0;
 }
 
-/* By its name in ffmpeg. NULL if H.273 has no code for the space. */
-static const char *transfer_of(const color_space *space)
-{
-    if (space->kind == COLOR_POWER)
-        return space->gamma == 1 && color_matrices_agree(color_to_rec709(&space->primaries), color_scaling(1), 1e-4)
-                   ? "linear"
-                   : NULL;
-    return space->kind == COLOR_SRGB ? "iec61966-2-1" : space->kind == COLOR_ICC ? NULL : "unknown";
-}
-
 bool movie_check(const char *path, const color_display *display, GError **error)
 {
     g_autofree char *program = g_find_program_in_path("ffmpeg");
     if (!program)
         return FAIL(error, GESSO_ERROR_FILE, "%s: a movie needs the program ffmpeg, which is not on the PATH", path);
-    return transfer_of(&display->space) || FAIL(error, GESSO_ERROR_INVALID,
-                                                "%s: a movie has the primaries of BT.709 and can't hold an ICC "
-                                                "profile; under `outputs`, give it color.output_profile: null",
-                                                path);
+    video_tags tags = color_display_video_tags(display);
+    return (tags.primaries && tags.transfer) ||
+           FAIL(
+               error, GESSO_ERROR_INVALID,
+               "%s: a movie can't hold an ICC profile, and has no tag for the %s of this output. Under `outputs`, give "
+               "it color.output_profile: null, or another view",
+               path, tags.primaries ? "curve" : "primaries");
 }
 
 movie *movie_new(const char *path, double fps, const image_write_options *options)
@@ -89,29 +91,32 @@ static int padded(const movie *self, int side)
 static GStrv make_command(const movie *self, const layered_image *notes)
 {
     const movie_format *format = self->format;
-    const char *transfer = transfer_of(&self->options->display->space),
-               *pixels = notes->has_alpha && format->see_through ? format->see_through : format->opaque;
+    video_tags tags = color_display_video_tags(self->options->display);
+    const char *matrix = strcmp(tags.primaries, "bt2020") == 0 ? "bt2020nc" : "bt709";
+    unsigned threads = MIN(threads_count(), MOST_ENCODER_THREADS);
+    const char *pixels = notes->has_alpha && format->see_through ? format->see_through : format->opaque;
     char rate[G_ASCII_DTOSTR_BUF_SIZE];
     g_autofree char *crf =
         g_strdup_printf(" -crf %d", (int)(10.5 + format->crf_slope * (100 - self->options->quality)));
     g_autofree char *line = g_strdup_printf(
         "ffmpeg -nostdin -loglevel error -xerror -y -f rawvideo -pixel_format gbrap16 -video_size %dx%d -framerate %s "
-        "-i pipe:0 "
-        "-vf "
-        "zscale=rangein=full:range=limited:matrixin=gbr:matrix=709:transferin=709:transfer=709:primariesin=709:"
-        "primaries=709:chromal=left,"
-        "format=%s,setparams=color_trc=%s -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc %s %s%s",
-        padded(self, self->width), padded(self, self->height), g_ascii_dtostr(rate, sizeof rate, self->fps), pixels,
-        transfer, transfer, format->arguments, format->crf_slope > 0 ? crf : "");
+        "-i pipe:0 -filter_threads %u -threads %u -vf "
+        "zscale=rangein=full:range=limited:matrixin=gbr:matrix=%s:transferin=709:transfer=709:primariesin=709:"
+        "primaries=709:chromal=left,format=%s,setparams=color_primaries=%s:color_trc=%s "
+        "-color_range tv -colorspace %s -color_primaries %s -color_trc %s %s%s",
+        padded(self, self->width), padded(self, self->height), g_ascii_dtostr(rate, sizeof rate, self->fps), threads,
+        threads, matrix, pixels, tags.primaries, strcmp(tags.transfer, "gamma22") == 0 ? "bt470m" : tags.transfer,
+        matrix, tags.primaries, tags.transfer, format->arguments, format->crf_slope > 0 ? crf : "");
     g_auto(GStrv) words = g_strsplit(line, " ", 0);
     g_autoptr(GString) comment = g_string_new("comment=");
     g_autofree const char **entries = plain_metadata(notes);
     for (const char **entry = entries; *entry; entry += 2)
-        if (strcmp(*entry, "frame") != 0)
+        if (strcmp(*entry, "frame") != 0 && strcmp(*entry, IMAGE_SOURCE_HASH) != 0)
             g_string_append_printf(comment, "%s: %s\n", entry[0], entry[1]);
+    g_string_append_printf(comment, IMAGE_SOURCE_HASH ": %s", hash_placeholder);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_addv(command, (const char **)words);
-    g_strv_builder_add_many(command, "-metadata", g_strchomp(comment->str), "file:/proc/self/fd/1", NULL);
+    g_strv_builder_add_many(command, "-metadata", comment->str, "file:/proc/self/fd/1", NULL);
     return g_strv_builder_end(command);
 }
 
@@ -182,12 +187,69 @@ bool movie_add(movie *self, const imbuf *codes, const layered_image *notes, GErr
     for (int i = 0; i < 4; i++)
         if (!send_plane(self, codes, (int[]){1, 2, 0, 3}[i], plane))
             return wait_for_encoder(self, false, error);
+    self->frame_count++;
+    self->source_hash = movie_fold_hash(self->source_hash, layered_text(notes, IMAGE_SOURCE_HASH));
     return true;
 }
 
-bool movie_finish(movie *self, GError **error)
+digest movie_fold_hash(digest so_far, const char *frame_hash)
 {
-    return wait_for_encoder(self, true, error) && file_draft_commit(self->draft, error);
+    return digest_printf("%s %s", so_far.text, frame_hash ? frame_hash : "");
+}
+
+/* Has ffmpeg list the packets of the video, without decoding them. A file that is damaged or cut short has none. */
+static size_t count_frames(int descriptor)
+{
+    g_autofree char *line = g_strdup_printf(
+        "ffmpeg -nostdin -loglevel error -xerror -format_whitelist mov,matroska -i file:/proc/%d/fd/%d -map 0:v:0 "
+        "-c copy -f framecrc pipe:1",
+        getpid(), descriptor);
+    g_auto(GStrv) command = g_strsplit(line, " ", 0);
+    g_autofree char *listing = NULL, *complaints = NULL;
+    int status;
+    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, process_bind_to_parent, NULL, &listing, &complaints,
+                      &status, NULL) ||
+        status != 0 || *complaints)
+        return 0;
+    size_t count = 0;
+    for (const char *at = listing; (at = strstr(at, "\n0,")); at++)
+        count++;
+    return count;
+}
+
+/* Where a file has this hash, or -1. */
+static off_t find_hash(int descriptor, const char *hash)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, NULL);
+    const char *bytes = file ? g_mapped_file_get_contents(file) : NULL;
+    const char *found = bytes ? memmem(bytes, g_mapped_file_get_length(file), hash, DIGEST_LENGTH) : NULL;
+    return found ? found - bytes : -1;
+}
+
+bool movie_finish(movie *self, GPtrArray *drafts, GError **error)
+{
+    if (!wait_for_encoder(self, true, error))
+        return false;
+    int descriptor = self->draft->descriptor;
+    size_t count = count_frames(descriptor);
+    if (count != self->frame_count)
+        return FAIL(error, GESSO_ERROR_FILE, "%s: ffmpeg failed: it wrote %zu of %zu frames", self->path, count,
+                    self->frame_count);
+    off_t place = find_hash(descriptor, hash_placeholder);
+    if (place >= 0 && pwrite(descriptor, self->source_hash.text, DIGEST_LENGTH, place) != DIGEST_LENGTH)
+        return FAIL(error, GESSO_ERROR_FILE, "%s: cannot write it: %s", self->path, g_strerror(errno));
+    g_ptr_array_add(drafts, g_steal_pointer(&self->draft));
+    return true;
+}
+
+bool movie_is_current(const char *path, const char *source_hash, size_t frame_count)
+{
+    int descriptor = file_check(path, UINT64_MAX, NULL) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    bool is_current = find_hash(descriptor, source_hash) >= 0 && count_frames(descriptor) == frame_count;
+    close(descriptor);
+    return is_current;
 }
 
 void movie_free(movie *self)

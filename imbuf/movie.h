@@ -2,6 +2,7 @@
 #ifndef IMBUF_MOVIE_H
 #define IMBUF_MOVIE_H
 
+#include "base/digest.h"
 #include "imbuf/image_file.h"
 
 typedef struct movie movie;
@@ -18,6 +19,14 @@ void movie_free(movie *self);
 
 /* `codes` are shorts. The first frame gives the size, and its `notes` the metadata and whether there is alpha. */
 bool movie_add(movie *self, const imbuf *codes, const layered_image *notes, GError **error);
-bool movie_finish(movie *self, GError **error);
+
+/* Checks that all frames are in the file, and adds its draft to the array, which only needs committing. */
+bool movie_finish(movie *self, GPtrArray *drafts, GError **error);
+
+/* A movie's IMAGE_SOURCE_HASH starts empty, and this folds that of each frame into it. */
+digest movie_fold_hash(digest so_far, const char *frame_hash);
+
+/* Whether the file has all of so many frames, and was made from sources of this hash. */
+bool movie_is_current(const char *path, const char *source_hash, size_t frame_count);
 
 #endif

@@ -50,9 +50,15 @@ static int mirrored(int index, int size)
     return place < size ? place : period - place;
 }
 
-/* `unit` is the kernel's, in source pixels. With zero it picks the nearest. */
-static axis plan_axis(int from, int to, kernel shape, double unit)
+/* How one axis of the result lies over the source. All are in source pixels. */
+typedef struct {
+    double start, step; /* The edge of the result's first pixel, and the size of each. */
+    double unit;        /* Of the kernel. With zero it picks the nearest. */
+} mapping;
+
+static axis plan_axis(int from, int to, kernel shape, mapping map)
 {
+    double unit = map.unit;
     double reach = unit > 0 ? shape.radius * unit + 0.5 : 0;
     axis self = {.taps = MAX((int)ceil(2 * reach), 1)};
     self.sources = g_new(int, (size_t)self.taps *(size_t)to);
@@ -60,7 +66,7 @@ static axis plan_axis(int from, int to, kernel shape, double unit)
     for (int i = 0; i < to; i++) {
         int *sources = self.sources + (size_t)i * (size_t)self.taps;
         float *weights = self.weights + (size_t)i * (size_t)self.taps;
-        double center = (i + 0.5) * from / to - 0.5, sum = 0;
+        double center = map.start + (i + 0.5) * map.step - 0.5, sum = 0;
         int first = unit > 0 ? (int)floor(center - reach) + 1 : (int)(center + 0.5);
         for (int tap = 0; tap < self.taps; tap++) {
             sum += weights[tap] = unit > 0 ? (float)shape.weight(fabs(first + tap - center) / unit, 1 / unit) : 1;
@@ -123,7 +129,7 @@ VECTORIZED static void filter_down(void *data, size_t first, size_t end)
         weigh(&self->down, y, self->between->pixels, count, count, imbuf_row(self->result, (int)y));
 }
 
-static imbuf *resample(const imbuf_access *source, int64_t width, int64_t height, kernel shape, const double units[2],
+static imbuf *resample(const imbuf_access *source, int64_t width, int64_t height, kernel shape, const mapping maps[2],
                        GError **error)
 {
     const imbuf *image = imbuf_access_image(source);
@@ -131,8 +137,8 @@ static imbuf *resample(const imbuf_access *source, int64_t width, int64_t height
     g_autoptr(imbuf) between = result ? imbuf_new(width, image->height, 4, IMBUF_FLOAT, error) : NULL;
     if (!between)
         return NULL;
-    job self = {source, plan_axis(image->width, result->width, shape, units[0]),
-                plan_axis(image->height, result->height, shape, units[1]), between, result};
+    job self = {source, plan_axis(image->width, result->width, shape, maps[0]),
+                plan_axis(image->height, result->height, shape, maps[1]), between, result};
     parallel_for((size_t)between->height, imbuf_grain(image), filter_across, &self);
     parallel_for((size_t)result->height, imbuf_grain(result), filter_down, &self);
     for (int i = 0; i < 2; i++) {
@@ -142,59 +148,62 @@ static imbuf *resample(const imbuf_access *source, int64_t width, int64_t height
     return g_steal_pointer(&result);
 }
 
-imbuf *imbuf_resize(const imbuf_access *source, int64_t width, int64_t height, imbuf_filter filter, GError **error)
+/* `maps` lack their units. */
+static imbuf *resize(const imbuf_access *source, int64_t width, int64_t height, imbuf_filter filter, mapping maps[2],
+                     GError **error)
 {
     static const kernel kernels[] = {{cubic, 2}, {triangle, 1}, {box, 0.5}, {box, 0}};
+    for (mapping *map = maps; map < maps + 2; map++)
+        map->unit = filter == IMBUF_NEAREST || map->step == 1 ? 0 : filter == IMBUF_BOX ? map->step : MAX(map->step, 1);
+    return resample(source, width, height, kernels[filter], maps, error);
+}
+
+imbuf *imbuf_resize(const imbuf_access *source, int64_t width, int64_t height, imbuf_filter filter, GError **error)
+{
     const imbuf *image = imbuf_access_image(source);
-    double units[2] = {image->width / (double)width, image->height / (double)height};
-    for (int i = 0; i < 2; i++)
-        units[i] = filter == IMBUF_NEAREST || units[i] == 1 ? 0 : filter == IMBUF_BOX ? units[i] : MAX(units[i], 1);
-    return resample(source, width, height, kernels[filter], units, error);
+    return resize(source, width, height, filter,
+                  (mapping[]){{0, image->width / (double)width}, {0, image->height / (double)height}}, error);
 }
 
 imbuf *imbuf_blur(const imbuf_access *source, const double sigmas[2], GError **error)
 {
     const imbuf *image = imbuf_access_image(source);
-    return resample(source, image->width, image->height, (kernel){gaussian, 3.5}, sigmas, error);
-}
-
-static imbuf *pick_pixels(const imbuf *source, int64_t width, int64_t height, GError **error)
-{
-    imbuf *result = imbuf_new(width, height, source->channels, source->type, error);
-    size_t size = imbuf_pixel_size(source);
-    for (int64_t y = 0; result && y < height; y++) {
-        const char *from = imbuf_row(source, (int)((2 * y + 1) * source->height / (2 * height)));
-        for (int64_t x = 0; x < width; x++)
-            memcpy((char *)imbuf_row(result, (int)y) + (size_t)x * size,
-                   from + (size_t)((2 * x + 1) * source->width / (2 * width)) * size, size);
-    }
-    return result;
+    return resample(source, image->width, image->height, (kernel){gaussian, 3.5},
+                    (mapping[]){{0, 1, sigmas[0]}, {0, 1, sigmas[1]}}, error);
 }
 
 static void scale_intrinsics(image_attribute *attribute, const double factors[2])
 {
     for (size_t i = 0; i < 2 && attribute->count == 9 && strcmp(attribute->name, "intrinsics") == 0; i++) {
+        attribute->is_inherited = false;
         attribute->numbers[4 * i] *= factors[i];
         attribute->numbers[3 * i + 2] = (attribute->numbers[3 * i + 2] + 0.5) * factors[i] - 0.5;
     }
 }
 
-static bool resize_layers(layered_image *image, const color_working *working, int64_t width, int64_t height,
-                          imbuf_filter filter, GError **error)
+/* The region is resized with the frame, so overscan stays. Within the frame, zeros surround it. */
+static bool resize_frame(layered_image *image, const color_working *working, int64_t width, int64_t height,
+                         imbuf_filter filter, GError **error)
 {
-    if (!imbuf_check_size(width, height, error) || !layered_crop(image, image->frame, error))
+    if (!imbuf_check_size(width, height, error))
         return false;
+    rect old = image->frame, frame = {0, 0, (int)width, (int)height};
+    rect region = layered_scale_window(image->region, old, frame);
+    if (!layered_crop(image, rect_union(image->region, old), error))
+        return false;
+    double across = rect_width(old) / (double)width, down = rect_height(old) / (double)height;
     for (unsigned i = 0; i < image->attributes->len; i++)
-        scale_intrinsics(image->attributes->pdata[i],
-                         (double[]){(double)width / image->color->width, (double)height / image->color->height});
-    for (unsigned i = 0; i < image->layers->len; i++) {
-        image_layer *layer = image->layers->pdata[i];
-        g_autoptr(imbuf) old = layer->pixels;
-        if (!(layer->pixels = pick_pixels(old, width, height, error)))
-            return false;
-    }
+        scale_intrinsics(image->attributes->pdata[i], (double[]){1 / across, 1 / down});
+    mapping maps[] = {{old.x0 - image->region.x0 + region.x0 * across, across},
+                      {old.y0 - image->region.y0 + region.y0 * down, down}};
     g_autoptr(imbuf_access) access = imbuf_access_new(image->color, working, error);
-    return access && layered_set_color(image, imbuf_resize(access, width, height, filter, error));
+    if (!access ||
+        !layered_set_color(image, resize(access, rect_width(region), rect_height(region), filter, maps, error)))
+        return false;
+    image->region = region;
+    image->frame = frame;
+    image->is_edited |= image->origin && image->origin->is_color;
+    return true;
 }
 
 bool layered_scale(layered_image *image, const color_working *working, const double size[2], double factor,
@@ -202,6 +211,6 @@ bool layered_scale(layered_image *image, const color_working *working, const dou
 {
     const double old[] = {rect_width(image->frame), rect_height(image->frame)};
     factor = factor > 0 ? factor : MAX(size[0] / old[0], size[1] / old[1]);
-    return factor == 0 || resize_layers(image, working, llround(size[0] > 0 ? size[0] : MAX(old[0] * factor, 1)),
-                                        llround(size[1] > 0 ? size[1] : MAX(old[1] * factor, 1)), filter, error);
+    return factor == 0 || resize_frame(image, working, llround(size[0] > 0 ? size[0] : MAX(old[0] * factor, 1)),
+                                       llround(size[1] > 0 ? size[1] : MAX(old[1] * factor, 1)), filter, error);
 }

@@ -15,7 +15,7 @@ imbuf *imbuf_resize(const imbuf_access *source, int64_t width, int64_t height, i
 
 /*
  * Makes the frame this size, in which a zero keeps the shape, or else scales it by a factor; with neither it stays.
- * What lies outside it is dropped. Layers can't be averaged, so their pixels are picked.
+ * The region is scaled with it, overscan included. Layers can't be averaged, so their pixels are picked.
  */
 bool layered_scale(layered_image *image, const color_working *working, const double size[2], double factor,
                    imbuf_filter filter, GError **error);

@@ -1,4 +1,4 @@
 name: clay
 description: Matcap shading with ambient occlusion and depth of field, to judge form
 library: clay.so
-abi: 1
+abi: 2

@@ -1,4 +1,4 @@
 name: eevee
 description: Physically based shading with shadows, bounced light and reflections
 library: eevee.so
-abi: 1
+abi: 2

@@ -49,6 +49,7 @@ typedef struct {
 
 typedef struct {
     const drw_canvas *canvas;
+    GAsyncQueue *done; /* Gets the tile once it is drawn. */
     rect pixels;
     rect texels; /* Of the samples. The pixels make a parallelogram here. */
     cpu_samples samples;

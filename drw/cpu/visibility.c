@@ -1,19 +1,20 @@
 #include "drw/cpu/visibility.h"
 
+#include "base/parallel.h"
+#include "base/threads.h"
 #include "drw/cpu/see_through.h"
 
 #include <string.h>
 
-enum { MOST_THREADS = 32 };
+/* One thread uploads all tiles, so more than these in flight would only take memory. */
+enum { MOST_BUSY_TILES = 64 };
 
 /* What is at the far plane or beyond loses to this. Its products are still normal floats, which are much faster. */
 #define EMPTY_DEPTH 0x1p-100F
 
 struct cpu_visibility {
-    GThreadPool *workers;
     GAsyncQueue *done;
     GPtrArray *idle; /* Tiles, whose memory is used again and again. */
-    unsigned most_busy;
 };
 
 /* The texels that a whole tile's filters may read. */
@@ -109,7 +110,7 @@ static bool raster_spans(cpu_tile *tile, cpu_pass pass)
     return any;
 }
 
-static void work(void *data, void *done)
+static void draw_tile(void *data)
 {
     cpu_tile *tile = data;
     const drw_canvas *canvas = tile->canvas;
@@ -121,23 +122,20 @@ static void work(void *data, void *done)
         raster_spans(tile, CPU_VEIL);
     }
     cpu_gather(tile);
+    g_autoptr(GAsyncQueue) done = tile->done;
     g_async_queue_push(done, tile);
 }
 
 cpu_visibility *cpu_visibility_new(void)
 {
-    unsigned threads = MIN(g_get_num_processors(), MOST_THREADS);
     cpu_visibility *self = g_new(cpu_visibility, 1);
     self->done = g_async_queue_new();
-    self->workers = g_thread_pool_new(work, self->done, (int)threads, true, NULL);
     self->idle = g_ptr_array_new_with_free_func((GDestroyNotify)tile_free);
-    self->most_busy = threads + 1;
     return self;
 }
 
 void cpu_visibility_free(cpu_visibility *self)
 {
-    g_thread_pool_free(self->workers, false, true);
     g_async_queue_unref(self->done);
     g_ptr_array_unref(self->idle);
     g_free(self);
@@ -202,17 +200,18 @@ static rect beside(rect pixels, rect hole, size_t side)
 
 void cpu_find_visibility(cpu_visibility *self, drw_canvas *canvas)
 {
-    size_t count, busy = 0;
+    size_t count, busy = 0, most_busy = MIN(threads_count() + 1, MOST_BUSY_TILES);
     g_autofree rect *touched = find_touched(canvas, &count);
     for (size_t i = 0; i < 4 * count; i++) {
         rect pixels = beside(touched[i / 4], canvas->on_device, i % 4);
         if (rect_is_empty(pixels))
             continue;
-        if (busy == self->most_busy)
+        if (busy == most_busy)
             upload_next(self, canvas), busy--;
         cpu_tile *tile = self->idle->len ? g_ptr_array_steal_index(self->idle, self->idle->len - 1) : tile_new(canvas);
         tile->pixels = pixels;
-        g_thread_pool_push(self->workers, tile, NULL);
+        tile->done = g_async_queue_ref(self->done);
+        parallel_submit(draw_tile, tile);
         busy++;
     }
     for (; busy > 0; busy--)

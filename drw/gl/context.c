@@ -2,6 +2,7 @@
 #include "drw/gl/gl.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 enum { MAX_DEVICES = 64 };
 
@@ -12,6 +13,8 @@ typedef struct {
     const char *name, *library, *package, *glsl;
     EGLenum api;
     EGLint attributes[7];
+    const char *robustness; /* The extension of EGL through which a context learns of a reset, */
+    EGLint reset_attribute; /* and its attribute. */
 } dialect;
 
 static const dialect dialects[] = {
@@ -22,7 +25,9 @@ static const dialect dialects[] = {
      "#version 430 core\n",
      EGL_OPENGL_API,
      {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
-      EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE}},
+      EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE},
+     "EGL_KHR_create_context",
+     EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_KHR},
     {&gles_backend,
      "OpenGL ES 3.2",
      "libGLESv2.so.2",
@@ -32,54 +37,81 @@ static const dialect dialects[] = {
      "precision highp sampler2DArray; precision highp samplerCube; precision highp usampler2D;"
      "precision highp usamplerBuffer; precision highp image2D;\n",
      EGL_OPENGL_ES_API,
-     {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2, EGL_NONE}},
+     {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2, EGL_NONE},
+     "EGL_EXT_create_context_robustness",
+     EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT},
 };
+
+/* EGL marks only the device that has no node. A node of virtio or vgem looks like hardware, whatever draws for it. */
+static bool is_software_renderer(const char *name)
+{
+    return g_regex_match_simple("llvmpipe|softpipe|swrast|swiftshader|software rasterizer|basic render driver", name,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
 
 static bool is_software(EGLDeviceEXT device)
 {
     return epoxy_extension_in_string(eglQueryDeviceStringEXT(device, EGL_EXTENSIONS), "EGL_MESA_device_software");
 }
 
-/* Hardware first. libepoxy aborts where a library or a function is missing, so this looks before it calls. */
-static int list_devices(const char *library, EGLDeviceEXT sorted[MAX_DEVICES])
+/* libepoxy aborts where a library or a function is missing, so this looks before it calls. */
+static int list_devices(const char *library, EGLDeviceEXT devices[MAX_DEVICES])
 {
-    if (!epoxy_has_egl() || !dlopen(library, RTLD_LAZY) ||
-        !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device"))
-        return 0;
-    EGLDeviceEXT devices[MAX_DEVICES];
     EGLint count = 0;
-    eglQueryDevicesEXT(MAX_DEVICES, devices, &count);
-    int done = 0;
-    for (int software = 0; software < 2; software++)
-        for (int i = 0; i < count; i++)
-            if (is_software(devices[i]) == software)
-                sorted[done++] = devices[i];
-    return done;
+    if (epoxy_has_egl() && dlopen(library, RTLD_LAZY) &&
+        epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device"))
+        eglQueryDevicesEXT(MAX_DEVICES, devices, &count);
+    return count;
 }
 
-/* A display is shared by all contexts of the process, the embedding program's too, so it is never terminated. */
+/* Contexts that share objects must agree on whether they learn of resets. */
+static EGLContext create_context(const gl_device *gl, EGLContext shared)
+{
+    const dialect *chosen = &dialects[gl->es];
+    EGLint attributes[2 + G_N_ELEMENTS(chosen->attributes)] = {chosen->reset_attribute, EGL_LOSE_CONTEXT_ON_RESET};
+    memcpy(attributes + 2, chosen->attributes, sizeof chosen->attributes);
+    return eglCreateContext(gl->display, EGL_NO_CONFIG_KHR, shared, gl->reports_resets ? attributes : attributes + 2);
+}
+
+/* Without a current context every call does nothing, and reports no error. */
+static void gl_enter(drw_device *device)
+{
+    gl_device *gl = (gl_device *)device;
+    eglBindAPI(dialects[gl->es].api);
+    if (!eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context))
+        device->is_lost = true;
+}
+
+/*
+ * Makes a context, and enters it. A display is shared by all contexts of the process, the embedding program's too, so
+ * it is never terminated.
+ */
 static bool make_context(gl_device *gl, EGLDeviceEXT device)
 {
     gl->display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, NULL);
     if (!eglInitialize(gl->display, NULL, NULL) || !eglBindAPI(dialects[gl->es].api))
         return false;
-    gl->context = eglCreateContext(gl->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, dialects[gl->es].attributes);
-    gl->base.software = is_software(device);
-    return gl->context != EGL_NO_CONTEXT;
-}
-
-static void gl_enter(drw_device *device)
-{
-    gl_device *gl = (gl_device *)device;
-    eglBindAPI(dialects[gl->es].api);
-    eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context);
+    gl->reports_resets = epoxy_has_egl_extension(gl->display, dialects[gl->es].robustness);
+    gl->context = create_context(gl, EGL_NO_CONTEXT);
+    if (!gl->context && gl->reports_resets) { /* A driver refuses if its hardware can't tell. */
+        gl->reports_resets = false;
+        gl->context = create_context(gl, EGL_NO_CONTEXT);
+    }
+    if (!gl->context)
+        return false;
+    if (!eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context)) {
+        eglDestroyContext(gl->display, gl->context);
+        return false;
+    }
+    gl->base.software = is_software(device) || is_software_renderer((const char *)glGetString(GL_RENDERER));
+    return true;
 }
 
 bool gl_enter_second_context(gl_device *gl)
 {
     eglBindAPI(dialects[gl->es].api);
     if (!gl->second_context)
-        gl->second_context = eglCreateContext(gl->display, EGL_NO_CONFIG_KHR, gl->context, dialects[gl->es].attributes);
+        gl->second_context = create_context(gl, gl->context);
     return gl->second_context && eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->second_context);
 }
 
@@ -88,11 +120,17 @@ void gl_leave(drw_device *device)
     eglMakeCurrent(((gl_device *)device)->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
 }
 
+static GLint get_limit(GLenum name)
+{
+    GLint value = 0;
+    glGetIntegerv(name, &value);
+    return value;
+}
+
 /* OpenGL 4.3 has them all, except that it may have no buffers in vertex shaders. */
 static uint32_t find_abilities(bool es)
 {
-    GLint vertex_buffers;
-    glGetIntegerv(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, &vertex_buffers);
+    GLint vertex_buffers = get_limit(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS);
     return (es ? 0 : GESSO_NEEDS_DEPTH_FILTERING | GESSO_NEEDS_DOUBLES) |
            (vertex_buffers > 0 ? GESSO_NEEDS_VERTEX_BUFFERS : 0) |
            (!es || epoxy_has_gl_extension("GL_OES_texture_float_linear") ? GESSO_NEEDS_FLOAT_FILTERING : 0) |
@@ -112,17 +150,26 @@ static bool stores_srgb(gl_device *gl)
     return complete && encoding == GL_SRGB;
 }
 
+static void describe_limits(drw_device *device)
+{
+    enum { TABLES = DRW_VIEW_SLOT + 1 };
+    device->max_texture_side = get_limit(GL_MAX_TEXTURE_SIZE);
+    device->max_layers = get_limit(GL_MAX_ARRAY_TEXTURE_LAYERS);
+    device->max_texels = (size_t)get_limit(GL_MAX_TEXTURE_BUFFER_SIZE);
+    device->max_samplers = get_limit(GL_MAX_TEXTURE_IMAGE_UNITS);
+    device->has_spare_images = get_limit(GL_MAX_IMAGE_UNITS) >= TABLES &&
+                               get_limit(GL_MAX_FRAGMENT_IMAGE_UNIFORMS) >= TABLES &&
+                               get_limit(GL_MAX_COMBINED_SHADER_OUTPUT_RESOURCES) >= TABLES + DRW_MAX_COLORS;
+}
+
 static void describe(gl_device *gl)
 {
     drw_device *device = &gl->base;
-    GLint texels;
     device->name = g_strdup((const char *)glGetString(GL_RENDERER));
     device->driver = g_strconcat(gl->es ? "" : "OpenGL ", glGetString(GL_VERSION), NULL);
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &device->max_texture_side);
-    glGetIntegerv(GL_MAX_ARRAY_TEXTURE_LAYERS, &device->max_layers);
-    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels);
-    device->max_texels = (size_t)texels;
+    describe_limits(device);
     device->has_srgb = stores_srgb(gl);
+    gl->reports_resets &= gl->es || epoxy_gl_version() >= 45 || epoxy_has_gl_extension("GL_KHR_robustness");
 
     /* Without clip control, depth passes through OpenGL's -1 to 1, and loses the precision that reversing gave it. */
     bool has_control = gl->es ? epoxy_has_gl_extension("GL_EXT_clip_control")
@@ -163,26 +210,37 @@ static void settle_samplers(gl_device *gl)
     drw_target_free(device, &draw.target);
 }
 
-static drw_device *open_dialect(bool es, int index, GError **error)
+/* Enters a context on the device of this index, where GPUs come first. `usable` counts the devices that it passes. */
+static bool choose_device(gl_device *gl, int index, int *usable)
 {
     EGLDeviceEXT devices[MAX_DEVICES];
-    int count = list_devices(dialects[es].library, devices), usable = 0;
+    int count = list_devices(dialects[gl->es].library, devices);
+    for (int software = 0; software < 2; software++) {
+        for (int i = 0; i < count; i++) {
+            if ((!software && is_software(devices[i])) || !make_context(gl, devices[i]))
+                continue;
+            if (gl->base.software == software && (*usable)++ == index)
+                return true;
+            gl_leave(&gl->base);
+            eglDestroyContext(gl->display, gl->context);
+        }
+    }
+    return false;
+}
+
+static drw_device *open_dialect(bool es, int index, GError **error)
+{
+    int usable = 0;
     gl_device *gl = g_new0(gl_device, 1);
     gl->base.backend = dialects[es].backend;
     gl->es = es;
-    for (int i = 0; i < count; i++) {
-        if (!make_context(gl, devices[i]))
-            continue;
-        if (usable++ == index) {
-            gl_enter(&gl->base);
-            gl->base.abilities = find_abilities(es);
-            gl_state_init(gl);
-            describe(gl);
-            if (gl->base.software)
-                settle_samplers(gl);
-            return &gl->base;
-        }
-        eglDestroyContext(gl->display, gl->context);
+    if (choose_device(gl, index, &usable)) {
+        gl->base.abilities = find_abilities(es);
+        gl_state_init(gl);
+        describe(gl);
+        if (gl->base.software)
+            settle_samplers(gl);
+        return &gl->base;
     }
     g_free(gl);
     if (usable > 0)
@@ -229,6 +287,9 @@ static void gl_finish(drw_device *device G_GNUC_UNUSED)
 static bool gl_check(drw_device *device, GError **error)
 {
     GLenum code = glGetError();
+    bool was_reset = ((gl_device *)device)->reports_resets && glGetGraphicsResetStatus() != GL_NO_ERROR;
+    if (device->is_lost || was_reset || code == GL_CONTEXT_LOST)
+        return drw_fail_as_lost(device, error);
     if (code == GL_OUT_OF_MEMORY)
         return FAIL(error, GESSO_ERROR_LIMIT, "%s ran out of memory", device->name);
     if (code != GL_NO_ERROR)

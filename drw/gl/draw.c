@@ -95,10 +95,9 @@ void gl_state_init(gl_device *gl)
         gl->cache.blocks[i] = g_byte_array_new();
         glBindBufferBase(GL_UNIFORM_BUFFER, i, gl->blocks[i]);
     }
-    GLuint view_texels;
-    glGenTextures(1, &view_texels);
+    glGenTextures(1, &gl->view_texels);
     glActiveTexture(GL_TEXTURE0 + DRW_VIEW_SLOT);
-    glBindTexture(GL_TEXTURE_BUFFER, view_texels);
+    glBindTexture(GL_TEXTURE_BUFFER, gl->view_texels);
     glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32UI, gl->blocks[0]);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
@@ -203,6 +202,18 @@ static GLuint buffer_name(const drw_buffer *buffer)
     return buffer ? ((const gl_buffer *)buffer)->name : 0;
 }
 
+static void bind_tables_as_images(const gl_device *gl, const drw_bindings *bindings)
+{
+    for (GLuint unit = 0; unit < DRW_VIEW_SLOT; unit++) {
+        const gl_texture *texture = (const gl_texture *)bindings->samplers[unit].texture;
+        const gl_buffer *buffer = (const gl_buffer *)bindings->samplers[unit].texels;
+        if (texture || buffer)
+            glBindImageTexture(unit, texture ? texture->name : buffer->texel_view, 0, GL_FALSE, 0, GL_READ_ONLY,
+                               gl_internal_format(texture ? texture->base.format : buffer->base.texel_format));
+    }
+    glBindImageTexture(DRW_VIEW_SLOT, gl->view_texels, 0, GL_FALSE, 0, GL_READ_ONLY, GL_RGBA32UI);
+}
+
 static void bind_inputs(gl_device *gl, const drw_bindings *bindings)
 {
     if (gl->cache.program != bindings->program->name)
@@ -212,6 +223,8 @@ static void bind_inputs(gl_device *gl, const drw_bindings *bindings)
     for (GLuint unit = 0; unit < DRW_MAX_SAMPLERS; unit++)
         if (bindings->samplers[unit].texture || bindings->samplers[unit].texels)
             bind_sampler(gl, unit, &bindings->samplers[unit]);
+    if (bindings->tables_are_images)
+        bind_tables_as_images(gl, bindings);
     for (GLuint i = 0; i < DRW_MAX_BUFFERS && bindings->buffers[i]; i++)
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, i, buffer_name(bindings->buffers[i]));
     for (GLuint i = 0; i < DRW_MAX_STORAGE && bindings->storage[i]; i++)

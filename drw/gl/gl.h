@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     drw_device base;
     bool es;
+    bool reports_resets;
     EGLDisplay display;
     EGLContext context, second_context; /* The second is the linker's. */
     GThread *linker;
@@ -41,7 +42,7 @@ typedef struct {
     GAsyncQueue *waiting;               /* and those that it has not begun. */
     GHashTable *framebuffers;           /* By the bytes of a drw_target. */
     GLuint samplers[DRW_SAMPLER_KINDS]; /* By their flags, once they are used. */
-    GLuint blocks[2], placements, mesh_array, empty_array;
+    GLuint blocks[2], view_texels, placements, mesh_array, empty_array;
     gl_cache cache;
 } gl_device;
 

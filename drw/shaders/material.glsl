@@ -26,5 +26,5 @@ float gesso_opacity(gesso_surface s);
 
 vec4 gesso_value(gesso_surface s, int index)
 {
-    return uintBitsToFloat(texelFetch(gesso_instances, s.gesso_values + index));
+    return uintBitsToFloat(gesso_fetch(gesso_instances, s.gesso_values + index));
 }

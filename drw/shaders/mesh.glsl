@@ -1,9 +1,9 @@
 // Reads the buffers of drw/world.c.
 
-layout(binding = 0) uniform usamplerBuffer gesso_vertices;
-layout(binding = 1) uniform usamplerBuffer gesso_indices;
-layout(binding = 2) uniform usamplerBuffer gesso_instances;
-layout(binding = 3) uniform usamplerBuffer gesso_attributes;
+GESSO_TABLE(0, rgba32ui) gesso_vertices;
+GESSO_TABLE(1, r32ui) gesso_indices;
+GESSO_TABLE(2, rgba32ui) gesso_instances;
+GESSO_TABLE(3, rgba32ui) gesso_attributes;
 
 struct gesso_vertex {
     vec3 position;  // In render space.
@@ -65,12 +65,12 @@ const uint GESSO_NO_NORMAL = 0x80008000u;
 gesso_instance gesso_load_instance(uint index)
 {
     int at = int(index) * 6;
-    mat3x4 rows = mat3x4(uintBitsToFloat(texelFetch(gesso_instances, at)),
-                         uintBitsToFloat(texelFetch(gesso_instances, at + 1)),
-                         uintBitsToFloat(texelFetch(gesso_instances, at + 2)));
-    uvec4 words = texelFetch(gesso_instances, at + 3), more = texelFetch(gesso_instances, at + 4);
+    mat3x4 rows = mat3x4(uintBitsToFloat(gesso_fetch(gesso_instances, at)),
+                         uintBitsToFloat(gesso_fetch(gesso_instances, at + 1)),
+                         uintBitsToFloat(gesso_fetch(gesso_instances, at + 2)));
+    uvec4 words = gesso_fetch(gesso_instances, at + 3), more = gesso_fetch(gesso_instances, at + 4);
     return gesso_instance(rows, words.x, words.y, vec4(unpackHalf2x16(words.z), unpackHalf2x16(words.w)),
-                          uintBitsToFloat(more.xyz), int(more.w), texelFetch(gesso_instances, at + 5));
+                          uintBitsToFloat(more.xyz), int(more.w), gesso_fetch(gesso_instances, at + 5));
 }
 
 vec3 gesso_unpack_normal(uint bits)
@@ -110,7 +110,7 @@ gesso_vertex gesso_make_vertex(gesso_instance instance, uint index, uvec4 bits)
 {
     vec3 stored = uintBitsToFloat(bits.xyz);
     int at = int(index * instance.ids.w + instance.ids.z);
-    uvec4 first = texelFetch(gesso_attributes, at), second = texelFetch(gesso_attributes, instance.ids.w == 2u ? at + 1 : 1);
+    uvec4 first = gesso_fetch(gesso_attributes, at), second = gesso_fetch(gesso_attributes, instance.ids.w == 2u ? at + 1 : 1);
     gesso_vertex v = gesso_vertex(vec4(stored, 1.0) * instance.rows,
                                   gesso_unit(gesso_unpack_normal(bits.w) * gesso_normal_matrix(instance.rows)),
                                   stored + instance.center, uintBitsToFloat(first.xy), uintBitsToFloat(second.xy),

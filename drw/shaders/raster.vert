@@ -14,7 +14,7 @@ void main()
 
 vec4 end_of_line(gesso_instance instance, uint index)
 {
-    vec3 at = gesso_make_vertex(instance, index, texelFetch(gesso_vertices, int(index))).position;
+    vec3 at = gesso_make_vertex(instance, index, gesso_fetch(gesso_vertices, int(index))).position;
     return gesso.clip_from_render * vec4(at, 1.0);
 }
 

@@ -11,16 +11,16 @@ gesso_element gesso_load_element(uint instance_index, uint vertex)
 {
     gesso_instance instance = gesso_load_instance(instance_index);
     int at = int(3u * vertex + instance.index_offset);
-    uvec3 corners = uvec3(texelFetch(gesso_indices, at).x, texelFetch(gesso_indices, at + 1).x, vertex);
+    uvec3 corners = uvec3(gesso_fetch(gesso_indices, at).x, gesso_fetch(gesso_indices, at + 1).x, vertex);
 #ifdef GESSO_HAS_LINES
     bool line = instance.corners < 3u;
     corners.xy = line ? uvec2(vertex + 1u) : corners.xy;
 #else
     const bool line = false;
 #endif
-    uvec4 a = texelFetch(gesso_vertices, int(corners.x));
-    uvec4 b = texelFetch(gesso_vertices, int(corners.y));
-    uvec4 c = texelFetch(gesso_vertices, int(corners.z));
+    uvec4 a = gesso_fetch(gesso_vertices, int(corners.x));
+    uvec4 b = gesso_fetch(gesso_vertices, int(corners.y));
+    uvec4 c = gesso_fetch(gesso_vertices, int(corners.z));
     return gesso_element(instance, gesso_make_vertex(instance, corners.x, a), gesso_make_vertex(instance, corners.y, b),
                          gesso_make_vertex(instance, corners.z, c),
                          mat3(uintBitsToFloat(a.xyz), uintBitsToFloat(b.xyz), uintBitsToFloat(c.xyz)),

@@ -30,12 +30,25 @@ struct gesso_view {
     int veil;
 } gesso;
 
+// The host's tables of integers. They are images in a shader that would otherwise have too many samplers.
+#ifdef GESSO_TABLES_ARE_IMAGES
+#define GESSO_TABLE(slot, format) layout(format, binding = slot) readonly uniform highp uimageBuffer
+#define GESSO_PIXEL_TABLE(slot) layout(rgba32ui, binding = slot) readonly uniform highp uimage2D
+#define gesso_fetch(table, index) imageLoad(table, index)
+#define gesso_fetch_pixel(table, pixel) imageLoad(table, pixel)
+#else
+#define GESSO_TABLE(slot, format) layout(binding = slot) uniform usamplerBuffer
+#define GESSO_PIXEL_TABLE(slot) layout(binding = slot) uniform usampler2D
+#define gesso_fetch(table, index) texelFetch(table, index)
+#define gesso_fetch_pixel(table, pixel) texelFetch(table, pixel, 0)
+#endif
+
 // These come as texels, because llvmpipe takes ten times as long to compile and to run a read from a uniform block.
-layout(binding = 7) uniform usamplerBuffer gesso_view_texels;
+GESSO_TABLE(7, rgba32ui) gesso_view_texels;
 
 vec4 gesso_view_floats(int index)
 {
-    return uintBitsToFloat(texelFetch(gesso_view_texels, index));
+    return uintBitsToFloat(gesso_fetch(gesso_view_texels, index));
 }
 
 mat4 gesso_view_matrix(int at)
@@ -47,13 +60,13 @@ mat4 gesso_view_matrix(int at)
 void gesso_load_view()
 {
     vec4 frame = gesso_view_floats(11), lens = gesso_view_floats(12), raster = gesso_view_floats(13);
-    uvec4 quad = texelFetch(gesso_view_texels, 17);
-    ivec4 tile = ivec4(texelFetch(gesso_view_texels, 19));
+    uvec4 quad = gesso_fetch(gesso_view_texels, 17);
+    ivec4 tile = ivec4(gesso_fetch(gesso_view_texels, 19));
     gesso = gesso_view(gesso_view_matrix(0), gesso_view_matrix(4), gesso_view_floats(8), gesso_view_floats(9),
                        gesso_view_floats(10), frame.xy, frame.z, frame.w, lens.x, lens.y, lens.z, int(lens.w),
                        gesso_view_floats(20).xyz, raster.xy, raster.z, raster.w, gesso_view_floats(14), gesso_view_floats(15),
                        gesso_view_floats(16), uintBitsToFloat(quad.xyz), quad.w,
-                       ivec4(texelFetch(gesso_view_texels, 18)), tile.xy, tile.z, tile.w);
+                       ivec4(gesso_fetch(gesso_view_texels, 18)), tile.xy, tile.z, tile.w);
 }
 
 // Its offset in pixels; then, packed, its offset in texels and its weight.

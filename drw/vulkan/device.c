@@ -90,6 +90,8 @@ static void describe(vk_device *vk, const VkPhysicalDeviceFeatures *features)
     device->max_texture_side =
         (int)MIN(limits->maxImageDimension2D, MIN(limits->maxFramebufferWidth, limits->maxFramebufferHeight));
     device->max_layers = (int)limits->maxImageArrayLayers;
+    device->max_samplers = (int)MIN(
+        DRW_MAX_SAMPLERS, MIN(limits->maxPerStageDescriptorSamplers, limits->maxPerStageDescriptorSampledImages));
     device->max_texels = limits->maxTexelBufferElements;
     device->glsl_prelude =
         g_strdup("#version 450\n#define gesso_vertex_index uint(gl_VertexIndex)\n#define gesso_device_clip(p) (p)\n");
@@ -168,6 +170,8 @@ static void vk_close(drw_device *device)
 static bool vk_check(drw_device *device, GError **error)
 {
     VkResult failure = ((vk_device *)device)->failure;
+    if (failure == VK_ERROR_DEVICE_LOST)
+        return drw_fail_as_lost(device, error);
     ((vk_device *)device)->failure = VK_SUCCESS;
     if (failure == VK_ERROR_OUT_OF_HOST_MEMORY || failure == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
         failure == VK_ERROR_TOO_MANY_OBJECTS)

@@ -39,6 +39,15 @@ VkDescriptorType vk_descriptor_type(const vk_interface *uses, unsigned binding)
                                                 : VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 }
 
+/* Vulkan leaves it to the application to keep within this limit. */
+static bool check_samplers(const vk_device *vk, const drw_program *program, char **log)
+{
+    int count = __builtin_popcountll(program->uses.bindings & ((UINT64_C(1) << DRW_MAX_SAMPLERS) - 1));
+    if (count > vk->base.max_samplers)
+        *log = g_strdup_printf("it reads %d textures", count);
+    return count <= vk->base.max_samplers;
+}
+
 static void make_layout(vk_device *vk, drw_program *program)
 {
     VkDescriptorSetLayoutBinding bindings[VK_BINDINGS];
@@ -62,6 +71,7 @@ drw_program *vk_program_new(drw_device *device, const char *const sources[DRW_ST
     bool fine = true;
     for (drw_stage stage = 0; fine && stage < DRW_STAGES; stage++)
         fine = !sources[stage] || compile((vk_device *)device, program, stage, sources[stage], log);
+    fine = fine && check_samplers((vk_device *)device, program, log);
     if (fine)
         make_layout((vk_device *)device, program);
     if (program->layout)

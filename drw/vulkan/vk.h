@@ -96,7 +96,8 @@ typedef struct {
 /* Notes a failure, and returns whether all is still well. */
 static inline bool vk_note(vk_device *vk, VkResult result)
 {
-    vk->failure = vk->failure ? vk->failure : result;
+    if (!vk->failure || result == VK_ERROR_DEVICE_LOST)
+        vk->failure = result;
     return result == VK_SUCCESS;
 }
 

@@ -1,10 +1,79 @@
-/* The host's meshes and our vectors, as Embree takes them. */
+/* The host's meshes and our vectors, as Embree takes them. All that differs between Embree 3 and 4 is here. */
 #ifndef COMMON_EMBREE_H
 #define COMMON_EMBREE_H
 
 #include "engines/common/context.h"
 
+#include <stdio.h>
+
+#if EMBREE_MAJOR == 4
+#include <embree4/rtcore.h>
+typedef struct RTCRayQueryContext embree_context;
+#define embree_context_init rtcInitRayQueryContext
+#define EMBREE_ALLOW_QUERY_FILTER RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS
+#else
 #include <embree3/rtcore.h>
+typedef struct RTCIntersectContext embree_context;
+#define embree_context_init rtcInitIntersectContext
+#define EMBREE_ALLOW_QUERY_FILTER RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION
+#endif
+
+/* How rays are traced. Filter functions are given its address as their context. */
+typedef struct {
+    embree_context context;
+    bool coherent;             /* The rays of one call run close together. */
+    RTCFilterFunctionN filter; /* Judges every hit, unless it is NULL. The scene needs EMBREE_ALLOW_QUERY_FILTER. */
+} embree_query;
+
+static inline void embree_query_init(embree_query *query)
+{
+    *query = (embree_query){0};
+    embree_context_init(&query->context);
+}
+
+#if EMBREE_MAJOR == 4
+static inline void embree_intersect(RTCScene scene, embree_query *query, struct RTCRayHit *batch, uint32_t count)
+{
+    struct RTCIntersectArguments arguments;
+    rtcInitIntersectArguments(&arguments);
+    arguments.context = &query->context;
+    arguments.filter = query->filter;
+    arguments.flags = query->filter ? RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER : RTC_RAY_QUERY_FLAG_NONE;
+    for (uint32_t i = 0; i < count; i++)
+        rtcIntersect1(scene, &batch[i], &arguments);
+}
+
+static inline void embree_occlude(RTCScene scene, embree_query *query, struct RTCRay *batch, uint32_t count)
+{
+    struct RTCOccludedArguments arguments;
+    rtcInitOccludedArguments(&arguments);
+    arguments.context = &query->context;
+    for (uint32_t i = 0; i < count; i++)
+        rtcOccluded1(scene, &batch[i], &arguments);
+}
+#else
+static inline void embree_intersect(RTCScene scene, embree_query *query, struct RTCRayHit *batch, uint32_t count)
+{
+    embree_context options = query->context;
+    query->context.filter = query->filter;
+    query->context.flags = query->coherent ? RTC_INTERSECT_CONTEXT_FLAG_COHERENT : options.flags;
+    rtcIntersect1M(scene, &query->context, batch, count, sizeof *batch);
+    query->context = options;
+}
+
+static inline void embree_occlude(RTCScene scene, embree_query *query, struct RTCRay *batch, uint32_t count)
+{
+    rtcOccluded1M(scene, &query->context, batch, count, sizeof *batch);
+}
+#endif
+
+/* A device that builds with no more threads than the host has. */
+static inline RTCDevice embree_device_new(const context *ctx)
+{
+    char options[32];
+    snprintf(options, sizeof options, "threads=%u", ctx->tools->thread_count());
+    return rtcNewDevice(options);
+}
 
 /* It borrows the mesh's triangles, and has no vertices yet. */
 static inline RTCGeometry embree_triangles(RTCDevice device, const gesso_mesh *mesh)

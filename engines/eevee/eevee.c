@@ -60,6 +60,7 @@ static const gesso_shader_desc shaders[] = {
                      {"eye", GESSO_VEC3}, SWITCH("has_suns"), SWITCH("has_lamps"), SWITCH("has_shadows"),
                      SWITCH("has_soft_shadows"), {"shadow_samples", GESSO_INT, GESSO_CONSTANT}, TEXELS("lights"),
                      {"light_lists", GESSO_IMAGE_UINT}, {"list_origin", GESSO_VEC3}, {"list_scale", GESSO_VEC4},
+                     {"first_light", GESSO_INT, GESSO_CONSTANT}, {"lights_per_pass", GESSO_INT, GESSO_CONSTANT},
                      TEXELS("shadow_maps"), {"atlas", GESSO_IMAGE}, {"world_color", GESSO_VEC3},
                      {"world_turn", GESSO_VEC2}, SWITCH("has_grid"), {"grid", GESSO_IMAGE_VOLUME},
                      {"grid_origin", GESSO_VEC4}, {"probe_count", GESSO_INT, GESSO_CONSTANT}, TEXELS("probes"),
@@ -117,7 +118,9 @@ static void destroy(void *instance)
 }
 
 /* clang-format off */
-#define SURFACE_CONSTANTS(self) \
+#define SURFACE_CONSTANTS(self, pass) \
+    {"first_light", GESSO_INT, &(int32_t){(pass) * LIGHTS_PER_PASS}}, \
+    {"lights_per_pass", GESSO_INT, &(int32_t){LIGHTS_PER_PASS}}, \
     {"has_suns", GESSO_BOOL, &(self)->lights.has_suns}, \
     {"has_lamps", GESSO_BOOL, &(self)->lights.has_lamps}, \
     {"has_shadows", GESSO_BOOL, &(self)->lights.has_shadows}, \
@@ -130,7 +133,7 @@ static void destroy(void *instance)
 static void expect_programs(const eevee *self)
 {
     const context *ctx = &self->ctx;
-    ctx->drw->expect(ctx->frame, SURFACE, GESSO_INPUTS(SURFACE_CONSTANTS(self)));
+    ctx->drw->expect(ctx->frame, SURFACE, GESSO_INPUTS(SURFACE_CONSTANTS(self, 0)));
     if (context_param(ctx, "reflections") != 0) {
         ctx->drw->expect(ctx->frame, REFLECTION_RAYS, NULL);
         ctx->drw->expect(ctx->frame, REFLECTION, NULL);
@@ -145,16 +148,19 @@ static void draw_surfaces(eevee *self, gesso_texture behind)
     const ambient *around = &self->ambient;
     gesso_texture occluded = occlusion_draw(&self->occlusion, drw, frame, OCCLUSION);
     drw->draw_background(frame, GESSO_BACKGROUND_WORLD);
-    drw->draw_batch_list(
-        frame, drw->create_param_batches(frame, SURFACE, NULL), GESSO_DEPTH_TEST,
-        GESSO_INPUTS(SURFACE_CONSTANTS(self), {"eye", GESSO_VEC3, &self->ctx.eye}, {"lights", .texture = lit->table},
-                     {"light_lists", .texture = lit->lists}, {"list_origin", GESSO_VEC3, &lit->grid_origin},
-                     {"list_scale", GESSO_VEC4, &lit->grid_scale}, {"shadow_maps", .texture = self->shadows.atlas},
-                     {"atlas", .texture = around->atlas}, {"world_color", GESSO_VEC3, &around->world.color},
-                     {"world_turn", GESSO_VEC2, around->world.turn}, {"grid", .texture = around->grid},
-                     {"grid_origin", GESSO_VEC4, &around->grid_origin}, {"probes", .texture = around->probes},
-                     {"occlusion", .texture = occluded}, {"prepass", .texture = drw->prepass_depth(frame)},
-                     {"behind", .texture = behind}));
+    gesso_batch_list surfaces = drw->create_param_batches(frame, SURFACE, NULL);
+    for (int32_t pass = 0; pass < lit->pass_count; pass++)
+        drw->draw_batch_list(
+            frame, surfaces, GESSO_DEPTH_TEST,
+            GESSO_INPUTS(SURFACE_CONSTANTS(self, pass), {"eye", GESSO_VEC3, &self->ctx.eye},
+                         {"lights", .texture = lit->table}, {"light_lists", .texture = lit->lists},
+                         {"list_origin", GESSO_VEC3, &lit->grid_origin}, {"list_scale", GESSO_VEC4, &lit->grid_scale},
+                         {"shadow_maps", .texture = self->shadows.atlas}, {"atlas", .texture = around->atlas},
+                         {"world_color", GESSO_VEC3, &around->world.color},
+                         {"world_turn", GESSO_VEC2, around->world.turn}, {"grid", .texture = around->grid},
+                         {"grid_origin", GESSO_VEC4, &around->grid_origin}, {"probes", .texture = around->probes},
+                         {"occlusion", .texture = occluded}, {"prepass", .texture = drw->prepass_depth(frame)},
+                         {"behind", .texture = behind}));
 }
 
 /* Where a ray finds something on the screen, that takes the place of what the probes gave. */

@@ -5,9 +5,10 @@
 
 enum { LIST_WIDTH = 1024 };
 
-/* llvmpipe ends a pixel's loops after 65,535 turns, for four surfaces. A lamp takes 4, and 1.5 for each shadow sample.
- */
+/* Of llvmpipe's 65,535 turns for a pixel, the share of each of its four surfaces. */
 #define TURNS_FOR_LIGHTS 15000.0F
+#define TURNS_PER_LIGHT 4.0F
+#define TURNS_PER_SHADOW_SAMPLE 1.5F
 
 bool light_read(const context *ctx, uint32_t index, light *out, gesso_light *source)
 {
@@ -52,14 +53,16 @@ bool lights_read(lights *self, const context *ctx)
 {
     free(self->all);
     uint32_t count = ctx->scene->info(ctx->frame)->light_count;
-    *self = (lights){context_allocate(ctx, count, sizeof(light)), count, .table = self->table, .lists = self->lists};
+    *self = (lights){context_allocate(ctx, count, sizeof(light)), count, .pass_count = 1, .table = self->table,
+                     .lists = self->lists};
     gesso_light source;
     for (uint32_t i = 0; self->all && light_read(ctx, i, &self->all[i], &source); i++) {
         *(source.kind == GESSO_DIRECTIONAL ? &self->has_suns : &self->has_lamps) = true;
         self->has_shadows |= self->all[i].shadow_side > 0;
         self->has_soft_shadows |= self->all[i].shadow_side > 0 && source.radius > 0;
     }
-    self->shadow_samples = (int32_t)clamp((TURNS_FOR_LIGHTS / most((float)count, 1) - 4) / 1.5F, 2,
+    float turns_per_light = TURNS_FOR_LIGHTS / clamp((float)count, 1, LIGHTS_PER_PASS);
+    self->shadow_samples = (int32_t)clamp((turns_per_light - TURNS_PER_LIGHT) / TURNS_PER_SHADOW_SAMPLE, 2,
                                           (float)context_param(ctx, "shadow_samples"));
     return self->all != NULL;
 }
@@ -76,7 +79,7 @@ static box lit_region(const lights *self, const context *ctx)
 }
 
 /* First comes, for each cell, where its list starts. A list is its length and then the indices. */
-static size_t write_lists(const lights *self, int side, uint32_t *words)
+static size_t write_lists(lights *self, int side, uint32_t *words)
 {
     size_t cells = (size_t)side * (size_t)side * (size_t)side, used = cells, previous = 0;
     for (int i = 0; i < (int)cells; i++) {
@@ -88,6 +91,8 @@ static size_t write_lists(const lights *self, int side, uint32_t *words)
         for (uint32_t n = 0; n < self->count; n++)
             if (box_distance(cell, self->all[n].position) < light_range(&self->all[n]))
                 list[++list[0]] = n;
+        while (list[0] > (uint32_t)self->pass_count * LIGHTS_PER_PASS)
+            self->pass_count++;
         if (!previous || memcmp(words + previous, list, (1 + list[0]) * sizeof *list) != 0)
             previous = used, used += 1 + list[0];
         words[i] = (uint32_t)previous;

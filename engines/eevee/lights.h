@@ -4,6 +4,9 @@
 
 #include "engines/common/cascades.h"
 
+/* llvmpipe ends a pixel's loops after 65,535 turns, and says nothing. So many lights stay well within that. */
+enum { LIGHTS_PER_PASS = 1024 };
+
 /* A row of the texture that surface.glsl and shadow.glsl read. */
 typedef struct {
     vec position;  /* Then one over the square of its range. */
@@ -24,6 +27,7 @@ typedef struct {
     light *all;
     uint32_t count;
     int32_t has_suns, has_lamps, has_shadows, has_soft_shadows, shadow_samples;
+    int32_t pass_count; /* How often the surfaces must be shaded, for LIGHTS_PER_PASS of the longest list each time. */
     gesso_texture table, lists;
     vec grid_origin, grid_scale; /* The second ends with the cells along a side. */
 } lights;

@@ -77,7 +77,7 @@ rays *rays_new(const context *ctx)
     if (!self)
         return NULL;
     *self = (rays){ctx,
-                   rtcNewDevice(NULL),
+                   embree_device_new(ctx),
                    .meshes = context_allocate(ctx, info->mesh_count, sizeof(RTCScene)),
                    .instances = context_allocate(ctx, info->instance_count, sizeof(gesso_instance)),
                    .lights = context_allocate(ctx, info->light_count, sizeof(light)),
@@ -114,13 +114,13 @@ static struct RTCRay make_ray(vec from, vec direction, float start, float end)
 static bool cast(const rays *self, vec from, vec direction, uint32_t ignored, uint32_t *random, ray_hit *hit)
 {
     const context *ctx = self->ctx;
-    struct RTCIntersectContext options;
-    rtcInitIntersectContext(&options);
+    embree_query options;
+    embree_query_init(&options);
     hit->distance = 0;
     for (int layer = 0; layer < MOST_LAYERS; layer++) {
         struct RTCRayHit found = {make_ray(from, direction, hit->distance * 1.0001F, direction[3]),
                                   {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
-        rtcIntersect1(self->scene, &options, &found);
+        embree_intersect(self->scene, &options, &found, 1);
         gesso_hit place = {found.hit.instID[0],
                            found.hit.primID,
                            {found.hit.u, found.hit.v},
@@ -157,10 +157,10 @@ static bool reaches(const rays *self, const light *source, vec from, vec way, ui
         return true;
     if (!self->all_opaque)
         return !cast(self, from, way, NO_OBJECT, random, &(ray_hit){0});
-    struct RTCIntersectContext options;
+    embree_query options;
     struct RTCRay ray = make_ray(from, way, 0, way[3]);
-    rtcInitIntersectContext(&options);
-    rtcOccluded1(self->scene, &options, &ray);
+    embree_query_init(&options);
+    embree_occlude(self->scene, &options, &ray, 1);
     return ray.tfar >= 0;
 }
 

@@ -1,10 +1,12 @@
 // Lights a material. Besides the colour it writes what reflection.glsl needs to exchange one lobe's probe for the screen.
+// Where many lights reach one place, it runs in several passes that add up. All but the first add only direct light.
 
 #if GESSO_MATERIAL_UNLIT
 
 void surface(gesso_surface s)
 {
-    color = vec4(clamp(gesso_evaluate(s).emission, 0.0, 65504.0), 1.0);
+    if (first_light == 0)
+        color = vec4(clamp(gesso_evaluate(s).emission, 0.0, 65504.0), 1.0);
 }
 
 #else
@@ -45,13 +47,20 @@ vec3 direct_light(gesso_surface s, layers material, vec3 point)
     if (!has_suns && !has_lamps)
         return sum;
     int at = has_lamps ? list_word(int((cell.z * list_scale.w + cell.y) * list_scale.w + cell.x)) : -1;
-    int last = at + (has_lamps ? list_word(at) : textureSize(lights, 0).y);
+    int last = at + min(has_lamps ? list_word(at) : textureSize(lights, 0).y, first_light + lights_per_pass);
+    at += first_light;
     do {
         at++;
         vec3 light = one_light(has_lamps ? list_word(min(at, last)) : at, s, material, point);
         sum += at <= last ? light : vec3(0.0);
     } while (at < last);
     return sum;
+}
+
+// Within what a half can hold. NaN becomes 0.
+vec3 finite_light(vec3 light)
+{
+    return mix(vec3(0.0), min(light, 65504.0), greaterThan(light, vec3(0.0)));
 }
 
 // What surrounds a point.
@@ -105,6 +114,11 @@ void surface(gesso_surface s)
     gesso_material m = gesso_evaluate(s);
     layers material = make_layers(s, m);
     vec3 point = s.position + eye;
+    vec3 direct = direct_light(s, material, point);
+    if (first_light > 0) {
+        color.rgb = finite_light(direct);
+        return;
+    }
     surroundings around = surroundings(point, grid_at(point, s.normal, s.to_eye + 0.1 * s.face_normal), find_probe(point, s.face_normal, s.object),
                                        min(openness(s, 4.5), clamp(m.occlusion, 0.0, 1.0)));
 
@@ -114,7 +128,7 @@ void surface(gesso_surface s)
 #endif
     lobe glossy = material.base;
     vec3 gloss = reflected_light(around, glossy, s.to_eye);
-    vec3 sum = max(m.emission, 0.0) * material.uncoated + direct_light(s, material, point) + gloss +
+    vec3 sum = max(m.emission, 0.0) * material.uncoated + direct + gloss +
                matte * occluded(around, around.grid.rgb, around.grid.a, world_irradiance(glossy.normal), around.open);
 #if GESSO_MATERIAL_CLEARCOAT
     vec3 coat = reflected_light(around, material.coat, s.to_eye);
@@ -127,7 +141,7 @@ void surface(gesso_surface s)
 #if GESSO_MATERIAL_TRANSMISSION
     sum += material.transmitted * refracted_light(s, m, material.base);
 #endif
-    color = vec4(mix(vec3(0.0), min(sum, 65504.0), greaterThan(sum, vec3(0.0))), 1.0);
+    color = vec4(finite_light(sum), 1.0);
 
     // Rays start from the prepass, so only the surface there can have them.
     if (reflections) {

@@ -49,9 +49,9 @@ static void trace_together(worker *self, uint32_t count)
     aim(self, count);
     if (self->sees_nothing)
         return;
-    self->paths.options.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+    self->paths.options.coherent = true;
     geometry_intersect(&self->round->stage->geometry, &self->paths.options, self->rays, count);
-    self->paths.options.flags = RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT;
+    self->paths.options.coherent = false;
 }
 
 static void trace_again(worker *self, uint32_t slot, float start)

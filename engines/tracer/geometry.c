@@ -11,7 +11,7 @@ enum { MOST_COPIED_TRIANGLES = 1 << 18 };
 static RTCScene new_scene(const geometry *self)
 {
     RTCScene scene = rtcNewScene(self->device);
-    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION);
+    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST | EMBREE_ALLOW_QUERY_FILTER);
     return scene;
 }
 
@@ -152,7 +152,7 @@ static void build_moving(geometry *self, const context *ctx)
 bool geometry_update(geometry *self, const context *ctx)
 {
     uint32_t serial = ctx->scene->info(ctx->frame)->serial;
-    self->device = self->device ? self->device : rtcNewDevice(NULL);
+    self->device = self->device ? self->device : embree_device_new(ctx);
     if (self->device && (serial == self->serial || build_still(self, ctx)))
         build_moving(self, ctx);
     enum RTCError error = rtcGetDeviceError(self->device);
@@ -170,19 +170,18 @@ void geometry_clear(geometry *self)
         rtcReleaseDevice(self->device);
 }
 
-void geometry_intersect(const geometry *self, struct RTCIntersectContext *options, struct RTCRayHit *rays,
-                        uint32_t count)
+void geometry_intersect(const geometry *self, embree_query *options, struct RTCRayHit *rays, uint32_t count)
 {
     if (self->still)
-        rtcIntersect1M(self->still, options, rays, count, sizeof *rays);
+        embree_intersect(self->still, options, rays, count);
     if (self->moving)
-        rtcIntersect1M(self->moving, options, rays, count, sizeof *rays);
+        embree_intersect(self->moving, options, rays, count);
 }
 
-void geometry_occlude(const geometry *self, struct RTCIntersectContext *options, struct RTCRay *rays, uint32_t count)
+void geometry_occlude(const geometry *self, embree_query *options, struct RTCRay *rays, uint32_t count)
 {
     if (self->still)
-        rtcOccluded1M(self->still, options, rays, count, sizeof *rays);
+        embree_occlude(self->still, options, rays, count);
     if (self->moving)
-        rtcOccluded1M(self->moving, options, rays, count, sizeof *rays);
+        embree_occlude(self->moving, options, rays, count);
 }

@@ -2,9 +2,7 @@
 #ifndef TRACER_GEOMETRY_H
 #define TRACER_GEOMETRY_H
 
-#include "engines/common/context.h"
-
-#include <embree3/rtcore.h>
+#include "engines/common/embree.h"
 
 /* What paths ask of an instance at every hit. */
 typedef struct {
@@ -24,9 +22,8 @@ typedef struct {
 bool geometry_update(geometry *self, const context *ctx);
 void geometry_clear(geometry *self);
 
-void geometry_intersect(const geometry *self, struct RTCIntersectContext *options, struct RTCRayHit *rays,
-                        uint32_t count);
-void geometry_occlude(const geometry *self, struct RTCIntersectContext *options, struct RTCRay *rays, uint32_t count);
+void geometry_intersect(const geometry *self, embree_query *options, struct RTCRayHit *rays, uint32_t count);
+void geometry_occlude(const geometry *self, embree_query *options, struct RTCRay *rays, uint32_t count);
 
 static inline uint32_t geometry_instance(uint32_t instance_id, uint32_t geometry_id)
 {

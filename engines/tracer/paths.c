@@ -2,7 +2,7 @@
 
 void wave_init(wave *self, const stage *shown)
 {
-    rtcInitIntersectContext(&self->options);
+    embree_query_init(&self->options);
     self->stage = shown;
     self->count = self->visited.count = self->shadow_count = 0;
 }

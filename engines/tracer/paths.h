@@ -57,7 +57,7 @@ typedef struct {
 } surfaces;
 
 typedef struct {
-    struct RTCIntersectContext options; /* First, for filters to find the rest. */
+    embree_query options; /* First, for filters to find the rest. */
     const stage *stage;
     uint32_t count, shadow_count;
     path paths[WAVE_SIZE + BATCH_SIZE];

@@ -1,4 +1,4 @@
 name: balls
 description: A ball in place of each object, by casting rays
 library: balls.so
-abi: 1
+abi: 2

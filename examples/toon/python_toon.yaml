@@ -1,5 +1,5 @@
 name: python_toon
 description: The toon engine, in Python
 library: python.so
-abi: 1
+abi: 2
 options: {module: toon.py}

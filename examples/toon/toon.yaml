@@ -1,4 +1,4 @@
 name: toon
 description: Flat bands of light, with outlines
 library: toon.so
-abi: 1
+abi: 2

@@ -1,4 +1,4 @@
 name: wire
 description: Triangles with their edges, from a geometry shader
 library: wire.so
-abi: 1
+abi: 2

@@ -1,8 +1,10 @@
 #include "framework/api/context.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "drw/devices.h"
 #include "framework/engine/engine.h"
+#include "framework/job/worker.h"
 #include "framework/plugin/abi.h"
 
 #include <dlfcn.h>
@@ -20,6 +22,7 @@ void gesso_free(char *text)
 
 void gesso_abandon_files(void)
 {
+    worker_stop_current();
     file_abandon_drafts();
 }
 
@@ -47,7 +50,7 @@ gesso_context *gesso_context_new(const gesso_context_desc *desc)
 
 void gesso_context_free(gesso_context *context)
 {
-    if (!context)
+    if (!context || process_lost_threads()) /* Then an engine's `release` might wait for a thread. */
         return;
     registry_free(context->registry);
     g_clear_error(&context->error);

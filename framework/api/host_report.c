@@ -1,6 +1,7 @@
 /* What `gesso engines` and `gesso devices` say. */
 #include "framework/api/context.h"
 
+#include "base/process.h"
 #include "drw/devices.h"
 
 static json_t *manifest_json(const gesso_context *context, const plugin *each)
@@ -38,6 +39,8 @@ char *gesso_engine_json(gesso_context *context, const char *name)
 char *gesso_devices_json(gesso_context *context)
 {
     GError **error = context_error(context);
+    if (!process_claim_threads(error))
+        return NULL;
     json_t *list = json_array();
     for (int backend = 0; drw_backend_names[backend]; backend++) {
         drw_device *device;

@@ -1,6 +1,6 @@
 /* Listing and extracting the mattes of an EXR. */
-#include "framework/api/job.h"
-#include "framework/api/profile.h"
+#include "base/process.h"
+#include "framework/job/job.h"
 #include "framework/plugin/abi.h"
 
 #include "imbuf/cryptomatte.h"
@@ -78,6 +78,8 @@ static json_t *layer_json(const cryptomatte_layer *layer, GHashTable *ids, bool 
 char *gesso_mattes_json(gesso_context *context, const char *path, const gesso_matte_desc *given)
 {
     GError **error = context_error(context);
+    if (!process_claim_threads(error))
+        return NULL;
     gesso_matte_desc desc;
     abi_read(ABI_MATTE, context->desc.abi_version, given, 0, &desc);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
@@ -98,11 +100,10 @@ typedef struct {
     gesso_matte_desc desc;
 } extraction;
 
-static layered_image *extract(void *user, const char *input, const profile_keys *view G_GNUC_UNUSED, int32_t frame,
-                              GError **error)
+static layered_image *extract(void *user, const job_picture *picture, GError **error)
 {
     const extraction *self = user;
-    g_autofree char *path = job_input_path(&self->work, input, frame);
+    g_autofree char *path = job_input_path(&self->work, picture->input, picture->frame);
     g_autoptr(layered_image) image = job_read(&self->work, path, (image_read_options){.with_layers = true}, error),
                              result = layered_new();
     g_auto(selection) picked = {0};
@@ -118,24 +119,35 @@ static layered_image *extract(void *user, const char *input, const profile_keys 
     return g_steal_pointer(&result);
 }
 
+/* All that it picks, as one text. The caller frees it. */
+static char *describe_choice(const gesso_matte_desc *desc)
+{
+    GString *text = g_string_new(desc->layer);
+    for (const char *const *pattern = desc->patterns; pattern && *pattern; pattern++)
+        g_string_append_printf(text, "\n%s", *pattern);
+    for (size_t i = 0; i < desc->pixel_count; i++)
+        g_string_append_printf(text, "\t%d,%d", desc->pixels[i][0], desc->pixels[i][1]);
+    return g_string_free(text, false);
+}
+
 bool gesso_matte(const gesso_profile *profile, const gesso_job *given, const gesso_matte_desc *desc)
 {
     GError **error = context_error(profile->context);
-    g_autoptr(profile_settings) settings = settings_new(profile->merged, error);
     extraction self = {0};
     abi_read(ABI_MATTE, profile->context->desc.abi_version, desc, 0, &self.desc);
-    bool fine = settings && job_init(&self.work, profile->context, settings, given, false, error);
+    bool fine = job_init(&self.work, JOB_MATTE, profile, given, error);
     for (unsigned i = 0; fine && i < self.work.destinations->len; i++) {
         destination *target = self.work.destinations->pdata[i];
-        target->options.whole_frame = true;
         target->options.is_matte = self.desc.pixel_count || (self.desc.patterns && *self.desc.patterns);
         if (!target->options.is_matte)
             continue;
         color_display_clear(&target->display);
         fine = color_display_finish(&target->display, &(color_display_desc){.view = COLOR_VIEW_RAW},
-                                    &settings->spaces.working, error);
+                                    &self.work.settings->spaces.working, error);
     }
-    fine = fine && job_run(&self.work, &(job_source){NULL, extract, &self}, error);
+    g_autofree char *choice = describe_choice(&self.desc);
+    job_source source = {.list_files = job_list_input_image, .make = extract, .user = &self, .options = choice};
+    fine = fine && job_run(&self.work, &source, error);
     job_clear(&self.work);
     return fine;
 }

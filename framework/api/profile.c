@@ -1,6 +1,8 @@
 #include "framework/api/profile.h"
 
 #include "base/file.h"
+#include "base/threads.h"
+#include "drw/devices.h"
 #include "framework/material/from_yaml.h"
 #include "framework/profile/display.h"
 #include "framework/profile/nearest.h"
@@ -83,9 +85,12 @@ static bool apply_profile(gesso_profile *profile, const char *name, const tree *
 static gesso_profile *read_chain(gesso_context *context, const char *name, GError **error)
 {
     gesso_profile *profile = g_new(gesso_profile, 1);
-    *profile = (gesso_profile){context, tree_new(TREE_MAP, "default", 0), g_strdup(name),
+    *profile = (gesso_profile){context,
+                               tree_new(TREE_MAP, "default", 0),
+                               g_strdup(name),
                                g_ptr_array_new_with_free_func(g_free),
-                               g_ptr_array_new_with_free_func((GDestroyNotify)tree_free)};
+                               g_ptr_array_new_with_free_func((GDestroyNotify)tree_free),
+                               g_ptr_array_new_with_free_func(g_free)};
     if (!apply_profile(profile, "default", NULL, 0, error) || (name && !apply_profile(profile, name, NULL, 0, error)))
         g_clear_pointer(&profile, gesso_profile_free);
     return profile;
@@ -104,6 +109,7 @@ void gesso_profile_free(gesso_profile *profile)
     g_free(profile->name);
     g_ptr_array_unref(profile->files);
     g_ptr_array_unref(profile->changes);
+    g_ptr_array_unref(profile->roots);
     g_free(profile);
 }
 
@@ -114,11 +120,18 @@ static void change(gesso_profile *profile, tree *keys)
     tree_merge(profile->merged, tree_copy(keys));
 }
 
+void gesso_profile_add_root(gesso_profile *profile, const char *folder)
+{
+    g_ptr_array_add(profile->roots, *folder ? file_resolve(folder) : g_strdup(""));
+}
+
 gesso_profile *profile_reread(const gesso_profile *profile, const char *engine, GError **error)
 {
     gesso_profile *fresh = read_chain(profile->context, profile->name, error);
     for (unsigned i = 0; fresh && i < profile->changes->len; i++)
         change(fresh, tree_copy(profile->changes->pdata[i]));
+    for (unsigned i = 0; fresh && i < profile->roots->len; i++)
+        gesso_profile_add_root(fresh, profile->roots->pdata[i]);
     if (fresh && engine) {
         tree *name = tree_new(TREE_TEXT, "the viewport", 0);
         name->text = g_strdup(engine);
@@ -192,28 +205,65 @@ profile_settings *profile_resolve(const gesso_profile *profile, const plugin **e
     return profile_resolve_in(profile, profile->context->registry, engine, error);
 }
 
-profile_settings *profile_resolve_in(const gesso_profile *profile, const plugin_registry *engines,
-                                     const plugin **engine, GError **error)
+/* A `scene` or a `scene.roots` of the wrong kind stays as it is, for settings_new to report. */
+static void merge_roots(tree *merged, const GPtrArray *added)
 {
-    g_autoptr(profile_settings) settings = settings_new(profile->merged, error);
-    if (!settings)
-        return NULL;
-    settings->home = profile->context->home;
+    const tree *section = tree_get(merged, "scene"), *old = tree_get(section, "roots");
+    if ((!tree_is_unset(section) && section->kind != TREE_MAP) || (old && old->kind == TREE_MAP))
+        return;
+    tree *all = old && old->kind == TREE_LIST ? tree_copy(old) : tree_new(TREE_LIST, "--root", 0);
+    if (old && old->kind == TREE_TEXT)
+        tree_append(all, NULL, tree_copy(old));
+    for (unsigned i = 0; i < added->len; i++) {
+        tree *folder = tree_new(TREE_TEXT, "--root", 0);
+        folder->text = g_strdup(added->pdata[i]);
+        tree_append(all, NULL, folder);
+    }
+    tree_merge(merged, tree_nest((const char *[]){"scene", "roots", NULL}, all));
+}
+
+profile_settings *profile_check_keys(const gesso_profile *profile, GError **error)
+{
+    g_autoptr(tree) with_roots = profile->roots->len ? tree_copy(profile->merged) : NULL;
+    if (with_roots)
+        merge_roots(with_roots, profile->roots);
+    profile_settings *settings = settings_new(with_roots ? with_roots : profile->merged, error);
+    if (settings)
+        settings->home = profile->context->home;
+    return settings;
+}
+
+const plugin *profile_load_engine(profile_settings *settings, const plugin_registry *engines, GError **error)
+{
     const setting *name = &settings->keys.engine;
     if (!name->node) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "the profile names no engine");
         return NULL;
     }
-    *engine = registry_load(engines, name->text, error);
-    if (!*engine && name->node->line) {
+    const plugin *engine = registry_load(engines, name->text, error);
+    if (!engine && name->node->line) {
         g_autofree char *where = tree_where(name->node);
         g_prefix_error(error, "%s: ", where);
     }
-    bool fine = *engine && settings_read_params(settings, name->text, (*engine)->specs, error) &&
-                settings_read_passes(settings, (*engine)->engine.passes, error) && check_graphs(settings, error);
-    if (fine)
-        settings_read_flags(settings, &(*engine)->engine);
-    return fine ? g_steal_pointer(&settings) : NULL;
+    if (!engine || !settings_read_params(settings, name->text, engine->specs, error) ||
+        !settings_read_passes(settings, engine->engine.passes, error) || !check_graphs(settings, error))
+        return NULL;
+    settings_read_flags(settings, &engine->engine);
+    return engine;
+}
+
+profile_settings *profile_resolve_in(const gesso_profile *profile, const plugin_registry *engines,
+                                     const plugin **engine, GError **error)
+{
+    g_autoptr(profile_settings) settings = profile_check_keys(profile, error);
+    *engine = settings ? profile_load_engine(settings, engines, error) : NULL;
+    return *engine ? g_steal_pointer(&settings) : NULL;
+}
+
+void profile_set_threads(const profile_settings *settings)
+{
+    threads_set_count((unsigned)settings->keys.render.threads.number);
+    drw_prepare_drivers();
 }
 
 /* Opens the ICC profiles and the look-up tables that any output would. A rule's pattern matches itself. */

@@ -11,7 +11,9 @@ struct gesso_profile {
 
     /* What it was made from. */
     char *name;
-    GPtrArray *files, *changes; /* The second has a tree for each key that was set. */
+    GPtrArray *files;
+    GPtrArray *changes; /* A tree for each key that was set. */
+    GPtrArray *roots;   /* The folders that were added to `scene.roots`. */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
@@ -25,6 +27,13 @@ profile_settings *profile_resolve(const gesso_profile *profile, const plugin **e
 /* Like profile_resolve, among other engines than the context's. */
 profile_settings *profile_resolve_in(const gesso_profile *profile, const plugin_registry *engines,
                                      const plugin **engine, GError **error);
+
+/* The two steps of profile_resolve. The first runs no engine's code. */
+profile_settings *profile_check_keys(const gesso_profile *profile, GError **error);
+const plugin *profile_load_engine(profile_settings *settings, const plugin_registry *engines, GError **error);
+
+/* Sets the process's count of threads as `render.threads` says. */
+void profile_set_threads(const profile_settings *settings);
 
 /* A dotted key and its value, as a profile of their own. */
 tree *profile_read_change(const char *key, const char *yaml, GError **error);

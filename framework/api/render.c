@@ -1,49 +1,82 @@
 /* Rendering to files. */
-#include "framework/api/job.h"
-#include "framework/api/profile.h"
 #include "framework/api/renderer.h"
+#include "framework/job/job.h"
 
 #include <string.h>
 
 typedef struct {
+    job work;
     gesso_renderer *shown;
-    const char *profile_hash;
+    char *profile_hash;
 } rendering;
 
-static bool open_scene(void *user, const char *path, const char *next, GError **error)
+static bool start(void *user, GPtrArray *files, GError **error)
 {
-    gesso_renderer *self = ((const rendering *)user)->shown;
-    bool fine = api_load(self, path, error);
-    renderer_prefetch(self->renderer, next);
+    rendering *self = user;
+    const job *work = &self->work;
+    work->settings->digests_scenes = true;
+    self->shown = api_renderer_new(work->context, work->settings, error);
+    if (!self->shown)
+        return false;
+    self->profile_hash = settings_hash(work->settings);
+    const GPtrArray *of_engine = self->shown->renderer->plugin->files;
+    for (unsigned i = 0; i < of_engine->len; i++)
+        g_ptr_array_add(files, g_strdup(of_engine->pdata[i]));
+    return !tree_count(work->settings->keys.render.passes.node) || job_abilities(work) & IMAGE_LAYERS ||
+           context_warn(work->context, error, "%s: render.passes are left out, because only an EXR can hold them",
+                        work->given.outputs[0]);
+}
+
+static void stop(void *user)
+{
+    rendering *self = user;
+    g_clear_pointer(&self->shown, gesso_renderer_free);
+    g_clear_pointer(&self->profile_hash, g_free);
+}
+
+static void list_files(void *user, const char *path, int32_t frame G_GNUC_UNUSED, job_files *files)
+{
+    const rendering *self = user;
+    scene_options options = stage_scene_options(self->work.settings);
+    scene_list_files(path, &options, files->read);
+}
+
+static bool open_scene(void *user, const char *path, const char *next, job_scene *opened, GError **error)
+{
+    gesso_renderer *shown = ((const rendering *)user)->shown;
+    bool fine = api_load(shown, path, error);
+    if (fine)
+        *opened = (job_scene){shown->renderer->stage->scene->paths, shown->renderer->stage->contents};
+    renderer_prefetch(shown->renderer, next);
     return fine;
 }
 
-static layered_image *draw_frame(void *user, const char *path, const profile_keys *view, int32_t frame, GError **error)
+static layered_image *draw_frame(void *user, const job_picture *picture, GError **error)
 {
     const rendering *self = user;
     const renderer *host = self->shown->renderer;
-    layered_image *image = api_draw(self->shown, view, frame, error);
-    if (image) {
-        layered_set_text(image, "engine", host->plugin->engine.name);
-        layered_set_text(image, "device", host->device ? host->device->name : "CPU");
-        layered_set_text(image, "profile_hash", self->profile_hash);
-    } else if (!strstr((*error)->message, path)) {
-        g_prefix_error(error, "%s: ", path);
+    layered_image *image = api_draw(self->shown, picture->view, picture->frame, error);
+    if (!image) {
+        if (!strstr((*error)->message, picture->input))
+            g_prefix_error(error, "%s: ", picture->input);
+        return NULL;
     }
+    layered_set_text(image, "engine", host->plugin->engine.name);
+    layered_set_text(image, "device", host->device ? host->device->name : "CPU");
+    layered_set_text(image, "profile_hash", self->profile_hash);
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    if (host->stage->light_scale > 0)
+        layered_set_text(image, "light_scale",
+                         g_ascii_formatd(number, sizeof number, "%.6g", host->stage->light_scale));
     return image;
 }
 
 bool gesso_render(const gesso_profile *profile, const gesso_job *given)
 {
     GError **error = context_error(profile->context);
-    g_autoptr(gesso_renderer) self = gesso_renderer_new(profile);
-    g_auto(job) work = {0};
-    if (!self || !job_init(&work, profile->context, self->renderer->settings, given, true, error))
-        return false;
-    if (tree_count(work.settings->keys.render.passes.node) && !(job_abilities(&work) & IMAGE_LAYERS) &&
-        !context_warn(profile->context, error, "%s: render.passes are left out, because only an EXR can hold them",
-                      work.given.outputs[0]))
-        return false;
-    g_autofree char *hash = settings_hash(work.settings);
-    return job_run(&work, &(job_source){open_scene, draw_frame, &(rendering){self, hash}}, error);
+    rendering self = {0};
+    job_source source = {start, stop, list_files, open_scene, draw_frame, &self};
+    bool fine = job_init(&self.work, JOB_RENDER, profile, given, error) && job_run(&self.work, &source, error);
+    job_clear(&self.work);
+    return fine;
 }

@@ -1,26 +1,35 @@
 /* Rendering to memory. */
 #include "framework/api/renderer.h"
 
+#include "base/process.h"
 #include "framework/api/profile.h"
 #include "framework/stage/moves.h"
 
 #include <string.h>
 
-gesso_renderer *gesso_renderer_new(const gesso_profile *profile)
+gesso_renderer *api_renderer_new(gesso_context *context, profile_settings *settings, GError **error)
 {
-    const plugin *source;
-    profile_settings *settings = profile_resolve(profile, &source, context_error(profile->context));
-    if (!settings)
+    profile_set_threads(settings);
+    const plugin *source = profile_load_engine(settings, context->registry, error);
+    if (!source)
         return NULL;
     gesso_renderer *self = g_new(gesso_renderer, 1);
-    *self =
-        (gesso_renderer){profile->context, renderer_new(settings, source), tree_new(TREE_MAP, "gesso_renderer_set", 0)};
+    *self = (gesso_renderer){context, renderer_new(settings_share(settings), source),
+                             tree_new(TREE_MAP, "gesso_renderer_set", 0)};
     return self;
 }
 
+gesso_renderer *gesso_renderer_new(const gesso_profile *profile)
+{
+    GError **error = context_error(profile->context);
+    g_autoptr(profile_settings) settings = profile_check_keys(profile, error);
+    return settings ? api_renderer_new(profile->context, settings, error) : NULL;
+}
+
+/* In a forked child, closing the device would wait for threads that are not there. */
 void gesso_renderer_free(gesso_renderer *self)
 {
-    if (!self)
+    if (!self || process_lost_threads())
         return;
     renderer_free(self->renderer);
     tree_free(self->changes);
@@ -42,7 +51,8 @@ bool api_load(gesso_renderer *self, const char *path, GError **error)
 
 bool gesso_renderer_load(gesso_renderer *self, const char *path)
 {
-    return api_load(self, path, context_error(self->context));
+    GError **error = context_error(self->context);
+    return process_claim_threads(error) && api_load(self, path, error);
 }
 
 static bool may_change(const tree *change)
@@ -70,7 +80,9 @@ bool gesso_renderer_set(gesso_renderer *self, const char *key, const char *yaml)
 
 static int find_object(const gesso_renderer *self, const char *name, GError **error)
 {
-    return renderer_has_scene(self->renderer, error) ? stage_find_node(self->renderer->stage, name, error) : -1;
+    return process_claim_threads(error) && renderer_has_scene(self->renderer, error)
+               ? stage_find_node(self->renderer->stage, name, error)
+               : -1;
 }
 
 bool gesso_renderer_place(gesso_renderer *self, const char *object, const double *transform)
@@ -123,7 +135,8 @@ gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
 {
     GError **error = context_error(self->context);
     profile_keys keys;
-    if (!settings_with(self->renderer->settings, self->changes, &keys, error) || !settings_check_together(&keys, error))
+    if (!process_claim_threads(error) || !settings_with(self->renderer->settings, self->changes, &keys, error) ||
+        !settings_check_together(&keys, error))
         return NULL;
     stage *shown = self->renderer->stage;
     if (shown && stage_turn_studio(shown, &keys))
@@ -134,5 +147,6 @@ gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
 
 bool gesso_renderer_display(gesso_renderer *self, const char *pass, uint8_t *pixels)
 {
-    return renderer_display(self->renderer, pass, pixels, context_error(self->context));
+    GError **error = context_error(self->context);
+    return process_claim_threads(error) && renderer_display(self->renderer, pass, pixels, error);
 }

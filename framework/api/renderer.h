@@ -17,6 +17,9 @@ struct gesso_picture {
     layered_image *image;
 };
 
+/* Loads the engine into the settings, and shares them. */
+gesso_renderer *api_renderer_new(gesso_context *context, profile_settings *settings, GError **error);
+
 /* These pass the warnings on to the context. */
 bool api_load(gesso_renderer *self, const char *path, GError **error);
 layered_image *api_draw(gesso_renderer *self, const profile_keys *keys, int32_t frame, GError **error);

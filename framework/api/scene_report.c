@@ -1,6 +1,7 @@
 /* What `gesso info` says of a scene. */
 #include "framework/api/profile.h"
 #include "framework/scene/placement.h"
+#include "framework/scene/playback.h"
 #include "framework/stage/names.h"
 #include "framework/stage/stage.h"
 #include "imbuf/cryptomatte.h"
@@ -90,8 +91,8 @@ static void report_lists(const scene *self, json_t *report)
         json_array_append_new(list, json_pack("{ss}", "name", self->extensions->pdata[i]));
 }
 
-/* Of the default scene, at the start of the first animation. */
-static json_t *report_geometry(const scene *self, const GArray *placements)
+/* Of the default scene and the default animations, at time 0. */
+static json_t *report_geometry(scene *self, const GArray *placements)
 {
     json_int_t elements[4] = {0}, vertices = 0;
     for (unsigned i = 0; i < placements->len; i++) {
@@ -100,7 +101,8 @@ static json_t *report_geometry(const scene *self, const GArray *placements)
         vertices += primitive->vertex_count;
     }
     g_autoptr(scene_pose) pose = scene_pose_new(self);
-    scene_pose_set(pose, self->animation_count ? self->animations : NULL, 0);
+    g_autoptr(GArray) clips = playback_default_clips(self);
+    scene_pose_set(pose, playback_merge(self, clips), 0);
     box bounds = BOX_EMPTY;
     scene_visit_hull(pose, placements, scene_add_to_box, &bounds);
     return json_pack("{so sI sI sI sI so?}", "path", json_text(self->path), "triangles", elements[3], "lines",
@@ -108,12 +110,23 @@ static json_t *report_geometry(const scene *self, const GArray *placements)
                      json_pack("{so so}", "min", vector_json(bounds.min), "max", vector_json(bounds.max)));
 }
 
+/* Takes the scene. The scale is null if the scene has no lights, or the profile doesn't suit it. */
+static json_t *report_light_scale(scene *self, profile_settings *settings)
+{
+    settings->ready_lights = true;
+    g_autoptr(stage) shown = stage_new_outline(self, settings, NULL);
+    return shown && shown->light_scale > 0 ? json_real(shown->light_scale) : json_null();
+}
+
 char *gesso_scene_json(const gesso_profile *profile, const char *path)
 {
     GError **error = context_error(profile->context);
     const plugin *engine;
     g_autoptr(profile_settings) settings = profile_resolve(profile, &engine, error);
-    g_autoptr(scene) self = settings ? stage_read_scene(path, settings, error) : NULL;
+    if (!settings)
+        return NULL;
+    scene_options options = stage_scene_options(settings);
+    g_autoptr(scene) self = scene_load(path, &options, error);
     if (!self)
         return NULL;
     looks *rules = looks_new(self, settings, self->warnings);
@@ -129,5 +142,6 @@ char *gesso_scene_json(const gesso_profile *profile, const char *path)
     report_lists(self, report);
     report_mattes(self, names, placements, report);
     report_nodes(self, report);
+    json_object_set_new(report, "light_scale", report_light_scale(g_steal_pointer(&self), settings));
     return json_finish(report);
 }

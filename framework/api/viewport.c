@@ -1,6 +1,7 @@
 /* The viewport. */
 #include "framework/api/profile.h"
 
+#include "base/process.h"
 #include "drw/window.h"
 #include "framework/plugin/abi.h"
 #include "framework/render/frames.h"
@@ -26,7 +27,7 @@ static document *open_document(void *data, const char *path, const char *engine_
     for (unsigned i = 0; i < engines->plugins->len; i++)
         ((plugin *)engines->plugins->pdata[i])->is_live = true;
     profile_settings *settings = !profile   ? NULL
-                                 : is_image ? settings_new(profile->merged, error)
+                                 : is_image ? profile_check_keys(profile, error)
                                             : profile_resolve_in(profile, engines, &source, error);
     document *opened = !settings ? NULL
                        : is_image
@@ -85,11 +86,13 @@ bool gesso_viewport(const gesso_profile *profile, const gesso_job *job)
     GError **error = context_error(context);
     viewing self = {profile};
     abi_read(ABI_JOB, context->desc.abi_version, job, 0, &self.job);
-    g_autoptr(profile_settings) settings = check_job(&self.job, error) ? settings_new(profile->merged, error) : NULL;
+    g_autoptr(profile_settings) settings = check_job(&self.job, error) ? profile_check_keys(profile, error) : NULL;
     g_autofree char *module = g_build_filename(context->home, DRW_WINDOWS_MODULE, NULL);
     g_auto(GStrv) engines = list_engines(context->registry);
-    return settings &&
-           viewport_run(&(viewport_desc){module, self.job.inputs[0], self.job.outputs, (const char *const *)engines,
+    if (!settings || !process_claim_threads(error))
+        return false;
+    profile_set_threads(settings);
+    return viewport_run(&(viewport_desc){module, self.job.inputs[0], self.job.outputs, (const char *const *)engines,
                                          settings, open_document, warn, print, &self},
                         error);
 }

@@ -36,21 +36,12 @@ static size_t step_of(const plan *work)
     return work->inputs->len > 1 || work->views->len > 1 ? work->frames->len : 1;
 }
 
-bool contact_sheet_check(const contact_sheet_desc *desc, const char *const *patterns, GError **error)
+bool contact_sheet_check(const contact_sheet_desc *desc, GError **error)
 {
     if (!desc->shown)
         return FAIL(error, GESSO_ERROR_USAGE, "%s: a contact sheet needs an output that is no movie", desc->path);
     if (plan_count(desc->work) / step_of(desc->work) > MOST_CELLS)
         return FAIL(error, GESSO_ERROR_LIMIT, "%s: a contact sheet holds at most %d pictures", desc->path, MOST_CELLS);
-    g_autofree char *own = g_canonicalize_filename(desc->path, NULL);
-    for (; *patterns; patterns++) {
-        for (size_t i = 0; i < plan_count(desc->work); i += step_of(desc->work)) {
-            g_autofree char *named = plan_path(desc->work, *patterns, plan_at(desc->work, i)),
-                            *path = g_canonicalize_filename(named, NULL);
-            if (strcmp(path, own) == 0)
-                return FAIL(error, GESSO_ERROR_USAGE, "%s is named both as an output and as the contact sheet", named);
-        }
-    }
     return image_file_abilities(desc->path, &(unsigned){0}, error);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 } contact_sheet_desc;
 
 /* Before the job is run. `shown` may be NULL here, which it refuses. */
-bool contact_sheet_check(const contact_sheet_desc *desc, const char *const *patterns, GError **error);
+bool contact_sheet_check(const contact_sheet_desc *desc, GError **error);
 bool contact_sheet_write(const contact_sheet_desc *desc, GError **error);
 
 #endif

@@ -1,14 +1,10 @@
 #include "framework/batch/plan.h"
 
+#include "base/file.h"
 #include "framework/render/frames.h"
 #include "framework/scene/scene.h"
 
 #include <string.h>
-
-static int by_bytes(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 /* It passes over hidden files and links to folders. One that can't be read becomes an input, and fails in its turn. */
 static void add_folder(GPtrArray *inputs, const char *folder)
@@ -21,7 +17,7 @@ static void add_folder(GPtrArray *inputs, const char *folder)
         if (*name != '.')
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     g_clear_pointer(&entries, g_dir_close);
-    g_ptr_array_sort(paths, by_bytes);
+    file_sort_paths(paths);
     for (unsigned i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
@@ -56,6 +52,8 @@ static bool add_inputs(plan *self, const plan_desc *desc, GError **error)
             add_folder(self->inputs, *input);
         else
             g_ptr_array_add(self->inputs, g_strdup(*input));
+        while (self->found_in->len < self->inputs->len)
+            g_ptr_array_add(self->found_in, is_folder ? (char *)*input : NULL);
         if (self->inputs->len == before)
             return FAIL(error, GESSO_ERROR_FILE, "%s: there is no scene in this folder", *input);
     }
@@ -94,7 +92,7 @@ bool plan_init(plan *self, const plan_desc *desc, GError **error)
 {
     g_autofree char *first = g_strdup_printf("%d", (int)desc->keys->render.first_frame.number);
     *self =
-        (plan){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
+        (plan){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free), g_ptr_array_new(),
                g_array_new(false, false, sizeof(plan_view)), frames_parse(desc->frames ? desc->frames : first, error)};
     g_array_set_clear_func(self->views, view_clear);
     profile_keys keys = *desc->keys;
@@ -116,6 +114,7 @@ void plan_clear(plan *self)
 {
     g_clear_pointer(&self->inputs, g_ptr_array_unref);
     g_clear_pointer(&self->paths, g_ptr_array_unref);
+    g_clear_pointer(&self->found_in, g_ptr_array_unref);
     g_clear_pointer(&self->views, g_array_unref);
     g_clear_pointer(&self->frames, g_array_unref);
 }
@@ -133,32 +132,4 @@ bool plan_check_frames(const plan *self, const char *pattern, GError **error)
     g_autofree char *one = frames_path(pattern, "", 1), *two = frames_path(pattern, "", 2);
     return self->frames->len == 1 || strcmp(one, two) != 0 ||
            FAIL(error, GESSO_ERROR_USAGE, "%s: with several frames, the output needs #### for the frame", pattern);
-}
-
-static bool refuse_sharing(const plan *self, const char *path, plan_item one, plan_item other, GError **error)
-{
-    if (one.input != other.input)
-        return FAIL(error, GESSO_ERROR_USAGE,
-                    "%s and %s would go to the same file: the output needs {path}, or {scene} if their stems differ",
-                    (char *)self->inputs->pdata[one.input], (char *)self->inputs->pdata[other.input]);
-    return one.view != other.view
-               ? FAIL(error, GESSO_ERROR_USAGE,
-                      "%s: with several views, the output needs {view}, and they different names", path)
-               : FAIL(error, GESSO_ERROR_USAGE, "%s is named twice as an output", path);
-}
-
-bool plan_check_names(const plan *self, const char *const *patterns, GError **error)
-{
-    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (; *patterns; patterns++) {
-        for (size_t i = 0; i < plan_count(self); i += self->frames->len) {
-            g_autofree char *named = plan_path(self, *patterns, plan_at(self, i));
-            char *path = g_canonicalize_filename(named, NULL);
-            size_t other = GPOINTER_TO_SIZE(g_hash_table_lookup(owners, path));
-            g_hash_table_insert(owners, path, GSIZE_TO_POINTER(i + 1));
-            if (other)
-                return refuse_sharing(self, named, plan_at(self, other - 1), plan_at(self, i), error);
-        }
-    }
-    return true;
 }

@@ -12,7 +12,9 @@ typedef struct {
 } plan_view;
 
 typedef struct {
-    GPtrArray *inputs, *paths; /* The second has what stands for {path}. */
+    GPtrArray *inputs;
+    GPtrArray *paths;    /* What stands for {path}, for each input. */
+    GPtrArray *found_in; /* The folder that the job names in its place, or NULL. Borrowed from the description. */
     GArray *views, *frames;
 } plan;
 
@@ -44,6 +46,11 @@ static inline plan_item plan_at(const plan *self, size_t index)
                        (unsigned)(index % self->frames->len)};
 }
 
+static inline size_t plan_index(const plan *self, plan_item item)
+{
+    return ((size_t)item.input * self->views->len + item.view) * self->frames->len + item.frame;
+}
+
 static inline const plan_view *plan_view_of(const plan *self, plan_item item)
 {
     return &g_array_index(self->views, plan_view, item.view);
@@ -59,8 +66,5 @@ char *plan_path(const plan *self, const char *pattern, plan_item item);
 
 /* Whether each frame has a file of its own under this name. */
 bool plan_check_frames(const plan *self, const char *pattern, GError **error);
-
-/* That no two views or inputs share a file, under these patterns up to NULL. */
-bool plan_check_names(const plan *self, const char *const *patterns, GError **error);
 
 #endif

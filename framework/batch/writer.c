@@ -1,8 +1,11 @@
 #include "framework/batch/writer.h"
 
+#include "base/parallel.h"
+#include "base/threads.h"
 #include "imbuf/movie.h"
 
-enum { MOST_THREADS = 8 };
+/* Each image that waits takes memory, and each draft a file descriptor. */
+enum { MOST_ENCODING = 8, MOST_PENDING = 64 };
 
 typedef struct {
     movie *file;
@@ -10,17 +13,31 @@ typedef struct {
     double seconds;
 } recording;
 
+/* A task on its way: it is encoded into drafts, committed in its turn, and then announced. */
+typedef struct {
+    writer *owner;
+    write_task *task;
+    GPtrArray *drafts;
+    bool is_encoded;
+} pending_task;
+
 struct writer {
-    const setting *fps;
-    void (*done)(void *user, const write_task *task);
-    void *user;
-    GThreadPool *stills;
-    GThreadPool *movies;    /* One thread, so that frames stay in order. It alone has */
-    GHashTable *recordings; /* these, by their destination. */
-    GAsyncQueue *finished;
-    GQueue tasks;
-    int busy, most_busy;
+    writer_desc desc;
+    GThreadPool *movie_thread; /* One thread, so that frames stay in order, and ffmpeg's parent outlives it. */
+    GHashTable *recordings;    /* By destination. Only that thread uses them. */
+
+    GMutex lock; /* Of all that follows. */
+    GCond has_changed;
+    GQueue pending;   /* In order, until they are committed. */
+    GQueue committed; /* Those that wait to be announced on the caller's thread. */
+    unsigned encoding;
+    bool is_committing; /* One thread does that at a time, without the lock. */
 };
+
+static double seconds_since(gint64 start)
+{
+    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
 
 static bool record_frame(const write_task *task, movie *file, GError **error)
 {
@@ -35,24 +52,28 @@ static bool record_frame(const write_task *task, movie *file, GError **error)
     return staged && movie_add(file, staged->color, staged, error);
 }
 
-static double rate_from(const writer *self, const layered_image *first)
+static double rate_from(const setting *fps, const layered_image *first)
 {
     bool has_rate = first && first->fps >= LEAST_FPS && first->fps <= MOST_FPS;
-    return has_rate && tree_is_default(self->fps->node) ? first->fps : self->fps->number;
+    return has_rate && tree_is_default(fps->node) ? first->fps : fps->number;
 }
 
-static void record(const writer *self, write_task *task)
+static void record(const writer *self, write_task *task, GPtrArray *drafts)
 {
     recording *open = g_hash_table_lookup(self->recordings, task->target);
-    if (!open)
-        g_hash_table_insert(self->recordings, (void *)task->target, open = g_new0(recording, 1));
+    if (!open) {
+        open = g_new0(recording, 1);
+        g_hash_table_insert(self->recordings, (void *)task->target, open);
+    }
     if (!open->file)
-        open->file = movie_new(task->path, rate_from(self, task->image), &task->target->options);
+        open->file = movie_new(task->path, rate_from(self->desc.fps, task->image), &task->target->options);
     gint64 start = g_get_monotonic_time();
-    if (!open->error && !task->error)
-        task->kind == WRITE_FRAME ? record_frame(task, open->file, &open->error)
-                                  : movie_finish(open->file, &open->error);
-    open->seconds += task->seconds + (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    bool is_sound = !open->error && !task->error;
+    if (is_sound && task->kind == WRITE_FRAME)
+        record_frame(task, open->file, &open->error);
+    else if (is_sound)
+        movie_finish(open->file, drafts, &open->error);
+    open->seconds += task->seconds + seconds_since(start);
     if (task->kind == WRITE_FRAME)
         return;
     task->seconds = open->seconds;
@@ -63,73 +84,124 @@ static void record(const writer *self, write_task *task)
     *open = (recording){0};
 }
 
-static void carry_out(void *data, void *user)
+static void announce(const writer *self, pending_task *done)
 {
-    write_task *task = data;
-    const writer *self = user;
-    gint64 start = g_get_monotonic_time();
-    if (task->kind == WRITE_IMAGE) {
-        image_file_write(task->path, task->image, &task->target->options, &task->error);
-        task->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    } else {
-        record(self, task);
-    }
-    g_clear_pointer(&task->image, layered_free);
-    g_async_queue_push(self->finished, task);
+    write_task *task = done->task;
+    self->desc.done(self->desc.user, task);
+    g_free(task->path);
+    g_free(task->staged);
+    g_clear_pointer(&task->warnings, g_ptr_array_unref);
+    g_clear_error(&task->error);
+    g_free(task);
+    g_free(done);
 }
 
-writer *writer_new(const setting *fps, void (*done)(void *user, const write_task *task), void *user)
+/* The caller has the lock. */
+static void commit_in_order(writer *self)
+{
+    pending_task *next;
+    while (!self->is_committing && (next = g_queue_peek_head(&self->pending)) && next->is_encoded) {
+        self->is_committing = true;
+        g_mutex_unlock(&self->lock);
+        if (!next->task->error)
+            file_drafts_commit(next->drafts, &next->task->error);
+        g_ptr_array_unref(next->drafts);
+        if (self->desc.calls_on_any_thread)
+            announce(self, g_steal_pointer(&next));
+        g_mutex_lock(&self->lock);
+        g_queue_pop_head(&self->pending);
+        if (next)
+            g_queue_push_tail(&self->committed, next);
+        self->is_committing = false;
+    }
+    g_cond_signal(&self->has_changed);
+}
+
+static void encode(void *data)
+{
+    pending_task *pending = data;
+    writer *self = pending->owner;
+    write_task *task = pending->task;
+    gint64 start = g_get_monotonic_time();
+    if (task->kind == WRITE_IMAGE) {
+        image_file_draft(task->path, task->image, &task->target->options, pending->drafts, &task->error);
+        task->seconds += seconds_since(start);
+    } else {
+        record(self, task, pending->drafts);
+    }
+    g_clear_pointer(&task->image, layered_free);
+
+    g_mutex_lock(&self->lock);
+    pending->is_encoded = true;
+    self->encoding--;
+    g_cond_signal(&self->has_changed);
+    commit_in_order(self);
+    g_mutex_unlock(&self->lock);
+}
+
+static void encode_on_movie_thread(void *data, void *user G_GNUC_UNUSED)
+{
+    encode(data);
+}
+
+writer *writer_new(const writer_desc *desc)
 {
     writer *self = g_new(writer, 1);
-    int threads = (int)MIN(g_get_num_processors(), MOST_THREADS);
-    *self = (writer){fps,
-                     done,
-                     user,
-                     g_thread_pool_new(carry_out, self, threads, false, NULL),
-                     NULL,
-                     g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                     g_async_queue_new(),
-                     .most_busy = threads};
+    *self = (writer){*desc, .recordings = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return self;
 }
 
-/* Takes in what is done, waiting until at most `most` are busy. */
-static void collect(writer *self, int most)
+static void wait_for_room(writer *self, unsigned most_encoding, unsigned most_pending)
 {
-    write_task *task;
-    while ((task = self->busy > most ? g_async_queue_pop(self->finished) : g_async_queue_try_pop(self->finished)))
-        task->is_done = true, self->busy--;
-    while ((task = g_queue_peek_head(&self->tasks)) && task->is_done) {
-        self->done(self->user, g_queue_pop_head(&self->tasks));
-        g_free(task->path);
-        g_free(task->staged);
-        g_clear_pointer(&task->warnings, g_ptr_array_unref);
-        g_clear_error(&task->error);
-        g_free(task);
+    g_mutex_lock(&self->lock);
+    commit_in_order(self);
+    for (;;) {
+        pending_task *done = g_queue_pop_head(&self->committed);
+        if (done) {
+            g_mutex_unlock(&self->lock);
+            announce(self, done);
+            g_mutex_lock(&self->lock);
+        } else if (self->encoding > most_encoding || self->pending.length > most_pending) {
+            g_cond_wait(&self->has_changed, &self->lock);
+        } else {
+            break;
+        }
     }
+    g_mutex_unlock(&self->lock);
 }
 
-void writer_add(writer *self, const write_task *given)
+/* A movie's task goes to its thread even with an error, because the recording must be dropped there. */
+void writer_add(writer *self, write_task *task)
 {
-    write_task *task = g_memdup2(given, sizeof *given);
-    g_queue_push_tail(&self->tasks, task);
-    task->is_done = task->kind == WRITE_NOTHING;
-    if (task->kind > WRITE_IMAGE && !self->movies)
-        self->movies = g_thread_pool_new(carry_out, self, 1, true, NULL);
-    if (!task->is_done) {
-        self->busy++;
-        g_thread_pool_push(task->kind == WRITE_IMAGE ? self->stills : self->movies, task, NULL);
+    bool is_still = task->kind == WRITE_IMAGE;
+    bool needs_encoding = !task->is_skipped && !(is_still && task->error);
+    pending_task *pending = g_new(pending_task, 1);
+    *pending = (pending_task){self, task, file_drafts_new(), .is_encoded = !needs_encoding};
+    g_mutex_lock(&self->lock);
+    g_queue_push_tail(&self->pending, pending);
+    self->encoding += needs_encoding;
+    g_mutex_unlock(&self->lock);
+
+    if (needs_encoding && is_still) {
+        parallel_submit(encode, pending);
+    } else if (needs_encoding) {
+        if (!self->movie_thread)
+            self->movie_thread = g_thread_pool_new(encode_on_movie_thread, NULL, 1, true, NULL);
+        g_thread_pool_push(self->movie_thread, pending, NULL);
     }
-    collect(self, self->most_busy);
+    wait_for_room(self, MIN(threads_count(), MOST_ENCODING), MOST_PENDING);
 }
 
-void writer_finish(writer *self)
+void writer_wait(writer *self)
 {
-    collect(self, 0);
-    g_thread_pool_free(self->stills, false, true);
-    if (self->movies)
-        g_thread_pool_free(self->movies, false, true);
+    wait_for_room(self, 0, 0);
+}
+
+void writer_free(writer *self)
+{
+    writer_wait(self);
+    if (self->movie_thread)
+        g_thread_pool_free(self->movie_thread, false, true);
     g_hash_table_unref(self->recordings);
-    g_async_queue_unref(self->finished);
     g_free(self);
 }

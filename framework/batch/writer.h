@@ -1,4 +1,7 @@
-/* Encodes and writes on other threads, while the next images are made. It tells of each file in the order given. */
+/*
+ * Encodes and writes on other threads, while the next images are made. Files get their names in the order of their
+ * tasks, and each is announced as soon as it has one.
+ */
 #ifndef BATCH_WRITER_H
 #define BATCH_WRITER_H
 
@@ -8,32 +11,42 @@
 typedef struct writer writer;
 
 typedef enum {
-    WRITE_NOTHING, /* It only keeps its place in the order. */
     WRITE_IMAGE,
     WRITE_FRAME, /* Of the movie at this path: the image, or else the file of codes that `staged` names. */
-    WRITE_END    /* Of that movie, which is dropped if the task has an error. It gets the frames' error and seconds. */
+    WRITE_END    /* Of that movie. It gets the frames' error and seconds. */
 } write_kind;
 
-/* It owns all but the destination. */
+/* It owns all but the destination. A task that is skipped or has an error writes nothing, but keeps its place. */
 typedef struct {
     write_kind kind;
     plan_item item;
+    unsigned target_index;
     const destination *target;
     char *path, *staged;
     layered_image *image;
     GPtrArray *warnings; /* Or NULL. */
     GError *error;
     double seconds; /* Encoding adds to them. */
-    bool is_done;
+    bool is_skipped;
+    bool ends_input; /* No later task is of the same input. */
 } write_task;
 
-/* `done` is called on the thread that calls the functions here. */
-writer *writer_new(const setting *fps, void (*done)(void *user, const write_task *task), void *user);
+typedef void writer_callback(void *user, const write_task *task);
 
-/* Takes what the task owns. It waits while too many images are pending. */
-void writer_add(writer *self, const write_task *given);
+typedef struct {
+    const setting *fps;
+    writer_callback *done;
+    void *user;
+    bool calls_on_any_thread; /* One call at a time. Otherwise `done` waits for the next call of a function here. */
+} writer_desc;
 
-/* Waits for the rest, and frees the writer. */
-void writer_finish(writer *self);
+writer *writer_new(const writer_desc *desc);
+
+/* Takes the task, which came from g_malloc. It waits while too many images are pending. */
+void writer_add(writer *self, write_task *task);
+
+/* Both wait until every task is done. */
+void writer_wait(writer *self);
+void writer_free(writer *self);
 
 #endif

@@ -15,9 +15,10 @@ typedef struct {
     unsigned argument_count;
     char **profiles; /* One, if any. */
     char *engine, *frames, *layer, *report, *contact_sheet, *progress, *job;
-    char **settings, **outputs, **pixels, **sbatch;
-    int chunk, timeout;
-    gboolean json, strict, list, preview, skip_existing, trace, python;
+    char **settings, **roots, **outputs, **pixels, **sbatch;
+    int chunk;
+    double timeout;
+    gboolean json, strict, list, preview, skip_existing, in_place, in_process, trace, python;
 } invocation;
 
 /* Each returns the exit status. */
@@ -33,9 +34,9 @@ int command_engines(const invocation *call);
 int command_devices(const invocation *call);
 int command_info(const invocation *call);
 
-/* Makes a profile of this name with -e and -s laid over it, and returns an exit status. */
+/* Makes a profile of this name with -e, -s and --root laid over it, and returns an exit status. */
 int stack_profile(const invocation *call, const char *name, gesso_profile **profile);
-bool set_keys(const invocation *call, gesso_profile *profile); /* Only -s. */
+bool set_keys(const invocation *call, gesso_profile *profile); /* Only -s and --root. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
 
 /* terminal.c: all that goes to standard error. The last three print a failure, and return its exit status. */

@@ -30,6 +30,8 @@ static void print_scene(json_t *scene)
             terminal_print("%s\n", json_string_value(value));
         else if (json_integer_value(value))
             terminal_print("%-12s%" JSON_INTEGER_FORMAT "\n", key, json_integer_value(value));
+        else if (json_is_real(value))
+            terminal_print("%-12s%.3g\n", key, json_real_value(value));
         else if (json_is_array(value))
             print_list(key, value);
         else if (json_unpack(value, "{s[FFF] s[FFF]}", "min", low, low + 1, low + 2, "max", high, high + 1, high + 2) ==

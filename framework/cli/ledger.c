@@ -25,19 +25,33 @@ static json_t *line_of(const gesso_outcome *outcome)
                      "warnings", warnings, "seconds", outcome->seconds);
 }
 
-/* It is opened for its first line, so that a job which is refused spares an old report. */
+static bool open_report(ledger *self)
+{
+    g_autofree char *folder = g_path_get_dirname(self->desc->report);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return false;
+    self->report = fopen(self->desc->report, self->desc->is_part ? "ae" : "we");
+    g_autofree char *old = NULL;
+    if (self->report && ftell(self->report) > 0 && g_file_get_contents(self->desc->report, &old, NULL, NULL) &&
+        !g_str_has_suffix(old, "\n"))
+        fputc('\n', self->report); /* A task was killed in the middle of a line. */
+    return self->report != NULL;
+}
+
+/* An old report goes before any file changes, and not sooner, so that a job which is refused spares it. */
+static bool begin(void *user)
+{
+    ledger *self = user;
+    if (self->desc->report && !self->desc->is_part && !open_report(self))
+        self->report_errno = errno;
+    return self->report_errno == 0;
+}
+
+/* A part's report is opened for its first line, because its date tells when the task last wrote a file. */
 static bool add_line(ledger *self, const gesso_outcome *outcome)
 {
-    if (!self->report) {
-        g_autofree char *folder = g_path_get_dirname(self->desc->report);
-        if (g_mkdir_with_parents(folder, 0777) != 0 ||
-            !(self->report = fopen(self->desc->report, self->desc->is_part ? "ae" : "we")))
-            return false;
-        g_autofree char *old = NULL;
-        if (ftell(self->report) > 0 && g_file_get_contents(self->desc->report, &old, NULL, NULL) &&
-            !g_str_has_suffix(old, "\n"))
-            fputc('\n', self->report); /* A task was killed in the middle of a line. */
-    }
+    if (!self->report && !open_report(self))
+        return false;
     json_auto_t *line = line_of(outcome);
     return json_dumpf(line, self->report, JSON_REAL_PRECISION(4)) == 0 && fputc('\n', self->report) != EOF &&
            fflush(self->report) == 0;
@@ -74,14 +88,21 @@ static bool may_replace(const char *path)
 
 int ledger_run(const ledger_desc *desc, job_function *run, const gesso_profile *profile, gesso_job job)
 {
-    if (desc->report && !desc->is_part && (!may_replace(desc->report) || g_strv_contains(job.outputs, desc->report)))
+    if (desc->report && !desc->is_part && !may_replace(desc->report))
         return terminal_usage("--report %s: this file is no report, and would be lost", desc->report);
     g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     ledger self = {desc, .printed = printed};
-    job.skip = skip, job.outcome = note, job.user = &self;
-    int status = run(profile, &job)                                                ? EXIT_SUCCESS
-                 : g_hash_table_contains(printed, gesso_last_error(desc->context)) ? terminal_status(desc->context)
-                                                                                   : terminal_failure(desc->context);
+    job.skip = skip;
+    job.begin = begin;
+    job.outcome = note;
+    job.user = &self;
+    job.report = desc->report;
+    int status = EXIT_SUCCESS;
+    if (!run(profile, &job)) {
+        bool was_called_off = self.report_errno && !self.report;
+        bool is_printed = was_called_off || g_hash_table_contains(printed, gesso_last_error(desc->context));
+        status = is_printed ? terminal_status(desc->context) : terminal_failure(desc->context);
+    }
     if (self.report && fclose(self.report) != 0)
         self.report_errno = errno;
     return self.report_errno ? terminal_error("%s: cannot write it: %s", desc->report, g_strerror(self.report_errno))

@@ -14,17 +14,17 @@ typedef struct {
     int (*run)(const invocation *call);
 } command;
 
-#define JOB_OPTIONS " profile set frames output contact-sheet skip-existing report progress strict "
+#define JOB_OPTIONS " profile set frames output contact-sheet skip-existing report progress timeout in-process strict "
 
 static const command commands[] = {
     {"render", "SCENE... -o OUTPUT", "Render scenes, or folders of them, to images and movies",
      "gesso render shot.glb -s 'render.size=[1280, 720]' -f 1-48 -o 'out/{scene}.####.png'",
-     " engine trace" JOB_OPTIONS, 1, G_MAXUINT, command_render},
+     " engine root trace" JOB_OPTIONS, 1, G_MAXUINT, command_render},
     {"view", "SCENE|IMAGE", "Look at a scene, an image or a sequence in a window, where ? lists the keys",
-     "gesso view shot.glb -e workbench -o 'picked/{scene}.####.png'", " profile engine set frames output ", 1, 1,
+     "gesso view shot.glb -e workbench -o 'picked/{scene}.####.png'", " profile engine set root frames output ", 1, 1,
      command_view},
     {"convert", "IMAGE... -o OUTPUT", "Take images through the colour pipeline, and resize them",
-     "gesso convert shot.exr -s color.view=agx -s convert.scale=0.5 -o shot.jpg", JOB_OPTIONS, 1, G_MAXUINT,
+     "gesso convert shot.exr -s color.view=agx -s convert.scale=0.5 -o shot.jpg", " in-place" JOB_OPTIONS, 1, G_MAXUINT,
      command_convert},
     {"matte", "IMAGE.exr (--list | PATTERN... -o OUTPUT | --preview -o OUTPUT)",
      "List or extract the Cryptomattes of an EXR", "gesso matte shot.exr --layer CryptoMaterial 'oak*' -o oak.png",
@@ -34,9 +34,9 @@ static const command commands[] = {
     {"farm", "submit|export SCENE... -o OUTPUT --job FOLDER | status|resume FOLDER | run FOLDER TASK",
      "Split a render into tasks for Slurm, or for Open Job Description",
      "gesso farm submit shot.glb -f 1-240 -o 'out/####.exr' -o out/shot.mp4 --job shot.job --sbatch=--partition=render",
-     " profile engine set frames output contact-sheet job chunk sbatch progress json strict ", 2, G_MAXUINT,
-     command_farm},
-    {"info", "SCENE", "Say what a scene holds", "gesso info shot.glb --json", " profile set json strict ", 1, 1,
+     " profile engine set root frames output contact-sheet job chunk sbatch progress timeout json strict ", 2,
+     G_MAXUINT, command_farm},
+    {"info", "SCENE", "Say what a scene holds", "gesso info shot.glb --json", " profile set root json strict ", 1, 1,
      command_info},
     {"engines", "[NAME]", "List the engines with their parameters, or why they are refused", "gesso engines --json",
      " json ", 0, 1, command_engines},
@@ -44,8 +44,8 @@ static const command commands[] = {
     {"profile", "show|check PROFILE | keys", "Show a merged profile, check one, or list the keys",
      "gesso profile show preview -s render.samples=4", " engine set json strict ", 1, 2, command_profile},
     {"plugin", "new FOLDER | check PATH [SCENE]", "Start an engine of your own, or try one for faults",
-     "gesso plugin new sketch && make -C sketch && gesso plugin check sketch", " python profile set timeout ", 2, 3,
-     command_plugin},
+     "gesso plugin new sketch && make -C sketch && gesso plugin check sketch", " python profile set root timeout ", 2,
+     3, command_plugin},
     {0},
 };
 
@@ -65,6 +65,8 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
          "PROFILE"},
         {"engine", 'e', 0, G_OPTION_ARG_FILENAME, &call->engine, "The engine, in place of the profile's", "ENGINE"},
         {"set", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->settings, "Set a profile key to a YAML value", "KEY=VALUE"},
+        {"root", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->roots,
+         "Let scenes read the files in and below this folder. It may be repeated", "FOLDER"},
         {"frames", 'f', 0, G_OPTION_ARG_FILENAME, &call->frames, "Such as 1-3,5,7-20:2", "FRAMES"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->outputs,
          "A .png, .exr, .jpg, .webp, .tif, .hdr, .mp4, .mov or .webm path, with #### for the frame, {scene}, {path} "
@@ -72,8 +74,12 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
          "OUTPUT"},
         {"contact-sheet", 0, 0, G_OPTION_ARG_FILENAME, &call->contact_sheet, "Also write one image that shows them all",
          "IMAGE"},
-        {"skip-existing", 0, 0, G_OPTION_ARG_NONE, &call->skip_existing, "Make only the outputs that are missing",
-         NULL},
+        {"skip-existing", 0, 0, G_OPTION_ARG_NONE, &call->skip_existing,
+         "Make only the outputs that are missing, damaged or out of date", NULL},
+        {"in-place", 0, 0, G_OPTION_ARG_NONE, &call->in_place,
+         "Let an image's output replace it. Without -o, each does", NULL},
+        {"in-process", 0, 0, G_OPTION_ARG_NONE, &call->in_process,
+         "Start no worker process, for a debugger. A crash then ends the job", NULL},
         {"report", 0, 0, G_OPTION_ARG_FILENAME, &call->report, "Write a line of JSON for each output", "FILE"},
         {"job", 0, 0, G_OPTION_ARG_FILENAME, &call->job, "A new folder for the job's plan, logs and reports", "FOLDER"},
         {"chunk", 0, 0, G_OPTION_ARG_INT, &call->chunk,
@@ -89,8 +95,8 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
         {"preview", 0, 0, G_OPTION_ARG_NONE, &call->preview, "Write all mattes in false colour", NULL},
         {"trace", 0, 0, G_OPTION_ARG_NONE, &call->trace, "Print the time and the draw calls of each pass", NULL},
         {"python", 0, 0, G_OPTION_ARG_NONE, &call->python, "Write the new engine in Python", NULL},
-        {"timeout", 0, 0, G_OPTION_ARG_INT, &call->timeout, "After so long, one call counts as a hang. Unset, 30",
-         "SECONDS"},
+        {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &call->timeout,
+         "Fail an input that takes longer. In a plugin's check it bounds one call, and is 30 unless set", "SECONDS"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, "Print JSON", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &call->strict, "Fail on a warning", NULL},
     };
@@ -123,6 +129,8 @@ static int parse_and_run(const command *chosen, invocation *call, int argc, char
     for (char **setting = call->settings; setting && *setting; setting++)
         if (!strchr(*setting, '='))
             return terminal_usage("-s %s: expected KEY=VALUE", *setting);
+    if (!(call->timeout >= 0 && call->timeout <= G_MAXINT))
+        return terminal_usage("--timeout: expected a number of seconds");
     if (call->progress && strcmp(call->progress, "openjd") != 0)
         return terminal_usage("--progress %s: expected openjd", call->progress);
     if (call->progress)
@@ -139,7 +147,7 @@ static int run(const command *chosen, int argc, char **argv)
     invocation call = {0};
     int status = parse_and_run(chosen, &call, argc, argv);
     gesso_context_free(call.context);
-    char **lists[] = {call.arguments, call.profiles, call.settings, call.outputs, call.pixels, call.sbatch},
+    char **lists[] = {call.arguments, call.profiles, call.settings, call.roots, call.outputs, call.pixels, call.sbatch},
          *texts[] = {call.engine, call.frames, call.layer, call.report, call.contact_sheet, call.progress, call.job};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
@@ -164,6 +172,7 @@ static void handle_signals(void)
     const struct sigaction action = {.sa_handler = stop, .sa_flags = (int)(SA_RESETHAND | SA_NODEFER)};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    signal(SIGCHLD, SIG_DFL); /* If the caller had it ignored, no child's status could be read. */
     signal(SIGXFSZ, SIG_IGN); /* A quota then fails the write, as a full disk does. */
 }
 

@@ -7,6 +7,8 @@
 
 bool set_keys(const invocation *call, gesso_profile *profile)
 {
+    for (char **root = call->roots; root && *root; root++)
+        gesso_profile_add_root(profile, *root);
     bool fine = true;
     for (char **setting = call->settings; fine && setting && *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
@@ -23,22 +25,17 @@ int stack_profile(const invocation *call, const char *name, gesso_profile **prof
     return fine ? EXIT_SUCCESS : terminal_failure(call->context);
 }
 
-/* The sheet may have more to show by now. */
-static bool exists(void *contact_sheet, const char *output)
-{
-    return g_strcmp0(output, contact_sheet) != 0 && g_file_test(output, G_FILE_TEST_IS_REGULAR);
-}
-
 static int run_job(const invocation *call, job_function *run)
 {
-    if (!call->outputs && run != gesso_viewport)
+    if (!call->outputs && !call->in_place && run != gesso_viewport)
         return terminal_usage("expected -o OUTPUT");
     g_autoptr(gesso_profile) profile = NULL;
     int status = stack_profile(call, call->profiles ? *call->profiles : NULL, &profile);
     gesso_job job = {(const char *const *)call->arguments, call->frames, (const char *const *)call->outputs,
-                     call->contact_sheet};
-    ledger_desc account = {call->context, call->report, .skip = call->skip_existing ? exists : NULL,
-                           call->contact_sheet};
+                     call->contact_sheet, .timeout = call->timeout};
+    job.flags = (call->in_process ? 0 : GESSO_JOB_ISOLATED) | (call->skip_existing ? GESSO_JOB_SKIP_CURRENT : 0) |
+                (call->in_place ? GESSO_JOB_IN_PLACE : 0);
+    ledger_desc account = {call->context, call->report};
     return status == EXIT_SUCCESS ? ledger_run(&account, run, profile, job) : status;
 }
 

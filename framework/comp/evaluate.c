@@ -47,7 +47,10 @@ static bool read_file(step *self, GError **error)
     self->image = self->files->read(self->files->user, self->node, error);
     g_autoptr(imbuf_access) access =
         self->image ? imbuf_access_new(self->image->color, self->graph->space, error) : NULL;
-    return access && replace(self->image, imbuf_access_all(access, 4, IMBUF_FLOAT, error));
+    if (!access)
+        return false;
+    self->image->is_edited = imbuf_access_converts(access) && self->image->origin && self->image->origin->is_color;
+    return replace(self->image, imbuf_access_all(access, 4, IMBUF_FLOAT, error));
 }
 
 static bool extract_matte(step *self, GError **error)
@@ -104,6 +107,7 @@ static bool mix(step *self, GError **error)
     imbuf_blend blend = self->node->type == COMP_OVER ? IMBUF_OVER : (imbuf_blend)keys->mode.number;
     rect region = rect_union(self->image->region, second->region);
     g_autoptr(imbuf) other = NULL, mask = NULL;
+    self->image->needs_floats |= second->needs_floats;
     self->image->has_alpha |= blend == IMBUF_MIX && (second->has_alpha || !rect_equal(second->region, region));
     if (!layered_crop(self->image, region, error) || !pixels_in(second, region, &other, error) ||
         !mask_in(self->inputs[COMP_MASK], region, &mask, error))
@@ -144,12 +148,8 @@ static bool run(step *self, GError **error)
                                                                       mix,       blur,          scale, write_file};
     const layered_image *first = self->inputs[COMP_INPUT];
     if (first) {
-        layered_image *image = self->image = layered_new();
-        image->has_alpha = first->has_alpha;
-        image->region = first->region;
-        image->frame = first->frame;
-        image->pixel_aspect = first->pixel_aspect;
-        image->fps = first->fps;
+        self->image = layered_copy_description(first);
+        self->image->is_edited |= self->node->type != COMP_WRITE && self->node->type != COMP_SCALE;
     }
     if (pixels_in(first, first ? first->region : (rect){0}, first ? &self->image->color : NULL, error) &&
         operations[self->node->type](self, error))

@@ -8,7 +8,7 @@
 /* Files are the caller's business. */
 typedef struct {
     layered_image *(*read)(void *user, const comp_node *node, GError **error);
-    bool (*write)(void *user, const comp_node *node, const layered_image *image, GError **error);
+    bool (*write)(void *user, const comp_node *node, layered_image *image, GError **error);
     void *user;
 } comp_files;
 

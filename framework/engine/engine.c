@@ -3,6 +3,7 @@
 
 #include "base/cache.h"
 #include "base/parallel.h"
+#include "base/threads.h"
 #include "drw/glsl.h"
 #include "drw/shadows.h"
 
@@ -10,7 +11,8 @@
 
 static const void *find_table(const gesso_host *host G_GNUC_UNUSED, const char *name, uint32_t version)
 {
-    static const gesso_tools tools = {.parallel_for = parallel_for, .cached = cache_derive};
+    static const gesso_tools tools = {
+        .parallel_for = parallel_for, .cached = cache_derive, .thread_count = threads_count};
     static const struct {
         const char *name;
         uint32_t version;
@@ -211,6 +213,11 @@ drw_texture *engine_pass(const engine *self, size_t index)
 {
     const gesso_pass_desc *pass = &self->plugin->engine.passes[index];
     return self->framebuffers[pass->framebuffer].target.colors[pass->attachment];
+}
+
+bool engine_has_read_lights(const engine *self)
+{
+    return self->has_read_lights;
 }
 
 drw_background engine_background(const engine *self, bool world)

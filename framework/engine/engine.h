@@ -45,6 +45,9 @@ typedef struct {
 /* Calls the engine's draw callback: for the canvas's present round, or for the whole film. */
 bool engine_draw(engine *self, const engine_call *call, GError **error);
 
+/* Whether it has ever asked for a scene's lights. */
+bool engine_has_read_lights(const engine *self);
+
 /* One of its own passes that was asked for, after the last round. */
 drw_texture *engine_pass(const engine *self, size_t index);
 

@@ -27,7 +27,7 @@ static void ray(gesso_frame *frame, uint32_t x, uint32_t y, const gesso_ray_choi
 {
     if (!film_of(frame) || !given || !out)
         return;
-    if (version(frame) == GESSO_ABI_VERSION) {
+    if (abi_has_current_ray_structs(version(frame))) {
         lens_ray(&frame->lens, x, y, given, out);
         return;
     }

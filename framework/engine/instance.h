@@ -66,6 +66,7 @@ struct engine {
     imbuf *hdri_light;   /* The same as RGB floats, for the background of a film. */
     GHashTable *shadows; /* For each atlas, its drw_shadows. */
     uint32_t stage_serial;
+    atomic_bool has_read_lights;
     handles handles;
     gesso_frame frame;
 };

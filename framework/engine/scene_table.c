@@ -56,8 +56,10 @@ static void bounds(gesso_frame *frame, double corners[2][3])
 
 static bool light(gesso_frame *frame, uint32_t index, gesso_light *out)
 {
-    return index < info(frame)->light_count &&
-           give(frame, ABI_LIGHT, &g_array_index(frame->engine->stage->lights, stage_light, index).light, out);
+    if (index >= info(frame)->light_count)
+        return false;
+    frame->engine->has_read_lights = true;
+    return give(frame, ABI_LIGHT, &g_array_index(frame->engine->stage->lights, stage_light, index).light, out);
 }
 
 static void store_rows(const placed_instance *placed, double rows[3][4])
@@ -150,11 +152,11 @@ static bool points(gesso_frame *frame, const gesso_hit *hits, uint32_t count, ge
     if (!info(frame)->serial || (unsigned)part >= MATERIAL_PARTS || (count && !hits))
         return false;
     uint32_t version = frame->engine->plugin->engine.abi_version;
-    size_t size = version == GESSO_ABI_VERSION ? sizeof *hits : abi_size(ABI_HIT, version);
+    size_t size = abi_has_current_ray_structs(version) ? sizeof *hits : abi_size(ABI_HIT, version);
     for (size_t i = 0; i < count; i++)
         if (!is_hit(frame, (const void *)((const char *)hits + i * size)))
             return false;
-    if (version != GESSO_ABI_VERSION)
+    if (!abi_has_current_ray_structs(version))
         return give_points(frame, hits, count, part, (char *)out, (char *)materials), true;
     gesso_point unwanted[STAGE_MOST_POINTS];
     for (size_t done = 0; done < count; done += STAGE_MOST_POINTS)

@@ -9,6 +9,8 @@ static int submit(const invocation *call, farm *self)
     int status = farm_create(self, call, true);
     if (status != EXIT_SUCCESS)
         return status;
+    if (!farm_lock(self))
+        return EXIT_FAILURE;
     g_autofree bool *all = memset(g_new(bool, self->tasks + 1), true, self->tasks + 1);
     return slurm_submit(self, all, NULL)
                ? EXIT_SUCCESS
@@ -94,9 +96,12 @@ static int status(const invocation *call, farm *self)
     return report ? report_print(call, report, print_status) : EXIT_FAILURE;
 }
 
+/* The job is read again under the lock, because whoever held that may have added a cluster. */
 static int resume(const invocation *call, farm *self)
 {
-    json_auto_t *report = farm_open(self, call->arguments[1]) ? job_report(self) : NULL;
+    g_auto(farm) locked = {0};
+    bool is_open = farm_open(&locked, call->arguments[1]) && farm_lock(&locked) && farm_open(self, call->arguments[1]);
+    json_auto_t *report = is_open ? job_report(self) : NULL;
     if (!report)
         return EXIT_FAILURE;
     if (!report_text(self->job, "slurm_name"))
@@ -133,7 +138,8 @@ int command_farm(const invocation *call)
     } actions[] = {
         {"submit", 0, submit}, {"export", 0, export}, {"status", 2, status}, {"resume", 2, resume}, {"run", 3, run}};
     bool describes = call->outputs || call->profiles || call->engine || call->settings || call->frames ||
-                     call->contact_sheet || call->job || call->chunk || call->strict;
+                     call->contact_sheet || call->job || call->chunk || call->strict || call->roots ||
+                     call->timeout > 0;
     g_auto(farm) self = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
         if (strcmp(call->arguments[0], actions[i].name) == 0 &&

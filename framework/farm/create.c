@@ -9,16 +9,11 @@
 /* Slurm's arrays end at index 1000, unless a site says otherwise. */
 enum { USUAL_CHUNK = 10, USUAL_MOST_TASKS = 1000 };
 
-/* The outputs, as a run that skips them all tells of them. */
+/* The outputs, as a dry run tells of them. */
 typedef struct {
     json_t *pictures, *finish; /* Lists of the outputs that are made together. */
     char *picture, *unfit;
 } survey;
-
-static bool skip_all(void *user G_GNUC_UNUSED, const char *output G_GNUC_UNUSED)
-{
-    return true;
-}
 
 static void add_output(void *user, const gesso_outcome *outcome)
 {
@@ -27,8 +22,10 @@ static void add_output(void *user, const gesso_outcome *outcome)
     char *picture = outcome->frame ? g_strdup_printf("%d/%s/%s", *outcome->frame, outcome->view, outcome->input) : NULL;
     if (!picture || g_strcmp0(picture, self->picture) != 0)
         json_array_append_new(groups, json_array());
-    if (picture)
-        g_free(self->picture), self->picture = picture;
+    if (picture) {
+        g_free(self->picture);
+        self->picture = picture;
+    }
     json_t *list = json_array_get(groups, json_array_size(groups) - 1);
     if (json_array_append_new(list, json_string(outcome->output)) != 0 && !self->unfit)
         self->unfit = g_strdup(outcome->output);
@@ -40,10 +37,33 @@ static bool write_task(const farm *self, unsigned task, json_t *outputs)
     return farm_write_json(self, name, outputs);
 }
 
+static size_t divide_up(size_t count, size_t parts)
+{
+    return (count + parts - 1) / parts;
+}
+
+/* The pictures of each task, or 0 if the job can't fit into Slurm's arrays. */
+static size_t choose_chunk(const farm *self, const invocation *call, const survey *all)
+{
+    size_t count = json_array_size(all->pictures), finish = json_array_size(all->finish) > 0;
+    size_t chunk = call->chunk ? (size_t)call->chunk : MAX(USUAL_CHUNK, divide_up(count, USUAL_MOST_TASKS));
+    if (!report_text(self->job, "slurm_name"))
+        return chunk;
+    size_t most = slurm_most_tasks(call->sbatch);
+    if (most <= finish)
+        return !terminal_error("this Slurm's MaxArraySize allows no job arrays: use `gesso farm export`");
+    size_t least = divide_up(count, most - finish);
+    if (call->chunk && least > chunk) {
+        g_autofree char *message =
+            g_strdup_printf("an array of this Slurm holds %zu tasks, so --chunk is raised to %zu", most, least);
+        terminal_warning(NULL, message);
+    }
+    return MAX(chunk, least);
+}
+
 static bool write_tasks(farm *self, const survey *all, size_t chunk)
 {
     size_t count = json_array_size(all->pictures);
-    chunk = chunk ? chunk : MAX(USUAL_CHUNK, (count + USUAL_MOST_TASKS - 1) / USUAL_MOST_TASKS);
     for (size_t first = 0; first < count; first += chunk) {
         json_t *outputs = json_array();
         for (size_t i = first; i < MIN(first + chunk, count); i++)
@@ -71,10 +91,11 @@ static json_t *describe(const farm *self, const invocation *call, bool for_slurm
 {
     g_autofree char *directory = g_get_current_dir(), *staging = g_build_filename(self->folder, "frames", NULL),
                     *unique = g_uuid_string_random(), *name = g_strdup_printf("gesso-%.13s", unique);
-    return json_pack("{si ss ss so ss* so ss* ss sb ss* so}", "format", FARM_FORMAT, "version", gesso_version(),
+    return json_pack("{si ss ss so ss* so ss* ss sb sf ss* so}", "format", FARM_FORMAT, "version", gesso_version(),
                      "directory", directory, "inputs", list_of(call->arguments + 1), "frames", call->frames, "outputs",
                      list_of(call->outputs), "contact_sheet", call->contact_sheet, "staging", staging, "strict",
-                     call->strict, "slurm_name", for_slurm ? name : NULL, "sbatch", list_of(call->sbatch));
+                     call->strict, "timeout", call->timeout, "slurm_name", for_slurm ? name : NULL, "sbatch",
+                     list_of(call->sbatch));
 }
 
 /* job.json comes last, so a folder that has it is whole. */
@@ -82,9 +103,14 @@ static int write_folder(farm *self, const invocation *call, gesso_profile *profi
 {
     json_auto_t *pictures = json_array(), *finish = json_array();
     survey all = {pictures, finish};
-    bool fine = gesso_render(profile, &(gesso_job){(const char *const *)call->arguments + 1, call->frames,
-                                                   (const char *const *)call->outputs, call->contact_sheet,
-                                                   report_text(self->job, "staging"), skip_all, add_output, &all});
+    bool fine = gesso_render(profile, &(gesso_job){.inputs = (const char *const *)call->arguments + 1,
+                                                   .frames = call->frames,
+                                                   .outputs = (const char *const *)call->outputs,
+                                                   .contact_sheet = call->contact_sheet,
+                                                   .staging = report_text(self->job, "staging"),
+                                                   .outcome = add_output,
+                                                   .user = &all,
+                                                   .flags = GESSO_JOB_DRY_RUN | GESSO_JOB_ISOLATED});
     g_free(all.picture);
     g_autofree char *unfit = all.unfit;
     if (unfit)
@@ -92,7 +118,8 @@ static int write_folder(farm *self, const invocation *call, gesso_profile *profi
     char *yaml = fine ? gesso_profile_yaml(profile) : NULL;
     if (!yaml)
         return terminal_failure(call->context);
-    fine = farm_write(self, "profile.yaml", yaml) && write_tasks(self, &all, (size_t)call->chunk) &&
+    size_t chunk = choose_chunk(self, call, &all);
+    fine = chunk && farm_write(self, "profile.yaml", yaml) && write_tasks(self, &all, chunk) &&
            farm_write_json(self, "job.json", json_incref(self->job));
     gesso_free(yaml);
     return fine ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -14,12 +14,16 @@ typedef struct {
     json_t *job;
     unsigned tasks;  /* That draw. */
     bool has_finish; /* Then one more makes the movies and the contact sheet from their files. */
+    FILE *lock;      /* Or NULL. */
 } farm;
 
 /* folder.c. It needs clearing even if this fails. */
 bool farm_open(farm *self, const char *folder);
 void farm_clear(farm *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(farm, farm_clear)
+
+/* Waits until no other process is submitting this job, and keeps it so until the farm is cleared. */
+bool farm_lock(farm *self);
 
 /* Paths are within the folder. The second frees the value. */
 bool farm_write(const farm *self, const char *path, const char *text);
@@ -41,7 +45,10 @@ int farm_run(const farm *self, unsigned task);
 /* slurm.c. Both arrays have an entry for each task, the finish included. */
 typedef enum { QUEUE_ABSENT, QUEUE_WAITING, QUEUE_RUNNING } queue_state;
 bool slurm_queue(const farm *self, queue_state *states);
-bool slurm_submit(const farm *self, const bool *wanted, char *const *more_options);
+bool slurm_submit(farm *self, const bool *wanted, char *const *more_options);
+
+/* How many tasks a job may have, the finish included, on the clusters that these options of sbatch choose. */
+unsigned slurm_most_tasks(char *const *options);
 
 /* openjd.c. Writes the template, and prints its path. */
 bool openjd_export(const farm *self);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 static json_t *read_json(const farm *self, const char *name)
@@ -36,6 +37,18 @@ void farm_clear(farm *self)
 {
     g_free(self->folder);
     json_decref(self->job);
+    if (self->lock)
+        fclose(self->lock);
+}
+
+/* NFS locks only a file that is open for writing. Lustre may be mounted with no locks at all, which is no fault. */
+bool farm_lock(farm *self)
+{
+    g_autofree char *path = g_build_filename(self->folder, "lock", NULL);
+    self->lock = fopen(path, "ae");
+    if (self->lock && (flock(fileno(self->lock), LOCK_EX) == 0 || errno == ENOSYS))
+        return true;
+    return !terminal_error("%s: cannot lock it: %s", path, g_strerror(errno));
 }
 
 bool farm_write(const farm *self, const char *path, const char *text)
@@ -72,11 +85,11 @@ static json_t *latest_lines(const farm *self, unsigned task)
     return latest;
 }
 
-/* In nanoseconds, or -1 if there is no such file. */
+/* In nanoseconds, or -1 if the file is missing or empty. */
 static int64_t written_at(const char *path)
 {
     struct stat file;
-    return stat(path, &file) == 0 ? file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec : -1;
+    return stat(path, &file) == 0 && file.st_size > 0 ? file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec : -1;
 }
 
 /* What the finish makes must be no older than all that was drawn. */

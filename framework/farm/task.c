@@ -31,9 +31,14 @@ static int render_missing(const farm *self, gesso_context *context, unsigned tas
     g_autoptr(gesso_profile) profile = gesso_profile_new(context, profile_path);
     if (!profile)
         return terminal_failure(context);
-    int status = ledger_run(&(ledger_desc){context, report, true, skip_others, missing}, gesso_render, profile,
-                            (gesso_job){inputs, report_text(self->job, "frames"), outputs,
-                                        report_text(self->job, "contact_sheet"), report_text(self->job, "staging")});
+    gesso_job job = {.inputs = inputs,
+                     .frames = report_text(self->job, "frames"),
+                     .outputs = outputs,
+                     .contact_sheet = report_text(self->job, "contact_sheet"),
+                     .staging = report_text(self->job, "staging"),
+                     .flags = GESSO_JOB_ISOLATED,
+                     .timeout = json_number_value(json_object_get(self->job, "timeout"))};
+    int status = ledger_run(&(ledger_desc){context, report, true, skip_others, missing}, gesso_render, profile, job);
     if (status == EXIT_SUCCESS && json_object_size(missing))
         return terminal_error("%s: its scene has gone since the job was made",
                               json_object_iter_key(json_object_iter(missing)));

@@ -47,7 +47,8 @@ json_t *glb_text(const char *text)
 
 json_t *glb_uri(const char *path)
 {
-    return json_string(g_uri_escape_string(g_canonicalize_filename(path, NULL), "/", false));
+    const char *absolute = g_path_is_absolute(path) ? path : g_build_filename(g_get_current_dir(), path, NULL);
+    return json_string(g_uri_escape_string(absolute, "/", false));
 }
 
 json_t *glb_numbers(const float *values, size_t count)
@@ -97,6 +98,9 @@ int glb_indices(importer *self, const uint32_t *indices, size_t count)
 
 void glb_write(importer *self)
 {
+    for (unsigned i = 0; i < self->named->len; i++)
+        json_array_append_new(json_object_get(json_object_get(self->root, "extras"), "files"),
+                              glb_uri(self->named->pdata[i]));
     glb_add(self, "buffers", json_pack("{sI}", "byteLength", (json_int_t)self->buffer->len));
     char *json = json_dumps(self->root, JSON_COMPACT);
     size_t length = json ? strlen(json) : SIZE_MAX / 2, padding = -length % 4,

@@ -2,6 +2,8 @@
 #ifndef IMPORTER_IMPORTER_H
 #define IMPORTER_IMPORTER_H
 
+#include "framework/scene/lookup.h"
+
 #include <assimp/scene.h>
 #include <glib.h>
 #include <jansson.h>
@@ -10,7 +12,9 @@
 
 typedef struct {
     const char *path;
-    bool confined;
+    bool names_only; /* Only the list of the files that it names is wanted. */
+    GPtrArray *named;
+    file_lookup *lookup;
     const struct aiScene *scene;
 
     json_t *root;
@@ -49,6 +53,9 @@ void source_read(importer *self);
 
 /* The transform that makes it y up and metres. `up` is "auto", "y" or "z"; a `unit` of 0 is the file's. */
 struct aiMatrix4x4 source_root_transform(const importer *self, const char *up, double unit);
+
+/* The path of a file that the scene names, or NULL. It warns or refuses as need be, but not of a missing file. */
+const char *source_find(importer *self, const char *name, const char *kind);
 
 bool source_is(const importer *self, const char *pattern);
 

@@ -2,7 +2,6 @@
 #include "framework/importer/importer.h"
 
 #include "base/file.h"
-#include "framework/scene/lookup.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
@@ -46,29 +45,53 @@ static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin orig
     return aiReturn_SUCCESS;
 }
 
-/* Assimp tries several spellings of a name. It is missing if all fail. */
+const char *source_find(importer *self, const char *name, const char *kind)
+{
+    const lookup_result *file = lookup_file(self->lookup, name);
+    if (file->status == LOOKUP_OUTSIDE && !self->names_only)
+        refuse("the %s %s %s", kind, name, file->problem);
+    if (file->status == LOOKUP_MOVED)
+        glb_warn(self, "the %s %s %s", kind, name, file->problem);
+    return file->path;
+}
+
 typedef struct {
     importer *importer;
     GHashTable *contents; /* By path. */
-    char *missing;
+    char *missing;        /* The first name that has failed since a file was last opened. */
 } library;
+
+static char *last_part(const char *name)
+{
+    return g_path_get_basename(g_strdelimit(g_strdup(name), "\\", '/'));
+}
+
+/* Assimp tries several spellings of a name and then, for a library of materials, the name of the scene. */
+static void note_attempt(library *self, const char *name, bool is_found)
+{
+    if (is_found && self->missing && strcmp(last_part(self->missing), last_part(name)) != 0)
+        glb_warn(self->importer, "the file %s is missing, so Assimp went on with %s", self->missing, name);
+    if (is_found)
+        self->missing = NULL;
+    else if (!self->missing)
+        self->missing = g_strdup(name);
+}
 
 static struct aiFile *open_named(struct aiFileIO *io, const char *name, const char *mode G_GNUC_UNUSED)
 {
     library *self = (library *)(void *)io->UserData;
-    const importer *owner = self->importer;
+    importer *owner = self->importer;
     bool is_main = strcmp(name, owner->path) == 0;
     g_autofree char *folder = g_path_get_dirname(owner->path);
     const char *own = g_str_has_prefix(name, folder) && name[strlen(folder)] == '/' ? name + strlen(folder) + 1 : name;
-    char *path = is_main ? g_strdup(name) : lookup_file(owner->path, own, owner->confined);
+    const char *path = is_main ? owner->path : source_find(owner, own, "file");
     GBytes *bytes = path ? g_hash_table_lookup(self->contents, path) : NULL;
     if (path && !bytes && (bytes = file_read(path, UINT32_MAX, NULL))) {
-        g_hash_table_insert(self->contents, path, bytes = mend_file(path, bytes));
-        if (!is_main)
-            json_array_append_new(json_object_get(json_object_get(owner->root, "extras"), "files"), glb_uri(path));
+        bytes = mend_file(path, bytes);
+        g_hash_table_insert(self->contents, (char *)path, bytes);
     }
     if (!is_main)
-        self->missing = bytes ? NULL : self->missing ? self->missing : g_strdup(own);
+        note_attempt(self, own, bytes != NULL);
     open_file file = {{.ReadProc = read_items, .TellProc = tell, .FileSizeProc = size_of, .SeekProc = seek}, bytes};
     return bytes ? g_memdup2(&file, sizeof file) : NULL;
 }
@@ -103,7 +126,7 @@ void source_read(importer *self)
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     self->scene = aiImportFileExWithProperties(self->path, 0,
                                                &(struct aiFileIO){open_named, close_file, (char *)&files}, properties);
-    if (self->scene)
+    if (self->scene && !self->names_only)
         self->scene = aiApplyPostProcessing(self->scene, steps_for(self));
     if (!self->scene || !self->scene->mRootNode)
         refuse("%s", strstr(aiGetErrorString(), "bad_alloc")
@@ -111,7 +134,7 @@ void source_read(importer *self)
                      : *aiGetErrorString() ? aiGetErrorString()
                                            : "its faces are damaged");
     if (files.missing)
-        glb_warn(self, "the file %s %s", files.missing, lookup_failure(self->confined));
+        glb_warn(self, "the file %s is missing", files.missing);
 }
 
 static double read_metadata(const importer *self, const char *key, double otherwise)

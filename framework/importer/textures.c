@@ -2,7 +2,6 @@
 #include "framework/importer/importer.h"
 
 #include "base/file.h"
-#include "framework/scene/lookup.h"
 
 #include <math.h>
 #include <spng.h>
@@ -44,6 +43,19 @@ static const struct aiTexture *find_embedded(const importer *self, const char *n
     return NULL;
 }
 
+/* Collada escapes its names as URIs, and the other formats don't. */
+static source map_file(importer *self, const char *name)
+{
+    const char *unescaped = g_uri_unescape_string(name, NULL);
+    bool is_escaped = unescaped && lookup_file(self->lookup, name)->status == LOOKUP_MISSING;
+    const char *path = source_find(self, is_escaped ? unescaped : name, "texture");
+    GMappedFile *file = path ? g_mapped_file_new(path, false, NULL) : NULL;
+    if (file && g_mapped_file_get_length(file))
+        return (source){path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file)};
+    glb_warn(self, "the texture %s is %s", name, path ? "empty, or can't be read" : "missing");
+    return (source){0};
+}
+
 static source find_source(importer *self, const char *name)
 {
     const struct aiTexture *embedded = find_embedded(self, name);
@@ -59,16 +71,9 @@ static source find_source(importer *self, const char *name)
     } else if (embedded) {
         found = (source){NULL, embedded->pcData, embedded->mWidth};
     } else {
-        const char *unescaped = g_uri_unescape_string(name, NULL);
-        found.path = lookup_file(self->path, name, self->confined);
-        found.path = found.path || !unescaped ? found.path : lookup_file(self->path, unescaped, self->confined);
-        GMappedFile *file = found.path ? g_mapped_file_new(found.path, false, NULL) : NULL;
-        if (file)
-            found.data = g_mapped_file_get_contents(file), found.size = g_mapped_file_get_length(file);
-        if (!found.data)
-            glb_warn(self, "the texture %s %s", name, lookup_failure(self->confined));
+        found = map_file(self, name);
     }
-    return found;
+    return self->names_only ? (source){0} : found;
 }
 
 static bool is_native(const source *from)

@@ -6,6 +6,7 @@
 #include <execinfo.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -154,9 +155,7 @@ static json_t *find_manifests(const char *path)
 
 static int check(const invocation *call, const char *path, const char *scene)
 {
-    if (call->timeout < 0)
-        return terminal_usage("--timeout needs a number of seconds");
-    child.timeout = call->timeout ? (unsigned)call->timeout : DEFAULT_TIMEOUT;
+    child.timeout = call->timeout > 0 ? (unsigned)ceil(call->timeout) : DEFAULT_TIMEOUT;
     json_auto_t *manifests = find_manifests(path);
     if (!json_array_size(manifests))
         return terminal_error("%s is no engine's name, manifest or folder", path);

@@ -11,60 +11,71 @@ typedef struct {
     size_t stride, used;
 } layout;
 
-#define LAYOUT(type, last)                                                                                             \
+#define END_OF(type, field) (offsetof(type, field) + sizeof(__typeof__(((type *)0)->field)))
+
+/* The layout that a struct had when this field was its last. No later field is aligned more strictly. */
+#define UP_TO(type, last)                                                                                              \
     {                                                                                                                  \
-        sizeof(type), offsetof(type, last) + sizeof(__typeof__(((type *)0)->last))                                     \
+        (END_OF(type, last) + _Alignof(type) - 1) / _Alignof(type) * _Alignof(type), END_OF(type, last)                \
     }
 
-/* A row for each version. When a struct grows, the old row keeps its last field and gets its old size as a number. */
+/* A row for each version, which lists the structs that are new in it or have grown. */
 static const layout layouts[GESSO_ABI_VERSION + 1][ABI_STRUCTS] = {
-    [1] = {[ABI_ENGINE] = LAYOUT(gesso_engine, release),
-           [ABI_PARAM] = LAYOUT(gesso_param, paint),
-           [ABI_VARIABLE] = LAYOUT(gesso_variable, format),
-           [ABI_SHADER] = LAYOUT(gesso_shader_desc, uses_material),
-           [ABI_FRAMEBUFFER] = LAYOUT(gesso_framebuffer_desc, mipmaps),
-           [ABI_PASS] = LAYOUT(gesso_pass_desc, channels),
-           [ABI_INPUT] = LAYOUT(gesso_input, buffer),
-           [ABI_VIEW] = LAYOUT(gesso_view, tile),
-           [ABI_TEXTURE] = LAYOUT(gesso_texture_desc, from_floats),
-           [ABI_SHADOWS] = LAYOUT(gesso_shadows_desc, flags),
-           [ABI_WORLD] = LAYOUT(gesso_world, rotation),
-           [ABI_LIGHT] = LAYOUT(gesso_light, animated),
-           [ABI_INSTANCE] = LAYOUT(gesso_instance, deforms),
-           [ABI_MESH] = LAYOUT(gesso_mesh, triangles),
-           [ABI_HIT] = LAYOUT(gesso_hit, time),
-           [ABI_STEP] = LAYOUT(gesso_step, vertices),
-           [ABI_POINT] = LAYOUT(gesso_point, front),
-           [ABI_MATERIAL] = LAYOUT(gesso_material, alpha),
-           [ABI_RAY] = LAYOUT(gesso_ray, spread),
-           [ABI_RAY_CHOICE] = LAYOUT(gesso_ray_choice, shutter),
-           [ABI_SAMPLES] = LAYOUT(gesso_samples, passes),
-           [ABI_CONTEXT] = LAYOUT(gesso_context_desc, user),
-           [ABI_JOB] = LAYOUT(gesso_job, user),
-           [ABI_MATTE] = LAYOUT(gesso_matte_desc, pixel_count)},
+    [1] = {[ABI_ENGINE] = UP_TO(gesso_engine, release),
+           [ABI_PARAM] = UP_TO(gesso_param, paint),
+           [ABI_VARIABLE] = UP_TO(gesso_variable, format),
+           [ABI_SHADER] = UP_TO(gesso_shader_desc, uses_material),
+           [ABI_FRAMEBUFFER] = UP_TO(gesso_framebuffer_desc, mipmaps),
+           [ABI_PASS] = UP_TO(gesso_pass_desc, channels),
+           [ABI_INPUT] = UP_TO(gesso_input, buffer),
+           [ABI_VIEW] = UP_TO(gesso_view, tile),
+           [ABI_TEXTURE] = UP_TO(gesso_texture_desc, from_floats),
+           [ABI_SHADOWS] = UP_TO(gesso_shadows_desc, flags),
+           [ABI_WORLD] = UP_TO(gesso_world, rotation),
+           [ABI_LIGHT] = UP_TO(gesso_light, animated),
+           [ABI_INSTANCE] = UP_TO(gesso_instance, deforms),
+           [ABI_MESH] = UP_TO(gesso_mesh, triangles),
+           [ABI_HIT] = UP_TO(gesso_hit, time),
+           [ABI_STEP] = UP_TO(gesso_step, vertices),
+           [ABI_POINT] = UP_TO(gesso_point, front),
+           [ABI_MATERIAL] = UP_TO(gesso_material, alpha),
+           [ABI_RAY] = UP_TO(gesso_ray, spread),
+           [ABI_RAY_CHOICE] = UP_TO(gesso_ray_choice, shutter),
+           [ABI_SAMPLES] = UP_TO(gesso_samples, passes),
+           [ABI_CONTEXT] = UP_TO(gesso_context_desc, user),
+           [ABI_JOB] = UP_TO(gesso_job, user),
+           [ABI_MATTE] = UP_TO(gesso_matte_desc, pixel_count)},
+    [2] = {[ABI_JOB] = UP_TO(gesso_job, begin)},
 };
+
+static const layout *layout_of(abi_struct kind, uint32_t version)
+{
+    while (version > 1 && !layouts[version][kind].stride)
+        version--;
+    return &layouts[version][kind];
+}
 
 size_t abi_size(abi_struct kind, uint32_t version)
 {
-    return layouts[version][kind].stride;
+    return layout_of(kind, version)->stride;
 }
 
 void abi_read(abi_struct kind, uint32_t version, const void *array, size_t index, void *out)
 {
-    memset(out, 0, layouts[GESSO_ABI_VERSION][kind].stride);
-    memcpy(out, (const char *)array + index * layouts[version][kind].stride, layouts[version][kind].used);
+    memset(out, 0, abi_size(kind, GESSO_ABI_VERSION));
+    memcpy(out, (const char *)array + index * abi_size(kind, version), layout_of(kind, version)->used);
 }
 
 void abi_write(abi_struct kind, uint32_t version, const void *value, void *out)
 {
-    memcpy(out, value, layouts[version][kind].used);
+    memcpy(out, value, layout_of(kind, version)->used);
 }
 
 void *abi_read_array(abi_struct kind, uint32_t version, const void *array, size_t *count, GPtrArray *memory)
 {
-    size_t size = layouts[GESSO_ABI_VERSION][kind].stride;
+    size_t size = abi_size(kind, GESSO_ABI_VERSION);
     *count = 0;
-    while (array && *(const char *const *)(const void *)((const char *)array + *count * layouts[version][kind].stride))
+    while (array && *(const char *const *)(const void *)((const char *)array + *count * abi_size(kind, version)))
         ++*count;
     char *copy = g_malloc0_n(*count + 1, size);
     for (size_t i = 0; i < *count; i++)

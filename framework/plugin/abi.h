@@ -43,9 +43,18 @@ void abi_read(abi_struct kind, uint32_t version, const void *array, size_t index
 /* The other way: as much of today's struct as `version` has. */
 void abi_write(abi_struct kind, uint32_t version, const void *value, void *out);
 
-/* The first for one struct, without a call if it is today's. For what runs once for each ray. */
+/* The structs that cross the boundary for each ray, from ABI_HIT to ABI_SAMPLES, have not grown since this version. */
+enum { ABI_RAY_STRUCTS_VERSION = 1 };
+
+/* Whether an engine's structs of that kind are today's, so that they need no copying. */
+static inline bool abi_has_current_ray_structs(uint32_t version)
+{
+    return version >= ABI_RAY_STRUCTS_VERSION;
+}
+
+/* abi_read for one such struct, without a call if it is today's. */
 #define ABI_READ(kind, version, given, out)                                                                            \
-    ((version) == GESSO_ABI_VERSION ? (void)(*(out) = *(given)) : abi_read(kind, version, given, 0, out))
+    (abi_has_current_ray_structs(version) ? (void)(*(out) = *(given)) : abi_read(kind, version, given, 0, out))
 
 /* Reads a whole array, whose elements start with a name, up to and with the one that has none. `memory` gets
  * the copy to free. NULL gives an empty array. */

@@ -1,5 +1,6 @@
 #include "framework/profile/keys.h"
 
+#include "base/threads.h"
 #include "drw/devices.h"
 #include "imbuf/image_file.h"
 #include "imbuf/resample.h"
@@ -50,11 +51,17 @@ const setting_spec profile_key_specs[] = {
         RANGE(0, 16384)),
     KEY(render.line_width, NUMBER, "1.5", "Of line primitives, in pixels.", RANGE(0.1, 256)),
     KEY(render.point_size, NUMBER, "3", "Of point primitives, in pixels.", RANGE(0.1, 256)),
+    KEY(render.threads, INTEGER, NULL,
+        "How many threads to keep busy. Unset, the CPUs that the affinity mask and the cgroup's quota allow.",
+        RANGE(1, THREADS_MAX)),
 
     KEY(scene.name, TEXT, NULL, "Which of the file's scenes to show, by name or index. Unset, the file chooses.", ANY),
-    KEY(scene.animation, TEXT, NULL, "Which animation to play, by name or index, or `none`. Unset, the first.", ANY),
+    KEY(scene.animation, TEXTS, NULL,
+        "Which animations to play, by name or index, or `none`. Unset, each that moves nothing an earlier one does.",
+        ANY),
     KEY(scene.variant, TEXT, NULL, "One of the file's variants of materials, by name or index.", ANY),
-    KEY(scene.confine, BOOL, "false", "Read no file that a scene names outside its own folder.", ANY),
+    KEY(scene.roots, FOLDERS, NULL, "Folders whose files a scene may read, besides its own.", ANY),
+    KEY(scene.confine, BOOL, "true", "Off, a scene may read any file. Only for scenes that you trust.", ANY),
     KEY(scene.up, CHOICE, NULL, "Which axis is up, in a format other than glTF. Unset, the file's, or y.",
         CHOICES("y", "z")),
     KEY(scene.unit, NUMBER, NULL, "The metres in a unit of such a file. Unset, the file's, or 1.", RANGE(1e-12, 1e12)),
@@ -92,11 +99,16 @@ const setting_spec profile_key_specs[] = {
 
     KEY(world.color, COLOR, NULL, "What surrounds the scene.", RANGE(0, 65504)),
     KEY(world.hdri, FILE, NULL, "An equirectangular image in place of the colour.", ANY),
-    KEY(world.studio, BOOL, NULL, "Light it like a studio. Unset, if there is neither a light nor a world.", ANY),
+    KEY(world.studio, BOOL, NULL,
+        "Light it like a studio. Unset, if the profile gives no world and adds no light, and the scene lacks a light "
+        "or "
+        "a camera.",
+        ANY),
     KEY(world.strength, NUMBER, "1", "Multiplies the world.", RANGE(0, 65504)),
     KEY(world.rotation, NUMBER, "0", "Turns the image about +y, in degrees.", ANY),
 
-    KEY(lights.scale, NUMBER, "1", "Multiplies the scene's own lights.", RANGE(0, 1e9)),
+    KEY(lights.scale, NUMBER, NULL,
+        "Multiplies the scene's own lights. Unset, 1, or 1/683 or less if they would burn it out.", RANGE(0, 1e9)),
     KEY(lights.edit, MAP, NULL, "For each pattern of their names, the keys of a light that differ.", ANY),
     KEY(lights.add, MAP, NULL, "For each name, one more light.", ANY),
 
@@ -144,8 +156,10 @@ const setting_spec profile_key_specs[] = {
     KEY(output.dither, BOOL, "false", "Break up bands when rounding to codes.", PER_OUTPUT),
     KEY(output.quality, INTEGER, "92", "Of JPEG, WebP, MP4 and WebM. At 100, WebP is lossless.", RANGE(1, 100),
         PER_OUTPUT),
-    KEY(output.exr_type, CHOICE, "half", "Of an EXR's colour channels.", CHOICES("half", "float"), PER_OUTPUT),
-    KEY(output.exr_compression, CHOICE, "zip", "Of an EXR.", .choices = exr_compression_names, PER_OUTPUT),
+    KEY(output.exr_type, CHOICE, NULL, "The type of an EXR's colour channels. Unset, the source image's, or `half`.",
+        CHOICES("half", "float"), PER_OUTPUT),
+    KEY(output.exr_compression, CHOICE, NULL, "An EXR's compression. Unset, the source image's, or `zip`.",
+        .choices = exr_compression_names, PER_OUTPUT),
     KEY(output.metadata, MAP, NULL, "Names and texts to store in each file.", ANY),
 
     KEY(convert.size, INTEGER, NULL, "The width and height that `gesso convert` makes. A 0 keeps the shape.",

@@ -69,10 +69,10 @@ typedef struct {
     setting engine;
     struct {
         setting size, samples, transparent, passes, fps, first_frame, shutter, motion_steps, crop, overscan, line_width,
-            point_size;
+            point_size, threads;
     } render;
     struct {
-        setting name, animation, variant, confine, up, unit;
+        setting name, animation, variant, roots, confine, up, unit;
     } scene;
     struct {
         setting name, automatic, azimuth, elevation, margin, fit, position, target, up, fov, orthographic, height, clip,

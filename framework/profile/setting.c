@@ -153,6 +153,25 @@ static bool read_choices(const request *self)
     return true;
 }
 
+/* A path is relative to the file that holds it. The caller frees the result. */
+static char *absolute_path(const tree *node)
+{
+    if (g_path_is_absolute(node->text))
+        return g_strdup(node->text);
+    g_autofree char *holder = node->line ? g_path_get_dirname(node->origin) : g_strdup(".");
+    g_autofree char *folder = g_canonicalize_filename(holder, NULL);
+    return g_build_filename(folder, node->text, NULL);
+}
+
+/* Only the first reading of a node changes it, so whoever read it before keeps a valid text. */
+static void make_absolute(tree *node)
+{
+    if (g_path_is_absolute(node->text))
+        return;
+    g_autofree char *relative = node->text;
+    node->text = absolute_path(node);
+}
+
 static bool read_file(const request *self)
 {
     tree *node = self->node;
@@ -161,17 +180,14 @@ static bool read_file(const request *self)
     self->value->number = find_choice(self->spec, node->text);
     if (self->value->number >= 0)
         return true;
-    g_autofree char *holder = node->line ? g_path_get_dirname(node->origin) : g_strdup(".");
-    g_autofree char *folder = g_canonicalize_filename(holder, NULL);
-    g_autofree char *path =
-        g_path_is_absolute(node->text) ? g_strdup(node->text) : g_build_filename(folder, node->text, NULL);
+    g_autofree char *path = absolute_path(node);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return self->spec->choices ? no_such_choice(self, node, "a file, nor ")
                                    : tree_fail(node, self->error, "%s: there is no file %s", self->key, path);
-    if (!g_path_is_absolute(node->text)) { /* Whoever read this node before still has its text. */
-        g_free(node->text);
-        self->value->text = node->text = g_steal_pointer(&path);
-    }
+    make_absolute(node);
+    self->value->text = node->text;
+    if (!node->names_file)
+        node->names_file = true;
     return true;
 }
 
@@ -190,6 +206,32 @@ static bool read_texts(const request *self)
     return true;
 }
 
+size_t setting_text_count(const setting *value)
+{
+    return value->text ? 1 : tree_count(value->node);
+}
+
+tree *setting_text_at(const setting *value, size_t index)
+{
+    return value->text ? (tree *)value->node : tree_item(value->node, index);
+}
+
+static bool read_folders(const request *self)
+{
+    if (!read_texts(self))
+        return false;
+    for (size_t i = 0; i < setting_text_count(self->value); i++) {
+        tree *node = setting_text_at(self->value, i);
+        if (!*node->text)
+            return expected(self, node, "a folder's path");
+        make_absolute(node);
+        self->value->text = self->node->text;
+        if (!g_file_test(node->text, G_FILE_TEST_IS_DIR))
+            return tree_fail(node, self->error, "%s: there is no folder %s", self->key, node->text);
+    }
+    return true;
+}
+
 static bool read_map(const request *self)
 {
     return self->node->kind == TREE_MAP || self->node->kind == TREE_EMPTY || expected(self, self->node, "a mapping");
@@ -199,12 +241,13 @@ static const struct {
     const char *name;
     bool (*read)(const request *self);
 } kinds[] = {
-    [SETTING_NUMBER] = {"number", read_numbers}, [SETTING_INTEGER] = {"integer", read_numbers},
-    [SETTING_RATE] = {"rate", read_numbers},     [SETTING_BOOL] = {"bool", read_bool},
-    [SETTING_COLOR] = {"color", read_color},     [SETTING_CHOICE] = {"choice", read_choice},
-    [SETTING_CHOICES] = {"list", read_choices},  [SETTING_FILE] = {"file", read_file},
-    [SETTING_TEXT] = {"text", read_text},        [SETTING_TEXTS] = {"texts", read_texts},
-    [SETTING_MAP] = {"mapping", read_map},       [SETTING_POINTS] = {"points", read_points},
+    [SETTING_NUMBER] = {"number", read_numbers},   [SETTING_INTEGER] = {"integer", read_numbers},
+    [SETTING_RATE] = {"rate", read_numbers},       [SETTING_BOOL] = {"bool", read_bool},
+    [SETTING_COLOR] = {"color", read_color},       [SETTING_CHOICE] = {"choice", read_choice},
+    [SETTING_CHOICES] = {"list", read_choices},    [SETTING_FILE] = {"file", read_file},
+    [SETTING_TEXT] = {"text", read_text},          [SETTING_TEXTS] = {"texts", read_texts},
+    [SETTING_MAP] = {"mapping", read_map},         [SETTING_POINTS] = {"points", read_points},
+    [SETTING_FOLDERS] = {"folders", read_folders},
 };
 
 bool setting_read(const setting_spec *spec, const char *key, tree *node, setting *value, GError **error)

@@ -16,6 +16,7 @@ typedef enum {
     SETTING_CHOICE,  /* Its index. */
     SETTING_CHOICES, /* A list of them, as a bit for each. */
     SETTING_FILE,    /* A path, for which the number is -1, or a choice. */
+    SETTING_FOLDERS, /* One path or a list. The node has them. */
     SETTING_TEXT,
     SETTING_TEXTS,  /* One or a list. The node has them. */
     SETTING_MAP,    /* The node has it. */
@@ -45,6 +46,10 @@ typedef struct {
 
 /* Checks a node, which must outlive the setting, and makes a path in it absolute. `key` is for messages. */
 bool setting_read(const setting_spec *spec, const char *key, tree *node, setting *value, GError **error);
+
+/* The nodes of a setting that is one text or a list of them. */
+size_t setting_text_count(const setting *value);
+tree *setting_text_at(const setting *value, size_t index);
 
 /* A colour that was written as "#rrggbb" holds those codes until this takes it into a space. Others stay. */
 void setting_decode_swatch(setting *value, const color_working *space);

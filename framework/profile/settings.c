@@ -98,6 +98,16 @@ bool settings_check_together(const profile_keys *keys, GError **error)
     return check_metadata(keys->output.metadata.node, error);
 }
 
+static GStrv list_roots(const profile_keys *keys)
+{
+    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
+    for (size_t i = 0; i < setting_text_count(&keys->scene.roots); i++)
+        g_strv_builder_add(roots, setting_text_at(&keys->scene.roots, i)->text);
+    if (!keys->scene.confine.number)
+        g_strv_builder_add(roots, "/");
+    return g_strv_builder_end(roots);
+}
+
 /* Twice, because the space of the swatches is among the keys. */
 static bool read_keys(profile_settings *settings, GError **error)
 {
@@ -109,6 +119,7 @@ static bool read_keys(profile_settings *settings, GError **error)
     settings->overlays = listed % OVERLAY_OBJECT | (listed & OVERLAY_OBJECT ? OVERLAYS_OF_OBJECT_MODE : 0) |
                          (listed & OVERLAY_EDIT ? OVERLAYS_OF_EDIT_MODE : 0);
     settings->ready_lights = settings->overlays & OVERLAY_LIGHTS;
+    settings->roots = list_roots(&settings->keys);
     table.space = &settings->spaces.working;
     return key_table_read(&table, settings->root, error) && display_check_keys(&settings->keys, table.space, error);
 }
@@ -176,6 +187,7 @@ static void clear_settings(void *data)
     g_array_unref(settings->rules);
     g_array_unref(settings->lights);
     g_free(settings->params);
+    g_strfreev(settings->roots);
 }
 
 profile_settings *settings_share(profile_settings *settings)
@@ -259,6 +271,26 @@ GPtrArray *settings_engine_blocks(const profile_settings *settings)
     return blocks;
 }
 
+static void list_files_below(const tree *node, GPtrArray *paths)
+{
+    if (node->names_file && node->text)
+        g_ptr_array_add(paths, g_strdup(node->text));
+    for (size_t i = 0; i < tree_count(node); i++)
+        list_files_below(tree_item(node, i), paths);
+}
+
+void settings_list_files(const profile_settings *settings, GPtrArray *paths)
+{
+    list_files_below(settings->root, paths);
+    if (settings->spaces.working.ocio)
+        ocio_list_files(settings->spaces.working.ocio, paths);
+}
+
+static bool can_change_picture(const setting_spec *spec)
+{
+    return !g_strv_contains((const char *const[]){"render.threads", "scene.roots", "scene.confine", NULL}, spec->name);
+}
+
 char *settings_hash(const profile_settings *settings)
 {
     g_autoptr(GString) all = g_string_new(NULL);
@@ -267,7 +299,7 @@ char *settings_hash(const profile_settings *settings)
         const tree *node = settings->root;
         for (char **key = path; *key; key++)
             node = tree_get(node, *key);
-        if (!tree_is_unset(node))
+        if (!tree_is_unset(node) && can_change_picture(spec))
             tree_write_flow(g_string_append(g_string_append(all, spec->name), ": "), node);
     }
     char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, -1);

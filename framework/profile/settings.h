@@ -38,6 +38,8 @@ typedef struct {
     uint32_t overlays;     /* With each mode's name spelt out. */
     const char *home;      /* The folder of Gesso's own modules and programs. */
     bool ready_lights;     /* An overlay may need them. */
+    bool digests_scenes;   /* A stage is to have the digest of its scene's files. */
+    GStrv roots;           /* The folders of `scene.roots`. With `scene.confine` off, the file system's root. */
 } profile_settings;
 
 /* Copies the tree. The engines' blocks are not looked into. */
@@ -61,7 +63,10 @@ profile_keys settings_for_output(const profile_settings *settings, const char *p
 /* The keys with a mapping laid over them, which must outlive the result. */
 bool settings_with(const profile_settings *settings, tree *changes, profile_keys *keys, GError **error);
 
-/* 16 hex digits for the values of all keys, wherever those came from. The caller frees them. */
+/* Adds the paths of the files that the keys have named so far, and of OpenColorIO's tables. The array frees them. */
+void settings_list_files(const profile_settings *settings, GPtrArray *paths);
+
+/* 16 hex digits for the values of all keys that can change a picture. The caller frees them. */
 char *settings_hash(const profile_settings *settings);
 
 /* The first block of each engine that has one, anywhere. Their keys are the engines' names. */

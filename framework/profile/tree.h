@@ -23,6 +23,7 @@ struct tree {
     GHashTable *by_key;
     const char *origin; /* An interned string: a file's path if `line` is set, else a word such as "default". */
     int line;
+    bool names_file; /* Its text has been read as the path of a file. */
 };
 
 tree *tree_new(tree_kind kind, const char *origin, int line);

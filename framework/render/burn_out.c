@@ -29,7 +29,6 @@ char *burn_out_warning(const pass_request *frame, const box *bounds, const imbuf
     }
     if (covered == 0 || (double)burnt <= TOO_MUCH * (double)covered)
         return NULL;
-    return g_strdup_printf("%s: its lights burn out %zu %% of what is in view. Lower lights.scale: "
-                           "0.00146 suits what Blender exports by default",
-                           shown->scene->path, 100 * burnt / covered);
+    return g_strdup_printf("%s: its lights burn out %zu %% of what is in view. Lower lights.scale, which is %.3g",
+                           shown->scene->path, 100 * burnt / covered, shown->light_scale);
 }

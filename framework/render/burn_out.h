@@ -1,4 +1,5 @@
-/* Exporters disagree by a factor of 683 on how strong a light is. This notices when a scene's lights ruin a frame. */
+/* Notices when a scene's lights ruin a frame: under a `lights.scale` that the profile sets, or later in an animation.
+ */
 #ifndef RENDER_BURN_OUT_H
 #define RENDER_BURN_OUT_H
 

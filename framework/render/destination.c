@@ -14,14 +14,16 @@ destination *destination_from_keys(const profile_settings *settings, profile_key
     const color_working *working = &settings->spaces.working;
     g_autoptr(destination) self = g_new0(destination, 1);
     self->pattern = pattern;
-    self->options = (image_write_options){.working = working,
-                                          .display = &self->display,
-                                          .bits = keys.output.depth.number ? 16 : 8,
-                                          .dither = keys.output.dither.number != 0,
-                                          .quality = (int)keys.output.quality.number,
-                                          .sidecar_manifests = keys.cryptomatte.manifest.number != 0,
-                                          .exr_float = keys.output.exr_type.number != 0,
-                                          .exr_compression = (int)keys.output.exr_compression.number};
+    self->options = (image_write_options){
+        .working = working,
+        .display = &self->display,
+        .bits = keys.output.depth.number ? 16 : 8,
+        .dither = keys.output.dither.number != 0,
+        .quality = (int)keys.output.quality.number,
+        .sidecar_manifests = keys.cryptomatte.manifest.number != 0,
+        .exr_type = keys.output.exr_type.node ? (exr_sample_type)keys.output.exr_type.number : EXR_TYPE_UNSET,
+        .exr_compression =
+            keys.output.exr_compression.node ? (int)keys.output.exr_compression.number : EXR_COMPRESSION_UNSET};
     self->abilities = movie_abilities(pattern);
     bool is_movie = self->abilities;
     if (is_movie) {

@@ -6,6 +6,7 @@
 #include "framework/render/burn_out.h"
 #include "framework/render/passes.h"
 #include "framework/render/tiles.h"
+#include "framework/stage/lights.h"
 #include "imbuf/overlay.h"
 
 /* How far automatic clipping lets a position function move vertices, in radii of the scene. */
@@ -224,12 +225,19 @@ static bool add_overlays(const drawing *self, layered_image *picture, double sec
     return over && layered_add(picture, OVERLAY_LAYER, overlay_channels, g_steal_pointer(&over->pixels));
 }
 
-static void warn_of_burn_out(const drawing *self, const layered_image *picture)
+static void warn_of_lights(const drawing *self, const layered_image *picture)
 {
     renderer *host = self->renderer;
-    char *warning = host->burnt_out ? NULL : burn_out_warning(&self->passes, &self->call.bounds, picture->color);
+    if (!host->has_warned_of_scale && engine_has_read_lights(host->engine)) {
+        stage_warn_of_light_scale(host->stage);
+        host->has_warned_of_scale = true;
+    }
+    if (host->has_warned_of_burn_out)
+        return;
+    char *warning = burn_out_warning(&self->passes, &self->call.bounds, picture->color);
     if (warning)
-        g_ptr_array_add(host->stage->warnings, warning), host->burnt_out = true;
+        g_ptr_array_add(host->stage->warnings, warning);
+    host->has_warned_of_burn_out = warning != NULL;
 }
 
 /* All of the picture that the keys ask for, on one canvas. */
@@ -260,7 +268,7 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
     layered_image *picture = (host->canvas ? draw_realtime : draw_progressively)(&self, error);
     G_GNUC_UNUSED g_autoptr(film) sums = self.call.film;
     if (picture)
-        warn_of_burn_out(&self, picture);
+        warn_of_lights(&self, picture);
     trace_mark(request->trace, "reading back");
     return picture;
 }

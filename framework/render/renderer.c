@@ -54,7 +54,7 @@ static void unload(renderer *self)
         drw_texture_free(self->device, ((stage_image *)materials->images->pdata[i])->image.texture);
     g_clear_pointer(&self->stage, stage_free);
     self->camera = (camera_memo){0};
-    self->has_frame = self->burnt_out = false;
+    self->has_frame = self->has_warned_of_scale = self->has_warned_of_burn_out = false;
 }
 
 void renderer_enter(const renderer *self)
@@ -103,17 +103,24 @@ void renderer_prefetch(renderer *self, const char *path)
     self->loading->thread = g_thread_new("gesso-load", load_stage, self->loading);
 }
 
-void renderer_free(renderer *self)
+/* Frees the scene, the engine and the device. The next scene starts them again. */
+static void stop(renderer *self)
 {
-    renderer_prefetch(self, NULL);
     renderer_enter(self);
-    g_clear_pointer(&self->font, font_free);
     unload(self);
     g_clear_pointer(&self->engine, engine_free);
     g_clear_pointer(&self->display, drw_display_free);
     g_clear_pointer(&self->canvas, drw_canvas_free);
     if (self->device)
         self->device->backend->close(self->device);
+    self->device = NULL;
+}
+
+void renderer_free(renderer *self)
+{
+    renderer_prefetch(self, NULL);
+    stop(self);
+    g_clear_pointer(&self->font, font_free);
     g_free((char *)self->canvas_desc.shape.constants);
     settings_free(self->settings);
     g_free(self);
@@ -169,6 +176,8 @@ static drw_world *upload(renderer *self, GError **error)
 bool renderer_load(renderer *self, const char *path, GError **error)
 {
     renderer_prefetch(self, path);
+    if (self->device && self->device->is_lost)
+        stop(self);
     bool started = start(self, error);
     unload(self);
     GError *failure = NULL;

@@ -30,7 +30,7 @@ typedef struct {
     drw_shot shot;  /* The latest frame's, with the window of the canvas. */
     box bounds;     /* Around the objects in that frame. */
     bool has_frame; /* The canvas holds a whole one. */
-    bool burnt_out; /* That has been said. */
+    bool has_warned_of_scale, has_warned_of_burn_out;
 } renderer;
 
 /* Takes the settings, which hold this plugin's parameters. */

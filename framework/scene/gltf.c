@@ -226,19 +226,35 @@ static void read_importers_notes(gltf *reader)
     for (size_t i = 0; i < json_array_size(warnings); i++)
         gltf_warn(reader, "%s", json_string_value(json_array_get(warnings, i)));
     for (size_t i = 0; i < json_array_size(files); i++)
-        gltf_path(reader, json_string_value(json_array_get(files, i)), &(bool){false});
+        g_ptr_array_add(reader->scene->paths, g_uri_unescape_string(json_string_value(json_array_get(files, i)), NULL));
 }
 
-bool gltf_load(scene *self, GBytes *bytes, bool confined, bool imported, GError **error)
+/* This comes before any check, so that a file which is refused still keeps outputs from replacing what it names. */
+static void name_files(gltf *reader, const char *array)
 {
-    gltf reader = {self, confined, imported};
+    const json_t *items = json_object_get(reader->root, array);
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const char *uri = json_string_value(json_object_get(json_array_get(items, i), "uri"));
+        if (uri && *uri && g_ascii_strncasecmp(uri, "data:", strlen("data:")) != 0)
+            gltf_lookup(reader, uri);
+    }
+}
+
+bool gltf_load(scene *self, GBytes *bytes, const gltf_options *options, GError **error)
+{
+    g_autoptr(GPtrArray) named_again = g_ptr_array_new_with_free_func(g_free); /* The importer has listed them. */
+    g_autoptr(file_lookup) lookup =
+        lookup_new(self->path, options->roots, options->imported ? named_again : self->paths);
+    gltf reader = {self, lookup};
     parse(&reader, bytes);
+    name_files(&reader, "buffers");
+    name_files(&reader, "images");
+    if (options->imported)
+        read_importers_notes(&reader);
     check_version(&reader);
     check_extensions(&reader);
     check_element_count(&reader);
-    if (imported)
-        read_importers_notes(&reader);
-    if (gltf_ok(&reader))
+    if (gltf_ok(&reader) && !options->names_only)
         read_document(&reader);
     json_decref(reader.root);
     if (reader.error)

@@ -7,6 +7,7 @@
 #ifndef SCENE_GLTF_H
 #define SCENE_GLTF_H
 
+#include "framework/scene/lookup.h"
 #include "framework/scene/scene.h"
 
 #include <jansson.h>
@@ -18,7 +19,7 @@ typedef struct {
 
 typedef struct {
     scene *scene;
-    bool confined, imported;
+    file_lookup *lookup;
     json_t *root;
     gltf_bytes binary_chunk;
     gltf_bytes *buffers, *views; /* These and the accessors are read when they are first needed. */
@@ -31,8 +32,14 @@ typedef struct {
     GError *error;
 } gltf;
 
-/* Fills a scene that has its path, from bytes that a zero follows. The importer's have its notes in `extras`. */
-bool gltf_load(scene *self, GBytes *bytes, bool confined, bool imported, GError **error);
+typedef struct {
+    const char *const *roots;
+    bool imported;   /* The bytes are the importer's, with its notes in `extras`. */
+    bool names_only; /* The scene gets its `paths`, and nothing else. */
+} gltf_options;
+
+/* Fills a scene that has its path, from bytes that a zero follows. */
+bool gltf_load(scene *self, GBytes *bytes, const gltf_options *options, GError **error);
 
 /* gltf_json.c: typed fields. Each takes a NULL object, and an absent field gives the default. --------------------- */
 
@@ -75,8 +82,11 @@ const char *gltf_name(gltf *reader, json_t *object, const char *kind);
 
 /* gltf_buffer.c and gltf_accessor.c: binary data, which the scene owns. ------------------------------------------- */
 
-/* The file that a URI refers to or, if that is not `found`, where it should be. */
-const char *gltf_path(gltf *reader, const char *uri, bool *found);
+/* Looks up the file that a URI refers to, and says nothing of the result. */
+const lookup_result *gltf_lookup(gltf *reader, const char *uri);
+
+/* The path of that file, or NULL. It reports any problem, and calls the file a `kind`, such as "texture". */
+const char *gltf_path(gltf *reader, const char *uri, const char *kind, bool is_needed);
 
 /* The text after "base64," if this is a data URI. */
 const char *gltf_base64(gltf *reader, const char *uri);

@@ -2,22 +2,32 @@
 #include "framework/scene/gltf.h"
 
 #include "base/file.h"
-#include "framework/scene/lookup.h"
 
 #include <meshoptimizer.h>
 #include <string.h>
 
-const char *gltf_path(gltf *reader, const char *uri, bool *found)
+/* Exporters that don't escape leave a bare % now and then. */
+static char *unescape(const char *uri)
 {
-    g_autofree char *folder = g_path_get_dirname(reader->scene->path);
-    g_autofree char *unescaped = g_uri_unescape_string(uri, NULL);
-    const char *name = unescaped ? unescaped : uri; /* Exporters that don't escape leave a bare % now and then. */
-    char *path = lookup_file(reader->scene->path, name, reader->confined);
-    *found = path != NULL;
-    if (!path)
-        path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    g_ptr_array_add(reader->scene->paths, path);
-    return path;
+    char *name = g_uri_unescape_string(uri, NULL);
+    return name ? name : g_strdup(uri);
+}
+
+const lookup_result *gltf_lookup(gltf *reader, const char *uri)
+{
+    g_autofree char *name = unescape(uri);
+    return lookup_file(reader->lookup, name);
+}
+
+const char *gltf_path(gltf *reader, const char *uri, const char *kind, bool is_needed)
+{
+    g_autofree char *name = unescape(uri);
+    const lookup_result *file = lookup_file(reader->lookup, name);
+    if (file->status == LOOKUP_OUTSIDE || (file->status == LOOKUP_MISSING && is_needed))
+        gltf_fail(reader, GESSO_ERROR_FILE, "the %s %.1000s %s", kind, name, file->problem);
+    else if (file->problem)
+        gltf_warn(reader, "the %s %.1000s %s", kind, name, file->problem);
+    return scene_keep(reader->scene, g_strdup(file->path));
 }
 
 const char *gltf_base64(gltf *reader, const char *uri)
@@ -46,19 +56,18 @@ static gltf_bytes read_uri(gltf *reader, const char *uri)
         bytes.data = scene_keep(reader->scene, g_base64_decode(base64, &bytes.size));
         return bytes;
     }
+    if (strstr(uri, "://")) {
+        gltf_invalid(reader, "its buffer is at %.200s, and only files beside the scene are read", uri);
+        return bytes;
+    }
     g_autoptr(GError) failure = NULL;
-    bool found = false;
-    const char *path = strstr(uri, "://") ? NULL : gltf_path(reader, uri, &found);
-    GBytes *file = found || (path && !reader->confined) ? file_read(path, UINT64_C(1) << 35, &failure) : NULL;
+    const char *path = gltf_path(reader, uri, "buffer", true);
+    GBytes *file = path ? file_read(path, UINT64_C(1) << 35, &failure) : NULL;
     if (file) {
         g_ptr_array_add(reader->scene->files, file);
         bytes.data = g_bytes_get_data(file, &bytes.size);
     } else if (failure) {
         gltf_fail(reader, GESSO_ERROR_FILE, "cannot read its buffer: %s", failure->message);
-    } else if (path) {
-        gltf_fail(reader, GESSO_ERROR_FILE, "its buffer %s %s", path, lookup_failure(true));
-    } else {
-        gltf_invalid(reader, "its buffer is at %.200s, and only files beside the scene are read", uri);
     }
     return bytes;
 }

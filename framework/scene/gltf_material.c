@@ -1,8 +1,6 @@
 /* Materials, textures and images. No image is decoded here. */
 #include "framework/scene/gltf.h"
 
-#include "framework/scene/lookup.h"
-
 #include <string.h>
 
 #define PBR "pbrMetallicRoughness"
@@ -132,11 +130,7 @@ void gltf_read_image(gltf *reader, json_t *json)
     if (base64) {
         image->base64 = scene_keep(reader->scene, g_strdup(base64));
     } else if (uri) {
-        bool found;
-        const char *path = gltf_path(reader, uri, &found);
-        image->path = found ? path : NULL;
-        if (!found && !reader->imported)
-            gltf_warn(reader, "the texture %s %s", path, lookup_failure(reader->confined));
+        image->path = *uri ? gltf_path(reader, uri, "texture", false) : NULL;
     } else {
         gltf_bytes bytes = gltf_view(reader, json);
         image->data = bytes.data;

@@ -13,19 +13,18 @@ static const char *last_line(char *text)
     return start ? start + 1 : text;
 }
 
-GBytes *import_run(const char *path, const scene_options *options, GError **error)
+GBytes *import_run(const char *path, const scene_options *options, bool names_only, GError **error)
 {
     char unit[G_ASCII_DTOSTR_BUF_SIZE];
     g_autofree char *output = NULL, *errors = NULL, *program = g_build_filename(options->home, "gesso-import", NULL);
-    const char *arguments[] = {program,
-                               path,
-                               options->confined ? "confined" : "free",
-                               options->up ? options->up : "auto",
-                               g_ascii_dtostr(unit, sizeof unit, options->unit),
-                               NULL};
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, program, path, names_only ? "list" : "convert", options->up ? options->up : "auto",
+                            g_ascii_dtostr(unit, sizeof unit, options->unit), NULL);
+    if (options->roots)
+        g_strv_builder_addv(words, (const char **)options->roots);
+    g_auto(GStrv) arguments = g_strv_builder_end(words);
     int status;
-    if (!g_spawn_sync(NULL, (char **)arguments, NULL, 0, process_bind_to_parent, NULL, &output, &errors, &status,
-                      error))
+    if (!g_spawn_sync(NULL, arguments, NULL, 0, process_bind_to_parent, NULL, &output, &errors, &status, error))
         return NULL;
     if (status == 0 && g_str_has_prefix(output, "glTF")) {
         uint32_t size;
@@ -37,7 +36,7 @@ GBytes *import_run(const char *path, const scene_options *options, GError **erro
                              ? "the importer took too long for a file of this size, so it is likely damaged"
                              : NULL;
     if (reason)
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "%s: %.400s", path, reason);
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "%s: %.6000s", path, reason);
     else
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID,
                     "%s: it crashed the importer (%s), so it is likely damaged", path, g_strsignal(WTERMSIG(status)));

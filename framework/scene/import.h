@@ -4,7 +4,7 @@
 
 #include "framework/scene/scene.h"
 
-/* Returns a GLB. */
-GBytes *import_run(const char *path, const scene_options *options, GError **error);
+/* Returns a GLB. With `names_only` it has nothing but the list of the files that the scene names. */
+GBytes *import_run(const char *path, const scene_options *options, bool names_only, GError **error);
 
 #endif

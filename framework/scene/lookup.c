@@ -5,7 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* How many of a name's last parts are tried when the whole name leads nowhere. */
 enum { MOST_PARTS = 8 };
+
+struct file_lookup {
+    char *folder, *stem; /* Of the scene's file. */
+    GPtrArray *allowed;  /* Resolved folders. */
+    GHashTable *results; /* By name. */
+    GPtrArray *named;
+    GHashTable *is_named; /* The same paths, as a set. */
+};
 
 static char *folded(const char *name)
 {
@@ -22,8 +31,10 @@ static char *find_entry(const char *folder, const char *name)
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
         g_autofree char *other = folded(entry);
-        if (strcmp(other, wanted) == 0 && (!best || strcmp(entry, best) < 0))
-            g_free(best), best = g_strdup(entry);
+        if (strcmp(other, wanted) == 0 && (!best || strcmp(entry, best) < 0)) {
+            g_free(best);
+            best = g_strdup(entry);
+        }
     }
     return best ? g_build_filename(folder, best, NULL) : NULL;
 }
@@ -38,30 +49,142 @@ static char *follow(const char *folder, char *const *parts)
     return path;
 }
 
-/* Takes the path, and returns it if it will do. `fence` may be NULL. */
-static char *judge(char *path, const char *fence)
+static GPtrArray *resolve_folders(const char *folder, const char *const *roots)
 {
-    g_autofree char *real = path && fence ? realpath(path, NULL) : NULL;
-    bool is_inside = !fence || (real && g_str_has_prefix(real, fence) && (real[strlen(fence)] == '/' || !fence[1]));
-    if (!path || !is_inside || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        g_clear_pointer(&path, g_free);
-    return path;
+    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(folders, file_resolve(folder));
+    for (; roots && *roots; roots++)
+        g_ptr_array_add(folders, file_resolve(*roots));
+    return folders;
 }
 
-char *lookup_file(const char *scene_path, const char *name, bool confined)
+static bool is_allowed(const GPtrArray *folders, const char *path)
 {
-    g_autofree char *folder = g_path_get_dirname(scene_path), *fence = confined ? realpath(folder, NULL) : NULL;
-    if ((confined && !fence) || !*name)
-        return NULL;
-    char *found = judge(g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL), fence);
-    g_autofree char *bare = g_strstrip(g_strdup(name)), *stem = file_stem(scene_path),
-                    *own = g_strconcat(stem, ".fbm", NULL);
-    g_auto(GStrv) parts = g_strsplit_set(bare, "/\\", 0);
+    g_autofree char *real = file_resolve(path);
+    for (unsigned i = 0; i < folders->len; i++)
+        if (file_is_within(real, folders->pdata[i]))
+            return true;
+    return false;
+}
+
+/* The folder comes from the scene, so it is quoted for the shell that the flag will be pasted into. */
+static char *refusal(const char *path)
+{
+    static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._-";
+    g_autofree char *real = file_resolve(path), *folder = g_path_get_dirname(real);
+    g_autofree char *word = folder[strspn(folder, plain)] ? g_shell_quote(folder) : g_strdup(folder);
+    return g_strdup_printf("is outside the folders that the scene may read. If you trust the scene, add to "
+                           "scene.roots, or to the command: --root %s",
+                           word);
+}
+
+char *lookup_check_within(const char *path, const char *folder, const char *const *roots)
+{
+    g_autoptr(GPtrArray) folders = resolve_folders(folder, roots);
+    return is_allowed(folders, path) ? NULL : refusal(path);
+}
+
+static void result_free(void *data)
+{
+    lookup_result *result = data;
+    g_free(result->path);
+    g_free(result->problem);
+    g_free(result);
+}
+
+/* A scene that is a link has two folders of its own: the link's and the file's. */
+file_lookup *lookup_new(const char *scene_path, const char *const *roots, GPtrArray *named)
+{
+    file_lookup *self = g_new(file_lookup, 1);
+    *self = (file_lookup){.folder = g_path_get_dirname(scene_path),
+                          .stem = file_stem(scene_path),
+                          .results = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, result_free),
+                          .named = named,
+                          .is_named = g_hash_table_new(g_str_hash, g_str_equal)};
+    g_autofree char *real = file_resolve(scene_path);
+    self->allowed = resolve_folders(self->folder, roots);
+    g_ptr_array_add(self->allowed, g_path_get_dirname(real));
+    return self;
+}
+
+void lookup_free(file_lookup *self)
+{
+    g_free(self->folder);
+    g_free(self->stem);
+    g_ptr_array_unref(self->allowed);
+    g_hash_table_unref(self->results);
+    g_hash_table_unref(self->is_named);
+    g_free(self);
+}
+
+static void add_named(file_lookup *self, const char *path)
+{
+    if (!path || g_hash_table_contains(self->is_named, path))
+        return;
+    char *copy = g_strdup(path);
+    g_ptr_array_add(self->named, copy);
+    g_hash_table_add(self->is_named, copy);
+}
+
+static bool is_file(const char *path)
+{
+    return path && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+/* The readable file that these parts lead to from the scene's folder, or NULL. */
+static char *find_allowed(const file_lookup *self, char *const *parts)
+{
+    g_autofree char *path = follow(self->folder, parts);
+    return is_file(path) && is_allowed(self->allowed, path) ? g_steal_pointer(&path) : NULL;
+}
+
+/* Exporters write the path on the artist's machine, and the file is then shipped beside the scene. */
+static char *find_moved(const file_lookup *self, char **parts)
+{
+    char *found = NULL;
     unsigned count = g_strv_length(parts);
     for (unsigned first = count > MOST_PARTS ? count - MOST_PARTS : 0; !found && first < count; first++)
-        found = judge(follow(folder, parts + first), fence);
-    char *const usual[] = {own, "textures", "texture", "tex", "maps", "images", "sourceimages"};
+        found = find_allowed(self, parts + first);
+    g_autofree char *fbx_media = g_strconcat(self->stem, ".fbm", NULL);
+    char *const usual[] = {fbx_media, "textures", "texture", "tex", "maps", "images", "sourceimages"};
     for (size_t i = 0; !found && count && i < G_N_ELEMENTS(usual); i++)
-        found = judge(follow(folder, (char *const[]){usual[i], parts[count - 1], NULL}), fence);
+        found = find_allowed(self, (char *const[]){usual[i], parts[count - 1], NULL});
     return found;
+}
+
+static lookup_result search(file_lookup *self, const char *name)
+{
+    bool is_absolute = g_path_is_absolute(name);
+    g_autofree char *bare = g_strstrip(g_strdup(name));
+    g_auto(GStrv) parts = g_strsplit_set(bare, "/\\", 0);
+    g_autofree char *exact = is_absolute ? g_strdup(name) : g_build_filename(self->folder, name, NULL);
+    g_autofree char *respelt = is_file(exact) || is_absolute ? NULL : follow(self->folder, parts);
+    const char *meant = is_file(respelt) ? respelt : exact;
+    add_named(self, meant);
+    bool exists = is_file(meant);
+    if (exists && is_allowed(self->allowed, meant))
+        return (lookup_result){LOOKUP_FOUND, g_strdup(meant)};
+
+    /* A relative name that leads out means that very file, so no namesake may stand in for it. */
+    char *moved = exists && !is_absolute ? NULL : find_moved(self, parts);
+    add_named(self, moved);
+    if (moved)
+        return (lookup_result){LOOKUP_MOVED, moved,
+                               g_strdup_printf("is %s, so %s is read in its place",
+                                               exists ? "outside the folders that the scene may read" : "missing",
+                                               moved)};
+    if (exists)
+        return (lookup_result){LOOKUP_OUTSIDE, NULL, refusal(meant)};
+    return (lookup_result){LOOKUP_MISSING, NULL, g_strdup("is missing")};
+}
+
+const lookup_result *lookup_file(file_lookup *self, const char *name)
+{
+    lookup_result *known = g_hash_table_lookup(self->results, name);
+    if (!known) {
+        lookup_result found = search(self, name);
+        known = g_memdup2(&found, sizeof found);
+        g_hash_table_insert(self->results, g_strdup(name), known);
+    }
+    return known;
 }

@@ -1,20 +1,40 @@
-/* Finds the files that a scene names, though the names come from another machine. */
+/*
+ * Finds the files that a scene names, though the names come from another machine, and confines the scene: once links
+ * are followed, it gets only files in or below its own folder and the roots that the user allows.
+ */
 #ifndef SCENE_LOOKUP_H
 #define SCENE_LOOKUP_H
 
+#include <glib.h>
 #include <stdbool.h>
 
-/*
- * The path of a regular file, which the caller frees, or NULL. It tries the name as it is, then ever shorter ends of it
- * in any letter case, in the scene's folder and in the usual folders for textures there. If it is confined, it finds
- * only what lies in or below the scene's folder once links are followed.
- */
-char *lookup_file(const char *scene_path, const char *name, bool confined);
+typedef struct file_lookup file_lookup;
 
-/* What to say after the name of a file that was not found. It tells nothing of what is outside. */
-static inline const char *lookup_failure(bool confined)
-{
-    return confined ? "is missing from the scene's folder, to which scene.confine holds it" : "is missing";
-}
+/* `named` gets the path of every file that the scene names, found or not, once each. It must free them. */
+file_lookup *lookup_new(const char *scene_path, const char *const *roots, GPtrArray *named);
+void lookup_free(file_lookup *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(file_lookup, lookup_free)
+
+typedef enum {
+    LOOKUP_FOUND,   /* Under its name, but for letter case and backslashes. */
+    LOOKUP_MOVED,   /* Under the same last name in another folder, which calls for a warning. */
+    LOOKUP_MISSING, /* There is no such regular file. */
+    LOOKUP_OUTSIDE, /* It exists, and the scene may not read it. */
+} lookup_status;
+
+typedef struct {
+    lookup_status status;
+    char *path;    /* Of the file to read, or NULL. */
+    char *problem; /* The rest of a sentence that starts with "the texture NAME". NULL if it was found. */
+} lookup_result;
+
+/*
+ * Tries the name as it is, then ever shorter ends of it in any letter case, in the scene's folder and in the usual
+ * folders for textures there. The lookup owns the result.
+ */
+const lookup_result *lookup_file(file_lookup *self, const char *name);
+
+/* The `problem` of a file that is neither in `folder` nor in a root, or else NULL. The caller frees it. */
+char *lookup_check_within(const char *path, const char *folder, const char *const *roots);
 
 #endif

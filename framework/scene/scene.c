@@ -60,19 +60,9 @@ static bool check_start(const char *path, GError **error)
     return file && (size || FAIL(error, GESSO_ERROR_INVALID, "%s: the file is empty", path));
 }
 
-scene *scene_load(const char *path, const scene_options *options, GError **error)
+static scene *scene_new(const char *path)
 {
-    const struct format *format = format_of(path);
-    if (format->advice) {
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "%s: %s", path, format->advice);
-        return NULL;
-    }
-    if (!check_start(path, error))
-        return NULL;
-    g_autoptr(GBytes) bytes = format->imported ? import_run(path, options, error) : file_read(path, UINT32_MAX, error);
-    if (!bytes)
-        return NULL;
-    g_autoptr(scene) self = g_new0(scene, 1);
+    scene *self = g_new0(scene, 1);
     self->extensions = g_ptr_array_new_with_free_func(g_free);
     self->warnings = g_ptr_array_new_with_free_func(g_free);
     self->memory = g_ptr_array_new_with_free_func(g_free);
@@ -80,7 +70,34 @@ scene *scene_load(const char *path, const scene_options *options, GError **error
     g_ptr_array_add(self->paths, g_strdup(path));
     self->files = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     self->path = scene_keep(self, g_strdup(path));
-    return gltf_load(self, bytes, options->confined, format->imported, error) ? g_steal_pointer(&self) : NULL;
+    return self;
+}
+
+static bool read_scene(scene *self, const scene_options *options, bool names_only, GError **error)
+{
+    const char *path = self->path;
+    const struct format *format = format_of(path);
+    if (format->advice)
+        return FAIL(error, GESSO_ERROR_INVALID, "%s: %s", path, format->advice);
+    if (!check_start(path, error))
+        return false;
+    g_autoptr(GBytes) bytes =
+        format->imported ? import_run(path, options, names_only, error) : file_read(path, UINT32_MAX, error);
+    return bytes && gltf_load(self, bytes, &(gltf_options){options->roots, format->imported, names_only}, error);
+}
+
+scene *scene_load(const char *path, const scene_options *options, GError **error)
+{
+    g_autoptr(scene) self = scene_new(path);
+    return read_scene(self, options, false, error) ? g_steal_pointer(&self) : NULL;
+}
+
+void scene_list_files(const char *path, const scene_options *options, GPtrArray *paths)
+{
+    g_autoptr(scene) self = scene_new(path);
+    read_scene(self, options, true, NULL);
+    for (unsigned i = 0; i < self->paths->len; i++)
+        g_ptr_array_add(paths, g_strdup(self->paths->pdata[i]));
 }
 
 void scene_free(scene *self)

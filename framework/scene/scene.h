@@ -134,10 +134,10 @@ typedef struct {
 } scene;
 
 typedef struct {
-    const char *home; /* The folder that has the importer. */
-    bool confined;    /* As lookup_file has it. */
-    const char *up;   /* For what is imported: "y", "z", or NULL for the file's word; */
-    double unit;      /* and its metres, or 0 likewise. */
+    const char *home;         /* The folder that has the importer. */
+    const char *const *roots; /* The folders that it may read besides its own, up to NULL. */
+    const char *up;           /* For what is imported: "y", "z", or NULL for the file's word; */
+    double unit;              /* and its metres, or 0 likewise. */
 } scene_options;
 
 /* Whether its extension is that of a scene, even one that is only refused with advice. */
@@ -145,6 +145,10 @@ bool scene_has_extension(const char *path);
 
 /* Any thread may call it. */
 scene *scene_load(const char *path, const scene_options *options, GError **error);
+
+/* Adds the paths that scene_load would give the scene, without reading its meshes. A damaged file names no others. */
+void scene_list_files(const char *path, const scene_options *options, GPtrArray *paths);
+
 void scene_free(scene *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene, scene_free)
 

@@ -1,5 +1,6 @@
 #include "framework/stage/lights.h"
 
+#include "framework/stage/light_scale.h"
 #include "framework/stage/studio.h"
 
 enum { MOST_LIGHTS = 4096 };
@@ -46,22 +47,83 @@ static void add_scene_light(stage *self, const profile_settings *settings, int i
     for (unsigned i = 0; i < settings->lights->len; i++) {
         const profile_light *edit = &g_array_index(settings->lights, profile_light, i);
         if (!edit->added && (g_pattern_match_simple(edit->node->key, node->name) ||
-                             g_pattern_match_simple(edit->node->key, source.name)))
-            keys = lay_over(keys, &edit->keys), used[i] = true;
+                             g_pattern_match_simple(edit->node->key, source.name))) {
+            keys = lay_over(keys, &edit->keys);
+            used[i] = true;
+        }
     }
     color_apply(&self->from_rec709, source.color);
-    source.intensity *= self->keys->lights.scale.number;
+    source.intensity *= self->keys->lights.scale.node ? self->keys->lights.scale.number : 1;
     add_light(self, &source, index, &keys);
 }
 
-bool stage_find_lights(stage *self, const profile_settings *settings, const bool *shown, GError **error)
+static int first_camera(const stage *self)
 {
+    for (size_t i = 0; i < self->scene->node_count; i++)
+        if (self->members[i] && self->scene->nodes[i].camera >= 0)
+            return (int)i;
+    return -1;
+}
+
+/* The stage has only the scene's own lights so far. An intensity that the profile gives is not scaled. */
+static void scale_lights_to_fit(stage *self)
+{
+    scene_pose_set(self->pose, self->animation, 0);
+    stage_pose_lights(self);
+    g_autoptr(GArray) scaled = g_array_new(false, false, sizeof(gesso_light));
+    for (unsigned i = 0; i < self->lights->len; i++)
+        if (!g_array_index(self->lights, stage_light, i).keys.intensity.node)
+            g_array_append_val(scaled, g_array_index(self->lights, stage_light, i).light);
+    self->light_scale = light_scale_choose(&(light_scale_request){
+        self->pose, self->placements, scaled, first_camera(self), self->keys->color.exposure.number});
+    for (unsigned i = 0; i < self->lights->len; i++) {
+        stage_light *each = &g_array_index(self->lights, stage_light, i);
+        for (int c = 0; c < 3 && !each->keys.intensity.node; c++)
+            each->light.color[c] = (float)(each->light.color[c] * self->light_scale);
+    }
+}
+
+void stage_warn_of_light_scale(stage *self)
+{
+    if (self->keys->lights.scale.node || self->light_scale == 0 || self->light_scale == 1)
+        return;
+    g_ptr_array_add(self->warnings,
+                    g_strdup_printf("%s: its lights would burn it out, so lights.scale is %.3g (1/%.0f). Set that key "
+                                    "to choose for yourself",
+                                    self->scene->path, self->light_scale, 1 / self->light_scale));
+}
+
+/* A scene with a lamp but no camera is a prop, which its lamp was never meant to light. */
+static void choose_studio(stage *self, size_t own_lights, size_t added_lights)
+{
+    const profile_keys *keys = self->keys;
+    bool has_key_light = own_lights + added_lights == 0;
+    if (keys->world.studio.node) {
+        self->in_studio = keys->world.studio.number != 0;
+    } else {
+        bool is_lit_by_profile = keys->world.color.node || keys->world.hdri.node || added_lights;
+        self->in_studio = !is_lit_by_profile && (own_lights == 0 || self->camera_count == 0);
+        has_key_light = true;
+    }
+    self->studio_rotation = studio_rotation(keys);
+    if (self->in_studio && has_key_light)
+        g_array_prepend_vals(self->lights, &(stage_light){studio_light(keys), LIGHT_OF_STUDIO}, 1);
+}
+
+bool stage_find_lights(stage *self, GError **error)
+{
+    const profile_settings *settings = self->settings;
     const scene_light plain = {.color = {1, 1, 1}, .intensity = G_PI, .outer_angle = G_PI / 4};
     g_autofree bool *used = g_new0(bool, settings->lights->len);
     size_t count = 0;
     for (size_t i = 0; i < self->scene->node_count; i++)
-        if (shown[i] && self->scene->nodes[i].light >= 0 && ++count <= MOST_LIGHTS)
+        if (self->shown[i] && self->scene->nodes[i].light >= 0 && ++count <= MOST_LIGHTS)
             add_scene_light(self, settings, (int)i, used);
+    size_t own_lights = count;
+    if (own_lights && self->keys->lights.scale.node)
+        self->light_scale = self->keys->lights.scale.number;
+    else if (own_lights)
+        scale_lights_to_fit(self);
     for (unsigned i = 0; i < settings->lights->len; i++) {
         const profile_light *entry = &g_array_index(settings->lights, profile_light, i);
         g_autofree char *where = tree_where(entry->node);
@@ -71,12 +133,7 @@ bool stage_find_lights(stage *self, const profile_settings *settings, const bool
             g_ptr_array_add(self->warnings, g_strdup_printf("%s: '%s' matches no light of %s", where, entry->node->key,
                                                             self->scene->path));
     }
-    const profile_keys *keys = self->keys;
-    self->in_studio = keys->world.studio.node ? keys->world.studio.number != 0
-                                              : count == 0 && !keys->world.color.node && !keys->world.hdri.node;
-    self->studio_rotation = studio_rotation(keys);
-    if (self->in_studio && count == 0)
-        g_array_append_vals(self->lights, &(stage_light){studio_light(keys), LIGHT_OF_STUDIO}, 1);
+    choose_studio(self, own_lights, count - own_lights);
     return count <= MOST_LIGHTS || FAIL(error, GESSO_ERROR_LIMIT, "%s: %zu lights are past the limit of %d",
                                         self->scene->path, count, MOST_LIGHTS);
 }

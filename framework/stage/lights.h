@@ -4,8 +4,11 @@
 
 #include "framework/stage/stage.h"
 
-/* Sets the stage's lights, of which the scene's are on the nodes that are `shown`, and whether it is in the studio. */
-bool stage_find_lights(stage *self, const profile_settings *settings, const bool *shown, GError **error);
+/* Sets the stage's lights, their scale, and whether it is in the studio. It needs the placements. */
+bool stage_find_lights(stage *self, GError **error);
+
+/* Adds a warning if Gesso has chosen the scale, and it is not 1. */
+void stage_warn_of_light_scale(stage *self);
 
 /* After the nodes have moved. */
 void stage_pose_lights(stage *self);

@@ -1,6 +1,7 @@
 #include "framework/stage/stage.h"
 
 #include "framework/profile/nearest.h"
+#include "framework/scene/playback.h"
 #include "framework/stage/lights.h"
 #include "framework/stage/meshes.h"
 #include "framework/stage/moves.h"
@@ -34,17 +35,30 @@ static int choose_set(const stage *self, GError **error)
     return name->node ? choose(self, name, "scene.name", names, error) : self->scene->default_set;
 }
 
-static bool choose_animation(stage *self, GError **error)
+static GArray *choose_clips(const stage *self, GError **error)
 {
-    const setting *name = &self->keys->scene.animation;
-    if (name->node ? strcmp(name->text, "none") == 0 : self->scene->animation_count == 0)
-        return true;
+    const setting *wanted = &self->keys->scene.animation;
+    if (!wanted->node)
+        return playback_default_clips(self->scene);
+    g_autoptr(GArray) clips = g_array_new(false, false, sizeof(int));
     g_autofree const char **names = g_new0(const char *, self->scene->animation_count + 1);
     for (size_t i = 0; i < self->scene->animation_count; i++)
         names[i] = self->scene->animations[i].name;
-    int index = name->node ? choose(self, name, "scene.animation", names, error) : 0;
-    self->animation = index < 0 ? NULL : &self->scene->animations[index];
-    return index >= 0;
+    for (size_t i = 0; g_strcmp0(wanted->text, "none") != 0 && i < setting_text_count(wanted); i++) {
+        const tree *name = setting_text_at(wanted, i);
+        int index = choose(self, &(setting){name, .text = name->text}, "scene.animation", names, error);
+        if (index < 0)
+            return NULL;
+        g_array_append_val(clips, index);
+    }
+    return g_steal_pointer(&clips);
+}
+
+static bool choose_animation(stage *self, GError **error)
+{
+    g_autoptr(GArray) clips = choose_clips(self, error);
+    self->animation = clips ? playback_merge(self->scene, clips) : NULL;
+    return clips != NULL;
 }
 
 bool stage_choose_camera(stage *self, const profile_keys *keys, GError **error)
@@ -217,26 +231,19 @@ static bool populate(stage *self, const profile_settings *settings, GError **err
     for (size_t i = 0; i < self->scene->node_count; i++)
         shown[i] = self->members[i] && !looks_flag(self->looks, (int)i, LOOK_HIDE, false);
     self->placements = scene_placements(self->scene, shown, error);
-    if (self->placements && self->placements->len == 0)
-        g_ptr_array_add(self->warnings, g_strdup_printf("%s: there is nothing to draw", self->scene->path));
-    return self->placements && (!(settings->engine_flags & GESSO_ENGINE_SCENE || settings->ready_lights) ||
-                                stage_find_lights(self, settings, shown, error));
+    return self->placements &&
+           (!(settings->engine_flags & GESSO_ENGINE_SCENE || settings->ready_lights) || stage_find_lights(self, error));
 }
 
-scene *stage_read_scene(const char *path, const profile_settings *settings, GError **error)
+scene_options stage_scene_options(const profile_settings *settings)
 {
     const profile_keys *keys = &settings->keys;
-    return scene_load(
-        path,
-        &(scene_options){settings->home, keys->scene.confine.number != 0, keys->scene.up.text, keys->scene.unit.number},
-        error);
+    return (scene_options){settings->home, (const char *const *)settings->roots, keys->scene.up.text,
+                           keys->scene.unit.number};
 }
 
-stage *stage_new(const char *path, const profile_settings *settings, GError **error)
+stage *stage_new_outline(scene *source, const profile_settings *settings, GError **error)
 {
-    scene *source = stage_read_scene(path, settings, error);
-    if (!source)
-        return NULL;
     g_autoptr(stage) self = g_new(stage, 1);
     *self = (stage){.scene = source,
                     .settings = settings,
@@ -253,8 +260,20 @@ stage *stage_new(const char *path, const profile_settings *settings, GError **er
                     .lights = g_array_new(false, false, sizeof(stage_light)),
                     .warnings = g_ptr_array_copy(source->warnings, (GCopyFunc)(void (*)(void))g_strdup, NULL)};
     self->looks = looks_new(source, settings, self->warnings);
-    if (!populate(self, settings, error) || !build_materials(self, settings, error) || !build_instances(self, error))
+    if (settings->digests_scenes)
+        self->contents = digest_files(source->paths);
+    return populate(self, settings, error) ? g_steal_pointer(&self) : NULL;
+}
+
+stage *stage_new(const char *path, const profile_settings *settings, GError **error)
+{
+    scene_options options = stage_scene_options(settings);
+    scene *source = scene_load(path, &options, error);
+    g_autoptr(stage) self = source ? stage_new_outline(source, settings, error) : NULL;
+    if (!self || !build_materials(self, settings, error) || !build_instances(self, error))
         return NULL;
+    if (self->placements->len == 0)
+        g_ptr_array_add(self->warnings, g_strdup_printf("%s: there is nothing to draw", path));
     warn_of_missing_uvs(self);
     warn_of_lines(self);
     name_mattes(self, settings->ready_passes);

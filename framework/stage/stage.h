@@ -2,6 +2,7 @@
 #ifndef STAGE_STAGE_H
 #define STAGE_STAGE_H
 
+#include "base/digest.h"
 #include "drw/world.h"
 #include "framework/scene/placement.h"
 #include "framework/stage/materials.h"
@@ -22,7 +23,8 @@ typedef struct {
     const profile_settings *settings;
     const profile_keys *keys;         /* Theirs. */
     color_matrix from_rec709;         /* For the scene's colours. */
-    const scene_animation *animation; /* Or NULL. */
+    digest contents;                  /* Of the scene's files, if the settings ask for it. */
+    const scene_animation *animation; /* All that play, merged, or NULL. */
     int camera;                       /* The node whose camera is used, or -1. */
     size_t camera_count;
     int variant;    /* Of the materials, or -1. */
@@ -36,7 +38,8 @@ typedef struct {
     stage_materials *materials;        /* NULL if the engine takes nothing from them. */
     char *manifests[DRW_MATTE_LAYERS]; /* Of the layers that are asked for. */
 
-    GArray *lights; /* Empty unless the engine or an overlay reads them. */
+    GArray *lights;     /* Empty unless the engine or an overlay reads them. */
+    double light_scale; /* What multiplies the scene's own, or 0 if they are not read or it has none. */
     bool in_studio;
     double studio_rotation;
 
@@ -54,8 +57,11 @@ typedef struct {
     GPtrArray *warnings;
 } stage;
 
-/* The file alone, read as the profile says. */
-scene *stage_read_scene(const char *path, const profile_settings *settings, GError **error);
+/* How the profile has a scene's file read. It borrows the settings. */
+scene_options stage_scene_options(const profile_settings *settings);
+
+/* Takes the scene, and makes a stage with its choices, placements and lights. It lacks what drawing needs. */
+stage *stage_new_outline(scene *source, const profile_settings *settings, GError **error);
 
 /* Any thread may call it. It borrows the settings. */
 stage *stage_new(const char *path, const profile_settings *settings, GError **error);

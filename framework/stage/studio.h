@@ -1,4 +1,4 @@
-/* How a scene with no lights and no world is lit. It turns with `camera.azimuth`, and is neutral in any space. */
+/* How a scene that is no finished shot is lit. It turns with `camera.azimuth`, and is neutral in any space. */
 #ifndef STAGE_STUDIO_H
 #define STAGE_STUDIO_H
 

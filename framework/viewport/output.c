@@ -119,6 +119,28 @@ static char *free_name(const viewport *self)
     }
 }
 
+static bool check_spares(const char *path, const char *read, GError **error)
+{
+    return !file_is_same(path, read) ||
+           FAIL(error, GESSO_ERROR_USAGE, "%s: the picture would replace %s, which it is made from", path, read);
+}
+
+/* The other frames of a sequence of images count too. */
+static bool check_spares_inputs(const viewport *self, const char *path, GError **error)
+{
+    const document_facts *facts = self->facts;
+    g_autoptr(GPtrArray) read = g_ptr_array_new_with_free_func(g_free);
+    settings_list_files(facts->settings, read);
+    for (char **file = facts->files; *file; file++)
+        g_ptr_array_add(read, g_strdup(*file));
+    for (unsigned i = 0; facts->is_sequence && i < facts->frames->len; i++)
+        g_ptr_array_add(read, frames_path(facts->path, facts->path, g_array_index(facts->frames, int32_t, i)));
+    for (unsigned i = 0; i < read->len; i++)
+        if (!check_spares(path, read->pdata[i], error))
+            return false;
+    return true;
+}
+
 static bool save_as(viewport *self, const layered_image *picture, const char *pattern, GError **error)
 {
     const profile_settings *settings = self->facts->settings;
@@ -128,7 +150,7 @@ static bool save_as(viewport *self, const layered_image *picture, const char *pa
     g_autoptr(destination) target = destination_from_keys(settings, keys, pattern, error);
     g_autofree char *path = frames_path(pattern, self->facts->path, self->still.frame),
                     *line = g_strconcat("saved ", path, "\n", NULL);
-    if (!target || !image_file_write(path, picture, &target->options, error))
+    if (!target || !check_spares_inputs(self, path, error) || !image_file_write(path, picture, &target->options, error))
         return false;
     self->desc->print(self->desc->user, line);
     viewport_note(self, "Saved %s", path);

@@ -11,7 +11,7 @@
  * and zero is the default of every field. Whoever fills one in states this number once, in an `abi_version` field,
  * and from it the library knows the size of all the structs that come from there, in arrays too.
  */
-#define GESSO_ABI_VERSION 1
+#define GESSO_ABI_VERSION 2
 
 #ifdef __cplusplus
 #define GESSO_EXPORT extern "C" __attribute__((visibility("default")))

@@ -5,7 +5,7 @@
  * was made from a context before the context. Text is UTF-8, and no function keeps a string that it is given.
  * A function that fails returns NULL or false, and gesso_last_status and gesso_last_error then say why. Pictures are
  * apart from their context: they set no error, and any thread may read them. What a callback is given lasts for its
- * call.
+ * call. In a process that was forked after rendering, calls that would render fail with GESSO_ERROR_USAGE.
  */
 #ifndef GESSO_GESSO_H
 #define GESSO_GESSO_H
@@ -40,7 +40,7 @@ typedef struct gesso_context_desc {
 
 /*
  * Reads the manifests, and loads no plugin. It returns NULL only if the library is older than `abi_version`.
- * Unless the environment has GALLIVM_PERF, it sets that for Mesa, so make the first one before other threads run.
+ * It sets GALLIVM_PERF and LP_NUM_THREADS for Mesa, unless they are set, so make the first before other threads run.
  */
 GESSO_EXPORT gesso_context *gesso_context_new(const gesso_context_desc *desc);
 GESSO_EXPORT void gesso_context_free(gesso_context *context);
@@ -73,6 +73,9 @@ GESSO_EXPORT void gesso_profile_free(gesso_profile *profile);
 
 /* Sets a key such as "render.size" to a YAML value such as "[640, 480]". It is checked when the profile is used. */
 GESSO_EXPORT bool gesso_profile_set(gesso_profile *profile, const char *key, const char *yaml);
+
+/* Adds a folder to `scene.roots`, so that scenes may read the files in and below it. From version 2. */
+GESSO_EXPORT void gesso_profile_add_root(gesso_profile *profile, const char *folder);
 
 /* Checks every key, and the blocks of all engines that are installed, which it loads. */
 GESSO_EXPORT bool gesso_profile_check(gesso_profile *profile);
@@ -136,7 +139,8 @@ GESSO_EXPORT char *gesso_picture_json(const gesso_picture *picture);
 
 /*
  * Files. These encode on other threads while they work. A failure costs only its own input; at the end the call fails,
- * and its error is that failure or, with several inputs, their count.
+ * and its error is that failure or, with several inputs, their count. A job is refused with GESSO_ERROR_USAGE, before
+ * anything is written, if an output would replace a file that the job reads or that one of its scenes names.
  */
 
 /* What became of one file. */
@@ -148,6 +152,23 @@ typedef struct gesso_outcome {
     bool skipped;
     double seconds; /* Of loading, drawing and encoding. */
 } gesso_outcome;
+
+enum {
+    /*
+     * The work is done in a forked process, so an input that crashes it, or takes all memory, fails alone. The calling
+     * process must have no threads of its own, and must not have rendered or loaded the engine.
+     */
+    GESSO_JOB_ISOLATED = 1 << 0,
+
+    /* An output is skipped if it is whole, and was made from the same files and settings as it would be now. */
+    GESSO_JOB_SKIP_CURRENT = 1 << 1,
+
+    /* To gesso_convert: an output may replace the image that it is made from. */
+    GESSO_JOB_IN_PLACE = 1 << 2,
+
+    /* The job is only checked. Every output is told as skipped, or as failed if it can't be written. */
+    GESSO_JOB_DRY_RUN = 1 << 3,
+};
 
 typedef struct gesso_job {
     const char *const *inputs;  /* Paths, up to NULL. To gesso_render, a folder is all scenes in and below it. */
@@ -162,9 +183,17 @@ typedef struct gesso_job {
     bool (*skip)(void *user, const char *output);
     void (*outcome)(void *user, const gesso_outcome *outcome);
     void *user;
+
+    /* From version 2. */
+    uint32_t flags;     /* GESSO_JOB_... */
+    double timeout;     /* The seconds that one input may take, or 0 for no limit. It needs GESSO_JOB_ISOLATED. */
+    const char *report; /* A file that the caller writes. It is refused if it is one of the job's other files. */
+
+    /* Called once the job has passed its checks, before any file is written. If it returns false, the job fails. */
+    bool (*begin)(void *user);
 } gesso_job;
 
-/* For a signal's handler, before the process ends: removes the files in the making, where those have names. */
+/* For a signal's handler, before the process ends: stops the job's worker, and removes the files in the making. */
 GESSO_EXPORT void gesso_abandon_files(void);
 
 /* Renders each frame of each scene once, for all outputs. */

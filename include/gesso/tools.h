@@ -5,10 +5,10 @@
 #include <gesso/engine.h>
 
 #define GESSO_TOOLS "gesso.tools"
-#define GESSO_TOOLS_VERSION 1
+#define GESSO_TOOLS_VERSION 2
 
 typedef struct gesso_tools {
-    /* Calls `work` on all cores, for runs of `grain` indices that together make 0 to `count`, and waits. */
+    /* Calls `work` on the host's threads, for runs of `grain` indices that together make 0 to `count`, and waits. */
     void (*parallel_for)(size_t count, size_t grain, void (*work)(void *user, size_t first, size_t end), void *user);
 
     /*
@@ -18,6 +18,9 @@ typedef struct gesso_tools {
      */
     bool (*cached)(const char *recipe, const void *input, size_t input_size, void *output, size_t output_size,
                    bool (*derive)(void *user), void *user);
+
+    /* From version 2. How many threads the host keeps busy: give this to a library that has a pool of its own. */
+    uint32_t (*thread_count)(void);
 } gesso_tools;
 
 #endif

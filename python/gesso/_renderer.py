@@ -4,6 +4,7 @@ import enum
 import os
 import threading
 import warnings
+import weakref
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -26,12 +27,25 @@ class GessoWarning(UserWarning):
     """Such as a missing texture."""
 
 
+_renderers: "weakref.WeakSet[Renderer]" = weakref.WeakSet()
+
+
+def _renew_locks() -> None:
+    """A thread that held a lock at the fork is not in the child, which would wait for it before it could fail."""
+    for renderer in _renderers:
+        renderer._lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_renew_locks)
+
+
 class Renderer:
     """Any thread may use it. Calls wait for each other, and let other Python threads run."""
 
     def __init__(self, scene: FilePath, settings: Mapping[str, object] | None = None, *,
                  profile: FilePath | None = None, engine: str | None = None) -> None:
         self._lock = threading.RLock()
+        _renderers.add(self)
         self._renderer = self._context = ffi.NULL
         self._library = library()
         self._warnings: list[str] = []

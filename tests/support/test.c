@@ -1,12 +1,11 @@
 /*
  * The test program: `run [WORD]` runs the tests that have WORD in their name or their file's. `make check` runs
- * `run --suite FILE` for each file, with the terminal as descriptor 9.
+ * `run --suite FILE` for each file. It prints the Test Anything Protocol, in which a skipped test is not a passed one.
  */
 #include "tests/support/test.h"
 
 #include "base/file.h"
 
-#include <CUnit/Basic.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
 #include <setjmp.h>
@@ -26,7 +25,8 @@ typedef struct {
 static GArray *tests, *kept_objects;
 static char *data_folder;
 static jmp_buf way_out;
-static bool is_suite;
+static char *skip_reason; /* Of the present test, or NULL. */
+static unsigned passed, failed, skipped;
 
 void test_add(const char *file, const char *name, void (*body)(void))
 {
@@ -71,9 +71,7 @@ void test_end(void)
 
 void skip(const char *reason)
 {
-    printf("skipped (%s) ", reason);
-    if (is_suite)
-        dprintf(9, "SKIP: %s: %s\n", CU_get_current_test()->pName, reason);
+    skip_reason = g_strdup(reason);
     test_end();
 }
 
@@ -151,11 +149,37 @@ static void run_current_test(void)
     CHECK(g_chdir("/") == 0 && nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0);
 }
 
+static void print_failure(const CU_FailureRecord *failure)
+{
+    g_autoptr(GString) message = g_string_new(failure->strCondition);
+    g_string_replace(message, "\n", "\n#   ", 0);
+    printf("# %s:%u: %s\n", failure->strFileName, failure->uiLineNumber, message->str);
+}
+
+static void print_result(CU_pTest done, CU_pSuite suite G_GNUC_UNUSED, CU_pFailureRecord failures)
+{
+    unsigned number = passed + failed + skipped + 1;
+    if (failures) {
+        printf("not ok %u %s\n", number, done->pName);
+        failed++;
+    } else if (skip_reason) {
+        printf("ok %u %s # SKIP %s\n", number, done->pName, skip_reason);
+        skipped++;
+    } else {
+        printf("ok %u %s\n", number, done->pName);
+        passed++;
+    }
+    for (; failures && failures->pTest == done; failures = failures->pNext)
+        print_failure(failures);
+    g_clear_pointer(&skip_reason, g_free);
+    fflush(stdout);
+}
+
 int main(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "", *data = g_getenv("GESSO_TEST_DATA");
     data_folder = g_canonicalize_filename(data ? data : SOURCE_FOLDER "/../shared/data", NULL);
-    is_suite = argc == 3 && strcmp(word, "--suite") == 0;
+    bool is_suite = argc == 3 && strcmp(word, "--suite") == 0;
     g_autofree char *only = is_suite ? file_stem(argv[2]) : NULL;
     CU_initialize_registry();
     for (unsigned i = 0; i < tests->len; i++) {
@@ -166,9 +190,10 @@ int main(int argc, char **argv)
         CU_pSuite suite = CU_get_suite(file);
         CU_add_test(suite ? suite : CU_add_suite(file, NULL, NULL), each->name, run_current_test);
     }
-    CU_basic_set_mode(CU_BRM_VERBOSE);
-    CU_basic_run_tests();
-    bool passed = CU_get_number_of_tests_run() > 0 && CU_get_number_of_failures() == 0;
+    printf("1..%u\n", CU_get_registry()->uiNumberOfTests);
+    CU_set_test_complete_handler(print_result);
+    CU_run_all_tests();
     CU_cleanup_registry();
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    printf("# %u passed, %u failed, %u skipped\n", passed, failed, skipped);
+    return failed == 0 && passed + skipped > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

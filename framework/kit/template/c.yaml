@@ -1,4 +1,4 @@
 name: "@NAME@"
 description: One light, and a tint
 library: @NAME@.so
-abi: 1
+abi: 2

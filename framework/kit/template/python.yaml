@@ -1,5 +1,5 @@
 name: "@NAME@"
 description: One light, and a tint
 library: python.so
-abi: 1
+abi: 2
 options: {module: @NAME@.py}

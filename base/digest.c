@@ -1,0 +1,75 @@
+#include "base/digest.h"
+
+#include "base/file.h"
+#include "base/parallel.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { BLOCK_SIZE = 128 << 10 };
+
+static digest digest_bytes(const void *data, size_t size)
+{
+    XXH128_hash_t hash = XXH3_128bits(data, size);
+    digest result;
+    g_snprintf(result.text, sizeof result.text, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+    return result;
+}
+
+digest digest_printf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return digest_bytes(text, strlen(text));
+}
+
+uint64_t digest_key(const char *text)
+{
+    return XXH3_64bits(text, strlen(text));
+}
+
+/* Zero if the file can't be read. */
+static XXH128_hash_t hash_file(const char *path)
+{
+    int descriptor = file_check(path, UINT64_MAX, NULL) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return (XXH128_hash_t){0};
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_128bits_reset(&state);
+    g_autofree char *block = g_malloc(BLOCK_SIZE);
+    for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(descriptor, block, BLOCK_SIZE))) > 0;)
+        XXH3_128bits_update(&state, block, (size_t)size);
+    close(descriptor);
+    return XXH3_128bits_digest(&state);
+}
+
+typedef struct {
+    const GPtrArray *paths;
+    XXH128_hash_t *hashes;
+} hashing;
+
+static void hash_files(void *data, size_t first, size_t end)
+{
+    const hashing *self = data;
+    for (size_t i = first; i < end; i++)
+        self->hashes[i] = hash_file(self->paths->pdata[i]);
+}
+
+digest digest_files(const GPtrArray *paths)
+{
+    g_autofree XXH128_hash_t *hashes = g_new(XXH128_hash_t, paths->len + 1);
+    parallel_for(paths->len, 1, hash_files, &(hashing){paths, hashes});
+    size_t count = 0;
+    for (size_t i = 0; i < paths->len; i++)
+        if (!XXH128_isEqual(hashes[i], (XXH128_hash_t){0}))
+            hashes[count++] = hashes[i];
+    return digest_bytes(hashes, count * sizeof *hashes);
+}

@@ -1,0 +1,23 @@
+/* Fingerprints of texts and of files' contents, by 128-bit XXH3. They notice changes, and resist no attacker. */
+#ifndef BASE_DIGEST_H
+#define BASE_DIGEST_H
+
+#include <glib.h>
+#include <stdint.h>
+
+enum { DIGEST_LENGTH = 32 };
+
+/* In hexadecimal. It is empty until it has been computed. */
+typedef struct {
+    char text[DIGEST_LENGTH + 1];
+} digest;
+
+digest digest_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* 64 bits, to stand for a text in a large set. */
+uint64_t digest_key(const char *text);
+
+/* Of the contents of these paths, in this order, and not of their names. A file that can't be read is left out. */
+digest digest_files(const GPtrArray *paths);
+
+#endif

@@ -1,0 +1,29 @@
+/*
+ * Chooses `lights.scale` when the profile leaves it unset. Blender exports a light of 1 W/m² as 683 lux by default, and
+ * other programs as 1, and a file doesn't say which it means.
+ *
+ * The direct light on the scene's surfaces is estimated at time 0, without shadows, from a few thousand points. So the
+ * choice depends on neither the frame, the engine nor the profile's camera.
+ */
+#ifndef STAGE_LIGHT_SCALE_H
+#define STAGE_LIGHT_SCALE_H
+
+#include "framework/scene/placement.h"
+
+#include <gesso/scene.h>
+
+/* The luminous efficacy of light at 555 nm, by the definition of the candela. */
+#define LUMENS_PER_WATT 683.0
+
+typedef struct {
+    const scene_pose *pose;
+    const GArray *placements;
+    const GArray *lights; /* Of gesso_light: those that the scale would multiply, in that pose. */
+    int camera;           /* The node of the scene's own first camera, or -1. */
+    double exposure;      /* In stops. A user who darkens the picture expects strong lights. */
+} light_scale_request;
+
+/* 1 unless the lights would burn the scene out. Then it is 1/683, or less if that is not enough. */
+double light_scale_choose(const light_scale_request *request);
+
+#endif
