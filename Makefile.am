@@ -298,7 +298,8 @@ suites = \
 	tests/image_input.c tests/image_output.c tests/imports.c tests/kit.c tests/lights.c tests/materials.c \
 	tests/matte_command.c tests/mattes.c tests/movies.c tests/output.c tests/overlays.c tests/passes.c tests/plugins.c \
 	tests/profiles.c tests/python.c tests/scattering.c tests/srgb.c tests/tracer.c tests/viewport.c tests/visibility.c \
-	tests/vulkan.c tests/workbench.c
+	tests/vulkan.c tests/workbench.c \
+	tests/confinement.c tests/exr_to_exr.c tests/machine.c tests/playback.c tests/safe_outputs.c tests/workers.c
 tests_run_SOURCES = $(suites) $(test_support)
 test_support = \
 	tests/support/desktop.c tests/support/desktop.h tests/support/engine.c tests/support/engine.h tests/support/kit.c \

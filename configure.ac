@@ -14,6 +14,8 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_PROG_AR
 LT_INIT([disable-static dlopen])
 
+dnl A later GLib then warns of no function that Debian 12's still needs.
+AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_74])
 PKG_CHECK_MODULES([CLI], [glib-2.0 >= 2.74 jansson])
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy draco lcms2 OpenColorIO >= 2.1 OpenEXR >= 3.1
                            spng libdeflate zlib libjpeg libwebp libwebpmux libwebpdemux libtiff-4 >= 4.5

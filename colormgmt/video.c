@@ -20,15 +20,19 @@ static const struct gamut {
               {"bt709", "709|1886|srgb", &color_rec709},
               {0}};
 
-/* BT.709 video is shown by BT.1886, which is a power of 2.4. A `gamma` of 0 stands for sRGB's curve. */
+/* In place of a gamma. */
+enum { SRGB_CURVE = -1, BT709_CAMERA_CURVE = -2 };
+
+/* The tag bt709 means the camera's curve, and is shown by BT.1886, a power of 2.4. ICC profiles have either. */
 static const struct curve {
     const char *tag, *pattern;
     double gamma;
 } curves[] = {{"smpte2084", "\\bpq\\b|2084", NAN},
               {"arib-std-b67", "hlg", NAN},
               {"gamma22", "2\\.2|g22", 2.2},
-              {"iec61966-2-1", "srgb|display.?p3", 0},
+              {"iec61966-2-1", "srgb|display.?p3", SRGB_CURVE},
               {"bt709", "1886|709|2\\.4|g24", 2.4},
+              {"bt709", "709", BT709_CAMERA_CURVE},
               {"linear", "linear", 1},
               {0}};
 
@@ -62,6 +66,15 @@ static const char *measure_primaries(const color_chain *to_rec709)
     return NULL;
 }
 
+static double decode(const struct curve *curve, float code)
+{
+    if (curve->gamma == SRGB_CURVE)
+        return srgb_decode(code);
+    if (curve->gamma == BT709_CAMERA_CURVE) /* The inverse of item 1.2 of BT.709. */
+        return code < 0.081 ? code / 4.5 : pow((code + 0.099) / 1.099, 1 / 0.45);
+    return pow((double)code, curve->gamma);
+}
+
 static const char *measure_transfer(const color_chain *to_rec709)
 {
     enum { STEPS = 16 };
@@ -70,8 +83,7 @@ static const char *measure_transfer(const color_chain *to_rec709)
         for (int step = 1; step < STEPS; step++) {
             float code = (float)step / STEPS, grey[4] = {code, code, code, 1};
             color_steps_apply(to_rec709->steps, to_rec709->count, &grey, 1);
-            double expected = curve->gamma == 0 ? srgb_decode(code) : pow((double)code, curve->gamma);
-            agrees &= fabs(grey[1] - expected) < CURVE_TOLERANCE;
+            agrees &= fabs(grey[1] - decode(curve, code)) < CURVE_TOLERANCE;
         }
         if (agrees)
             return curve->tag;

@@ -50,8 +50,8 @@ static void append_header(GString *file, const imbuf *pixels)
     append_number(chunk, (uint32_t)pixels->width);
     append_number(chunk, (uint32_t)pixels->height);
     const char color_types[] = {[1] = 0, [3] = 2, [4] = 6};
-    g_string_append_len(chunk,
-                        (const char[]){pixels->type == IMBUF_BYTE ? 8 : 16, color_types[pixels->channels], 0, 0, 0}, 5);
+    const char format[] = {pixels->type == IMBUF_BYTE ? 8 : 16, color_types[pixels->channels], 0, 0, 0};
+    g_string_append_len(chunk, format, sizeof format);
     append_chunk(file, "IHDR", chunk->str, chunk->len);
 }
 

@@ -54,16 +54,6 @@ TEST(a_scene_has_the_same_bits_in_a_batch_as_alone)
     }
 }
 
-TEST(skip_existing_makes_only_what_is_missing)
-{
-    write_text("2.png", "old");
-    RUN(RENDER "%s -f 1-3 -o '#.png' --skip-existing --report report", write_ball("a.glb", 1));
-    CHECK(strcmp(read_file("2.png", NULL), "old") == 0 && exists("1.png") && exists("3.png"));
-    CHECK_HAS(field(read_json_lines("report"), 1, "status"), "skipped");
-    CHECK(json_integer_value(json_at(read_json_lines("report"), "2/frame")) == 3);
-    RUN("echo broken >a.glb && " RENDER "a.glb -f 1-3 -o '#.png' --skip-existing");
-}
-
 TEST(outputs_that_would_share_a_file_are_refused_before_any_work)
 {
     write_ball("x/a.glb", 1), write_ball("y/a.glb", 1), write_text("report", "{\"output\": 1}");
@@ -71,7 +61,7 @@ TEST(outputs_that_would_share_a_file_are_refused_before_any_work)
     CHECK_FAILS(2, "{view}", RENDER "x -s views.around=2 -o a.png");
     CHECK(!exists("a.png") && strcmp(read_file("report", NULL), "{\"output\": 1}") == 0);
     CHECK_FAILS(2, "is no report", RENDER "-o a.png --report */a.glb");
-    CHECK_FAILS(2, "contact sheet", RENDER "x -o a.png --contact-sheet a.png");
+    CHECK_FAILS(2, "named twice", RENDER "x -o a.png --contact-sheet a.png");
 }
 
 TEST(views_are_those_of_the_named_cameras_or_of_a_turntable)

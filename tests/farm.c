@@ -65,12 +65,56 @@ TEST(a_job_is_checked_before_it_is_made)
     CHECK_FAILS(1, "later release", "sed -i 's/\"format\": 1/\"format\": 2/' job/job.json && gesso farm run job 0");
 }
 
-/* A report that is a pipe holds its task still once the first files are written, so the cancel finds it part-way. */
-TEST(a_job_goes_through_slurm_is_cancelled_part_way_and_resumes)
+static void need_slurm(void)
 {
     need_program("sbatch");
     if (shell("unshare --net true").status != 0)
         skip("a network of its own for Slurm needs root");
+}
+
+/* Its arrays end at index 1000. The jobs are held, so none runs. */
+TEST(a_job_fits_into_an_array_and_no_filter_of_the_queue_gets_it_submitted_twice)
+{
+    need_slurm();
+    write_job();
+    write_text("session",
+               "set -e\n"
+               "gesso farm submit a.glb -f 1-1500 -o '#.png' -o a.mov --chunk 1 --job job --sbatch=--hold 2>warnings\n"
+               "export SQUEUE_STATES=running SQUEUE_PARTITION=other SQUEUE_USERS=nobody\n"
+               "gesso farm resume job >resumed\n"
+               "unset SQUEUE_STATES SQUEUE_PARTITION SQUEUE_USERS\n"
+               "squeue -h --array | wc -l >queued\n"
+               "scancel --partition=render\n"
+               "while [ -n \"$(squeue -h)\" ]; do sleep 0.1; done\n"
+               "gesso farm resume job & gesso farm resume job; wait $!\n"
+               "squeue -h --array | wc -l >queued_again\n");
+    RUN("'%s' timeout 200 sh session", source_path("scripts/one-node-slurm"));
+    CHECK_HAS(read_file("warnings", NULL), "--chunk is raised to 2");
+    CHECK_HAS(read_file("resumed", NULL), "nothing to resume");
+    CHECK(strcmp(read_file("queued", NULL), "751\n") == 0 && strcmp(read_file("queued_again", NULL), "751\n") == 0);
+}
+
+/* Several clusters need Slurm's database, so scripts stand in for its commands. They answer as its manual says. */
+TEST(a_job_on_another_cluster_is_looked_for_there)
+{
+    need_slurm();
+    write_job();
+    write_text("bin/sbatch", "#!/bin/sh\necho \"$*\" >>submitted\necho '7;far'\n");
+    write_text("bin/scontrol", "#!/bin/sh\necho 'MaxArraySize            = 3'\n");
+    write_text("bin/squeue", "#!/bin/sh\ncase \"$*\" in *far*)\n"
+                             "printf 'CLUSTER: far\\n0 SUSPENDED\\n1 REQUEUE_HOLD\\n2 PENDING\\n'; esac\n");
+    write_text("session", "set -e\nchmod +x bin/*\nPATH=$PWD/bin:$PATH\n"
+                          "SBATCH_CLUSTERS=near,far gesso farm submit " JOB "-o '#.png' -o a.mov --chunk 1 --job job\n"
+                          "gesso farm resume job\n");
+    CHECK_HAS(RUN("'%s' timeout 200 sh session", source_path("scripts/one-node-slurm")), "nothing to resume");
+    CHECK_HAS(RUN("sed -n 1p submitted"), "--array 0-1 ");
+    CHECK_HAS(RUN("sed -n '2,$p' submitted"), "--clusters far --dependency=singleton");
+}
+
+/* A report that is a pipe holds its task still once the first files are written, so the cancel finds it part-way. */
+TEST(a_job_goes_through_slurm_is_cancelled_part_way_and_resumes)
+{
+    need_slurm();
     write_job();
     write_text("session",
                "set -e\n"

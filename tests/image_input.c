@@ -70,7 +70,7 @@ TEST(nan_and_infinity_never_spread)
     CHECK_RGB(shown.pixels[3], 1, 0, 188 / 255.0, 1e-6);
     RUN("gesso convert bad.exr %s %s -s convert.scale=0.6 -o '{scene}.small.exr'",
         data_path("exr/BrightRingsNanInf.exr"), data_path("exr/AllHalfValues.exr"));
-    CHECK_NEAR(strtol(RUN("oiiotool --stats *.small.exr | grep -cE '(Nan|Inf)Count: 0 0 0 0'"), NULL, 10), 6, 0);
+    CHECK_NEAR(strtol(RUN("oiiotool --stats *.small.exr | grep -cE '(Nan|Inf)Count:( 0)+ *$'"), NULL, 10), 6, 0);
 }
 
 TEST(what_openimageio_writes_reads_as_it_reads_it)

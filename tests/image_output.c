@@ -4,7 +4,8 @@
 TEST(each_format_holds_the_colours_and_says_what_they_are)
 {
     image codes = write_colours(), light = oiio("colours.exr");
-    RUN("gesso convert colours.exr -s output.quality=100 -o a.png -o a.TIF -o a.webp -o a.jpg -o a.hdr -o a.exr");
+    RUN("gesso convert colours.exr -s output.quality=100 -s output.exr_type=half -o a.png -o a.TIF -o a.webp -o a.jpg "
+        "-o a.hdr -o a.exr");
     CHECK_NEAR(difference(oiio("a.png"), codes), 0, 1e-5);
     CHECK_NEAR(difference(oiio("a.TIF --iccwrite a.icc"), codes), 0, 1e-5);
     CHECK_NEAR(difference(oiio("a.webp"), codes), 0, 1e-5);

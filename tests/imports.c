@@ -63,33 +63,16 @@ TEST(a_missing_texture_is_named_and_leaves_a_placeholder_that_does_not_glow)
     CHECK_FAILS(1, "lost.png", "gesso render %s --strict -o b.png", card);
 }
 
-TEST(a_confined_scene_reads_nothing_outside_its_folder)
-{
-    write_texture("secret.png");
-    RUN("mkdir upload && ln -s ../secret.png upload/link.png");
-    for (const char *const *name =
-             (const char *[]){"../secret.png", text("%s/secret.png", (char *)keep(g_get_current_dir())), "link.png",
-                              NULL};
-         *name; name++) {
-        model *scene = model_new();
-        QUAD(scene, "card", NULL, -1, -1, 1, 1, 0);
-        model_add(scene, "images", text("{'uri': '%s'}", *name));
-        for (const char *const *path = (const char *[]){write_card("upload", text("map_Kd %s", *name)),
-                                                        model_save(scene, "upload/a.gltf"), NULL};
-             *path; path++) {
-            RUN("gesso info %s --strict", *path);
-            CHECK_FAILS(1, "scene.confine", "gesso info %s --strict -s scene.confine=true", *path);
-        }
-    }
-}
-
 TEST(a_binary_ply_may_begin_with_the_byte_of_a_line_feed)
 {
     GString *file = g_string_new(
         "ply\nformat binary_little_endian 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
         "element face 1\nproperty list uchar int vertex_indices\nend_header\n");
-    g_string_append_len(file, (const char *)(const float[]){0x1.000014p0F, 0, 0, 0, 2, 0, 0, 0, 3}, 36);
-    g_string_append_len(g_string_append_c(file, 3), (const char *)(const int32_t[]){0, 1, 2}, 12);
+    const float vertices[] = {0x1.000014p0F, 0, 0, 0, 2, 0, 0, 0, 3};
+    const int32_t face[] = {0, 1, 2};
+    g_string_append_len(file, (const char *)vertices, sizeof vertices);
+    g_string_append_c(file, G_N_ELEMENTS(face));
+    g_string_append_len(file, (const char *)face, sizeof face);
     write_bytes("a.ply", file->str, file->len);
     g_string_free(file, true);
     check_size("a.ply", 1, 2, 3);
@@ -198,7 +181,7 @@ TEST(each_of_assimps_test_models_is_rendered_unless_it_is_broken)
     CHECK_FAILS(1, "15 of 131 inputs failed",
                 "m=" TEST_MODELS
                 "; gesso render $m/OBJ $m/FBX $m/PLY $m/STL $m/Collada $m/glTF2 -e clay -s 'render.size=[32, 32]' "
-                "-o '{path}.png' --report report");
+                "--root $m -o '{path}.png' --report report");
     json_t *lines = read_json_lines("report");
     for (size_t n = 0; n < json_array_size(lines); n++) {
         const char *output = json_string_value(json_at(lines, text("%zu/output", n)));

@@ -2,7 +2,7 @@
 #include "tests/support/engine.h"
 #include "tests/support/lit.h"
 
-#define DIRECT EEVEE "engines: {eevee: {bounces: 0, ao: false, reflections: false}}\n"
+#define DIRECT EEVEE "engines: {eevee: {bounces: 0, ao: false, reflections: false}}\nworld: {studio: false}\n"
 #define SLANTED "type: directional, direction: [1, 0, -1], intensity: 4.442883"
 
 TEST(a_lamp_falls_off_as_its_specification_says)
@@ -30,7 +30,7 @@ TEST(a_profile_edits_and_adds_lights)
     CHECK_RGB(at(frame, 0, 0), 0.5, 0, 1, 0.002);
 
     const char *path = model_save(scene, "lit.glb");
-    CHECK_HAS(failure(path, DIRECT "lights: {add: {key: {color: 1}}}"), "test.profile:4");
+    CHECK_HAS(failure(path, DIRECT "lights: {add: {key: {color: 1}}}"), "test.profile:5");
     CHECK_HAS(failure(path, DIRECT "lights: {add: {key: {size: 1}}}"), "lights.add.key.type is missing");
     CHECK_HAS(failure(path, DIRECT "lights: {edit: {sun: {colour: 1}}}"), "color");
     CHECK_FAILS(1, "'moon' matches no light", "gesso render lit.glb --strict -s lights.edit.moon.size=1 -o out.png");
@@ -114,9 +114,19 @@ TEST(a_thousand_faint_soft_lamps_light_as_one_strong_one)
     for (int i = 0; i < 1000; i++)
         model_light(scene, "lamp", "{'type': 'point', 'intensity': 0.003141593}", "[0, 0, 2]");
     QUAD(scene, "speck", NULL, -0.03F, -0.03F, 0.03F, 0.03F, 1);
-    image frame = render(scene, EEVEE "engines: {eevee: {bounces: 0, reflections: false, shadow_samples: 256}}\n"
-                                      "lights: {edit: {lamp: {size: 0.5}}}\nrender: {size: [16, 16]}");
+    image frame =
+        render(scene, EEVEE "engines: {eevee: {bounces: 0, reflections: false, shadow_samples: 256}}\n"
+                            "lights: {edit: {lamp: {size: 0.5}}}\nrender: {size: [16, 16]}\nworld: {studio: false}");
     CHECK_NEAR(pixel(frame, 14, 8)[0], 1 / pow(hypot(2, 6.5 / 8), 3), 0.003);
+}
+
+TEST(four_thousand_lamps_on_one_pixel_all_count)
+{
+    model *scene = grey_wall();
+    for (int i = 0; i < 4000; i++)
+        model_light(scene, "lamp", "{'type': 'point', 'intensity': 0.003141593}", "[0, 0, 2]");
+    image frame = render(scene, DIRECT "render: {size: [9, 9]}");
+    CHECK_NEAR(pixel(frame, 4, 4)[0], 0.5 * 4000 * 0.001 / 4, 0.003);
 }
 
 TEST(no_light_leaks_into_a_closed_room)
@@ -129,14 +139,64 @@ TEST(no_light_leaks_into_a_closed_room)
     CHECK_NEAR(mean(frame, 0), 0, 1e-3);
 }
 
-TEST(lights_that_burn_out_a_frame_get_a_warning_that_names_the_cure)
+static model *wall_in_sun(double intensity)
 {
     model *scene = grey_wall();
-    model_light(scene, "sun", "{'type': 'directional', 'intensity': 2049}", "[0, 0, 0]");
+    model_light(scene, "sun", text("{'type': 'directional', 'intensity': %g}", intensity), "[0, 0, 0]");
+    return scene;
+}
+
+static double scale_of(const model *scene, const char *options)
+{
+    return json_number_value(
+        json_at(parse_json(RUN("gesso info --json %s %s", model_save(scene, "lit.glb"), options)), "light_scale"));
+}
+
+TEST(lights_in_lux_are_divided_by_683_or_by_more_if_that_is_not_enough)
+{
+    const double cases[][2] = {{G_PI, 0.5}, {10 * G_PI, 5}, {683, 0.5 / G_PI}, {683 * G_PI, 0.5}, {100000, 0.5}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        CHECK_NEAR(at(render(wall_in_sun(cases[i][0]), DIRECT), 0, 0)[0] / cases[i][1], 1, 0.004);
+    CHECK_NEAR(at(render(wall_in_sun(683), DIRECT "lights: {scale: 0.01}"), 0, 0)[0], 0.5 * 6.83 / G_PI, 0.004);
+    CHECK_NEAR(scale_of(wall_in_sun(683), "-s engine=clay -s 'camera.position=[0, 9, 0]'"), 1 / 683.0, 1e-9);
+    CHECK_NEAR(scale_of(wall_in_sun(683), "-s color.exposure=-8"), 1, 0);
+}
+
+/* Blender's default lamp of 1000 W is 54,351 candelas. It lights little of so wide a floor, but most of the view. */
+TEST(the_scale_is_judged_by_what_the_scenes_camera_sees_and_not_by_a_hot_spot)
+{
+    model *scene = model_new();
+    QUAD(scene, "floor", NULL, -500, -500, 500, 500, 0);
+    model_add(scene, "cameras", "{'type': 'perspective', 'perspective': {'yfov': 0.5, 'znear': 0.1}}");
+    model_add(scene, "nodes", "{'camera': 0, 'translation': [0, 0, 10]}");
+    model_light(scene, "lamp", "{'type': 'point', 'intensity': 54351}", "[4, 1, 6]");
+    CHECK_NEAR(scale_of(scene, ""), 1 / 683.0, 1e-9);
+    model_set(scene, "extensions/KHR_lights_punctual/lights/0/intensity", "5");
+    model_set(scene, "nodes/2/translation", "[0, 0, 0.05]");
+    CHECK_NEAR(scale_of(scene, ""), 1, 0);
+}
+
+TEST(a_scale_that_gesso_chooses_is_reported_and_one_that_burns_out_a_frame_is_warned_of)
+{
     const char *command =
-        text("gesso render %s --strict -s 'render.size=[32, 32]' -o out.png", model_save(scene, "lit.glb"));
-    CHECK_FAILS(1, "lights.scale", "%s", command);
-    RUN("%s -s lights.scale=0.00146 && %s -s color.exposure=-10", command, command);
+        text("gesso render %s -s 'render.size=[32, 32]' -o out.exr", model_save(wall_in_sun(2049), "lit.glb"));
+    CHECK_FAILS(0, "lights.scale is 0.00146 (1/683)", "%s", command);
+    RUN("grep -q light_scale out.exr && %s --strict -e workbench", command);
+    CHECK_FAILS(1, "Lower lights.scale", "%s --strict -s lights.scale=1", command);
+    RUN("%s --strict -s lights.scale=0.00146 && %s --strict -s color.exposure=-10", command, command);
+}
+
+TEST(a_prop_with_a_lamp_keeps_the_studio_and_a_shot_with_a_camera_does_not)
+{
+    model *scene = model_new();
+    BALL(scene, "ball", "white", 0, 0, 0, 1);
+    model_lambert(scene, "white", 1);
+    double in_studio = at(render(scene, EEVEE), 0, 0)[0];
+    model_light(scene, "lamp", "{'type': 'point', 'intensity': 0.01}", "[0, 0, -2]");
+    CHECK_NEAR(at(render(scene, EEVEE), 0, 0)[0], in_studio, 0.01);
+    model_add(scene, "cameras", "{'type': 'perspective', 'perspective': {'yfov': 0.5, 'znear': 0.1}}");
+    model_add(scene, "nodes", "{'camera': 0, 'translation': [0, 0, 10]}");
+    CHECK_NEAR(at(render(scene, EEVEE), 0, 0)[0], 0, 0.01);
 }
 
 TEST(the_studio_lights_a_scene_that_has_neither_lights_nor_a_world)

@@ -1,5 +1,6 @@
 /* Cryptomatte, for an engine that knows nothing of it. */
 #include "tests/support/engine.h"
+#include "tests/support/pictures.h"
 
 #include "drw/tally.h"
 
@@ -181,6 +182,6 @@ TEST(a_lossy_exr_keeps_its_mattes_exact)
         RUN("gesso render chairs.glb -s 'render={size: [48, 48], passes: [crypto_object]}' "
             "-s output.exr_compression=%s -o all.exr && gesso matte all.exr leg -o %s.exr",
             kinds[i], kinds[i]);
-        RUN("cmp zip.exr %s.exr", kinds[i]);
+        CHECK_NEAR(difference(stored("zip.exr"), stored(text("%s.exr", kinds[i]))), 0, 0);
     }
 }

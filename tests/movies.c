@@ -94,5 +94,27 @@ TEST(a_movie_that_fails_leaves_the_old_one)
     write_text("bin/ffmpeg", "#!/bin/sh\necho no such encoder >&2\nexit 1\n");
     CHECK_FAILS(1, "ffmpeg failed: no such encoder",
                 "chmod +x bin/ffmpeg && PATH=$PWD/bin:$PATH gesso convert patches.exr -o a.mp4");
+    write_text("bin/ffmpeg", "#!/bin/sh\ncat >/dev/null\n");
+    CHECK_FAILS(1, "wrote 0 of 1 frames", "PATH=$PWD/bin:$PATH gesso convert patches.exr -o a.mp4 </dev/null");
     CHECK(strcmp(read_file("a.mp4", NULL), "old") == 0);
+}
+
+TEST(a_movie_is_tagged_with_the_primaries_and_the_curve_of_its_display)
+{
+    write_patches(1);
+    const char *const cases[][4] = {{"DisplayP3-v4.icc", "bt709", "smpte432", "iec61966-2-1"},
+                                    {"Rec2020-v4.icc", "bt2020nc", "bt2020", "bt709"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        RUN("gesso convert patches.exr -s color.output_profile=%s -o 1.png -o a.mp4 -o a.mov -o a.webm",
+            data_path(text("icc/profiles/%s", cases[i][0])));
+        for (int n = 0; movies[n]; n++) {
+            const char *facts = RUN("ffprobe -v error -show_streams %s", movies[n]);
+            CHECK_HAS(facts, text("color_space=%s\n", cases[i][1]));
+            CHECK_HAS(facts, text("color_primaries=%s\n", cases[i][2]));
+            CHECK_HAS(facts, text("color_transfer=%s\n", cases[i][3]));
+            check_patches(movies[n], "", 3);
+        }
+    }
+    CHECK_FAILS(1, "no tag for the primaries", "gesso convert patches.exr -s color.output_profile=%s -o a.mp4",
+                data_path("icc/profiles/ProPhoto-v4.icc"));
 }

@@ -85,9 +85,9 @@ TEST(hundreds_of_lamps_are_picked_by_what_they_give)
         model_light(scene, "lamp", text("{'type': 'point', 'intensity': %g}", strength), text("[%g, %g, 0.5]", x, y));
         expected += 0.5 / G_PI * strength * 0.5 / pow(x * x + y * y + 0.25, 1.5);
     }
-    image frame = render(scene, SMALL(64) SPECK);
+    image frame = render(scene, SMALL(64) DARK SPECK);
     CHECK_NEAR(mean(frame, 0), expected, 0.01 * expected);
-    CHECK_NEAR(difference(frame, render(scene, SMALL(1024) SPECK)), 0,
+    CHECK_NEAR(difference(frame, render(scene, SMALL(1024) DARK SPECK)), 0,
                0.25 * expected); /* Even picks err by 3 times it. */
 }
 

@@ -46,8 +46,8 @@ static void *key_of_inode(const char *path)
     return key_of(identity);
 }
 
-/* An output replaces a link that has its name, so only its folder is resolved. */
-static void *key_of_place(output_set *self, const char *path)
+/* An output replaces a link that has its name, so only its folder is resolved. The caller frees the path. */
+static char *place_of(output_set *self, const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
     if (g_strcmp0(folder, self->folder) != 0) {
@@ -56,8 +56,7 @@ static void *key_of_place(output_set *self, const char *path)
         self->resolved_folder = file_resolve(folder);
         self->folder = g_steal_pointer(&folder);
     }
-    g_autofree char *place = g_build_filename(self->resolved_folder, name, NULL);
-    return key_of(place);
+    return g_build_filename(self->resolved_folder, name, NULL);
 }
 
 static bool refuse_sharing(const plan *work, const char *path, size_t first, size_t second, GError **error)
@@ -79,7 +78,8 @@ static bool refuse_sharing(const plan *work, const char *path, size_t first, siz
 
 bool output_set_add(output_set *self, const char *path, size_t picture, GError **error)
 {
-    void *key = key_of_place(self, path);
+    g_autofree char *place = place_of(self, path);
+    void *key = key_of(place);
     size_t earlier = GPOINTER_TO_SIZE(g_hash_table_lookup(self->by_place, key));
     if (earlier)
         return refuse_sharing(self->work, path, earlier - 1, picture, error);
@@ -89,7 +89,8 @@ bool output_set_add(output_set *self, const char *path, size_t picture, GError *
 
 void output_set_note_replaced(output_set *self, const char *path, size_t picture)
 {
-    void *key = key_of_inode(path);
+    g_autofree char *place = place_of(self, path); /* `new/../old.png` leads nowhere until the job has made `new`. */
+    void *key = key_of_inode(place);
     if (key)
         g_hash_table_insert(self->by_inode, key, GSIZE_TO_POINTER(picture + 1));
 }

@@ -158,9 +158,9 @@ static made_picture make_picture(input_run *self, size_t index)
     gesso_context *context = self->state->job->context;
     gint64 start = g_get_monotonic_time();
     made_picture made = {.warnings = copy_texts(self->warnings)};
-    if (!self->error && !self->view_error && !is_dry_run(self->state) && needs_making(self->state, index)) {
+    if (needs_making(self->state, index) && !is_dry_run(self->state)) {
         context->heard = made.warnings;
-        made.image = make_image(self, index);
+        made.image = self->error || self->view_error ? NULL : make_image(self, index);
         context->heard = NULL;
         made.seconds = self->seconds_to_open + (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
         self->seconds_to_open = 0;

@@ -21,7 +21,7 @@ typedef struct gesso_scene_info {
     uint32_t steps; /* Of motion, evenly from the shutter's opening to its closing. 1 if nothing blurs. */
 } gesso_scene_info;
 
-/* What surrounds the scene: the profile's world, or a studio if that is unset and there are no lights. */
+/* What surrounds the scene: the profile's world, or a studio. */
 typedef struct gesso_world {
     uint32_t width, height;
     const float *pixels; /* RGB, equirectangular, top row first. Its centre is +x, and three quarters across is +z. */

@@ -1,3 +1,5 @@
+import json
+import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -101,3 +103,31 @@ def test_a_changed_renderer_draws_what_a_new_one_does(cards):
     changed.set("camera.azimuth", -40)
     new = gesso.Renderer(cards, {"render.size": [64, 64], "camera.azimuth": -40})
     assert np.array_equal(changed.render().color, new.render().color)
+
+
+def render_in_child(renderer, cards, settings):
+    for attempt in renderer.render, lambda: gesso.Renderer(cards, settings):
+        with pytest.raises(gesso.Error, match="spawn"):
+            attempt()
+    renderer.close()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_is_told_what_to_do_and_the_parent_goes_on(renderer, cards, settings):
+    before = renderer.render().color
+    child = multiprocessing.get_context("fork").Process(target=render_in_child, args=(renderer, cards, settings))
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+    assert (renderer.render().color == before).all()
+
+
+def test_a_scene_reads_outside_its_folder_only_below_a_root(cards, tmp_path):
+    document = json.loads(cards.read_text()) | {"images": [{"uri": "../two cards.gltf"}]}
+    upload = tmp_path / "upload" / "a.gltf"
+    upload.parent.mkdir()
+    upload.write_text(json.dumps(document))
+    with pytest.raises(gesso.Error, match="scene.roots"):
+        gesso.Renderer(upload)
+    gesso.Renderer(upload, {"scene.roots": [tmp_path]}).close()

@@ -27,7 +27,10 @@ int model_add(model *self, const char *array, const char *json)
 void model_set(model *self, const char *path, const char *json)
 {
     const char *slash = strrchr(path, '/');
-    json_t *parent = slash ? json_at(self->root, text("%.*s", (int)(slash - path), path)) : self->root;
+    const char *above = slash ? text("%.*s", (int)(slash - path), path) : NULL;
+    if (above && !json_at(self->root, above))
+        model_set(self, above, "{}");
+    json_t *parent = above ? json_at(self->root, above) : self->root;
     REQUIRE(json_object_set(parent, slash ? slash + 1 : path, quoted(json)) == 0, "no object holds %s", path);
 }
 
@@ -126,9 +129,10 @@ const char *model_save(const model *self, const char *path)
 
     uint32_t length = ((uint32_t)strlen(json) + 3) / 4 * 4;
     g_autoptr(GString) file = g_string_new("glTF");
-    g_string_append_len(file, (const char *)(uint32_t[]){2, 28 + length + buffer->len, length}, 12);
+    const uint32_t header[] = {2, 28 + length + buffer->len, length}, binary_header[] = {buffer->len, 0x4E4942};
+    g_string_append_len(file, (const char *)header, sizeof header);
     g_string_append_printf(file, "JSON%-*s", (int)length, json);
-    g_string_append_len(file, (const char *)(uint32_t[]){buffer->len, 0x4E4942}, 8);
+    g_string_append_len(file, (const char *)binary_header, sizeof binary_header);
     g_string_append_len(file, (const char *)buffer->data, buffer->len);
     return write_bytes(path, file->str, file->len);
 }

@@ -14,7 +14,7 @@ model *model_new(void);
 /* Appends to one of the document's arrays, and returns the index. */
 int model_add(model *self, const char *array, const char *json);
 
-/* Sets or replaces what is at a path such as "nodes/0/scale". */
+/* Sets or replaces what is at a path such as "nodes/0/scale", and makes the objects on the way. */
 void model_set(model *self, const char *path, const char *json);
 
 /* These return the index of a buffer view, and of an accessor whose type is such as "VEC3". */
