@@ -358,7 +358,7 @@ manual = \
 	docs/tutorial.md docs/viewport.md docs/workbench.md \
 	docs/images/examples.jpg docs/images/helmet.jpg docs/images/matcaps.jpg docs/images/overlays.jpg \
 	docs/images/still_life.jpg docs/images/tracer.jpg docs/images/viewport.jpg docs/images/workbench.jpg
-nobase_dist_doc_DATA = LICENSE README.md $(manual) $(examples)
+nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md $(manual) $(examples)
 EXTRA_DIST = libgesso.map $(drw_shaders) $(common_shaders) $(clay_shaders) $(eevee_shaders) $(workbench_shaders) \
 	$(kit_template) python/pyproject.toml python/tests \
 	scripts/build scripts/check-abi scripts/fuzz scripts/install-deps scripts/man-page scripts/one-node-slurm \

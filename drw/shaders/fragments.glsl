@@ -1,8 +1,8 @@
 // What gather.frag wrote.
 
-GESSO_PIXEL_TABLE(4) gesso_fragments;
-GESSO_PIXEL_TABLE(5) gesso_more_fragments;  // A veil has none.
-GESSO_TABLE(6, r32ui) gesso_batches;     // Of each instance.
+GESSO_PIXEL_TABLE(4, gesso_fragments);
+GESSO_PIXEL_TABLE(5, gesso_more_fragments);  // A veil has none.
+GESSO_TABLE(6, r32ui, gesso_batches);     // Of each instance.
 layout(binding = 8) uniform sampler2D gesso_losses;
 
 void gesso_load_fragments(out uvec4 shares, out uvec4 sources)

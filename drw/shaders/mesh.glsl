@@ -1,9 +1,9 @@
 // Reads the buffers of drw/world.c.
 
-GESSO_TABLE(0, rgba32ui) gesso_vertices;
-GESSO_TABLE(1, r32ui) gesso_indices;
-GESSO_TABLE(2, rgba32ui) gesso_instances;
-GESSO_TABLE(3, rgba32ui) gesso_attributes;
+GESSO_TABLE(0, rgba32ui, gesso_vertices);
+GESSO_TABLE(1, r32ui, gesso_indices);
+GESSO_TABLE(2, rgba32ui, gesso_instances);
+GESSO_TABLE(3, rgba32ui, gesso_attributes);
 
 struct gesso_vertex {
     vec3 position;  // In render space.

@@ -31,20 +31,21 @@ struct gesso_view {
 } gesso;
 
 // The host's tables of integers. They are images in a shader that would otherwise have too many samplers.
+// An image has a name of its own, because the vertex stage still declares the sampler.
 #ifdef GESSO_TABLES_ARE_IMAGES
-#define GESSO_TABLE(slot, format) layout(format, binding = slot) readonly uniform highp uimageBuffer
-#define GESSO_PIXEL_TABLE(slot) layout(rgba32ui, binding = slot) readonly uniform highp uimage2D
-#define gesso_fetch(table, index) imageLoad(table, index)
-#define gesso_fetch_pixel(table, pixel) imageLoad(table, pixel)
+#define GESSO_TABLE(slot, format, name) layout(format, binding = slot) readonly uniform highp uimageBuffer name##_image
+#define GESSO_PIXEL_TABLE(slot, name) layout(rgba32ui, binding = slot) readonly uniform highp uimage2D name##_image
+#define gesso_fetch(table, index) imageLoad(table##_image, index)
+#define gesso_fetch_pixel(table, pixel) imageLoad(table##_image, pixel)
 #else
-#define GESSO_TABLE(slot, format) layout(binding = slot) uniform usamplerBuffer
-#define GESSO_PIXEL_TABLE(slot) layout(binding = slot) uniform usampler2D
+#define GESSO_TABLE(slot, format, name) layout(binding = slot) uniform usamplerBuffer name
+#define GESSO_PIXEL_TABLE(slot, name) layout(binding = slot) uniform usampler2D name
 #define gesso_fetch(table, index) texelFetch(table, index)
 #define gesso_fetch_pixel(table, pixel) texelFetch(table, pixel, 0)
 #endif
 
 // These come as texels, because llvmpipe takes ten times as long to compile and to run a read from a uniform block.
-GESSO_TABLE(7, rgba32ui) gesso_view_texels;
+GESSO_TABLE(7, rgba32ui, gesso_view_texels);
 
 vec4 gesso_view_floats(int index)
 {
