@@ -58,7 +58,7 @@ libcore_la_SOURCES = \
 	framework/engine/film_table.c framework/engine/handles.c framework/engine/handles.h framework/engine/images.c \
 	framework/engine/inputs.c framework/engine/instance.h framework/engine/lens.c framework/engine/lens.h \
 	framework/engine/scene_table.c framework/engine/trace.c framework/engine/trace.h \
-	framework/job/channel.c framework/job/channel.h framework/job/job.c framework/job/job.h framework/job/ledger.c \
+	framework/job/channel.c framework/job/channel.h framework/job/job.c framework/job/job.h framework/job/outcomes.c \
 	framework/job/outputs.c framework/job/outputs.h framework/job/pictures.c framework/job/run.c framework/job/state.h \
 	framework/job/survey.c framework/job/worker.c framework/job/worker.h \
 	framework/material/compile.c framework/material/compile.h framework/material/from_scene.c \
@@ -161,7 +161,8 @@ home_PROGRAMS = gesso-import
 gesso_import_SOURCES = \
 	base/file.c framework/scene/lookup.c \
 	framework/importer/animations.c framework/importer/cameras.c framework/importer/glb.c \
-	framework/importer/importer.h framework/importer/main.c framework/importer/materials.c framework/importer/mend.c \
+	framework/importer/importer.h framework/importer/libraries.c \
+	framework/importer/main.c framework/importer/materials.c framework/importer/mend.c \
 	framework/importer/meshes.c framework/importer/nodes.c framework/importer/source.c framework/importer/textures.c
 gesso_import_CPPFLAGS = $(AM_CPPFLAGS)
 gesso_import_LDADD = $(IMPORT_LIBS) -lm

@@ -17,11 +17,13 @@ LT_INIT([disable-static dlopen])
 dnl A later GLib then warns of no function that Debian 12's still needs.
 AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_74])
 PKG_CHECK_MODULES([CLI], [glib-2.0 >= 2.74 jansson])
-PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy draco lcms2 OpenColorIO >= 2.1 OpenEXR >= 3.1
+PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy lcms2 OpenColorIO >= 2.1 OpenEXR >= 3.1
                            spng libdeflate zlib libjpeg libwebp libwebpmux libwebpdemux libtiff-4 >= 4.5
                            freetype2])
 PKG_CHECK_MODULES([IMPORT], [glib-2.0 jansson assimp >= 5.2 spng stb])
 PKG_CHECK_MODULES([WINDOW], [glfw3 >= 3.3 x11])
+dnl Debian 13's draco.pc gives a relative -L, which libtool refuses.
+AC_CHECK_LIB([draco], [main], [DEPS_LIBS="$DEPS_LIBS -ldraco"], [AC_MSG_ERROR([Draco is missing: install libdraco-dev])])
 AC_CHECK_LIB([meshoptimizer], [meshopt_decodeVertexBuffer], [DEPS_LIBS="$DEPS_LIBS -lmeshoptimizer"],
              [AC_MSG_ERROR([meshoptimizer is missing: install libmeshoptimizer-dev])])
 AC_CHECK_LIB([murmurhash], [lmmh_x86_32], [DEPS_LIBS="$DEPS_LIBS -lmurmurhash"],

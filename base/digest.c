@@ -44,6 +44,8 @@ static XXH128_hash_t hash_file(const char *path)
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset(&state);
+    g_autofree char *name = g_path_get_basename(path);
+    XXH3_128bits_update(&state, name, strlen(name) + 1);
     g_autofree char *block = g_malloc(BLOCK_SIZE);
     for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(descriptor, block, BLOCK_SIZE))) > 0;)
         XXH3_128bits_update(&state, block, (size_t)size);
@@ -67,9 +69,5 @@ digest digest_files(const GPtrArray *paths)
 {
     g_autofree XXH128_hash_t *hashes = g_new(XXH128_hash_t, paths->len + 1);
     parallel_for(paths->len, 1, hash_files, &(hashing){paths, hashes});
-    size_t count = 0;
-    for (size_t i = 0; i < paths->len; i++)
-        if (!XXH128_isEqual(hashes[i], (XXH128_hash_t){0}))
-            hashes[count++] = hashes[i];
-    return digest_bytes(hashes, count * sizeof *hashes);
+    return digest_bytes(hashes, paths->len * sizeof *hashes);
 }

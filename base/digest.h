@@ -17,7 +17,7 @@ digest digest_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* 64 bits, to stand for a text in a large set. */
 uint64_t digest_key(const char *text);
 
-/* Of the contents of these paths, in this order, and not of their names. A file that can't be read is left out. */
+/* Of the last names and the contents of these paths, in this order. So moving a folder changes nothing. */
 digest digest_files(const GPtrArray *paths);
 
 #endif

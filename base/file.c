@@ -215,6 +215,12 @@ bool file_is_within(const char *path, const char *folder)
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
+void file_add_paths(GPtrArray *paths, const GPtrArray *more)
+{
+    for (unsigned i = 0; i < more->len; i++)
+        g_ptr_array_add(paths, g_strdup(more->pdata[i]));
+}
+
 static int compare_paths(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

@@ -46,6 +46,9 @@ char *file_resolve(const char *path);
 /* Whether a path is a folder, or in or below it. Both must be resolved. */
 bool file_is_within(const char *path, const char *folder);
 
+/* Appends copies of more paths to an array that frees its own. */
+void file_add_paths(GPtrArray *paths, const GPtrArray *more);
+
 /* Sorts an array of paths by their bytes, and drops the repeats. */
 void file_sort_paths(GPtrArray *paths);
 

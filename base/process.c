@@ -17,13 +17,17 @@ bool process_lost_threads(void)
     return owner_of_threads && owner_of_threads != getpid();
 }
 
-bool process_claim_threads(GError **error)
+void process_claim_threads(void)
 {
-    if (process_lost_threads())
-        return FAIL(error, GESSO_ERROR_USAGE,
-                    "this process was forked from one that had used Gesso, and the graphics driver's threads don't "
-                    "survive a fork. Fork before the first render, or start processes afresh: in Python, with "
-                    "multiprocessing.get_context(\"spawn\")");
-    owner_of_threads = getpid();
-    return true;
+    if (!owner_of_threads)
+        owner_of_threads = getpid();
+}
+
+bool process_check_threads(GError **error)
+{
+    return !process_lost_threads() ||
+           FAIL(error, GESSO_ERROR_USAGE,
+                "this process was forked from one that had loaded a scene or an EXR, and the threads that did so don't "
+                "survive a fork. Fork sooner, or start processes afresh: in Python, with "
+                "multiprocessing.get_context(\"spawn\")");
 }

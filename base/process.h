@@ -4,16 +4,21 @@
 
 #include "base/error.h"
 
+G_BEGIN_DECLS
+
 /* For GLib's spawning: the child is killed when the thread that started it ends, however that happens. */
 void process_bind_to_parent(void *unused);
 
 /*
  * The graphics drivers, Embree and OpenEXR keep threads, which a forked child lacks: its first call would wait for
- * ever. Call this before using any of them. It fails in a process that was forked from one that had called it.
+ * ever. So a process claims them before it starts any, and a process that was forked from that one has lost them.
  */
-bool process_claim_threads(GError **error);
-
-/* Whether that call would fail. */
+void process_claim_threads(void);
 bool process_lost_threads(void);
+
+/* Fails if they are lost. */
+bool process_check_threads(GError **error);
+
+G_END_DECLS
 
 #endif

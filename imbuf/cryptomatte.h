@@ -51,6 +51,9 @@ typedef struct {
     GBytes *bytes;
 } cryptomatte_sidecar;
 
+/* Where the manifest of this layer goes. The caller frees the path. */
+char *cryptomatte_sidecar_path(const char *image_path, const char *layer);
+
 void cryptomatte_sidecar_free(cryptomatte_sidecar *sidecar);
 
 /* An image that has only the attributes, with a file's name for each manifest. `sidecars` gets those files. */

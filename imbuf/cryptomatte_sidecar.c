@@ -43,22 +43,29 @@ void cryptomatte_sidecar_free(cryptomatte_sidecar *sidecar)
     g_free(sidecar);
 }
 
+char *cryptomatte_sidecar_path(const char *image_path, const char *layer)
+{
+    g_autofree char *folder = g_path_get_dirname(image_path), *stem = file_stem(image_path);
+    g_autofree char *name = g_strdelimit(g_strconcat(stem, ".", layer, ".json", NULL), "/", '_');
+    return g_build_filename(folder, name, NULL);
+}
+
 layered_image *cryptomatte_split_sidecars(const layered_image *image, const char *path, GPtrArray *sidecars)
 {
     layered_image *notes = layered_copy_description(image);
-    g_autofree char *folder = g_path_get_dirname(path), *stem = file_stem(path);
     for (unsigned i = 0; i < image->attributes->len; i++) {
         const image_attribute *each = image->attributes->pdata[i];
         g_autofree char *key = cryptomatte_sibling(each, "manifest", "manif_file"),
                         *name_key = cryptomatte_sibling(each, "manifest", "name");
         const char *layer = key ? layered_text(image, name_key) : NULL;
         if (layer) {
-            g_autofree char *name = g_strdelimit(g_strconcat(stem, ".", layer, ".json", NULL), "/", '_');
+            char *sidecar_path = cryptomatte_sidecar_path(path, layer);
+            g_autofree char *name = g_path_get_basename(sidecar_path);
             layered_remove_attribute(notes, each->name);
             layered_set_text(notes, key, name);
-            g_ptr_array_add(sidecars, g_memdup2(&(cryptomatte_sidecar){g_build_filename(folder, name, NULL),
-                                                                       g_bytes_new(each->text, strlen(each->text))},
-                                                sizeof(cryptomatte_sidecar)));
+            g_ptr_array_add(sidecars,
+                            g_memdup2(&(cryptomatte_sidecar){sidecar_path, g_bytes_new(each->text, strlen(each->text))},
+                                      sizeof(cryptomatte_sidecar)));
         }
     }
     return notes;

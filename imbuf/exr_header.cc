@@ -1,6 +1,7 @@
 // The attributes of an EXR that Gesso gives a meaning to, and what each compression does to a channel.
 #include "imbuf/exr_shared.h"
 
+#include "base/process.h"
 #include "base/threads.h"
 #include "colormgmt/interop.h"
 
@@ -33,6 +34,7 @@ template <typename Matrix> Imf::TypedAttribute<Matrix> matrix(const image_attrib
 
 void exr::start_threads()
 {
+    process_claim_threads();
     static std::once_flag once;
     std::call_once(once, [] {
         if (Imf::globalThreadCount() == 0 && threads_count() > 1)

@@ -168,6 +168,7 @@ class rewriter {
             header.erase("preview");
         header.erase("chunkCount");
         choose_compression(part);
+        update_color_space(part);
         update_attributes(header);
         return part;
     }
@@ -220,6 +221,25 @@ class rewriter {
         }
     }
 
+    static bool is_tagged_as_data(const Imf::Header &header)
+    {
+        const auto *id = header.findTypedAttribute<Imf::StringAttribute>("colorInteropID");
+        return id && id->value() == "data";
+    }
+
+    // All parts must agree on their chromaticities, so a part of data gets those too, though no id.
+    void update_color_space(part_plan &part) const
+    {
+        if (!self.pixels || !origin.is_color || is_tagged_as_data(source.header(origin.part)))
+            return;
+        const Imf::Header &old = source.header(part.index);
+        exr::set_color_space(part.header, self.pixels->space);
+        if (is_tagged_as_data(old))
+            part.header.insert("colorInteropID", Imf::StringAttribute("data"));
+        else if (part.index != origin.part && old.find("colorInteropID") == old.end())
+            part.header.erase("colorInteropID");
+    }
+
     // Unless another is asked for, the part keeps its compression. A lossy one is not applied a second time.
     void choose_compression(part_plan &part) const
     {
@@ -232,7 +252,8 @@ class rewriter {
             return;
         }
         std::vector<std::string> picture;
-        if (part.index == origin.part && origin.is_color) {
+        bool is_grey = g_str_equal(origin.channels[0], origin.channels[1]); // A lone Y may well be a height.
+        if (part.index == origin.part && origin.is_color && !is_grey && !is_tagged_as_data(header)) {
             picture.assign(origin.channels, origin.channels + 4);
             for (const auto &[name, component] : part.from_color)
                 picture.push_back(name);
@@ -241,15 +262,9 @@ class rewriter {
                                                without(header.channels(), picture));
     }
 
-    // All parts must agree on their chromaticities. A Cryptomatte's manifest belongs in the part that has its name.
+    // A Cryptomatte's manifest belongs in the part that has its name.
     void update_attributes(Imf::Header &header) const
     {
-        const auto *id = header.findTypedAttribute<Imf::StringAttribute>("colorInteropID");
-        bool is_data = id && id->value() == "data";
-        if (self.pixels && origin.is_color)
-            exr::set_color_space(header, self.pixels->space);
-        if (is_data)
-            header.insert("colorInteropID", Imf::StringAttribute("data"));
         for (unsigned i = 0; i < image.attributes->len; i++) {
             const auto &attribute = *static_cast<image_attribute *>(image.attributes->pdata[i]);
             std::string name = attribute.name, stem = name.substr(0, name.rfind('/') + 1);

@@ -155,7 +155,8 @@ static imbuf *export_color(const layered_image *image, unsigned abilities, const
         return imbuf_quantize(
             access,
             &(quantize_desc){options->display,
-                             options->bits == 16 && abilities & IMAGE_16_BITS ? IMBUF_SHORT : IMBUF_BYTE,
+                             (options->bits == 16 || image->needs_16_bits) && abilities & IMAGE_16_BITS ? IMBUF_SHORT
+                                                                                                        : IMBUF_BYTE,
                              options->is_matte && abilities & IMAGE_GREY ? 1 : channels, options->dither,
                              image->region.x0, image->region.y0},
             error);

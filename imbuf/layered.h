@@ -45,6 +45,7 @@ typedef struct {
     exr_origin *origin; /* Or NULL. */
     bool is_edited;     /* The colour is no longer what that file stores. */
     bool needs_floats;  /* The colour comes from a file of 32-bit floats, which halves would spoil. */
+    bool needs_16_bits; /* It is to keep that depth, whatever the output's options say. */
 } layered_image;
 
 layered_image *layered_new(void);

@@ -106,6 +106,23 @@ TEST(a_namesake_never_stands_in_for_a_missing_file_in_silence)
     CHECK_FAILS(0, "lost.mtl is missing", "gesso info %s", write_text("upload/a.obj", "mtllib lost.mtl\n" TRIANGLE));
 }
 
+TEST(a_texture_is_looked_for_beside_its_library_first)
+{
+    write_secret();
+    RUN("mkdir upload/paints && cp 'my vault/secret.png' upload/paints/oak.png && echo other >upload/oak.png");
+    write_text("upload/paints/a.mtl", "newmtl paint\nmap_Kd oak.png\n");
+    RUN("gesso info --strict %s", write_text("upload/a.obj", "mtllib paints/a.mtl\n" TRIANGLE));
+}
+
+/* The hash would let whoever made the scene test guesses at the file's contents. */
+TEST(a_file_outside_that_is_named_but_not_needed_leaves_no_trace_in_the_output)
+{
+    write_text("upload/a.gltf",
+               "{\"asset\": {\"version\": \"2.0\"}, \"buffers\": [{\"uri\": \"../pin\", \"byteLength\": 4}]}");
+    RUN("for pin in 1111 2222; do echo $pin >pin && "
+        "gesso render upload/a.gltf -e clay -s 'render.size=[8, 8]' -o $pin.png || exit; done; cmp 1111.png 2222.png");
+}
+
 TEST(an_exr_names_no_manifest_outside_its_folder)
 {
     need_program("oiiotool");

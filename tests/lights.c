@@ -176,6 +176,18 @@ TEST(the_scale_is_judged_by_what_the_scenes_camera_sees_and_not_by_a_hot_spot)
     CHECK_NEAR(scale_of(scene, ""), 1, 0);
 }
 
+TEST(a_strong_sun_outside_a_closed_room_is_not_scaled_and_hiding_the_room_changes_nothing)
+{
+    model *scene = model_new();
+    model_room(scene, 2, 0.7);
+    model_add(scene, "cameras", "{'type': 'perspective', 'perspective': {'yfov': 1, 'znear': 0.1}}");
+    model_add(scene, "nodes", "{'camera': 0}");
+    QUAD(scene, "card", NULL, -1, -1, 1, 1, -1);
+    model_light(scene, "sun", "{'type': 'directional', 'intensity': 300}", "[0, 0, 0]");
+    CHECK_NEAR(scale_of(scene, ""), 1, 0);
+    CHECK_NEAR(scale_of(scene, "-s 'objects={\"*\": {hide: true}, card: {hide: false}, sun: {hide: false}}'"), 1, 0);
+}
+
 TEST(a_scale_that_gesso_chooses_is_reported_and_one_that_burns_out_a_frame_is_warned_of)
 {
     const char *command =

@@ -49,11 +49,12 @@ TEST(each_movie_has_the_colours_of_the_png_and_says_how_they_are_coded)
         const char *facts = RUN("ffprobe -v error -count_frames -show_streams -show_format %s", movies[i]);
         for (const char *const *fact =
                  (const char *[]){(const char *[]){"codec_name=h264", "profile=4444", "codec_name=vp9"}[i],
-                                  "color_range=tv", "color_space=bt709", "color_primaries=bt709",
-                                  "color_transfer=iec61966-2-1", "nb_read_frames=3", "r_frame_rate=24000/1001",
-                                  "Software: Gesso", NULL};
+                                  "color_space=bt709", "color_primaries=bt709", "color_transfer=iec61966-2-1",
+                                  "nb_read_frames=3", "r_frame_rate=24000/1001", "Software: Gesso", NULL};
              *fact; fact++)
             CHECK_HAS(facts, *fact);
+        if (!g_str_has_suffix(movies[i], ".mov")) /* ProRes is always in limited range, and has no flag for that. */
+            CHECK_HAS(facts, "color_range=tv");
     }
 }
 

@@ -51,6 +51,10 @@ TEST(no_scene_of_a_batch_replaces_the_texture_of_another)
     write_text("c.obj", "mtllib c.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     check_refused("c.obj names", RENDER "a.glb b.glb c.obj -o '{scene}.png'");
 
+    write_text("c.mtl", "newmtl paint\nmap_Ns -bm 0.5 -clamp on b.png\n");
+    write_text("c.obj", "mtllib c.mtl\nusemtl paint\nv 0 0 0\nf 1 2 99\n");
+    check_refused("c.obj names", RENDER "b.glb c.obj -o '{scene}.png'");
+
     write_text("damaged.gltf", "{\"images\": [{\"uri\": \"b.png\"}]}");
     check_refused("damaged.gltf names", RENDER "b.glb damaged.gltf -o '{scene}.png'");
 }
@@ -58,6 +62,9 @@ TEST(no_scene_of_a_batch_replaces_the_texture_of_another)
 TEST(no_output_becomes_a_texture_that_is_missing)
 {
     check_refused("lost.png", text(RENDER "%s -o lost.png", write_card("a.glb", "lost.png")));
+    write_card("b.glb", NULL);
+    write_card("c.glb", NULL);
+    CHECK_FAILS(2, "which a.glb names", RENDER "%s b.glb c.glb a.glb -o '{scene}.png'", write_card("lost.glb", NULL));
 }
 
 TEST(no_output_replaces_a_file_of_the_profile)
@@ -95,6 +102,8 @@ TEST(converting_in_place_replaces_each_image_and_keeps_its_mode)
     CHECK_HAS(RUN("stat -c %%a 'a#.png'"), "640");
     RUN("gesso convert b.exr --in-place -s convert.scale=2 -o b.exr");
     CHECK(stored("b.exr").width == 4);
+    RUN("gesso convert b.exr -s output.depth=16 -o deep.png && gesso convert deep.png --in-place");
+    CHECK(read_file("deep.png", NULL)[24] == 16); /* The bit depth, in PNG's header. */
     check_refused("b.exr", "gesso convert 'a#.png' --in-place -s world.hdri=b.exr -o b.exr");
 }
 

@@ -2,6 +2,7 @@
 #include "tests/support/kit.h"
 #include "tests/support/pictures.h"
 
+/* Vulkan discards a fragment output that has no attachment. Later layers warn of one, though it breaks no rule. */
 static void check_engine(const char *options)
 {
     if (!exists(build_path("drw/vulkan/.libs/vulkan.so")) ||
@@ -13,6 +14,7 @@ static void check_engine(const char *options)
     RUN("%s -o gl.exr", line);
     const char *said = RUN("VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation "
                            "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT "
+                           "VK_LAYER_MESSAGE_ID_FILTER=Undefined-Value-ShaderOutputNotConsumed "
                            "%s -s device.backend=vulkan -o vulkan.exr 2>&1",
                            line);
     CHECK_THAT(!*said, "%s: %s", options, said);

@@ -116,6 +116,16 @@ TEST(a_file_is_reported_while_the_next_frame_is_still_being_drawn)
     CHECK(strcmp(check_report(""), "w") == 0);
 }
 
+TEST(a_timeout_leaves_no_file_that_the_report_calls_failed)
+{
+    write_scenes();
+    RUN("gesso render a.glb -e clay -s 'render.size=[8, 8]' -o a.png");
+    for (int round = 0; round < 4; round++) {
+        shell("rm -rf out; gesso convert a.png -f 1-5000 -o 'out/#.png' --timeout 0.05 --report report");
+        CHECK(strcmp(RUN("ls out | wc -l"), RUN("grep written report | wc -l")) == 0);
+    }
+}
+
 /* The middle scene loads while the first is drawn, so at first either may be to blame. */
 TEST(a_scene_that_takes_all_memory_fails_alone)
 {

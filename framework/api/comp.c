@@ -14,12 +14,12 @@ typedef struct {
 static void list_files(void *user, const char *input, int32_t frame, job_files *files)
 {
     const compositing *self = user;
-    g_ptr_array_add(files->read, g_strdup(input));
+    g_ptr_array_add(files->named.read, g_strdup(input));
     g_autoptr(comp_graph) graph = comp_graph_read(input, &self->work.settings->spaces.working, NULL);
     for (unsigned i = 0; graph && i < graph->nodes->len; i++) {
         const comp_node *node = graph->nodes->pdata[i];
         if (node->type == COMP_READ)
-            g_ptr_array_add(files->read, frames_path(node->path, input, frame));
+            g_ptr_array_add(files->named.read, frames_path(node->path, input, frame));
         else if (node->path && plan_check_frames(&self->work.plan, node->path, NULL))
             g_ptr_array_add(files->written, frames_path(node->path, input, frame));
     }

@@ -13,6 +13,18 @@ static bool check_tag(const job *self, const layered_image *image, GError **erro
     return stays_exr || color_add_decoding(&trial, &image->color->space, &self->settings->spaces.working, error);
 }
 
+/* The only copy of an image must not lose its range or its depth to a default. */
+static bool keep_depth(const job *self, layered_image *image, const char *path, GError **error)
+{
+    unsigned abilities = 0;
+    if (!(self->given.flags & GESSO_JOB_IN_PLACE) || !image_file_abilities(path, &abilities, NULL))
+        return true;
+    image->needs_16_bits = image->color->type == IMBUF_SHORT && tree_is_default(self->settings->keys.output.depth.node);
+    return imbuf_has_codes(image->color) || abilities & IMAGE_LIGHT ||
+           FAIL(error, GESSO_ERROR_INVALID,
+                "its floats would be clipped, so it can't be converted in place: write an EXR");
+}
+
 static layered_image *read_frame(void *user, const job_picture *picture, GError **error)
 {
     const job *self = user;
@@ -22,7 +34,7 @@ static layered_image *read_frame(void *user, const job_picture *picture, GError 
     g_autoptr(layered_image) image = job_read(self, path, options, error);
     if (!image)
         return NULL;
-    if (check_tag(self, image, error) &&
+    if (check_tag(self, image, error) && keep_depth(self, image, path, error) &&
         layered_scale(image, &self->settings->spaces.working, keys->convert.size.numbers, keys->convert.scale.number,
                       (imbuf_filter)keys->convert.filter.number, error))
         return g_steal_pointer(&image);

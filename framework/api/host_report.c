@@ -39,8 +39,9 @@ char *gesso_engine_json(gesso_context *context, const char *name)
 char *gesso_devices_json(gesso_context *context)
 {
     GError **error = context_error(context);
-    if (!process_claim_threads(error))
+    if (!process_check_threads(error))
         return NULL;
+    process_claim_threads();
     json_t *list = json_array();
     for (int backend = 0; drw_backend_names[backend]; backend++) {
         drw_device *device;

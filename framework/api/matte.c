@@ -78,7 +78,7 @@ static json_t *layer_json(const cryptomatte_layer *layer, GHashTable *ids, bool 
 char *gesso_mattes_json(gesso_context *context, const char *path, const gesso_matte_desc *given)
 {
     GError **error = context_error(context);
-    if (!process_claim_threads(error))
+    if (!process_check_threads(error))
         return NULL;
     gesso_matte_desc desc;
     abi_read(ABI_MATTE, context->desc.abi_version, given, 0, &desc);

@@ -19,9 +19,7 @@ static bool start(void *user, GPtrArray *files, GError **error)
     if (!self->shown)
         return false;
     self->profile_hash = settings_hash(work->settings);
-    const GPtrArray *of_engine = self->shown->renderer->plugin->files;
-    for (unsigned i = 0; i < of_engine->len; i++)
-        g_ptr_array_add(files, g_strdup(of_engine->pdata[i]));
+    file_add_paths(files, self->shown->renderer->plugin->files);
     return !tree_count(work->settings->keys.render.passes.node) || job_abilities(work) & IMAGE_LAYERS ||
            context_warn(work->context, error, "%s: render.passes are left out, because only an EXR can hold them",
                         work->given.outputs[0]);
@@ -38,7 +36,7 @@ static void list_files(void *user, const char *path, int32_t frame G_GNUC_UNUSED
 {
     const rendering *self = user;
     scene_options options = stage_scene_options(self->work.settings);
-    scene_list_files(path, &options, files->read);
+    scene_list_files(path, &options, &files->named);
 }
 
 static bool open_scene(void *user, const char *path, const char *next, job_scene *opened, GError **error)
@@ -46,7 +44,7 @@ static bool open_scene(void *user, const char *path, const char *next, job_scene
     gesso_renderer *shown = ((const rendering *)user)->shown;
     bool fine = api_load(shown, path, error);
     if (fine)
-        *opened = (job_scene){shown->renderer->stage->scene->paths, shown->renderer->stage->contents};
+        *opened = (job_scene){&shown->renderer->stage->scene->named, shown->renderer->stage->contents};
     renderer_prefetch(shown->renderer, next);
     return fine;
 }

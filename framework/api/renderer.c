@@ -52,7 +52,7 @@ bool api_load(gesso_renderer *self, const char *path, GError **error)
 bool gesso_renderer_load(gesso_renderer *self, const char *path)
 {
     GError **error = context_error(self->context);
-    return process_claim_threads(error) && api_load(self, path, error);
+    return process_check_threads(error) && api_load(self, path, error);
 }
 
 static bool may_change(const tree *change)
@@ -80,7 +80,7 @@ bool gesso_renderer_set(gesso_renderer *self, const char *key, const char *yaml)
 
 static int find_object(const gesso_renderer *self, const char *name, GError **error)
 {
-    return process_claim_threads(error) && renderer_has_scene(self->renderer, error)
+    return process_check_threads(error) && renderer_has_scene(self->renderer, error)
                ? stage_find_node(self->renderer->stage, name, error)
                : -1;
 }
@@ -135,7 +135,7 @@ gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
 {
     GError **error = context_error(self->context);
     profile_keys keys;
-    if (!process_claim_threads(error) || !settings_with(self->renderer->settings, self->changes, &keys, error) ||
+    if (!process_check_threads(error) || !settings_with(self->renderer->settings, self->changes, &keys, error) ||
         !settings_check_together(&keys, error))
         return NULL;
     stage *shown = self->renderer->stage;
@@ -148,5 +148,5 @@ gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
 bool gesso_renderer_display(gesso_renderer *self, const char *pass, uint8_t *pixels)
 {
     GError **error = context_error(self->context);
-    return process_claim_threads(error) && renderer_display(self->renderer, pass, pixels, error);
+    return process_check_threads(error) && renderer_display(self->renderer, pass, pixels, error);
 }

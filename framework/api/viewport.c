@@ -89,7 +89,7 @@ bool gesso_viewport(const gesso_profile *profile, const gesso_job *job)
     g_autoptr(profile_settings) settings = check_job(&self.job, error) ? profile_check_keys(profile, error) : NULL;
     g_autofree char *module = g_build_filename(context->home, DRW_WINDOWS_MODULE, NULL);
     g_auto(GStrv) engines = list_engines(context->registry);
-    if (!settings || !process_claim_threads(error))
+    if (!settings || !process_check_threads(error))
         return false;
     profile_set_threads(settings);
     return viewport_run(&(viewport_desc){module, self.job.inputs[0], self.job.outputs, (const char *const *)engines,

@@ -4,6 +4,8 @@
 #include "base/threads.h"
 #include "imbuf/movie.h"
 
+#include <sys/stat.h>
+
 /* Each image that waits takes memory, and each draft a file descriptor. */
 enum { MOST_ENCODING = 8, MOST_PENDING = 64 };
 
@@ -96,6 +98,20 @@ static void announce(const writer *self, pending_task *done)
     g_free(done);
 }
 
+static void commit(const writer *self, const pending_task *next)
+{
+    write_task *task = next->task;
+    if (task->error || next->drafts->len == 0)
+        return;
+    const file_draft *output = next->drafts->pdata[next->drafts->len - 1];
+    struct stat file;
+    if (self->desc.will_commit && fstat(output->descriptor, &file) == 0) {
+        task->inode = file.st_ino;
+        self->desc.will_commit(self->desc.user, task);
+    }
+    file_drafts_commit(next->drafts, &task->error);
+}
+
 /* The caller has the lock. */
 static void commit_in_order(writer *self)
 {
@@ -103,8 +119,7 @@ static void commit_in_order(writer *self)
     while (!self->is_committing && (next = g_queue_peek_head(&self->pending)) && next->is_encoded) {
         self->is_committing = true;
         g_mutex_unlock(&self->lock);
-        if (!next->task->error)
-            file_drafts_commit(next->drafts, &next->task->error);
+        commit(self, next);
         g_ptr_array_unref(next->drafts);
         if (self->desc.calls_on_any_thread)
             announce(self, g_steal_pointer(&next));

@@ -27,6 +27,7 @@ typedef struct {
     GPtrArray *warnings; /* Or NULL. */
     GError *error;
     double seconds; /* Encoding adds to them. */
+    uint64_t inode; /* Of its draft, once that is about to be committed. */
     bool is_skipped;
     bool ends_input; /* No later task is of the same input. */
 } write_task;
@@ -36,6 +37,7 @@ typedef void writer_callback(void *user, const write_task *task);
 typedef struct {
     const setting *fps;
     writer_callback *done;
+    writer_callback *will_commit; /* Optional. It is called on any thread, just before a file gets its name. */
     void *user;
     bool calls_on_any_thread; /* One call at a time. Otherwise `done` waits for the next call of a function here. */
 } writer_desc;

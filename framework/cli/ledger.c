@@ -103,6 +103,9 @@ int ledger_run(const ledger_desc *desc, job_function *run, const gesso_profile *
         bool is_printed = was_called_off || g_hash_table_contains(printed, gesso_last_error(desc->context));
         status = is_printed ? terminal_status(desc->context) : terminal_failure(desc->context);
     }
+    if (status == EXIT_FAILURE && desc->report && !desc->is_part && !self.report &&
+        g_file_test(desc->report, G_FILE_TEST_IS_REGULAR))
+        open_report(&self); /* An old report would be taken for that of the run which has just failed. */
     if (self.report && fclose(self.report) != 0)
         self.report_errno = errno;
     return self.report_errno ? terminal_error("%s: cannot write it: %s", desc->report, g_strerror(self.report_errno))

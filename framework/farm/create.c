@@ -13,11 +13,11 @@ enum { USUAL_CHUNK = 10, USUAL_MOST_TASKS = 1000 };
 typedef struct {
     json_t *pictures, *finish; /* Lists of the outputs that are made together. */
     char *picture, *unfit;
-} survey;
+} output_lists;
 
 static void add_output(void *user, const gesso_outcome *outcome)
 {
-    survey *self = user;
+    output_lists *self = user;
     json_t *groups = outcome->frame ? self->pictures : self->finish;
     char *picture = outcome->frame ? g_strdup_printf("%d/%s/%s", *outcome->frame, outcome->view, outcome->input) : NULL;
     if (!picture || g_strcmp0(picture, self->picture) != 0)
@@ -43,15 +43,17 @@ static size_t divide_up(size_t count, size_t parts)
 }
 
 /* The pictures of each task, or 0 if the job can't fit into Slurm's arrays. */
-static size_t choose_chunk(const farm *self, const invocation *call, const survey *all)
+static size_t choose_chunk(const farm *self, const invocation *call, const output_lists *all)
 {
     size_t count = json_array_size(all->pictures), finish = json_array_size(all->finish) > 0;
     size_t chunk = call->chunk ? (size_t)call->chunk : MAX(USUAL_CHUNK, divide_up(count, USUAL_MOST_TASKS));
     if (!report_text(self->job, "slurm_name"))
         return chunk;
     size_t most = slurm_most_tasks(call->sbatch);
-    if (most <= finish)
-        return !terminal_error("this Slurm's MaxArraySize allows no job arrays: use `gesso farm export`");
+    if (most <= finish) {
+        terminal_error("this Slurm's MaxArraySize allows no job arrays: use `gesso farm export`");
+        return 0;
+    }
     size_t least = divide_up(count, most - finish);
     if (call->chunk && least > chunk) {
         g_autofree char *message =
@@ -61,7 +63,7 @@ static size_t choose_chunk(const farm *self, const invocation *call, const surve
     return MAX(chunk, least);
 }
 
-static bool write_tasks(farm *self, const survey *all, size_t chunk)
+static bool write_tasks(farm *self, const output_lists *all, size_t chunk)
 {
     size_t count = json_array_size(all->pictures);
     for (size_t first = 0; first < count; first += chunk) {
@@ -102,7 +104,7 @@ static json_t *describe(const farm *self, const invocation *call, bool for_slurm
 static int write_folder(farm *self, const invocation *call, gesso_profile *profile)
 {
     json_auto_t *pictures = json_array(), *finish = json_array();
-    survey all = {pictures, finish};
+    output_lists all = {pictures, finish};
     bool fine = gesso_render(profile, &(gesso_job){.inputs = (const char *const *)call->arguments + 1,
                                                    .frames = call->frames,
                                                    .outputs = (const char *const *)call->outputs,

@@ -150,6 +150,7 @@ bool slurm_queue(const farm *self, queue_state *states)
     return true;
 }
 
+/* This comes before sbatch, which may fail after Slurm has taken the job. */
 static bool record_clusters(farm *self, const char *clusters)
 {
     json_t *used = clusters_used(self);
@@ -202,16 +203,16 @@ static char *submit_array(const farm *self, const char *tasks, bool is_finish, c
 static bool submit_arrays(farm *self, const char *drawing, const char *finish, char *const *more_options)
 {
     g_autofree char **options = all_options(self, more_options);
-    g_autofree char *id = *drawing ? submit_array(self, drawing, false, options, NULL) : NULL;
-    if (*drawing && !id)
+    g_autofree char *id = NULL;
+    if (!record_clusters(self, clusters_of(options)))
         return false;
+    if (*drawing && !(id = submit_array(self, drawing, false, options, NULL)))
+        return false;
+    if (!*finish)
+        return true;
     const char *semicolon = id && *clusters_of(options) ? strchr(id, ';') : NULL;
-    bool is_recorded = !id || record_clusters(self, clusters_of(options));
-    g_autofree char *finish_id =
-        *finish ? submit_array(self, finish, true, options, semicolon ? semicolon + 1 : NULL) : NULL;
-    if (*finish && !finish_id)
-        return false;
-    return is_recorded && (id || !finish_id || record_clusters(self, clusters_of(options)));
+    g_autofree char *finish_id = submit_array(self, finish, true, options, semicolon ? semicolon + 1 : NULL);
+    return finish_id != NULL;
 }
 
 bool slurm_submit(farm *self, const bool *wanted, char *const *more_options)
@@ -219,6 +220,8 @@ bool slurm_submit(farm *self, const bool *wanted, char *const *more_options)
     g_autofree char *drawing = ranges_of(wanted, 0, self->tasks),
                     *finish = ranges_of(wanted, self->tasks, self->tasks + self->has_finish),
                     *logs = g_build_filename(self->folder, "logs", NULL);
+    if (!*drawing && !*finish)
+        return true;
     if (g_mkdir_with_parents(logs, 0777) != 0)
         return !terminal_error("%s: cannot make this folder: %s", logs, g_strerror(errno));
     return farm_write(self, "task.sh", script) && submit_arrays(self, drawing, finish, more_options);

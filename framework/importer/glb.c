@@ -16,7 +16,8 @@ void refuse(const char *format, ...)
 
 void glb_start(importer *self)
 {
-    self->root = json_pack("{s{ss} s{s[] s[]}}", "asset", "version", "2.0", "extras", "warnings", "files");
+    self->root = json_pack("{s{ss} s{s[]}}", "asset", "version", "2.0", "extras", "warnings");
+    self->texture_names = g_hash_table_new(g_str_hash, g_str_equal);
     self->buffer = g_byte_array_new();
     self->nodes = g_ptr_array_new();
     self->node_indices = g_hash_table_new(g_str_hash, g_str_equal);
@@ -96,11 +97,19 @@ int glb_indices(importer *self, const uint32_t *indices, size_t count)
     return add_accessor(self, indices, count, 1, 5125);
 }
 
+static json_t *uris_of(const GPtrArray *paths)
+{
+    json_t *uris = json_array();
+    for (unsigned i = 0; i < paths->len; i++)
+        json_array_append_new(uris, glb_uri(paths->pdata[i]));
+    return uris;
+}
+
 void glb_write(importer *self)
 {
-    for (unsigned i = 0; i < self->named->len; i++)
-        json_array_append_new(json_object_get(json_object_get(self->root, "extras"), "files"),
-                              glb_uri(self->named->pdata[i]));
+    json_object_update_new(
+        json_object_get(self->root, "extras"),
+        json_pack("{so so}", "read", uris_of(self->files.read), "unread", uris_of(self->files.unread)));
     glb_add(self, "buffers", json_pack("{sI}", "byteLength", (json_int_t)self->buffer->len));
     char *json = json_dumps(self->root, JSON_COMPACT);
     size_t length = json ? strlen(json) : SIZE_MAX / 2, padding = -length % 4,

@@ -13,8 +13,9 @@
 typedef struct {
     const char *path;
     bool names_only; /* Only the list of the files that it names is wanted. */
-    GPtrArray *named;
+    scene_files files;
     file_lookup *lookup;
+    GHashTable *texture_names; /* For one that a library in another folder gives, the name from the scene's folder. */
     const struct aiScene *scene;
 
     json_t *root;
@@ -48,7 +49,10 @@ void glb_write(importer *self);
 
 /* The parts, each in the file of its name. ----------------------------------------------------------------------- */
 
-/* source.c. Sets the scene. */
+/* libraries.c. Looks up all that an OBJ with this text names. */
+void libraries_name_files(importer *self, const char *text);
+
+/* source.c. Sets the scene, unless it is an OBJ and only its names are wanted. */
 void source_read(importer *self);
 
 /* The transform that makes it y up and metres. `up` is "auto", "y" or "z"; a `unit` of 0 is the file's. */
@@ -57,10 +61,14 @@ struct aiMatrix4x4 source_root_transform(const importer *self, const char *up, d
 /* The path of a file that the scene names, or NULL. It warns or refuses as need be, but not of a missing file. */
 const char *source_find(importer *self, const char *name, const char *kind);
 
+/* Looks up a texture, and returns the spelling of its name that source_find is to be given. */
+const char *source_lookup_texture(importer *self, const char *name);
+
 bool source_is(const importer *self, const char *pattern);
 
 /* mend.c. Takes the bytes, and returns those that Assimp is to read. */
 GBytes *mend_file(const char *path, GBytes *bytes);
+GBytes *mend_byte_order_mark(GBytes *bytes); /* Only that part of it. */
 
 /* textures.c. These return a texture's index, or -1 if there is to be none. NULL names stand for white. */
 int texture_plain(importer *self, const char *name, int sampler);

@@ -27,8 +27,8 @@ int main(int argc, char **argv)
     struct stat file;
     if (argc < 5 || stat(argv[1], &file) != 0)
         refuse("expected: gesso-import FILE convert|list auto|y|z UNIT [ROOT]...; libgesso runs it");
-    importer self = {argv[1], strcmp(argv[2], "list") == 0, g_ptr_array_new()};
-    self.lookup = lookup_new(self.path, (const char *const *)argv + 5, self.named);
+    importer self = {argv[1], strcmp(argv[2], "list") == 0, scene_files_new()};
+    self.lookup = lookup_new(self.path, (const char *const *)argv + 5, &self.files);
     double megabytes = (double)file.st_size / 1e6;
     set_limit(RLIMIT_CORE, 0);
     set_limit(RLIMIT_CPU, 10 + 5 * megabytes);
@@ -38,8 +38,8 @@ int main(int argc, char **argv)
     set_limit(RLIMIT_CPU, 600 + 5 * megabytes);
     limit_memory(G_MAXDOUBLE);
 
-    materials_add(&self);
     if (!self.names_only) {
+        materials_add(&self);
         nodes_add(&self, source_root_transform(&self, argv[3], g_ascii_strtod(argv[4], NULL)));
         animations_add(&self);
     }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Most of its parsers stumble over a byte order mark, or over the UTF-16 that it announces. */
-static GBytes *without_mark(GBytes *bytes)
+GBytes *mend_byte_order_mark(GBytes *bytes)
 {
     size_t size;
     const char *data = g_bytes_get_data(bytes, &size);
@@ -17,17 +17,24 @@ static GBytes *without_mark(GBytes *bytes)
     return narrow ? g_bytes_new_take(narrow, size) : bytes;
 }
 
-/* It takes a first byte of 10 for the end of the header's last line, and so shifts all numbers. */
+/*
+ * Versions differ in how many line ends they skip after a binary file's header, and so shift all its numbers. If the
+ * data starts with such a byte, an element of one harmless byte is put before it.
+ */
 static GBytes *mend_ply(GBytes *bytes)
 {
-    static const char end[] = "end_header\n\n";
     size_t size;
-    const char *data = g_bytes_get_data(bytes, &size), *at = memmem(data, size, "end_header", strlen("end_header"));
-    if (!at || !g_str_has_prefix(at, end) ||
-        !memmem(data, (size_t)(at - data), "format binary", strlen("format binary")))
+    const char *data = g_bytes_get_data(bytes, &size),
+               *end = memmem(data, size, "end_header\n", strlen("end_header\n"));
+    const char *format = end ? memmem(data, (size_t)(end - data), "format binary", strlen("format binary")) : NULL;
+    const char *element = format ? memmem(format, (size_t)(end - format), "\nelement", strlen("\nelement")) : NULL;
+    const char *first = end ? end + strlen("end_header\n") : NULL;
+    if (!element || (*first != '\n' && *first != '\r'))
         return bytes;
-    return g_string_free_to_bytes(
-        g_string_insert_c(g_string_new_len(data, (gssize)size), at - data + (gssize)strlen(end), '\n'));
+    GString *mended = g_string_new_len(data, (gssize)size);
+    g_string_insert_c(mended, first - data, 'x');
+    g_string_insert(mended, element - data, "\nelement edge 1\nproperty uchar flags");
+    return g_string_free_to_bytes(mended);
 }
 
 /* It fails on the space before an element's first number. */
@@ -76,7 +83,7 @@ GBytes *mend_file(const char *path, GBytes *bytes)
         const char *pattern;
         GBytes *(*mend)(GBytes *bytes);
     } formats[] = {{"*.ply", mend_ply}, {"*.dae", mend_collada}, {"*.obj", mend_obj}, {"*.stl", check_stl}};
-    bytes = without_mark(bytes);
+    bytes = mend_byte_order_mark(bytes);
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (file_name_matches(formats[i].pattern, path))
             return formats[i].mend(bytes);

@@ -55,6 +55,35 @@ const char *source_find(importer *self, const char *name, const char *kind)
     return file->path;
 }
 
+/* Collada escapes its names as URIs, and the other formats don't. */
+const char *source_lookup_texture(importer *self, const char *name)
+{
+    const char *from_library = g_hash_table_lookup(self->texture_names, name);
+    if (from_library)
+        return from_library;
+    const char *unescaped = g_uri_unescape_string(name, NULL);
+    if (lookup_file(self->lookup, name)->status != LOOKUP_MISSING || !unescaped)
+        return name;
+    lookup_file(self->lookup, unescaped);
+    return unescaped;
+}
+
+/* The maps that Gesso doesn't draw are named too. */
+static void name_textures(importer *self)
+{
+    for (unsigned i = 0; i < self->scene->mNumMaterials; i++) {
+        const struct aiMaterial *material = self->scene->mMaterials[i];
+        for (unsigned n = 0; n < material->mNumProperties; n++) {
+            const struct aiMaterialProperty *property = material->mProperties[n];
+            struct aiString name = {0};
+            if (strcmp(property->mKey.data, _AI_MATKEY_TEXTURE_BASE) == 0)
+                aiGetMaterialString(material, _AI_MATKEY_TEXTURE_BASE, property->mSemantic, property->mIndex, &name);
+            if (name.length)
+                source_lookup_texture(self, name.data);
+        }
+    }
+}
+
 typedef struct {
     importer *importer;
     GHashTable *contents; /* By path. */
@@ -122,6 +151,14 @@ static unsigned steps_for(const importer *self)
 void source_read(importer *self)
 {
     library files = {self, g_hash_table_new(g_str_hash, g_str_equal)};
+    GBytes *obj = source_is(self, "*.obj") ? file_read(self->path, UINT32_MAX, NULL) : NULL;
+    if (obj) {
+        obj = mend_byte_order_mark(obj);
+        libraries_name_files(self, g_bytes_get_size(obj) ? g_bytes_get_data(obj, NULL) : "");
+        if (self->names_only)
+            return;
+        g_hash_table_insert(files.contents, (char *)self->path, mend_file(self->path, obj));
+    }
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     self->scene = aiImportFileExWithProperties(self->path, 0,
@@ -133,6 +170,7 @@ void source_read(importer *self)
                          ? "it asks for far more memory than its size explains, so it is likely damaged"
                      : *aiGetErrorString() ? aiGetErrorString()
                                            : "its faces are damaged");
+    name_textures(self);
     if (files.missing)
         glb_warn(self, "the file %s is missing", files.missing);
 }

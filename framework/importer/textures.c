@@ -43,12 +43,9 @@ static const struct aiTexture *find_embedded(const importer *self, const char *n
     return NULL;
 }
 
-/* Collada escapes its names as URIs, and the other formats don't. */
 static source map_file(importer *self, const char *name)
 {
-    const char *unescaped = g_uri_unescape_string(name, NULL);
-    bool is_escaped = unescaped && lookup_file(self->lookup, name)->status == LOOKUP_MISSING;
-    const char *path = source_find(self, is_escaped ? unescaped : name, "texture");
+    const char *path = source_find(self, source_lookup_texture(self, name), "texture");
     GMappedFile *file = path ? g_mapped_file_new(path, false, NULL) : NULL;
     if (file && g_mapped_file_get_length(file))
         return (source){path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file)};
@@ -73,7 +70,7 @@ static source find_source(importer *self, const char *name)
     } else {
         found = map_file(self, name);
     }
-    return self->names_only ? (source){0} : found;
+    return found;
 }
 
 static bool is_native(const source *from)

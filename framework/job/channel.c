@@ -1,12 +1,15 @@
-/* A message is its size, a byte for its kind, and a serialised GVariant. The answer is one byte, which is 1 for yes. */
+/* A message is a header, and then a text or a serialised GVariant. An answer is one byte, which is 1 for yes. */
 #include "framework/job/channel.h"
 
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef enum {
     MESSAGE_BEGIN,
+    MESSAGE_COMMITTING,
+    MESSAGE_SKIPPED,
     MESSAGE_TASK,
     MESSAGE_WARNING,
     MESSAGE_TRACE,
@@ -21,8 +24,14 @@ typedef struct {
 
 /* Texts are bytes, because a path need not be UTF-8. An error is its status, which is 0 for none, and its message. */
 #define ERROR_TYPE "(iay)"
-#define TASK_TYPE "(i(uuu)uaybbdaay" ERROR_TYPE ")"
-#define TASK_FORMAT(text) "(i(uuu)u" text "bbd^aay@" ERROR_TYPE ")"
+#define TASK_TYPE "(i(uuu)uaytbbdaay" ERROR_TYPE ")"
+#define TASK_FORMAT(text) "(i(uuu)u" text "tbbd^aay@" ERROR_TYPE ")"
+
+/* A farm's task skips nearly all of its job's files, and would spend its time waiting. */
+static bool is_answered(message_kind kind)
+{
+    return kind != MESSAGE_COMMITTING && kind != MESSAGE_SKIPPED;
+}
 
 static bool send_all(int socket, const void *data, size_t size)
 {
@@ -59,7 +68,7 @@ static bool call(message_kind kind, const void *data, size_t size)
     header.kind = kind;
     bool answer = false;
     g_mutex_lock(&call_lock);
-    if (send_all(worker_socket, &header, sizeof header) && send_all(worker_socket, data, size))
+    if (send_all(worker_socket, &header, sizeof header) && send_all(worker_socket, data, size) && is_answered(kind))
         receive_all(worker_socket, &answer, sizeof answer);
     g_mutex_unlock(&call_lock);
     return answer;
@@ -83,15 +92,25 @@ static bool send_begin(job_state *state, GError **error)
     return call(MESSAGE_BEGIN, NULL, 0) || FAIL(error, GESSO_ERROR_FILE, "the job was called off before it began");
 }
 
-static void send_task(void *user G_GNUC_UNUSED, const write_task *task)
+static GVariant *pack_task(const write_task *task)
 {
     unsigned count = task->warnings ? task->warnings->len : 0;
     g_autofree const char **warnings = g_new0(const char *, count + 1);
     for (unsigned i = 0; i < count; i++)
         warnings[i] = task->warnings->pdata[i];
-    call_with_value(MESSAGE_TASK, g_variant_new(TASK_FORMAT("^ay"), task->kind, task->item.input, task->item.view,
-                                                task->item.frame, task->target_index, task->path, task->is_skipped,
-                                                task->ends_input, task->seconds, warnings, pack_error(task->error)));
+    return g_variant_new(TASK_FORMAT("^ay"), task->kind, task->item.input, task->item.view, task->item.frame,
+                         task->target_index, task->path, task->inode, task->is_skipped, task->ends_input, task->seconds,
+                         warnings, pack_error(task->error));
+}
+
+static void send_committing(void *user G_GNUC_UNUSED, const write_task *task)
+{
+    call_with_value(MESSAGE_COMMITTING, pack_task(task));
+}
+
+static void send_task(void *user G_GNUC_UNUSED, const write_task *task)
+{
+    call_with_value(task->is_skipped && !task->ends_input ? MESSAGE_SKIPPED : MESSAGE_TASK, pack_task(task));
 }
 
 static void send_warning(void *user G_GNUC_UNUSED, const char *message)
@@ -113,7 +132,7 @@ static void send_last_words(const char *domain G_GNUC_UNUSED, GLogLevelFlags lev
 
 void channel_connect(job_state *state, int socket)
 {
-    static const job_listener remote = {send_begin, send_task, .takes_any_thread = true};
+    static const job_listener remote = {send_begin, send_task, send_committing, .takes_any_thread = true};
     gesso_context_desc *callbacks = &state->job->context->desc;
     worker_socket = socket;
     state->listener = &remote;
@@ -142,7 +161,13 @@ static GError *unpack_error(GVariant *value)
     return status == GESSO_OK ? NULL : g_error_new_literal(GESSO_ERROR, status, message);
 }
 
-static void receive_task(job_state *state, const char *data, size_t size)
+static bool is_committed(const write_task *task)
+{
+    struct stat file;
+    return stat(task->path, &file) == 0 && file.st_ino == task->inode;
+}
+
+static void receive_task(job_state *state, const char *data, size_t size, bool only_if_committed)
 {
     g_autoptr(GVariant) value = unpack(TASK_TYPE, data, size), packed_error = NULL;
     g_autoptr(GPtrArray) warnings = g_ptr_array_new();
@@ -150,13 +175,15 @@ static void receive_task(job_state *state, const char *data, size_t size)
     write_task task = {.warnings = warnings};
     gboolean is_skipped, ends_input;
     g_variant_get(value, TASK_FORMAT("^&ay"), &task.kind, &task.item.input, &task.item.view, &task.item.frame,
-                  &task.target_index, &task.path, &is_skipped, &ends_input, &task.seconds, &sentences, &packed_error);
+                  &task.target_index, &task.path, &task.inode, &is_skipped, &ends_input, &task.seconds, &sentences,
+                  &packed_error);
     for (char **sentence = sentences; *sentence; sentence++)
         g_ptr_array_add(warnings, *sentence);
     g_autoptr(GError) error = task.error = unpack_error(packed_error);
     task.is_skipped = is_skipped;
     task.ends_input = ends_input;
-    ledger_listener.task_done(state, &task);
+    if (!only_if_committed || is_committed(&task))
+        outcomes_listener.task_done(state, &task);
 }
 
 /* `data` is followed by a zero. It returns the answer. */
@@ -165,9 +192,14 @@ static bool act_on(job_state *state, message_header header, const char *data, wo
     const gesso_context_desc *callbacks = &state->job->context->desc;
     switch (header.kind) {
     case MESSAGE_BEGIN:
-        return ledger_listener.begin(state, NULL);
+        return outcomes_listener.begin(state, NULL);
+    case MESSAGE_COMMITTING:
+        ending->committing = g_bytes_new(data, header.size);
+        break;
+    case MESSAGE_SKIPPED:
     case MESSAGE_TASK:
-        receive_task(state, data, header.size);
+        g_clear_pointer(&ending->committing, g_bytes_unref);
+        receive_task(state, data, header.size, false);
         break;
     case MESSAGE_WARNING:
         callbacks->warning(callbacks->user, data);
@@ -198,6 +230,17 @@ bool channel_serve(job_state *state, int socket, worker_ending *ending)
     if (!data || !receive_all(socket, data, header.size))
         return false;
     bool answer = act_on(state, header, data, ending);
-    send_all(socket, &answer, sizeof answer);
+    if (is_answered(header.kind))
+        send_all(socket, &answer, sizeof answer);
     return true;
+}
+
+void channel_drain(job_state *state, int socket, worker_ending *ending)
+{
+    shutdown(socket, SHUT_RD);
+    while (channel_serve(state, socket, ending))
+        continue;
+    g_autoptr(GBytes) task = g_steal_pointer(&ending->committing);
+    if (task)
+        receive_task(state, g_bytes_get_data(task, NULL), g_bytes_get_size(task), true);
 }

@@ -1,6 +1,6 @@
 /*
- * The messages from a worker to the process that started it. Each is a call: the worker waits for the answer, so a
- * report is never more than one file behind.
+ * The messages from a worker to the process that started it. The worker says which file it is about to commit, and then
+ * how that went. It waits for an answer to the second, so a report is never more than one file behind.
  */
 #ifndef JOB_CHANNEL_H
 #define JOB_CHANNEL_H
@@ -17,10 +17,15 @@ void channel_finish(const GError *error);
 typedef struct {
     bool has_finished;
     GError *error;
-    char *last_words; /* Such as that memory ran out. */
+    char *last_words;   /* Such as that memory ran out. */
+    GBytes *committing; /* The task whose file it was about to commit, or NULL. */
 } worker_ending;
 
 /* In that process: takes one message, acts on it and answers. It is false once the worker has gone. */
 bool channel_serve(job_state *state, int socket, worker_ending *ending);
+
+/* After the worker's end: takes the messages that are left, and reports a file that it committed but didn't announce.
+ */
+void channel_drain(job_state *state, int socket, worker_ending *ending);
 
 #endif

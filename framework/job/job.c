@@ -17,7 +17,7 @@ static bool check_request(const job *self, GError **error)
     if (in_place && given->flags & GESSO_JOB_SKIP_CURRENT)
         return FAIL(error, GESSO_ERROR_USAGE, "an image that is converted in place can't be skipped as up to date");
     if (!(given->timeout >= 0) || (given->timeout > 0 && !(given->flags & GESSO_JOB_ISOLATED)))
-        return FAIL(error, GESSO_ERROR_USAGE, "a timeout must be above 0, and needs a job in a process of its own");
+        return FAIL(error, GESSO_ERROR_USAGE, "a timeout can't be negative, nor go with --in-process");
     return true;
 }
 
@@ -137,16 +137,16 @@ layered_image *job_read(const job *self, const char *path, image_read_options op
 
 job_files job_files_new(void)
 {
-    return (job_files){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
+    return (job_files){scene_files_new(), g_ptr_array_new_with_free_func(g_free)};
 }
 
 void job_files_clear(job_files *self)
 {
-    g_ptr_array_unref(self->read);
+    scene_files_clear(&self->named);
     g_ptr_array_unref(self->written);
 }
 
 void job_list_input_image(void *user, const char *input, int32_t frame, job_files *files)
 {
-    g_ptr_array_add(files->read, job_input_path(user, input, frame));
+    g_ptr_array_add(files->named.read, job_input_path(user, input, frame));
 }

@@ -2,7 +2,7 @@
  * What rendering, converting, compositing and extracting mattes share: a request for files, checked and planned.
  *
  * run.c takes a job through its steps. survey.c makes sure that no output replaces an input, and finds the outputs that
- * are up to date. pictures.c makes the rest. ledger.c tells the caller what became of each file. worker.c can do the
+ * are up to date. pictures.c makes the rest. outcomes.c tells the caller what became of each file. worker.c can do the
  * middle two in a process of their own, and starts another when that one dies.
  */
 #ifndef JOB_JOB_H
@@ -12,6 +12,7 @@
 #include "framework/api/profile.h"
 #include "framework/batch/plan.h"
 #include "framework/render/destination.h"
+#include "framework/scene/lookup.h"
 
 typedef enum { JOB_RENDER, JOB_CONVERT, JOB_COMP, JOB_MATTE } job_kind;
 
@@ -51,9 +52,8 @@ layered_image *job_read(const job *self, const char *path, image_read_options op
 
 /* Sources: what makes a job's pictures. ---------------------------------------------------------------------------- */
 
-/* Arrays of paths, which free them. */
 typedef struct {
-    GPtrArray *read;    /* What a picture is made from. */
+    scene_files named;  /* What a picture is made from. */
     GPtrArray *written; /* Images that the source writes itself while it makes the picture. */
 } job_files;
 
@@ -63,7 +63,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job_files, job_files_clear)
 
 /* An open scene's files, which hold for all its pictures. They stay the source's. */
 typedef struct {
-    const GPtrArray *paths;
+    const scene_files *named;
     digest contents;
 } job_scene;
 

@@ -103,9 +103,10 @@ bool output_set_replaces_files(const output_set *self)
 bool output_set_find(const output_set *self, const char *path, size_t *picture)
 {
     void *inode = key_of_inode(path);
-    g_autofree char *place = inode ? NULL : file_resolve(path);
-    size_t found = GPOINTER_TO_SIZE(inode ? g_hash_table_lookup(self->by_inode, inode)
-                                          : g_hash_table_lookup(self->by_place, key_of(place)));
+    g_autofree char *place = file_resolve(path);
+    size_t found = GPOINTER_TO_SIZE(g_hash_table_lookup(self->by_place, key_of(place)));
+    if (!found && inode)
+        found = GPOINTER_TO_SIZE(g_hash_table_lookup(self->by_inode, inode));
     *picture = found - 1;
     return found != 0;
 }

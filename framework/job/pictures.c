@@ -8,6 +8,7 @@ typedef struct {
     unsigned input;
     job_scene scene;
     double seconds_to_open;
+    bool replaces_input; /* An output would replace one of the scene's files. */
 
     GError *error;            /* It fails all that is left of the input, */
     GError *view_error;       /* and this the rest of one view. */
@@ -22,22 +23,36 @@ static bool is_dry_run(const job_state *state)
 }
 
 /* With staging, a movie is made from files and needs no picture. */
-static bool needs_making(const job_state *state, size_t picture)
+static unsigned flags_that_need_pictures(const job_state *state)
 {
-    unsigned wants = state->job->given.staging ? OUTPUT_WANTS_IMAGE : OUTPUT_WANTS_IMAGE | OUTPUT_WANTS_MOVIE;
+    return state->job->given.staging ? OUTPUT_WANTS_IMAGE : OUTPUT_WANTS_IMAGE | OUTPUT_WANTS_MOVIE;
+}
+
+static bool picture_has_flags(const job_state *state, size_t picture, unsigned any_of)
+{
     for (unsigned target = 0; target < state->job->destinations->len; target++)
-        if (*flags_of(state, picture, target) & wants)
+        if (*flags_of(state, picture, target) & any_of)
             return true;
     return false;
 }
 
-bool pictures_needed(const job_state *self, unsigned input)
+static bool has_flags(const job_state *state, unsigned input, unsigned any_of)
 {
-    size_t count = pictures_per_input(self);
+    size_t count = pictures_per_input(state);
     for (size_t picture = input * count; picture < (input + 1) * count; picture++)
-        if (needs_making(self, picture))
+        if (picture_has_flags(state, picture, any_of))
             return true;
     return false;
+}
+
+static bool needs_making(const job_state *state, size_t picture)
+{
+    return picture_has_flags(state, picture, flags_that_need_pictures(state));
+}
+
+bool pictures_needed(const job_state *self, unsigned input)
+{
+    return has_flags(self, input, flags_that_need_pictures(self));
 }
 
 /* Trying a folder costs a file, so that is done once for each run of outputs in it. */
@@ -78,7 +93,7 @@ static const char *choose_prefetch(const input_run *self)
     if (state->job->kind != JOB_RENDER || state->inputs[self->input].runs_alone)
         return NULL;
     for (unsigned next = self->input + 1; next < state->plan->inputs->len; next++) {
-        if (condemnation_of(state, next) || !pictures_needed(state, next))
+        if (condemnation_of(state, next) || !pictures_needed(state, next) || !check_outputs(state, next, NULL))
             continue;
         if (state->inputs[next].runs_alone)
             return NULL;
@@ -97,6 +112,8 @@ static void open_input(input_run *self)
         self->error = g_error_copy(condemnation);
         return;
     }
+    if (!has_flags(state, self->input, OUTPUT_WANTS_IMAGE | OUTPUT_WANTS_MOVIE))
+        return;
     gint64 start = g_get_monotonic_time();
     progress_start(&state->inputs[self->input]);
     if (!check_outputs(state, self->input, &self->error) || !source->open || is_dry_run(state) ||
@@ -133,10 +150,10 @@ static layered_image *make_image(input_run *self, size_t index)
     job_picture picture = {state->plan->inputs->pdata[item.input], &plan_view_of(state->plan, item)->keys,
                            plan_frame_of(state->plan, item)};
     digest contents = self->scene.contents;
-    if (!self->scene.paths) {
+    if (!self->scene.named) {
         g_auto(job_files) files = job_files_new();
         source->list_files(source->user, picture.input, picture.frame, &files);
-        contents = digest_files(files.read);
+        contents = digest_files(files.named.read);
     }
     picture.source_hash = survey_source_hash(state, index, contents);
     layered_image *image = source->make(source->user, &picture, &self->view_error);
@@ -239,19 +256,32 @@ static void make_pictures(input_run *self)
     release_held_task(self);
 }
 
-/* A scene that was not surveyed is checked once it is open. Before the job has begun, a fault refuses all of it. */
+/* A scene that was not surveyed is checked once it is open. */
+static void check_open_scene(input_run *self)
+{
+    const job_state *state = self->state;
+    if (self->scene.named && !state->inputs[self->input].is_surveyed)
+        self->replaces_input =
+            !survey_check_files(state, self->input * pictures_per_input(state), self->scene.named, &self->error);
+}
+
+/* The job begins once its first input is open, so that input can still have all of it refused. */
+static bool begin_job(input_run *self, GError **error)
+{
+    if (!self->replaces_input)
+        return self->state->listener->begin(self->state, error);
+    g_propagate_error(error, g_steal_pointer(&self->error));
+    return false;
+}
+
 static bool run_input(job_state *state, writer *files, unsigned input, GError **error)
 {
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) view_warnings = g_ptr_array_new_with_free_func(g_free);
     input_run self = {state, files, input, .warnings = warnings, .view_warnings = view_warnings};
     open_input(&self);
-    bool is_refused = false;
-    if (self.scene.paths && !state->inputs[input].is_surveyed)
-        is_refused = !survey_check_files(state, input * pictures_per_input(state), self.scene.paths,
-                                         state->has_begun ? &self.error : error) &&
-                     !state->has_begun;
-    bool goes_on = !is_refused && (state->has_begun || state->listener->begin(state, error));
+    check_open_scene(&self);
+    bool goes_on = state->has_begun || begin_job(&self, error);
     if (goes_on)
         make_pictures(&self);
     g_clear_error(&self.error);
@@ -262,8 +292,8 @@ static bool run_input(job_state *state, writer *files, unsigned input, GError **
 bool pictures_run(job_state *self, GError **error)
 {
     const job_listener *listener = self->listener;
-    writer *files = writer_new(
-        &(writer_desc){&self->job->settings->keys.render.fps, listener->task_done, self, listener->takes_any_thread});
+    writer *files = writer_new(&(writer_desc){&self->job->settings->keys.render.fps, listener->task_done,
+                                              listener->will_commit, self, listener->takes_any_thread});
     bool fine = true;
     for (unsigned input = 0; fine && input < self->plan->inputs->len; input++) {
         bool runs_alone = self->inputs[input].runs_alone;

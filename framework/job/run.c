@@ -4,7 +4,7 @@
 #include "base/process.h"
 #include "framework/batch/contact_sheet.h"
 #include "framework/job/worker.h"
-#include "framework/scene/lookup.h"
+#include "imbuf/cryptomatte.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -24,6 +24,15 @@ static bool choose_file(job_state *self, const char *path, size_t picture, bool 
     return true;
 }
 
+static void note_sidecars(job_state *self, const char *image, size_t picture)
+{
+    for (const char *const *layer = (const char *[]){"CryptoObject", "CryptoMaterial", "CryptoAsset", NULL}; *layer;
+         layer++) {
+        g_autofree char *path = cryptomatte_sidecar_path(image, *layer);
+        output_set_note_replaced(self->outputs, path, picture);
+    }
+}
+
 static bool choose_files_of(job_state *self, size_t picture, unsigned target, GError **error)
 {
     const destination *where = self->job->destinations->pdata[target];
@@ -34,6 +43,8 @@ static bool choose_files_of(job_state *self, size_t picture, unsigned target, GE
     if (!choose_file(self, movie, picture, &wants_movie, error) ||
         !choose_file(self, image, picture, &wants_image, error))
         return false;
+    if (wants_image && where->options.sidecar_manifests && where->abilities & IMAGE_LAYERS)
+        note_sidecars(self, image, picture);
     if (item.frame > 0)
         wants_movie = *flags_of(self, picture - 1, target) & OUTPUT_WANTS_MOVIE;
     *flags_of(self, picture, target) = (wants_image ? OUTPUT_WANTS_IMAGE : 0) | (wants_movie ? OUTPUT_WANTS_MOVIE : 0);
@@ -77,7 +88,7 @@ bool run_steps(job_state *self, GError **error)
     input_progress *of_source = &self->inputs[self->plan->inputs->len];
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     progress_start(of_source);
-    bool fine = process_claim_threads(error) && (!source->start || source->start(source->user, files, error));
+    bool fine = process_check_threads(error) && (!source->start || source->start(source->user, files, error));
     progress_end(of_source);
 
     fine = fine && survey_common_files(self, files, error) && survey_inputs(self, error) && pictures_run(self, error);
@@ -96,10 +107,10 @@ static void make_contact_sheet(job_state *self)
     bool is_made = self->wants_contact_sheet && !(work->given.flags & GESSO_JOB_DRY_RUN);
     gint64 start = g_get_monotonic_time();
     g_autoptr(GError) error = NULL;
-    if (is_made && process_claim_threads(&error))
+    if (is_made && process_check_threads(&error))
         contact_sheet_write(&desc, &error);
     double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    ledger_tell(self, (gesso_outcome){.output = desc.path, .skipped = !is_made, .seconds = seconds}, NULL, error);
+    outcomes_tell(self, (gesso_outcome){.output = desc.path, .skipped = !is_made, .seconds = seconds}, NULL, error);
 }
 
 static bool run(job_state *self, GError **error)
@@ -111,7 +122,7 @@ static bool run(job_state *self, GError **error)
         return false;
     if (self->job->given.contact_sheet)
         make_contact_sheet(self);
-    return ledger_conclude(self, error);
+    return outcomes_conclude(self, error);
 }
 
 bool job_run(const job *work, const job_source *source, GError **error)
@@ -125,7 +136,7 @@ bool job_run(const job *work, const job_source *source, GError **error)
     job_state self = {.job = work,
                       .plan = all,
                       .source = source,
-                      .listener = &ledger_listener,
+                      .listener = &outcomes_listener,
                       .outputs = output_set_new(all),
                       .flags = (void *)(shared + progress_size),
                       .inputs = (void *)shared,

@@ -27,10 +27,11 @@ typedef struct {
 
 typedef struct job_state job_state;
 
-/* What the steps tell the caller. A worker's messages go through its socket, and others straight to the ledger. */
+/* What the steps tell the caller. A worker's messages go through its socket, and others straight to outcomes.c. */
 typedef struct {
     bool (*begin)(job_state *self, GError **error);
-    writer_callback *task_done; /* Its `user` is the state. */
+    writer_callback *task_done;   /* Its `user` is the state. */
+    writer_callback *will_commit; /* Or NULL. */
     bool takes_any_thread;
 } job_listener;
 
@@ -49,7 +50,7 @@ struct job_state {
     GHashTable *condemned; /* By index, the GError of each input that must not be touched. */
     digest common_hash;    /* Of the settings, and of the files that every picture needs. */
 
-    /* The ledger. */
+    /* Of outcomes.c. */
     bool has_begun;
     size_t steps_done, step_count;
     bool *input_failed;
@@ -97,7 +98,7 @@ bool survey_common_files(job_state *self, const GPtrArray *of_source, GError **e
 bool survey_inputs(job_state *self, GError **error);
 
 /* Fails if an output would replace one of these files, which this picture is made from. */
-bool survey_check_files(const job_state *self, size_t picture, const GPtrArray *paths, GError **error);
+bool survey_check_files(const job_state *self, size_t picture, const scene_files *named, GError **error);
 
 /* What goes into an output as IMAGE_SOURCE_HASH. `contents` is the digest of the picture's own files. */
 digest survey_source_hash(const job_state *self, size_t picture, digest contents);
@@ -108,11 +109,11 @@ bool pictures_run(job_state *self, GError **error);
 /* Whether any picture of this input has to be made. */
 bool pictures_needed(const job_state *self, unsigned input);
 
-/* ledger.c. All of it runs on the caller's thread. */
-extern const job_listener ledger_listener;
-void ledger_tell(job_state *self, gesso_outcome outcome, const GPtrArray *warnings, const GError *error);
+/* outcomes.c. All of it runs on the caller's thread. */
+extern const job_listener outcomes_listener;
+void outcomes_tell(job_state *self, gesso_outcome outcome, const GPtrArray *warnings, const GError *error);
 
 /* Whether every file was written or skipped. */
-bool ledger_conclude(const job_state *self, GError **error);
+bool outcomes_conclude(const job_state *self, GError **error);
 
 #endif

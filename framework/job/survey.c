@@ -12,7 +12,8 @@ static bool replaces_own_image(const job_state *self, size_t reader, size_t repl
     return self->job->given.flags & GESSO_JOB_IN_PLACE && reader == replacer && reader != OUTPUT_OF_WHOLE_JOB;
 }
 
-bool survey_check_files(const job_state *self, size_t picture, const GPtrArray *paths, GError **error)
+static bool check_paths(const job_state *self, size_t picture, const GPtrArray *paths, bool starts_with_input,
+                        GError **error)
 {
     for (unsigned i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
@@ -23,7 +24,7 @@ bool survey_check_files(const job_state *self, size_t picture, const GPtrArray *
             return FAIL(error, GESSO_ERROR_USAGE, "%s: an output would replace this file, which the profile uses",
                         path);
         const char *input = self->plan->inputs->pdata[plan_at(self->plan, picture).input];
-        if (i > 0)
+        if (i > 0 || !starts_with_input)
             return FAIL(error, GESSO_ERROR_USAGE, "%s: an output would replace this file, which %s names", path, input);
         return FAIL(error, GESSO_ERROR_USAGE, "%s: an output would replace this input%s", path,
                     self->job->kind == JOB_CONVERT && replacer == picture ? "; --in-place allows that" : "");
@@ -31,10 +32,10 @@ bool survey_check_files(const job_state *self, size_t picture, const GPtrArray *
     return true;
 }
 
-static void add_copies(GPtrArray *paths, const GPtrArray *more)
+bool survey_check_files(const job_state *self, size_t picture, const scene_files *named, GError **error)
 {
-    for (unsigned i = 0; i < more->len; i++)
-        g_ptr_array_add(paths, g_strdup(more->pdata[i]));
+    return check_paths(self, picture, named->read, true, error) &&
+           check_paths(self, picture, named->unread, false, error);
 }
 
 /* A profile's own files count by the values that they merge to, so a new comment in one changes nothing. */
@@ -44,21 +45,19 @@ bool survey_common_files(job_state *self, const GPtrArray *of_source, GError **e
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     settings_list_files(work->settings, paths);
     file_sort_paths(paths);
-    add_copies(paths, of_source);
+    file_add_paths(paths, of_source);
     g_autofree char *settings = settings_hash(work->settings);
     self->common_hash = digest_printf("%s %d %s %s %s", PACKAGE_VERSION, work->kind, settings, digest_files(paths).text,
                                       self->source->options ? self->source->options : "");
-    add_copies(paths, work->profile->files);
-    return survey_check_files(self, OUTPUT_OF_WHOLE_JOB, paths, error);
+    file_add_paths(paths, work->profile->files);
+    return check_paths(self, OUTPUT_OF_WHOLE_JOB, paths, false, error);
 }
 
-/* The input's name is in a burn-in, in the mattes of an imported scene, and in the patterns of `color.inputs`. */
 digest survey_source_hash(const job_state *self, size_t picture, digest contents)
 {
     plan_item item = plan_at(self->plan, picture);
-    g_autofree char *name = g_path_get_basename(self->plan->inputs->pdata[item.input]);
-    return digest_printf("%s %s %d %s/%s", self->common_hash.text, contents.text, plan_frame_of(self->plan, item),
-                         plan_view_of(self->plan, item)->name, name);
+    return digest_printf("%s %s %d %s", self->common_hash.text, contents.text, plan_frame_of(self->plan, item),
+                         plan_view_of(self->plan, item)->name);
 }
 
 static job_files list_files(const job_state *self, size_t picture)
@@ -127,9 +126,9 @@ static bool survey_input(const job_state *state, unsigned input, GError **error)
     input_survey self = {state, input * count, hashes};
     for (size_t first = 0; first < count; first += run) {
         g_auto(job_files) files = list_files(state, self.first_picture + first);
-        if (!survey_check_files(state, self.first_picture + first, files.read, error))
+        if (!survey_check_files(state, self.first_picture + first, &files.named, error))
             return false;
-        digest contents = skips ? digest_files(files.read) : (digest){0};
+        digest contents = skips ? digest_files(files.named.read) : (digest){0};
         for (size_t i = first; skips && i < first + run; i++) {
             digest hash = survey_source_hash(state, self.first_picture + i, contents);
             hashes[i] = are_current(files.written, hash) ? hash : (digest){0};
@@ -157,7 +156,7 @@ static void survey_some(void *data, size_t first, size_t end)
         if (progress->is_surveyed || progress->runs_alone != self->takes_suspects ||
             condemnation_of(self->state, input) || !pictures_needed(self->state, input))
             continue;
-        progress_start(progress);
+        progress->is_busy = true; /* No timeout runs, because a survey that is cut short would guard no file. */
         progress->is_surveyed = survey_input(self->state, input, &self->refusals[input]);
         progress_end(progress);
     }

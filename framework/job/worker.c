@@ -136,6 +136,7 @@ static bool run_worker(job_state *state, worker_result *result, GError **error)
         else
             TEMP_FAILURE_RETRY(waitpid(worker, &result->status, 0));
         current_worker = 0;
+        channel_drain(state, ends[0], &result->heard);
     }
     close(ends[0]);
     return worker > 0;
@@ -176,29 +177,35 @@ static void condemn(job_state *state, unsigned input, const GError *cause)
                                         cause->message));
 }
 
-/*
- * Condemns the input that killed the worker, or has the suspects run alone. It is false if no input is to blame.
- * An image that is converted in place is never tried again, because its file may have been replaced already.
+/* The inputs that the worker had in hand. They start afresh. */
+static GArray *take_suspects(job_state *state)
+{
+    GArray *suspects = g_array_new(false, false, sizeof(unsigned));
+    for (unsigned input = 0; input <= state->plan->inputs->len; input++) {
+        if (state->inputs[input].is_busy && input < state->plan->inputs->len && !condemnation_of(state, input))
+            g_array_append_val(suspects, input);
+        progress_end(&state->inputs[input]);
+    }
+    return suspects;
+}
+
+/* Each call condemns an input or makes one run alone, so the retries come to an end. It is false if none is to blame.
  */
 static bool blame_inputs(job_state *state, const worker_result *result, const GError *cause)
 {
-    g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(unsigned));
-    bool may_retry = !(state->job->given.flags & GESSO_JOB_IN_PLACE), is_new = false;
-    for (unsigned input = 0; input < state->plan->inputs->len; input++) {
-        if (state->inputs[input].is_busy && !condemnation_of(state, input)) {
-            g_array_append_val(suspects, input);
-            is_new |= !state->inputs[input].runs_alone;
-        }
-        progress_end(&state->inputs[input]);
+    g_autoptr(GArray) suspects = take_suspects(state);
+    if (result->overdue != NO_INPUT) {
+        if ((unsigned)result->overdue == state->plan->inputs->len)
+            return false;
+        condemn(state, (unsigned)result->overdue, cause);
+        return true;
     }
     for (unsigned i = 0; i < suspects->len; i++) {
         unsigned input = g_array_index(suspects, unsigned, i);
-        if ((int)input == result->overdue || suspects->len == 1 || !is_new || !may_retry)
+        if (suspects->len == 1 || state->inputs[input].runs_alone)
             condemn(state, input, cause);
-        else if (result->overdue == NO_INPUT)
-            state->inputs[input].runs_alone = true;
+        state->inputs[input].runs_alone = true;
     }
-    progress_end(&state->inputs[state->plan->inputs->len]);
     return suspects->len > 0;
 }
 
@@ -207,6 +214,7 @@ static bool fail_the_rest(job_state *state, const GError *cause, GError **error)
 {
     for (unsigned input = 0; input < state->plan->inputs->len; input++)
         condemn(state, input, cause);
+    state->wants_contact_sheet &= state->has_begun; /* Otherwise no survey may have shown that it replaces no input. */
     if (!pictures_run(state, error))
         return false;
     if (!state->first_error)

@@ -1,5 +1,6 @@
 #include "framework/render/renderer.h"
 
+#include "base/process.h"
 #include "drw/devices.h"
 #include "drw/image.h"
 #include "framework/material/texture.h"
@@ -175,6 +176,7 @@ static drw_world *upload(renderer *self, GError **error)
 
 bool renderer_load(renderer *self, const char *path, GError **error)
 {
+    process_claim_threads();
     renderer_prefetch(self, path);
     if (self->device && self->device->is_lost)
         stop(self);

@@ -219,14 +219,19 @@ static void check_element_count(gltf *reader)
                   SCENE_MAX_ELEMENTS);
 }
 
+static void add_paths(GPtrArray *paths, const json_t *uris)
+{
+    for (size_t i = 0; i < json_array_size(uris); i++)
+        g_ptr_array_add(paths, g_uri_unescape_string(json_string_value(json_array_get(uris, i)), NULL));
+}
+
 static void read_importers_notes(gltf *reader)
 {
-    json_t *extras = json_object_get(reader->root, "extras"), *warnings = json_object_get(extras, "warnings"),
-           *files = json_object_get(extras, "files");
+    const json_t *extras = json_object_get(reader->root, "extras"), *warnings = json_object_get(extras, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
         gltf_warn(reader, "%s", json_string_value(json_array_get(warnings, i)));
-    for (size_t i = 0; i < json_array_size(files); i++)
-        g_ptr_array_add(reader->scene->paths, g_uri_unescape_string(json_string_value(json_array_get(files, i)), NULL));
+    add_paths(reader->scene->named.read, json_object_get(extras, "read"));
+    add_paths(reader->scene->named.unread, json_object_get(extras, "unread"));
 }
 
 /* This comes before any check, so that a file which is refused still keeps outputs from replacing what it names. */
@@ -242,9 +247,9 @@ static void name_files(gltf *reader, const char *array)
 
 bool gltf_load(scene *self, GBytes *bytes, const gltf_options *options, GError **error)
 {
-    g_autoptr(GPtrArray) named_again = g_ptr_array_new_with_free_func(g_free); /* The importer has listed them. */
+    g_auto(scene_files) named_again = scene_files_new(); /* The importer has listed them. */
     g_autoptr(file_lookup) lookup =
-        lookup_new(self->path, options->roots, options->imported ? named_again : self->paths);
+        lookup_new(self->path, options->roots, options->imported ? &named_again : &self->named);
     gltf reader = {self, lookup};
     parse(&reader, bytes);
     name_files(&reader, "buffers");

@@ -7,7 +7,6 @@
 #ifndef SCENE_GLTF_H
 #define SCENE_GLTF_H
 
-#include "framework/scene/lookup.h"
 #include "framework/scene/scene.h"
 
 #include <jansson.h>
@@ -35,7 +34,7 @@ typedef struct {
 typedef struct {
     const char *const *roots;
     bool imported;   /* The bytes are the importer's, with its notes in `extras`. */
-    bool names_only; /* The scene gets its `paths`, and nothing else. */
+    bool names_only; /* The scene gets its `named`, and nothing else. */
 } gltf_options;
 
 /* Fills a scene that has its path, from bytes that a zero follows. */

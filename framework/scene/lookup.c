@@ -12,9 +12,20 @@ struct file_lookup {
     char *folder, *stem; /* Of the scene's file. */
     GPtrArray *allowed;  /* Resolved folders. */
     GHashTable *results; /* By name. */
-    GPtrArray *named;
+    scene_files *named;
     GHashTable *is_named; /* The same paths, as a set. */
 };
+
+scene_files scene_files_new(void)
+{
+    return (scene_files){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
+}
+
+void scene_files_clear(scene_files *self)
+{
+    g_ptr_array_unref(self->read);
+    g_ptr_array_unref(self->unread);
+}
 
 static char *folded(const char *name)
 {
@@ -73,8 +84,9 @@ static char *refusal(const char *path)
     static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._-";
     g_autofree char *real = file_resolve(path), *folder = g_path_get_dirname(real);
     g_autofree char *word = folder[strspn(folder, plain)] ? g_shell_quote(folder) : g_strdup(folder);
-    return g_strdup_printf("is outside the folders that the scene may read. If you trust the scene, add to "
-                           "scene.roots, or to the command: --root %s",
+    return g_strdup_printf("is outside the folders that the scene may read. If you trust the scene, allow that folder "
+                           "in scene.roots or with "
+                           "--root %s",
                            word);
 }
 
@@ -93,7 +105,7 @@ static void result_free(void *data)
 }
 
 /* A scene that is a link has two folders of its own: the link's and the file's. */
-file_lookup *lookup_new(const char *scene_path, const char *const *roots, GPtrArray *named)
+file_lookup *lookup_new(const char *scene_path, const char *const *roots, scene_files *named)
 {
     file_lookup *self = g_new(file_lookup, 1);
     *self = (file_lookup){.folder = g_path_get_dirname(scene_path),
@@ -117,12 +129,12 @@ void lookup_free(file_lookup *self)
     g_free(self);
 }
 
-static void add_named(file_lookup *self, const char *path)
+static void add_named(file_lookup *self, const char *path, bool is_read)
 {
     if (!path || g_hash_table_contains(self->is_named, path))
         return;
     char *copy = g_strdup(path);
-    g_ptr_array_add(self->named, copy);
+    g_ptr_array_add(is_read ? self->named->read : self->named->unread, copy);
     g_hash_table_add(self->is_named, copy);
 }
 
@@ -160,14 +172,14 @@ static lookup_result search(file_lookup *self, const char *name)
     g_autofree char *exact = is_absolute ? g_strdup(name) : g_build_filename(self->folder, name, NULL);
     g_autofree char *respelt = is_file(exact) || is_absolute ? NULL : follow(self->folder, parts);
     const char *meant = is_file(respelt) ? respelt : exact;
-    add_named(self, meant);
-    bool exists = is_file(meant);
-    if (exists && is_allowed(self->allowed, meant))
+    bool exists = is_file(meant), may_read = exists && is_allowed(self->allowed, meant);
+    add_named(self, meant, may_read);
+    if (may_read)
         return (lookup_result){LOOKUP_FOUND, g_strdup(meant)};
 
     /* A relative name that leads out means that very file, so no namesake may stand in for it. */
     char *moved = exists && !is_absolute ? NULL : find_moved(self, parts);
-    add_named(self, moved);
+    add_named(self, moved, true);
     if (moved)
         return (lookup_result){LOOKUP_MOVED, moved,
                                g_strdup_printf("is %s, so %s is read in its place",
@@ -182,7 +194,8 @@ const lookup_result *lookup_file(file_lookup *self, const char *name)
 {
     lookup_result *known = g_hash_table_lookup(self->results, name);
     if (!known) {
-        lookup_result found = search(self, name);
+        bool is_file_uri = g_str_has_prefix(name, "file:///");
+        lookup_result found = search(self, is_file_uri ? name + strlen("file://") : name);
         known = g_memdup2(&found, sizeof found);
         g_hash_table_insert(self->results, g_strdup(name), known);
     }

@@ -10,8 +10,18 @@
 
 typedef struct file_lookup file_lookup;
 
-/* `named` gets the path of every file that the scene names, found or not, once each. It must free them. */
-file_lookup *lookup_new(const char *scene_path, const char *const *roots, GPtrArray *named);
+/* All that a scene names, each once. The arrays free their paths. */
+typedef struct {
+    GPtrArray *read;   /* In the order of their names. */
+    GPtrArray *unread; /* They are missing or not allowed. Nothing may open them, and no output may replace them. */
+} scene_files;
+
+scene_files scene_files_new(void);
+void scene_files_clear(scene_files *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scene_files, scene_files_clear)
+
+/* `named` gets each file that is looked up. */
+file_lookup *lookup_new(const char *scene_path, const char *const *roots, scene_files *named);
 void lookup_free(file_lookup *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(file_lookup, lookup_free)
 

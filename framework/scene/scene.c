@@ -66,8 +66,8 @@ static scene *scene_new(const char *path)
     self->extensions = g_ptr_array_new_with_free_func(g_free);
     self->warnings = g_ptr_array_new_with_free_func(g_free);
     self->memory = g_ptr_array_new_with_free_func(g_free);
-    self->paths = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(self->paths, g_strdup(path));
+    self->named = scene_files_new();
+    g_ptr_array_add(self->named.read, g_strdup(path));
     self->files = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     self->path = scene_keep(self, g_strdup(path));
     return self;
@@ -92,12 +92,12 @@ scene *scene_load(const char *path, const scene_options *options, GError **error
     return read_scene(self, options, false, error) ? g_steal_pointer(&self) : NULL;
 }
 
-void scene_list_files(const char *path, const scene_options *options, GPtrArray *paths)
+void scene_list_files(const char *path, const scene_options *options, scene_files *named)
 {
     g_autoptr(scene) self = scene_new(path);
     read_scene(self, options, true, NULL);
-    for (unsigned i = 0; i < self->paths->len; i++)
-        g_ptr_array_add(paths, g_strdup(self->paths->pdata[i]));
+    file_add_paths(named->read, self->named.read);
+    file_add_paths(named->unread, self->named.unread);
 }
 
 void scene_free(scene *self)
@@ -105,7 +105,7 @@ void scene_free(scene *self)
     g_ptr_array_unref(self->extensions);
     g_ptr_array_unref(self->warnings);
     g_ptr_array_unref(self->memory);
-    g_ptr_array_unref(self->paths);
+    scene_files_clear(&self->named);
     g_ptr_array_unref(self->files);
     g_free(self);
 }

@@ -7,6 +7,7 @@
 
 #include "base/affine.h"
 #include "base/error.h"
+#include "framework/scene/lookup.h"
 #include "framework/scene/material.h"
 #include "framework/scene/stream.h"
 
@@ -129,8 +130,9 @@ typedef struct {
     int default_set;
     int *order; /* All nodes, each after its parent. */
 
-    GPtrArray *extensions, *warnings, *paths; /* Strings. The last are the files that it names, and its own. */
-    GPtrArray *memory, *files;                /* What the pointers above point into. */
+    scene_files named;                /* Its own file is the first. */
+    GPtrArray *extensions, *warnings; /* Strings. */
+    GPtrArray *memory, *files;        /* What the pointers above point into. */
 } scene;
 
 typedef struct {
@@ -146,8 +148,8 @@ bool scene_has_extension(const char *path);
 /* Any thread may call it. */
 scene *scene_load(const char *path, const scene_options *options, GError **error);
 
-/* Adds the paths that scene_load would give the scene, without reading its meshes. A damaged file names no others. */
-void scene_list_files(const char *path, const scene_options *options, GPtrArray *paths);
+/* Adds what scene_load would put into `named`, without reading the meshes. A damaged file lists what it can. */
+void scene_list_files(const char *path, const scene_options *options, scene_files *named);
 
 void scene_free(scene *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene, scene_free)

@@ -2,8 +2,8 @@
  * Chooses `lights.scale` when the profile leaves it unset. Blender exports a light of 1 W/m² as 683 lux by default, and
  * other programs as 1, and a file doesn't say which it means.
  *
- * The direct light on the scene's surfaces is estimated at time 0, without shadows, from a few thousand points. So the
- * choice depends on neither the frame, the engine nor the profile's camera.
+ * The direct light is estimated at time 0 on a few thousand points of the scene, which only its largest triangles hide
+ * and shadow. So the choice depends on neither the frame, the engine, the profile's camera nor what the profile hides.
  */
 #ifndef STAGE_LIGHT_SCALE_H
 #define STAGE_LIGHT_SCALE_H

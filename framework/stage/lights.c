@@ -3,6 +3,8 @@
 #include "framework/stage/light_scale.h"
 #include "framework/stage/studio.h"
 
+#include <string.h>
+
 enum { MOST_LIGHTS = 4096 };
 
 #define RADIANS(degrees) ((degrees) * (G_PI / 180))
@@ -65,22 +67,51 @@ static int first_camera(const stage *self)
     return -1;
 }
 
-/* The stage has only the scene's own lights so far. An intensity that the profile gives is not scaled. */
+/*
+ * The stage has only the scene's own lights so far. An intensity that the profile gives is not scaled. What the profile
+ * hides still counts, so that the layers of a shot agree.
+ */
 static void scale_lights_to_fit(stage *self)
 {
+    g_autoptr(GArray) with_hidden = memcmp(self->members, self->shown, self->scene->node_count * sizeof(bool)) != 0
+                                        ? scene_placements(self->scene, self->members, NULL)
+                                        : NULL;
     scene_pose_set(self->pose, self->animation, 0);
     stage_pose_lights(self);
     g_autoptr(GArray) scaled = g_array_new(false, false, sizeof(gesso_light));
     for (unsigned i = 0; i < self->lights->len; i++)
         if (!g_array_index(self->lights, stage_light, i).keys.intensity.node)
             g_array_append_val(scaled, g_array_index(self->lights, stage_light, i).light);
-    self->light_scale = light_scale_choose(&(light_scale_request){
-        self->pose, self->placements, scaled, first_camera(self), self->keys->color.exposure.number});
+    self->light_scale =
+        light_scale_choose(&(light_scale_request){self->pose, with_hidden ? with_hidden : self->placements, scaled,
+                                                  first_camera(self), self->keys->color.exposure.number});
     for (unsigned i = 0; i < self->lights->len; i++) {
         stage_light *each = &g_array_index(self->lights, stage_light, i);
         for (int c = 0; c < 3 && !each->keys.intensity.node; c++)
             each->light.color[c] = (float)(each->light.color[c] * self->light_scale);
     }
+}
+
+/* Returns how many of the scene's lights are shown. */
+static size_t add_scene_lights(stage *self, bool *used)
+{
+    size_t shown = 0, hidden = 0;
+    for (size_t i = 0; i < self->scene->node_count; i++) {
+        if (!self->members[i] || self->scene->nodes[i].light < 0)
+            continue;
+        shown += self->shown[i];
+        hidden += !self->shown[i];
+        if ((self->shown[i] ? shown : hidden) <= MOST_LIGHTS)
+            add_scene_light(self, self->settings, (int)i, used);
+    }
+    if (shown && self->keys->lights.scale.node)
+        self->light_scale = self->keys->lights.scale.number;
+    else if (shown)
+        scale_lights_to_fit(self);
+    for (unsigned i = self->lights->len; i-- > 0;)
+        if (!self->shown[g_array_index(self->lights, stage_light, i).node])
+            g_array_remove_index(self->lights, i);
+    return shown;
 }
 
 void stage_warn_of_light_scale(stage *self)
@@ -115,15 +146,7 @@ bool stage_find_lights(stage *self, GError **error)
     const profile_settings *settings = self->settings;
     const scene_light plain = {.color = {1, 1, 1}, .intensity = G_PI, .outer_angle = G_PI / 4};
     g_autofree bool *used = g_new0(bool, settings->lights->len);
-    size_t count = 0;
-    for (size_t i = 0; i < self->scene->node_count; i++)
-        if (self->shown[i] && self->scene->nodes[i].light >= 0 && ++count <= MOST_LIGHTS)
-            add_scene_light(self, settings, (int)i, used);
-    size_t own_lights = count;
-    if (own_lights && self->keys->lights.scale.node)
-        self->light_scale = self->keys->lights.scale.number;
-    else if (own_lights)
-        scale_lights_to_fit(self);
+    size_t own_lights = add_scene_lights(self, used), count = own_lights;
     for (unsigned i = 0; i < settings->lights->len; i++) {
         const profile_light *entry = &g_array_index(settings->lights, profile_light, i);
         g_autofree char *where = tree_where(entry->node);

@@ -261,7 +261,7 @@ stage *stage_new_outline(scene *source, const profile_settings *settings, GError
                     .warnings = g_ptr_array_copy(source->warnings, (GCopyFunc)(void (*)(void))g_strdup, NULL)};
     self->looks = looks_new(source, settings, self->warnings);
     if (settings->digests_scenes)
-        self->contents = digest_files(source->paths);
+        self->contents = digest_files(source->named.read);
     return populate(self, settings, error) ? g_steal_pointer(&self) : NULL;
 }
 

@@ -146,10 +146,10 @@ static void gather_facts(const renderer *host, document_facts *facts)
         g_strv_builder_add(names, host->plugin->engine.passes[i].name);
     facts->passes = g_strv_builder_end(names);
 
-    for (unsigned i = 0; i < shown->scene->paths->len; i++)
-        g_strv_builder_add(names, shown->scene->paths->pdata[i]);
-    for (unsigned i = 0; i < host->plugin->files->len; i++)
-        g_strv_builder_add(names, host->plugin->files->pdata[i]);
+    const GPtrArray *lists[] = {shown->scene->named.read, shown->scene->named.unread, host->plugin->files};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (unsigned i = 0; i < lists[list]->len; i++)
+            g_strv_builder_add(names, lists[list]->pdata[i]);
     facts->files = g_strv_builder_end(names);
     facts->engine = g_intern_string(host->plugin->manifest.name);
     facts->objects = stage_count(shown, &facts->triangles);

@@ -5,7 +5,8 @@
  * was made from a context before the context. Text is UTF-8, and no function keeps a string that it is given.
  * A function that fails returns NULL or false, and gesso_last_status and gesso_last_error then say why. Pictures are
  * apart from their context: they set no error, and any thread may read them. What a callback is given lasts for its
- * call. In a process that was forked after rendering, calls that would render fail with GESSO_ERROR_USAGE.
+ * call. In a process that was forked after a scene or an EXR was loaded, calls that would render fail with
+ * GESSO_ERROR_USAGE.
  */
 #ifndef GESSO_GESSO_H
 #define GESSO_GESSO_H
@@ -156,7 +157,7 @@ typedef struct gesso_outcome {
 enum {
     /*
      * The work is done in a forked process, so an input that crashes it, or takes all memory, fails alone. The calling
-     * process must have no threads of its own, and must not have rendered or loaded the engine.
+     * process must have no threads of its own, and must not have loaded an engine, a scene or an EXR.
      */
     GESSO_JOB_ISOLATED = 1 << 0,
 

@@ -25,7 +25,7 @@ static bool begin(job_state *self, GError **error)
     return true;
 }
 
-void ledger_tell(job_state *self, gesso_outcome outcome, const GPtrArray *warnings, const GError *error)
+void outcomes_tell(job_state *self, gesso_outcome outcome, const GPtrArray *warnings, const GError *error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (unsigned i = 0; warnings && i < warnings->len; i++)
@@ -45,14 +45,14 @@ static void tell_file(job_state *self, const write_task *task, const int32_t *fr
         self->input_failed[task->item.input] = true;
         g_hash_table_add(self->failed_paths, g_strdup(task->path));
     }
-    ledger_tell(self,
-                (gesso_outcome){.input = self->plan->inputs->pdata[task->item.input],
-                                .view = plan_view_of(self->plan, task->item)->name,
-                                .output = task->path,
-                                .frame = frame,
-                                .skipped = task->is_skipped,
-                                .seconds = task->seconds},
-                task->warnings, task->error);
+    outcomes_tell(self,
+                  (gesso_outcome){.input = self->plan->inputs->pdata[task->item.input],
+                                  .view = plan_view_of(self->plan, task->item)->name,
+                                  .output = task->path,
+                                  .frame = frame,
+                                  .skipped = task->is_skipped,
+                                  .seconds = task->seconds},
+                  task->warnings, task->error);
 }
 
 /* The flags keep a worker that starts again from repeating what the last one finished. */
@@ -85,9 +85,9 @@ static void task_done(void *user, const write_task *task)
         progress_end(&self->inputs[task->item.input]);
 }
 
-const job_listener ledger_listener = {begin, task_done};
+const job_listener outcomes_listener = {begin, task_done};
 
-bool ledger_conclude(const job_state *self, GError **error)
+bool outcomes_conclude(const job_state *self, GError **error)
 {
     unsigned failures = 0, inputs = self->plan->inputs->len;
     for (unsigned i = 0; i < inputs; i++)
