@@ -41,7 +41,7 @@ typedef struct {
     GHashTable *shaders; /* The host's own, by their descriptions. */
 
     /* Of this frame. */
-    drw_world *world;
+    drw_geometry *geometry;
     drw_view view;
     drw_uniforms uniforms;
     vec3 origin;      /* Of render space, in the world. */

@@ -54,11 +54,11 @@ static bool faces_away(const drw_cluster *cluster, vec3 eye, double weight)
     return vec3_dot(ray, vec3_from_floats(cluster->axis)) > cluster->spread * vec3_length(ray) + radius;
 }
 
-static void cull_clusters(const drw_world *world, uint32_t index, const drw_camera *camera, const local_view *local,
-                          bool one_sided, GArray *spans)
+static void cull_clusters(const drw_geometry *geometry, uint32_t index, const drw_camera *camera,
+                          const local_view *local, bool one_sided, GArray *spans)
 {
-    const drw_mesh *mesh = world->instances[index].mesh;
-    const affine *placed = &world->placed[index];
+    const drw_mesh *mesh = geometry->instances[index].mesh;
+    const affine *placed = &geometry->placed[index];
     affine adjugate = affine_for_normals(placed);
     double determinant = fabs(affine_determinant(placed));
     vec3 eye = camera->perspective ? vec3_sub(camera->pose.origin, placed->origin) : camera->pose.z;
@@ -77,16 +77,16 @@ static void cull_clusters(const drw_world *world, uint32_t index, const drw_came
     }
 }
 
-void drw_cull(const drw_world *world, const drw_view *view, const drw_cull_rules *rules, GArray *spans)
+void drw_cull(const drw_geometry *geometry, const drw_view *view, const drw_cull_rules *rules, GArray *spans)
 {
-    uint32_t whole = world->device->software ? WHOLE_IN_SOFTWARE : WHOLE_IN_HARDWARE;
+    uint32_t whole = geometry->device->software ? WHOLE_IN_SOFTWARE : WHOLE_IN_HARDWARE;
     rect window = {0, 0, view->width, view->height};
     g_array_set_size(spans, 0);
-    for (uint32_t n = 0; n < (rules->instances ? rules->instance_count : world->instance_count); n++) {
+    for (uint32_t n = 0; n < (rules->instances ? rules->instance_count : geometry->instance_count); n++) {
         uint32_t i = rules->instances ? rules->instances[n] : n;
-        const drw_instance *instance = &world->instances[i];
-        const affine *placed = &world->placed[i];
-        if (world->materials && drw_material_of(world, i)->features & rules->ignored)
+        const drw_instance *instance = &geometry->instances[i];
+        const affine *placed = &geometry->placed[i];
+        if (geometry->materials && drw_material_of(geometry, i)->features & rules->ignored)
             continue;
         local_view local = {drw_plane_pull_back(view->x, placed),
                             drw_plane_pull_back(view->y, placed),
@@ -100,6 +100,6 @@ void drw_cull(const drw_world *world, const drw_view *view, const drw_cull_rules
         if (rules->keep_all || span.count <= whole)
             g_array_append_val(spans, span);
         else
-            cull_clusters(world, i, &view->camera, &local, !instance->two_sided && !rules->keep_backfaces, spans);
+            cull_clusters(geometry, i, &view->camera, &local, !instance->two_sided && !rules->keep_backfaces, spans);
     }
 }

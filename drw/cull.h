@@ -2,8 +2,8 @@
 #ifndef DRW_CULL_H
 #define DRW_CULL_H
 
+#include "drw/geometry.h"
 #include "drw/view.h"
-#include "drw/world.h"
 
 /* Consecutive elements of an instance's mesh, and the pixels that they may touch, which may be outside the view. */
 typedef struct {
@@ -22,6 +22,6 @@ typedef struct {
 } drw_cull_rules;
 
 /* Replaces the contents of `spans`, in the order of the instances. */
-void drw_cull(const drw_world *world, const drw_view *view, const drw_cull_rules *rules, GArray *spans);
+void drw_cull(const drw_geometry *geometry, const drw_view *view, const drw_cull_rules *rules, GArray *spans);
 
 #endif

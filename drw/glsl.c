@@ -1,6 +1,6 @@
 #include "drw/glsl.h"
 
-#include "drw/world.h"
+#include "drw/geometry.h"
 
 #include <float.h>
 #include <math.h>

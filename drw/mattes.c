@@ -43,10 +43,10 @@ static void make_on_device(drw_mattes *self)
 {
     const drw_canvas *canvas = self->canvas;
     drw_device *device = canvas->device;
-    size_t count = MAX(canvas->world->instance_count, 1);
+    size_t count = MAX(canvas->geometry->instance_count, 1);
     g_autofree uint32_t *ids = g_new0(uint32_t, 4 * count);
-    for (size_t i = 0; i < canvas->world->instance_count; i++)
-        memcpy(ids + 4 * i, canvas->world->instances[i].matte_ids, sizeof(uint32_t[DRW_MATTE_LAYERS]));
+    for (size_t i = 0; i < canvas->geometry->instance_count; i++)
+        memcpy(ids + 4 * i, canvas->geometry->instances[i].matte_ids, sizeof(uint32_t[DRW_MATTE_LAYERS]));
     self->ids = device->backend->buffer_new(device, &(drw_buffer){16 * count, GESSO_RGBA32UI}, ids);
 
     drw_texture desc = {GESSO_R32UI, rect_width(canvas->on_device), rect_height(canvas->on_device),
@@ -97,7 +97,7 @@ void drw_mattes_end(drw_mattes *self)
 
 void drw_mattes_add(drw_mattes *self, int x, int y, const drw_share *shares, size_t count)
 {
-    const drw_instance *instances = self->canvas->world->instances;
+    const drw_instance *instances = self->canvas->geometry->instances;
     float unit = 1.0F / (float)(DRW_BLENDED_WEIGHT * self->canvas->rounds);
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++) {
         drw_rank fresh[DRW_MAX_TAPS];

@@ -59,7 +59,7 @@ typedef struct {
     int attribute_texels; /* For each vertex. */
     uint32_t *sources;    /* Of a mesh that deforms: the vertex of the description that each one copies. */
 
-    uint32_t first_vertex, first_index, first_attribute; /* Its place in a drw_world's buffers. */
+    uint32_t first_vertex, first_index, first_attribute; /* Its place in a drw_geometry's buffers. */
 } drw_mesh;
 
 /* A vertex's texels, or NULL if the mesh has none. */

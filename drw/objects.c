@@ -26,22 +26,23 @@ struct drw_partition {
     drw_buffer *batch_of_instance;
 };
 
-drw_partition *drw_partition_new(const drw_world *world, uint32_t *batch_of_instance, uint32_t batch_count)
+drw_partition *drw_partition_new(const drw_geometry *geometry, uint32_t *batch_of_instance, uint32_t batch_count)
 {
     drw_partition *partition = g_new(drw_partition, 1);
-    *partition = (drw_partition){.device = world->device,
+    *partition = (drw_partition){.device = geometry->device,
                                  .batch_count = batch_count,
-                                 .members = g_new(uint32_t, world->instance_count),
+                                 .members = g_new(uint32_t, geometry->instance_count),
                                  .starts = g_new0(uint32_t, batch_count + 2)};
-    for (uint32_t i = 0; i < world->instance_count; i++)
+    for (uint32_t i = 0; i < geometry->instance_count; i++)
         partition->starts[batch_of_instance[i] + 2]++;
     for (uint32_t batch = 2; batch < batch_count + 2; batch++)
         partition->starts[batch] += partition->starts[batch - 1];
-    for (uint32_t i = 0; i < world->instance_count; i++)
+    for (uint32_t i = 0; i < geometry->instance_count; i++)
         partition->members[partition->starts[batch_of_instance[i] + 1]++] = i;
     if (batch_count > 0)
-        partition->batch_of_instance = world->device->backend->buffer_new(
-            world->device, &(drw_buffer){world->instance_count * sizeof(uint32_t), GESSO_R32UI}, batch_of_instance);
+        partition->batch_of_instance = geometry->device->backend->buffer_new(
+            geometry->device, &(drw_buffer){geometry->instance_count * sizeof(uint32_t), GESSO_R32UI},
+            batch_of_instance);
     g_free(batch_of_instance);
     return partition;
 }
@@ -65,7 +66,7 @@ static rect batch_pixels(const drw_canvas *canvas, const drw_batch *batch, bool 
     const drw_partition *partition = batch->partition;
     rect pixels = {0};
     for (uint32_t i = partition->starts[batch->index]; i < partition->starts[batch->index + 1]; i++)
-        if (!blended || drw_opacity_of(canvas->world, partition->members[i]) == DRW_BLENDED)
+        if (!blended || drw_opacity_of(canvas->geometry, partition->members[i]) == DRW_BLENDED)
             pixels = rect_union(pixels, canvas->instance_pixels[partition->members[i]]);
     return pixels;
 }
@@ -86,8 +87,9 @@ static bool select_batch(drw_call *call, drw_canvas *canvas, GError **error)
 
 static drw_variant variant_of(const drw_canvas *canvas, const drw_batch *batch, drw_run run)
 {
-    return (drw_variant){
-        .run = run, .material = drw_material_of(canvas->world, drw_partition_member(batch->partition, batch->index))};
+    return (drw_variant){.run = run,
+                         .material =
+                             drw_material_of(canvas->geometry, drw_partition_member(batch->partition, batch->index))};
 }
 
 /* Draws over a batch's fragments in `found`: the canvas's `gathered`, or one of its veils. */
@@ -105,7 +107,7 @@ static bool draw_fragments(drw_canvas *canvas, drw_target target, const drw_batc
     call.uniforms.veil = is_veil;
 
     drw_sampler *samplers = call.draw.bindings.samplers;
-    drw_world_bind(canvas->world, &call.draw.bindings);
+    drw_geometry_bind(canvas->geometry, &call.draw.bindings);
     samplers[DRW_SLOT_FRAGMENTS].texture = found->colors[DRW_FRAGMENTS];
     samplers[DRW_SLOT_MORE_FRAGMENTS].texture = canvas->gathered.colors[DRW_MORE_FRAGMENTS];
     samplers[DRW_SLOT_LOSSES].texture = found->colors[is_veil ? 1 : DRW_LOSSES];
@@ -152,15 +154,15 @@ static GArray *init_raster(drw_call *call, drw_canvas *canvas, const drw_pass *p
     drw_call_init(call, canvas, pass);
     drw_view_set_uniforms(&view, &warp, call->draw.viewport, &call->uniforms);
     GArray *spans = g_array_new(false, false, sizeof(drw_span));
-    drw_cull(canvas->world, &view, rules, spans);
+    drw_cull(canvas->geometry, &view, rules, spans);
     return spans;
 }
 
-static void drop_holdouts(const drw_world *world, GArray *spans)
+static void drop_holdouts(const drw_geometry *geometry, GArray *spans)
 {
     unsigned kept = 0;
     for (unsigned i = 0; i < spans->len; i++)
-        if (!world->instances[g_array_index(spans, drw_span, i).instance].holdout)
+        if (!geometry->instances[g_array_index(spans, drw_span, i).instance].holdout)
             g_array_index(spans, drw_span, kept++) = g_array_index(spans, drw_span, i);
     g_array_set_size(spans, kept);
 }
@@ -176,7 +178,7 @@ static bool raster_batch(drw_canvas *canvas, const drw_pass *pass, const drw_bat
 
     drw_call call;
     g_autoptr(GArray) spans = init_raster(&call, canvas, pass, &rules);
-    drop_holdouts(canvas->world, spans);
+    drop_holdouts(canvas->geometry, spans);
     call.draw.state = batch->state;
     return drw_raster(canvas, spans, &call.draw, batch->shader, is_surface ? DRW_RUN_RASTERISED : DRW_RUN_MESH,
                       batch->inputs, error);

@@ -5,7 +5,7 @@
 #include "drw/call.h"
 
 /* A division of a world's instances into batches. It takes `batch_of_instance`, and no batch is empty. */
-drw_partition *drw_partition_new(const drw_world *world, uint32_t *batch_of_instance, uint32_t batch_count);
+drw_partition *drw_partition_new(const drw_geometry *geometry, uint32_t *batch_of_instance, uint32_t batch_count);
 void drw_partition_free(drw_partition *partition);
 
 /* The first instance of a batch. */

@@ -9,18 +9,18 @@ static const gesso_shader_desc plain_shader = {.name = "data passes", .fragment 
 static const gesso_shader_desc mapped_shader = {.name = "data passes", .fragment = &points_frag, .uses_material = true};
 
 /* A batch for each group of materials that is in use, or one for all. */
-static drw_partition *make_partition(const drw_world *world, bool mapped, uint32_t *count)
+static drw_partition *make_partition(const drw_geometry *geometry, bool mapped, uint32_t *count)
 {
     g_autoptr(GHashTable) batches = g_hash_table_new(NULL, NULL);
-    uint32_t *batch_of_instance = g_new(uint32_t, world->instance_count);
-    for (uint32_t i = 0; i < world->instance_count; i++) {
-        void *group = GUINT_TO_POINTER(mapped ? drw_material_of(world, i)->code[DRW_SURFACE_CODE].group : 0);
+    uint32_t *batch_of_instance = g_new(uint32_t, geometry->instance_count);
+    for (uint32_t i = 0; i < geometry->instance_count; i++) {
+        void *group = GUINT_TO_POINTER(mapped ? drw_material_of(geometry, i)->code[DRW_SURFACE_CODE].group : 0);
         if (!g_hash_table_contains(batches, group))
             g_hash_table_insert(batches, group, GUINT_TO_POINTER(g_hash_table_size(batches)));
         batch_of_instance[i] = GPOINTER_TO_UINT(g_hash_table_lookup(batches, group));
     }
     *count = g_hash_table_size(batches);
-    return drw_partition_new(world, batch_of_instance, *count);
+    return drw_partition_new(geometry, batch_of_instance, *count);
 }
 
 bool drw_find_points(drw_canvas *canvas, rect region, bool mapped, drw_points *points, GError **error)
@@ -32,7 +32,7 @@ bool drw_find_points(drw_canvas *canvas, rect region, bool mapped, drw_points *p
     drw_clear(device, target);
 
     uint32_t count;
-    drw_partition *partition = make_partition(canvas->world, mapped, &count);
+    drw_partition *partition = make_partition(canvas->geometry, mapped, &count);
     drw_batch batch = {.partition = partition,
                        .shader = drw_host_shader(canvas, mapped ? &mapped_shader : &plain_shader)};
     bool fine = device->backend->check(device, error);

@@ -18,15 +18,15 @@ static drw_command *last_command(const draw_list *group)
     return group->commands->len ? &g_array_index(group->commands, drw_command, group->commands->len - 1) : NULL;
 }
 
-static void add_span(draw_list *group, const drw_world *world, const drw_span *span)
+static void add_span(draw_list *group, const drw_geometry *geometry, const drw_span *span)
 {
-    const drw_instance *instance = &world->instances[span->instance];
+    const drw_instance *instance = &geometry->instances[span->instance];
     const drw_mesh *mesh = instance->mesh;
     drw_command *last = last_command(group);
     bool same_instance = last && group->instance == span->instance;
     if (!same_instance) {
-        drw_placement placement = {.key = drw_instance_key(world, span->instance)};
-        drw_store_rows(&world->placed[span->instance], placement.rows);
+        drw_placement placement = {.key = drw_instance_key(geometry, span->instance)};
+        drw_store_rows(&geometry->placed[span->instance], placement.rows);
         g_array_append_val(group->placements, placement);
         group->instance = span->instance;
     }
@@ -43,32 +43,32 @@ static void add_span(draw_list *group, const drw_world *world, const drw_span *s
         g_array_append_val(group->commands, command);
 }
 
-static void draw_group(const drw_world *world, const draw_list *group, int kind, drw_draw *draw)
+static void draw_group(const drw_geometry *geometry, const draw_list *group, int kind, drw_draw *draw)
 {
     if (!(kind & (TWO_SIDED | LINES)) && !(draw->state & DRW_BOTH_SIDES))
         draw->state |= DRW_CULL_BACK;
     draw->state |= kind & MIRRORED ? DRW_MIRRORED : 0;
-    draw->vertices = world->vertices;
-    draw->patches = world->patches;
-    draw->indices = kind == LINES ? NULL : world->indices;
+    draw->vertices = geometry->vertices;
+    draw->patches = geometry->patches;
+    draw->indices = kind == LINES ? NULL : geometry->indices;
     draw->placements = (const drw_placement *)(void *)group->placements->data;
     draw->placement_count = group->placements->len;
     draw->commands = (const drw_command *)(void *)group->commands->data;
     draw->command_count = group->commands->len;
-    drw_world_bind(world, &draw->bindings);
-    world->device->draw_calls += draw->command_count;
-    world->device->backend->draw(world->device, draw);
+    drw_geometry_bind(geometry, &draw->bindings);
+    geometry->device->draw_calls += draw->command_count;
+    geometry->device->backend->draw(geometry->device, draw);
 }
 
-static unsigned group_key(const drw_world *world, uint32_t index, drw_code_part part)
+static unsigned group_key(const drw_geometry *geometry, uint32_t index, drw_code_part part)
 {
-    const drw_instance *instance = &world->instances[index];
+    const drw_instance *instance = &geometry->instances[index];
     unsigned kind = instance->mesh->corners < 3 ? LINES
                                                 : (instance->two_sided ? TWO_SIDED : 0) |
                                                       (affine_determinant(&instance->world) < 0 ? MIRRORED : 0);
-    return kind + (part == DRW_OPACITY_CODE && drw_opacity_of(world, index) == DRW_OPAQUE
+    return kind + (part == DRW_OPACITY_CODE && drw_opacity_of(geometry, index) == DRW_OPAQUE
                        ? 0
-                       : KINDS * drw_material_of(world, index)->code[part].group);
+                       : KINDS * drw_material_of(geometry, index)->code[part].group);
 }
 
 static void clear_group(void *data)
@@ -78,20 +78,20 @@ static void clear_group(void *data)
     g_clear_pointer(&group->commands, g_array_unref);
 }
 
-static GArray *sort_into_groups(const drw_world *world, const GArray *spans, drw_code_part part)
+static GArray *sort_into_groups(const drw_geometry *geometry, const GArray *spans, drw_code_part part)
 {
     GArray *groups = g_array_new(false, true, sizeof(draw_list));
     g_array_set_clear_func(groups, clear_group);
     for (unsigned i = 0; i < spans->len; i++) {
         const drw_span *span = &g_array_index(spans, drw_span, i);
-        unsigned key = group_key(world, span->instance, part);
+        unsigned key = group_key(geometry, span->instance, part);
         if (key >= groups->len)
             g_array_set_size(groups, key + 1);
         draw_list *group = &g_array_index(groups, draw_list, key);
         if (!group->commands)
             *group = (draw_list){g_array_new(false, false, sizeof(drw_placement)),
                                  g_array_new(false, false, sizeof(drw_command)), 0};
-        add_span(group, world, span);
+        add_span(group, geometry, span);
     }
     return groups;
 }
@@ -99,21 +99,21 @@ static GArray *sort_into_groups(const drw_world *world, const GArray *spans, drw
 bool drw_raster(drw_canvas *canvas, const GArray *spans, const drw_draw *draw, drw_shader *shader, drw_run run,
                 const drw_input *inputs, GError **error)
 {
-    const drw_world *world = canvas->world;
-    g_autoptr(GArray) groups = sort_into_groups(world, spans, drw_opacity_code(run));
+    const drw_geometry *geometry = canvas->geometry;
+    g_autoptr(GArray) groups = sort_into_groups(geometry, spans, drw_opacity_code(run));
     for (unsigned key = 0; key < groups->len; key++) {
         const draw_list *group = &g_array_index(groups, draw_list, key);
         if (!group->commands || (key & LINES && run == DRW_RUN_MESH))
             continue;
         drw_draw own = *draw;
-        drw_variant variant = {run, shader || key >= KINDS ? drw_material_of(world, group->instance) : NULL,
+        drw_variant variant = {run, shader || key >= KINDS ? drw_material_of(geometry, group->instance) : NULL,
                                key & LINES};
-        if (run == DRW_RUN_SOLID_HITS && drw_opacity_of(world, group->instance) != DRW_BLENDED)
+        if (run == DRW_RUN_SOLID_HITS && drw_opacity_of(geometry, group->instance) != DRW_BLENDED)
             variant.run = DRW_RUN_HITS;
         if (!drw_shader_bind(shader ? shader : drw_host_shader(canvas, &hit_shader), variant, &canvas->desc.shape,
                              inputs, &own.bindings, error))
             return false;
-        draw_group(world, group, (int)(key % KINDS), &own);
+        draw_group(geometry, group, (int)(key % KINDS), &own);
     }
     return true;
 }

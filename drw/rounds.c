@@ -18,9 +18,9 @@ static void cull(drw_canvas *canvas, uint32_t ignored)
 {
     canvas->ignored = ignored;
     drw_cull_rules rules = drw_canvas_cull_rules(canvas);
-    drw_cull(canvas->world, &canvas->view, &rules, canvas->spans);
+    drw_cull(canvas->geometry, &canvas->view, &rules, canvas->spans);
     g_free(canvas->instance_pixels);
-    canvas->instance_pixels = g_new0(rect, canvas->world->instance_count);
+    canvas->instance_pixels = g_new0(rect, canvas->geometry->instance_count);
     for (unsigned i = 0; i < canvas->spans->len; i++) {
         const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
         canvas->instance_pixels[span->instance] = rect_union(canvas->instance_pixels[span->instance], span->pixels);
@@ -28,14 +28,14 @@ static void cull(drw_canvas *canvas, uint32_t ignored)
     drw_plan_visibility(canvas);
 }
 
-void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot)
+void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot *shot)
 {
     drw_camera camera = shot->camera;
     camera.pose.origin = (vec3){0, 0, 0};
-    drw_world_place(world, canvas->origin = shot->camera.pose.origin);
-    canvas->world = world;
-    canvas->desc.shape.has_lines = world->has_lines;
-    canvas->desc.shape.has_veils = world->has_blending;
+    drw_geometry_place(geometry, canvas->origin = shot->camera.pose.origin);
+    canvas->geometry = geometry;
+    canvas->desc.shape.has_lines = geometry->has_lines;
+    canvas->desc.shape.has_veils = geometry->has_blending;
     canvas->view = drw_view_new(&camera, canvas->desc.width, canvas->desc.height);
     vec3_to_floats(shot->camera.pose.origin, canvas->uniforms.origin);
     canvas->uniforms.time = (float)shot->time;

@@ -8,7 +8,7 @@
 #include "drw/canvas.h"
 
 /* Places and culls `world`, which the canvas borrows until the frame ends. */
-void drw_begin_frame(drw_canvas *canvas, drw_world *world, const drw_shot *shot);
+void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot *shot);
 
 /* Finds visibility and clears the host's framebuffer. */
 bool drw_begin_round(drw_canvas *canvas, int round, GError **error);

@@ -1,7 +1,7 @@
 #include "drw/shader.h"
 
+#include "drw/geometry.h"
 #include "drw/glsl.h"
-#include "drw/world.h"
 
 #include <string.h>
 

@@ -44,19 +44,19 @@ void drw_shadows_free(drw_shadows *self)
     g_free(self);
 }
 
-static bool is_tinted(const drw_world *world, uint32_t index)
+static bool is_tinted(const drw_geometry *geometry, uint32_t index)
 {
-    return world->materials && drw_material_of(world, index)->code[DRW_GLASS_CODE].key;
+    return geometry->materials && drw_material_of(geometry, index)->code[DRW_GLASS_CODE].key;
 }
 
 /* Whether an instance's shape may change where its transform doesn't. */
 static bool is_timed(const drw_canvas *canvas, uint32_t index)
 {
-    const drw_instance *instance = &canvas->world->instances[index];
+    const drw_instance *instance = &canvas->geometry->instances[index];
     return canvas->desc.shape.position || canvas->desc.shape.coverage ||
            (instance->animated && instance->mesh->sources) ||
-           ((drw_opacity_of(canvas->world, index) != DRW_OPAQUE || is_tinted(canvas->world, index)) &&
-            drw_material_of(canvas->world, index)->timed);
+           ((drw_opacity_of(canvas->geometry, index) != DRW_OPAQUE || is_tinted(canvas->geometry, index)) &&
+            drw_material_of(canvas->geometry, index)->timed);
 }
 
 static void cull_among(const update *self, const GArray *instances, const drw_view *view, GArray *spans)
@@ -67,7 +67,7 @@ static void cull_among(const update *self, const GArray *instances, const drw_vi
     rules.ignored = 0;
     g_array_set_size(spans, 0);
     if (instances->len)
-        drw_cull(self->canvas->world, view, &rules, spans);
+        drw_cull(self->canvas->geometry, view, &rules, spans);
 }
 
 static char *digest_view(const update *self, const cpu_depth_map *map)
@@ -92,7 +92,7 @@ static movers *find_movers(const update *self, const drw_view *view, GArray *spa
         const double which[] = {span->instance,
                                 is_timed(self->canvas, span->instance) ? self->canvas->uniforms.time : 0};
         g_checksum_update(digest, (const guchar *)which, sizeof which);
-        g_checksum_update(digest, (const guchar *)&self->canvas->world->placed[span->instance], sizeof(affine));
+        g_checksum_update(digest, (const guchar *)&self->canvas->geometry->placed[span->instance], sizeof(affine));
     }
     g_strlcpy(found->digest, g_checksum_get_string(digest), sizeof found->digest);
     return found;
@@ -112,7 +112,7 @@ static void inspect(void *data, size_t index, size_t end G_GNUC_UNUSED)
     if (before && g_str_equal(before->digest, now->digest))
         g_clear_pointer(&map->spans, g_array_unref);
     else
-        drw_cull(self->canvas->world, &map->view, &self->rules, map->spans);
+        drw_cull(self->canvas->geometry, &map->view, &self->rules, map->spans);
 }
 
 /* All of it, or what the processor has left. */
@@ -122,7 +122,7 @@ static bool draw_on_device(const update *self, drw_texture *atlas, const cpu_dep
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(drw_span));
     for (const drw_span *span = (void *)map->spans->data, *end = span + map->spans->len; span < end; span++)
         if (!rect_is_empty(rect_intersect(span->pixels, map->stale)) &&
-            (all || !drw_is_plain(canvas->world, span->instance)))
+            (all || !drw_is_plain(canvas->geometry, span->instance)))
             g_array_append_val(spans, *span);
     drw_call call;
     drw_warp warp = DRW_NO_WARP;
@@ -155,7 +155,7 @@ static uint32_t draw_batch(update *self, drw_texture *atlas, size_t count, GHash
             self->maps[stale++] = self->maps[i];
     }
     if (stale && !on_device)
-        cpu_draw_depth(canvas->world, self->maps, stale, atlas);
+        cpu_draw_depth(canvas->geometry, self->maps, stale, atlas);
     for (size_t i = 0; i < stale; i++) {
         if (!*error)
             draw_on_device(self, atlas, &self->maps[i], on_device, error);
@@ -170,10 +170,10 @@ uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, 
 {
     g_autoptr(GArray) changing = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GArray) tinted = g_array_new(false, false, sizeof(uint32_t));
-    for (uint32_t i = 0; i < canvas->world->instance_count; i++) {
-        if (canvas->world->instances[i].animated || is_timed(canvas, i))
+    for (uint32_t i = 0; i < canvas->geometry->instance_count; i++) {
+        if (canvas->geometry->instances[i].animated || is_timed(canvas, i))
             g_array_append_val(changing, i);
-        if (through_glass && is_tinted(canvas->world, i))
+        if (through_glass && is_tinted(canvas->geometry, i))
             g_array_append_val(tinted, i);
     }
     g_autoptr(GHashTable) before = self->drawn;
@@ -183,12 +183,12 @@ uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, 
     work.rules.ignored = through_glass ? GESSO_MATERIAL_TRANSMISSION : 0;
 
     uint32_t stale = 0;
-    drw_world_place(canvas->world, origin);
+    drw_geometry_place(canvas->geometry, origin);
     for (size_t first = 0; first < views->len && !*error; first += BATCH) {
         work.views = &g_array_index(views, drw_shadow_view, first);
         stale += draw_batch(&work, self->atlas, MIN(views->len - first, BATCH), self->drawn, error);
     }
-    drw_world_place(canvas->world, canvas->origin);
+    drw_geometry_place(canvas->geometry, canvas->origin);
     if (*error)
         g_hash_table_remove_all(self->drawn);
     return stale;

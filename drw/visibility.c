@@ -168,7 +168,7 @@ static bool peel_veils(tile *self, const GArray *spans, GError **error)
     drw_canvas *canvas = self->canvas;
     g_autoptr(GArray) blended = g_array_new(false, false, sizeof(drw_span));
     for (unsigned i = 0; i < spans->len; i++)
-        if (drw_opacity_of(canvas->world, g_array_index(spans, drw_span, i).instance) == DRW_BLENDED)
+        if (drw_opacity_of(canvas->geometry, g_array_index(spans, drw_span, i).instance) == DRW_BLENDED)
             g_array_append_val(blended, g_array_index(spans, drw_span, i));
     drw_use_veils(canvas, blended->len ? DRW_VEILS : 0);
     bool fine = start_veil(self, true, error);
@@ -233,12 +233,12 @@ bool drw_processor_may_raster(const drw_canvas *canvas)
 
 void drw_plan_visibility(drw_canvas *canvas)
 {
-    const drw_world *world = canvas->world;
+    const drw_geometry *geometry = canvas->geometry;
     const drw_shape *shape = &canvas->desc.shape;
     bool all = !drw_processor_may_raster(canvas);
     canvas->on_device = all ? (rect){0, 0, canvas->desc.width, canvas->desc.height} : (rect){0};
-    for (uint32_t i = 0; !all && i < world->instance_count; i++)
-        if (!drw_is_plain(world, i))
+    for (uint32_t i = 0; !all && i < geometry->instance_count; i++)
+        if (!drw_is_plain(geometry, i))
             canvas->on_device = rect_union(canvas->on_device, canvas->instance_pixels[i]);
     if (!canvas->hits.depth && !rect_is_empty(canvas->on_device))
         make_tile(canvas);

@@ -97,7 +97,7 @@ static const char *completed(const char *words)
 {
     return RUN("bash -c '. \"$0\"; COMP_WORDS=(gesso %s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); "
                "_gesso gesso \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"(${COMPREPLY[*]})\"' '%s'",
-               words, source_path("framework/cli/gesso.bash"));
+               words, source_path("cli/gesso.bash"));
 }
 
 TEST(bash_completes_commands_options_engines_and_keys)

@@ -15,7 +15,7 @@ typedef struct {
 } piece;
 
 typedef struct {
-    const drw_world *world;
+    const drw_geometry *geometry;
     piece pieces[PIECES];
     float (*depths)[SIDE * STRIDE];
 } job;
@@ -25,15 +25,15 @@ static void draw_piece(void *data, size_t index, size_t end G_GNUC_UNUSED)
     const job *self = data;
     const piece *own = &self->pieces[index];
     size_t width = (size_t)rect_width(own->texels), height = (size_t)rect_height(own->texels);
-    cpu_samples samples = {self->world, &own->map->view, DRW_NO_WARP,        (int)width,
-                           (int)height, STRIDE,          self->depths[index]};
+    cpu_samples samples = {self->geometry, &own->map->view, DRW_NO_WARP,        (int)width,
+                           (int)height,    STRIDE,          self->depths[index]};
     samples.warp.offset[0] = -own->texels.x0;
     samples.warp.offset[1] = -own->texels.y0;
     samples.seed = cpu_dither_seed(own->texels.x0, own->texels.y0, 0);
     memset(samples.depths, 0, height * STRIDE * sizeof(float));
     for (unsigned i = 0; i < own->map->spans->len; i++) {
         const drw_span *span = &g_array_index(own->map->spans, drw_span, i);
-        if (!rect_is_empty(rect_intersect(span->pixels, own->texels)) && drw_is_plain(self->world, span->instance))
+        if (!rect_is_empty(rect_intersect(span->pixels, own->texels)) && drw_is_plain(self->geometry, span->instance))
             cpu_raster_span(&samples, span);
     }
     for (size_t y = 1; y < height; y++)
@@ -42,7 +42,7 @@ static void draw_piece(void *data, size_t index, size_t end G_GNUC_UNUSED)
 
 static void draw_pieces(job *self, size_t count, drw_texture *texture)
 {
-    drw_device *device = self->world->device;
+    drw_device *device = self->geometry->device;
     parallel_for(count, 1, draw_piece, self);
     for (size_t i = 0; i < count; i++) {
         const piece *own = &self->pieces[i];
@@ -58,9 +58,9 @@ rect cpu_depth_pieces(const drw_view *view, rect texels)
                   MIN((texels.y1 + SIDE - 1) / SIDE * SIDE, view->height)};
 }
 
-void cpu_draw_depth(const drw_world *world, const cpu_depth_map *maps, size_t count, drw_texture *texture)
+void cpu_draw_depth(const drw_geometry *geometry, const cpu_depth_map *maps, size_t count, drw_texture *texture)
 {
-    job self = {world, .depths = g_malloc_n(PIECES, sizeof *self.depths)};
+    job self = {geometry, .depths = g_malloc_n(PIECES, sizeof *self.depths)};
     size_t waiting = 0;
     for (const cpu_depth_map *map = maps; map < maps + count; map++) {
         for (int y = map->stale.y0; y < map->stale.y1; y += SIDE) {

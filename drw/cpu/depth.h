@@ -15,6 +15,6 @@ typedef struct {
 rect cpu_depth_pieces(const drw_view *view, rect texels);
 
 /* Replaces the stale parts of the tiles of a depth texture. */
-void cpu_draw_depth(const drw_world *world, const cpu_depth_map *maps, size_t count, drw_texture *texture);
+void cpu_draw_depth(const drw_geometry *geometry, const cpu_depth_map *maps, size_t count, drw_texture *texture);
 
 #endif

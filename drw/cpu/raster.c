@@ -190,11 +190,11 @@ static void clip_and_fill(const target *self, const drw_vertex *vertices, const 
 
 static target aim(const cpu_samples *tile, uint32_t index)
 {
-    const drw_instance *instance = &tile->world->instances[index];
-    const affine *placed = &tile->world->placed[index];
+    const drw_instance *instance = &tile->geometry->instances[index];
+    const affine *placed = &tile->geometry->placed[index];
     target self = {.tile = tile, .middle = {tile->width / 2, tile->height / 2}};
     self.facing = instance->two_sided || !tile->keys ? 0 : affine_determinant(placed) < 0 ? 1 : -1;
-    self.key = drw_instance_key(tile->world, index);
+    self.key = drw_instance_key(tile->geometry, index);
 
     drw_warp warp = tile->warp;
     for (int axis = 0; axis < 2; axis++)
@@ -279,7 +279,7 @@ static inline corner corner_of(const corners *all, int lane)
 
 static inline void raster_span(const cpu_samples *tile, const drw_span *span, cpu_see_through *see_through)
 {
-    const drw_mesh *mesh = tile->world->instances[span->instance].mesh;
+    const drw_mesh *mesh = tile->geometry->instances[span->instance].mesh;
     for (size_t i = span->first; i < span->first + MIN(span->count, DRW_CLUSTER_SIZE); i += 4)
         __builtin_prefetch(mesh->vertices + i), __builtin_prefetch(mesh->indices + 3 * i);
     target self = aim(tile, span->instance);
@@ -311,8 +311,8 @@ static inline void raster_span(const cpu_samples *tile, const drw_span *span, cp
 /* Two copies of all the above are compiled, so that opaque triangles pay nothing for the others. */
 VECTORIZED void cpu_raster_span(const cpu_samples *tile, const drw_span *span)
 {
-    const drw_material *material = drw_material_of(tile->world, span->instance);
-    if (drw_opacity_of(tile->world, span->instance) == DRW_OPAQUE)
+    const drw_material *material = drw_material_of(tile->geometry, span->instance);
+    if (drw_opacity_of(tile->geometry, span->instance) == DRW_OPAQUE)
         raster_span(tile, span, NULL);
     else if (tile->pass != CPU_SOLID || material->opacity != DRW_BLENDED ||
              material->plain.factor >= CPU_SOLID_OPACITY || material->plain.cutoff >= 0)

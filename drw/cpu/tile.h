@@ -18,7 +18,7 @@ typedef struct {
 
 /* For each texel what raster.frag would store, in planes. */
 typedef struct {
-    const drw_world *world;
+    const drw_geometry *geometry;
     const drw_view *view;
     drw_warp warp; /* From the view's pixels to these texels. */
     int width, height;

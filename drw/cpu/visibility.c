@@ -55,7 +55,7 @@ static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
     const double low[2] = {tile->pixels.x0 - 2, tile->pixels.y0 - 2},
                  high[2] = {tile->pixels.x1 + 1, tile->pixels.y1 + 1};
     tile->texels = texels_around(pattern, tile->pixels);
-    tile->samples.world = tile->canvas->world;
+    tile->samples.geometry = tile->canvas->geometry;
     tile->samples.view = &tile->canvas->view;
     tile->samples.warp = drw_pattern_warp(pattern, tile->texels.x0, tile->texels.y0);
     tile->samples.width = rect_width(tile->texels);
@@ -102,7 +102,7 @@ static bool raster_spans(cpu_tile *tile, cpu_pass pass)
         const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
         if (rect_is_empty(rect_intersect(span->pixels, tile->pixels)))
             continue;
-        bool blended = drw_opacity_of(canvas->world, span->instance) == DRW_BLENDED;
+        bool blended = drw_opacity_of(canvas->geometry, span->instance) == DRW_BLENDED;
         if (blended || pass != CPU_VEIL)
             cpu_raster_span(&tile->samples, span);
         any |= blended;

@@ -1,4 +1,4 @@
-// Reads the buffers of drw/world.c.
+// Reads the buffers of drw/geometry.c.
 
 GESSO_TABLE(0, rgba32ui, gesso_vertices);
 GESSO_TABLE(1, r32ui, gesso_indices);

@@ -35,7 +35,7 @@ static void stop(void *user)
 static void list_files(void *user, const char *path, int32_t frame G_GNUC_UNUSED, job_files *files)
 {
     const rendering *self = user;
-    scene_options options = stage_scene_options(self->work.settings);
+    scene_options options = prepared_scene_options(self->work.settings);
     scene_list_files(path, &options, &files->named);
 }
 
@@ -44,7 +44,7 @@ static bool open_scene(void *user, const char *path, const char *next, job_scene
     gesso_renderer *shown = ((const rendering *)user)->shown;
     bool fine = api_load(shown, path, error);
     if (fine)
-        *opened = (job_scene){&shown->renderer->stage->scene->named, shown->renderer->stage->contents};
+        *opened = (job_scene){&shown->renderer->prepared->scene->named, shown->renderer->prepared->contents};
     renderer_prefetch(shown->renderer, next);
     return fine;
 }
@@ -63,9 +63,9 @@ static layered_image *draw_frame(void *user, const job_picture *picture, GError 
     layered_set_text(image, "device", host->device ? host->device->name : "CPU");
     layered_set_text(image, "profile_hash", self->profile_hash);
     char number[G_ASCII_DTOSTR_BUF_SIZE];
-    if (host->stage->light_scale > 0)
+    if (host->prepared->light_scale > 0)
         layered_set_text(image, "light_scale",
-                         g_ascii_formatd(number, sizeof number, "%.6g", host->stage->light_scale));
+                         g_ascii_formatd(number, sizeof number, "%.6g", host->prepared->light_scale));
     return image;
 }
 

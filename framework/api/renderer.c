@@ -3,7 +3,7 @@
 
 #include "base/process.h"
 #include "framework/api/profile.h"
-#include "framework/stage/moves.h"
+#include "framework/prepare/animated.h"
 
 #include <string.h>
 
@@ -38,7 +38,7 @@ void gesso_renderer_free(gesso_renderer *self)
 
 static bool pass_on_warnings(gesso_renderer *self, GError **error)
 {
-    GPtrArray *warnings = self->renderer->stage->warnings;
+    GPtrArray *warnings = self->renderer->prepared->warnings;
     bool fine = context_warn_all(self->context, warnings, error);
     g_ptr_array_set_size(warnings, 0);
     return fine;
@@ -81,7 +81,7 @@ bool gesso_renderer_set(gesso_renderer *self, const char *key, const char *yaml)
 static int find_object(const gesso_renderer *self, const char *name, GError **error)
 {
     return process_check_threads(error) && renderer_has_scene(self->renderer, error)
-               ? stage_find_node(self->renderer->stage, name, error)
+               ? prepared_find_node(self->renderer->prepared, name, error)
                : -1;
 }
 
@@ -96,10 +96,10 @@ bool gesso_renderer_place(gesso_renderer *self, const char *object, const double
                    ? find_object(self, object, error)
                    : -1;
     if (node >= 0 &&
-        stage_place(self->renderer->stage, node,
-                    m ? &(affine){{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}}
-                      : NULL))
-        renderer_restage(self->renderer);
+        prepared_place(self->renderer->prepared, node,
+                       m ? &(affine){{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}}
+                         : NULL))
+        renderer_scene_changed(self->renderer);
     return node >= 0;
 }
 
@@ -108,10 +108,10 @@ bool gesso_renderer_locate(gesso_renderer *self, const char *object, int32_t fra
     int node = find_object(self, object, context_error(self->context));
     if (node < 0)
         return false;
-    const stage *shown = self->renderer->stage;
-    scene_pose_set(shown->pose, shown->animation,
-                   (frame - shown->keys->render.first_frame.number) / shown->keys->render.fps.number);
-    const affine *m = &shown->pose->world[node];
+    const prepared_scene *prepared = self->renderer->prepared;
+    scene_pose_set(prepared->pose, prepared->animation,
+                   (frame - prepared->keys->render.first_frame.number) / prepared->keys->render.fps.number);
+    const affine *m = &prepared->pose->world[node];
     memcpy(transform,
            (const double[]){m->x.x, m->y.x, m->z.x, m->origin.x, m->x.y, m->y.y, m->z.y, m->origin.y, m->x.z, m->y.z,
                             m->z.z, m->origin.z},
@@ -138,9 +138,9 @@ gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
     if (!process_check_threads(error) || !settings_with(self->renderer->settings, self->changes, &keys, error) ||
         !settings_check_together(&keys, error))
         return NULL;
-    stage *shown = self->renderer->stage;
-    if (shown && stage_turn_studio(shown, &keys))
-        renderer_restage(self->renderer);
+    prepared_scene *prepared = self->renderer->prepared;
+    if (prepared && prepared_turn_studio(prepared, &keys))
+        renderer_scene_changed(self->renderer);
     gesso_picture picture = {api_draw(self, &keys, frame, error)};
     return picture.image ? g_memdup2(&picture, sizeof picture) : NULL;
 }

@@ -1,10 +1,10 @@
 /* What `gesso info` says of a scene. */
 #include "framework/api/profile.h"
-#include "framework/scene/placement.h"
-#include "framework/scene/playback.h"
-#include "framework/stage/names.h"
-#include "framework/stage/stage.h"
+#include "framework/prepare/names.h"
+#include "framework/prepare/prepared.h"
 #include "imbuf/cryptomatte.h"
+#include "scene/placement.h"
+#include "scene/playback.h"
 
 static json_t *vector_json(vec3 v)
 {
@@ -114,8 +114,8 @@ static json_t *report_geometry(scene *self, const GArray *placements)
 static json_t *report_light_scale(scene *self, profile_settings *settings)
 {
     settings->ready_lights = true;
-    g_autoptr(stage) shown = stage_new_outline(self, settings, NULL);
-    return shown && shown->light_scale > 0 ? json_real(shown->light_scale) : json_null();
+    g_autoptr(prepared_scene) prepared = prepared_new_outline(self, settings, NULL);
+    return prepared && prepared->light_scale > 0 ? json_real(prepared->light_scale) : json_null();
 }
 
 char *gesso_scene_json(const gesso_profile *profile, const char *path)
@@ -125,13 +125,13 @@ char *gesso_scene_json(const gesso_profile *profile, const char *path)
     g_autoptr(profile_settings) settings = profile_resolve(profile, &engine, error);
     if (!settings)
         return NULL;
-    scene_options options = stage_scene_options(settings);
+    scene_options options = prepared_scene_options(settings);
     g_autoptr(scene) self = scene_load(path, &options, error);
     if (!self)
         return NULL;
-    looks *rules = looks_new(self, settings, self->warnings);
+    scene_overrides *rules = overrides_new(self, settings, self->warnings);
     g_autoptr(matte_names) names = matte_names_new(self, rules);
-    looks_free(rules);
+    overrides_free(rules);
     if (!context_warn_all(profile->context, self->warnings, error))
         return NULL;
     g_autofree bool *members = scene_set_members(self, self->default_set);

@@ -1,4 +1,4 @@
-/* Sorts a stage's instances into batches. */
+/* Sorts a prepared scene's instances into batches. */
 #include "framework/engine/instance.h"
 
 #include <string.h>
@@ -11,12 +11,13 @@ static void append_value(GByteArray *key, const setting *value)
 }
 
 /* What a draw with this look depends on, the costliest to change first: the program, the images, then the numbers. */
-static GBytes *batch_key(const engine_shader *shader, int split, const look *each, const stage *shown)
+static GBytes *batch_key(const engine_shader *shader, int split, const shading_group *each,
+                         const prepared_scene *prepared)
 {
     GByteArray *key = g_byte_array_new();
     if (shader->desc.uses_material &&
-        shown->settings->engine_flags & (GESSO_ENGINE_MATERIALS | GESSO_ENGINE_BASE_COLOR)) {
-        const struct drw_code *code = &shown->materials->materials[each->material].code[DRW_SURFACE_CODE];
+        prepared->settings->engine_flags & (GESSO_ENGINE_MATERIALS | GESSO_ENGINE_BASE_COLOR)) {
+        const struct drw_code *code = &prepared->materials->materials[each->material].code[DRW_SURFACE_CODE];
         g_byte_array_append(key, (const uint8_t *)code->key, (unsigned)strlen(code->key));
         g_byte_array_append(key, (const uint8_t *)&code->group, sizeof code->group);
     }
@@ -38,40 +39,42 @@ static GBytes *batch_key(const engine_shader *shader, int split, const look *eac
 
 typedef struct {
     GBytes *key;
-    size_t look;
-} keyed_look;
+    size_t group;
+} keyed_group;
 
 static int by_key(const void *a, const void *b)
 {
-    return g_bytes_compare(((const keyed_look *)a)->key, ((const keyed_look *)b)->key);
+    return g_bytes_compare(((const keyed_group *)a)->key, ((const keyed_group *)b)->key);
 }
 
 static batch_list *make_list(const engine *self, uint32_t shader, int split)
 {
-    const stage *shown = self->stage;
-    size_t count = looks_count(shown->looks);
-    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(keyed_look));
+    const prepared_scene *prepared = self->prepared;
+    size_t count = overrides_group_count(prepared->overrides);
+    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(keyed_group));
     for (size_t i = 0; i < count; i++)
         g_array_append_vals(
-            sorted, &(keyed_look){batch_key(self->shaders->pdata[shader], split, looks_get(shown->looks, i), shown), i},
+            sorted,
+            &(keyed_group){
+                batch_key(self->shaders->pdata[shader], split, overrides_group(prepared->overrides, i), prepared), i},
             1);
     g_array_sort(sorted, by_key);
 
     batch_list *list = g_new(batch_list, 1);
     *list = (batch_list){.shader = shader, .split = split};
-    g_autofree uint32_t *batch_of_look = g_new(uint32_t, count);
+    g_autofree uint32_t *batch_of_group = g_new(uint32_t, count);
     for (size_t i = 0; i < count; i++) {
-        const keyed_look *each = &g_array_index(sorted, keyed_look, i);
+        const keyed_group *each = &g_array_index(sorted, keyed_group, i);
         list->batch_count += i == 0 || by_key(each - 1, each) != 0;
-        batch_of_look[each->look] = list->batch_count - 1;
+        batch_of_group[each->group] = list->batch_count - 1;
     }
     for (size_t i = 0; i < count; i++)
-        g_bytes_unref(g_array_index(sorted, keyed_look, i).key);
+        g_bytes_unref(g_array_index(sorted, keyed_group, i).key);
 
-    uint32_t *batch_of_instance = g_new(uint32_t, shown->placements->len);
-    for (size_t i = 0; i < shown->placements->len; i++)
-        batch_of_instance[i] = batch_of_look[shown->instance_looks[i]];
-    list->partition = drw_partition_new(self->canvas->world, batch_of_instance, list->batch_count);
+    uint32_t *batch_of_instance = g_new(uint32_t, prepared->placements->len);
+    for (size_t i = 0; i < prepared->placements->len; i++)
+        batch_of_instance[i] = batch_of_group[prepared->instance_groups[i]];
+    list->partition = drw_partition_new(self->canvas->geometry, batch_of_instance, list->batch_count);
     return list;
 }
 
@@ -98,5 +101,5 @@ const setting *batch_param(const engine *self, const batch_list *list, uint32_t 
     if (!list)
         return &self->settings->params[param];
     uint32_t member = drw_partition_member(list->partition, batch);
-    return looks_get(self->stage->looks, self->stage->instance_looks[member])->params[param];
+    return overrides_group(self->prepared->overrides, self->prepared->instance_groups[member])->params[param];
 }

@@ -19,13 +19,13 @@ static void describe_camera(const drw_canvas_desc *canvas, const drw_camera *cam
 
 static gesso_scene_info describe_scene(const engine *self)
 {
-    const stage *shown = self->stage;
+    const prepared_scene *prepared = self->prepared;
     if (!(self->settings->engine_flags & GESSO_ENGINE_SCENE))
         return (gesso_scene_info){0};
-    uint32_t turn = (uint32_t)((shown->studio_rotation + 2 * G_PI) * (1 << 28));
-    return (gesso_scene_info){self->stage_serial, shown->in_studio ? 2 + turn : 1,
-                              shown->lights->len, shown->placements->len,
-                              shown->meshes->len, (uint32_t)MAX(shown->step_count, 1)};
+    uint32_t turn = (uint32_t)((prepared->studio_rotation + 2 * G_PI) * (1 << 28));
+    return (gesso_scene_info){self->prepared_serial, prepared->in_studio ? 2 + turn : 1,
+                              prepared->lights->len, prepared->placements->len,
+                              prepared->meshes->len, (uint32_t)MAX(prepared->step_count, 1)};
 }
 
 static gesso_frame_info describe_frame(const engine *self, const engine_call *call)
@@ -92,7 +92,7 @@ static void draw_on_film(engine *self, gesso_frame *frame)
 {
     const profile_keys *keys = &self->settings->keys;
     const engine_call *call = frame->given;
-    lens_init(&frame->lens, call->shot, call->canvas, self->stage->steps, self->stage->step_count);
+    lens_init(&frame->lens, call->shot, call->canvas, self->prepared->steps, self->prepared->step_count);
     frame->background = engine_background(self, true);
     if (keys->world.hdri.node && !keys->render.transparent.number && !self->hdri_light)
         self->hdri_light = engine_world_pixels(self, &frame->error);

@@ -149,15 +149,15 @@ void engine_free(engine *self)
     g_free(self);
 }
 
-void engine_set_stage(engine *self, const stage *shown)
+void engine_set_scene(engine *self, const prepared_scene *prepared)
 {
     g_ptr_array_set_size(self->batch_lists, 0);
     g_hash_table_remove_all(self->shadows);
-    self->stage = shown;
-    self->stage_serial++;
+    self->prepared = prepared;
+    self->prepared_serial++;
     self->features = 0;
-    for (size_t i = 0; shown && shown->materials && i < shown->scene->material_count; i++)
-        self->features |= shown->materials->materials[i].features;
+    for (size_t i = 0; prepared && prepared->materials && i < prepared->scene->material_count; i++)
+        self->features |= prepared->materials->materials[i].features;
 }
 
 static bool make_framebuffer(gesso_frame *frame, const gesso_framebuffer_desc *desc, drw_target *target)

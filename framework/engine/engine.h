@@ -21,8 +21,8 @@ void engine_describe_canvas(const plugin *source, const profile_settings *settin
 engine *engine_new(const plugin *source, const profile_settings *settings, drw_canvas *canvas, GError **error);
 void engine_free(engine *self);
 
-/* Borrows a stage in place of the last one. It may be NULL. */
-void engine_set_stage(engine *self, const stage *shown);
+/* Borrows a prepared scene in place of the last one. It may be NULL. */
+void engine_set_scene(engine *self, const prepared_scene *prepared);
 
 /* After the canvas has changed its size. */
 void engine_drop_framebuffers(engine *self);

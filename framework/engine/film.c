@@ -1,7 +1,7 @@
 #include "framework/engine/film.h"
 
 #include "base/parallel.h"
-#include "framework/stage/point.h"
+#include "framework/prepare/point.h"
 #include "imbuf/access.h"
 
 #include <string.h>
@@ -86,7 +86,7 @@ void film_read_depths(const film *self, rect region, float *depths)
 
 typedef struct {
     const film *film;
-    const stage *stage;
+    const prepared_scene *prepared;
     const drw_shot *shot;
     rect region;
     const drw_points *points;
@@ -95,13 +95,13 @@ typedef struct {
 static void find_point(const finding *self, gesso_hit hit, size_t index)
 {
     const drw_points *points = self->points;
-    const drw_mesh *mesh = self->stage->instances[--hit.instance].mesh;
+    const drw_mesh *mesh = self->prepared->instances[--hit.instance].mesh;
     gesso_point point;
     gesso_material material;
     graph_point values;
-    stage_points(self->stage, &hit, 1, GESSO_WHOLE_MATERIAL, &point, &material);
-    stage_point_values(self->stage, &hit, 1U << GEOMETRY_UV | 1U << GEOMETRY_LOCAL, &point, &values);
-    bool is_lit = !(self->stage->materials->materials[self->stage->instances[hit.instance].material].features &
+    prepared_points(self->prepared, &hit, 1, GESSO_WHOLE_MATERIAL, &point, &material);
+    prepared_point_values(self->prepared, &hit, 1U << GEOMETRY_UV | 1U << GEOMETRY_LOCAL, &point, &values);
+    bool is_lit = !(self->prepared->materials->materials[self->prepared->instances[hit.instance].material].features &
                     GESSO_MATERIAL_UNLIT);
     memcpy(points->normals[index].normal, is_lit ? (void *)material.normal : &values.at[POINT_HERE][GEOMETRY_NORMAL],
            sizeof material.normal);
@@ -128,14 +128,14 @@ static void find_rows(void *data, size_t first, size_t end)
     }
 }
 
-bool film_find_points(const film *self, const stage *shown, const drw_shot *shot, rect region, drw_points *points,
-                      GError **error)
+bool film_find_points(const film *self, const prepared_scene *prepared, const drw_shot *shot, rect region,
+                      drw_points *points, GError **error)
 {
     bool enough = true;
     *points = (drw_points){
         zeros(self, true, sizeof *points->normals, &enough), zeros(self, true, sizeof *points->positions, &enough),
         zeros(self, true, sizeof *points->uvs, &enough), zeros(self, true, sizeof *points->locals, &enough)};
     if (enough)
-        parallel_for((size_t)rect_height(region), 16, find_rows, &(finding){self, shown, shot, region, points});
+        parallel_for((size_t)rect_height(region), 16, find_rows, &(finding){self, prepared, shot, region, points});
     return enough || FAIL(error, GESSO_ERROR_LIMIT, "no memory for data passes of this size");
 }

@@ -5,7 +5,7 @@
 #include "drw/points.h"
 #include "drw/tally.h"
 #include "framework/plugin/plugin.h"
-#include "framework/stage/stage.h"
+#include "framework/prepare/prepared.h"
 #include "imbuf/imbuf.h"
 
 typedef struct {
@@ -29,7 +29,7 @@ void film_develop(const film *self, const float (*sums)[4], rect region, imbuf *
 void film_read_depths(const film *self, rect region, float *depths);
 
 /* What drw_find_points gives for a canvas. */
-bool film_find_points(const film *self, const stage *shown, const drw_shot *shot, rect region, drw_points *points,
-                      GError **error);
+bool film_find_points(const film *self, const prepared_scene *prepared, const drw_shot *shot, rect region,
+                      drw_points *points, GError **error);
 
 #endif

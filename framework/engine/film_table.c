@@ -76,9 +76,9 @@ static void add_matte(gesso_frame *frame, uint32_t x, uint32_t y, uint32_t insta
 {
     size_t at;
     film *self = find_pixel(frame, x, y, &at);
-    if (!self || !(weight > 0) || instance >= frame->engine->stage->placements->len)
+    if (!self || !(weight > 0) || instance >= frame->engine->prepared->placements->len)
         return;
-    const drw_instance *seen = &frame->engine->stage->instances[instance];
+    const drw_instance *seen = &frame->engine->prepared->instances[instance];
     for (int layer = 0; layer < DRW_MATTE_LAYERS && !seen->holdout; layer++)
         if (self->mattes[layer])
             drw_tally(self->mattes[layer] + at * self->capacity, self->capacity,
@@ -93,7 +93,7 @@ static void set_surface(gesso_frame *frame, uint32_t x, uint32_t y, float depth,
         return;
     self->depths[at] = depth < DRW_FAR ? depth : DRW_FAR;
     if (self->hits && frame_read_hit(frame, given, &self->hits[at]) &&
-        !frame->engine->stage->instances[self->hits[at].instance].holdout)
+        !frame->engine->prepared->instances[self->hits[at].instance].holdout)
         self->hits[at].instance++;
     else if (self->hits)
         self->hits[at].instance = 0;

@@ -55,17 +55,17 @@ struct engine {
     const profile_settings *settings;
     drw_canvas *canvas;
     drw_device *device;
-    const stage *stage;
+    const prepared_scene *prepared;
     void *instance;
     GPtrArray *shaders, *batch_lists, *memory;
     engine_framebuffer *framebuffers;
     drw_texture *pass_sums[MAX_ENGINE_PASSES];
-    uint32_t features;   /* Of all the stage's materials. */
+    uint32_t features;   /* Of all the prepared scene's materials. */
     GHashTable *images;  /* Textures, by a text that says what they show. */
     imbuf *hdri;         /* The world's file, from when it is read until it is a texture. */
     imbuf *hdri_light;   /* The same as RGB floats, for the background of a film. */
     GHashTable *shadows; /* For each atlas, its drw_shadows. */
-    uint32_t stage_serial;
+    uint32_t prepared_serial;
     atomic_bool has_read_lights;
     handles handles;
     gesso_frame frame;
@@ -92,7 +92,7 @@ void audit_callback(const gesso_frame *frame);
 /* scene_table.c. False if there is no such triangle. */
 bool frame_read_hit(const gesso_frame *frame, const gesso_hit *given, gesso_hit *hit);
 
-/* batches.c. Lists are kept for as long as the stage. */
+/* batches.c. Lists are kept for as long as the prepared scene. */
 batch_list *engine_batch_list(engine *self, uint32_t shader, int split);
 void batch_list_free(batch_list *list);
 const setting *batch_param(const engine *self, const batch_list *list, uint32_t batch, int param);

@@ -2,7 +2,7 @@
 
 #include "base/lanes.h"
 
-void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, const moment *moments, int steps)
+void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, const motion_sample *samples, int steps)
 {
     const drw_camera *camera = &shot->camera;
     *self = (lens){.steps = MAX(steps, 1),
@@ -16,7 +16,7 @@ void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, 
                    .aperture = (float)shot->aperture,
                    .focus_distance = (float)shot->focus_distance};
     for (int i = 0; i < self->steps; i++) {
-        const affine *pose = steps ? &moments[i].camera : &camera->pose;
+        const affine *pose = steps ? &samples[i].camera : &camera->pose;
         self->poses[i] = (lens_pose){quad_from_vec3(vec3_sub(pose->origin, camera->pose.origin)),
                                      {quad_from_vec3(pose->x), quad_from_vec3(pose->y), quad_from_vec3(pose->z)}};
     }

@@ -4,7 +4,7 @@
 
 #include "base/quad.h"
 #include "drw/canvas.h"
-#include "framework/stage/moments.h"
+#include "framework/prepare/motion_sample.h"
 
 #include <gesso/film.h>
 
@@ -25,7 +25,8 @@ typedef struct {
 } lens;
 
 /* With no moments, the camera stands still. */
-void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, const moment *moments, int steps);
+void lens_init(lens *self, const drw_shot *shot, const drw_canvas_desc *canvas, const motion_sample *samples,
+               int steps);
 
 void lens_ray(const lens *self, uint32_t x, uint32_t y, const gesso_ray_choice *choice, gesso_ray *ray);
 

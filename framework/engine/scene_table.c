@@ -2,9 +2,9 @@
 #include "framework/engine/instance.h"
 
 #include "framework/plugin/abi.h"
-#include "framework/stage/framing.h"
-#include "framework/stage/point.h"
-#include "framework/stage/studio.h"
+#include "framework/prepare/framing.h"
+#include "framework/prepare/point.h"
+#include "framework/prepare/studio.h"
 
 static const gesso_scene_info *info(gesso_frame *frame)
 {
@@ -27,14 +27,14 @@ static bool world(gesso_frame *frame, gesso_world *out)
     if (!frame_begin(frame, __func__) || !(frame->scene.serial || MISUSE(frame, "it needs GESSO_ENGINE_SCENE")))
         return false;
     const profile_keys *keys = &frame->engine->settings->keys;
-    bool studio = frame->engine->stage->in_studio, has_image = studio || keys->world.hdri.node;
+    bool studio = frame->engine->prepared->in_studio, has_image = studio || keys->world.hdri.node;
     if (has_image && !frame->world)
         frame->world = studio ? studio_image(&frame->error) : engine_world_pixels(frame->engine, &frame->error);
     const imbuf *image = has_image ? frame->world : &(const imbuf){1, 1, .pixels = (void *)white};
     if (!image)
         return false;
     double turn =
-        fmod(keys->world.rotation.number, 360) * G_PI / 180 + (studio ? frame->engine->stage->studio_rotation : 0);
+        fmod(keys->world.rotation.number, 360) * G_PI / 180 + (studio ? frame->engine->prepared->studio_rotation : 0);
     gesso_world found = {(uint32_t)image->width, (uint32_t)image->height, image->pixels, .rotation = (float)turn};
     for (int c = 0; c < 3; c++)
         found.color[c] = (float)(keys->world.strength.number * (has_image ? 1 : keys->world.color.numbers[c]));
@@ -45,9 +45,9 @@ static void bounds(gesso_frame *frame, double corners[2][3])
 {
     if (!frame_begin(frame, __func__) || !corners)
         return;
-    box all = *framing_whole_bounds(frame->engine->stage);
-    if (frame->engine->stage->pose->held) { /* The animation knows nothing of those. */
-        box now = framing_bounds(frame->engine->stage, false);
+    box all = *framing_whole_bounds(frame->engine->prepared);
+    if (frame->engine->prepared->pose->held) { /* The animation knows nothing of those. */
+        box now = framing_bounds(frame->engine->prepared, false);
         box_add(&all, now.min), box_add(&all, now.max);
     }
     vec3_to_doubles(all.min, corners[0]);
@@ -59,7 +59,7 @@ static bool light(gesso_frame *frame, uint32_t index, gesso_light *out)
     if (index >= info(frame)->light_count)
         return false;
     frame->engine->has_read_lights = true;
-    return give(frame, ABI_LIGHT, &g_array_index(frame->engine->stage->lights, stage_light, index).light, out);
+    return give(frame, ABI_LIGHT, &g_array_index(frame->engine->prepared->lights, prepared_light, index).light, out);
 }
 
 static void store_rows(const placed_instance *placed, double rows[3][4])
@@ -73,19 +73,19 @@ static bool instance(gesso_frame *frame, uint32_t index, gesso_instance *out)
 {
     if (index >= info(frame)->instance_count)
         return false;
-    const stage *shown = frame->engine->stage;
-    const drw_instance *own = &shown->instances[index];
+    const prepared_scene *prepared = frame->engine->prepared;
+    const drw_instance *own = &prepared->instances[index];
     gesso_instance found = {.mesh = own->mesh_index,
                             .object = own->object,
                             .material = own->material,
-                            .features = shown->materials->materials[own->material].features,
-                            .opaque = stage_is_opaque(shown, own),
+                            .features = prepared->materials->materials[own->material].features,
+                            .opaque = prepared_is_opaque(prepared, own),
                             .two_sided = own->two_sided,
-                            .emits = graph_emits(shown->materials->graphs->pdata[own->material]),
+                            .emits = graph_emits(prepared->materials->graphs->pdata[own->material]),
                             .holdout = own->holdout,
                             .animated = own->animated,
                             .deforms = own->animated && own->mesh->sources};
-    store_rows(&shown->now.instances[index], found.transform);
+    store_rows(&prepared->now.instances[index], found.transform);
     vec3_to_floats(own->mesh->extent, found.extent);
     return give(frame, ABI_INSTANCE, &found, out);
 }
@@ -94,8 +94,9 @@ static bool step(gesso_frame *frame, uint32_t instance, uint32_t index, gesso_st
 {
     if (instance >= info(frame)->instance_count || index >= frame->scene.steps)
         return false;
-    const stage *shown = frame->engine->stage;
-    const placed_instance *placed = &(frame->scene.steps > 1 ? &shown->steps[index] : &shown->now)->instances[instance];
+    const prepared_scene *prepared = frame->engine->prepared;
+    const placed_instance *placed =
+        &(frame->scene.steps > 1 ? &prepared->steps[index] : &prepared->now)->instances[instance];
     gesso_step found = {.vertices = (const void *)placed->vertices};
     store_rows(placed, found.transform);
     return give(frame, ABI_STEP, &found, out);
@@ -108,7 +109,7 @@ static uint32_t triangle_count(const drw_mesh *mesh)
 
 static bool mesh(gesso_frame *frame, uint32_t index, gesso_mesh *out)
 {
-    const drw_mesh *own = index < info(frame)->mesh_count ? frame->engine->stage->meshes->pdata[index] : NULL;
+    const drw_mesh *own = index < info(frame)->mesh_count ? frame->engine->prepared->meshes->pdata[index] : NULL;
     return own && give(frame, ABI_MESH,
                        &(gesso_mesh){own->vertex_count, triangle_count(own), (const void *)own->vertices,
                                      (const void *)own->indices},
@@ -118,7 +119,7 @@ static bool mesh(gesso_frame *frame, uint32_t index, gesso_mesh *out)
 static bool is_hit(const gesso_frame *frame, const gesso_hit *hit)
 {
     return hit && hit->instance < frame->scene.instance_count &&
-           hit->triangle < triangle_count(frame->engine->stage->instances[hit->instance].mesh);
+           hit->triangle < triangle_count(frame->engine->prepared->instances[hit->instance].mesh);
 }
 
 bool frame_read_hit(const gesso_frame *frame, const gesso_hit *given, gesso_hit *hit)
@@ -139,7 +140,7 @@ static void give_points(const gesso_frame *frame, const gesso_hit *given, uint32
         gesso_point point;
         gesso_material material;
         abi_read(ABI_HIT, version, given, i, &hit);
-        stage_points(frame->engine->stage, &hit, 1, part, &point, &material);
+        prepared_points(frame->engine->prepared, &hit, 1, part, &point, &material);
         give(frame, ABI_POINT, &point, points_out ? points_out + i * abi_size(ABI_POINT, version) : NULL);
         give(frame, ABI_MATERIAL, &material,
              materials_out ? materials_out + i * abi_size(ABI_MATERIAL, version) : NULL);
@@ -158,18 +159,19 @@ static bool points(gesso_frame *frame, const gesso_hit *hits, uint32_t count, ge
             return false;
     if (!abi_has_current_ray_structs(version))
         return give_points(frame, hits, count, part, (char *)out, (char *)materials), true;
-    gesso_point unwanted[STAGE_MOST_POINTS];
-    for (size_t done = 0; done < count; done += STAGE_MOST_POINTS)
-        stage_points(frame->engine->stage, hits + done, MIN(count - done, STAGE_MOST_POINTS), part,
-                     out ? out + done : unwanted, materials ? materials + done : NULL);
+    gesso_point unwanted[PREPARED_MOST_POINTS];
+    for (size_t done = 0; done < count; done += PREPARED_MOST_POINTS)
+        prepared_points(frame->engine->prepared, hits + done, MIN(count - done, PREPARED_MOST_POINTS), part,
+                        out ? out + done : unwanted, materials ? materials + done : NULL);
     return true;
 }
 
 static double param(gesso_frame *frame, uint32_t index, const char *name)
 {
     int found = index < info(frame)->instance_count ? plugin_find_param(frame->engine->plugin, name) : -1;
-    const stage *shown = found < 0 ? NULL : frame->engine->stage;
-    return shown ? looks_get(shown->looks, shown->instance_looks[index])->params[found]->number : NAN;
+    const prepared_scene *prepared = found < 0 ? NULL : frame->engine->prepared;
+    return prepared ? overrides_group(prepared->overrides, prepared->instance_groups[index])->params[found]->number
+                    : NAN;
 }
 
 const gesso_scene engine_scene_table = {.info = info,

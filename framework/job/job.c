@@ -1,6 +1,6 @@
 #include "framework/job/job.h"
 
-#include "framework/batch/contact_sheet.h"
+#include "framework/job/contact_sheet.h"
 #include "framework/plugin/abi.h"
 #include "framework/render/frames.h"
 

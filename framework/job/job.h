@@ -10,9 +10,9 @@
 
 #include "base/digest.h"
 #include "framework/api/profile.h"
-#include "framework/batch/plan.h"
+#include "framework/job/plan.h"
 #include "framework/render/destination.h"
-#include "framework/scene/lookup.h"
+#include "scene/lookup.h"
 
 typedef enum { JOB_RENDER, JOB_CONVERT, JOB_COMP, JOB_MATTE } job_kind;
 

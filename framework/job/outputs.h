@@ -2,7 +2,7 @@
 #ifndef JOB_OUTPUTS_H
 #define JOB_OUTPUTS_H
 
-#include "framework/batch/plan.h"
+#include "framework/job/plan.h"
 
 typedef struct output_set output_set;
 

@@ -2,7 +2,7 @@
 #include "framework/job/state.h"
 
 #include "base/process.h"
-#include "framework/batch/contact_sheet.h"
+#include "framework/job/contact_sheet.h"
 #include "framework/job/worker.h"
 #include "imbuf/cryptomatte.h"
 

@@ -2,9 +2,9 @@
 #ifndef JOB_STATE_H
 #define JOB_STATE_H
 
-#include "framework/batch/writer.h"
 #include "framework/job/job.h"
 #include "framework/job/outputs.h"
+#include "framework/job/writer.h"
 
 #include <stdatomic.h>
 

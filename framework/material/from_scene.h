@@ -4,7 +4,7 @@
 
 #include "colormgmt/gamut.h"
 #include "framework/material/graph.h"
-#include "framework/scene/scene.h"
+#include "scene/scene.h"
 
 material_graph *graph_from_scene(const scene *source, const scene_material *material, bool with_vertex_colors,
                                  color_matrix from_rec709);

@@ -4,7 +4,7 @@
 
 #include "drw/material.h"
 #include "framework/material/nodes.h"
-#include "framework/scene/material.h"
+#include "scene/material.h"
 
 enum { GRAPH_CONSTANT = -1 };
 

@@ -15,15 +15,16 @@ static char *timecode(int32_t frame, double fps)
 }
 
 /* In one sweep, so that a name which holds a field stays as it is. */
-static char *fill_in(const char *pattern, const stage *shown, const profile_keys *keys, int32_t frame, double seconds)
+static char *fill_in(const char *pattern, const prepared_scene *prepared, const profile_keys *keys, int32_t frame,
+                     double seconds)
 {
-    size_t triangles, objects = stage_count(shown, &triangles);
+    size_t triangles, objects = prepared_count(prepared, &triangles);
     const struct {
         const char *name;
         char *text;
     } fields[] = {
-        {"{scene}", file_stem(shown->scene->path)},
-        {"{camera}", g_strdup(shown->camera < 0 ? "" : shown->scene->nodes[shown->camera].name)},
+        {"{scene}", file_stem(prepared->scene->path)},
+        {"{camera}", g_strdup(prepared->camera < 0 ? "" : prepared->scene->nodes[prepared->camera].name)},
         {"{engine}", g_strdup(keys->engine.text)},
         {"{frame}", g_strdup_printf("%d", frame)},
         {"{timecode}", timecode(frame, keys->render.fps.number)},
@@ -46,11 +47,11 @@ static char *fill_in(const char *pattern, const stage *shown, const profile_keys
     return g_string_free(text, false);
 }
 
-void burn_in_draw(const sheet *target, font *letters, const stage *shown, const profile_keys *keys, int32_t frame,
-                  double seconds)
+void burn_in_draw(const sheet *target, font *letters, const prepared_scene *prepared, const profile_keys *keys,
+                  int32_t frame, double seconds)
 {
-    g_autofree char *own = fill_in(keys->overlay.text.text, shown, keys, frame, seconds),
-                    *number = fill_in("  {frame}  {timecode}", shown, keys, frame, seconds);
+    g_autofree char *own = fill_in(keys->overlay.text.text, prepared, keys, frame, seconds),
+                    *number = fill_in("  {frame}  {timecode}", prepared, keys, frame, seconds);
     rect bar = target->frame;
     int padding = sheet_pixels(target, PADDING);
     text_place left = {TEXT_SIZE, bar.x0 + 2 * padding, bar.y1 - padding, 0, 1},

@@ -3,10 +3,10 @@
 #define OVERLAY_BURN_IN_H
 
 #include "framework/overlay/text.h"
-#include "framework/stage/stage.h"
+#include "framework/prepare/prepared.h"
 
 /* `seconds` is how long the frame took. */
-void burn_in_draw(const sheet *target, font *letters, const stage *shown, const profile_keys *keys, int32_t frame,
-                  double seconds);
+void burn_in_draw(const sheet *target, font *letters, const prepared_scene *prepared, const profile_keys *keys,
+                  int32_t frame, double seconds);
 
 #endif

@@ -40,17 +40,18 @@ static void mark_runs(void *data, size_t first, size_t end)
 }
 
 /* `memory` gets what it points to. */
-static posed_mesh pose_mesh(const stage *shown, const scene_placement *placement, bool with_normals, GPtrArray *memory)
+static posed_mesh pose_mesh(const prepared_scene *prepared, const scene_placement *placement, bool with_normals,
+                            GPtrArray *memory)
 {
     const scene_primitive *primitive = placement->primitive;
-    posed_mesh mesh = {primitive, primitive->positions, NULL, shown->pose->world[placement->node]};
+    posed_mesh mesh = {primitive, primitive->positions, NULL, prepared->pose->world[placement->node]};
     with_normals &= primitive->normal.data != NULL;
-    if (with_normals || scene_deforms(&shown->scene->nodes[placement->node], primitive)) {
+    if (with_normals || scene_deforms(&prepared->scene->nodes[placement->node], primitive)) {
         size_t count = 3 * (size_t)primitive->vertex_count;
         float *positions = g_new(float, 2 * count), *normals = with_normals ? positions + count : NULL;
         g_ptr_array_add(memory, positions);
         mesh = (posed_mesh){primitive, positions, normals,
-                            scene_deform(shown->pose, placement->node, primitive, positions, normals, NULL)};
+                            scene_deform(prepared->pose, placement->node, primitive, positions, normals, NULL)};
     }
     mesh.world = scene_placement_world(placement, &mesh.world);
     return mesh;
@@ -59,17 +60,17 @@ static posed_mesh pose_mesh(const stage *shown, const scene_placement *placement
 static void mark_meshes(const overlay_scene *self, const bool *nodes, double width, bool with_normals,
                         element_marker *mark)
 {
-    const stage *shown = self->given.stage;
+    const prepared_scene *prepared = self->given.prepared;
     g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) meshes = g_array_new(false, false, sizeof(posed_mesh)),
                       runs = g_array_new(false, false, sizeof(run));
-    for (unsigned i = 0; i < shown->placements->len; i++) {
-        const scene_placement *placement = &g_array_index(shown->placements, scene_placement, i);
-        if (!nodes[placement->node] || shown->instances[i].holdout)
+    for (unsigned i = 0; i < prepared->placements->len; i++) {
+        const scene_placement *placement = &g_array_index(prepared->placements, scene_placement, i);
+        if (!nodes[placement->node] || prepared->instances[i].holdout)
             continue;
         for (uint32_t first = 0; first < placement->primitive->element_count; first += RUN)
             g_array_append_vals(runs, &(run){meshes->len, first}, 1);
-        posed_mesh mesh = pose_mesh(shown, placement, with_normals, memory);
+        posed_mesh mesh = pose_mesh(prepared, placement, with_normals, memory);
         g_array_append_val(meshes, mesh);
     }
     marking work = {self->pen, mark, meshes, runs};
@@ -148,7 +149,7 @@ static void mark_normals(const pen *own G_GNUC_UNUSED, const pen *plain, const p
 
 static void paint_as_wire(const overlay_scene *self)
 {
-    const profile_settings *settings = self->given.stage->settings;
+    const profile_settings *settings = self->given.prepared->settings;
     color_matrix to_light = color_to_rec709(&settings->spaces.working.primaries);
     double color[3];
     color_apply(&to_light, memcpy(color, settings->keys.overlay.wire_color.numbers, sizeof color));

@@ -38,23 +38,23 @@ static void mark_box(const pen *tool, const affine *world, const box *bounds)
 /* In each object's own axes. Each copy in an instanced node has its own. */
 void overlay_bounds(const overlay_scene *self)
 {
-    const stage *shown = self->given.stage;
+    const prepared_scene *prepared = self->given.prepared;
     struct {
         const affine *world;
         box bounds;
-    } *nodes = g_malloc0_n(shown->scene->node_count, sizeof *nodes);
-    for (unsigned i = 0; i < shown->placements->len; i++) {
-        const drw_instance *instance = &shown->instances[i];
+    } *nodes = g_malloc0_n(prepared->scene->node_count, sizeof *nodes);
+    for (unsigned i = 0; i < prepared->placements->len; i++) {
+        const drw_instance *instance = &prepared->instances[i];
         const drw_mesh *mesh = instance->mesh;
         box own = {vec3_sub(mesh->center, mesh->extent), vec3_add(mesh->center, mesh->extent)};
-        if (shown->scene->nodes[instance->object].copies)
+        if (prepared->scene->nodes[instance->object].copies)
             mark_box(&self->pen, &instance->world, &own);
         else if (nodes[instance->object].world)
             box_add_box(&nodes[instance->object].bounds, &AFFINE_IDENTITY, &own);
         else
             nodes[instance->object].world = &instance->world, nodes[instance->object].bounds = own;
     }
-    for (size_t i = 0; i < shown->scene->node_count; i++)
+    for (size_t i = 0; i < prepared->scene->node_count; i++)
         if (nodes[i].world)
             mark_box(&self->pen, nodes[i].world, &nodes[i].bounds);
     g_free(nodes);
@@ -80,12 +80,12 @@ static void mark_camera(const pen *tool, const affine *pose, const scene_camera 
 
 static void mark_cameras(const overlay_scene *self, const pen *tool)
 {
-    const stage *shown = self->given.stage;
-    for (int i = 0; i < (int)shown->scene->node_count; i++) {
-        const affine *node = &shown->pose->world[i];
+    const prepared_scene *prepared = self->given.prepared;
+    for (int i = 0; i < (int)prepared->scene->node_count; i++) {
+        const affine *node = &prepared->pose->world[i];
         affine pose = affine_look(node->origin, vec3_scale(node->z, -1), node->y);
-        if (shown->shown[i] && shown->scene->nodes[i].camera >= 0 && i != shown->camera)
-            mark_camera(tool, &pose, &shown->scene->cameras[shown->scene->nodes[i].camera]);
+        if (prepared->shown[i] && prepared->scene->nodes[i].camera >= 0 && i != prepared->camera)
+            mark_camera(tool, &pose, &prepared->scene->cameras[prepared->scene->nodes[i].camera]);
     }
 }
 
@@ -129,10 +129,10 @@ static void mark_light(const pen *tool, const affine *camera, const gesso_light 
 
 static void mark_lights(const overlay_scene *self, const pen *tool)
 {
-    const GArray *lights = self->given.stage->lights;
+    const GArray *lights = self->given.prepared->lights;
     for (unsigned i = 0; i < lights->len; i++)
-        if (g_array_index(lights, stage_light, i).node != LIGHT_OF_STUDIO)
-            mark_light(tool, &self->given.view.camera.pose, &g_array_index(lights, stage_light, i).light);
+        if (g_array_index(lights, prepared_light, i).node != LIGHT_OF_STUDIO)
+            mark_light(tool, &self->given.view.camera.pose, &g_array_index(lights, prepared_light, i).light);
 }
 
 void overlay_lights(const overlay_scene *self)
@@ -155,20 +155,20 @@ static void mark_bone(const pen *tool, const affine *head, vec3 tail)
 
 static void mark_bones(const overlay_scene *self, const pen *tool)
 {
-    const stage *shown = self->given.stage;
-    const scene *source = shown->scene;
+    const prepared_scene *prepared = self->given.prepared;
+    const scene *source = prepared->scene;
     g_autofree bool *is_joint = g_new0(bool, source->node_count);
     for (const scene_skin *skin = source->skins; skin < source->skins + source->skin_count; skin++)
         for (size_t i = 0; i < skin->joint_count; i++)
-            is_joint[skin->joints[i]] = shown->shown[skin->joints[i]];
+            is_joint[skin->joints[i]] = prepared->shown[skin->joints[i]];
     pen dot = *tool;
     dot.width *= 4.5;
     for (size_t i = 0; i < source->node_count; i++) {
         int parent = source->nodes[i].parent;
         if (is_joint[i])
-            pen_dot(&dot, shown->pose->world[i].origin);
+            pen_dot(&dot, prepared->pose->world[i].origin);
         if (is_joint[i] && parent >= 0 && is_joint[parent])
-            mark_bone(tool, &shown->pose->world[parent], shown->pose->world[i].origin);
+            mark_bone(tool, &prepared->pose->world[parent], prepared->pose->world[i].origin);
     }
 }
 
@@ -179,10 +179,10 @@ void overlay_bones(const overlay_scene *self)
 
 static void mark_origins(const overlay_scene *self, const pen *tool)
 {
-    const stage *shown = self->given.stage;
-    for (size_t i = 0; i < shown->scene->node_count; i++)
-        if (self->selected[i] && shown->shown[i] && shown->scene->nodes[i].mesh >= 0)
-            pen_dot(tool, shown->pose->world[i].origin);
+    const prepared_scene *prepared = self->given.prepared;
+    for (size_t i = 0; i < prepared->scene->node_count; i++)
+        if (self->selected[i] && prepared->shown[i] && prepared->scene->nodes[i].mesh >= 0)
+            pen_dot(tool, prepared->pose->world[i].origin);
 }
 
 void overlay_origins(const overlay_scene *self)

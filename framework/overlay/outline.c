@@ -62,10 +62,10 @@ void outline_paint(const sheet *target, const float *coverage)
 
 void overlay_outline(const overlay_scene *self)
 {
-    const stage *shown = self->given.stage;
+    const prepared_scene *prepared = self->given.prepared;
     const image_layer *mattes = layered_find(self->given.picture, pass_names[PASS_CRYPTO_OBJECT]);
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
-    for (const drw_instance *each = shown->instances; each < shown->instances + shown->placements->len; each++)
+    for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->placements->len; each++)
         if (self->selected[each->object])
             g_hash_table_add(ids, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT]));
     if (!mattes || g_hash_table_size(ids) == 0)

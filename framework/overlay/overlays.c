@@ -13,28 +13,29 @@ static const struct {
 };
 
 /* If no rule marks any node, all count that none excludes. */
-static void find_marked(const stage *shown, look_flag flag, bool *marked)
+static void find_marked(const prepared_scene *prepared, override_flag flag, bool *marked)
 {
     bool none = true;
-    for (int i = 0; i < (int)shown->scene->node_count; i++)
-        none &= !looks_flag(shown->looks, i, flag, false);
-    for (int i = 0; i < (int)shown->scene->node_count; i++)
-        marked[i] = looks_flag(shown->looks, i, flag, none);
+    for (int i = 0; i < (int)prepared->scene->node_count; i++)
+        none &= !overrides_flag(prepared->overrides, i, flag, false);
+    for (int i = 0; i < (int)prepared->scene->node_count; i++)
+        marked[i] = overrides_flag(prepared->overrides, i, flag, none);
 }
 
 void overlays_draw(const overlay_request *request)
 {
-    const stage *shown = request->stage;
+    const prepared_scene *prepared = request->prepared;
     const image_layer *depth = layered_find(request->picture, pass_names[PASS_DEPTH]);
-    g_autofree bool *wired = g_new(bool, shown->scene->node_count), *selected = g_new0(bool, shown->scene->node_count);
+    g_autofree bool *wired = g_new(bool, prepared->scene->node_count),
+                    *selected = g_new0(bool, prepared->scene->node_count);
     overlay_scene self = {*request, pen_new(request->sheet, &request->view, depth ? depth->pixels->pixels : NULL, 1),
                           wired, selected};
-    find_marked(shown, LOOK_WIRE, wired);
+    find_marked(prepared, OVERRIDE_WIRE, wired);
     if (!request->selection)
-        find_marked(shown, LOOK_SELECTED, selected);
-    for (unsigned i = 0; request->selection && i < shown->placements->len; i++)
-        selected[shown->instances[i].object] = g_hash_table_contains(
-            request->selection, GUINT_TO_POINTER(shown->instances[i].matte_ids[PASS_CRYPTO_OBJECT]));
+        find_marked(prepared, OVERRIDE_SELECTED, selected);
+    for (unsigned i = 0; request->selection && i < prepared->placements->len; i++)
+        selected[prepared->instances[i].object] = g_hash_table_contains(
+            request->selection, GUINT_TO_POINTER(prepared->instances[i].matte_ids[PASS_CRYPTO_OBJECT]));
     for (size_t i = 0; i < G_N_ELEMENTS(overlays); i++)
         if (request->overlays & overlays[i].bit)
             overlays[i].draw(&self);

@@ -1,16 +1,17 @@
-/* The overlays that show the scene. They are drawn on the processor, from the stage and a picture's depth and mattes.
+/* The overlays that show the scene. They are drawn on the processor, from the prepared scene and a picture's depth and
+ * mattes.
  */
 #ifndef OVERLAY_OVERLAYS_H
 #define OVERLAY_OVERLAYS_H
 
 #include "framework/overlay/pen.h"
 #include "framework/overlay/text.h"
-#include "framework/stage/stage.h"
+#include "framework/prepare/prepared.h"
 
 typedef struct {
     const sheet *sheet;
     font *font; /* If it has axes. */
-    const stage *stage;
+    const prepared_scene *prepared;
     const layered_image *picture;
     drw_view view; /* In the world. */
     uint32_t overlays;

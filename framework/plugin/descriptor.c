@@ -1,9 +1,9 @@
 /* Copies an engine's descriptor and checks every field, so that nothing later needs to. */
 #include "framework/plugin/plugin.h"
 
+#include "drw/geometry.h"
 #include "drw/glsl.h"
 #include "drw/shader.h"
-#include "drw/world.h"
 #include "framework/plugin/abi.h"
 #include "framework/profile/keys.h"
 #include "imbuf/overlay.h"

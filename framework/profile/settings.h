@@ -38,7 +38,7 @@ typedef struct {
     uint32_t overlays;     /* With each mode's name spelt out. */
     const char *home;      /* The folder of Gesso's own modules and programs. */
     bool ready_lights;     /* An overlay may need them. */
-    bool digests_scenes;   /* A stage is to have the digest of its scene's files. */
+    bool digests_scenes;   /* A prepared scene is to have the digest of its scene's files. */
     GStrv roots;           /* The folders of `scene.roots`. With `scene.confine` off, the file system's root. */
 } profile_settings;
 

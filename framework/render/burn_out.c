@@ -1,6 +1,6 @@
 #include "framework/render/burn_out.h"
 
-#include "framework/stage/lights.h"
+#include "framework/prepare/lights.h"
 
 #include <half.h>
 
@@ -9,10 +9,10 @@
 
 char *burn_out_warning(const pass_request *frame, const box *bounds, const imbuf *color)
 {
-    const stage *shown = frame->stage;
+    const prepared_scene *prepared = frame->prepared;
     const drw_canvas *canvas = frame->canvas;
-    double limit = TOO_BRIGHT / exp2(shown->keys->color.exposure.number);
-    if (box_is_empty(bounds) || stage_light_at(shown, box_center(bounds)) < G_PI * limit)
+    double limit = TOO_BRIGHT / exp2(prepared->keys->color.exposure.number);
+    if (box_is_empty(bounds) || prepared_light_at(prepared, box_center(bounds)) < G_PI * limit)
         return NULL;
     size_t count = (size_t)color->width * (size_t)color->height, covered = 0, burnt = 0;
     g_autofree float *depths = g_new(float, count);
@@ -30,5 +30,5 @@ char *burn_out_warning(const pass_request *frame, const box *bounds, const imbuf
     if (covered == 0 || (double)burnt <= TOO_MUCH * (double)covered)
         return NULL;
     return g_strdup_printf("%s: its lights burn out %zu %% of what is in view. Lower lights.scale, which is %.3g",
-                           shown->scene->path, 100 * burnt / covered, shown->light_scale);
+                           prepared->scene->path, 100 * burnt / covered, prepared->light_scale);
 }

@@ -3,10 +3,10 @@
 #include "drw/rounds.h"
 #include "framework/overlay/burn_in.h"
 #include "framework/overlay/overlays.h"
+#include "framework/prepare/lights.h"
 #include "framework/render/burn_out.h"
 #include "framework/render/passes.h"
 #include "framework/render/tiles.h"
-#include "framework/stage/lights.h"
 #include "imbuf/overlay.h"
 
 /* How far automatic clipping lets a position function move vertices, in radii of the scene. */
@@ -42,18 +42,18 @@ static bool pose(drawing *self, double frame, GError **error)
     renderer *host = self->renderer;
     double frames = frame - self->keys->render.first_frame.number;
     host->shot.time = frames / self->keys->render.fps.number;
-    if (!stage_pose(host->stage, host->shot.time, &host->bounds, error))
+    if (!prepared_pose(host->prepared, host->shot.time, &host->bounds, error))
         return false;
     box bounds = self->call.bounds = host->bounds;
     if (host->canvas_desc.shape.position && !box_is_empty(&bounds)) { /* Vertices may go anywhere, so clip widely. */
         double room = DISPLACEMENT_ROOM * vec3_length(box_extent(&bounds));
         bounds = (box){vec3_step(bounds.min, (vec3){1, 1, 1}, -room), vec3_step(bounds.max, (vec3){1, 1, 1}, room)};
     }
-    if (!camera_shoot(host->stage, self->keys, &host->camera, frames, &bounds, &host->shot, error))
+    if (!camera_shoot(host->prepared, self->keys, &host->camera, frames, &bounds, &host->shot, error))
         return false;
     move_window(&host->shot.camera, whole_frame(self), host->drawn);
-    for (unsigned i = 0; host->world && i < host->stage->changed_meshes->len; i++)
-        drw_world_update_mesh(host->world, host->stage->changed_meshes->pdata[i]);
+    for (unsigned i = 0; host->geometry && i < host->prepared->changed_meshes->len; i++)
+        drw_geometry_update_mesh(host->geometry, host->prepared->changed_meshes->pdata[i]);
     return true;
 }
 
@@ -62,20 +62,20 @@ static bool take_snapshot(drawing *self, double frame, motion_snapshot **snapsho
     const renderer *host = self->renderer;
     return !(self->passes.wanted & 1U << PASS_MOTION) ||
            (pose(self, frame, error) &&
-            (*snapshot = motion_snapshot_new(&host->canvas_desc, host->stage, &host->shot.camera)));
+            (*snapshot = motion_snapshot_new(&host->canvas_desc, host->prepared, &host->shot.camera)));
 }
 
 /* The shutter is open around the frame's own time. */
 static bool follow_motion(drawing *self, GError **error)
 {
-    stage *shown = self->renderer->stage;
+    prepared_scene *prepared = self->renderer->prepared;
     double open = self->keys->render.shutter.number;
-    shown->step_count = open > 0 && !self->renderer->canvas ? (int)self->keys->render.motion_steps.number : 0;
-    for (int i = 0; i < shown->step_count; i++) {
-        if (!pose(self, self->request->number + open * (i / (shown->step_count - 1.0) - 0.5), error))
+    prepared->step_count = open > 0 && !self->renderer->canvas ? (int)self->keys->render.motion_steps.number : 0;
+    for (int i = 0; i < prepared->step_count; i++) {
+        if (!pose(self, self->request->number + open * (i / (prepared->step_count - 1.0) - 0.5), error))
             return false;
-        moment_take(&shown->steps[i], shown->instances, shown->placements->len, true);
-        shown->steps[i].camera = self->renderer->shot.camera.pose;
+        motion_sample_take(&prepared->steps[i], prepared->instances, prepared->placements->len, true);
+        prepared->steps[i].camera = self->renderer->shot.camera.pose;
     }
     return true;
 }
@@ -138,7 +138,7 @@ static layered_image *draw_realtime(drawing *self, GError **error)
     g_autoptr(layered_image) picture = new_picture(self, error);
     if (!picture)
         return NULL;
-    drw_begin_frame(host->canvas, host->world, &host->shot);
+    drw_begin_frame(host->canvas, host->geometry, &host->shot);
     trace_mark(self->call.trace, "culling");
     bool fine = true;
     for (int round = 0;
@@ -200,7 +200,7 @@ static sheet *draw_sheet(renderer *self, const layered_image *picture, uint32_t 
                       : NULL;
     if (over)
         overlays_draw(&(overlay_request){
-            over, self->font, self->stage, picture,
+            over, self->font, self->prepared, picture,
             drw_view_new(&camera, rect_width(picture->region), rect_height(picture->region)), overlays, selection});
     return over;
 }
@@ -220,7 +220,7 @@ static bool add_overlays(const drawing *self, layered_image *picture, double sec
         draw_sheet(host, picture, host->settings->overlays, NULL,
                    scale->node ? scale->number : MAX(rect_height(picture->frame) / 1080.0, 1), error);
     if (over && host->settings->overlays & OVERLAY_INFO)
-        burn_in_draw(over, host->font, host->stage, self->keys, self->request->number, seconds);
+        burn_in_draw(over, host->font, host->prepared, self->keys, self->request->number, seconds);
     passes_remove(picture, host->settings->ready_passes & ~host->settings->passes);
     return over && layered_add(picture, OVERLAY_LAYER, overlay_channels, g_steal_pointer(&over->pixels));
 }
@@ -229,14 +229,14 @@ static void warn_of_lights(const drawing *self, const layered_image *picture)
 {
     renderer *host = self->renderer;
     if (!host->has_warned_of_scale && engine_has_read_lights(host->engine)) {
-        stage_warn_of_light_scale(host->stage);
+        prepared_warn_of_light_scale(host->prepared);
         host->has_warned_of_scale = true;
     }
     if (host->has_warned_of_burn_out)
         return;
     char *warning = burn_out_warning(&self->passes, &self->call.bounds, picture->color);
     if (warning)
-        g_ptr_array_add(host->stage->warnings, warning);
+        g_ptr_array_add(host->prepared->warnings, warning);
     host->has_warned_of_burn_out = warning != NULL;
 }
 
@@ -254,7 +254,7 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
     if (!renderer_set_up_buffers(host, keys, passes, error))
         return NULL;
     self.passes =
-        (pass_request){&host->canvas_desc,  host->canvas, NULL, host->plugin, host->engine, host->stage, passes,
+        (pass_request){&host->canvas_desc,  host->canvas, NULL, host->plugin, host->engine, host->prepared, passes,
                        renderer_kept(host), &host->shot};
 
     g_autoptr(motion_snapshot) next = NULL, previous = NULL;
@@ -280,7 +280,7 @@ layered_image *frame_draw(renderer *self, const frame_request *request, GError *
     if (!renderer_has_scene(self, error))
         return NULL;
     drawing whole = {self, request, request->keys ? request->keys : &self->settings->keys};
-    if (request->keys && !stage_choose_camera(self->stage, request->keys, error))
+    if (request->keys && !prepared_choose_camera(self->prepared, request->keys, error))
         return NULL;
     float reach = self->plugin->engine.reach;
     int side = renderer_longest_side(self);

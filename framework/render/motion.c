@@ -8,14 +8,16 @@ static float *copy_positions(const drw_mesh *mesh)
     return positions;
 }
 
-motion_snapshot *motion_snapshot_new(const drw_canvas_desc *canvas, const stage *shown, const drw_camera *camera)
+motion_snapshot *motion_snapshot_new(const drw_canvas_desc *canvas, const prepared_scene *prepared,
+                                     const drw_camera *camera)
 {
     motion_snapshot *self = g_new(motion_snapshot, 1);
-    *self = (motion_snapshot){drw_view_new(camera, canvas->width, canvas->height),
-                              g_new(affine, shown->placements->len), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    for (size_t i = 0; i < shown->placements->len; i++) {
-        drw_mesh *mesh = shown->instances[i].mesh;
-        self->worlds[i] = shown->instances[i].world;
+    *self =
+        (motion_snapshot){drw_view_new(camera, canvas->width, canvas->height), g_new(affine, prepared->placements->len),
+                          g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (size_t i = 0; i < prepared->placements->len; i++) {
+        drw_mesh *mesh = prepared->instances[i].mesh;
+        self->worlds[i] = prepared->instances[i].world;
         if (mesh->sources && !g_hash_table_contains(self->deformed, mesh))
             g_hash_table_insert(self->deformed, mesh, copy_positions(mesh));
     }
@@ -39,11 +41,11 @@ static vec3 interpolate(const drw_mesh *mesh, const float *positions, size_t ver
     return sum;
 }
 
-void motion_to(const motion_snapshot *other, const stage *shown, const drw_view *view, const drw_points *points,
-               size_t index, float step[2])
+void motion_to(const motion_snapshot *other, const prepared_scene *prepared, const drw_view *view,
+               const drw_points *points, size_t index, float step[2])
 {
     size_t number = points->normals[index].instance - 1;
-    const drw_instance *instance = &shown->instances[number];
+    const drw_instance *instance = &prepared->instances[number];
     const drw_mesh *mesh = instance->mesh;
     vec3 local = vec3_from_floats(points->locals[index].position), there = local;
     if (mesh->sources)

@@ -53,8 +53,8 @@ static void evaluate(const filling *self, size_t index, float *values)
     } else if (self->pass == PASS_UV) {
         memcpy(values, self->points->uvs[index].uv, sizeof(float[2]));
     } else if (self->pass == PASS_MOTION) {
-        motion_to(request->next, request->stage, &self->view, self->points, index, values);
-        motion_to(request->previous, request->stage, &self->view, self->points, index, values + 2);
+        motion_to(request->next, request->prepared, &self->view, self->points, index, values);
+        motion_to(request->previous, request->prepared, &self->view, self->points, index, values + 2);
     } else {
         vec3_to_floats(self->pass == PASS_POSITION ? vec3_add(position, camera->pose.origin)
                        : self->pass == PASS_NORMAL ? normal
@@ -74,7 +74,7 @@ static void fill_rows(void *data, size_t first, size_t end)
             uint32_t instance = self->points->normals[y * width + x].instance;
             if (self->pass == PASS_OBJECT_INDEX)
                 ((uint32_t *)self->pixels->pixels)[y * width + x] =
-                    instance ? self->request->stage->instances[instance - 1].object + 1 : 0;
+                    instance ? self->request->prepared->instances[instance - 1].object + 1 : 0;
             else if (instance)
                 evaluate(self, y * width + x, row + x * channels);
             else if (self->pass == PASS_DISTANCE)
@@ -88,11 +88,11 @@ static void fill_rows(void *data, size_t first, size_t end)
 bool passes_read_data(const pass_request *self, GError **error)
 {
     drw_canvas *canvas = self->canvas;
-    bool mapped = self->stage->settings->engine_flags & GESSO_ENGINE_MATERIALS &&
+    bool mapped = self->prepared->settings->engine_flags & GESSO_ENGINE_MATERIALS &&
                   self->wanted & (1U << PASS_NORMAL | 1U << PASS_CAMERA_NORMAL);
     g_auto(drw_points) points = {0};
     if (self->wanted & PASSES_FROM_POINTS &&
-        !(self->film ? film_find_points(self->film, self->stage, self->shot, self->region, &points, error)
+        !(self->film ? film_find_points(self->film, self->prepared, self->shot, self->region, &points, error)
                      : drw_find_points(canvas, self->region, mapped, &points, error)))
         return false;
     for (int pass = PASS_DEPTH; pass < HOST_PASSES; pass++) {
@@ -138,7 +138,7 @@ static bool read_mattes(const pass_request *self, int layer, GError **error)
     imbuf *pixels = new_pixels(self, ((size_t)self->desc->matte_ranks + 1) / 2 * 4, IMBUF_FLOAT, error);
     if (pixels)
         parallel_for((size_t)pixels->height, imbuf_grain(pixels), copy_ranks, &(filling){self, NULL, layer, pixels});
-    return cryptomatte_add(self->picture, pass_names[layer], matte_layer_names[layer], self->stage->manifests[layer],
+    return cryptomatte_add(self->picture, pass_names[layer], matte_layer_names[layer], self->prepared->manifests[layer],
                            pixels);
 }
 

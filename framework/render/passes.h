@@ -13,7 +13,7 @@ typedef struct {
     const film *film;   /* or this. */
     const plugin *plugin;
     const engine *engine;
-    const stage *stage;
+    const prepared_scene *prepared;
     uint32_t wanted; /* As in profile_settings. */
     rect region;     /* Of the canvas. */
     const drw_shot *shot;

@@ -48,12 +48,12 @@ renderer *renderer_new(profile_settings *settings, const plugin *source)
 static void unload(renderer *self)
 {
     if (self->engine)
-        engine_set_stage(self->engine, NULL);
-    g_clear_pointer(&self->world, drw_world_free);
-    const stage_materials *materials = self->stage ? self->stage->materials : NULL;
+        engine_set_scene(self->engine, NULL);
+    g_clear_pointer(&self->geometry, drw_geometry_free);
+    const prepared_materials *materials = self->prepared ? self->prepared->materials : NULL;
     for (unsigned i = 0; materials && i < materials->images->len; i++)
-        drw_texture_free(self->device, ((stage_image *)materials->images->pdata[i])->image.texture);
-    g_clear_pointer(&self->stage, stage_free);
+        drw_texture_free(self->device, ((prepared_image *)materials->images->pdata[i])->image.texture);
+    g_clear_pointer(&self->prepared, prepared_free);
     self->camera = (camera_memo){0};
     self->has_frame = self->has_warned_of_scale = self->has_warned_of_burn_out = false;
 }
@@ -77,16 +77,16 @@ typedef struct scene_loading {
     GError *error;
 } scene_loading;
 
-static void *load_stage(void *data)
+static void *load_scene(void *data)
 {
     scene_loading *loading = data;
-    return stage_new(loading->path, loading->settings, &loading->error);
+    return prepared_new(loading->path, loading->settings, &loading->error);
 }
 
-static stage *await_stage(renderer *self, GError **error)
+static prepared_scene *await_scene(renderer *self, GError **error)
 {
     g_autofree scene_loading *loading = g_steal_pointer(&self->loading);
-    stage *loaded = loading ? g_thread_join(loading->thread) : NULL;
+    prepared_scene *loaded = loading ? g_thread_join(loading->thread) : NULL;
     if (loading && loading->error)
         g_propagate_error(error, loading->error);
     g_free(loading ? loading->path : NULL);
@@ -97,11 +97,11 @@ void renderer_prefetch(renderer *self, const char *path)
 {
     if (self->loading && g_strcmp0(self->loading->path, path) == 0)
         return;
-    G_GNUC_UNUSED g_autoptr(stage) unwanted = await_stage(self, NULL);
+    G_GNUC_UNUSED g_autoptr(prepared_scene) unwanted = await_scene(self, NULL);
     if (!path)
         return;
     self->loading = g_memdup2(&(scene_loading){self->settings, g_strdup(path)}, sizeof(scene_loading));
-    self->loading->thread = g_thread_new("gesso-load", load_stage, self->loading);
+    self->loading->thread = g_thread_new("gesso-load", load_scene, self->loading);
 }
 
 /* Frees the scene, the engine and the device. The next scene starts them again. */
@@ -154,24 +154,25 @@ static bool start(renderer *self, GError **error)
     return self->engine != NULL;
 }
 
-static drw_world *upload(renderer *self, GError **error)
+static drw_geometry *upload(renderer *self, GError **error)
 {
-    const stage *shown = self->stage;
-    drw_world_desc desc = {
-        .meshes = shown->meshes, .instances = shown->instances, .instance_count = shown->placements->len};
-    if (shown->materials) {
-        desc.materials = shown->materials->materials;
-        desc.material_count = shown->scene->material_count;
+    const prepared_scene *prepared = self->prepared;
+    drw_geometry_desc desc = {
+        .meshes = prepared->meshes, .instances = prepared->instances, .instance_count = prepared->placements->len};
+    if (prepared->materials) {
+        desc.materials = prepared->materials->materials;
+        desc.material_count = prepared->scene->material_count;
     }
-    for (unsigned i = 0; shown->materials && i < shown->materials->images->len; i++) {
-        stage_image *image = shown->materials->images->pdata[i];
+    for (unsigned i = 0; prepared->materials && i < prepared->materials->images->len; i++) {
+        prepared_image *image = prepared->materials->images->pdata[i];
         if (!drw_image_upload(self->canvas, &image->image, error)) {
             g_prefix_error(error, "%s: ", texture_name(&image->source));
             return NULL;
         }
     }
     bool on_processor = self->device->software && !self->canvas_desc.visibility_on_device;
-    return drw_world_new(self->device, &desc, on_processor || self->settings->engine_flags & GESSO_ENGINE_SCENE, error);
+    return drw_geometry_new(self->device, &desc, on_processor || self->settings->engine_flags & GESSO_ENGINE_SCENE,
+                            error);
 }
 
 bool renderer_load(renderer *self, const char *path, GError **error)
@@ -183,29 +184,29 @@ bool renderer_load(renderer *self, const char *path, GError **error)
     bool started = start(self, error);
     unload(self);
     GError *failure = NULL;
-    self->stage = await_stage(self, &failure);
+    self->prepared = await_scene(self, &failure);
     if (failure) { /* The scene's failure is the nearer one to the user. */
         g_clear_error(error);
         g_propagate_error(error, failure);
     }
-    if (started && self->stage && (!self->canvas || (self->world = upload(self, error))))
-        engine_set_stage(self->engine, self->stage);
+    if (started && self->prepared && (!self->canvas || (self->geometry = upload(self, error))))
+        engine_set_scene(self->engine, self->prepared);
     else
         unload(self);
     renderer_leave(self);
-    return self->stage != NULL;
+    return self->prepared != NULL;
 }
 
-void renderer_restage(renderer *self)
+void renderer_scene_changed(renderer *self)
 {
     renderer_enter(self);
-    engine_set_stage(self->engine, self->stage);
+    engine_set_scene(self->engine, self->prepared);
     renderer_leave(self);
 }
 
 bool renderer_has_scene(const renderer *self, GError **error)
 {
-    return self->stage || FAIL(error, GESSO_ERROR_USAGE, "no scene is loaded");
+    return self->prepared || FAIL(error, GESSO_ERROR_USAGE, "no scene is loaded");
 }
 
 bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, uint32_t passes, GError **error)
@@ -252,10 +253,11 @@ bool renderer_display(renderer *self, const char *pass, uint8_t *pixels, GError 
     self->device->backend->enter(self->device);
     if (!self->display)
         self->display = make_display(self, error);
-    drw_texture *shown = self->display ? drw_display_draw(self->display, self->canvas->target.colors[0], error) : NULL;
-    if (shown)
-        self->device->backend->texture_read(self->device, shown, 0, renderer_kept(self), GESSO_RGBA8, pixels);
-    bool fine = shown && self->device->backend->check(self->device, error);
+    drw_texture *prepared =
+        self->display ? drw_display_draw(self->display, self->canvas->target.colors[0], error) : NULL;
+    if (prepared)
+        self->device->backend->texture_read(self->device, prepared, 0, renderer_kept(self), GESSO_RGBA8, pixels);
+    bool fine = prepared && self->device->backend->check(self->device, error);
     self->device->backend->leave(self->device);
     return fine;
 }

@@ -5,7 +5,7 @@
 #include "drw/display.h"
 #include "framework/engine/engine.h"
 #include "framework/overlay/text.h"
-#include "framework/stage/camera.h"
+#include "framework/prepare/camera.h"
 
 typedef struct {
     profile_settings *settings;
@@ -24,8 +24,8 @@ typedef struct {
     struct scene_loading *loading; /* The next scene, if any. */
 
     /* Of the present scene. */
-    stage *stage;
-    drw_world *world;
+    prepared_scene *prepared;
+    drw_geometry *geometry;
     camera_memo camera;
     drw_shot shot;  /* The latest frame's, with the window of the canvas. */
     box bounds;     /* Around the objects in that frame. */
@@ -38,10 +38,10 @@ renderer *renderer_new(profile_settings *settings, const plugin *source);
 void renderer_free(renderer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(renderer, renderer_free)
 
-/* Makes the engine forget what it has derived from the stage. */
-void renderer_restage(renderer *self);
+/* Makes the engine forget what it has derived from the prepared scene. */
+void renderer_scene_changed(renderer *self);
 
-/* It and drawing may add to the stage's warnings. */
+/* It and drawing may add to the prepared scene's warnings. */
 bool renderer_load(renderer *self, const char *path, GError **error);
 
 bool renderer_has_scene(const renderer *self, GError **error);

@@ -89,7 +89,7 @@ static bool draw(document *base, const picture_wish *wish, uint32_t overlays, st
                              wish->draft ? NULL : show,
                              self};
     layered_image *picture = frame_draw(self->renderer, &request, error);
-    GPtrArray *warnings = self->renderer->stage->warnings;
+    GPtrArray *warnings = self->renderer->prepared->warnings;
     while (warnings->len)
         g_ptr_array_add(base->warnings, g_ptr_array_steal_index(warnings, 0));
     if (!picture)
@@ -105,8 +105,8 @@ static bool draw(document *base, const picture_wish *wish, uint32_t overlays, st
 static imbuf *overlay(document *base, const still *latest, const overlay_wish *wish, box *selected, GError **error)
 {
     renderer *host = ((scene_document *)base)->renderer;
-    const stage *shown = host->stage;
-    for (const drw_instance *each = shown->instances; each < shown->instances + shown->placements->len; each++)
+    const prepared_scene *prepared = host->prepared;
+    for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->placements->len; each++)
         if (g_hash_table_contains(wish->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT])))
             box_add_box(selected, &each->world,
                         &(box){vec3_sub(each->mesh->center, each->mesh->extent),
@@ -125,10 +125,10 @@ static void free_scene(document *base)
 static const document_kind scene_kind = {draw, overlay, free_scene};
 
 /* To the end of the animation, or once around the turntable. */
-static GArray *all_frames(const stage *shown)
+static GArray *all_frames(const prepared_scene *prepared)
 {
-    const profile_keys *keys = shown->keys;
-    double animated = shown->animation ? floor(shown->animation->end * keys->render.fps.number + 1e-3) + 1 : 1;
+    const profile_keys *keys = prepared->keys;
+    double animated = prepared->animation ? floor(prepared->animation->end * keys->render.fps.number + 1e-3) + 1 : 1;
     double count = CLAMP(MAX(animated, fabs(keys->camera.turntable.number)), 1, MAX_FRAMES);
     GArray *frames = g_array_new(false, false, sizeof(int32_t));
     for (int32_t i = 0; i < count && keys->render.first_frame.number + i <= INT32_MAX; i++)
@@ -138,7 +138,7 @@ static GArray *all_frames(const stage *shown)
 
 static void gather_facts(const renderer *host, document_facts *facts)
 {
-    const stage *shown = host->stage;
+    const prepared_scene *prepared = host->prepared;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_strv_builder_add(names, "color");
     g_strv_builder_addv(names, (const char **)pass_names);
@@ -146,16 +146,16 @@ static void gather_facts(const renderer *host, document_facts *facts)
         g_strv_builder_add(names, host->plugin->engine.passes[i].name);
     facts->passes = g_strv_builder_end(names);
 
-    const GPtrArray *lists[] = {shown->scene->named.read, shown->scene->named.unread, host->plugin->files};
+    const GPtrArray *lists[] = {prepared->scene->named.read, prepared->scene->named.unread, host->plugin->files};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (unsigned i = 0; i < lists[list]->len; i++)
             g_strv_builder_add(names, lists[list]->pdata[i]);
     facts->files = g_strv_builder_end(names);
     facts->engine = g_intern_string(host->plugin->manifest.name);
-    facts->objects = stage_count(shown, &facts->triangles);
-    facts->cameras = shown->camera_count;
-    for (const drw_instance *each = shown->instances; each < shown->instances + shown->placements->len; each++)
-        if (looks_flag(shown->looks, (int)each->object, LOOK_SELECTED, false))
+    facts->objects = prepared_count(prepared, &facts->triangles);
+    facts->cameras = prepared->camera_count;
+    for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->placements->len; each++)
+        if (overrides_flag(prepared->overrides, (int)each->object, OVERRIDE_SELECTED, false))
             g_hash_table_add(facts->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT]));
 }
 
@@ -171,6 +171,6 @@ document *scene_document_new(profile_settings *settings, plugin_registry *engine
     if (!renderer_load(self->renderer, path, error))
         return NULL;
     gather_facts(self->renderer, base->facts);
-    base->facts->frames = frames ? frames_parse(frames, error) : all_frames(self->renderer->stage);
+    base->facts->frames = frames ? frames_parse(frames, error) : all_frames(self->renderer->prepared);
     return base->facts->frames ? g_steal_pointer(&base) : NULL;
 }

@@ -3,8 +3,8 @@
 #include "framework/comp/graph.h"
 #include "framework/material/from_yaml.h"
 #include "framework/plugin/plugin.h"
+#include "framework/prepare/prepared.h"
 #include "framework/render/frames.h"
-#include "framework/stage/stage.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,8 +17,8 @@ static bool try_gltf(GError **error)
     g_autoptr(profile_settings) settings = settings_new(keys, error);
     settings->engine_flags = GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE | GESSO_ENGINE_BLENDING;
     settings->ready_passes = 1U << PASS_CRYPTO_ASSET;
-    g_autoptr(stage) shown = stage_new(INPUT, settings, error);
-    return shown && stage_pose(shown, 0.3, &(box){0}, error);
+    g_autoptr(prepared_scene) prepared = prepared_new(INPUT, settings, error);
+    return prepared && prepared_pose(prepared, 0.3, &(box){0}, error);
 }
 
 /* What it writes, it must read again. */

@@ -1,0 +1,70 @@
+/* `gesso plugin new`: copies the template. */
+#include "cli/kit/kit.h"
+
+#include <errno.h>
+#include <gesso/embed.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
+
+GESSO_EMBED(engine_c, "cli/kit/template/engine.c");
+GESSO_EMBED(engine_py, "cli/kit/template/engine.py");
+GESSO_EMBED(c_yaml, "cli/kit/template/c.yaml");
+GESSO_EMBED(python_yaml, "cli/kit/template/python.yaml");
+GESSO_EMBED(build_mk, "cli/kit/template/build.mk");
+GESSO_EMBED(check_mk, "cli/kit/template/check.mk");
+GESSO_EMBED(surface_glsl, "cli/kit/template/surface.glsl");
+GESSO_EMBED(sample_gltf, "cli/kit/template/sample.gltf");
+
+const char *kit_sample(void)
+{
+    return sample_gltf.text;
+}
+
+static char *with_name(const char *text, const char *name)
+{
+    GString *copy = g_string_new(text);
+    g_string_replace(copy, "@NAME@", name, 0);
+    return g_string_free(copy, false);
+}
+
+/* It takes back what it wrote if it fails. */
+static bool write_files(const char *folder, const char *name, bool in_python, GError **error)
+{
+    g_autofree char *makefile = g_strconcat(in_python ? "" : build_mk.text, check_mk.text, NULL);
+    const gesso_source files[] = {{in_python ? "@NAME@.py" : "@NAME@.c", in_python ? engine_py.text : engine_c.text},
+                                  {"@NAME@.yaml", in_python ? python_yaml.text : c_yaml.text},
+                                  {"surface.glsl", surface_glsl.text},
+                                  {"sample.gltf", sample_gltf.text},
+                                  {"Makefile", makefile}};
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    bool fine = true;
+    for (size_t i = 0; fine && i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *file = with_name(files[i].file, name), *text = with_name(files[i].text, name);
+        g_ptr_array_add(paths, g_build_filename(folder, file, NULL));
+        fine = g_file_set_contents(paths->pdata[i], text, -1, error);
+    }
+    for (unsigned i = 0; !fine && i < paths->len; i++)
+        g_remove(paths->pdata[i]);
+    return fine;
+}
+
+int kit_new(const char *folder, bool in_python)
+{
+    g_autofree char *whole = g_canonicalize_filename(folder, NULL), *name = g_path_get_basename(whole),
+                    *quoted = g_shell_quote(whole);
+    if (!g_regex_match_simple("^[A-Za-z][A-Za-z0-9_-]*\\z", name, G_REGEX_RAW, 0))
+        return terminal_usage("'%s' can't name an engine: start with a letter, and use ASCII letters, digits, _ and -",
+                              name);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return terminal_error("%s: %s", folder, g_strerror(errno));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, &error);
+    if (listing && g_dir_read_name(listing))
+        return terminal_error("%s is not empty", folder);
+    if (!listing || !write_files(folder, name, in_python, &error))
+        return terminal_error("%s", error->message);
+    terminal_print("Wrote the engine '%s'. Next:\n  cd %s\n  make check preview\n  GESSO_PLUGIN_PATH=. gesso view "
+                   "sample.gltf -e %s\n",
+                   name, quoted, name);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,54 @@
+/* `gesso matte`. */
+#include "cli/cli.h"
+
+#include <stdlib.h>
+
+/* With one layer, the names alone, so that a script can read them. */
+static void print_layers(json_t *layers)
+{
+    bool several = json_array_size(layers) > 1;
+    for (size_t i = 0; i < json_array_size(layers); i++) {
+        const json_t *layer = json_array_get(layers, i), *mattes = json_object_get(layer, "mattes");
+        if (several)
+            terminal_print("%s:\n", report_text(layer, "name"));
+        for (size_t n = 0; n < json_array_size(mattes); n++) {
+            const json_t *matte = json_array_get(mattes, n);
+            terminal_print("%s%s\n", several ? "  " : "",
+                           report_text(matte, report_text(matte, "name") ? "name" : "id"));
+        }
+    }
+}
+
+static bool parse_pixel(const char *text, int32_t pixel[2])
+{
+    g_auto(GStrv) parts = g_strsplit(text, ",", 2);
+    for (int i = 0; i < 2; i++) {
+        gint64 number;
+        if (!parts[i] || !g_ascii_string_to_signed(g_strstrip(parts[i]), 10, INT32_MIN, INT32_MAX, &number, NULL))
+            return false;
+        pixel[i] = (int32_t)number;
+    }
+    return true;
+}
+
+int command_matte(const invocation *call)
+{
+    size_t count = call->pixels ? g_strv_length(call->pixels) : 0;
+    g_autofree void *pixels = g_malloc_n(count, sizeof(int32_t[2]));
+    for (size_t i = 0; i < count; i++)
+        if (!parse_pixel(call->pixels[i], (int32_t *)pixels + 2 * i))
+            return terminal_usage("--pixel %s: expected X,Y", call->pixels[i]);
+    gesso_matte_desc desc = {call->layer, (const char *const *)call->arguments + 1, pixels, count};
+    bool picks = count || *desc.patterns;
+    if (call->list ? call->outputs || call->preview || call->frames
+                   : !call->outputs || call->json || picks == call->preview)
+        return terminal_usage("expected --list, or -o OUTPUT with either --preview or names, wildcards and --pixel");
+    if (call->list)
+        return report_print(call, report_parse(gesso_mattes_json(call->context, call->arguments[0], &desc)),
+                            print_layers);
+
+    g_autoptr(gesso_profile) profile = NULL;
+    int status = stack_profile(call, NULL, &profile);
+    gesso_job job = {(const char *[]){call->arguments[0], NULL}, call->frames, (const char *const *)call->outputs};
+    return status != EXIT_SUCCESS || gesso_matte(profile, &job, &desc) ? status : terminal_failure(call->context);
+}

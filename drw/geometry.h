@@ -1,0 +1,100 @@
+/* All meshes and their instances, on the device. */
+#ifndef DRW_GEOMETRY_H
+#define DRW_GEOMETRY_H
+
+#include "drw/material.h"
+#include "drw/mesh.h"
+
+/* What the bits of a visibility sample can count. */
+enum { DRW_MAX_INSTANCES = (1 << 24) - 1, DRW_MAX_VERTICES = 1 << 27 };
+
+/* The samplers that the host's GLSL declares. An engine's come after them. */
+enum {
+    DRW_SLOT_VERTICES,
+    DRW_SLOT_INDICES,
+    DRW_SLOT_INSTANCES,
+    DRW_SLOT_ATTRIBUTES,
+    DRW_SLOT_FRAGMENTS,
+    DRW_SLOT_MORE_FRAGMENTS,
+    DRW_SLOT_BATCHES,
+    DRW_SLOT_LOSSES = DRW_VIEW_SLOT + 1,
+    DRW_HOST_SLOTS,
+};
+
+enum { DRW_MAX_OWN_SAMPLERS = 16, DRW_MATTE_LAYERS = 3 };
+
+typedef struct {
+    drw_mesh *mesh;
+    uint32_t mesh_index; /* Among the world's. */
+    affine world;
+    float color[4];
+    uint32_t object, material;
+    uint32_t matte_ids[DRW_MATTE_LAYERS];
+    bool two_sided;
+    bool animated;
+    bool holdout; /* Hides what is behind it, and leaves a hole. */
+} drw_instance;
+
+/* All of it is borrowed. */
+typedef struct {
+    GPtrArray *meshes;
+    const drw_instance *instances; /* Those of one mesh draw faster side by side. */
+    size_t instance_count;
+    const drw_material *materials; /* NULL if the engine uses nothing of them. */
+    size_t material_count;
+} drw_geometry_desc;
+
+typedef struct {
+    drw_device *device;
+    const drw_instance *instances;
+    size_t instance_count;
+    const drw_material *materials;
+    uint32_t *first_values; /* Of each material, among the records. */
+    bool has_lines, has_blending, keeps_meshes;
+    drw_buffer *vertices, *patches, *indices, *attributes, *records;
+
+    /* As of the last drw_geometry_place. */
+    affine *placed; /* From each instance's stored positions to render space. */
+    box bounds;     /* In render space. */
+} drw_geometry;
+
+/* Uploads the meshes. Unless it keeps them, for work on the processor, it trims them. */
+drw_geometry *drw_geometry_new(drw_device *device, const drw_geometry_desc *desc, bool keep_meshes, GError **error);
+void drw_geometry_free(drw_geometry *geometry);
+
+/* After drw_mesh_deform. */
+void drw_geometry_update_mesh(drw_geometry *geometry, const drw_mesh *mesh);
+
+/* Takes in the instances' transforms, with render space's origin at `origin`. */
+void drw_geometry_place(drw_geometry *geometry, vec3 origin);
+
+/* What a sample stores of an instance. The low byte is left for the patch. */
+#define DRW_HOLDOUT_KEY 0xFFFFFF00U
+static inline uint32_t drw_instance_key(const drw_geometry *geometry, uint32_t index)
+{
+    return geometry->instances[index].holdout ? DRW_HOLDOUT_KEY : index << 8;
+}
+
+/* NULL if there are none. */
+static inline const drw_material *drw_material_of(const drw_geometry *geometry, uint32_t instance)
+{
+    return geometry->materials ? &geometry->materials[geometry->instances[instance].material] : NULL;
+}
+
+static inline drw_opacity drw_opacity_of(const drw_geometry *geometry, uint32_t instance)
+{
+    return geometry->materials && !geometry->instances[instance].holdout ? drw_material_of(geometry, instance)->opacity
+                                                                         : DRW_OPAQUE;
+}
+
+/* Whether drw/cpu can rasterise it. */
+static inline bool drw_is_plain(const drw_geometry *geometry, uint32_t instance)
+{
+    return geometry->instances[instance].mesh->corners == 3 &&
+           (drw_opacity_of(geometry, instance) == DRW_OPAQUE || drw_material_of(geometry, instance)->plain.known);
+}
+
+void drw_geometry_bind(const drw_geometry *geometry, drw_bindings *bindings);
+void drw_store_rows(const affine *transform, float rows[3][4]);
+
+#endif

@@ -1,0 +1,135 @@
+#include "framework/job/plan.h"
+
+#include "base/file.h"
+#include "framework/render/frames.h"
+#include "scene/scene.h"
+
+#include <string.h>
+
+/* It passes over hidden files and links to folders. One that can't be read becomes an input, and fails in its turn. */
+static void add_folder(GPtrArray *inputs, const char *folder)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!entries)
+        g_ptr_array_add(inputs, g_strdup(folder));
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        if (*name != '.')
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_clear_pointer(&entries, g_dir_close);
+    file_sort_paths(paths);
+    for (unsigned i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+        if (is_folder && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            add_folder(inputs, path);
+        else if (!is_folder && scene_has_extension(path))
+            g_ptr_array_add(inputs, g_strdup(path));
+    }
+}
+
+/* Shortens the path of a folder, which ends in a slash, until it has this input in it. */
+static void widen(char **root, const char *input, bool is_folder)
+{
+    g_autofree char *whole = g_canonicalize_filename(input, NULL),
+                    *path = g_strconcat(whole, is_folder ? "/" : "", NULL);
+    if (!*root)
+        *root = g_strdup(path);
+    size_t end = 0;
+    for (size_t i = 0; path[i] && path[i] == (*root)[i]; i++)
+        end = path[i] == '/' ? i + 1 : end;
+    (*root)[end] = 0;
+}
+
+static bool add_inputs(plan *self, const plan_desc *desc, GError **error)
+{
+    g_autofree char *root = NULL;
+    for (const char *const *input = desc->inputs; *input; input++) {
+        bool is_folder = desc->of_scenes && g_file_test(*input, G_FILE_TEST_IS_DIR);
+        unsigned before = self->inputs->len;
+        widen(&root, *input, is_folder);
+        if (is_folder)
+            add_folder(self->inputs, *input);
+        else
+            g_ptr_array_add(self->inputs, g_strdup(*input));
+        while (self->found_in->len < self->inputs->len)
+            g_ptr_array_add(self->found_in, is_folder ? (char *)*input : NULL);
+        if (self->inputs->len == before)
+            return FAIL(error, GESSO_ERROR_FILE, "%s: there is no scene in this folder", *input);
+    }
+    for (unsigned i = 0; root && i < self->inputs->len; i++) {
+        g_autofree char *whole = g_canonicalize_filename(self->inputs->pdata[i], NULL);
+        g_ptr_array_add(self->paths, g_strdup(whole + MIN(strlen(root), strlen(whole))));
+    }
+    return true;
+}
+
+static void add_sides(plan *self, const profile_keys *keys, const tree *camera)
+{
+    const setting *around = &keys->views.around;
+    for (int side = 0; side < MAX((int)around->number, 1); side++) {
+        plan_view view = {.keys = *keys};
+        if (camera)
+            view.keys.camera.name = (setting){camera, .text = camera->text};
+        if (around->node) {
+            view.keys.camera.turn.node = around->node;
+            view.keys.camera.turn.number += 360 * side / around->number;
+        }
+        view.name = around->node ? g_strdup_printf("%s%s%03d", camera ? camera->text : "", camera ? "-" : "",
+                                                   360 * side / (int)around->number)
+                                 : g_strdup(camera ? camera->text : "main");
+        g_strdelimit(view.name, "/", '_');
+        g_array_append_val(self->views, view);
+    }
+}
+
+static void view_clear(void *view)
+{
+    g_free(((plan_view *)view)->name);
+}
+
+bool plan_init(plan *self, const plan_desc *desc, GError **error)
+{
+    g_autofree char *first = g_strdup_printf("%d", (int)desc->keys->render.first_frame.number);
+    *self =
+        (plan){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free), g_ptr_array_new(),
+               g_array_new(false, false, sizeof(plan_view)), frames_parse(desc->frames ? desc->frames : first, error)};
+    g_array_set_clear_func(self->views, view_clear);
+    profile_keys keys = *desc->keys;
+    if (!desc->of_scenes)
+        keys.views.cameras = keys.views.around = (setting){0};
+    const tree *cameras = keys.views.cameras.node;
+    if (tree_count(cameras) > PLAN_MAX_VIEWS / MAX((size_t)keys.views.around.number, 1))
+        return tree_fail(cameras, self->frames ? error : NULL, "there are more than %d views", PLAN_MAX_VIEWS);
+    for (size_t i = 0; cameras && i < tree_count(cameras); i++)
+        add_sides(self, &keys, tree_item(cameras, i));
+    if (!tree_count(cameras))
+        add_sides(self, &keys, keys.views.cameras.text ? cameras : NULL);
+    return self->frames && add_inputs(self, desc, error) &&
+           (plan_count(self) <= PLAN_MAX_PICTURES ||
+            FAIL(error, GESSO_ERROR_LIMIT, "the job has more than %d pictures", PLAN_MAX_PICTURES));
+}
+
+void plan_clear(plan *self)
+{
+    g_clear_pointer(&self->inputs, g_ptr_array_unref);
+    g_clear_pointer(&self->paths, g_ptr_array_unref);
+    g_clear_pointer(&self->found_in, g_ptr_array_unref);
+    g_clear_pointer(&self->views, g_array_unref);
+    g_clear_pointer(&self->frames, g_array_unref);
+}
+
+char *plan_path(const plan *self, const char *pattern, plan_item item)
+{
+    return frames_expand(
+        pattern,
+        (frames_names){self->inputs->pdata[item.input], self->paths->pdata[item.input], plan_view_of(self, item)->name},
+        plan_frame_of(self, item));
+}
+
+bool plan_check_frames(const plan *self, const char *pattern, GError **error)
+{
+    g_autofree char *one = frames_path(pattern, "", 1), *two = frames_path(pattern, "", 2);
+    return self->frames->len == 1 || strcmp(one, two) != 0 ||
+           FAIL(error, GESSO_ERROR_USAGE, "%s: with several frames, the output needs #### for the frame", pattern);
+}

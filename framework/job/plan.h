@@ -1,0 +1,70 @@
+/* All that a job is to make: each frame of each view of each input, in that order, and what names it. */
+#ifndef JOB_PLAN_H
+#define JOB_PLAN_H
+
+#include "framework/profile/keys.h"
+
+enum { PLAN_MAX_VIEWS = 4096, PLAN_MAX_PICTURES = 10000000 };
+
+typedef struct {
+    char *name;
+    profile_keys keys;
+} plan_view;
+
+typedef struct {
+    GPtrArray *inputs;
+    GPtrArray *paths;    /* What stands for {path}, for each input. */
+    GPtrArray *found_in; /* The folder that the job names in its place, or NULL. Borrowed from the description. */
+    GArray *views, *frames;
+} plan;
+
+typedef struct {
+    const char *const *inputs;
+    const char *frames;
+    const profile_keys *keys;
+    bool of_scenes; /* Then a folder stands for the scenes in and below it, and there may be several views. */
+} plan_desc;
+
+/* It needs clearing even if this fails. */
+bool plan_init(plan *self, const plan_desc *desc, GError **error);
+void plan_clear(plan *self);
+
+/* Indices into its arrays. */
+typedef struct {
+    unsigned input, view, frame;
+} plan_item;
+
+static inline size_t plan_count(const plan *self)
+{
+    return (size_t)self->inputs->len * self->views->len * self->frames->len;
+}
+
+static inline plan_item plan_at(const plan *self, size_t index)
+{
+    size_t clip = index / self->frames->len;
+    return (plan_item){(unsigned)(clip / self->views->len), (unsigned)(clip % self->views->len),
+                       (unsigned)(index % self->frames->len)};
+}
+
+static inline size_t plan_index(const plan *self, plan_item item)
+{
+    return ((size_t)item.input * self->views->len + item.view) * self->frames->len + item.frame;
+}
+
+static inline const plan_view *plan_view_of(const plan *self, plan_item item)
+{
+    return &g_array_index(self->views, plan_view, item.view);
+}
+
+static inline int32_t plan_frame_of(const plan *self, plan_item item)
+{
+    return g_array_index(self->frames, int32_t, item.frame);
+}
+
+/* The caller frees it. */
+char *plan_path(const plan *self, const char *pattern, plan_item item);
+
+/* Whether each frame has a file of its own under this name. */
+bool plan_check_frames(const plan *self, const char *pattern, GError **error);
+
+#endif

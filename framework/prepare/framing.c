@@ -1,0 +1,96 @@
+#include "framework/prepare/framing.h"
+
+enum { ANIMATION_STEPS = 48 };
+
+typedef void (*hull_visitor)(void *user, const affine *world, const float *points, size_t count);
+
+static GArray *moving_placements(const prepared_scene *self)
+{
+    GArray *moving = g_array_new(false, false, sizeof(scene_placement));
+    for (unsigned i = 0; i < self->placements->len; i++) {
+        const scene_placement *placement = &g_array_index(self->placements, scene_placement, i);
+        if (self->animated[placement->node])
+            g_array_append_vals(moving, placement, 1);
+    }
+    return moving;
+}
+
+static void visit_poses(const prepared_scene *self, bool whole_animation, hull_visitor visit, void *user)
+{
+    if (!whole_animation || (!self->animation && !self->pose->held)) {
+        scene_visit_hull(self->pose, self->placements, visit, user);
+        return;
+    }
+    g_autoptr(scene_pose) pose = scene_pose_new(self->scene);
+    g_autoptr(GArray) moving = moving_placements(self);
+    for (int step = 0; step <= (moving->len && self->animation ? ANIMATION_STEPS : 0); step++) {
+        scene_pose_set(pose, self->animation, step ? self->animation->end * step / ANIMATION_STEPS : 0);
+        scene_visit_hull(pose, step ? moving : self->placements, visit, user);
+    }
+}
+
+box framing_bounds(const prepared_scene *self, bool whole_animation)
+{
+    box bounds = BOX_EMPTY;
+    visit_poses(self, whole_animation, scene_add_to_box, &bounds);
+    return box_is_empty(&bounds) ? (box){{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}} : bounds;
+}
+
+const box *framing_whole_bounds(const prepared_scene *self)
+{
+    if (box_is_empty(self->whole_bounds))
+        *self->whole_bounds = framing_bounds(self, true);
+    return self->whole_bounds;
+}
+
+/* How far the points reach along the outward normals of the view's four sides, and towards the camera. */
+enum { RIGHT, LEFT, TOP, BOTTOM, FRONT, SIDES };
+
+typedef struct {
+    const framing_request *request;
+    vec3 normals[SIDES];
+    double level[SIDES]; /* The length of each normal's horizontal part. */
+    double reach[SIDES];
+} support;
+
+static void add_support(void *user, const affine *world, const float *points, size_t count)
+{
+    support *self = user;
+    for (size_t i = 0; i < count; i++) {
+        vec3 p = vec3_sub(affine_point(world, vec3_from_floats(points + 3 * i)), self->request->pose.origin);
+        double radius = self->request->turning ? sqrt(p.x * p.x + p.z * p.z) : 0;
+        for (int side = 0; side < SIDES; side++) {
+            double reach = self->request->turning ? radius * self->level[side] + p.y * self->normals[side].y
+                                                  : vec3_dot(p, self->normals[side]);
+            self->reach[side] = MAX(self->reach[side], reach);
+        }
+    }
+}
+
+vec3 framing_fit(const prepared_scene *self, const framing_request *request, double half_size[2])
+{
+    const affine *pose = &request->pose;
+    const double *slopes = request->slopes;
+    support hull = {.request = request,
+                    .normals = {vec3_step(pose->x, pose->z, slopes[0]),
+                                vec3_step(vec3_scale(pose->x, -1), pose->z, slopes[0]),
+                                vec3_step(pose->y, pose->z, slopes[1]),
+                                vec3_step(vec3_scale(pose->y, -1), pose->z, slopes[1]), pose->z}};
+    for (int side = 0; side < SIDES; side++) {
+        hull.level[side] = hypot(hull.normals[side].x, hull.normals[side].z);
+        hull.reach[side] = self->placements->len ? -INFINITY : 0;
+    }
+    visit_poses(self, request->whole_animation, add_support, &hull);
+
+    /* Each pair of opposite sides touches the hull from one distance, and the farther of the two is needed. */
+    double size = vec3_length(box_extent(&request->bounds));
+    size = size > 0 ? size : 1;
+    double distance = hull.reach[FRONT] + size * (slopes[1] > 0 ? 0.1 : 1), shift[2];
+    for (size_t axis = 0; axis < 2; axis++) {
+        half_size[axis] = MAX((hull.reach[2 * axis] + hull.reach[2 * axis + 1]) / 2, size * 1e-3);
+        shift[axis] = (hull.reach[2 * axis] - hull.reach[2 * axis + 1]) / 2;
+        if (slopes[axis] > 0)
+            distance = MAX(distance, half_size[axis] / slopes[axis]);
+    }
+    return affine_point(pose, (vec3){shift[0], shift[1], distance});
+}

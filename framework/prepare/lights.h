@@ -1,0 +1,19 @@
+/* A prepared scene's lights: the scene's as the profile edits them, and the profile's own. */
+#ifndef PREPARE_LIGHTS_H
+#define PREPARE_LIGHTS_H
+
+#include "framework/prepare/prepared.h"
+
+/* Sets the prepared scene's lights, their scale, and whether it is in the studio. It needs the placements. */
+bool prepared_find_lights(prepared_scene *self, GError **error);
+
+/* Adds a warning if Gesso has chosen the scale, and it is not 1. */
+void prepared_warn_of_light_scale(prepared_scene *self);
+
+/* After the nodes have moved. */
+void prepared_pose_lights(prepared_scene *self);
+
+/* The most irradiance that the scene's own lights could give this point. */
+double prepared_light_at(const prepared_scene *self, vec3 point);
+
+#endif

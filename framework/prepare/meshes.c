@@ -1,0 +1,84 @@
+#include "framework/prepare/meshes.h"
+
+#include "colormgmt/chain.h"
+#include "drw/tangents.h"
+#include "framework/material/compile.h"
+
+#include <string.h>
+
+static float *gather(const scene_primitive *primitive, const scene_stream *stream, bool wanted, size_t width)
+{
+    return wanted ? scene_stream_gather(stream, primitive->vertices, primitive->vertex_count, width) : NULL;
+}
+
+/* Without normals, glTF has given tangents ignored, and each triangle's own serve. */
+static bool wants_tangents(const scene_primitive *primitive, const mesh_needs *needs)
+{
+    return needs->reads & READS_TANGENTS && primitive->normal.data && primitive->corners == 3;
+}
+
+/* `posed` are the directions of the given ones, if they have moved. */
+static drw_tangent *make_tangents(const scene_primitive *primitive, const drw_mesh_desc *desc, const mesh_needs *needs,
+                                  const float *posed)
+{
+    if (!wants_tangents(primitive, needs))
+        return NULL;
+    g_autofree float *given = gather(primitive, &primitive->tangent, true, 4);
+    if (!given)
+        return desc->uvs[needs->tangent_uv_set] ? drw_find_tangents(desc, needs->tangent_uv_set) : NULL;
+    drw_tangent *tangents = g_new(drw_tangent, primitive->vertex_count);
+    for (size_t v = 0; v < primitive->vertex_count; v++) {
+        if (posed)
+            memcpy(given + 4 * v, posed + 3 * v, sizeof(float[3]));
+        for (int side = 0; side < 2; side++)
+            memcpy(tangents[v].sides[side], given + 4 * v, sizeof(float[4]));
+    }
+    return tangents;
+}
+
+static drw_mesh_desc describe(const scene_primitive *primitive, const float *positions, const float *normals,
+                              const float *uvs, const float *second_uvs)
+{
+    return (drw_mesh_desc){
+        primitive->corners, primitive->vertex_count, primitive->element_count, primitive->indices, positions, normals,
+        {uvs, second_uvs}};
+}
+
+drw_mesh *prepared_mesh_new(const scene_primitive *primitive, const mesh_needs *needs, bool deforms)
+{
+    g_autofree float *normals = gather(primitive, &primitive->normal, true, 3),
+                     *uvs = gather(primitive, &primitive->uv[0], needs->reads, 2),
+                     *second_uvs = gather(primitive, &primitive->uv[1], needs->reads & READS_SECOND_UV, 2),
+                     *colors = gather(primitive, &primitive->color, needs->reads, 4);
+    g_auto(color_chain) chain = {0};
+    color_chain_add_matrix(&chain, needs->from_rec709);
+    color_steps_apply(chain.steps, chain.count, (float(*)[4])colors, colors ? primitive->vertex_count : 0);
+
+    drw_mesh_desc desc = describe(primitive, primitive->positions, normals, uvs, second_uvs);
+    g_autofree drw_tangent *tangents = make_tangents(primitive, &desc, needs, NULL);
+    desc.colors = colors;
+    desc.tangents = tangents;
+    desc.attribute_texels = tangents || second_uvs ? 2 : uvs || colors;
+    desc.deforms = deforms;
+    return drw_mesh_new(&desc);
+}
+
+affine prepared_mesh_deform(drw_mesh *mesh, const scene_pose *pose, const scene_placement *placement,
+                            const mesh_needs *needs)
+{
+    const scene_primitive *primitive = placement->primitive;
+    size_t count = 3 * (size_t)primitive->vertex_count;
+    bool given = wants_tangents(primitive, needs) && primitive->tangent.data,
+         found = wants_tangents(primitive, needs) && !given;
+    g_autofree float *positions = g_new(float, count), *normals = g_new(float, primitive->normal.data ? count : 0),
+                     *posed = g_new(float, given ? count : 0);
+    g_autofree float *uvs = gather(primitive, &primitive->uv[0], found, 2),
+                     *second_uvs = gather(primitive, &primitive->uv[1], found && needs->reads & READS_SECOND_UV, 2);
+    affine world = scene_deform(pose, placement->node, primitive, positions, normals, posed);
+
+    drw_mesh_desc desc = describe(primitive, positions, normals, uvs, second_uvs);
+    g_autofree drw_tangent *tangents = make_tangents(primitive, &desc, needs, posed);
+    desc.tangents = tangents;
+    drw_mesh_deform(mesh, &desc);
+    return world;
+}

@@ -1,0 +1,21 @@
+/* From a scene's primitives to meshes, with as many attributes as their shaders read. */
+#ifndef PREPARE_MESHES_H
+#define PREPARE_MESHES_H
+
+#include "colormgmt/gamut.h"
+#include "drw/mesh.h"
+#include "scene/placement.h"
+
+typedef struct {
+    unsigned reads; /* READS_... */
+    int tangent_uv_set;
+    color_matrix from_rec709;
+} mesh_needs;
+
+drw_mesh *prepared_mesh_new(const scene_primitive *primitive, const mesh_needs *needs, bool deforms);
+
+/* Returns the transform that takes it to the world. */
+affine prepared_mesh_deform(drw_mesh *mesh, const scene_pose *pose, const scene_placement *placement,
+                            const mesh_needs *needs);
+
+#endif

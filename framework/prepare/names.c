@@ -1,0 +1,75 @@
+#include "framework/prepare/names.h"
+
+#include "imbuf/cryptomatte.h"
+
+static void make_unique(matte_names *self, const char **names, size_t count)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal),
+                          numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++)
+        g_hash_table_add(taken, (void *)names[i]);
+    for (size_t i = 0; i < count; i++) {
+        const char *given = names[i];
+        unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, given));
+        while (number && g_hash_table_contains(taken, names[i])) {
+            g_autofree char *numbered = g_strdup_printf("%s.%03u", given, number++);
+            names[i] = g_string_chunk_insert(self->text, numbered);
+        }
+        g_hash_table_insert(numbers, (void *)given, GUINT_TO_POINTER(MAX(number, 1)));
+    }
+}
+
+matte_names *matte_names_new(const scene *source, const scene_overrides *rules)
+{
+    matte_names *self = g_new(matte_names, 1);
+    *self = (matte_names){g_new(const char *, source->node_count), g_new(const char *, source->node_count),
+                          g_new(const char *, source->material_count), g_string_chunk_new(1024)};
+    for (size_t i = 0; i < source->node_count; i++)
+        self->objects[i] = source->nodes[i].name;
+    for (size_t i = 0; i < source->material_count; i++)
+        self->materials[i] = source->materials[i].name;
+    make_unique(self, self->objects, source->node_count);
+    make_unique(self, self->materials, source->material_count);
+    for (size_t i = 0; i < source->node_count; i++) {
+        int node = source->order[i], parent = source->nodes[node].parent;
+        const char *collection = overrides_collection(rules, node);
+        self->assets[node] = collection ? collection : parent < 0 ? self->objects[node] : self->assets[parent];
+    }
+    return self;
+}
+
+void matte_names_free(matte_names *self)
+{
+    g_free(self->objects);
+    g_free(self->assets);
+    g_free(self->materials);
+    g_string_chunk_free(self->text);
+    g_free(self);
+}
+
+const char *matte_name(const matte_names *self, int layer, const drw_instance *instance)
+{
+    return layer == PASS_CRYPTO_MATERIAL
+               ? self->materials[instance->material]
+               : (layer == PASS_CRYPTO_OBJECT ? self->objects : self->assets)[instance->object];
+}
+
+char *matte_names_assign(const matte_names *self, int layer, drw_instance *instances, size_t count, GPtrArray *warnings)
+{
+    json_auto_t *manifest = json_object();
+    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+    for (drw_instance *instance = instances; instance < instances + count; instance++) {
+        const char *name = matte_name(self, layer, instance);
+        uint32_t id = instance->matte_ids[layer] = cryptomatte_id(name);
+        if (instance->holdout || json_object_get(manifest, name))
+            continue;
+        const char *other = g_hash_table_lookup(owners, GUINT_TO_POINTER(id));
+        if (other)
+            g_ptr_array_add(
+                warnings, g_strdup_printf("%s: '%s' and '%s' have the same id, %08x, and so share a matte; rename one",
+                                          pass_names[layer], other, name, id));
+        g_hash_table_insert(owners, GUINT_TO_POINTER(id), (void *)name);
+        json_object_set_new(manifest, name, json_sprintf("%08x", id));
+    }
+    return json_dumps(manifest, JSON_COMPACT | JSON_SORT_KEYS);
+}

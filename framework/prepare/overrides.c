@@ -1,0 +1,213 @@
+#include "framework/prepare/overrides.h"
+
+#include <gesso/engine.h>
+#include <string.h>
+
+/* What the rules of one scope set: these, then each parameter. NULL where they say nothing. */
+enum { MEMBERS = OVERRIDE_FLAGS, GRAPH, PARAMS };
+typedef const setting **rule_values;
+
+struct scene_overrides {
+    const profile_settings *settings;
+    rule_values *by_layer, *by_object,
+        *by_collection; /* For each node. Nodes share their parent's until a rule matches them. */
+    rule_values *by_material;
+    GArray *groups;
+    GHashTable *indices;
+    GPtrArray *memory;
+};
+
+typedef struct {
+    const tree *origin;
+    const char *text;
+    const profile_rule *rule;
+    GPatternSpec *wildcard;
+    bool used;
+} pattern;
+
+/* The patterns of one scope. Exact names are hashed, because a generated profile may have one for each object. */
+typedef struct {
+    GArray *patterns;
+    GArray *wildcards; /* Indices, as in the arrays of `exact`. */
+    GHashTable *exact;
+} matcher;
+
+static void add_pattern(matcher *self, const profile_rule *rule, const tree *origin, const char *text)
+{
+    unsigned index = self->patterns->len;
+    pattern added = {origin, text, rule, strpbrk(text, "*?") ? g_pattern_spec_new(text) : NULL, false};
+    g_array_append_val(self->patterns, added);
+    GArray *indices = added.wildcard ? self->wildcards : g_hash_table_lookup(self->exact, text);
+    if (!indices)
+        g_hash_table_insert(self->exact, (void *)text, indices = g_array_new(false, false, sizeof index));
+    g_array_append_val(indices, index);
+}
+
+static matcher matcher_new(const profile_settings *settings, uint32_t scope)
+{
+    matcher self = {g_array_new(false, false, sizeof(pattern)), g_array_new(false, false, sizeof(unsigned)),
+                    g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref)};
+    for (unsigned i = 0; i < settings->rules->len; i++) {
+        const profile_rule *rule = &g_array_index(settings->rules, profile_rule, i);
+        const tree *listed = rule->keys.objects.node;
+        if (rule->scope != scope)
+            continue;
+        if (!listed || listed->text)
+            add_pattern(&self, rule, rule->node, listed ? listed->text : rule->node->key);
+        for (size_t n = 0; listed && n < tree_count(listed); n++)
+            add_pattern(&self, rule, tree_item(listed, n), tree_item(listed, n)->text);
+    }
+    return self;
+}
+
+static void matcher_finish(matcher *self, const char *kind, const scene *source, GPtrArray *warnings)
+{
+    for (unsigned i = 0; i < self->patterns->len; i++) {
+        pattern *each = &g_array_index(self->patterns, pattern, i);
+        g_autofree char *where = each->used ? NULL : tree_where(each->origin);
+        if (where)
+            g_ptr_array_add(warnings,
+                            g_strdup_printf("%s: '%s' matches no %s of %s", where, each->text, kind, source->path));
+        g_clear_pointer(&each->wildcard, g_pattern_spec_free);
+    }
+    g_array_unref(self->patterns);
+    g_array_unref(self->wildcards);
+    g_hash_table_unref(self->exact);
+}
+
+static rule_values new_rule_values(scene_overrides *self, rule_values from)
+{
+    size_t size = (PARAMS + self->settings->param_count) * sizeof(void *);
+    rule_values result = from ? g_memdup2(from, size) : g_malloc0(size);
+    g_ptr_array_add(self->memory, result);
+    return result;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (int)*(const unsigned *)a - (int)*(const unsigned *)b;
+}
+
+/* Lays the rules that match a name over `inherited`, in the profile's order. */
+static rule_values apply_matches(scene_overrides *self, matcher *rules, const char *name, rule_values inherited)
+{
+    if (rules->patterns->len == 0)
+        return inherited;
+    GArray *exact = g_hash_table_lookup(rules->exact, name);
+    g_autoptr(GArray) matches = exact ? g_array_copy(exact) : g_array_new(false, false, sizeof(unsigned));
+    for (unsigned i = 0; i < rules->wildcards->len; i++) {
+        unsigned index = g_array_index(rules->wildcards, unsigned, i);
+        if (g_pattern_spec_match_string(g_array_index(rules->patterns, pattern, index).wildcard, name))
+            g_array_append_val(matches, index);
+    }
+    g_array_sort(matches, ascending);
+
+    rule_values result = matches->len ? new_rule_values(self, inherited) : inherited;
+    for (unsigned i = 0; i < matches->len; i++) {
+        pattern *match = &g_array_index(rules->patterns, pattern, g_array_index(matches, unsigned, i));
+        const profile_rule *rule = match->rule;
+        match->used = true;
+        const setting *own[] = {&rule->keys.hide,     &rule->keys.holdout, &rule->keys.wire,
+                                &rule->keys.selected, &rule->keys.objects, &rule->keys.graph};
+        for (size_t slot = 0; slot < PARAMS + self->settings->param_count; slot++) {
+            const setting *value = slot < PARAMS ? own[slot] : &rule->params[slot - PARAMS];
+            result[slot] = value->node ? value : result[slot];
+        }
+    }
+    return result;
+}
+
+static rule_values *match_nodes(scene_overrides *self, const scene *source, uint32_t scope, rule_values none,
+                                GPtrArray *warnings)
+{
+    matcher rules = matcher_new(self->settings, scope);
+    rule_values *by_node = g_new(rule_values, source->node_count);
+    for (size_t i = 0; i < source->node_count; i++) {
+        const scene_node *node = &source->nodes[source->order[i]];
+        by_node[source->order[i]] =
+            apply_matches(self, &rules, node->name, node->parent < 0 ? none : by_node[node->parent]);
+    }
+    matcher_finish(&rules, "object", source, warnings);
+    return by_node;
+}
+
+scene_overrides *overrides_new(const scene *source, const profile_settings *settings, GPtrArray *warnings)
+{
+    scene_overrides *self = g_new(scene_overrides, 1);
+    *self = (scene_overrides){
+        .settings = settings,
+        .by_material = g_new(rule_values, source->material_count),
+        .groups = g_array_new(false, false, sizeof(shading_group)),
+        .indices = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        .memory = g_ptr_array_new_with_free_func(g_free)};
+    rule_values none = new_rule_values(self, NULL);
+    self->by_layer = match_nodes(self, source, GESSO_SCOPE_LAYER, none, warnings);
+    self->by_object = match_nodes(self, source, GESSO_SCOPE_OBJECT, none, warnings);
+    self->by_collection = match_nodes(self, source, SCOPE_COLLECTION, none, warnings);
+
+    matcher rules = matcher_new(settings, GESSO_SCOPE_MATERIAL);
+    for (size_t i = 0; i < source->material_count; i++)
+        self->by_material[i] = apply_matches(self, &rules, source->materials[i].name, none);
+    matcher_finish(&rules, "material", source, warnings);
+    return self;
+}
+
+void overrides_free(scene_overrides *self)
+{
+    g_free(self->by_layer);
+    g_free(self->by_object);
+    g_free(self->by_collection);
+    g_free(self->by_material);
+    g_array_unref(self->groups);
+    g_hash_table_unref(self->indices);
+    g_ptr_array_unref(self->memory);
+    g_free(self);
+}
+
+bool overrides_flag(const scene_overrides *self, int node, override_flag flag, bool otherwise)
+{
+    const setting *value = self->by_object[node][flag] ? self->by_object[node][flag] : self->by_layer[node][flag];
+    return value ? value->number != 0 : otherwise;
+}
+
+const char *overrides_collection(const scene_overrides *self, int node)
+{
+    return self->by_collection[node][MEMBERS] ? self->by_collection[node][MEMBERS]->node->key : NULL;
+}
+
+tree *overrides_graph(const scene_overrides *self, int material)
+{
+    const setting *name = self->by_material[material][GRAPH];
+    return name ? tree_get(self->settings->keys.graphs.node, name->text) : NULL;
+}
+
+uint32_t overrides_find_group(scene_overrides *self, int node, int material)
+{
+    rule_values widest_first[] = {self->by_layer[node], self->by_material[material], self->by_object[node]};
+    uintptr_t identity[] = {(uintptr_t)widest_first[0], (uintptr_t)widest_first[2], (uintptr_t)material};
+    g_autoptr(GBytes) key = g_bytes_new(identity, sizeof identity);
+    void *index;
+    if (g_hash_table_lookup_extended(self->indices, key, NULL, &index))
+        return GPOINTER_TO_UINT(index);
+
+    shading_group added = {material, new_rule_values(self, NULL)};
+    for (size_t param = 0; param < self->settings->param_count; param++) {
+        added.params[param] = &self->settings->params[param];
+        for (size_t scope = 0; scope < G_N_ELEMENTS(widest_first); scope++)
+            if (widest_first[scope][PARAMS + param])
+                added.params[param] = widest_first[scope][PARAMS + param];
+    }
+    g_hash_table_insert(self->indices, g_steal_pointer(&key), GUINT_TO_POINTER(self->groups->len));
+    g_array_append_val(self->groups, added);
+    return self->groups->len - 1;
+}
+
+size_t overrides_group_count(const scene_overrides *self)
+{
+    return self->groups->len;
+}
+
+const shading_group *overrides_group(const scene_overrides *self, size_t index)
+{
+    return &g_array_index(self->groups, shading_group, index);
+}

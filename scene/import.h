@@ -1,0 +1,10 @@
+/* Other formats become glTF in a process of their own, so that Assimp's faults stay there. */
+#ifndef SCENE_IMPORT_H
+#define SCENE_IMPORT_H
+
+#include "scene/scene.h"
+
+/* Returns a GLB. With `names_only` it has nothing but the list of the files that the scene names. */
+GBytes *import_run(const char *path, const scene_options *options, bool names_only, GError **error);
+
+#endif

@@ -1,0 +1,224 @@
+/* Has Assimp read the file, and serves it each file that it asks for. */
+#include "scene/importer/importer.h"
+
+#include "base/file.h"
+
+#include <assimp/cfileio.h>
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    struct aiFile calls;
+    GBytes *bytes;
+    size_t place;
+} open_file;
+
+static size_t size_of(struct aiFile *file)
+{
+    return g_bytes_get_size(((open_file *)file)->bytes);
+}
+
+static size_t tell(struct aiFile *file)
+{
+    return ((open_file *)file)->place;
+}
+
+static size_t read_items(struct aiFile *file, char *out, size_t size, size_t count)
+{
+    open_file *self = (open_file *)file;
+    count = size ? MIN(count, (size_of(file) - self->place) / size) : 0;
+    if (count)
+        memcpy(out, (const char *)g_bytes_get_data(self->bytes, NULL) + self->place, count * size);
+    self->place += count * size;
+    return count;
+}
+
+static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin origin)
+{
+    size_t place = offset + (origin == aiOrigin_CUR ? tell(file) : origin == aiOrigin_END ? size_of(file) : 0);
+    if (place > size_of(file))
+        return aiReturn_FAILURE;
+    ((open_file *)file)->place = place;
+    return aiReturn_SUCCESS;
+}
+
+const char *source_find(importer *self, const char *name, const char *kind)
+{
+    const lookup_result *file = lookup_file(self->lookup, name);
+    if (file->status == LOOKUP_OUTSIDE && !self->names_only)
+        refuse("the %s %s %s", kind, name, file->problem);
+    if (file->status == LOOKUP_MOVED)
+        glb_warn(self, "the %s %s %s", kind, name, file->problem);
+    return file->path;
+}
+
+/* Collada escapes its names as URIs, and the other formats don't. */
+const char *source_lookup_texture(importer *self, const char *name)
+{
+    const char *from_library = g_hash_table_lookup(self->texture_names, name);
+    if (from_library)
+        return from_library;
+    const char *unescaped = g_uri_unescape_string(name, NULL);
+    if (lookup_file(self->lookup, name)->status != LOOKUP_MISSING || !unescaped)
+        return name;
+    lookup_file(self->lookup, unescaped);
+    return unescaped;
+}
+
+/* The maps that Gesso doesn't draw are named too. */
+static void name_textures(importer *self)
+{
+    for (unsigned i = 0; i < self->scene->mNumMaterials; i++) {
+        const struct aiMaterial *material = self->scene->mMaterials[i];
+        for (unsigned n = 0; n < material->mNumProperties; n++) {
+            const struct aiMaterialProperty *property = material->mProperties[n];
+            struct aiString name = {0};
+            if (strcmp(property->mKey.data, _AI_MATKEY_TEXTURE_BASE) == 0)
+                aiGetMaterialString(material, _AI_MATKEY_TEXTURE_BASE, property->mSemantic, property->mIndex, &name);
+            if (name.length)
+                source_lookup_texture(self, name.data);
+        }
+    }
+}
+
+typedef struct {
+    importer *importer;
+    GHashTable *contents; /* By path. */
+    char *missing;        /* The first name that has failed since a file was last opened. */
+} library;
+
+static char *last_part(const char *name)
+{
+    return g_path_get_basename(g_strdelimit(g_strdup(name), "\\", '/'));
+}
+
+/* Assimp tries several spellings of a name and then, for a library of materials, the name of the scene. */
+static void note_attempt(library *self, const char *name, bool is_found)
+{
+    if (is_found && self->missing && strcmp(last_part(self->missing), last_part(name)) != 0)
+        glb_warn(self->importer, "the file %s is missing, so Assimp went on with %s", self->missing, name);
+    if (is_found)
+        self->missing = NULL;
+    else if (!self->missing)
+        self->missing = g_strdup(name);
+}
+
+static struct aiFile *open_named(struct aiFileIO *io, const char *name, const char *mode G_GNUC_UNUSED)
+{
+    library *self = (library *)(void *)io->UserData;
+    importer *owner = self->importer;
+    bool is_main = strcmp(name, owner->path) == 0;
+    g_autofree char *folder = g_path_get_dirname(owner->path);
+    const char *own = g_str_has_prefix(name, folder) && name[strlen(folder)] == '/' ? name + strlen(folder) + 1 : name;
+    const char *path = is_main ? owner->path : source_find(owner, own, "file");
+    GBytes *bytes = path ? g_hash_table_lookup(self->contents, path) : NULL;
+    if (path && !bytes && (bytes = file_read(path, UINT32_MAX, NULL))) {
+        bytes = mend_file(path, bytes);
+        g_hash_table_insert(self->contents, (char *)path, bytes);
+    }
+    if (!is_main)
+        note_attempt(self, own, bytes != NULL);
+    open_file file = {{.ReadProc = read_items, .TellProc = tell, .FileSizeProc = size_of, .SeekProc = seek}, bytes};
+    return bytes ? g_memdup2(&file, sizeof file) : NULL;
+}
+
+static void close_file(struct aiFileIO *io G_GNUC_UNUSED, struct aiFile *file)
+{
+    g_free(file);
+}
+
+bool source_is(const importer *self, const char *pattern)
+{
+    return file_name_matches(pattern, self->path);
+}
+
+/* Joining would drop the points of a cloud, which has no faces. An STL's normals are redundant, and often wrong. */
+static unsigned steps_for(const importer *self)
+{
+    unsigned steps = aiProcess_Triangulate | aiProcess_JoinIdenticalVertices |
+                     (source_is(self, "*.stl") ? aiProcess_DropNormals : 0);
+    for (unsigned i = 0; i < self->scene->mNumMeshes; i++) {
+        const struct aiMesh *mesh = self->scene->mMeshes[i];
+        if (!mesh->mNumFaces || mesh->mNumAnimMeshes || mesh->mNumBones)
+            steps &= ~(unsigned)aiProcess_JoinIdenticalVertices;
+    }
+    return steps;
+}
+
+void source_read(importer *self)
+{
+    library files = {self, g_hash_table_new(g_str_hash, g_str_equal)};
+    GBytes *obj = source_is(self, "*.obj") ? file_read(self->path, UINT32_MAX, NULL) : NULL;
+    if (obj) {
+        obj = mend_byte_order_mark(obj);
+        libraries_name_files(self, g_bytes_get_size(obj) ? g_bytes_get_data(obj, NULL) : "");
+        if (self->names_only)
+            return;
+        g_hash_table_insert(files.contents, (char *)self->path, mend_file(self->path, obj));
+    }
+    struct aiPropertyStore *properties = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    self->scene = aiImportFileExWithProperties(self->path, 0,
+                                               &(struct aiFileIO){open_named, close_file, (char *)&files}, properties);
+    if (self->scene && !self->names_only)
+        self->scene = aiApplyPostProcessing(self->scene, steps_for(self));
+    if (!self->scene || !self->scene->mRootNode)
+        refuse("%s", strstr(aiGetErrorString(), "bad_alloc")
+                         ? "it asks for far more memory than its size explains, so it is likely damaged"
+                     : *aiGetErrorString() ? aiGetErrorString()
+                                           : "its faces are damaged");
+    name_textures(self);
+    if (files.missing)
+        glb_warn(self, "the file %s is missing", files.missing);
+}
+
+static double read_metadata(const importer *self, const char *key, double otherwise)
+{
+    const struct aiMetadata *all = self->scene->mMetaData;
+    for (unsigned i = 0; all && i < all->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &all->mValues[i];
+        if (strcmp(all->mKeys[i].data, key) == 0)
+            return entry->mType == AI_INT32    ? *(const int32_t *)entry->mData
+                   : entry->mType == AI_FLOAT  ? *(const float *)entry->mData
+                   : entry->mType == AI_DOUBLE ? *(const double *)entry->mData
+                                               : otherwise;
+    }
+    return otherwise;
+}
+
+/* An FBX names its axes and its unit, which is in centimetres. */
+static void read_fbx_axes(const importer *self, float rows[4][4])
+{
+    static const char *const axes[3][2] = {
+        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
+    double unit = read_metadata(self, "UnitScaleFactor", 1);
+    int chosen[3], used = 0;
+    for (int i = 0; i < 3; i++)
+        used |= 1 << (chosen[i] = (int)CLAMP(read_metadata(self, axes[i][0], i), 0, 2));
+    for (int i = 0; i < 3; i++) {
+        rows[i][i] = 0;
+        rows[i][used == 7 ? chosen[i] : i] =
+            (float)((unit > 0 ? unit : 1) / (read_metadata(self, axes[i][1], 1) < 0 ? -100 : 100));
+    }
+}
+
+/* Assimp puts Collada's unit and axis into the root's transform. */
+struct aiMatrix4x4 source_root_transform(const importer *self, const char *up, double unit)
+{
+    float rows[4][4];
+    memcpy(rows, &self->scene->mRootNode->mTransformation, sizeof rows);
+    if (source_is(self, "*.fbx"))
+        read_fbx_axes(self, rows);
+    float own = sqrtf(rows[0][0] * rows[0][0] + rows[0][1] * rows[0][1] + rows[0][2] * rows[0][2]),
+          wanted = unit > 0 ? (float)unit : own;
+    static const float y_up[3][3] = {{1}, {0, 1}, {0, 0, 1}}, z_up[3][3] = {{1}, {0, 0, 1}, {0, -1}};
+    for (int i = 0; i < 9; i++)
+        rows[i / 3][i % 3] =
+            wanted * (*up == 'a' ? rows[i / 3][i % 3] / own : (*up == 'y' ? y_up : z_up)[i / 3][i % 3]);
+    struct aiMatrix4x4 matrix;
+    memcpy(&matrix, rows, sizeof matrix);
+    return matrix;
+}
