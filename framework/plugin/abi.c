@@ -45,7 +45,11 @@ static const layout layouts[GESSO_ABI_VERSION + 1][ABI_STRUCTS] = {
            [ABI_CONTEXT] = UP_TO(gesso_context_desc, user),
            [ABI_JOB] = UP_TO(gesso_job, user),
            [ABI_MATTE] = UP_TO(gesso_matte_desc, pixel_count)},
-    [2] = {[ABI_JOB] = UP_TO(gesso_job, begin)},
+    [2] = {[ABI_ENGINE] = UP_TO(gesso_engine, understands),
+           [ABI_LIGHT] = UP_TO(gesso_light, half_sides),
+           [ABI_INSTANCE] = UP_TO(gesso_instance, casts_no_shadow),
+           [ABI_MESH] = UP_TO(gesso_mesh, serial),
+           [ABI_JOB] = UP_TO(gesso_job, begin)},
 };
 
 static const layout *layout_of(abi_struct kind, uint32_t version)

@@ -219,6 +219,16 @@ enum {
     GESSO_NEEDS_DOUBLES = 1 << 4,         /* In GLSL. */
 };
 
+/* What later versions have added to scenes. For an engine that doesn't declare one, the host gives the nearest kind. */
+enum {
+    GESSO_RECT_LIGHTS = 1 << 0, /* Otherwise each is a point light that is as bright along its axis. */
+    GESSO_DISK_LIGHTS = 1 << 1, /* Likewise. */
+
+    /* Its rays respect `hidden_from_camera` and `casts_no_shadow`. Otherwise `view_draw` gets no instance that is
+     * hidden from the camera. The host's own visibility and `draw_shadows` respect both for every engine. */
+    GESSO_RAY_VISIBILITY = 1 << 2,
+};
+
 typedef struct gesso_engine {
     uint32_t abi_version; /* GESSO_ABI_VERSION. */
     const char *name;     /* As in the manifest. */
@@ -260,6 +270,8 @@ typedef struct gesso_engine {
      * follows the last instance's end. The library itself is never unloaded. */
     void *user;
     void (*release)(void *user);
+
+    uint32_t understands; /* From version 2: GESSO_RECT_LIGHTS and those beside it. */
 } gesso_engine;
 
 /* A plugin's YAML file. It stays the host's, and lasts until the descriptor's `release`: a static one must not point to

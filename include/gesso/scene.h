@@ -12,13 +12,18 @@
 #include <gesso/engine.h>
 
 #define GESSO_SCENE "gesso.scene"
-#define GESSO_SCENE_VERSION 1
+#define GESSO_SCENE_VERSION 2
 
 typedef struct gesso_scene_info {
     uint32_t serial;       /* While it stays, so does all that is not `animated`. */
     uint32_t world_serial; /* Likewise, for the world. */
     uint32_t light_count, instance_count, mesh_count;
     uint32_t steps; /* Of motion, evenly from the shutter's opening to its closing. 1 if nothing blurs. */
+
+    /* From version 2. While this stays, so do the meshes, and every field of an instance that is not `animated`. It
+     * outlasts edits to lights, to the world and to a material's colours. */
+    uint32_t geometry_serial;
+    bool expects_edits; /* A program may change the scene, so what is derived from each mesh is worth keeping. */
 } gesso_scene_info;
 
 /* What surrounds the scene: the profile's world, or a studio. */
@@ -29,7 +34,15 @@ typedef struct gesso_world {
     float rotation;      /* About +y, in radians. */
 } gesso_world;
 
-typedef enum gesso_light_kind { GESSO_DIRECTIONAL, GESSO_POINT, GESSO_SPOT } gesso_light_kind;
+typedef enum gesso_light_kind {
+    GESSO_DIRECTIONAL,
+    GESSO_POINT,
+    GESSO_SPOT,
+
+    /* For an engine that understands them. Each shines from one side, and its `color` is a radiance. */
+    GESSO_RECT,
+    GESSO_DISK,
+} gesso_light_kind;
 
 typedef struct gesso_light {
     gesso_light_kind kind;
@@ -40,6 +53,9 @@ typedef struct gesso_light {
     float inner_angle, outer_angle; /* Of a spot, from its axis, in radians. */
     float radius;                   /* In metres, or of a directional light in radians. */
     bool shadow, animated;
+
+    /* From version 2. From the centre of a GESSO_RECT to the middles of two sides that meet. */
+    float half_sides[2][3];
 } gesso_light;
 
 typedef struct gesso_instance {
@@ -52,6 +68,9 @@ typedef struct gesso_instance {
     bool emits;             /* Its material may light others. glTF's unlit ones do not, and count as diffuse. */
     bool holdout;           /* To the camera it is a hole. */
     bool animated, deforms; /* Its transform, and its vertices, may change with time. */
+
+    /* From version 2, for an engine that understands GESSO_RAY_VISIBILITY. Other rays still meet the instance. */
+    bool hidden_from_camera, casts_no_shadow;
 } gesso_instance;
 
 /* An instance at one step of the motion. Between steps, both change linearly. */
@@ -66,6 +85,10 @@ typedef struct gesso_mesh {
     uint32_t vertex_count, triangle_count;
     const float (*vertices)[4]; /* The position, and a word of the host's. */
     const uint32_t (*triangles)[3];
+
+    /* From version 2. No other mesh has this number, and an edit that leaves the mesh alone keeps it, with both arrays.
+     * Read them in a later callback only if a mesh still has it. */
+    uint64_t serial;
 } gesso_mesh;
 
 /* A point on a triangle. */
