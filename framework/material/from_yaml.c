@@ -6,18 +6,25 @@
 
 #include <string.h>
 
+/* A YAML node's `type` is a node_kind, or one of these two surfaces. */
 enum { PRINCIPLED = NODE_KINDS, EMISSION, TYPES };
-enum { MOST_KEYS = 24, MOST_STOPS = 32, MOST_CHOICES = 32, MOST_STEPS = 512 };
+
+enum {
+    MOST_KEYS = 24,    /* Enough for the keys of `principled`, which has the most. */
+    MOST_CHOICES = 32, /* Enough for the modes of `vector_math`, which has the most. */
+    MOST_STOPS = 32,   /* In a ramp. */
+    MOST_STEPS = 512,  /* Nodes in the finished graph. */
+};
 
 typedef struct {
     node_map nodes;
     material_graph *graph;
     const color_working *space;
-    const tree *surface;
-    GPtrArray *memory;
+    const tree *surface; /* The surface node, once it has been read. */
+    GPtrArray *memory;   /* Owns the parsed nodes. */
 } reader;
 
-/* One node's mapping, and the keys that have been asked of it. All others are unknown. */
+/* The YAML node that is being read. `known` collects the keys that are looked up, so that any other is an error. */
 typedef struct {
     reader *from;
     tree *map;
@@ -26,9 +33,11 @@ typedef struct {
     GError **error;
 } entry;
 
+/* Returns a key's value, or NULL if it is absent or null, and records the key as known. */
 static tree *field(entry *self, const char *key)
 {
-    tree *value = tree_get(self->map, self->known[self->known_count++] = key);
+    self->known[self->known_count++] = key;
+    tree *value = tree_get(self->map, key);
     return value && value->kind != TREE_NULL ? value : NULL;
 }
 
@@ -38,6 +47,7 @@ static bool read_setting(const entry *self, tree *value, const setting_spec *spe
     return setting_read(spec, key, value, result, self->error);
 }
 
+/* Sets `*choice` to an index into `choices`, which is 0 if the key is absent. */
 static bool read_choice(entry *self, const char *key, const char *const *choices, int *choice)
 {
     tree *value = field(self, key);
@@ -51,7 +61,8 @@ static bool read_choice(entry *self, const char *key, const char *const *choices
 /* Narrows a colour or a vector to the number that a letter names. */
 static bool pick_channel(const char *letter, graph_link *link)
 {
-    const char *letters = "rgbxyz", *found = strlen(letter) == 1 ? strchr(letters, *letter) : NULL;
+    const char *letters = "rgbxyz";
+    const char *found = strlen(letter) == 1 ? strchr(letters, *letter) : NULL;
     int index = found ? (int)(found - letters) % 3 : 0;
     if (found && link->type != SOCKET_FLOAT)
         *link = link->node == GRAPH_CONSTANT ? graph_float(link->value[index])
@@ -59,19 +70,24 @@ static bool pick_channel(const char *letter, graph_link *link)
     return found != NULL;
 }
 
-/* By its name or, failing that, the first that has channels, and then `*rest` is left for one of those. */
+/* Finds the output that the next word in `*rest` names, and consumes that word. If no output has that name, the word
+ * may be a channel, so this returns the first output that has channels. With no word, it returns the first output. */
 static int find_output(const node_output *outputs, char ***rest)
 {
-    for (int i = 0; **rest && outputs[i].name; i++)
-        if (strcmp(outputs[i].name, **rest) == 0)
-            return ++*rest, i;
+    for (int i = 0; **rest && outputs[i].name; i++) {
+        if (strcmp(outputs[i].name, **rest) == 0) {
+            ++*rest;
+            return i;
+        }
+    }
     for (int i = 0; **rest && outputs[i].name; i++)
         if (outputs[i].type != SOCKET_FLOAT)
             return i;
     return 0;
 }
 
-/* NODE, then an output, a channel or both. A node's own name may have dots. */
+/* Resolves a link of the form NODE[.OUTPUT][.CHANNEL]. A node's name may itself have dots, so this strips suffixes
+ * only until what is left names a node. */
 static bool follow_link(const entry *self, const tree *value, graph_link *link)
 {
     g_autofree char *name = g_strdup(value->text);
@@ -88,7 +104,8 @@ static bool follow_link(const entry *self, const tree *value, graph_link *link)
     char **rest = parts;
     int output = find_output(outputs, &rest);
     graph_node node = *found;
-    node.mode = node.kind == NODE_GEOMETRY ? output : node.mode;
+    if (node.kind == NODE_GEOMETRY)
+        node.mode = output;
     *link = graph_add(self->from->graph, &node, output);
     if (!*rest || (!rest[1] && outputs[output].type != SOCKET_FLOAT && pick_channel(*rest, link)))
         return true;
@@ -98,16 +115,18 @@ static bool follow_link(const entry *self, const tree *value, graph_link *link)
     return tree_fail(value, self->error, "'%s' is no output: those of '%s' are %s", value->text, name, all->str);
 }
 
-/* A number, a list of two or three, a swatch, or the name of a node or of its output. */
+/* Reads an input: a number, a list of two or three, a hex colour (a swatch), or a link. An empty value is taken for a
+ * hex colour without quotes, which YAML reads as a comment. */
 static bool read_link(const entry *self, tree *value, graph_link *link)
 {
     bool swatch = value->kind == TREE_EMPTY || (value->text && value->text[0] == '#');
     if (value->text && !swatch && !strchr("0123456789+-.", value->text[0]))
         return follow_link(self, value, link);
-    setting_spec spec = {.kind = swatch ? SETTING_COLOR : SETTING_NUMBER,
-                         .count = value->text              ? 1
-                                  : tree_count(value) == 2 ? 2
-                                                           : 3};
+    setting_spec spec = {.kind = swatch ? SETTING_COLOR : SETTING_NUMBER, .count = 3};
+    if (value->text)
+        spec.count = 1;
+    else if (tree_count(value) == 2)
+        spec.count = 2;
     setting result;
     if (!read_setting(self, value, &spec, &result))
         return false;
@@ -118,17 +137,19 @@ static bool read_link(const entry *self, tree *value, graph_link *link)
     return true;
 }
 
-/* Leaves the link as it is if the node doesn't set it. */
+/* Reads the input `key` and checks its type. If the node doesn't set it, the link keeps its default. */
 static bool read_input(entry *self, const char *key, socket_type type, graph_link *link)
 {
     tree *value = field(self, key);
     if (value && !read_link(self, value, link))
         return false;
-    return type != SOCKET_FLOAT || link->type == SOCKET_FLOAT ||
-           tree_fail(
-               value, self->error, "%s.%s needs one number, and gets a %s: link to a single channel, such as %s.%s",
-               self->map->key, key, link->type == SOCKET_COLOR ? "colour" : "vector",
-               value->text && value->text[0] != '#' ? value->text : "NODE", link->type == SOCKET_COLOR ? "r" : "x");
+    if (type != SOCKET_FLOAT || link->type == SOCKET_FLOAT)
+        return true;
+    bool is_color = link->type == SOCKET_COLOR;
+    const char *source = value->text && value->text[0] != '#' ? value->text : "NODE";
+    return tree_fail(value, self->error,
+                     "%s.%s needs one number, and gets a %s: link to a single channel, such as %s.%s", self->map->key,
+                     key, is_color ? "colour" : "vector", source, is_color ? "r" : "x");
 }
 
 static bool read_inputs(entry *self, const node_input *inputs, graph_link *links)
@@ -162,7 +183,7 @@ static bool read_image(entry *self, graph_node *node)
     return true;
 }
 
-/* Leaves the last stop in `node`, with those before it as its input. */
+/* A ramp becomes a chain of nodes, one for each pair of neighbouring stops. `node` ends up as the last of the chain. */
 static bool read_ramp(entry *self, graph_node *node)
 {
     enum { FACTOR, BELOW, COLOR, FROM, TO };
@@ -196,8 +217,8 @@ static bool read_glsl(entry *self, graph_node *node)
     tree *inputs = field(self, "inputs");
     if (!read_needed(self, "code", SETTING_TEXT, &code) || !code.node)
         return false;
-    node->code =
-        (graph_code){code.text, code.node->origin, code.node->line + g_str_has_suffix(code.text, "\n"), self->map->key};
+    bool is_block = g_str_has_suffix(code.text, "\n"); /* A YAML block's text starts on the line after its key. */
+    node->code = (graph_code){code.text, code.node->origin, code.node->line + is_block, self->map->key};
     if (inputs && (inputs->kind != TREE_MAP || tree_count(inputs) > NODE_MAX_INPUTS))
         return tree_fail(inputs, self->error, "%s.inputs needs a mapping of at most %d names", self->map->key,
                          NODE_MAX_INPUTS);
@@ -222,15 +243,19 @@ static bool read_node(entry *self, node_kind kind, graph_node *node)
     *node = graph_node_of(self->from->graph, kind, 0);
     if (modes[1] && kind != NODE_GEOMETRY && !read_choice(self, "mode", modes, &node->mode))
         return false;
-    if (kind == NODE_RAMP || kind == NODE_GLSL)
-        return (kind == NODE_RAMP ? read_ramp : read_glsl)(self, node);
+    if (kind == NODE_RAMP)
+        return read_ramp(self, node);
+    if (kind == NODE_GLSL)
+        return read_glsl(self, node);
     return read_inputs(self, type->inputs, node->inputs) && (kind != NODE_IMAGE || read_image(self, node));
 }
 
+/* Reads a node of type `emission` if `unlit` is set, and else of type `principled`. */
 static bool read_surface(entry *self, bool unlit)
 {
     material_graph *graph = self->from->graph;
-    graph_link *surface = graph->surface, strength = graph_float(1);
+    graph_link *surface = graph->surface;
+    graph_link strength = graph_float(1);
     if (self->from->surface)
         return tree_fail(self->map, self->error, "a graph has one surface, and this one has '%s' too",
                          self->from->surface->key);
@@ -240,18 +265,20 @@ static bool read_surface(entry *self, bool unlit)
     if (unlit)
         surface[SURFACE_BASE_COLOR] = graph_float(0);
     tree *cutoff = field(self, "alpha_cutoff");
-    setting least = {.number = -1};
-    if (!(unlit ? read_input(self, "color", SOCKET_COLOR, &surface[SURFACE_EMISSION]) &&
-                      read_input(self, "alpha", SOCKET_FLOAT, &surface[SURFACE_ALPHA])
-                : read_inputs(self, surface_inputs, surface)) ||
-        !read_input(self, unlit ? "strength" : "emission_strength", SOCKET_FLOAT, &strength) ||
-        (cutoff && !read_setting(self, cutoff, &(setting_spec){.kind = SETTING_NUMBER, .max = 1}, &least)))
+    setting least = {.number = -1}; /* With no cutoff, the alpha blends. */
+    bool has_inputs = unlit ? read_input(self, "color", SOCKET_COLOR, &surface[SURFACE_EMISSION]) &&
+                                  read_input(self, "alpha", SOCKET_FLOAT, &surface[SURFACE_ALPHA])
+                            : read_inputs(self, surface_inputs, surface);
+    if (!has_inputs || !read_input(self, unlit ? "strength" : "emission_strength", SOCKET_FLOAT, &strength))
+        return false;
+    if (cutoff && !read_setting(self, cutoff, &(setting_spec){.kind = SETTING_NUMBER, .max = 1}, &least))
         return false;
     surface[SURFACE_EMISSION] = graph_math(graph, MATH_MULTIPLY, surface[SURFACE_EMISSION], strength);
     graph_set_alpha(graph, surface[SURFACE_ALPHA], least.number);
     return true;
 }
 
+/* The callback of node_map. It parses one YAML node into a graph_node, whose kind is NODE_KINDS for a surface. */
 static void *build(void *user, tree *map, GError **error)
 {
     const char *names[TYPES + 1] = {[PRINCIPLED] = "principled", [EMISSION] = "emission"};
@@ -281,11 +308,16 @@ material_graph *graph_from_yaml(tree *nodes, const color_working *space, GError 
     g_autoptr(material_graph) graph = graph_new();
     g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
     reader self = {{nodes, build, &self}, graph, space, NULL, memory};
-    bool fine =
-        node_map_build(&self.nodes, error) &&
-        (graph->nodes->len <= MOST_STEPS ||
-         tree_fail(nodes, error, "graph '%s' has more than %d nodes, with one for each stop of a ramp", nodes->key,
-                   MOST_STEPS)) &&
-        (self.surface || tree_fail(nodes, error, "graph '%s' needs a node of type principled or emission", nodes->key));
-    return fine ? g_steal_pointer(&graph) : NULL;
+    if (!node_map_build(&self.nodes, error))
+        return NULL;
+    if (graph->nodes->len > MOST_STEPS) {
+        tree_fail(nodes, error, "graph '%s' has more than %d nodes, with one for each stop of a ramp", nodes->key,
+                  MOST_STEPS);
+        return NULL;
+    }
+    if (!self.surface) {
+        tree_fail(nodes, error, "graph '%s' needs a node of type principled or emission", nodes->key);
+        return NULL;
+    }
+    return g_steal_pointer(&graph);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+/* Shorthand for the table at the end of this file. */
 #define INPUTS(...) ((const node_input[]){__VA_ARGS__, {0}})
 #define OUTPUTS(...) ((const node_output[]){__VA_ARGS__, {0}})
 #define MODES(...) ((const node_mode[]){__VA_ARGS__, {0}})
@@ -25,6 +26,7 @@
         name, SOCKET_VECTOR, 0, GEOMETRY_##output                                                                      \
     }
 
+/* Division and powers give 0 where they are undefined, as gesso_divide and gesso_power in nodes.glsl do. */
 static double divide(double a, double b)
 {
     return b != 0 ? a / b : 0;
@@ -32,7 +34,9 @@ static double divide(double a, double b)
 
 static double power(double a, double b)
 {
-    return a > 0 || (a < 0 && b == floor(b)) ? pow(a, b) : b == 0;
+    if (a > 0 || (a < 0 && b == floor(b)))
+        return pow(a, b);
+    return b == 0 ? 1 : 0;
 }
 
 static double saturate(double a)
@@ -40,7 +44,7 @@ static double saturate(double a)
     return fmin(fmax(a, 0), 1);
 }
 
-/* A name, its GLSL, and the same in C. Vector math applies them to each component. */
+/* The modes of `math`: each has a name, its GLSL, and the same in C. `vector_math` applies them to each component. */
 #define ARITHMETIC(X)                                                                                                  \
     X("add", "$0 + $1", a + b)                                                                                         \
     X("subtract", "$0 - $1", a - b)                                                                                    \
@@ -68,6 +72,7 @@ static double saturate(double a)
         return value;
 #define AS_BYTE(name, glsl, value) 0,
 
+/* The number of arithmetic modes, and so the index of the first mode that only `vector_math` has. */
 enum { VECTOR_CROSS = sizeof((char[]){ARITHMETIC(AS_BYTE)}) };
 
 static double arithmetic(int mode, double a, double b, double c)
@@ -91,6 +96,7 @@ static void compute_vector_math(int mode, const double (*in)[3], double out[4])
     const double *a = in[0], *b = in[1];
     for (int i = 0; i < 3; i++) {
         int j = (i + 1) % 3, k = (i + 2) % 3;
+        /* The modes cross, dot, normalize and reflect. */
         const double others[] = {a[j] * b[k] - a[k] * b[j], dot(a, b), divide(a[i], sqrt(dot(a, a))),
                                  a[i] - 2 * b[i] * divide(dot(a, b), dot(b, b))};
         out[i] = mode < VECTOR_CROSS ? arithmetic(mode, a[i], b[i], in[2][i]) : others[mode - VECTOR_CROSS];
@@ -102,6 +108,7 @@ static void compute_mix(int mode, const double (*in)[3], double out[4])
 {
     for (int i = 0; i < 3; i++) {
         double a = in[0][i], b = in[1][i];
+        /* The modes mix, multiply, add, subtract, screen, darken and lighten. */
         const double mixed[] = {b, a * b, a + b, a - b, a + b - a * b, fmin(a, b), fmax(a, b)};
         out[i] = a + (mixed[mode] - a) * saturate(in[2][0]);
     }
@@ -109,10 +116,14 @@ static void compute_mix(int mode, const double (*in)[3], double out[4])
 
 static void compute_ramp(int mode, const double (*in)[3], double out[4])
 {
-    double t = saturate((in[0][0] - in[3][0]) / fmax(in[4][0] - in[3][0], 1e-9));
-    const double parts[] = {t, t * t * (3 - 2 * t), in[0][0] >= in[4][0]};
+    enum { FACTOR, BELOW, COLOR, FROM, TO };
+    const double least_width = 1e-9; /* Two stops at one place make a step. */
+    double factor = in[FACTOR][0];
+    double t = saturate((factor - in[FROM][0]) / fmax(in[TO][0] - in[FROM][0], least_width));
+    /* The modes linear, smooth and constant. */
+    const double weights[] = {t, t * t * (3 - 2 * t), factor >= in[TO][0]};
     for (int i = 0; i < 3; i++)
-        out[i] = in[1][i] + (in[2][i] - in[1][i]) * parts[mode];
+        out[i] = in[BELOW][i] + (in[COLOR][i] - in[BELOW][i]) * weights[mode];
 }
 
 static void compute_combine(int mode, const double (*in)[3], double out[4])
@@ -146,7 +157,7 @@ static void compute_combine(int mode, const double (*in)[3], double out[4])
         name, "vec4(mix($1, $2, " glsl "), 0.0)"                                                                       \
     }
 
-/* $x and $y are the first input one pixel across and one down, $c is it here, and $f the node's image or function. */
+/* node_mode in nodes.h explains the $ signs. The functions that start with gesso_ are mostly in nodes.glsl. */
 const node_type node_types[NODE_KINDS] = {
     [NODE_GEOMETRY] = {"geometry", NO_INPUTS,
                        OUTPUTS({"position", SOCKET_VECTOR}, {"local", SOCKET_VECTOR}, {"normal", SOCKET_VECTOR},
@@ -176,7 +187,7 @@ const node_type node_types[NODE_KINDS] = {
                       OUTPUTS({"color", SOCKET_COLOR, 0}, {"value", SOCKET_FLOAT, 3}),
                       ONLY("gesso_checker($0 * $1, (abs($x - $c) + abs($y - $c)) * $1, $2, $3)")},
 
-    /* One stop of a ramp, which is a chain of these. */
+    /* One segment of a ramp. A ramp with several is a chain, in which `below` is the result of the earlier ones. */
     [NODE_RAMP] = {"ramp",
                    INPUTS(FLOAT("factor", 0.5), COLOR("below", 0), COLOR("color", 1), FLOAT("from", 0), FLOAT("to", 1)),
                    RGB,

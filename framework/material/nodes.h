@@ -1,4 +1,10 @@
-/* The kinds of node that a material is made of. Each computes four numbers, and its outputs pick from them. */
+/*
+ * The table of material nodes: each kind's inputs, outputs and modes, and the GLSL for each mode.
+ *
+ * Every node computes four numbers, and each of its outputs picks one or three of them. from_yaml.c reads the table
+ * to parse a graph, compile.c to write GLSL, and graph.c and program.c to evaluate nodes on the CPU. To add a kind,
+ * give it a row in nodes.c, a CPU version, and a line in tests/material_agreement.c and in docs/materials.md.
+ */
 #ifndef MATERIAL_NODES_H
 #define MATERIAL_NODES_H
 
@@ -27,16 +33,25 @@ typedef struct {
     const char *name;
     socket_type type;
     double initial;
-    geometry_output implied; /* What it is linked to unless it is set, in place of `initial`. */
+    geometry_output implied; /* Unless this is GEOMETRY_NONE, the input defaults to it, and not to `initial`. */
 } node_input;
 
 typedef struct {
     const char *name;
     socket_type type;
-    int first; /* Its first number among the node's four. The geometry node has a mode for each output instead. */
+    int first; /* Where the output starts among the node's four numbers. The geometry node uses modes instead. */
 } node_output;
 
-/* One of the things that a kind of node can do. In GLSL, $0 to $9 are the inputs and $s the surface. */
+/*
+ * One operation of a kind of node, such as the `add` of `math`. `glsl` is an expression of type vec4, in which
+ * compile.c replaces these:
+ *
+ *   $0 to $9     one input
+ *   $*           all inputs, each after a comma
+ *   $s           the gesso_surface
+ *   $c, $x, $y   the first input at this pixel, one pixel across, and one pixel down
+ *   $f           the node's sampler or function
+ */
 typedef struct {
     const char *name, *glsl;
 } node_mode;
@@ -63,7 +78,7 @@ typedef enum {
 
 enum { NODE_MAX_INPUTS = 8 };
 
-/* The modes that code asks for by name. */
+/* The modes that C code refers to. They are in the order of the table in nodes.c. */
 enum { MIX_PLAIN, MIX_MULTIPLY };
 enum {
     MATH_ADD,
@@ -76,20 +91,20 @@ enum {
     MATH_AT_LEAST
 };
 
-/* Its arrays end with an element that has no name. The first mode and the first output are the defaults. */
+/* A kind of node. Each array ends with an element that has no name. The first mode and output are the defaults. */
 typedef struct {
     const char *name;
     const node_input *inputs;
     const node_output *outputs;
     const node_mode *modes;
 
-    /* Computes it on the processor, for a kind that depends on nothing but its inputs. Optional. */
+    /* Computes the node on the CPU. Optional. If it is set, a node with constant inputs is folded into a constant. */
     void (*compute)(int mode, const double (*inputs)[3], double result[4]);
 } node_type;
 
 extern const node_type node_types[NODE_KINDS];
 
-/* The inputs of the principled surface. They are the fields of gesso_material, which in GLSL lacks the last. */
+/* The inputs of the principled surface, in the order of gesso_material's fields. The GLSL struct has no alpha. */
 typedef enum {
     SURFACE_BASE_COLOR,
     SURFACE_METALLIC,

@@ -6,39 +6,50 @@
 
 #include <string.h>
 
-enum { MOST_OPERANDS = 5, WHOLE = -1, MOST_VALUES = 4096 /* On the stack. */ };
+enum {
+    MAX_OPERANDS = 5,        /* A ramp and a bump have the most. */
+    ALL_LANES = -1,          /* As an operand's lane. */
+    MAX_STACK_VALUES = 4096, /* A batch that needs more quads than this is run one point at a time. */
+};
+
+/* The operands of a bump: the node's three inputs, and its height again at the two neighbouring points. */
+enum { BUMP_HEIGHT, BUMP_DISTANCE, BUMP_NORMAL, BUMP_HEIGHT_ACROSS, BUMP_HEIGHT_DOWN };
 
 typedef enum { FROM_CONSTANT, FROM_POINT, FROM_STEP } operand_source;
 
+/* Where a step finds one of its inputs. */
 typedef struct {
     quad constant;
     operand_source source;
-    int index, lane;
+    int index; /* Of an earlier step, or of a quad in the graph_point. */
+    int lane;  /* The one lane to repeat in all four, or ALL_LANES. */
 } operand;
 
+/* The evaluation of one node at one of the POINT_PLACES. */
 typedef struct {
-    operand operands[MOST_OPERANDS];
+    operand operands[MAX_OPERANDS];
     const graph_node *node;
 } step;
 
-/* Where a value goes among the floats of a gesso_material. */
+/* A surface input that varies, and its place in a gesso_material. */
 typedef struct {
     operand value;
-    size_t first;
+    size_t first; /* The offset, in floats. */
     bool is_triple;
 } result;
 
 typedef struct {
     const material_graph *graph;
     graph_program *program;
-    int (*steps)[POINT_PLACES]; /* Of each node, from 1. */
+    int (*steps)[POINT_PLACES]; /* For each node and place, its step's index plus 1, or 0 if it has no step yet. */
 } compiler;
 
+/* Returns the operand for one of the point's values, and notes that the caller must supply that value. */
 static operand of_point(const compiler *self, int value, int place)
 {
     self->program->reads |= 1U << value;
     self->program->reads_nearby |= place != POINT_HERE;
-    return (operand){.source = FROM_POINT, .index = place * POINT_VALUES + value, .lane = WHOLE};
+    return (operand){.source = FROM_POINT, .index = place * POINT_VALUES + value, .lane = ALL_LANES};
 }
 
 static operand of_link(const compiler *self, const graph_link *link, int place);
@@ -46,8 +57,9 @@ static operand of_link(const compiler *self, const graph_link *link, int place);
 static step make_step(const compiler *self, const graph_node *node, int place)
 {
     step made = {.node = node};
-    for (size_t i = 0; i < MOST_OPERANDS; i++)
-        made.operands[i] = i < node->input_count ? of_link(self, &node->inputs[i], place) : (operand){.lane = WHOLE};
+    for (size_t i = 0; i < MAX_OPERANDS; i++)
+        made.operands[i] =
+            i < node->input_count ? of_link(self, &node->inputs[i], place) : (operand){.lane = ALL_LANES};
     if (node->kind == NODE_GEOMETRY)
         made.operands[0] = of_point(self, GEOMETRY_RANDOM, POINT_HERE);
     if (node->kind == NODE_FRESNEL)
@@ -56,19 +68,20 @@ static step make_step(const compiler *self, const graph_node *node, int place)
         self->program->reads |= 1U << GEOMETRY_TANGENT | 1U << POINT_BITANGENT | 1U << GEOMETRY_NORMAL;
     if (node->kind == NODE_BUMP) {
         of_point(self, GEOMETRY_POSITION, POINT_ACROSS);
-        made.operands[0] = of_link(self, &node->inputs[0], POINT_HERE);
-        made.operands[3] = of_link(self, &node->inputs[0], POINT_ACROSS);
-        made.operands[4] = of_link(self, &node->inputs[0], POINT_DOWN);
+        made.operands[BUMP_HEIGHT] = of_link(self, &node->inputs[BUMP_HEIGHT], POINT_HERE);
+        made.operands[BUMP_HEIGHT_ACROSS] = of_link(self, &node->inputs[BUMP_HEIGHT], POINT_ACROSS);
+        made.operands[BUMP_HEIGHT_DOWN] = of_link(self, &node->inputs[BUMP_HEIGHT], POINT_DOWN);
     }
     return made;
 }
 
+/* Returns the operand for a node's four numbers. The first call adds the node's step, after those of its inputs. */
 static operand of_node(const compiler *self, int index, int place)
 {
     const graph_node *node = &g_array_index(self->graph->nodes, graph_node, index);
     if (node->kind == NODE_GLSL) {
         self->program->glsl_node = node->code.node;
-        return (operand){{0.5F, 0.5F, 0.5F, 1}};
+        return (operand){.constant = {0.5F, 0.5F, 0.5F, 1}}; /* Opaque mid-grey. */
     }
     if (node->kind == NODE_VERTEX_COLOR)
         return of_point(self, POINT_VERTEX_COLOR, POINT_HERE);
@@ -76,7 +89,8 @@ static operand of_node(const compiler *self, int index, int place)
         return of_point(self, node->mode, place);
     if (!self->steps[index][place]) {
         step made = make_step(self, node, place);
-        self->steps[index][place] = (int)g_array_append_val(self->program->steps, made)->len;
+        g_array_append_val(self->program->steps, made);
+        self->steps[index][place] = (int)self->program->steps->len;
     }
     return (operand){.source = FROM_STEP, .index = self->steps[index][place] - 1};
 }
@@ -84,12 +98,13 @@ static operand of_node(const compiler *self, int index, int place)
 static operand of_link(const compiler *self, const graph_link *link, int place)
 {
     if (link->node == GRAPH_CONSTANT)
-        return (operand){quad_from_vec3(vec3_from_doubles(link->value)), .lane = WHOLE};
+        return (operand){quad_from_vec3(vec3_from_doubles(link->value)), .lane = ALL_LANES};
     operand value = of_node(self, link->node, place);
-    value.lane = link->type == SOCKET_FLOAT ? link->first : WHOLE;
+    value.lane = link->type == SOCKET_FLOAT ? link->first : ALL_LANES;
     return value;
 }
 
+/* Whether this part of the material depends on a surface input. Any other input keeps its default. */
 static bool is_wanted(const material_graph *graph, gesso_material_part part, surface_input input)
 {
     if (input == SURFACE_ALPHA)
@@ -105,13 +120,17 @@ graph_program *graph_program_new(const material_graph *graph, gesso_material_par
     graph_program *program = g_new(graph_program, 1);
     *program = (graph_program){.steps = g_array_new(false, false, sizeof(step)),
                                .results = g_array_new(false, false, sizeof(result))};
+    compiler self = {graph, program, steps};
+
+    /* A gesso_material is the surface inputs in order, as floats with no padding. */
     float constants[sizeof(gesso_material) / sizeof(float)];
     size_t first = 0;
     for (surface_input input = 0; input < SURFACE_INPUTS; input++) {
         graph_link link =
             is_wanted(graph, part, input) ? graph->surface[input] : graph_float(surface_inputs[input].initial);
-        result made = {of_link(&(compiler){graph, program, steps}, &link, POINT_HERE), first,
-                       surface_inputs[input].type != SOCKET_FLOAT};
+        result made = {.value = of_link(&self, &link, POINT_HERE),
+                       .first = first,
+                       .is_triple = surface_inputs[input].type != SOCKET_FLOAT};
         for (int i = 0; i < (made.is_triple ? 3 : 1); i++)
             constants[first++] = (float)link.value[i];
         if (link.node != GRAPH_CONSTANT)
@@ -130,10 +149,11 @@ void graph_program_free(graph_program *self)
     g_free(self);
 }
 
+/* What the steps can read while they run for one point. */
 typedef struct {
     const graph_point *point;
-    const quad *values; /* Of the steps so far, */
-    size_t stride;      /* this far apart. */
+    const quad *values; /* The result of step n is values[n * stride]. */
+    size_t stride;
 } machine;
 
 static inline quad fetch(machine self, const operand *from)
@@ -141,33 +161,42 @@ static inline quad fetch(machine self, const operand *from)
     const quad *value = from->source == FROM_STEP    ? &self.values[(size_t)from->index * self.stride]
                         : from->source == FROM_POINT ? (const quad *)(const void *)self.point + from->index
                                                      : &from->constant;
-    return from->lane == WHOLE ? *value : quad_of((*value)[from->lane]);
+    return from->lane == ALL_LANES ? *value : quad_of((*value)[from->lane]);
 }
 
+/* Mirrors gesso_normal_map in nodes.glsl. */
 static quad normal_map(const quad *here, quad color, float strength)
 {
+    const float nudge = 1e-6F; /* A texel that encodes the zero vector gives the surface's own normal. */
     quad tilt = (color * 2 - 1) * (quad){strength, strength, 1};
     return quad_unit(here[GEOMETRY_TANGENT] * tilt[0] + here[POINT_BITANGENT] * tilt[1] +
-                     here[GEOMETRY_NORMAL] * (tilt[2] + 1e-6F));
+                     here[GEOMETRY_NORMAL] * (tilt[2] + nudge));
 }
 
-/* As gesso_bump. */
+/* Mirrors gesso_bump in nodes.glsl: Mikkelsen, "Bump Mapping Unparametrized Surfaces on the GPU", 2010. */
 static quad bump(machine self, const operand *operands)
 {
     const graph_point *point = self.point;
-    quad here = point->at[POINT_HERE][GEOMETRY_POSITION], across = point->at[POINT_ACROSS][GEOMETRY_POSITION] - here,
-         down = point->at[POINT_DOWN][GEOMETRY_POSITION] - here, normal = fetch(self, &operands[2]),
-         first = quad_cross(down, normal), height = fetch(self, &operands[0]);
-    quad slope = (fetch(self, &operands[3]) - height) * first +
-                 (fetch(self, &operands[4]) - height) * quad_cross(normal, across);
-    float area = quad_dot(across, first);
-    return quad_unit(area != 0 ? normal - slope * fetch(self, &operands[1]) / area : normal);
+    quad here = point->at[POINT_HERE][GEOMETRY_POSITION];
+    quad across = point->at[POINT_ACROSS][GEOMETRY_POSITION] - here;
+    quad down = point->at[POINT_DOWN][GEOMETRY_POSITION] - here;
+    quad normal = fetch(self, &operands[BUMP_NORMAL]);
+    quad height = fetch(self, &operands[BUMP_HEIGHT]);
+    quad rise_across = fetch(self, &operands[BUMP_HEIGHT_ACROSS]) - height;
+    quad rise_down = fetch(self, &operands[BUMP_HEIGHT_DOWN]) - height;
+
+    /* The height's gradient along the surface is slope / area. */
+    quad dual_across = quad_cross(down, normal);
+    quad slope = rise_across * dual_across + rise_down * quad_cross(normal, across);
+    float area = quad_dot(across, dual_across);
+    return quad_unit(area != 0 ? normal - slope * fetch(self, &operands[BUMP_DISTANCE]) / area : normal);
 }
 
+/* The general path, through the double-precision functions of nodes.c and procedural.c. */
 __attribute__((noinline)) static quad compute_in_doubles(machine self, const step *each)
 {
-    double in[MOST_OPERANDS][3], out[4] = {0};
-    for (size_t i = 0; i < MOST_OPERANDS; i++) {
+    double in[MAX_OPERANDS][3], out[4] = {0};
+    for (size_t i = 0; i < MAX_OPERANDS; i++) {
         quad value = fetch(self, &each->operands[i]);
         vec3_to_doubles((vec3){value[0], value[1], value[2]}, in[i]);
     }
@@ -181,13 +210,13 @@ __attribute__((noinline)) static quad compute_in_doubles(machine self, const ste
     return (quad){(float)out[0], (float)out[1], (float)out[2], (float)out[3]};
 }
 
-/* What glTF's materials are made of stays in floats. */
+/* Runs one step for one point. The nodes that imported materials consist of have fast paths in single precision. */
 static quad compute(machine self, const step *each)
 {
     const graph_node *node = each->node;
     const operand *in = each->operands;
     if (node->kind == NODE_IMAGE)
-        return fetch(self, in); /* The place, for texels_read. */
+        return fetch(self, in); /* The texture coordinate, which run() then replaces with the texel. */
     if (node->kind == NODE_NORMAL_MAP)
         return normal_map(self.point->at[POINT_HERE], fetch(self, in), fetch(self, in + 1)[0]);
     if (node->kind == NODE_BUMP)
@@ -198,7 +227,7 @@ static quad compute(machine self, const step *each)
         return compute_in_doubles(self, each);
     quad product = fetch(self, in) * fetch(self, in + 1);
     if (node->kind == NODE_VECTOR_MATH)
-        product[3] = sqrtf(quad_dot(product, product));
+        product[3] = sqrtf(quad_dot(product, product)); /* The output `length`. */
     return product;
 }
 
@@ -231,7 +260,7 @@ VECTORIZED static void run(const graph_program *self, const graph_point *points,
 void graph_program_run(const graph_program *self, const graph_point *points, gesso_material *const *materials,
                        size_t count)
 {
-    size_t most = self->steps->len * count > MOST_VALUES ? 1 : count;
-    for (size_t done = 0; done < count; done += most)
-        run(self, points + done, materials + done, most);
+    size_t batch = self->steps->len * count > MAX_STACK_VALUES ? 1 : count;
+    for (size_t done = 0; done < count; done += batch)
+        run(self, points + done, materials + done, batch);
 }

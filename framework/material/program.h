@@ -1,4 +1,10 @@
-/* A graph as a list of steps, which compute it on the processor as compile.c's GLSL does on a device. */
+/*
+ * Evaluates a material graph on the CPU, for the tracer and for Eevee's baked light.
+ *
+ * graph_program_new flattens the graph into a list of steps, one for each node that the surface needs, and
+ * graph_program_run interprets that list for a batch of surface points. compile.c turns the same graph into GLSL, and
+ * tests/material_agreement.c checks that both give the same values.
+ */
 #ifndef MATERIAL_PROGRAM_H
 #define MATERIAL_PROGRAM_H
 
@@ -7,31 +13,33 @@
 
 #include <gesso/scene.h>
 
-/* What a program may read of a point, after the outputs of the geometry node. */
+/* The values of a surface point are the outputs of the geometry node (geometry_output), followed by these. */
 enum { POINT_BITANGENT = GEOMETRY_TIME + 1, POINT_VERTEX_COLOR, POINT_VALUES };
 
-/* The point itself, and for bumps two more a step away. */
+/* The shaded point, and two neighbours on its triangle, from which a bump node takes finite differences. */
 enum { POINT_HERE, POINT_ACROSS, POINT_DOWN, POINT_PLACES };
 
-/* Numbers are in all four lanes. For `random` it has the object's index, as an integer. */
+/* The input of a program. A scalar is repeated in all four lanes of its quad. The exception is GEOMETRY_RANDOM, whose
+ * first lane has the bits of the object's index as an integer. */
 typedef struct {
     quad at[POINT_PLACES][POINT_VALUES];
 } graph_point;
 
 typedef struct {
-    uint32_t reads; /* A bit for each of the point's values. */
-    bool reads_nearby;
-    const char *glsl_node; /* The name of one that it needs, and takes for grey. */
+    uint32_t reads;        /* Bit n is set if the caller must fill in value n of each point. */
+    bool reads_nearby;     /* The caller must also fill in POINT_ACROSS and POINT_DOWN. */
+    const char *glsl_node; /* The name of a GLSL node in use, or NULL. The CPU can't run one, so it counts as grey. */
 
-    gesso_material constants;
+    gesso_material constants; /* The surface inputs that are the same at every point. */
     GArray *steps, *results;
 } graph_program;
 
-/* It borrows the graph, whose images have their texels. */
+/* Makes a program that computes `part` of the material. It borrows the graph, whose images must be decoded. */
 graph_program *graph_program_new(const material_graph *graph, gesso_material_part part);
 void graph_program_free(graph_program *self);
 
-/* It takes all the points through one step before the next, so that their waits overlap. */
+/* Fills in *materials[i] for each points[i]. It runs one step for all points before the next step, so that their cache
+ * misses overlap. */
 void graph_program_run(const graph_program *self, const graph_point *points, gesso_material *const *materials,
                        size_t count);
 

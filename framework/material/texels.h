@@ -1,14 +1,17 @@
-/* Reads an image's first level on the processor, as a device's sampler does. */
+/*
+ * Samples a material's image on the CPU, with the wrapping and the bilinear or nearest filtering of a GPU sampler.
+ * It reads only the full-size level, never a mipmap.
+ */
 #ifndef MATERIAL_TEXELS_H
 #define MATERIAL_TEXELS_H
 
 #include "base/quad.h"
 #include "drw/material.h"
 
-/* Call it before the next. */
+/* Builds the table that decodes sRGB. Call it at least once before texels_read, from any thread. */
 void texels_prepare(void);
 
-/* Replaces each place by what is there. The flags are those of a drw_sampler. */
+/* Replaces each texture coordinate in `places` with the linear RGBA there. The flags are those of a drw_sampler. */
 void texels_read(const drw_image *image, uint32_t flags, quad *places, size_t count);
 
 #endif

@@ -1,4 +1,10 @@
-/* Copies an engine's descriptor and checks every field, so that nothing later needs to. */
+/*
+ * Copies an engine's descriptor, the gesso_engine that its library returns, and checks every field.
+ *
+ * abi.h converts each struct from the ABI version that the engine was built with to the current layout. The rest of the
+ * host then trusts the copy. An error gives the path to the field, such as "shaders[1] 'outline': inputs[0] 'ink':
+ * ...".
+ */
 #include "framework/plugin/plugin.h"
 
 #include "drw/geometry.h"
@@ -10,17 +16,27 @@
 
 #include <string.h>
 
+enum {
+    MAX_PAINT_SIZE = 4096,           /* The side of an image that an engine paints for a parameter's choice. */
+    MAX_VARYINGS = 15,               /* The vectors that every OpenGL ES 3.2 device can interpolate. */
+    MAX_WORKGROUP_INVOCATIONS = 128, /* The size that every OpenGL ES 3.2 and Vulkan device allows, */
+    MAX_WORKGROUP_DEPTH = 64,        /* and the same along z. */
+    MAX_FRAMEBUFFER_SCALE = 16,      /* Times the frame's size. */
+    MAX_INSTANCE_SIZE = 1 << 30,     /* In bytes. */
+};
+
+/* The mask of all engine flags: the highest one, and every bit below it. */
 #define ENGINE_FLAGS (2U * GESSO_ENGINE_BASE_COLOR - 1)
 #define BAD(error, ...) FAIL(error, GESSO_ERROR_ENGINE, __VA_ARGS__)
 
-/* Puts the place of a failure before its message, and is false. */
+/* Prefixes an error with the array element that it is about. Returns false. */
 static bool within(GError **error, const char *array, size_t index, const char *name)
 {
     g_prefix_error(error, "%s[%zu] '%s': ", array, index, name);
     return false;
 }
 
-/* Names become GLSL's, so they must be safe there. */
+/* Checks that a name is a valid GLSL identifier and is not in `taken`, and then adds it to `taken`. */
 static bool check_name(const char *name, GHashTable *taken, GError **error)
 {
     size_t length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
@@ -30,16 +46,21 @@ static bool check_name(const char *name, GHashTable *taken, GError **error)
     return g_hash_table_add(taken, (void *)name) || BAD(error, "the name is used twice");
 }
 
+/* Checks one piece of GLSL, which is NULL if the engine gives none. */
 static bool check_source(const gesso_source *source, const char *field, bool needed, bool allowed, GError **error)
 {
-    if (source ? !allowed : needed)
-        return BAD(error, source ? "this kind of shader has no %s" : "%s is missing", field);
-    if (source && !(source->file && source->text))
+    if (!source)
+        return !needed || BAD(error, "%s is missing", field);
+    if (!allowed)
+        return BAD(error, "this kind of shader has no %s", field);
+    if (!source->file || !source->text)
         return BAD(error, "%s needs both a file and a text", field);
-    return !source || !g_str_has_prefix(source->text, "#version") ||
-           BAD(error, "%s: leave out #version, which the host writes", source->file);
+    if (g_str_has_prefix(source->text, "#version"))
+        return BAD(error, "%s: leave out #version, which the host writes", source->file);
+    return true;
 }
 
+/* Checks a parameter, and makes the spec by which profiles set it. */
 static bool read_param(const gesso_param *param, setting_spec *spec, GError **error)
 {
     static const setting_kind kinds[] = {[GESSO_INT] = SETTING_INTEGER,
@@ -72,14 +93,18 @@ static bool read_param(const gesso_param *param, setting_spec *spec, GError **er
     if (param->type == GESSO_CHOICE && !has_choices)
         return BAD(error, "choices is missing");
     if (param->type == GESSO_IMAGE && has_choices &&
-        (!param->paint || param->paint_size < 1 || param->paint_size > 4096))
-        return BAD(error, "an image with choices needs paint, and a paint_size from 1 to 4096");
+        (!param->paint || param->paint_size < 1 || param->paint_size > MAX_PAINT_SIZE))
+        return BAD(error, "an image with choices needs paint, and a paint_size from 1 to %d", MAX_PAINT_SIZE);
+    if (!param->initial)
+        return true;
 
+    /* The default is YAML text, and must be a valid value itself. */
     setting value;
-    g_autoptr(tree) initial = param->initial ? tree_read_text(param->initial, "initial", error) : NULL;
-    return !param->initial || (initial && setting_read(spec, param->name, initial, &value, error));
+    g_autoptr(tree) initial = tree_read_text(param->initial, "initial", error);
+    return initial && setting_read(spec, param->name, initial, &value, error);
 }
 
+/* A bool or a choice may add engine flags for each of its values. This collects them in possible_flags. */
 static bool read_param_flags(plugin *self, const gesso_param *param, GError **error)
 {
     if (param->flags && param->type != GESSO_BOOL && param->type != GESSO_CHOICE)
@@ -95,11 +120,15 @@ static bool read_params(plugin *self, GError **error)
     gesso_param *params =
         abi_read_array(ABI_PARAM, self->engine.abi_version, self->engine.params, &self->param_count, self->memory);
     self->engine.params = params;
-    g_ptr_array_add(self->memory, self->specs = g_new0(setting_spec, self->param_count + 1));
+    self->specs = g_new0(setting_spec, self->param_count + 1);
+    g_ptr_array_add(self->memory, self->specs);
     self->possible_flags = self->engine.flags;
     for (size_t i = 0; i < self->param_count; i++) {
-        if (params[i].initial && *params[i].initial == '#') /* To YAML, that would be a comment. */
-            g_ptr_array_add(self->memory, (void *)(params[i].initial = g_strdup_printf("'%s'", params[i].initial)));
+        if (params[i].initial && *params[i].initial == '#') { /* Quote a hex colour, or YAML reads a comment. */
+            char *quoted = g_strdup_printf("'%s'", params[i].initial);
+            g_ptr_array_add(self->memory, quoted);
+            params[i].initial = quoted;
+        }
         if (!check_name(params[i].name, names, error) || !read_param(&params[i], &self->specs[i], error) ||
             !read_param_flags(self, &params[i], error))
             return within(error, "params", i, params[i].name);
@@ -113,6 +142,7 @@ static bool read_params(plugin *self, GError **error)
     return true;
 }
 
+/* GESSO_FLAT is the highest flag of a variable. */
 static bool check_flags(const gesso_variable *variable, GError **error)
 {
     return variable->flags < 2 * GESSO_FLAT || BAD(error, "flags has unknown bits");
@@ -151,6 +181,7 @@ static bool check_output(const plugin *self G_GNUC_UNUSED, const gesso_variable 
            BAD(error, "it must be a float, a vector or, except in a surface shader, an int");
 }
 
+/* Checks that a shader's inputs together fit the limits of every back end. */
 static bool check_input_totals(const gesso_shader_desc *shader, GError **error)
 {
     const gesso_variable *inputs = shader->inputs;
@@ -175,14 +206,17 @@ static bool check_input_totals(const gesso_shader_desc *shader, GError **error)
 
 static bool check_stages(const gesso_shader_desc *shader, GError **error)
 {
-    bool mesh = shader->kind == GESSO_SHADER_MESH, compute = shader->kind == GESSO_SHADER_COMPUTE;
+    bool mesh = shader->kind == GESSO_SHADER_MESH;
+    bool compute = shader->kind == GESSO_SHADER_COMPUTE;
     if (!shader->name)
         return BAD(error, "name is missing");
     if (shader->kind < GESSO_SHADER_SURFACE || shader->kind > GESSO_SHADER_COMPUTE)
         return BAD(error, "kind %d is unknown", shader->kind);
-    if (1.0 * MAX(shader->workgroup[0], 1) * MAX(shader->workgroup[1], 1) * MAX(shader->workgroup[2], 1) > 128 ||
-        shader->workgroup[2] > 64)
-        return BAD(error, "a workgroup has at most 128 invocations, and 64 along z");
+    const uint32_t *workgroup = shader->workgroup;
+    double invocations = (double)MAX(workgroup[0], 1) * MAX(workgroup[1], 1) * MAX(workgroup[2], 1);
+    if (invocations > MAX_WORKGROUP_INVOCATIONS || workgroup[2] > MAX_WORKGROUP_DEPTH)
+        return BAD(error, "a workgroup has at most %d invocations, and %d along z", MAX_WORKGROUP_INVOCATIONS,
+                   MAX_WORKGROUP_DEPTH);
     for (size_t i = 0; shader->common && shader->common[i]; i++)
         if (!check_source(shader->common[i], "common", false, true, error))
             return false;
@@ -192,6 +226,7 @@ static bool check_stages(const gesso_shader_desc *shader, GError **error)
            check_source(shader->compute, "compute", compute, compute, error);
 }
 
+/* Passes each of a shader's sources through plugin_source, so that a live plugin gets its files' current text. */
 static void follow_sources(const plugin *self, gesso_shader_desc *shader, GPtrArray *memory)
 {
     const gesso_source **stages[] = {&shader->vertex, &shader->geometry, &shader->fragment, &shader->compute};
@@ -214,7 +249,7 @@ bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gess
         size_t limit;
         bool (*check)(const plugin *self, const gesso_variable *variable, gesso_shader_kind kind, GError **error);
     } lists[] = {{"inputs", &copy->inputs, DRW_MAX_INPUTS, check_input},
-                 {"varyings", &copy->varyings, 15, check_varying},
+                 {"varyings", &copy->varyings, MAX_VARYINGS, check_varying},
                  {"outputs", &copy->outputs, DRW_MAX_COLORS, check_output}};
     if (!check_stages(copy, error))
         return false;
@@ -226,8 +261,9 @@ bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gess
         if (!*lists[list].array)
             continue;
         size_t count;
-        const gesso_variable *variables = *lists[list].array =
+        const gesso_variable *variables =
             abi_read_array(ABI_VARIABLE, self->engine.abi_version, *lists[list].array, &count, memory);
+        *lists[list].array = variables;
         if (count > lists[list].limit)
             return BAD(error, "it has more than %zu %s", lists[list].limit, lists[list].field);
         g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -250,8 +286,10 @@ static bool check_framebuffer(const gesso_framebuffer_desc *desc, GError **error
         if (desc->attachments[i] || count == 0)
             return BAD(error, "attachments must be up to %d colour formats, then GESSO_DEPTH if wanted, and not none",
                        DRW_MAX_COLORS);
-    if (!desc->width != !desc->height || (desc->width && desc->scale != 0) || !(desc->scale >= 0 && desc->scale <= 16))
-        return BAD(error, "it needs both width and height, or else a scale of at most 16");
+    bool has_half_a_size = !desc->width != !desc->height;
+    bool has_size_and_scale = desc->width && desc->scale != 0;
+    if (has_half_a_size || has_size_and_scale || !(desc->scale >= 0 && desc->scale <= MAX_FRAMEBUFFER_SCALE))
+        return BAD(error, "it needs both width and height, or else a scale of at most %d", MAX_FRAMEBUFFER_SCALE);
     if (desc->cube && (desc->layers || !desc->width || desc->width != desc->height))
         return BAD(error, "a cube has equal width and height, and no layers");
     if (desc->mipmaps && desc->attachments[0] != GESSO_RGBA16F && desc->attachments[0] != GESSO_RGBA8)
@@ -264,16 +302,18 @@ static bool check_pass(const plugin *self, const gesso_pass_desc *pass, GError *
     const gesso_framebuffer_desc *from =
         pass->framebuffer < self->framebuffer_count ? &self->engine.framebuffers[pass->framebuffer] : NULL;
     gesso_format format = from && pass->attachment < DRW_MAX_COLORS ? from->attachments[pass->attachment] : 0;
-    if (self->engine.view_draw)
+    if (self->engine.view_draw) /* Such an engine has no framebuffers, and its passes have up to four floats. */
         format = GESSO_RGBA32F;
     else if (!from)
         return BAD(error, "there is no framebuffer %u", pass->framebuffer);
     else if (format < GESSO_RGBA16F || format > GESSO_R32F || from->width || from->layers ||
              (from->scale != 0 && from->scale != 1))
         return BAD(error, "it needs an attachment of floats, in a plain framebuffer of the frame's size");
-    size_t room = drw_format_size(format) / (drw_format_is_single(format) ? 4 : 2);
+    size_t channel_bytes = drw_format_is_single(format) ? 4 : 2;
+    size_t room = drw_format_size(format) / channel_bytes;
+    const char *different_letters = "^(?!.*(.).*\\1)[A-Za-z]+$";
     if (!pass->channels ||
-        !g_regex_match_simple("^(?!.*(.).*\\1)[A-Za-z]+$", pass->channels, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
+        !g_regex_match_simple(different_letters, pass->channels, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
         strlen(pass->channels) > room)
         return BAD(error, "channels must be from 1 to %zu different letters", room);
     return (!g_strv_contains(pass_names, pass->name) && strcmp(pass->name, "color") != 0 &&
@@ -284,8 +324,9 @@ static bool check_pass(const plugin *self, const gesso_pass_desc *pass, GError *
 static bool read_passes(plugin *self, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    const gesso_pass_desc *passes = self->engine.passes =
+    const gesso_pass_desc *passes =
         abi_read_array(ABI_PASS, self->engine.abi_version, self->engine.passes, &self->pass_count, self->memory);
+    self->engine.passes = passes;
     for (size_t i = 0; i < self->pass_count; i++)
         if (!check_name(passes[i].name, names, error) || !check_pass(self, &passes[i], error))
             return within(error, "passes", i, passes[i].name);
@@ -307,7 +348,7 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
         return BAD(error, "flags has unknown bits");
     if (engine->needs >> g_strv_length((char **)drw_ability_names))
         return BAD(error, "needs has unknown bits");
-    if (!(engine->reach >= 0 && engine->reach <= 1) || engine->instance_size > 1 << 30)
+    if (!(engine->reach >= 0 && engine->reach <= 1) || engine->instance_size > MAX_INSTANCE_SIZE)
         return BAD(error, "reach must be from 0 to 1, and instance_size at most 1 GiB");
     if (!check_source(engine->position, "position", false, true, error) ||
         !check_source(engine->coverage, "coverage", false, true, error) || !read_params(self, error))

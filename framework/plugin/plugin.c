@@ -7,13 +7,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* Frees `memory` together with the plugin, and returns it. */
 static void *keep(const plugin *self, void *memory)
 {
     g_ptr_array_add(self->memory, memory);
     return memory;
 }
 
-/* A plugin starts with its manifest. */
+/* This and `depend` are the callbacks of gesso_manifest. The manifest is a plugin's first field, so the cast is safe.
+ */
 static void refuse(const gesso_manifest *manifest, const char *reason)
 {
     plugin *self = (plugin *)manifest;
@@ -33,6 +35,7 @@ static const char *text_field(plugin *self, const tree *root, const char *key)
     return node && node->kind == TREE_TEXT && *node->text ? keep(self, g_strdup(node->text)) : NULL;
 }
 
+/* Stores the options as alternating names and values, which end with NULL. */
 static bool read_options(plugin *self, const tree *map, GError **error)
 {
     const char **options = keep(self, g_new0(const char *, 2 * tree_count(map) + 1));
@@ -55,12 +58,14 @@ static bool read_manifest(plugin *self, const char *own_folder, GError **error)
     g_autoptr(tree) root = tree_read_file(self->manifest.path, error);
     if (!root)
         return false;
-    const char *name = text_field(self, root, "name"), *library = text_field(self, root, "library");
+    const char *name = text_field(self, root, "name");
+    const char *library = text_field(self, root, "library");
     const char *abi = text_field(self, root, "abi");
     self->description = text_field(self, root, "description");
-    self->manifest.name = name ? name : self->manifest.name;
+    if (name)
+        self->manifest.name = name;
 
-    /* First, because a newer manifest may well have keys that are unknown here. */
+    /* Check the version before the keys, because a newer manifest may have keys that are unknown here. */
     guint64 version = 0;
     if (abi && !g_ascii_string_to_unsigned(abi, 10, 1, UINT32_MAX, &version, NULL))
         return tree_fail(tree_get(root, "abi"), error, "abi needs a whole number from 1");
@@ -113,23 +118,30 @@ void plugin_free(plugin *self)
     g_free(self);
 }
 
-/* dlopen knows a library by its path before it looks at the file. So this spells the file's number in "./" and ".//".
+/*
+ * dlopen returns the library that it already has for a path, even if the file has since been replaced. So this makes a
+ * path that is different for each build of the file. It spells the file's inode number in binary, with "./" for a 0
+ * and ".//" for a 1, neither of which changes where the path leads.
  */
 static const char *path_of_this_build(const plugin *self)
 {
     struct stat file = {0};
-    g_autofree char *folder = g_path_get_dirname(self->library), *name = g_path_get_basename(self->library);
-    GString *path = g_string_append_c(g_string_new(folder), '/');
-    for (stat(self->library, &file); file.st_ino; file.st_ino /= 2)
-        g_string_append(path, file.st_ino % 2 ? ".//" : "./");
-    return keep(self, g_string_free(g_string_append(path, name), false));
+    stat(self->library, &file);
+    g_autofree char *folder = g_path_get_dirname(self->library);
+    g_autofree char *name = g_path_get_basename(self->library);
+    GString *path = g_string_new(folder);
+    g_string_append_c(path, '/');
+    for (ino_t bits = file.st_ino; bits; bits /= 2)
+        g_string_append(path, bits % 2 ? ".//" : "./");
+    g_string_append(path, name);
+    return keep(self, g_string_free(path, false));
 }
 
 static bool open_library(plugin *self, const gesso_host *host, GError **error)
 {
     if (!g_file_test(self->library, G_FILE_TEST_IS_REGULAR))
         return FAIL(error, GESSO_ERROR_ENGINE, "its library %s is missing", self->library);
-    /* It stays in memory, because a library that it links may have left threads running. */
+    /* RTLD_NODELETE keeps the code mapped after dlclose, because a library that it links may leave threads running. */
     self->handle =
         dlopen(self->is_live ? path_of_this_build(self) : self->library, RTLD_NODELETE | RTLD_NOW | RTLD_LOCAL);
     if (!self->handle)
@@ -168,8 +180,10 @@ bool plugin_load(plugin *self, const gesso_host *host, GError **error)
 
 const gesso_source *plugin_source(const plugin *self, const gesso_source *source)
 {
-    g_autofree char *folder = source && self->is_live ? g_path_get_dirname(self->manifest.path) : NULL;
-    g_autofree char *path = folder ? g_canonicalize_filename(source->file, folder) : NULL;
+    if (!source || !self->is_live)
+        return source;
+    g_autofree char *folder = g_path_get_dirname(self->manifest.path);
+    g_autofree char *path = g_canonicalize_filename(source->file, folder);
     char *text;
     if (!path || !g_file_get_contents(path, &text, NULL, NULL))
         return source;

@@ -1,4 +1,10 @@
-/* An engine on disk: its manifest and, once it is used, its library and its checked descriptor. */
+/*
+ * One engine plugin, which is loaded in two stages.
+ *
+ * plugin_from_manifest reads the YAML manifest and runs no code. plugin_load opens the shared library, calls its
+ * gesso_engine_entry, and copies and checks the descriptor that it returns. A plugin that fails either stage is kept,
+ * with the reason, so that `gesso engines` can list it.
+ */
 #ifndef PLUGIN_PLUGIN_H
 #define PLUGIN_PLUGIN_H
 
@@ -11,37 +17,38 @@ enum { MAX_ENGINE_PASSES = 16 };
 typedef struct {
     gesso_manifest manifest;
     const char *library, *description;
-    char *refusal; /* Why it can't be used, as far as is known. */
+    char *refusal; /* Why the engine can't be used, or NULL if no reason has been found yet. */
 
-    /* Once it is loaded. The descriptor and its arrays are copies in today's layout. */
+    /* plugin_load sets these. The descriptor and its arrays are copies, in the layout of the current ABI. */
     void *handle;
     gesso_engine engine;
-    setting_spec *specs;     /* For each parameter. */
-    uint32_t possible_flags; /* Its own, and all that parameters may add. */
+    setting_spec *specs;     /* One for each parameter, to read it from profiles. */
+    uint32_t possible_flags; /* The engine's flags, and all that its parameters may add. */
     size_t param_count, shader_count, framebuffer_count, pass_count;
 
-    GPtrArray *memory;
+    GPtrArray *memory; /* Owns the strings and arrays above. */
 
-    /* Set before it is loaded: it is to be as its files are now, though the process may have loaded it before. */
+    /* For reloading. If this is set before plugin_load, the library and the GLSL are read from their files again, even
+     * if the process has loaded an earlier build. */
     bool is_live;
-    GPtrArray *files; /* That it is made from, as far as is known. */
+    GPtrArray *files; /* The paths of the files that the engine is known to be made from. */
 } plugin;
 
-/* Never fails: a bad manifest gives a refused plugin, named after its file if need be. Its library may
- * also be in `own_folder`. */
+/* Never fails: a bad manifest gives a refused plugin, named after its file if need be. A library with a bare name
+ * that is not beside the manifest is looked for in `own_folder`, which holds Gesso's own plugins. */
 plugin *plugin_from_manifest(const char *path, const char *own_folder);
 void plugin_free(plugin *self);
 
-/* Does nothing the second time. */
+/* Loads the library and checks its descriptor. Later calls only repeat the first call's result. */
 bool plugin_load(plugin *self, const gesso_host *host, GError **error);
 
-/* The source itself or, if the plugin is live, what its file holds by now. It takes NULL. */
+/* Returns `source`, which may be NULL. For a live plugin, it returns the current text of the source's file instead. */
 const gesso_source *plugin_source(const plugin *self, const gesso_source *source);
 
 /* A parameter's index, or -1. */
 int plugin_find_param(const plugin *self, const char *name);
 
-/* descriptor.c. The errors name the field. */
+/* Copies and checks a descriptor, in descriptor.c. An error names the field that is wrong. */
 bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError **error);
 
 /* Copies and checks one shader. `memory` gets what the copy points to. */

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+/* Adds the manifests in a folder, unless it is among the `seen` ones. */
 static void add_folder(plugin_registry *registry, const char *folder, const char *own_folder, GHashTable *seen)
 {
     char *absolute = g_canonicalize_filename(folder, NULL);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* The names that a description points to. */
+/* The displays and views of an OpenColorIO config. A color_display_desc borrows names from here. */
 typedef struct {
     GStrv displays, views;
 } ocio_names;
@@ -19,6 +19,7 @@ static void ocio_names_clear(ocio_names *names)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ocio_names, ocio_names_clear)
 
+/* Reports that a value is in neither `names` nor `more`, which may be NULL. Returns false. */
 static bool no_such(const setting *value, const char *key, const char *const *names, const char *const *more,
                     GError **error)
 {
@@ -32,6 +33,7 @@ static bool no_such(const setting *value, const char *key, const char *const *na
                      listed, nearest_name(value->text, (const char *const *)all));
 }
 
+/* Picks the config's display. If color.view is one of that display's views, sets desc->view to COLOR_VIEW_OCIO. */
 static bool choose_ocio_view(const profile_keys *keys, const ocio_config *config, ocio_names *names,
                              color_display_desc *desc, GError **error)
 {
@@ -51,6 +53,7 @@ static bool choose_ocio_view(const profile_keys *keys, const ocio_config *config
     return true;
 }
 
+/* Resolves color.view. A view of the OpenColorIO config wins over a built-in view of the same name. */
 static bool choose_view(const profile_keys *keys, const color_working *working, ocio_names *names,
                         color_display_desc *desc, GError **error)
 {
@@ -80,19 +83,27 @@ bool display_check_keys(const profile_keys *keys, const color_working *working, 
 
 void display_add_curves(color_chain *chain, const curve_keys *curves)
 {
+    enum { ALL_CHANNELS = 3 };
     const setting *in_order[] = {&curves->rgb, &curves->red, &curves->green, &curves->blue};
     for (int i = 0; i < 4; i++) {
         double points[COLOR_MOST_POINTS][2];
         size_t count = setting_points(in_order[i], points);
+        int channel = i == 0 ? ALL_CHANNELS : i - 1;
         if (count)
-            color_chain_add_spline(chain, (i + 3) % 4, (const double(*)[2])points, count);
+            color_chain_add_spline(chain, channel, (const double(*)[2])points, count);
     }
 }
 
+/* Opens the ICC profile that a key names. If the key is unset, it succeeds and leaves `*profile` alone. */
 static bool open_profile(const setting *file, icc_profile **profile, GError **error)
 {
-    g_autoptr(GBytes) bytes = file->node ? file_read(file->text, ICC_MAX_BYTES, error) : NULL;
-    return !file->node || (bytes && (*profile = icc_open(bytes, file->text, error)));
+    if (!file->node)
+        return true;
+    g_autoptr(GBytes) bytes = file_read(file->text, ICC_MAX_BYTES, error);
+    if (!bytes)
+        return false;
+    *profile = icc_open(bytes, file->text, error);
+    return *profile != NULL;
 }
 
 static bool make_display(const profile_keys *keys, const color_working *working, bool managed, icc_profile *monitor,
@@ -106,16 +117,19 @@ static bool make_display(const profile_keys *keys, const color_working *working,
         !open_profile(&keys->color.proof, &proof, error) || !open_profile(&keys->color.output_profile, &output, error))
         return false;
 
-    double warning[3], power = 1 / keys->color.gamma.number;
-    color_matrix to_light = color_to_rec709(&working->primaries);
-    color_apply(&to_light, memcpy(warning, keys->color.gamut_color.numbers, sizeof warning));
-    desc.view = managed ? desc.view : COLOR_VIEW_RAW;
+    double warning[3];
+    memcpy(warning, keys->color.gamut_color.numbers, sizeof warning);
+    color_matrix to_rec709 = color_to_rec709(&working->primaries);
+    color_apply(&to_rec709, warning);
+    if (!managed)
+        desc.view = COLOR_VIEW_RAW;
     desc.ocio.profile = shown;
     desc.output = monitor ? monitor : output;
     desc.proof = (color_proof){proof,
                                {(int)keys->color.intent.number, keys->color.black_point.number != 0},
                                keys->color.gamut_warning.number ? warning : NULL};
 
+    double power = 1 / keys->color.gamma.number;
     color_chain_add_matrix(&display->chain, color_scaling(exp2(keys->color.exposure.number)));
     color_chain_add_power(&display->chain, (double[]){power, power, power});
     display_add_curves(&display->chain, &keys->color.curves);
@@ -137,12 +151,13 @@ bool display_for_monitor(const profile_keys *keys, const color_working *working,
 profile_keys display_ungraded(const profile_keys *keys)
 {
     profile_keys plain = *keys;
-    plain.color.view.node = keys->color.exposure.node;
+    plain.color.view.node = keys->color.exposure.node; /* Any node marks the view as set. Exposure always has one. */
     plain.color.view.text = color_view_names[COLOR_VIEW_STANDARD];
     plain.color.exposure.number = 0;
     plain.color.gamma.number = 1;
     plain.color.curves = (curve_keys){0};
-    plain.color.proof = plain.color.ocio.look = (setting){0};
+    plain.color.proof = (setting){0};
+    plain.color.ocio.look = (setting){0};
     return plain;
 }
 

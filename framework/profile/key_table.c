@@ -14,7 +14,8 @@ static bool is_allowed(const key_table *self, const setting_spec *spec)
     return !self->scope || spec->scopes & self->scope;
 }
 
-/* A key may be misspelt, or in the wrong section, or be a misspelt section. */
+/* Suggests a name for an unknown key, which may be misspelt, or in the wrong section, or a misspelt section. A wrong
+ * letter costs 2, but 3 in a key of another section, which also costs 1 for the move. The caller frees the name. */
 static char *nearest_key(const key_table *self, const char *name, const char *last_part)
 {
     char *best = NULL;
@@ -22,7 +23,8 @@ static char *nearest_key(const key_table *self, const char *name, const char *la
     for (const setting_spec *spec = self->specs; spec->name; spec++) {
         const char *dot = strrchr(spec->name, '.');
         g_autofree char *section = g_strndup(spec->name, dot ? (size_t)(dot - spec->name) : strlen(spec->name));
-        size_t whole = edit_distance(name, spec->name) * 2, as_section = edit_distance(name, section) * 2;
+        size_t whole = edit_distance(name, spec->name) * 2;
+        size_t as_section = edit_distance(name, section) * 2;
         size_t elsewhere = edit_distance(last_part, dot ? dot + 1 : spec->name) * 3 + 1;
         size_t distance = MIN(whole, MIN(elsewhere, as_section));
         if (is_allowed(self, spec) && distance < least) {
@@ -49,7 +51,8 @@ static bool read_value(const key_table *self, const setting_spec *spec, const ch
 {
     setting *value = value_of(self, spec);
     if (node->kind == TREE_NULL) {
-        *value = spec->initial ? *value : (setting){0};
+        if (!spec->initial)
+            *value = (setting){0};
         return true;
     }
     if (!setting_read(spec, key, node, value, error))
@@ -61,9 +64,11 @@ static bool read_value(const key_table *self, const setting_spec *spec, const ch
 
 static bool read_section(const key_table *self, tree *map, const char *section, GError **error);
 
+/* Reads one key, which is a setting or a section of further keys. `section` is the path to it, such as "color.". */
 static bool read_entry(const key_table *self, tree *node, const char *section, GError **error)
 {
-    g_autofree char *name = g_strconcat(section, node->key, NULL), *inner = g_strconcat(name, ".", NULL);
+    g_autofree char *name = g_strconcat(section, node->key, NULL);
+    g_autofree char *inner = g_strconcat(name, ".", NULL);
     g_autofree char *key = g_strconcat(self->prefix, name, NULL);
     for (const setting_spec *spec = self->specs; spec->name && !strchr(node->key, '.'); spec++) {
         if (g_str_has_prefix(spec->name, inner))
@@ -100,7 +105,7 @@ bool key_fill_default(tree *root, const char *const *keys, const char *initial, 
     const tree *node = root;
     const char *const *key = keys;
     for (; *key && !tree_is_unset(node); key++) {
-        if (node->kind != TREE_MAP) /* Reading will report it. */
+        if (node->kind != TREE_MAP) /* This is an error, which key_table_read will report. */
             return true;
         node = tree_get(node, *key);
     }

@@ -8,6 +8,7 @@ enum { LONGEST = 100 }; /* Further letters are ignored. */
 size_t edit_distance(const char *a, const char *b)
 {
     size_t rows = strnlen(a, LONGEST), columns = strnlen(b, LONGEST);
+    /* cost[i][j] is the distance between the first i letters of a and the first j letters of b. */
     unsigned char cost[LONGEST + 1][LONGEST + 1];
     for (size_t i = 0; i <= rows; i++) {
         for (size_t j = 0; j <= columns; j++) {
@@ -29,10 +30,13 @@ const char *nearest_name(const char *text, const char *const *names)
     const char *best = NULL;
     size_t least = G_MAXSIZE;
     for (; names && *names; names++) {
+        /* The last word of a name, such as "color" for "base_color", counts as one edit away. */
         const char *last_word = strrchr(*names, '_');
         size_t distance = last_word && strcmp(last_word + 1, text) == 0 ? 1 : edit_distance(text, *names);
-        if (distance < least)
-            least = distance, best = *names;
+        if (distance < least) {
+            least = distance;
+            best = *names;
+        }
     }
     return best;
 }

@@ -1,4 +1,7 @@
-/* For "did you mean". */
+/*
+ * Finds the valid name that is nearest to a misspelt one, for error messages. The measure is the optimal string
+ * alignment distance: Levenshtein's edit distance, in which swapping two neighbouring letters also counts as one edit.
+ */
 #ifndef PROFILE_NEAREST_H
 #define PROFILE_NEAREST_H
 
@@ -7,7 +10,7 @@
 /* How many letters must be added, dropped, changed or swapped to turn one into the other, whatever their case. */
 size_t edit_distance(const char *a, const char *b);
 
-/* The nearest of `names`, which end with NULL, or NULL if there are none. */
+/* Returns the nearest of `names`, a list that ends with NULL. Returns NULL if the list is empty. */
 const char *nearest_name(const char *text, const char *const *names);
 
 #endif

@@ -19,7 +19,8 @@ void *node_map_follow(node_map *self, const tree *link, const char *name, GError
         fail_unknown(self, link, name, error);
     } else if (!g_hash_table_lookup_extended(self->built, node, NULL, &result)) {
         g_hash_table_insert(self->built, node, NULL);
-        g_hash_table_insert(self->built, node, result = self->build(self->user, node, error));
+        result = self->build(self->user, node, error);
+        g_hash_table_insert(self->built, node, result);
     } else if (!result) {
         tree_fail(link, error, "the link to '%s' makes a cycle", name);
     }
@@ -30,7 +31,8 @@ bool node_map_build(node_map *self, GError **error)
 {
     if (self->map->kind != TREE_MAP || tree_count(self->map) == 0 || tree_count(self->map) > NODE_MAP_MOST)
         return tree_fail(self->map, error, "a graph is a mapping of 1 to %d names to their nodes", NODE_MAP_MOST);
-    g_autoptr(GHashTable) built = self->built = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) built = g_hash_table_new(NULL, NULL);
+    self->built = built;
     for (size_t i = 0; i < tree_count(self->map); i++) {
         const tree *node = tree_item(self->map, i);
         if (!tree_is_unset(node) && !node_map_follow(self, node, node->key, error))
@@ -48,7 +50,7 @@ int node_map_type(tree *node, const char *const *names, GError **error)
         tree_fail(node, error, "node '%s' needs a mapping with a type", node->key);
         return -1;
     }
-    return setting_read(&(setting_spec){.kind = SETTING_CHOICE, .choices = names}, key, type, &value, error)
-               ? (int)value.number
-               : -1;
+    if (!setting_read(&(setting_spec){.kind = SETTING_CHOICE, .choices = names}, key, type, &value, error))
+        return -1;
+    return (int)value.number;
 }

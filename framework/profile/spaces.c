@@ -19,6 +19,7 @@ static bool names_icc_file(const char *text)
     return file_name_matches("*.icc", text) || file_name_matches("*.icm", text);
 }
 
+/* Reads a rule's value: an ICC file, srgb, linear, data, or the name of an OpenColorIO colour space. */
 static bool read_space(const profile_spaces *self, const char *key, tree *node, color_space *space, GError **error)
 {
     setting value;
@@ -38,6 +39,7 @@ static bool read_space(const profile_spaces *self, const char *key, tree *node, 
     else if (strcmp(value.text, "data") != 0)
         *space = (color_space){.kind = COLOR_NAMED, .name = value.text};
 
+    /* Build the conversion once now, so that a wrong name is reported with its line. */
     g_auto(color_chain) trial = {0};
     g_autoptr(GError) failure = NULL;
     if (space->kind == COLOR_NAMED && !self->working.ocio)

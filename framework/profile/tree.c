@@ -55,13 +55,15 @@ void tree_merge(tree *base, tree *over)
 {
     if (base->kind == TREE_MAP && over->kind == TREE_MAP) {
         for (size_t i = 0; i < tree_count(over); i++) {
-            tree *item = g_steal_pointer(&over->items->pdata[i]), *old = tree_get(base, item->key);
+            tree *item = g_steal_pointer(&over->items->pdata[i]);
+            tree *old = tree_get(base, item->key);
             if (old)
                 tree_merge(old, item);
             else
                 tree_append(base, item->key, item);
         }
-    } else if (base->kind != TREE_MAP || over->kind != TREE_EMPTY) { /* A heading with nothing under it says nothing. */
+    } else if (base->kind != TREE_MAP || over->kind != TREE_EMPTY) { /* An empty section leaves a map unchanged. */
+        /* Swap the contents but not the keys, because the parent's index points to base->key. */
         tree replaced = *base;
         replaced.key = over->key;
         over->key = base->key;
@@ -89,7 +91,8 @@ bool tree_fail(const tree *node, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments), *where = tree_where(node);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    g_autofree char *where = tree_where(node);
     return FAIL(error, GESSO_ERROR_INVALID, "%s: %s", where, text);
 }

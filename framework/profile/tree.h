@@ -1,13 +1,19 @@
-/* YAML as a tree in which every value knows where it came from. */
+/*
+ * A YAML document as a tree, in which every value records the file and line that it came from.
+ *
+ * Profiles are merged as trees, so an error or `gesso profile show` can still point to a value's source afterwards.
+ * Scalars stay text here; setting.h parses them once their type is known.
+ */
 #ifndef PROFILE_TREE_H
 #define PROFILE_TREE_H
 
 #include "base/error.h"
 
+/* The limits of one document, with its aliases expanded. */
 enum { TREE_MAX_BYTES = 16 << 20, TREE_MAX_DEPTH = 32, TREE_MAX_NODES = 250000 };
 
 typedef enum {
-    TREE_EMPTY, /* Nothing was written. */
+    TREE_EMPTY, /* A key with no value, or an empty document. */
     TREE_NULL,
     TREE_TEXT,
     TREE_LIST,
@@ -17,10 +23,10 @@ typedef enum {
 typedef struct tree tree;
 struct tree {
     tree_kind kind;
-    char *key; /* In its parent, if that is a map. */
+    char *key; /* The node's key in its parent, if the parent is a map. */
     char *text;
-    GPtrArray *items; /* Of a list or a map, in order. */
-    GHashTable *by_key;
+    GPtrArray *items;   /* The children of a list or a map, in order. The node owns them. */
+    GHashTable *by_key; /* The same children of a map, by key. */
     const char *origin; /* An interned string: a file's path if `line` is set, else a word such as "default". */
     int line;
     bool names_file; /* Its text has been read as the path of a file. */
@@ -31,7 +37,7 @@ tree *tree_copy(const tree *node);
 void tree_free(tree *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tree, tree_free)
 
-/* These take NULL and nodes of any kind. */
+/* These two accept NULL and nodes of any kind, and return 0 or NULL where there are no children. */
 size_t tree_count(const tree *node);
 tree *tree_get(const tree *map, const char *key);
 
@@ -40,7 +46,7 @@ static inline tree *tree_item(const tree *node, size_t index)
     return node->items->pdata[index];
 }
 
-/* No profile, option or call has set it. */
+/* Whether the value is a key's default, which no profile, option or call has set. */
 static inline bool tree_is_default(const tree *node)
 {
     return node->line == 0 && g_str_equal(node->origin, "default");
@@ -51,29 +57,29 @@ static inline bool tree_is_unset(const tree *node)
     return !node || node->kind == TREE_EMPTY || node->kind == TREE_NULL;
 }
 
-/* Takes `item`. `key` is NULL for a list, and new for a map. */
+/* Takes ownership of `item`. For a list, `key` is NULL. For a map, it must not be in the map yet. */
 void tree_append(tree *parent, const char *key, tree *item);
 
-/* Lays `over`, which it takes, over `base`: maps merge key by key, and all else replaces. */
+/* Merges `over` into `base`, and frees `over`. Maps merge key by key, and any other value replaces the old one. */
 void tree_merge(tree *base, tree *over);
 
-/* `value`, which it takes, inside a map for each of `keys`. */
+/* Wraps `value` in maps, so that the keys a and b give {a: {b: value}}. The result owns `value`. */
 tree *tree_nest(const char *const *keys, tree *value);
 
-/* "file:line", or the origin's word. The caller frees it. */
+/* Returns "file:line", or just the origin if there is no line. The caller frees it. */
 char *tree_where(const tree *node);
 
-/* Sets an error that starts with where the node is, and is false. */
+/* Sets an error that starts with the node's file and line. Returns false. */
 bool tree_fail(const tree *node, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* yaml_read.c */
+/* These parse YAML, in yaml_read.c. Nodes that are read from text have no line numbers. */
 tree *tree_read_file(const char *path, GError **error);
 tree *tree_read_text(const char *text, const char *origin, GError **error);
 
-/* yaml_write.c: a map as YAML, with each value's origin in a comment. The caller frees it. */
+/* Writes a map as YAML, with each value's origin in a comment, in yaml_write.c. The caller frees the text. */
 char *tree_write(const tree *map);
 
-/* Any node on one line, without comments. */
+/* Appends any node as YAML on one line, without comments. */
 void tree_write_flow(GString *out, const tree *node);
 
 #endif

@@ -1,4 +1,9 @@
-/* Builds a tree from libyaml's events, so that nesting and aliases can be stopped before they cost anything. */
+/*
+ * Parses YAML into a tree, by recursive descent over libyaml's events.
+ *
+ * It uses events and not libyaml's document loader so that it can count nodes as it goes. Deep nesting, or aliases that
+ * would expand to a huge tree, are then refused before they use up the stack or memory.
+ */
 #include "framework/profile/tree.h"
 
 #include "base/file.h"
@@ -11,8 +16,8 @@ typedef struct {
     yaml_event_t event;
     const char *origin;
     bool has_lines;
-    GHashTable *anchors; /* Copies, by name. */
-    size_t nodes, bytes;
+    GHashTable *anchors; /* A copy of each anchored node, by the anchor's name. */
+    size_t nodes, bytes; /* The totals so far, to check against the limits. */
     GError **error;
 } reader;
 
@@ -27,21 +32,29 @@ static bool fail(const reader *self, const char *problem)
                      problem);
 }
 
-/* By what the parser has before it and, where it looked ahead for a colon, on the lines since its problem began. */
+/* Returns a hint to append to a syntax error, or "". The parser may have read ahead in search of a colon, so this
+ * searches for common mistakes from the line before the error up to the parser's position. */
 static const char *likely_cause(const yaml_parser_t *parser)
 {
+    enum { LOOK_AHEAD = 3 }; /* The length of the longest text that is searched for. */
     const yaml_char_t *start = parser->buffer.start, *at = parser->buffer.pointer, *end = parser->buffer.last;
     if (!at)
         return "";
-    for (size_t lines = parser->mark.line - parser->problem_mark.line + 2; at > start && (at[-1] != '\n' || --lines);)
-        at--;
-    size_t size = MIN((size_t)(parser->buffer.pointer - at) + 3, (size_t)(end - at));
-    return memchr(at, '\t', size)            ? "; indent with spaces, not tabs"
-           : memmem(at, size, "\xC2\xA0", 2) ? "; there is a no-break space in place of a plain one"
-           : memmem(at, size, "```", 3)      ? "; take out the ``` lines of Markdown"
-                                             : "";
+    size_t line_breaks = parser->mark.line - parser->problem_mark.line + 2;
+    for (; at > start; at--)
+        if (at[-1] == '\n' && --line_breaks == 0)
+            break;
+    size_t size = MIN((size_t)(parser->buffer.pointer - at) + LOOK_AHEAD, (size_t)(end - at));
+    if (memchr(at, '\t', size))
+        return "; indent with spaces, not tabs";
+    if (memmem(at, size, "\xC2\xA0", 2))
+        return "; there is a no-break space in place of a plain one";
+    if (memmem(at, size, "```", 3))
+        return "; take out the ``` lines of Markdown";
+    return "";
 }
 
+/* Moves on to the next event. */
 static bool advance(reader *self)
 {
     yaml_parser_t *parser = &self->parser;
@@ -56,6 +69,7 @@ static bool advance(reader *self)
                      parser->context ? parser->context : "", likely_cause(parser));
 }
 
+/* Counts one node, without its children, against the limits. */
 static bool spend_one(reader *self, const tree *node, int depth)
 {
     self->bytes += (node->text ? strlen(node->text) : 0) + (node->key ? strlen(node->key) : 0);
@@ -82,12 +96,17 @@ static tree *read_scalar(const reader *self, int line)
     const char *text = (const char *)self->event.data.scalar.value;
     bool plain = self->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     bool null = strcmp(text, "~") == 0 || g_ascii_strcasecmp(text, "null") == 0;
-    tree *node = tree_new(plain && !*text ? TREE_EMPTY : plain && null ? TREE_NULL : TREE_TEXT, self->origin, line);
+    tree_kind kind = TREE_TEXT;
+    if (plain && !*text)
+        kind = TREE_EMPTY;
+    else if (plain && null)
+        kind = TREE_NULL;
+    tree *node = tree_new(kind, self->origin, line);
     node->text = g_strdup(text);
     return node;
 }
 
-/* The `<<` key: the entries of a map, or of a list of maps, that `map` doesn't have. */
+/* Applies YAML's merge key, `<<`: copies the entries that `map` lacks from a map, or from a list of maps. */
 static bool inherit(reader *self, tree *map, const tree *from)
 {
     if (from->kind != TREE_MAP && from->kind != TREE_LIST)
@@ -117,8 +136,10 @@ static bool read_entries(reader *self, tree *map, int depth)
         if (!value)
             return false;
         value->line = key->line;
-        bool merges = strcmp(key->text, "<<") == 0;
-        tree_append(merges ? inherited : map, merges ? NULL : key->text, value);
+        if (strcmp(key->text, "<<") == 0)
+            tree_append(inherited, NULL, value);
+        else
+            tree_append(map, key->text, value);
     }
     return false;
 }
@@ -144,19 +165,24 @@ static tree *read_alias(reader *self, int depth)
     return original && spend(self, original, depth) ? tree_copy(original) : NULL;
 }
 
-/* The one that starts with the current event. */
+/* Reads the node that starts at the current event. */
 static tree *read_node(reader *self, int depth)
 {
     const yaml_event_t *event = &self->event;
     if (event->type == YAML_ALIAS_EVENT)
         return read_alias(self, depth);
-    bool scalar = event->type == YAML_SCALAR_EVENT, map = event->type == YAML_MAPPING_START_EVENT;
+    bool scalar = event->type == YAML_SCALAR_EVENT;
+    bool map = event->type == YAML_MAPPING_START_EVENT;
     int line = line_of(self, event->start_mark);
     g_autofree char *anchor = g_strdup((const char *)(scalar ? event->data.scalar.anchor
                                                       : map  ? event->data.mapping_start.anchor
                                                              : event->data.sequence_start.anchor));
     g_autoptr(tree) node = scalar ? read_scalar(self, line) : tree_new(map ? TREE_MAP : TREE_LIST, self->origin, line);
-    if (!spend_one(self, node, depth) || (!scalar && !(map ? read_entries : read_items)(self, node, depth)))
+    if (!spend_one(self, node, depth))
+        return NULL;
+    if (map && !read_entries(self, node, depth))
+        return NULL;
+    if (node->kind == TREE_LIST && !read_items(self, node, depth))
         return NULL;
     if (anchor && !spend(self, node, depth))
         return NULL;
@@ -165,6 +191,7 @@ static tree *read_node(reader *self, int depth)
     return g_steal_pointer(&node);
 }
 
+/* Reads the stream's one document. Empty documents, such as a trailing `---` makes, are skipped. */
 static tree *read_stream(reader *self)
 {
     g_autoptr(tree) root = NULL;

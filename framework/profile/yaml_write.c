@@ -1,22 +1,31 @@
-/* libyaml's emitter has no comments, and the comments are the point here. */
+/*
+ * Writes a tree as YAML, with a comment after each value that says where it came from. It doesn't use libyaml's
+ * emitter, because that can't write comments.
+ */
 #include "framework/profile/tree.h"
 
 #include <string.h>
 
 enum { COMMENT_COLUMN = 40 };
 
+/* YAML 1.1 treats these characters as line breaks. */
+enum { LINE_SEPARATOR = 0x2028, PARAGRAPH_SEPARATOR = 0x2029 };
+
+/* Appends text, with escapes for unprintable characters and for the ASCII characters in `specials`. */
 static void write_escaped(GString *out, const char *text, const char *specials)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
-        if (!g_unichar_isprint(c) || c == 0x2028 || c == 0x2029 || (c < 128 && strchr(specials, (int)c)))
+        if (!g_unichar_isprint(c) || c == LINE_SEPARATOR || c == PARAGRAPH_SEPARATOR ||
+            (c < 128 && strchr(specials, (int)c)))
             g_string_append_printf(out, c < 256 ? "\\x%02x" : "\\U%08x", c);
         else
             g_string_append_unichar(out, c);
     }
 }
 
+/* Appends a scalar, in quotes unless it would certainly be read back as the same text without them. */
 static void write_text(GString *out, const char *text)
 {
     size_t safe = strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+./");
