@@ -2,8 +2,7 @@
  * Copies an engine's descriptor, the gesso_engine that its library returns, and checks every field.
  *
  * abi.h converts each struct from the ABI version that the engine was built with to the current layout. The rest of the
- * host then trusts the copy. An error gives the path to the field, such as "shaders[1] 'outline': inputs[0] 'ink':
- * ...".
+ * host then trusts the copy. An error gives the path to the field, such as "shaders[1] 'outline': ...".
  */
 #include "framework/plugin/plugin.h"
 

@@ -14,8 +14,7 @@ static void *keep(const plugin *self, void *memory)
     return memory;
 }
 
-/* This and `depend` are the callbacks of gesso_manifest. The manifest is a plugin's first field, so the cast is safe.
- */
+/* This and `depend` are gesso_manifest's callbacks. The manifest is a plugin's first field, so the cast is safe. */
 static void refuse(const gesso_manifest *manifest, const char *reason)
 {
     plugin *self = (plugin *)manifest;
