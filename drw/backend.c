@@ -69,6 +69,22 @@ int drw_level_side(int side, size_t level)
     return MAX(side >> level, 1);
 }
 
+static void free_program(void *key G_GNUC_UNUSED, void *program, void *data)
+{
+    drw_device *device = data;
+    device->backend->program_free(device, program);
+}
+
+void drw_device_clear(drw_device *device)
+{
+    if (device->programs)
+        g_hash_table_foreach(device->programs, free_program, device);
+    g_clear_pointer(&device->programs, g_hash_table_unref);
+    g_free(device->name);
+    g_free(device->driver);
+    g_free(device->glsl_prelude);
+}
+
 bool drw_fail_as_lost(drw_device *device, GError **error)
 {
     device->is_lost = true;

@@ -34,6 +34,7 @@ typedef struct {
     size_t max_texels;     /* In a buffer that shaders fetch from. */
     char *glsl_prelude;    /* The version line and the macros that view.glsl lists. */
     size_t draw_calls;     /* So far, dispatches included. Their callers count them. */
+    GHashTable *programs;  /* All that it has compiled, or NULL. See program_cache.h. */
 } drw_device;
 
 typedef struct {
@@ -167,6 +168,8 @@ struct drw_backend {
 
     /* Stages that it lacks are NULL. On failure `log` gets the compiler's, which the caller frees. */
     drw_program *(*program_new)(drw_device *device, const char *const sources[DRW_STAGES], char **log);
+
+    /* Called only while the device closes, which it may do without having been entered. */
     void (*program_free)(drw_device *device, drw_program *program);
 
     /* Sets depth to zero, and the colours to `color`, or to zero if that is NULL. A NULL `region` is all. */
@@ -200,6 +203,9 @@ size_t drw_texture_layers(const drw_texture *texture);
 /* How many levels take an image down to one pixel, and a side at one of them. */
 int drw_all_levels(int width, int height);
 int drw_level_side(int side, size_t level);
+
+/* For a back end's `close`: frees the device's programs and strings. */
+void drw_device_clear(drw_device *device);
 
 /* Marks a device as lost, sets the error that says so, and is false. */
 bool drw_fail_as_lost(drw_device *device, GError **error);

@@ -2,6 +2,7 @@
 
 #include "drw/geometry.h"
 #include "drw/glsl.h"
+#include "drw/program_cache.h"
 
 #include <string.h>
 
@@ -20,7 +21,7 @@ GESSO_EMBED(resolve_frag, "drw/shaders/resolve.frag");
 struct drw_shader {
     drw_device *device;
     const gesso_shader_desc *desc;
-    GHashTable *programs; /* By their definitions. One that is only expected is NULL. */
+    GHashTable *programs; /* Borrowed from the device, by their definitions. One that is only expected is NULL. */
     uint8_t *block;
     size_t block_size;
 };
@@ -89,12 +90,6 @@ drw_shader *drw_shader_new(drw_device *device, const gesso_shader_desc *desc)
 
 void drw_shader_free(drw_shader *shader)
 {
-    GHashTableIter programs;
-    void *program;
-    g_hash_table_iter_init(&programs, shader->programs);
-    while (g_hash_table_iter_next(&programs, NULL, &program))
-        if (program)
-            shader->device->backend->program_free(shader->device, program);
     g_hash_table_unref(shader->programs);
     g_free(shader->block);
     g_free(shader);
@@ -230,8 +225,7 @@ static drw_program *build_program(const drw_shader *shader, drw_variant variant,
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autofree char *log = NULL;
     g_autoptr(GPtrArray) sources = write_stages(shader, variant, shape, definitions, files);
-    drw_program *program =
-        shader->device->backend->program_new(shader->device, (const char *const *)sources->pdata, &log);
+    drw_program *program = drw_program_get(shader->device, (const char *const *)sources->pdata, &log);
     if (!program) {
         g_autofree char *explained = glsl_explain(log, files);
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_ENGINE, "shader '%s' does not compile: %s", shader->desc->name,
@@ -252,7 +246,7 @@ bool drw_shader_expect(drw_shader *shader, drw_variant variant, const drw_shape 
     if (start && shader->device->backend->program_expect) {
         g_autoptr(GPtrArray) files = g_ptr_array_new(),
                              sources = write_stages(shader, variant, shape, definitions, files);
-        shader->device->backend->program_expect(shader->device, (const char *const *)sources->pdata);
+        drw_program_expect(shader->device, (const char *const *)sources->pdata);
     }
     return g_hash_table_insert(shader->programs, g_steal_pointer(&definitions), NULL);
 }

@@ -2,6 +2,9 @@
 #include "tests/support/engine.h"
 #include "tests/support/pictures.h"
 
+#include "drw/call.h"
+#include "drw/devices.h"
+
 static void draw_screen(gesso_frame *frame)
 {
     drw->draw_fullscreen(frame, 0, 0, NULL);
@@ -110,4 +113,57 @@ TEST(a_volume_is_interpolated_between_its_images)
                                 .fragment = GLSL("void main() { color = texture(volume, vec3(0.375)); }")})},
         draw_volume);
     CHECK_NEAR(render(model_new(), engine).pixels[0][0], 0.25, CODE);
+}
+
+static const drw_backend *real_backend;
+static int programs_made, programs_freed;
+
+static drw_program *count_program_new(drw_device *device, const char *const sources[DRW_STAGES], char **log)
+{
+    programs_made++;
+    return real_backend->program_new(device, sources, log);
+}
+
+static void count_program_free(drw_device *device, drw_program *program)
+{
+    programs_freed++;
+    real_backend->program_free(device, program);
+}
+
+/* Fills a pixel with `red`, through a canvas and a shader that are new, and returns the pixel's code. */
+static int fill_new_canvas(drw_device *device, float red)
+{
+    const color_working gamma_space = {.primaries = *color_space_primaries(&(color_space){.kind = COLOR_SRGB})};
+    const gesso_shader_desc fill = {"fill", GESSO_SHADER_FULLSCREEN,
+                                    .inputs = VARIABLES({"red", GESSO_FLOAT, GESSO_CONSTANT}),
+                                    .fragment = GLSL("void main() { color = vec4(red); }")};
+    drw_canvas *canvas = drw_canvas_new(
+        device, &(drw_canvas_desc){.width = 1, .height = 1, .samples = 1, .shape.space = &gamma_space}, NULL);
+    drw_shader *shader = drw_shader_new(device, &fill);
+    drw_pass target = {.target.colors = {drw_texture_new(device, GESSO_RGBA8, 1, 1)}};
+    uint8_t codes[4];
+    CHECK(drw_fullscreen(canvas, &target, shader, 0, &(drw_input){.values = &red}, NULL));
+    device->backend->texture_read(device, target.target.colors[0], 0, (rect){0, 0, 1, 1}, GESSO_RGBA8, codes);
+    drw_target_free(device, &target.target);
+    drw_shader_free(shader);
+    drw_canvas_free(canvas);
+    return codes[0];
+}
+
+TEST(a_program_is_compiled_once_and_lasts_as_long_as_its_device)
+{
+    drw_device *device = drw_open(0, 0, "", NULL);
+    REQUIRE(device, "there is no OpenGL device");
+    real_backend = device->backend;
+    drw_backend counting = *real_backend;
+    counting.program_new = count_program_new;
+    counting.program_free = count_program_free;
+    device->backend = &counting;
+
+    CHECK_NEAR(fill_new_canvas(device, 0.2F), 51, 0);
+    CHECK_NEAR(fill_new_canvas(device, 0.6F), 153, 0);
+    CHECK_NEAR(fill_new_canvas(device, 0.2F), 51, 0);
+    CHECK(programs_made == 2 && programs_freed == 0);
+    device->backend->close(device);
+    CHECK(programs_freed == 2);
 }

@@ -204,6 +204,7 @@ static void settle_samplers(gl_device *gl)
         draw.bindings.samplers[DRW_VIEW_SLOT + i] = (drw_sampler){image, .flags = GESSO_NEAREST};
     if (draw.bindings.program) {
         gl_draw(device, &draw);
+        glDeleteProgram(draw.bindings.program->name); /* OpenGL reserves its name for as long as it is in use. */
         gl_program_free(device, draw.bindings.program);
     }
     drw_texture_free(device, image);
@@ -273,9 +274,7 @@ static void gl_close(drw_device *device)
     if (gl->second_context)
         eglDestroyContext(gl->display, gl->second_context);
     eglDestroyContext(gl->display, gl->context);
-    g_free(device->name);
-    g_free(device->driver);
-    g_free(device->glsl_prelude);
+    drw_device_clear(device);
     g_free(gl);
 }
 

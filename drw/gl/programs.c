@@ -1,6 +1,8 @@
 /* Links programs: when they are needed, or ahead of that on a thread with a context of its own. */
 #include "drw/gl/gl.h"
 
+#include "drw/program_cache.h"
+
 typedef struct {
     char *sources[DRW_STAGES];
     drw_program *program;
@@ -43,14 +45,6 @@ static drw_program *link_program(const char *const sources[DRW_STAGES], char **l
     return program;
 }
 
-static char *digest(const char *const sources[DRW_STAGES])
-{
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-    for (int stage = 0; stage < DRW_STAGES; stage++)
-        g_checksum_update(sum, (const guchar *)(sources[stage] ? sources[stage] : "-"), -1);
-    return g_strdup(g_checksum_get_string(sum));
-}
-
 /* The device itself in the queue is the sign to stop. */
 static void *fill_orders(void *device)
 {
@@ -81,7 +75,7 @@ static void free_order(void *data)
 void gl_program_expect(drw_device *device, const char *const sources[DRW_STAGES])
 {
     gl_device *gl = (gl_device *)device;
-    g_autofree char *key = digest(sources);
+    g_autofree char *key = g_strdup(drw_program_digest(sources).text);
     if (!device->software || (gl->orders && g_hash_table_contains(gl->orders, key)))
         return;
     if (!gl->orders) {
@@ -99,7 +93,7 @@ void gl_program_expect(drw_device *device, const char *const sources[DRW_STAGES]
 drw_program *gl_program_new(drw_device *device, const char *const sources[DRW_STAGES], char **log)
 {
     GHashTable *orders = ((gl_device *)device)->orders;
-    g_autofree char *key = orders ? digest(sources) : NULL;
+    g_autofree char *key = orders ? g_strdup(drw_program_digest(sources).text) : NULL;
     order *ahead = key ? g_hash_table_lookup(orders, key) : NULL;
     drw_program *program = NULL;
     if (ahead) {
@@ -121,9 +115,8 @@ void gl_programs_clear(gl_device *gl)
     g_hash_table_unref(gl->orders);
 }
 
-/* OpenGL keeps a program that is in use, and its name, until another replaces it, so the cache stays true. */
+/* OpenGL's own object goes with the context. */
 void gl_program_free(drw_device *device G_GNUC_UNUSED, drw_program *program)
 {
-    glDeleteProgram(program->name);
     g_free(program);
 }

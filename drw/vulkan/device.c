@@ -147,6 +147,7 @@ static void destroy_pass(void *key G_GNUC_UNUSED, void *pass, void *vk)
 static void vk_close(drw_device *device)
 {
     vk_device *vk = (vk_device *)device;
+    drw_device_clear(device);
     if (vk->device) {
         drw_texture_free(device, vk->blank[0]);
         drw_texture_free(device, vk->blank[1]);
@@ -161,9 +162,6 @@ static void vk_close(drw_device *device)
         vkDestroyDevice(vk->device, NULL);
     }
     vkDestroyInstance(vk->instance, NULL);
-    g_free(device->name);
-    g_free(device->driver);
-    g_free(device->glsl_prelude);
     g_free(vk);
 }
 
