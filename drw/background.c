@@ -9,8 +9,8 @@ static const gesso_shader_desc background_shader = {
                                        {.name = "bottom", .type = GESSO_COLOR},
                                        {.name = "rotation", .type = GESSO_FLOAT},
                                        {.name = "has_environment", .type = GESSO_BOOL, .flags = GESSO_CONSTANT},
-                                       {.name = "framed", .type = GESSO_BOOL, .flags = GESSO_CONSTANT},
-                                       {.name = "weighed", .type = GESSO_BOOL, .flags = GESSO_CONSTANT},
+                                       {.name = "is_frame", .type = GESSO_BOOL, .flags = GESSO_CONSTANT},
+                                       {.name = "by_share", .type = GESSO_BOOL, .flags = GESSO_CONSTANT},
                                        {.name = "environment", .type = GESSO_IMAGE, .flags = GESSO_REPEAT},
                                        {.name = "prepass", .type = GESSO_IMAGE, .flags = GESSO_NEAREST},
                                        {0}},
@@ -18,14 +18,14 @@ static const gesso_shader_desc background_shader = {
 
 bool drw_draw_background(drw_canvas *canvas, const drw_pass *pass, const drw_background *background, GError **error)
 {
-    int32_t has_environment = background->environment != NULL, framed = drw_pass_is_resolved(canvas, pass),
-            weighed = framed && !background->whole;
+    int32_t has_environment = background->environment != NULL, is_frame = drw_pass_is_resolved(canvas, pass),
+            by_share = is_frame && !background->whole;
     drw_input inputs[] = {{.values = background->top},
                           {.values = background->bottom},
                           {.values = &background->rotation},
                           {.values = &has_environment},
-                          {.values = &framed},
-                          {.values = &weighed},
+                          {.values = &is_frame},
+                          {.values = &by_share},
                           {.texture = background->environment},
                           {.texture = canvas->gathered.colors[DRW_PREPASS]}};
     drw_pass first_color = *pass;

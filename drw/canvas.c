@@ -34,11 +34,11 @@ static void free_buffers(drw_canvas *canvas)
                             canvas->hits,
                             canvas->gathered,
                             canvas->peeled[0],
-                            {.colors = {canvas->sum, canvas->peeled[1].colors[0]}, .depth = canvas->marks}};
+                            {.colors = {canvas->sum, canvas->peeled[1].colors[0]}, .depth = canvas->batch_mask}};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         drw_target_free(canvas->device, &targets[i]);
-    for (int i = 0; i < DRW_VEILS; i++)
-        drw_target_free(canvas->device, &canvas->veils[i]);
+    for (int i = 0; i < DRW_TRANSPARENT_LAYERS; i++)
+        drw_target_free(canvas->device, &canvas->transparent_layers[i]);
     g_clear_pointer(&canvas->mattes, drw_mattes_free);
     g_clear_pointer(&canvas->cpu, cpu_visibility_free);
     g_free(canvas->instance_pixels);
@@ -96,16 +96,16 @@ drw_cull_rules drw_canvas_cull_rules(const drw_canvas *canvas)
                             .ignored = canvas->ignored};
 }
 
-void drw_use_veils(drw_canvas *canvas, int count)
+void drw_use_transparent_layers(drw_canvas *canvas, int count)
 {
     drw_device *device = canvas->device;
     int width = canvas->desc.width, height = canvas->desc.height;
-    for (; canvas->veils_used < count; canvas->veils_used++) {
-        drw_target *veil = &canvas->veils[canvas->veils_used];
-        if (!veil->depth)
-            *veil = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height),
+    for (; canvas->transparent_layer_count < count; canvas->transparent_layer_count++) {
+        drw_target *layer = &canvas->transparent_layers[canvas->transparent_layer_count];
+        if (!layer->depth)
+            *layer = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height),
                                             drw_texture_new(device, GESSO_RGBA16F, width, height)},
                                  .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
-        drw_clear(device, (drw_target){.depth = veil->depth});
+        drw_clear(device, (drw_target){.depth = layer->depth});
     }
 }

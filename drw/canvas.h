@@ -29,7 +29,7 @@ typedef struct cpu_visibility cpu_visibility;
 typedef struct drw_mattes drw_mattes;
 
 /* Layers of blended surfaces in front of the opaque ones. The last stands for all further ones, dithered. */
-enum { DRW_VEILS = 4 };
+enum { DRW_TRANSPARENT_LAYERS = 4 };
 
 typedef struct {
     drw_device *device;
@@ -51,18 +51,18 @@ typedef struct {
 
     /* Of visibility.c: one tile of samples, and what gather.frag makes of them. Its depth marks covered pixels. */
     drw_target hits, gathered;
-    drw_target peeled[2], veils[DRW_VEILS]; /* Likewise, if something is blended. */
-    int veils_used;                         /* In this round. */
+    drw_target peeled[2], transparent_layers[DRW_TRANSPARENT_LAYERS]; /* Likewise, if something is blended. */
+    int transparent_layer_count;                         /* In this round. */
     rect on_device; /* The pixels that the device finds in this frame. The processor finds the rest. */
     cpu_visibility *cpu;
     drw_mattes *mattes; /* Or NULL. */
 
-    drw_texture *marks; /* Of objects.c: a depth that marks one batch's pixels. */
+    drw_texture *batch_mask; /* Of objects.c: a depth that marks one batch's pixels. */
 } drw_canvas;
 
-/* The colours of `gathered`. A veil has the first, and then its losses, in the same formats, so that it needs no other
+/* The colours of `gathered`. A transparent layer has the first, and then its blend_losses, in the same formats, so that it needs no other
  * programs. */
-enum { DRW_FRAGMENTS, DRW_PREPASS, DRW_MORE_FRAGMENTS, DRW_LOSSES };
+enum { DRW_FRAGMENTS, DRW_PREPASS, DRW_MORE_FRAGMENTS, DRW_BLEND_LOSSES };
 
 #define DRW_COVERED 0.5F /* Its depth, where a pixel has a fragment. */
 #define DRW_FAR 1e10F    /* The distance of the background in the prepass. */
@@ -73,8 +73,8 @@ void drw_canvas_free(drw_canvas *canvas);
 /* Makes its buffers anew, and keeps its programs. After a failure it has no pixels, until a later call succeeds. */
 bool drw_canvas_reshape(drw_canvas *canvas, const drw_canvas_desc *desc, GError **error);
 
-/* Makes so many of the veils ready and empty, if they aren't yet in this round. */
-void drw_use_veils(drw_canvas *canvas, int count);
+/* Makes so many of the transparent layers ready and empty, if they aren't yet in this round. */
+void drw_use_transparent_layers(drw_canvas *canvas, int count);
 
 drw_cull_rules drw_canvas_cull_rules(const drw_canvas *canvas);
 

@@ -5,7 +5,7 @@
 
 GESSO_EMBED(display_glsl, "drw/shaders/display.glsl");
 
-enum { DATA_WIDTH = 1024, SOURCE = 0, DATA, FIRST_TABLE, MOST_IMAGES = DRW_MAX_OWN_SAMPLERS };
+enum { DATA_WIDTH = 1024, SOURCE = 0, DATA, FIRST_TABLE, MAX_IMAGES = DRW_MAX_OWN_SAMPLERS };
 
 struct drw_display {
     drw_canvas *canvas;
@@ -13,8 +13,8 @@ struct drw_display {
     ocio_shader ocio;
     GString *text;
     gesso_source source;
-    gesso_variable variables[MOST_IMAGES + 1];
-    drw_input inputs[MOST_IMAGES];
+    gesso_variable variables[MAX_IMAGES + 1];
+    drw_input inputs[MAX_IMAGES];
     gesso_shader_desc desc;
     drw_shader *shader;
 };
@@ -40,9 +40,9 @@ static bool add_ocio(drw_display *self, const color_step *step, GError **error)
 {
     if (!ocio_write_shader(step, &self->ocio, error))
         return false;
-    if (self->ocio.texture_count > MOST_IMAGES - FIRST_TABLE)
+    if (self->ocio.texture_count > MAX_IMAGES - FIRST_TABLE)
         return FAIL(error, GESSO_ERROR_LIMIT, "color.view: a device takes at most %d look-up tables",
-                    MOST_IMAGES - FIRST_TABLE);
+                    MAX_IMAGES - FIRST_TABLE);
     for (size_t i = 0; i < self->ocio.texture_count; i++) {
         const ocio_texture *table = &self->ocio.textures[i];
         self->variables[FIRST_TABLE + i] = (gesso_variable){
@@ -104,7 +104,7 @@ drw_display *drw_display_new(drw_canvas *canvas, const color_chain *chain, GErro
 void drw_display_free(drw_display *self)
 {
     g_clear_pointer(&self->shader, drw_shader_free);
-    for (size_t i = DATA; i < MOST_IMAGES; i++)
+    for (size_t i = DATA; i < MAX_IMAGES; i++)
         drw_texture_free(self->canvas->device, self->inputs[i].texture);
     drw_texture_free(self->canvas->device, self->target);
     ocio_shader_clear(&self->ocio);

@@ -100,11 +100,11 @@ void drw_mattes_add(drw_mattes *self, int x, int y, const drw_share *shares, siz
     const drw_instance *instances = self->canvas->geometry->instances;
     float unit = 1.0F / (float)(DRW_BLENDED_WEIGHT * self->canvas->rounds);
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++) {
-        drw_rank fresh[DRW_MAX_TAPS];
+        drw_rank added[DRW_MAX_TAPS];
         if (!self->lists[layer])
             continue;
         for (size_t i = 0; i < count; i++)
-            fresh[i] = (drw_rank){instances[shares[i].instance].matte_ids[layer], (float)shares[i].weight * unit};
-        drw_tally(drw_mattes_at(self, layer, x, y), (size_t)self->capacity, fresh, count);
+            added[i] = (drw_rank){instances[shares[i].instance].matte_ids[layer], (float)shares[i].weight * unit};
+        drw_tally(drw_mattes_at(self, layer, x, y), (size_t)self->capacity, added, count);
     }
 }

@@ -2,12 +2,12 @@
 
 #include "drw/raster.h"
 
-GESSO_EMBED(mark_frag, "drw/shaders/mark.frag");
+GESSO_EMBED(batch_mask_frag, "drw/shaders/batch_mask.frag");
 GESSO_EMBED(copy_depth_frag, "drw/shaders/copy_depth.frag");
 
-static const gesso_shader_desc mark_shader = {
-    .name = "mark",
-    .fragment = &mark_frag,
+static const gesso_shader_desc batch_mask_shader = {
+    .name = "batch_mask",
+    .fragment = &batch_mask_frag,
     .inputs = (const gesso_variable[]){{.name = "covered", .type = GESSO_IMAGE, .flags = GESSO_NEAREST}, {0}},
 };
 
@@ -74,14 +74,14 @@ static rect batch_pixels(const drw_canvas *canvas, const drw_batch *batch, bool 
 /* Narrows a draw over all fragments to the pixels of one batch. */
 static bool select_batch(drw_call *call, drw_canvas *canvas, GError **error)
 {
-    if (!canvas->marks)
-        canvas->marks = drw_texture_new(canvas->device, GESSO_DEPTH, canvas->desc.width, canvas->desc.height);
+    if (!canvas->batch_mask)
+        canvas->batch_mask = drw_texture_new(canvas->device, GESSO_DEPTH, canvas->desc.width, canvas->desc.height);
     drw_input covered = {.texture = call->draw.target.depth};
     drw_call mark = *call;
-    mark.draw.target = (drw_target){.depth = canvas->marks};
+    mark.draw.target = (drw_target){.depth = canvas->batch_mask};
     mark.draw.state = GESSO_DEPTH_WRITE;
-    call->draw.target.depth = canvas->marks;
-    return drw_call_run(&mark, canvas, drw_host_shader(canvas, &mark_shader),
+    call->draw.target.depth = canvas->batch_mask;
+    return drw_call_run(&mark, canvas, drw_host_shader(canvas, &batch_mask_shader),
                         (drw_variant){.run = DRW_RUN_ON_FRAGMENTS}, &covered, error);
 }
 
@@ -92,25 +92,25 @@ static drw_variant variant_of(const drw_canvas *canvas, const drw_batch *batch, 
                              drw_material_of(canvas->geometry, drw_partition_member(batch->partition, batch->index))};
 }
 
-/* Draws over a batch's fragments in `found`: the canvas's `gathered`, or one of its veils. */
+/* Draws over a batch's fragments in `found`: the canvas's `gathered`, or one of its transparent layers. */
 static bool draw_fragments(drw_canvas *canvas, drw_target target, const drw_batch *batch, const drw_target *found,
                            drw_run run, GError **error)
 {
-    bool is_veil = found != &canvas->gathered;
+    bool is_transparent = found != &canvas->gathered;
     drw_call call;
     target.depth = found->depth;
     drw_call_init(&call, canvas, &(drw_pass){.target = target});
-    call.draw.scissor = batch_pixels(canvas, batch, is_veil);
+    call.draw.scissor = batch_pixels(canvas, batch, is_transparent);
     call.draw.state = DRW_DEPTH_EQUAL | (run == DRW_RUN_ON_SURFACES ? 0 : GESSO_BLEND_ADD);
     call.uniforms.quad_origin[2] = DRW_COVERED;
     call.uniforms.batch = batch->index;
-    call.uniforms.veil = is_veil;
+    call.uniforms.is_transparent = is_transparent;
 
     drw_sampler *samplers = call.draw.bindings.samplers;
     drw_geometry_bind(canvas->geometry, &call.draw.bindings);
     samplers[DRW_SLOT_FRAGMENTS].texture = found->colors[DRW_FRAGMENTS];
     samplers[DRW_SLOT_MORE_FRAGMENTS].texture = canvas->gathered.colors[DRW_MORE_FRAGMENTS];
-    samplers[DRW_SLOT_LOSSES].texture = found->colors[is_veil ? 1 : DRW_LOSSES];
+    samplers[DRW_SLOT_LOSSES].texture = found->colors[is_transparent ? 1 : DRW_BLEND_LOSSES];
     samplers[DRW_SLOT_BATCHES].texels = batch->partition->batch_of_instance;
     return rect_is_empty(call.draw.scissor) ||
            ((run != DRW_RUN_RESOLVED_BATCH || select_batch(&call, canvas, error)) &&
@@ -125,10 +125,10 @@ static drw_run shading_run(const drw_batch *batch)
 static bool shade_fragments(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error)
 {
     drw_run run = shading_run(batch);
-    bool fine = draw_fragments(canvas, pass->target, batch, &canvas->gathered, run, error);
-    for (int i = 0; fine && i < canvas->veils_used; i++)
-        fine = draw_fragments(canvas, pass->target, batch, &canvas->veils[i], run, error);
-    return fine;
+    bool ok = draw_fragments(canvas, pass->target, batch, &canvas->gathered, run, error);
+    for (int i = 0; ok && i < canvas->transparent_layer_count; i++)
+        ok = draw_fragments(canvas, pass->target, batch, &canvas->transparent_layers[i], run, error);
+    return ok;
 }
 
 bool drw_expect_batch(const drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, bool start)

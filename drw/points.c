@@ -35,21 +35,21 @@ bool drw_find_points(drw_canvas *canvas, rect region, bool mapped, drw_points *p
     drw_partition *partition = make_partition(canvas->geometry, mapped, &count);
     drw_batch batch = {.partition = partition,
                        .shader = drw_host_shader(canvas, mapped ? &mapped_shader : &plain_shader)};
-    bool fine = device->backend->check(device, error);
-    for (; fine && batch.index < count; batch.index++)
-        fine = drw_draw_on_surfaces(canvas, target, &batch, error);
+    bool ok = device->backend->check(device, error);
+    for (; ok && batch.index < count; batch.index++)
+        ok = drw_draw_on_surfaces(canvas, target, &batch, error);
 
     void *planes[DRW_MAX_COLORS] = {0};
-    for (int i = 0; fine && i < DRW_MAX_COLORS; i++) {
+    for (int i = 0; ok && i < DRW_MAX_COLORS; i++) {
         planes[i] = g_try_malloc_n((size_t)rect_width(region) * (size_t)rect_height(region), 16);
-        fine = planes[i] || FAIL(error, GESSO_ERROR_LIMIT, "no memory for data passes of this size");
-        if (fine)
+        ok = planes[i] || FAIL(error, GESSO_ERROR_LIMIT, "no memory for data passes of this size");
+        if (ok)
             device->backend->texture_read(device, target.colors[i], 0, region, GESSO_RGBA32UI, planes[i]);
     }
     *points = (drw_points){planes[0], planes[1], planes[2], planes[3]};
     drw_partition_free(partition);
     drw_target_free(device, &target);
-    return fine;
+    return ok;
 }
 
 void drw_points_clear(drw_points *points)

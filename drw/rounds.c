@@ -35,7 +35,7 @@ void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot 
     drw_geometry_place(geometry, canvas->origin = shot->camera.pose.origin);
     canvas->geometry = geometry;
     canvas->desc.shape.has_lines = geometry->has_lines;
-    canvas->desc.shape.has_veils = geometry->has_blending;
+    canvas->desc.shape.has_transparency = geometry->has_blending;
     canvas->view = drw_view_new(&camera, canvas->desc.width, canvas->desc.height);
     vec3_to_floats(shot->camera.pose.origin, canvas->uniforms.origin);
     canvas->uniforms.time = (float)shot->time;
@@ -68,9 +68,9 @@ bool drw_look_past(drw_canvas *canvas, uint32_t features, GError **error)
         return true;
     drw_mattes *mattes = g_steal_pointer(&canvas->mattes);
     cull(canvas, features);
-    bool fine = drw_find_visibility(canvas, error);
+    bool ok = drw_find_visibility(canvas, error);
     canvas->mattes = mattes;
-    return fine;
+    return ok;
 }
 
 static bool scale_into(drw_canvas *canvas, drw_texture *target, drw_texture *source, float factor, uint32_t state,

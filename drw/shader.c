@@ -67,7 +67,7 @@ static const struct {
     [DRW_RUN_HITS] = {"", RASTER(MESH | SURFACE)},
     [DRW_RUN_SOLID_HITS] = {"#define GESSO_SOLID\n", RASTER(MESH | SURFACE)},
     [DRW_RUN_GLASS_HITS] = {"", RASTER(MESH | SURFACE)},
-    [DRW_RUN_VEIL] = {"#define GESSO_VEIL\n", RASTER(MESH | SURFACE)},
+    [DRW_RUN_PEEL] = {"#define GESSO_PEEL\n", RASTER(MESH | SURFACE)},
 };
 
 static bool is_uniform(const gesso_variable *input)
@@ -116,7 +116,7 @@ static char *write_definitions(const gesso_shader_desc *desc, drw_variant varian
         g_string_append_printf(
             text, "%s%s%s%s%s", shape->position ? "#define GESSO_HAS_POSITION\n" : "",
             shape->coverage ? "#define GESSO_HAS_COVERAGE\n" : "",
-            shape->has_veils && stages[DRW_FRAGMENT].parts & FRAGMENTS ? "#define GESSO_HAS_VEILS\n" : "",
+            shape->has_transparency && stages[DRW_FRAGMENT].parts & FRAGMENTS ? "#define GESSO_HAS_TRANSPARENCY\n" : "",
             shape->has_lines ? "#define GESSO_HAS_LINES\n" : "", shape->constants ? shape->constants : "");
     for (drw_code_part part = 0; part < DRW_CODE_PARTS; part++)
         if (material_code(desc, variant, part))

@@ -25,7 +25,7 @@ typedef enum {
     /* The visibility pass itself, which takes nothing from the shader. raster.frag explains these. */
     DRW_RUN_HITS,
     DRW_RUN_SOLID_HITS,
-    DRW_RUN_VEIL,
+    DRW_RUN_PEEL,
     DRW_RUN_GLASS_HITS,
 } drw_run;
 
@@ -39,7 +39,7 @@ typedef struct {
     const color_working *space;
     const gesso_source *position, *coverage;
     const char *constants; /* Declarations for those two. */
-    bool has_lines, has_veils;
+    bool has_lines, has_transparency;
 } drw_shape;
 
 /* Which of a shader's programs a draw needs. */

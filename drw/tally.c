@@ -7,14 +7,14 @@ static bool ranks_above(drw_rank a, drw_rank b)
     return a.coverage > b.coverage || (a.coverage == b.coverage && a.id < b.id);
 }
 
-void drw_tally(drw_rank *list, size_t capacity, const drw_rank *fresh, size_t count)
+void drw_tally(drw_rank *list, size_t capacity, const drw_rank *added, size_t count)
 {
-    drw_rank all[DRW_MAX_TALLY + DRW_MAX_FRESH];
+    drw_rank all[DRW_MAX_RANKS + DRW_MAX_ADDED_RANKS];
     size_t used = 0;
     for (; used < capacity && list[used].coverage > 0; used++)
         all[used] = list[used];
     for (size_t i = 0; i < count; i++) {
-        drw_rank grown = fresh[i];
+        drw_rank grown = added[i];
         size_t at = 0;
         while (at < used && all[at].id != grown.id)
             at++;

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { DRW_MAX_TALLY = 24, DRW_MAX_FRESH = 32 };
+enum { DRW_MAX_RANKS = 24, DRW_MAX_ADDED_RANKS = 32 };
 
 typedef struct {
     uint32_t id;
@@ -14,8 +14,8 @@ typedef struct {
 
 /*
  * Merges equal ids, sorts by coverage and then by id, and only then drops the smallest that don't fit. A list starts
- * as zeros, and has room for at most DRW_MAX_TALLY; at most DRW_MAX_FRESH are added at once.
+ * as zeros, and has room for at most DRW_MAX_RANKS; at most DRW_MAX_ADDED_RANKS are added at once.
  */
-void drw_tally(drw_rank *list, size_t capacity, const drw_rank *fresh, size_t count);
+void drw_tally(drw_rank *list, size_t capacity, const drw_rank *added, size_t count);
 
 #endif

@@ -65,7 +65,7 @@ typedef struct {
     float quad_origin[3];
     uint32_t batch;
     int32_t texels_per_pixel[4];
-    int32_t first_texel[2], tap_count, veil;
+    int32_t first_texel[2], tap_count, is_transparent;
     float origin[4];
     float taps[DRW_MAX_TAPS][4];
 } drw_uniforms;

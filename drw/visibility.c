@@ -7,8 +7,8 @@
 
 GESSO_EMBED(samples_glsl, "drw/shaders/samples.glsl");
 GESSO_EMBED(gather_frag, "drw/shaders/gather.frag");
-GESSO_EMBED(tally_frag, "drw/shaders/tally.frag");
-GESSO_EMBED(next_veil_frag, "drw/shaders/next_veil.frag");
+GESSO_EMBED(matte_ranks_frag, "drw/shaders/matte_ranks.frag");
+GESSO_EMBED(start_layer_frag, "drw/shaders/start_layer.frag");
 
 /*
  * Tiles bound the memory, whatever the size and the samples, and in software they stay in the processor's cache. The
@@ -17,9 +17,9 @@ GESSO_EMBED(next_veil_frag, "drw/shaders/next_veil.frag");
 enum { SOFTWARE_TILE = 1024, HARDWARE_TILE = 4096, GUARD_BAND = 2048 };
 
 #define SAMPLE_INPUTS                                                                                                  \
-    {"hits", GESSO_IMAGE_UINT}, {"hit_depths", GESSO_IMAGE, GESSO_NEAREST}, {"veils", GESSO_IMAGE_UINT},               \
+    {"hits", GESSO_IMAGE_UINT}, {"hit_depths", GESSO_IMAGE, GESSO_NEAREST}, {"peeled", GESSO_IMAGE_UINT},               \
     {                                                                                                                  \
-        "has_veils", GESSO_BOOL, GESSO_CONSTANT                                                                        \
+        "has_transparency", GESSO_BOOL, GESSO_CONSTANT                                                                        \
     }
 #define OWN_OUTPUTS ((const gesso_variable[]){{0}})
 
@@ -31,19 +31,19 @@ static const gesso_shader_desc gather_shader = {
     .outputs = OWN_OUTPUTS,
 };
 
-static const gesso_shader_desc tally_shader = {
-    .name = "tally",
+static const gesso_shader_desc matte_ranks_shader = {
+    .name = "matte_ranks",
     .common = GESSO_SOURCES(&samples_glsl),
-    .fragment = &tally_frag,
+    .fragment = &matte_ranks_frag,
     .inputs =
         (const gesso_variable[]){
             SAMPLE_INPUTS, {"capacity", GESSO_INT, GESSO_CONSTANT}, {"layer", GESSO_INT}, {"corner", GESSO_VEC2}, {0}},
     .outputs = OWN_OUTPUTS,
 };
 
-static const gesso_shader_desc next_veil_shader = {
-    .name = "next_veil",
-    .fragment = &next_veil_frag,
+static const gesso_shader_desc start_layer_shader = {
+    .name = "start_layer",
+    .fragment = &start_layer_frag,
     .inputs =
         (const gesso_variable[]){
             {"previous", GESSO_IMAGE_UINT}, {"hit_depths", GESSO_IMAGE, GESSO_NEAREST}, {"is_first", GESSO_BOOL}, {0}},
@@ -55,7 +55,7 @@ typedef struct {
     const drw_pattern *pattern;
     rect owned;  /* The texels that are some pixel's own. Its targets hold these, and a tap's reach around them. */
     rect pixels; /* Around those pixels, which make a parallelogram. */
-    int peeled;  /* Which of the canvas's has the latest veil. */
+    int peeled;  /* Which of the canvas's has the latest transparent layer. */
 } tile;
 
 static void make_tile(drw_canvas *canvas)
@@ -117,38 +117,38 @@ static void init_gather(drw_call *call, const tile *self, drw_target target)
     call->uniforms.first_texel[1] = owned.y0 - DRW_TAP_REACH;
 }
 
-/* Turns the samples of the opaque surfaces or of the latest veil into fragments and mattes. */
-static bool gather(const tile *self, drw_target target, bool is_veil, GError **error)
+/* Turns the samples of the opaque surfaces or of the latest transparent layer into fragments and mattes. */
+static bool gather(const tile *self, drw_target target, bool is_transparent, GError **error)
 {
     drw_canvas *canvas = self->canvas;
     drw_mattes *mattes = canvas->mattes;
     const drw_variant plain = {.run = DRW_RUN_FULLSCREEN};
-    int32_t has_veils = canvas->desc.shape.has_veils, layer = 0;
+    int32_t has_transparency = canvas->desc.shape.has_transparency, layer = 0;
     const float corner[] = {(float)canvas->on_device.x0, (float)canvas->on_device.y0};
     drw_input inputs[] = {{.texture = canvas->hits.colors[0]},
                           {.texture = canvas->hits.depth},
                           {.texture = canvas->peeled[self->peeled].colors[0]},
-                          {.values = &has_veils},
+                          {.values = &has_transparency},
                           {.values = mattes ? &mattes->capacity : NULL},
                           {.values = &layer},
                           {.values = corner}};
     drw_call call;
     init_gather(&call, self, target);
-    call.uniforms.veil = is_veil;
+    call.uniforms.is_transparent = is_transparent;
     call.draw.state = GESSO_DEPTH_WRITE;
-    bool fine = drw_call_run(&call, canvas, drw_host_shader(canvas, &gather_shader), plain, inputs, error);
+    bool ok = drw_call_run(&call, canvas, drw_host_shader(canvas, &gather_shader), plain, inputs, error);
 
     call.draw.state = DRW_NO_COLOR;
-    for (; fine && mattes && layer < DRW_MATTE_LAYERS; layer++) {
+    for (; ok && mattes && layer < DRW_MATTE_LAYERS; layer++) {
         call.draw.bindings.storage[0] = mattes->on_device[layer];
         call.draw.bindings.samplers[DRW_SLOT_BATCHES].texels = mattes->ids;
-        fine = !mattes->lists[layer] ||
-               drw_call_run(&call, canvas, drw_host_shader(canvas, &tally_shader), plain, inputs, error);
+        ok = !mattes->lists[layer] ||
+               drw_call_run(&call, canvas, drw_host_shader(canvas, &matte_ranks_shader), plain, inputs, error);
     }
-    return fine;
+    return ok;
 }
 
-static bool start_veil(tile *self, int32_t is_first, GError **error)
+static bool start_layer(tile *self, int32_t is_first, GError **error)
 {
     drw_canvas *canvas = self->canvas;
     drw_input inputs[] = {
@@ -158,30 +158,30 @@ static bool start_veil(tile *self, int32_t is_first, GError **error)
     drw_call_init(&call, canvas, &(drw_pass){.target = canvas->peeled[self->peeled]});
     call.draw.scissor = held_texels(self);
     call.draw.state = GESSO_DEPTH_WRITE;
-    return drw_call_run(&call, canvas, drw_host_shader(canvas, &next_veil_shader),
+    return drw_call_run(&call, canvas, drw_host_shader(canvas, &start_layer_shader),
                         (drw_variant){.run = DRW_RUN_FULLSCREEN}, inputs, error);
 }
 
 /* Depth peeling, from the front: Everitt, "Interactive Order-Independent Transparency", 2001. */
-static bool peel_veils(tile *self, const GArray *spans, GError **error)
+static bool peel_layers(tile *self, const GArray *spans, GError **error)
 {
     drw_canvas *canvas = self->canvas;
     g_autoptr(GArray) blended = g_array_new(false, false, sizeof(drw_span));
     for (unsigned i = 0; i < spans->len; i++)
         if (drw_opacity_of(canvas->geometry, g_array_index(spans, drw_span, i).instance) == DRW_BLENDED)
             g_array_append_val(blended, g_array_index(spans, drw_span, i));
-    drw_use_veils(canvas, blended->len ? DRW_VEILS : 0);
-    bool fine = start_veil(self, true, error);
-    for (int i = 0; fine && blended->len && i < DRW_VEILS; i++) {
+    drw_use_transparent_layers(canvas, blended->len ? DRW_TRANSPARENT_LAYERS : 0);
+    bool ok = start_layer(self, true, error);
+    for (int i = 0; ok && blended->len && i < DRW_TRANSPARENT_LAYERS; i++) {
         drw_call call;
         init_raster(&call, self, canvas->peeled[!self->peeled]);
         call.draw.bindings.samplers[DRW_SLOT_FRAGMENTS].texture = canvas->peeled[self->peeled].colors[0];
-        call.uniforms.veil = i == DRW_VEILS - 1;
-        fine = start_veil(self, false, error) &&
-               drw_raster(canvas, blended, &call.draw, NULL, DRW_RUN_VEIL, NULL, error) &&
-               gather(self, canvas->veils[i], true, error);
+        call.uniforms.is_transparent = i == DRW_TRANSPARENT_LAYERS - 1;
+        ok = start_layer(self, false, error) &&
+               drw_raster(canvas, blended, &call.draw, NULL, DRW_RUN_PEEL, NULL, error) &&
+               gather(self, canvas->transparent_layers[i], true, error);
     }
-    return fine;
+    return ok;
 }
 
 /* A span's pixels include all whose filter may see it, so it matters to just the tiles that own one of those. */
@@ -204,7 +204,7 @@ static bool draw_tile(drw_canvas *canvas, rect bounds, const rect *span_texels, 
     init_raster(&call, &self, canvas->hits);
     drw_clear(canvas->device, (drw_target){.depth = canvas->hits.depth});
     return drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_SOLID_HITS, NULL, error) &&
-           (!canvas->desc.shape.has_veils || peel_veils(&self, spans, error)) &&
+           (!canvas->desc.shape.has_transparency || peel_layers(&self, spans, error)) &&
            gather(&self, canvas->gathered, false, error);
 }
 
@@ -242,10 +242,10 @@ void drw_plan_visibility(drw_canvas *canvas)
             canvas->on_device = rect_union(canvas->on_device, canvas->instance_pixels[i]);
     if (!canvas->hits.depth && !rect_is_empty(canvas->on_device))
         make_tile(canvas);
-    if (shape->has_veils && canvas->hits.depth && !canvas->peeled[0].depth)
+    if (shape->has_transparency && canvas->hits.depth && !canvas->peeled[0].depth)
         make_peeled(canvas);
-    if (shape->has_veils && !canvas->gathered.colors[DRW_LOSSES])
-        canvas->gathered.colors[DRW_LOSSES] =
+    if (shape->has_transparency && !canvas->gathered.colors[DRW_BLEND_LOSSES])
+        canvas->gathered.colors[DRW_BLEND_LOSSES] =
             drw_texture_new(canvas->device, GESSO_RGBA16F, canvas->desc.width, canvas->desc.height);
 }
 
@@ -255,9 +255,9 @@ bool drw_find_visibility(drw_canvas *canvas, GError **error)
     drw_target results = {.colors = {canvas->gathered.colors[DRW_PREPASS]}, .depth = canvas->gathered.depth};
     const float nothing[4] = {DRW_FAR, 1};
     device->backend->clear(device, &results, NULL, nothing);
-    canvas->veils_used = 0;
-    if (canvas->desc.shape.has_veils)
-        drw_clear(device, (drw_target){.colors = {canvas->gathered.colors[DRW_LOSSES]}});
+    canvas->transparent_layer_count = 0;
+    if (canvas->desc.shape.has_transparency)
+        drw_clear(device, (drw_target){.colors = {canvas->gathered.colors[DRW_BLEND_LOSSES]}});
 
     bool shared = !rect_equal(canvas->on_device, (rect){0, 0, canvas->desc.width, canvas->desc.height});
     if (shared && !canvas->cpu)

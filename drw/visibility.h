@@ -11,7 +11,7 @@ bool drw_processor_may_raster(const drw_canvas *canvas);
  */
 void drw_plan_visibility(drw_canvas *canvas);
 
-/* Fills the canvas's `gathered` and its veils, and adds to its mattes. */
+/* Fills the canvas's `gathered` and its transparent layers, and adds to its mattes. */
 bool drw_find_visibility(drw_canvas *canvas, GError **error);
 
 #endif

@@ -78,7 +78,7 @@ TEST(a_late_large_id_evicts_the_smallest)
     CHECK_NEAR(list[1].coverage, 0.25, 0);
 }
 
-static model *veils(const char *mode)
+static model *three_sheets(const char *mode)
 {
     model *scene = model_new();
     QUAD(scene, "front", "silk", -2, -2, 2, 2, 2);
@@ -95,7 +95,7 @@ static model *veils(const char *mode)
 TEST(a_surface_weighs_by_its_opacity_times_what_is_left)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(rasterisers); i++) {
-        image frame = render(veils("'BLEND'"),
+        image frame = render(three_sheets("'BLEND'"),
                              text("%s%srender: {" ALL_LAYERS "}", white_engine(GESSO_ENGINE_BLENDING), rasterisers[i]));
         CHECK_NEAR(at(matte(frame, "crypto_object", "front"), 0.5, 0)[0], 0.25, 0.002);
         CHECK_NEAR(at(matte(frame, "crypto_object", "middle"), 0.5, 0)[0], 0.75 * 0.6, 0.002);
@@ -107,9 +107,9 @@ TEST(a_surface_weighs_by_its_opacity_times_what_is_left)
 
 TEST(cut_outs_count_for_engines_that_declare_them)
 {
-    image cut = render(veils("'MASK'"), text("%srender: {" ALL_LAYERS "}", white_engine(GESSO_ENGINE_CUT_OUTS)));
+    image cut = render(three_sheets("'MASK'"), text("%srender: {" ALL_LAYERS "}", white_engine(GESSO_ENGINE_CUT_OUTS)));
     CHECK_NEAR(area(matte(cut, "crypto_object", "middle")), 4, 1e-6);
-    image whole = render(veils("'MASK'"), text("%srender: {" ALL_LAYERS "}", white_engine(0)));
+    image whole = render(three_sheets("'MASK'"), text("%srender: {" ALL_LAYERS "}", white_engine(0)));
     CHECK_NEAR(area(matte(whole, "crypto_object", "front")), 4, 1e-6);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/lanes.h"
 #include "base/parallel.h"
-#include "drw/cpu/see_through.h"
+#include "drw/cpu/alpha_test.h"
 
 #include <string.h>
 

@@ -9,7 +9,7 @@
 
 #define SAME_DEPTH 12
 
-enum { FRAGMENTS = 4, VEIL_FRAGMENTS = 2, FINER = DRW_BLENDED_WEIGHT / DRW_FULL_WEIGHT };
+enum { FRAGMENTS = 4, TRANSPARENT_FRAGMENTS = 2, WEIGHT_PER_SHARE = DRW_BLENDED_WEIGHT / DRW_FULL_WEIGHT };
 
 typedef struct {
     int count;
@@ -70,14 +70,14 @@ static inline void group_taps(const filter *taps, run *self, bool blended)
             depth = (floats)LANES_SELECT(left[i], (ints)self->depths[i], (ints)depth);
         }
         if (!blended)
-            found.weight = FINER * found.share;
+            found.weight = WEIGHT_PER_SHARE * found.share;
         self->groups[self->group_count++] = found;
     }
 }
 
 typedef struct {
     ints words[FRAGMENTS], taps[FRAGMENTS]; /* The first has the instance and the share. */
-    ints losses[FRAGMENTS], background;     /* Out of DRW_BLENDED_WEIGHT. */
+    ints blend_losses[FRAGMENTS], background;     /* Out of DRW_BLENDED_WEIGHT. */
 } fragments;
 
 /* Surfaces past `room` add to the last fragment. */
@@ -94,7 +94,7 @@ static inline void make_fragments(const run *self, int room, fragments *found)
             ints here = is_surface & (last == i);
             found->words[i] += here & ((is_new & each->key & ~0xFF) + each->share);
             found->taps[i] |= here & is_new & each->tap;
-            found->losses[i] += here & (FINER * each->share - each->weight);
+            found->blend_losses[i] += here & (WEIGHT_PER_SHARE * each->share - each->weight);
         }
     }
 }
@@ -106,10 +106,10 @@ static inline void store_fragment(const fragments *found, int index, int lane, u
     words[1] = ((uint32_t)found->taps[index][lane] << 27 | vertex) & -(uint32_t)(words[0] != 0);
 }
 
-static void store_losses(const fragments *found, int lane, uint16_t halves[FRAGMENTS])
+static void store_blend_losses(const fragments *found, int lane, uint16_t halves[FRAGMENTS])
 {
     for (int i = 0; i < FRAGMENTS; i++)
-        halves[i] = imath_float_to_half((float)found->losses[i][lane] / DRW_BLENDED_WEIGHT);
+        halves[i] = imath_float_to_half((float)found->blend_losses[i][lane] / DRW_BLENDED_WEIGHT);
 }
 
 /* All surfaces count, also those that get no fragment. */
@@ -135,34 +135,34 @@ static int32_t weight_left(const filter *taps, int tap, int32_t left)
     return (left * taps->weights[tap] + 1024) >> 11;
 }
 
-static cpu_veil veil_at(const cpu_samples *samples, ptrdiff_t texel, int layer)
+static cpu_transparent_hit transparent_hit_at(const cpu_samples *samples, ptrdiff_t texel, int layer)
 {
-    return layer < samples->veil_counts[texel] ? samples->veils[texel][layer] : (cpu_veil){.key = CPU_NO_KEY};
+    return layer < samples->transparent_counts[texel] ? samples->transparent_hits[texel][layer] : (cpu_transparent_hit){.key = CPU_NO_KEY};
 }
 
 /* It takes the layer's part from the light that is `left`. */
-static void gather_veil(cpu_tile *tile, const filter *taps, run *self, int layer, ints *left)
+static void gather_transparent_layer(cpu_tile *tile, const filter *taps, run *self, int layer, ints *left)
 {
     for (int i = 0; i < taps->count; i++) {
         for (int lane = 0; lane < LANES; lane++) {
-            cpu_veil veil = veil_at(&tile->samples, self->own[lane] + taps->offsets[i], layer);
+            cpu_transparent_hit hit = transparent_hit_at(&tile->samples, self->own[lane] + taps->offsets[i], layer);
             int32_t before = weight_left(taps, i, left[i][lane]);
-            left[i][lane] = (int32_t)lrintf((float)left[i][lane] * (1 - veil.opacity));
-            self->keys[i][lane] = (int32_t)veil.key, self->depths[i][lane] = veil.depth;
+            left[i][lane] = (int32_t)lrintf((float)left[i][lane] * (1 - hit.opacity));
+            self->keys[i][lane] = (int32_t)hit.key, self->depths[i][lane] = hit.depth;
             self->weights[i][lane] = before - weight_left(taps, i, left[i][lane]);
         }
     }
     fragments found;
     group_taps(taps, self, true);
-    make_fragments(self, VEIL_FRAGMENTS, &found);
-    struct cpu_veil_pixels *pixels = &tile->blending->layers[layer];
+    make_fragments(self, TRANSPARENT_FRAGMENTS, &found);
+    struct cpu_layer_pixels *pixels = &tile->blending->layers[layer];
     for (int lane = 0; lane < LANES; lane++) {
         size_t out = self->first + (size_t)lane;
-        for (int i = 0; i < VEIL_FRAGMENTS; i++)
+        for (int i = 0; i < TRANSPARENT_FRAGMENTS; i++)
             store_fragment(&found, i, lane,
-                           veil_at(&tile->samples, self->own[lane] + taps->offsets[found.taps[i][lane]], layer).vertex,
+                           transparent_hit_at(&tile->samples, self->own[lane] + taps->offsets[found.taps[i][lane]], layer).vertex,
                            pixels->fragments[out] + 2 * (size_t)i);
-        store_losses(&found, lane, pixels->losses[out]);
+        store_blend_losses(&found, lane, pixels->blend_losses[out]);
         pixels->covered[out] = found.words[0][lane] ? DRW_COVERED : 0;
     }
     if (tile->canvas->mattes)
@@ -170,21 +170,21 @@ static void gather_veil(cpu_tile *tile, const filter *taps, run *self, int layer
 }
 
 /* Returns whether the pixels have any, and leaves the weights of the opaque surfaces in the run. */
-static bool gather_veils(cpu_tile *tile, const filter *taps, run *self)
+static bool gather_transparent_layers(cpu_tile *tile, const filter *taps, run *self)
 {
     int layers = 0;
     ints left[DRW_MAX_TAPS];
     for (int i = 0; i < taps->count; i++) {
         left[i] = (ints){0} + 32768;
         for (int lane = 0; lane < LANES; lane++)
-            layers = MAX(layers, tile->samples.veil_counts[self->own[lane] + taps->offsets[i]]);
+            layers = MAX(layers, tile->samples.transparent_counts[self->own[lane] + taps->offsets[i]]);
     }
     for (int layer = 0; layer < layers; layer++)
-        gather_veil(tile, taps, self, layer, left);
+        gather_transparent_layer(tile, taps, self, layer, left);
     for (int i = 0; layers && i < taps->count; i++)
         for (int lane = 0; lane < LANES; lane++)
             self->weights[i][lane] = weight_left(taps, i, left[i][lane]);
-    tile->veils_used = MAX(tile->veils_used, layers);
+    tile->transparent_layer_count = MAX(tile->transparent_layer_count, layers);
     return layers > 0;
 }
 
@@ -216,7 +216,7 @@ static inline void store_prepass(cpu_tile *tile, const drw_uniforms *view, const
 
 static inline void gather_run(cpu_tile *tile, const filter *taps, const drw_uniforms *view, run *self)
 {
-    bool blended = tile->may_blend && gather_veils(tile, taps, self);
+    bool blended = tile->may_blend && gather_transparent_layers(tile, taps, self);
     for (int i = 0; i < taps->count; i++) {
         const int32_t *keys = (const int32_t *)tile->samples.keys + taps->offsets[i];
         const float *depths = tile->samples.depths + taps->offsets[i];
@@ -229,7 +229,7 @@ static inline void gather_run(cpu_tile *tile, const filter *taps, const drw_unif
     store_pixels(tile, taps, self, &found);
     store_prepass(tile, view, self, &found);
     for (int lane = 0; blended && lane < LANES; lane++)
-        store_losses(&found, lane, tile->blending->losses[self->first + (size_t)lane]);
+        store_blend_losses(&found, lane, tile->blending->blend_losses[self->first + (size_t)lane]);
     if (tile->canvas->mattes)
         add_to_mattes(tile, self);
 }
@@ -251,7 +251,7 @@ VECTORIZED void cpu_gather(cpu_tile *tile)
     for (size_t i = 0; i < LANES && count; i++)
         own[count + i] = own[count - 1];
 
-    tile->veils_used = 0;
+    tile->transparent_layer_count = 0;
     if (tile->may_blend)
         memset(tile->blending, 0, sizeof *tile->blending);
     run pixels;

@@ -2,7 +2,7 @@
  * A half-space rasteriser (Pineda, "A Parallel Algorithm for Polygon Rasterization", 1988) for depth and two ids.
  * Vertices snap to 1/256 of a texel and edges are exact integers, so neighbouring triangles leave no gaps.
  */
-#include "drw/cpu/see_through.h"
+#include "drw/cpu/alpha_test.h"
 
 typedef float point __attribute__((vector_size(16)));
 typedef int32_t int_point __attribute__((vector_size(16)));
@@ -16,7 +16,7 @@ typedef struct {
     int middle[2];
     int facing; /* The sign of the area of the triangles to keep, or 0 for both. */
     uint32_t key, vertex;
-    cpu_see_through *see_through; /* NULL if it is opaque. */
+    cpu_alpha_test *alpha_test; /* NULL if it is opaque. */
 } target;
 
 typedef struct {
@@ -81,8 +81,8 @@ static inline void fill_area(const target *self, const triangle *t, rect area)
         for (int y = area.y0; y < area.y1; y++, at += stride) {
             floats *depths = (floats *)(all_depths + at);
             ints wins = ((a | b | c) >= 0) & (z >= *depths);
-            if (self->see_through)
-                cpu_see_through_filter(self->see_through, t->column + x, t->row + y, (const float *)(floats[]){z},
+            if (self->alpha_test)
+                cpu_alpha_test_run(self->alpha_test, t->column + x, t->row + y, (const float *)(floats[]){z},
                                        (int32_t *)&wins);
             *depths = (floats)LANES_SELECT(wins, (ints)z, (ints)*depths);
             if (all_keys) {
@@ -188,7 +188,7 @@ static void clip_and_fill(const target *self, const drw_vertex *vertices, const 
         fill(self, corners[0], corners[i - 1], corners[i]);
 }
 
-static target aim(const cpu_samples *tile, uint32_t index)
+static target make_target(const cpu_samples *tile, uint32_t index)
 {
     const drw_instance *instance = &tile->geometry->instances[index];
     const affine *placed = &tile->geometry->placed[index];
@@ -210,7 +210,7 @@ static target aim(const cpu_samples *tile, uint32_t index)
     return self;
 }
 
-static void place_see_through(const target *self, const drw_mesh *mesh, const uint32_t indices[3])
+static void set_up_alpha_test(const target *self, const drw_mesh *mesh, const uint32_t indices[3])
 {
     vec3 corners[3];
     for (int i = 0; i < 3; i++) {
@@ -218,9 +218,9 @@ static void place_see_through(const target *self, const drw_mesh *mesh, const ui
         corners[i] = (vec3){(double)clip[0] / SUBTEXELS + (double)clip[3] * self->middle[0],
                             (double)clip[1] / SUBTEXELS + (double)clip[3] * self->middle[1], clip[3]};
     }
-    self->see_through->key = self->key;
-    self->see_through->vertex = self->vertex;
-    cpu_see_through_place(self->see_through, mesh, indices, corners);
+    self->alpha_test->key = self->key;
+    self->alpha_test->vertex = self->vertex;
+    cpu_alpha_test_set_up(self->alpha_test, mesh, indices, corners);
 }
 
 /* A corner of each of several triangles. */
@@ -262,7 +262,7 @@ static inline void keep_between(const ints *a, const ints *b, const ints *c, int
 }
 
 /* A bit for each triangle that may show. Rounding can make two products equal, but can't swap them. */
-static inline unsigned sift(const target *self, const corners t[3])
+static inline unsigned cull_triangles(const target *self, const corners t[3])
 {
     floats one = __builtin_convertvector(t[1].x - t[0].x, floats) * __builtin_convertvector(t[2].y - t[0].y, floats),
            other = __builtin_convertvector(t[1].y - t[0].y, floats) * __builtin_convertvector(t[2].x - t[0].x, floats);
@@ -277,13 +277,13 @@ static inline corner corner_of(const corners *all, int lane)
     return (corner){all->x[lane], all->y[lane], all->z[lane]};
 }
 
-static inline void raster_span(const cpu_samples *tile, const drw_span *span, cpu_see_through *see_through)
+static inline void raster_span(const cpu_samples *tile, const drw_span *span, cpu_alpha_test *alpha_test)
 {
     const drw_mesh *mesh = tile->geometry->instances[span->instance].mesh;
     for (size_t i = span->first; i < span->first + MIN(span->count, DRW_CLUSTER_SIZE); i += 4)
         __builtin_prefetch(mesh->vertices + i), __builtin_prefetch(mesh->indices + 3 * i);
-    target self = aim(tile, span->instance);
-    self.see_through = see_through;
+    target self = make_target(tile, span->instance);
+    self.alpha_test = alpha_test;
     for (uint32_t first = span->first, end = first + span->count; first < end; first += LANES) {
         uint32_t count = MIN(LANES, end - first);
         size_t triangles[LANES];
@@ -293,13 +293,13 @@ static inline void raster_span(const cpu_samples *tile, const drw_span *span, cp
         for (int i = 0; i < 3; i++)
             project_corners(&self, mesh->vertices, mesh->indices + i, triangles, &t[i]);
 
-        for (unsigned left = sift(&self, t) & ((1U << count) - 1); left; left &= left - 1) {
+        for (unsigned left = cull_triangles(&self, t) & ((1U << count) - 1); left; left &= left - 1) {
             int lane = __builtin_ctz(left);
             const uint32_t *indices = mesh->indices + triangles[lane];
             self.vertex = mesh->first_vertex + indices[2];
             self.key = (self.key & ~0xFFU) | mesh->patches[indices[2]];
-            if (see_through)
-                place_see_through(&self, mesh, indices);
+            if (alpha_test)
+                set_up_alpha_test(&self, mesh, indices);
             if (t[0].inside[lane] & t[1].inside[lane] & t[2].inside[lane])
                 fill(&self, corner_of(&t[0], lane), corner_of(&t[1], lane), corner_of(&t[2], lane));
             else
@@ -316,5 +316,5 @@ VECTORIZED void cpu_raster_span(const cpu_samples *tile, const drw_span *span)
         raster_span(tile, span, NULL);
     else if (tile->pass != CPU_SOLID || material->opacity != DRW_BLENDED ||
              material->plain.factor >= CPU_SOLID_OPACITY || material->plain.cutoff >= 0)
-        raster_span(tile, span, &(cpu_see_through){tile, &material->plain, tile->pass});
+        raster_span(tile, span, &(cpu_alpha_test){tile, &material->plain, tile->pass});
 }

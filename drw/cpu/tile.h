@@ -9,12 +9,12 @@ enum { CPU_TILE_SIDE = 64 };
 #define CPU_NO_KEY UINT32_MAX
 
 /* What becomes of a surface that is not opaque. raster.frag explains these. */
-typedef enum { CPU_DITHERED, CPU_SOLID, CPU_VEIL } cpu_pass;
+typedef enum { CPU_DITHERED, CPU_SOLID, CPU_PEEL } cpu_pass;
 
 typedef struct {
     float depth, opacity;
     uint32_t key, vertex;
-} cpu_veil;
+} cpu_transparent_hit;
 
 /* For each texel what raster.frag would store, in planes. */
 typedef struct {
@@ -31,20 +31,20 @@ typedef struct {
 
     cpu_pass pass;
     uint32_t seed; /* Of the dither, at the first texel. */
-    uint8_t *veil_counts;
-    cpu_veil (*veils)[DRW_VEILS]; /* Nearest first. */
+    uint8_t *transparent_counts;
+    cpu_transparent_hit (*transparent_hits)[DRW_TRANSPARENT_LAYERS]; /* Nearest first. */
 } cpu_samples;
 
 enum { CPU_TILE_PIXELS = CPU_TILE_SIDE * CPU_TILE_SIDE };
 
-/* What gather.frag writes of blended surfaces. The losses are halves. */
+/* What gather.frag writes of blended surfaces. The blend_losses are halves. */
 typedef struct {
-    uint16_t losses[CPU_TILE_PIXELS][4];
-    struct cpu_veil_pixels {
+    uint16_t blend_losses[CPU_TILE_PIXELS][4];
+    struct cpu_layer_pixels {
         uint32_t fragments[CPU_TILE_PIXELS][4];
-        uint16_t losses[CPU_TILE_PIXELS][4];
+        uint16_t blend_losses[CPU_TILE_PIXELS][4];
         float covered[CPU_TILE_PIXELS];
-    } layers[DRW_VEILS];
+    } layers[DRW_TRANSPARENT_LAYERS];
 } cpu_blending;
 
 typedef struct {
@@ -58,7 +58,7 @@ typedef struct {
     uint32_t fragments[CPU_TILE_PIXELS][4], more_fragments[CPU_TILE_PIXELS][4];
     float prepass[CPU_TILE_PIXELS][2], covered[CPU_TILE_PIXELS];
     bool may_blend; /* A blended surface is near it. */
-    int veils_used;
+    int transparent_layer_count;
     cpu_blending *blending;
 } cpu_tile;
 

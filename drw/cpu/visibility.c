@@ -2,12 +2,12 @@
 
 #include "base/parallel.h"
 #include "base/threads.h"
-#include "drw/cpu/see_through.h"
+#include "drw/cpu/alpha_test.h"
 
 #include <string.h>
 
 /* One thread uploads all tiles, so more than these in flight would only take memory. */
-enum { MOST_BUSY_TILES = 64 };
+enum { MAX_BUSY_TILES = 64 };
 
 /* What is at the far plane or beyond loses to this. Its products are still normal floats, which are much faster. */
 #define EMPTY_DEPTH 0x1p-100F
@@ -43,8 +43,8 @@ static void tile_free(cpu_tile *tile)
     g_free(tile->samples.vertices);
     g_free(tile->samples.depths);
     g_free(tile->samples.rows);
-    g_free(tile->samples.veil_counts);
-    g_free(tile->samples.veils);
+    g_free(tile->samples.transparent_counts);
+    g_free(tile->samples.transparent_hits);
     g_free(tile->blending);
     g_free(tile);
 }
@@ -80,16 +80,16 @@ static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
     }
 }
 
-static void clear_veils(cpu_tile *tile)
+static void clear_transparent_hits(cpu_tile *tile)
 {
     rect most = texels_around(tile->canvas->patterns, (rect){0, 0, CPU_TILE_SIDE, CPU_TILE_SIDE});
     size_t count = tile->samples.stride * (size_t)rect_height(most);
     if (!tile->blending) {
         tile->blending = g_new(cpu_blending, 1);
-        tile->samples.veil_counts = g_malloc(count);
-        tile->samples.veils = g_malloc_n(count, sizeof *tile->samples.veils);
+        tile->samples.transparent_counts = g_malloc(count);
+        tile->samples.transparent_hits = g_malloc_n(count, sizeof *tile->samples.transparent_hits);
     }
-    memset(tile->samples.veil_counts, 0, count);
+    memset(tile->samples.transparent_counts, 0, count);
 }
 
 /* Returns whether any of the spans is blended. */
@@ -103,7 +103,7 @@ static bool raster_spans(cpu_tile *tile, cpu_pass pass)
         if (rect_is_empty(rect_intersect(span->pixels, tile->pixels)))
             continue;
         bool blended = drw_opacity_of(canvas->geometry, span->instance) == DRW_BLENDED;
-        if (blended || pass != CPU_VEIL)
+        if (blended || pass != CPU_PEEL)
             cpu_raster_span(&tile->samples, span);
         any |= blended;
     }
@@ -118,8 +118,8 @@ static void draw_tile(void *data)
     tile->samples.seed = cpu_dither_seed(tile->texels.x0, tile->texels.y0, canvas->round);
     tile->may_blend = raster_spans(tile, CPU_SOLID);
     if (tile->may_blend) {
-        clear_veils(tile);
-        raster_spans(tile, CPU_VEIL);
+        clear_transparent_hits(tile);
+        raster_spans(tile, CPU_PEEL);
     }
     cpu_gather(tile);
     g_autoptr(GAsyncQueue) done = tile->done;
@@ -141,16 +141,16 @@ void cpu_visibility_free(cpu_visibility *self)
     g_free(self);
 }
 
-static void upload_veils(const cpu_tile *tile, drw_canvas *canvas)
+static void upload_transparent_layers(const cpu_tile *tile, drw_canvas *canvas)
 {
     drw_device *device = canvas->device;
-    drw_use_veils(canvas, tile->veils_used);
-    device->backend->texture_write(device, canvas->gathered.colors[DRW_LOSSES], tile->pixels, tile->blending->losses);
-    for (int i = 0; i < tile->veils_used; i++) {
-        const struct cpu_veil_pixels *layer = &tile->blending->layers[i];
-        device->backend->texture_write(device, canvas->veils[i].colors[0], tile->pixels, layer->fragments);
-        device->backend->texture_write(device, canvas->veils[i].colors[1], tile->pixels, layer->losses);
-        device->backend->texture_write(device, canvas->veils[i].depth, tile->pixels, layer->covered);
+    drw_use_transparent_layers(canvas, tile->transparent_layer_count);
+    device->backend->texture_write(device, canvas->gathered.colors[DRW_BLEND_LOSSES], tile->pixels, tile->blending->blend_losses);
+    for (int i = 0; i < tile->transparent_layer_count; i++) {
+        const struct cpu_layer_pixels *layer = &tile->blending->layers[i];
+        device->backend->texture_write(device, canvas->transparent_layers[i].colors[0], tile->pixels, layer->fragments);
+        device->backend->texture_write(device, canvas->transparent_layers[i].colors[1], tile->pixels, layer->blend_losses);
+        device->backend->texture_write(device, canvas->transparent_layers[i].depth, tile->pixels, layer->covered);
     }
 }
 
@@ -163,8 +163,8 @@ static void upload_next(cpu_visibility *self, drw_canvas *canvas)
     const void *pixels[] = {tile->fragments, tile->more_fragments, tile->prepass, tile->covered};
     for (size_t i = 0; i < G_N_ELEMENTS(textures); i++)
         canvas->device->backend->texture_write(canvas->device, textures[i], tile->pixels, pixels[i]);
-    if (tile->veils_used)
-        upload_veils(tile, canvas);
+    if (tile->transparent_layer_count)
+        upload_transparent_layers(tile, canvas);
     g_ptr_array_add(self->idle, tile);
 }
 
@@ -200,7 +200,7 @@ static rect beside(rect pixels, rect hole, size_t side)
 
 void cpu_find_visibility(cpu_visibility *self, drw_canvas *canvas)
 {
-    size_t count, busy = 0, most_busy = MIN(threads_count() + 1, MOST_BUSY_TILES);
+    size_t count, busy = 0, most_busy = MIN(threads_count() + 1, MAX_BUSY_TILES);
     g_autofree rect *touched = find_touched(canvas, &count);
     for (size_t i = 0; i < 4 * count; i++) {
         rect pixels = beside(touched[i / 4], canvas->on_device, i % 4);

@@ -11,7 +11,7 @@
 cpu_visibility *cpu_visibility_new(void);
 void cpu_visibility_free(cpu_visibility *self);
 
-/* Writes the parts of the canvas's `gathered` and veils that its spans may touch. */
+/* Writes the parts of the canvas's `gathered` and transparent layers that its spans may touch. */
 void cpu_find_visibility(cpu_visibility *self, drw_canvas *canvas);
 
 #endif

@@ -27,15 +27,15 @@ static drw_program *link_program(const char *const sources[DRW_STAGES], char **l
     static const GLenum stages[] = {GL_VERTEX_SHADER, GL_GEOMETRY_SHADER, GL_FRAGMENT_SHADER, GL_COMPUTE_SHADER};
     char text[4096];
     GLuint name = glCreateProgram();
-    GLint fine = true;
-    for (int stage = 0; stage < DRW_STAGES && fine; stage++)
-        fine = !sources[stage] || attach_stage(name, stages[stage], sources[stage], text, sizeof text);
-    if (fine) {
+    GLint ok = true;
+    for (int stage = 0; stage < DRW_STAGES && ok; stage++)
+        ok = !sources[stage] || attach_stage(name, stages[stage], sources[stage], text, sizeof text);
+    if (ok) {
         glLinkProgram(name);
-        glGetProgramiv(name, GL_LINK_STATUS, &fine);
+        glGetProgramiv(name, GL_LINK_STATUS, &ok);
         glGetProgramInfoLog(name, sizeof text, NULL, text);
     }
-    if (!fine) {
+    if (!ok) {
         glDeleteProgram(name);
         *log = g_strdup(text);
         return NULL;

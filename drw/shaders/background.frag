@@ -3,7 +3,7 @@
 void main()
 {
     vec2 pixel = gl_FragCoord.xy;
-    vec3 light = mix(top, bottom, clamp(framed ? (pixel.y + gesso.region.y) / gesso.region.w : pixel.y / gesso.size.y, 0.0, 1.0));
+    vec3 light = mix(top, bottom, clamp(is_frame ? (pixel.y + gesso.region.y) / gesso.region.w : pixel.y / gesso.size.y, 0.0, 1.0));
     if (has_environment) {
         vec3 ray = vec3((pixel * gesso.lens.xy + gesso.lens.zw) * gesso.perspective, -1.0);
         ray = normalize(ray * mat3(gesso.view_from_render));
@@ -12,5 +12,5 @@ void main()
         uv.y = clamp(uv.y, 0.5 / size.y, 1.0 - 0.5 / size.y);
         light *= textureLod(environment, uv, 0.0).rgb;
     }
-    color = vec4(min(light, 65504.0), 1.0) * (weighed ? texelFetch(prepass, ivec2(pixel), 0).y : 1.0);
+    color = vec4(min(light, 65504.0), 1.0) * (by_share ? texelFetch(prepass, ivec2(pixel), 0).y : 1.0);
 }

@@ -7,8 +7,8 @@ void main()
     uvec4 shares, sources;
     gesso_load_fragments(shares, sources);
     vec4 weights = vec4(shares & 255u) / 128.0;
-#ifdef GESSO_HAS_VEILS
-    weights -= texelFetch(gesso_losses, ivec2(gl_FragCoord.xy), 0);
+#ifdef GESSO_HAS_TRANSPARENCY
+    weights -= texelFetch(gesso_blend_losses, ivec2(gl_FragCoord.xy), 0);
 #endif
 
 #ifdef GESSO_ONE_OF_MANY_BATCHES

@@ -1,4 +1,4 @@
-// The samples under a pixel's filter: of the opaque surfaces, or with gesso.veil of one layer of blended ones.
+// The samples under a pixel's filter: of the opaque surfaces, or with gesso.is_transparent of one layer of blended ones.
 
 const uint HOLDOUT = 0xFFFFFF00u;
 
@@ -17,12 +17,12 @@ sample_hit load_sample(int tap)
                   ivec2(bits & 31, bits >> 5 & 31);
     uint share = uint(bits >> 10);
     sample_hit found = sample_hit(texelFetch(hits, texel, 0).xy, texelFetch(hit_depths, texel, 0).x, share, 16u * share);
-    if (has_veils) {
-        uvec4 veil = texelFetch(veils, texel, 0);
-        uvec2 left = (uvec2(veil.z & 0xFFFFu, veil.z >> 16) * share + 1024u) >> 11;
-        found.weight = gesso.veil != 0 ? left.x - left.y : left.y;
-        found.hit = gesso.veil != 0 ? veil.xy : found.hit;
-        found.stored = gesso.veil != 0 ? uintBitsToFloat(veil.w) : found.stored;
+    if (has_transparency) {
+        uvec4 layer = texelFetch(peeled, texel, 0);
+        uvec2 left = (uvec2(layer.z & 0xFFFFu, layer.z >> 16) * share + 1024u) >> 11;
+        found.weight = gesso.is_transparent != 0 ? left.x - left.y : left.y;
+        found.hit = gesso.is_transparent != 0 ? layer.xy : found.hit;
+        found.stored = gesso.is_transparent != 0 ? uintBitsToFloat(layer.w) : found.stored;
     }
     return found;
 }

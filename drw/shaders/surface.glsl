@@ -90,7 +90,7 @@ gesso_surface gesso_make_surface(gesso_element e, vec3 weights, vec3 across, vec
 }
 
 // Where a vertex is on the screen, seen from `clip`, times its w.
-vec3 gesso_around(vec3 position, vec2 clip)
+vec3 gesso_project_relative(vec3 position, vec2 clip)
 {
     vec4 projected = gesso.clip_from_render * vec4(position, 1.0);
     return vec3(projected.xy - clip * projected.w, projected.w);
@@ -111,7 +111,7 @@ gesso_surface gesso_load_surface(uint instance_index, uint vertex, vec2 pixel)
 {
     gesso_element e = gesso_load_element(instance_index, vertex);
     vec2 clip = pixel * gesso.viewport.xy + gesso.viewport.zw;
-    mat3 corners = mat3(gesso_around(e.a.position, clip), gesso_around(e.b.position, clip), gesso_around(e.c.position, clip));
+    mat3 corners = mat3(gesso_project_relative(e.a.position, clip), gesso_project_relative(e.b.position, clip), gesso_project_relative(e.c.position, clip));
     mat3 rows = transpose(corners);
     vec3 areas = cross(rows[0], rows[1]);
     float side = sign(dot(areas, vec3(1.0)));

@@ -27,7 +27,7 @@ struct gesso_view {
     ivec4 texels_per_pixel;
     ivec2 first_texel;
     int tap_count;
-    int veil;
+    int is_transparent;
 } gesso;
 
 // The host's tables of integers. They are images in a shader that would otherwise have too many samplers.

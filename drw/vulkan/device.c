@@ -123,7 +123,7 @@ static bool start(vk_device *vk)
                                .enabledExtensionCount = 1,
                                .ppEnabledExtensionNames = &extension,
                                .pEnabledFeatures = &wanted};
-    if (!vk_note(vk, vkCreateDevice(vk->physical, &info, NULL, &vk->device)))
+    if (!vk_succeeded(vk, vkCreateDevice(vk->physical, &info, NULL, &vk->device)))
         return false;
     vkGetDeviceQueue(vk->device, family, 0, &vk->queue);
     vk->compiler = shaderc_compiler_initialize();

@@ -22,18 +22,18 @@ static VkSampler find_sampler(vk_device *vk, uint32_t kind)
                                 vk->anisotropy,
                                 .maxLod = VK_LOD_CLAMP_NONE};
     if (!vk->samplers[kind])
-        vk_note(vk, vkCreateSampler(vk->device, &info, NULL, &vk->samplers[kind]));
+        vk_succeeded(vk, vkCreateSampler(vk->device, &info, NULL, &vk->samplers[kind]));
     return vk->samplers[kind];
 }
 
 static VkBufferView view_of_block(vk_device *vk, const void *data, size_t size)
 {
-    vk_scratch block = vk_take_scratch(vk, size, data);
+    vk_staging block = vk_take_staging(vk, size, data);
     VkBufferViewCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, .buffer = block.buffer,
                                    VK_FORMAT_R32G32B32A32_UINT, block.offset, size};
     VkBufferView view = VK_NULL_HANDLE;
-    if (block.buffer && vk_note(vk, vkCreateBufferView(vk->device, &info, NULL, &view)))
-        g_array_append_val(vk->scratch_views, view);
+    if (block.buffer && vk_succeeded(vk, vkCreateBufferView(vk->device, &info, NULL, &view)))
+        g_array_append_val(vk->staging_views, view);
     return view;
 }
 
@@ -53,7 +53,7 @@ static descriptor describe(vk_device *vk, const drw_bindings *bindings, unsigned
         return (descriptor){
             .buffer = {((const vk_buffer *)bindings->buffers[slot - VK_FIRST_BUFFER])->buffer, 0, VK_WHOLE_SIZE}};
     if (slot >= VK_FIRST_BLOCK) {
-        vk_scratch block = vk_take_scratch(vk, bindings->blocks[1].size, bindings->blocks[1].data);
+        vk_staging block = vk_take_staging(vk, bindings->blocks[1].size, bindings->blocks[1].data);
         return (descriptor){.buffer = {block.buffer, block.offset, bindings->blocks[1].size}};
     }
     if (slot == DRW_VIEW_SLOT)
@@ -73,7 +73,7 @@ static bool bind(vk_device *vk, const drw_bindings *bindings, const drw_draw *dr
     VkPipeline pipeline = vk_pipeline(vk, program, draw);
     VkDescriptorSet set;
     vk->sets++;
-    if (!pipeline || !vk_note(vk, vkAllocateDescriptorSets(
+    if (!pipeline || !vk_succeeded(vk, vkAllocateDescriptorSets(
                                       vk->device,
                                       &(VkDescriptorSetAllocateInfo){VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                                                      NULL, vk->descriptors, 1, &program->set_layout},
@@ -88,7 +88,7 @@ static bool bind(vk_device *vk, const drw_bindings *bindings, const drw_draw *dr
         descriptor *each = &all[slot];
         *each = describe(vk, bindings, slot);
         if (vk->failure || (!each->image.imageView && !each->buffer.buffer && !each->texels))
-            return vk_note(vk, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+            return vk_succeeded(vk, VK_ERROR_OUT_OF_DEVICE_MEMORY);
         writes[count++] = (VkWriteDescriptorSet){
             VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,   NULL,         set,           slot,         0, 1,
             vk_descriptor_type(&program->uses, slot), &each->image, &each->buffer, &each->texels};
@@ -107,11 +107,11 @@ static VkBuffer buffer_or_blank(const vk_device *vk, const drw_buffer *buffer)
 
 static bool bind_geometry(vk_device *vk, const drw_draw *draw)
 {
-    vk_scratch placements = vk_take_scratch(vk, draw->placement_count * sizeof *draw->placements, draw->placements);
+    vk_staging placements = vk_take_staging(vk, draw->placement_count * sizeof *draw->placements, draw->placements);
     const VkBuffer streams[] = {buffer_or_blank(vk, draw->vertices), buffer_or_blank(vk, draw->patches),
                                 placements.buffer, buffer_or_blank(vk, draw->indices)};
     if (!streams[0] || !streams[1] || !streams[2] || !streams[3])
-        return vk_note(vk, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+        return vk_succeeded(vk, VK_ERROR_OUT_OF_DEVICE_MEMORY);
     vkCmdBindVertexBuffers(vk->commands, 0, 3, streams, (const VkDeviceSize[]){0, 0, placements.offset});
     vkCmdBindIndexBuffer(vk->commands, streams[3], 0, VK_INDEX_TYPE_UINT32);
     return true;

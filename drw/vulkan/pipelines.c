@@ -109,7 +109,7 @@ VkPipeline vk_pipeline(vk_device *vk, const drw_program *program, const drw_draw
     VkComputePipelineCreateInfo compute = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                            .stage = stage_of(program, DRW_COMPUTE), program->layout};
     if (!*pipeline)
-        vk_note(vk, draw ? make_graphics(vk, program, draw, pipeline)
+        vk_succeeded(vk, draw ? make_graphics(vk, program, draw, pipeline)
                          : vkCreateComputePipelines(vk->device, VK_NULL_HANDLE, 1, &compute, NULL, pipeline));
     return *pipeline;
 }

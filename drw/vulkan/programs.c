@@ -18,16 +18,16 @@ static bool compile(vk_device *vk, drw_program *program, drw_stage stage, const 
     VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = shaderc_result_get_length(result),
                                      (const void *)shaderc_result_get_bytes(result)};
-    bool fine = shaderc_result_get_compilation_status(result) == shaderc_compilation_status_success;
-    if (fine) {
+    bool ok = shaderc_result_get_compilation_status(result) == shaderc_compilation_status_success;
+    if (ok) {
         vk_read_interface(info.pCode, info.codeSize / sizeof *info.pCode, stage, &program->uses);
-        vk_note(vk, vkCreateShaderModule(vk->device, &info, NULL, &program->modules[stage]));
+        vk_succeeded(vk, vkCreateShaderModule(vk->device, &info, NULL, &program->modules[stage]));
     } else {
         *log = g_strdup(shaderc_result_get_error_message(result));
     }
     shaderc_result_release(result);
     shaderc_compile_options_release(options);
-    return fine;
+    return ok;
 }
 
 VkDescriptorType vk_descriptor_type(const vk_interface *uses, unsigned binding)
@@ -57,8 +57,8 @@ static void make_layout(vk_device *vk, drw_program *program)
             bindings[set.bindingCount++] = (VkDescriptorSetLayoutBinding){
                 i, vk_descriptor_type(&program->uses, i), 1,
                 program->modules[DRW_COMPUTE] ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_ALL_GRAPHICS};
-    if (!vk->failure && vk_note(vk, vkCreateDescriptorSetLayout(vk->device, &set, NULL, &program->set_layout)))
-        vk_note(vk, vkCreatePipelineLayout(vk->device,
+    if (!vk->failure && vk_succeeded(vk, vkCreateDescriptorSetLayout(vk->device, &set, NULL, &program->set_layout)))
+        vk_succeeded(vk, vkCreatePipelineLayout(vk->device,
                                            &(VkPipelineLayoutCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                                                          .setLayoutCount = 1, &program->set_layout},
                                            NULL, &program->layout));
@@ -68,15 +68,15 @@ drw_program *vk_program_new(drw_device *device, const char *const sources[DRW_ST
 {
     drw_program *program = g_new0(drw_program, 1);
     program->pipelines = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
-    bool fine = true;
-    for (drw_stage stage = 0; fine && stage < DRW_STAGES; stage++)
-        fine = !sources[stage] || compile((vk_device *)device, program, stage, sources[stage], log);
-    fine = fine && check_samplers((vk_device *)device, program, log);
-    if (fine)
+    bool ok = true;
+    for (drw_stage stage = 0; ok && stage < DRW_STAGES; stage++)
+        ok = !sources[stage] || compile((vk_device *)device, program, stage, sources[stage], log);
+    ok = ok && check_samplers((vk_device *)device, program, log);
+    if (ok)
         make_layout((vk_device *)device, program);
     if (program->layout)
         return program;
-    *log = fine ? g_strdup("the device has run out of memory, or has failed") : *log;
+    *log = ok ? g_strdup("the device has run out of memory, or has failed") : *log;
     vk_program_free(device, program);
     return NULL;
 }

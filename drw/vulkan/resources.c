@@ -42,12 +42,12 @@ static bool allocate(vk_device *vk, const VkMemoryRequirements *needs, VkMemoryP
     for (uint32_t i = 0; i < 2 * all.memoryTypeCount; i++) {
         uint32_t type = i % all.memoryTypeCount, wanted = must | (i == type ? better : 0);
         if (needs->memoryTypeBits & 1U << type && (all.memoryTypes[type].propertyFlags & wanted) == wanted)
-            return vk_note(vk, vkAllocateMemory(vk->device,
+            return vk_succeeded(vk, vkAllocateMemory(vk->device,
                                                 &(VkMemoryAllocateInfo){VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL,
                                                                         needs->size, type},
                                                 NULL, memory));
     }
-    return vk_note(vk, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+    return vk_succeeded(vk, VK_ERROR_OUT_OF_DEVICE_MEMORY);
 }
 
 static VkImageSubresourceLayers layers_of(const drw_texture *texture, uint32_t level)
@@ -91,7 +91,7 @@ static bool make_image(vk_device *vk, vk_texture *texture)
                                VK_SAMPLE_COUNT_1_BIT,
                                .usage = usage_of(vk, desc)};
     VkMemoryRequirements needs;
-    if (!vk_note(vk, vkCreateImage(vk->device, &image, NULL, &texture->image)))
+    if (!vk_succeeded(vk, vkCreateImage(vk->device, &image, NULL, &texture->image)))
         return false;
     vkGetImageMemoryRequirements(vk->device, texture->image, &needs);
     VkImageViewType type = desc->cube     ? VK_IMAGE_VIEW_TYPE_CUBE
@@ -101,8 +101,8 @@ static bool make_image(vk_device *vk, vk_texture *texture)
     VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = texture->image, type, image.format,
                                   .subresourceRange = all};
     if (!allocate(vk, &needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &texture->memory) ||
-        !vk_note(vk, vkBindImageMemory(vk->device, texture->image, texture->memory, 0)) ||
-        !vk_note(vk, vkCreateImageView(vk->device, &view, NULL, &texture->view)))
+        !vk_succeeded(vk, vkBindImageMemory(vk->device, texture->image, texture->memory, 0)) ||
+        !vk_succeeded(vk, vkCreateImageView(vk->device, &view, NULL, &texture->view)))
         return false;
     VkImageMemoryBarrier general = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                     NULL,
@@ -125,7 +125,7 @@ static size_t upload(vk_device *vk, const vk_texture *texture, VkBufferImageCopy
     size_t size = drw_format_size(texture->base.format) * copy.imageExtent.width * copy.imageExtent.height *
                   copy.imageExtent.depth * copy.imageSubresource.layerCount;
     vk_make_room(vk);
-    vk_scratch from = vk_take_scratch(vk, size, pixels);
+    vk_staging from = vk_take_staging(vk, size, pixels);
     copy.bufferOffset = from.offset;
     if (from.buffer && texture->view)
         vkCmdCopyBufferToImage(vk_record(vk), from.buffer, texture->image, VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
@@ -178,7 +178,7 @@ void vk_texture_read(drw_device *device, drw_texture *texture, size_t layer, rec
     size_t count = (size_t)rect_width(region) * (size_t)rect_height(region), stored = drw_format_size(texture->format),
            wanted = drw_format_size(format);
     vk_make_room(vk);
-    vk_scratch to = vk_take_scratch(vk, count * stored, NULL);
+    vk_staging to = vk_take_staging(vk, count * stored, NULL);
     VkBufferImageCopy copy = copy_of(texture, layer, region);
     copy.bufferOffset = to.offset;
     if (!count || !to.buffer || !((vk_texture *)texture)->view) {
@@ -207,7 +207,7 @@ void vk_texture_reduce(drw_device *device, drw_texture *texture)
     }
 }
 
-vk_buffer *vk_buffer_make(vk_device *vk, size_t size, bool is_scratch)
+vk_buffer *vk_buffer_make(vk_device *vk, size_t size, bool is_staging)
 {
     const VkBufferUsageFlags any = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                                    VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
@@ -215,16 +215,16 @@ vk_buffer *vk_buffer_make(vk_device *vk, size_t size, bool is_scratch)
                                    VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
     vk_buffer *self = g_memdup2(&(vk_buffer){{size}}, sizeof *self);
     VkMemoryRequirements needs;
-    if (!vk_note(vk, vkCreateBuffer(vk->device,
+    if (!vk_succeeded(vk, vkCreateBuffer(vk->device,
                                     &(VkBufferCreateInfo){VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, any},
                                     NULL, &self->buffer)))
         return self;
     vkGetBufferMemoryRequirements(vk->device, self->buffer, &needs);
     if (!allocate(
-            vk, &needs, is_scratch ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0,
-            is_scratch ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &self->memory) ||
-        !vk_note(vk, vkBindBufferMemory(vk->device, self->buffer, self->memory, 0)) ||
-        (is_scratch && !vk_note(vk, vkMapMemory(vk->device, self->memory, 0, size, 0, (void **)&self->mapped)))) {
+            vk, &needs, is_staging ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0,
+            is_staging ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &self->memory) ||
+        !vk_succeeded(vk, vkBindBufferMemory(vk->device, self->buffer, self->memory, 0)) ||
+        (is_staging && !vk_succeeded(vk, vkMapMemory(vk->device, self->memory, 0, size, 0, (void **)&self->mapped)))) {
         vkDestroyBuffer(vk->device, self->buffer, NULL);
         self->buffer = VK_NULL_HANDLE;
     }
@@ -247,7 +247,7 @@ drw_buffer *vk_buffer_new(drw_device *device, const drw_buffer *desc, const void
     VkBufferViewCreateInfo view = {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, .buffer = self->buffer,
                                    vk_format(desc->texel_format, false), 0, VK_WHOLE_SIZE};
     if (self->buffer && desc->texel_format)
-        vk_note(vk, vkCreateBufferView(vk->device, &view, NULL, &self->view));
+        vk_succeeded(vk, vkCreateBufferView(vk->device, &view, NULL, &self->view));
     if (data)
         vk_buffer_write(device, &self->base, 0, desc->size, data);
     return &self->base;
@@ -257,7 +257,7 @@ void vk_buffer_write(drw_device *device, drw_buffer *buffer, size_t offset, size
 {
     vk_device *vk = (vk_device *)device;
     vk_make_room(vk);
-    vk_scratch from = vk_take_scratch(vk, size, data);
+    vk_staging from = vk_take_staging(vk, size, data);
     if (size && from.buffer && ((vk_buffer *)buffer)->buffer)
         vkCmdCopyBuffer(vk_record(vk), from.buffer, ((vk_buffer *)buffer)->buffer, 1,
                         &(VkBufferCopy){from.offset, offset, size});

@@ -38,7 +38,7 @@ static VkRenderPass find_pass(vk_device *vk, const drw_texture *const *list, uin
                                  references,
                                  .pDepthStencilAttachment = has_depth ? &references[count - 1] : NULL};
     if (!*pass)
-        vk_note(vk, vkCreateRenderPass(vk->device,
+        vk_succeeded(vk, vkCreateRenderPass(vk->device,
                                        &(VkRenderPassCreateInfo){VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
                                                                  .attachmentCount = count, attachments, 1, &only},
                                        NULL, pass));
@@ -53,14 +53,14 @@ static vk_framebuffer *make_framebuffer(vk_device *vk, const drw_target *target)
     *self = (vk_framebuffer){
         *target, find_pass(vk, list, count, target->depth),
         .area = {0, 0, drw_level_side(any->width, target->level), drw_level_side(any->height, target->level)}};
-    bool fine = self->pass;
-    for (uint32_t i = 0; fine && i < count; i++) {
+    bool ok = self->pass;
+    for (uint32_t i = 0; ok && i < count; i++) {
         const vk_texture *texture = (const vk_texture *)list[i];
         VkImageViewCreateInfo view = {
             VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = texture->image, VK_IMAGE_VIEW_TYPE_2D,
             vk_format(list[i]->format, list[i]->srgb),
             .subresourceRange = {vk_aspect(list[i]), (uint32_t)target->level, 1, (uint32_t)target->layer, 1}};
-        fine = texture->view && vk_note(vk, vkCreateImageView(vk->device, &view, NULL, &self->views[i]));
+        ok = texture->view && vk_succeeded(vk, vkCreateImageView(vk->device, &view, NULL, &self->views[i]));
     }
     VkFramebufferCreateInfo info = {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
                                     .renderPass = self->pass,
@@ -69,8 +69,8 @@ static vk_framebuffer *make_framebuffer(vk_device *vk, const drw_target *target)
                                     (uint32_t)self->area.x1,
                                     (uint32_t)self->area.y1,
                                     1};
-    if (fine)
-        vk_note(vk, vkCreateFramebuffer(vk->device, &info, NULL, &self->framebuffer));
+    if (ok)
+        vk_succeeded(vk, vkCreateFramebuffer(vk->device, &info, NULL, &self->framebuffer));
     return self;
 }
 
@@ -86,7 +86,7 @@ const vk_framebuffer *vk_enter_target(vk_device *vk, const drw_target *target)
         g_ptr_array_add(vk->framebuffers, make_framebuffer(vk, target));
     const vk_framebuffer *found = vk->framebuffers->pdata[index];
     if (!found->framebuffer)
-        return vk_note(vk, VK_ERROR_OUT_OF_DEVICE_MEMORY), NULL;
+        return vk_succeeded(vk, VK_ERROR_OUT_OF_DEVICE_MEMORY), NULL;
     vkCmdBeginRenderPass(vk_record(vk),
                          &(VkRenderPassBeginInfo){VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, NULL, found->pass,
                                                   found->framebuffer, vk_rect(found->area)},

@@ -20,7 +20,7 @@ enum {
     VK_BINDINGS = VK_FIRST_STORAGE + DRW_MAX_STORAGE
 };
 
-enum { VK_SETS_PER_RUN = 512, VK_ATTACHMENTS = DRW_MAX_COLORS + 1 };
+enum { VK_SETS_PER_SUBMIT = 512, VK_ATTACHMENTS = DRW_MAX_COLORS + 1 };
 
 typedef struct {
     drw_texture base;
@@ -34,7 +34,7 @@ typedef struct {
     VkBuffer buffer; /* Null likewise. */
     VkDeviceMemory memory;
     VkBufferView view;
-    char *mapped; /* Of scratch. */
+    char *mapped; /* Of staging. */
 } vk_buffer;
 
 /* A piece of memory that both sides see, until the commands have run. */
@@ -42,7 +42,7 @@ typedef struct {
     VkBuffer buffer;
     VkDeviceSize offset;
     char *bytes;
-} vk_scratch;
+} vk_staging;
 
 /* What a program's SPIR-V declares. Each has a bit for each binding or location. */
 typedef struct {
@@ -82,9 +82,9 @@ typedef struct {
     bool is_recording;
     const vk_framebuffer *drawing; /* Whose pass is open, or NULL. */
     unsigned sets;                 /* Since the commands last ran, like the next three. */
-    GPtrArray *scratch;
-    size_t scratch_used; /* Of the last. */
-    GArray *scratch_views;
+    GPtrArray *staging;
+    size_t staging_used; /* Of the last. */
+    GArray *staging_views;
 
     GHashTable *passes; /* By their formats. */
     GPtrArray *framebuffers;
@@ -94,7 +94,7 @@ typedef struct {
 } vk_device;
 
 /* Notes a failure, and returns whether all is still well. */
-static inline bool vk_note(vk_device *vk, VkResult result)
+static inline bool vk_succeeded(vk_device *vk, VkResult result)
 {
     if (!vk->failure || result == VK_ERROR_DEVICE_LOST)
         vk->failure = result;
@@ -106,14 +106,14 @@ void vk_commands_init(vk_device *vk, uint32_t family);
 void vk_commands_clear(vk_device *vk);
 VkCommandBuffer vk_record(vk_device *vk); /* Outside any pass, and after all that came before. */
 void vk_finish(drw_device *device);
-void vk_make_room(vk_device *vk); /* Runs the commands if they hold much. Call it before taking scratch or a set. */
-vk_scratch vk_take_scratch(vk_device *vk, size_t size, const void *data); /* Zeros if that fails. `data` may be NULL. */
+void vk_make_room(vk_device *vk); /* Runs the commands if they hold much. Call it before taking staging or a set. */
+vk_staging vk_take_staging(vk_device *vk, size_t size, const void *data); /* Zeros if that fails. `data` may be NULL. */
 
 /* resources.c */
 VkFormat vk_format(gesso_format format, bool srgb);
 VkFormatFeatureFlags vk_format_features(const vk_device *vk, VkFormat format);
 VkImageAspectFlags vk_aspect(const drw_texture *texture);
-vk_buffer *vk_buffer_make(vk_device *vk, size_t size, bool is_scratch);
+vk_buffer *vk_buffer_make(vk_device *vk, size_t size, bool is_staging);
 void vk_buffer_destroy(const vk_device *vk, vk_buffer *buffer);
 drw_texture *vk_texture_new(drw_device *device, const drw_texture *desc, const void *pixels);
 void vk_texture_free(drw_device *device, drw_texture *texture);

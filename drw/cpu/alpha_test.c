@@ -1,10 +1,10 @@
-#include "drw/cpu/see_through.h"
+#include "drw/cpu/alpha_test.h"
 
 #include <half.h>
 
 enum { ONE, U, V, ALPHA };
 
-void cpu_see_through_place(cpu_see_through *self, const drw_mesh *mesh, const uint32_t indices[3],
+void cpu_alpha_test_set_up(cpu_alpha_test *self, const drw_mesh *mesh, const uint32_t indices[3],
                            const vec3 corners[3])
 {
     const drw_plain_opacity *rule = self->rule;
@@ -31,7 +31,7 @@ typedef struct {
 } level;
 
 /* The nearest to what gesso_image in nodes.glsl reads. */
-static level choose_level(const cpu_see_through *self, const double uv[2], double inverse)
+static level choose_level(const cpu_alpha_test *self, const double uv[2], double inverse)
 {
     const drw_image *image = self->rule->image;
     level chosen = {image->alphas, {image->desc.width, image->desc.height}};
@@ -76,7 +76,7 @@ static float read_alpha(const level *image, uint32_t flags, const double uv[2])
 }
 
 /* The first sample of a vector chooses the level for all. */
-static float opacity_at(const cpu_see_through *self, int column, int row, level *image)
+static float opacity_at(const cpu_alpha_test *self, int column, int row, level *image)
 {
     const drw_plain_opacity *rule = self->rule;
     double values[4];
@@ -96,33 +96,33 @@ uint32_t cpu_dither_seed(int column, int row, int round)
     return (uint32_t)column * 3242174889U + (uint32_t)row * 2447445414U + (uint32_t)round * 2654435769U;
 }
 
-static bool passes(float chance, uint32_t seed, uint32_t salt)
+static bool passes_dither(float chance, uint32_t seed, uint32_t salt)
 {
     return chance * 0x1p24F > (float)(seed * (salt * 2 + 1) >> 8);
 }
 
-/* The nearest ones are kept in order. Behind them comes the nearest of the rest that passes the dither. */
-static void add_veil(cpu_veil layers[DRW_VEILS], uint8_t *count, cpu_veil fresh, uint32_t seed)
+/* The nearest ones are kept in order. Behind them comes the nearest of the rest that survives the dither. */
+static void insert_transparent_hit(cpu_transparent_hit layers[DRW_TRANSPARENT_LAYERS], uint8_t *count, cpu_transparent_hit added, uint32_t seed)
 {
-    for (int i = 0; i < MIN(*count, DRW_VEILS - 1); i++) {
-        cpu_veil old = layers[i];
-        if (fresh.depth >= old.depth) {
-            layers[i] = fresh;
-            if (fresh.depth == old.depth)
+    for (int i = 0; i < MIN(*count, DRW_TRANSPARENT_LAYERS - 1); i++) {
+        cpu_transparent_hit old = layers[i];
+        if (added.depth >= old.depth) {
+            layers[i] = added;
+            if (added.depth == old.depth)
                 return;
-            fresh = old;
+            added = old;
         }
     }
-    if (*count < DRW_VEILS - 1) {
-        layers[(*count)++] = fresh;
-    } else if (passes(fresh.opacity, seed, fresh.key * 7919 + fresh.vertex) &&
-               (*count < DRW_VEILS || fresh.depth >= layers[DRW_VEILS - 1].depth)) {
-        layers[DRW_VEILS - 1] = (cpu_veil){fresh.depth, 1, fresh.key, fresh.vertex};
-        *count = DRW_VEILS;
+    if (*count < DRW_TRANSPARENT_LAYERS - 1) {
+        layers[(*count)++] = added;
+    } else if (passes_dither(added.opacity, seed, added.key * 7919 + added.vertex) &&
+               (*count < DRW_TRANSPARENT_LAYERS || added.depth >= layers[DRW_TRANSPARENT_LAYERS - 1].depth)) {
+        layers[DRW_TRANSPARENT_LAYERS - 1] = (cpu_transparent_hit){added.depth, 1, added.key, added.vertex};
+        *count = DRW_TRANSPARENT_LAYERS;
     }
 }
 
-VECTORIZED void cpu_see_through_filter(const cpu_see_through *self, int column, int row, const float depths[LANES],
+VECTORIZED void cpu_alpha_test_run(const cpu_alpha_test *self, int column, int row, const float depths[LANES],
                                        int32_t wins[LANES])
 {
     const cpu_samples *samples = self->samples;
@@ -133,10 +133,10 @@ VECTORIZED void cpu_see_through_filter(const cpu_see_through *self, int column, 
         float opacity = opacity_at(self, column + lane, row, &image);
         uint32_t seed = samples->seed + cpu_dither_seed(column + lane, row, 0);
         size_t at = (size_t)row * samples->stride + (size_t)(column + lane);
-        if (self->pass == CPU_VEIL && opacity > 1 - CPU_SOLID_OPACITY && opacity < CPU_SOLID_OPACITY)
-            add_veil(samples->veils[at], &samples->veil_counts[at],
-                     (cpu_veil){depths[lane], opacity, self->key, self->vertex}, seed);
-        wins[lane] = -(self->pass == CPU_DITHERED ? passes(opacity, seed, self->key)
+        if (self->pass == CPU_PEEL && opacity > 1 - CPU_SOLID_OPACITY && opacity < CPU_SOLID_OPACITY)
+            insert_transparent_hit(samples->transparent_hits[at], &samples->transparent_counts[at],
+                     (cpu_transparent_hit){depths[lane], opacity, self->key, self->vertex}, seed);
+        wins[lane] = -(self->pass == CPU_DITHERED ? passes_dither(opacity, seed, self->key)
                                                   : self->pass == CPU_SOLID && opacity >= CPU_SOLID_OPACITY);
     }
 }

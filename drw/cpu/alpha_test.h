@@ -1,6 +1,6 @@
 /* What raster.frag does with a material's opacity, for those that are plain. */
-#ifndef DRW_CPU_SEE_THROUGH_H
-#define DRW_CPU_SEE_THROUGH_H
+#ifndef DRW_CPU_ALPHA_TEST_H
+#define DRW_CPU_ALPHA_TEST_H
 
 #include "base/lanes.h"
 #include "drw/cpu/tile.h"
@@ -14,14 +14,14 @@ typedef struct {
     cpu_pass pass;
     uint32_t key, vertex;
     double planes[4][3]; /* 1, the image's coordinates, and the vertices' alpha. */
-} cpu_see_through;
+} cpu_alpha_test;
 
 /* A corner is a column and a row, both times w, and then w. */
-void cpu_see_through_place(cpu_see_through *self, const drw_mesh *mesh, const uint32_t indices[3],
+void cpu_alpha_test_set_up(cpu_alpha_test *self, const drw_mesh *mesh, const uint32_t indices[3],
                            const vec3 corners[3]);
 
 /* Of a vector of samples that the triangle wins, clears those that it doesn't cover after all. */
-void cpu_see_through_filter(const cpu_see_through *self, int column, int row, const float depths[LANES],
+void cpu_alpha_test_run(const cpu_alpha_test *self, int column, int row, const float depths[LANES],
                             int32_t wins[LANES]);
 
 /* The dither's seed for samples that start at this texel. */
