@@ -15,7 +15,14 @@
 
 enum { DRW_MAX_COLORS = 4, DRW_MAX_SAMPLERS = 32, DRW_MAX_BUFFERS = 8, DRW_MAX_STORAGE = 4 };
 
-enum { DRW_VIEW_SLOT = 7, DRW_MAX_VOLUME_SIDE = 256 };
+/* Sampler slots up to this one hold the host's tables: textures of integers that view.glsl declares or explains. */
+enum { DRW_VIEW_SLOT = 7 };
+
+/* The least that OpenGL ES 3.2 and Vulkan promise for a 3D texture. */
+enum { DRW_MAX_VOLUME_SIDE = 256 };
+
+/* The blocks of constants that a program reads: drw_uniforms, and the shader's own numeric inputs. */
+enum { DRW_VIEW_BLOCK, DRW_INPUT_BLOCK, DRW_BLOCKS };
 
 typedef struct drw_backend drw_backend;
 typedef struct drw_program drw_program;
@@ -91,7 +98,7 @@ typedef struct {
     struct {
         const void *data;
         size_t size;
-    } blocks[2]; /* The view's, as RGBA32UI texels in DRW_VIEW_SLOT; the shader's, as uniform block 1. */
+    } blocks[DRW_BLOCKS]; /* The view's, as RGBA32UI texels in DRW_VIEW_SLOT; the shader's, as uniform block 1. */
     drw_sampler samplers[DRW_MAX_SAMPLERS];
     drw_buffer *buffers[DRW_MAX_BUFFERS];
     drw_texture *storage[DRW_MAX_STORAGE];

@@ -268,8 +268,8 @@ static void bind_inputs(drw_shader *shader, const drw_input *inputs, drw_binding
             bindings->buffers[buffers++] = inputs->buffer;
         }
     }
-    bindings->blocks[1].data = shader->block;
-    bindings->blocks[1].size = shader->block_size;
+    bindings->blocks[DRW_INPUT_BLOCK].data = shader->block;
+    bindings->blocks[DRW_INPUT_BLOCK].size = shader->block_size;
 }
 
 bool drw_shader_bind(drw_shader *shader, drw_variant variant, const drw_shape *shape, const drw_input *inputs,

@@ -1,15 +1,22 @@
-/* Turns whole descriptions of draws into the fewest changes of OpenGL's state. */
+/*
+ * Draws, clears and dispatches. Each call describes its whole state, which is compared with gl_cache, so that OpenGL is
+ * told only what changed.
+ */
 #include "drw/gl/gl.h"
 
 #include <string.h>
 
+/* The binding points of the vertex buffers. */
 enum { VERTEX_STREAM, PATCH_STREAM, PLACEMENT_STREAM };
 
 #define CULL_BITS (DRW_CULL_BACK | DRW_MIRRORED)
 
 static void set_enabled(GLenum feature, bool enabled)
 {
-    (enabled ? glEnable : glDisable)(feature);
+    if (enabled)
+        glEnable(feature);
+    else
+        glDisable(feature);
 }
 
 static void set_state(gl_device *gl, uint32_t state)
@@ -22,7 +29,10 @@ static void set_state(gl_device *gl, uint32_t state)
         glDepthMask((state & GESSO_DEPTH_WRITE) != 0);
     }
     if (changed & DRW_BLENDS) {
-        /* llvmpipe compiles a shader that replaces pixels twice over, and one that blends once. */
+        /*
+         * In software, blending stays on: llvmpipe compiles a shader twice if it replaces pixels, and once if it
+         * blends.
+         */
         set_enabled(GL_BLEND,
                     state & DRW_BLENDS || (gl->base.software && gl->base.abilities & GESSO_NEEDS_FLOAT_BLENDING));
         if (state & GESSO_BLEND_MULTIPLY)
@@ -52,26 +62,28 @@ static GLuint find_sampler(gl_device *gl, uint32_t flags)
     GLuint *name = &gl->samplers[flags];
     if (*name)
         return *name;
-    GLint far = flags & GESSO_NEAREST ? flags & DRW_MIPMAPS ? GL_NEAREST_MIPMAP_NEAREST : GL_NEAREST
-                : flags & DRW_MIPMAPS ? GL_LINEAR_MIPMAP_LINEAR
-                                      : GL_LINEAR;
+    GLint min_filter = flags & DRW_MIPMAPS ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR;
+    if (flags & GESSO_NEAREST)
+        min_filter = flags & DRW_MIPMAPS ? GL_NEAREST_MIPMAP_NEAREST : GL_NEAREST;
     glGenSamplers(1, name);
-    glSamplerParameteri(*name, GL_TEXTURE_MIN_FILTER, far);
+    glSamplerParameteri(*name, GL_TEXTURE_MIN_FILTER, min_filter);
     glSamplerParameteri(*name, GL_TEXTURE_MAG_FILTER, flags & (GESSO_NEAREST | DRW_CRISP) ? GL_NEAREST : GL_LINEAR);
     glSamplerParameteri(*name, GL_TEXTURE_WRAP_S, wrapping(flags, DRW_REPEAT_X, DRW_MIRROR_X));
     glSamplerParameteri(*name, GL_TEXTURE_WRAP_T, wrapping(flags, DRW_REPEAT_Y, DRW_MIRROR_Y));
     glSamplerParameteri(*name, GL_TEXTURE_WRAP_R, wrapping(flags, 0, 0));
-    if (far == GL_LINEAR_MIPMAP_LINEAR && !(flags & DRW_CRISP) && !gl->base.software &&
+    if (min_filter == GL_LINEAR_MIPMAP_LINEAR && !(flags & DRW_CRISP) && !gl->base.software &&
         epoxy_has_gl_extension("GL_EXT_texture_filter_anisotropic"))
         glSamplerParameterf(*name, GL_TEXTURE_MAX_ANISOTROPY_EXT, DRW_ANISOTROPY);
     return *name;
 }
 
+/* The attributes' numbers are those of vertex_input.glsl. */
 static void make_vertex_arrays(gl_device *gl)
 {
     glGenVertexArrays(1, &gl->empty_array);
     glGenVertexArrays(1, &gl->mesh_array);
-    glBindVertexArray(gl->cache.vertex_array = gl->mesh_array);
+    glBindVertexArray(gl->mesh_array);
+    gl->cache.vertex_array = gl->mesh_array;
     glVertexAttribIFormat(0, 4, GL_UNSIGNED_INT, 0);
     glVertexAttribIFormat(1, 1, GL_UNSIGNED_BYTE, 0);
     for (GLuint row = 0; row < 3; row++)
@@ -90,19 +102,19 @@ void gl_state_init(gl_device *gl)
 {
     gl->framebuffers = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     make_vertex_arrays(gl);
-    glGenBuffers(2, gl->blocks);
-    for (GLuint i = 0; i < 2; i++) {
+    glGenBuffers(DRW_BLOCKS, gl->blocks);
+    for (GLuint i = 0; i < DRW_BLOCKS; i++) {
         gl->cache.blocks[i] = g_byte_array_new();
         glBindBufferBase(GL_UNIFORM_BUFFER, i, gl->blocks[i]);
     }
     glGenTextures(1, &gl->view_texels);
     glActiveTexture(GL_TEXTURE0 + DRW_VIEW_SLOT);
     glBindTexture(GL_TEXTURE_BUFFER, gl->view_texels);
-    glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32UI, gl->blocks[0]);
+    glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32UI, gl->blocks[DRW_VIEW_BLOCK]);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glEnable(GL_SCISSOR_TEST);
-    if (!gl->es) { /* Which always has these on. */
+    if (!gl->es) { /* OpenGL ES always has these on. */
         glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
         glEnable(GL_FRAMEBUFFER_SRGB);
     }
@@ -115,63 +127,8 @@ void gl_state_init(gl_device *gl)
 void gl_state_clear(gl_device *gl)
 {
     g_hash_table_unref(gl->framebuffers);
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < DRW_BLOCKS; i++)
         g_byte_array_unref(gl->cache.blocks[i]);
-}
-
-static void attach(GLenum point, const drw_texture *texture, const drw_target *target)
-{
-    const gl_texture *own = (const gl_texture *)texture;
-    if (own->kind == GL_TEXTURE_2D_ARRAY)
-        glFramebufferTextureLayer(GL_FRAMEBUFFER, point, own->name, (GLint)target->level, (GLint)target->layer);
-    else
-        glFramebufferTexture2D(GL_FRAMEBUFFER, point,
-                               texture->cube ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)target->layer : GL_TEXTURE_2D,
-                               own->name, (GLint)target->level);
-}
-
-static GLuint make_framebuffer(gl_device *gl, const drw_target *target)
-{
-    GLenum points[DRW_MAX_COLORS] = {GL_NONE};
-    glGenFramebuffers(1, &gl->cache.framebuffer);
-    glBindFramebuffer(GL_FRAMEBUFFER, gl->cache.framebuffer);
-    GLsizei count = 0;
-    for (; count < DRW_MAX_COLORS && target->colors[count]; count++) {
-        points[count] = GL_COLOR_ATTACHMENT0 + (GLenum)count;
-        attach(points[count], target->colors[count], target);
-    }
-    if (target->depth)
-        attach(GL_DEPTH_ATTACHMENT, target->depth, target);
-    glDrawBuffers(MAX(count, 1), points);
-    return gl->cache.framebuffer;
-}
-
-void gl_bind_target(gl_device *gl, const drw_target *target)
-{
-    g_autoptr(GBytes) key = g_bytes_new(target, sizeof *target);
-    GLuint name = GPOINTER_TO_UINT(g_hash_table_lookup(gl->framebuffers, key));
-    if (!name)
-        g_hash_table_insert(gl->framebuffers, g_steal_pointer(&key), GUINT_TO_POINTER(make_framebuffer(gl, target)));
-    else if (name != gl->cache.framebuffer)
-        glBindFramebuffer(GL_FRAMEBUFFER, gl->cache.framebuffer = name);
-}
-
-static gboolean delete_if_attached(void *key, void *value, void *texture)
-{
-    bool attached = drw_target_has(g_bytes_get_data(key, NULL), texture);
-    if (attached)
-        glDeleteFramebuffers(1, &(GLuint){GPOINTER_TO_UINT(value)});
-    return attached;
-}
-
-/* Both its address and its name may come back as another texture's. */
-void gl_forget_texture(gl_device *gl, const drw_texture *texture, GLuint name)
-{
-    if (texture && g_hash_table_foreach_remove(gl->framebuffers, delete_if_attached, (void *)texture))
-        gl->cache.framebuffer = 0;
-    for (int unit = 0; unit < DRW_MAX_SAMPLERS; unit++)
-        if (gl->cache.textures[unit] == name)
-            gl->cache.textures[unit] = 0;
 }
 
 static void bind_sampler(gl_device *gl, GLuint unit, const drw_sampler *sampler)
@@ -180,11 +137,13 @@ static void bind_sampler(gl_device *gl, GLuint unit, const drw_sampler *sampler)
     GLuint name = texture ? texture->name : ((const gl_buffer *)sampler->texels)->texel_view;
     if (gl->cache.textures[unit] != name) {
         glActiveTexture(GL_TEXTURE0 + unit);
-        glBindTexture(texture ? texture->kind : GL_TEXTURE_BUFFER, gl->cache.textures[unit] = name);
+        glBindTexture(texture ? texture->kind : GL_TEXTURE_BUFFER, name);
+        gl->cache.textures[unit] = name;
     }
     GLuint filter = find_sampler(gl, drw_sampler_kind(&gl->base, sampler));
     if (gl->cache.samplers[unit] != filter)
-        glBindSampler(unit, gl->cache.samplers[unit] = filter);
+        glBindSampler(unit, filter);
+    gl->cache.samplers[unit] = filter;
 }
 
 static void bind_block(gl_device *gl, int index, const void *data, size_t size)
@@ -217,8 +176,9 @@ static void bind_tables_as_images(const gl_device *gl, const drw_bindings *bindi
 static void bind_inputs(gl_device *gl, const drw_bindings *bindings)
 {
     if (gl->cache.program != bindings->program->name)
-        glUseProgram(gl->cache.program = bindings->program->name);
-    for (int i = 0; i < 2; i++)
+        glUseProgram(bindings->program->name);
+    gl->cache.program = bindings->program->name;
+    for (int i = 0; i < DRW_BLOCKS; i++)
         bind_block(gl, i, bindings->blocks[i].data, bindings->blocks[i].size);
     for (GLuint unit = 0; unit < DRW_MAX_SAMPLERS; unit++)
         if (bindings->samplers[unit].texture || bindings->samplers[unit].texels)
@@ -243,7 +203,8 @@ static void bind_geometry(gl_device *gl, const drw_draw *draw)
 {
     GLuint array = draw->placements ? gl->mesh_array : gl->empty_array;
     if (gl->cache.vertex_array != array)
-        glBindVertexArray(gl->cache.vertex_array = array);
+        glBindVertexArray(array);
+    gl->cache.vertex_array = array;
     if (!draw->placements)
         return;
     glBindVertexBuffer(VERTEX_STREAM, buffer_name(draw->vertices), 0, sizeof(drw_vertex));

@@ -1,13 +1,16 @@
-/* Links programs: when they are needed, or ahead of that on a thread with a context of its own. */
+/*
+ * Compiles and links programs. On a software device, a program that is expected is linked ahead of need by a second
+ * thread with a context of its own, while the first thread draws.
+ */
 #include "drw/gl/gl.h"
 
 #include "drw/program_cache.h"
 
 typedef struct {
     char *sources[DRW_STAGES];
-    drw_program *program;
-    GAsyncQueue *done; /* Gets the order itself. */
-} order;
+    drw_program *program; /* NULL if linking failed. */
+    GAsyncQueue *done;    /* Gets the job itself when the linker has finished it. */
+} link_job;
 
 static bool attach_stage(GLuint program, GLenum stage, const char *source, char *log, GLsizei log_size)
 {
@@ -45,12 +48,12 @@ static drw_program *link_program(const char *const sources[DRW_STAGES], char **l
     return program;
 }
 
-/* The device itself in the queue is the sign to stop. */
-static void *fill_orders(void *device)
+/* The linker's thread. A pointer to the device, in place of a job, tells it to stop. */
+static void *run_linker(void *device)
 {
     gl_device *gl = device;
-    for (order *self; (self = g_async_queue_pop(gl->waiting)) != device;) {
-        if (gl_enter_second_context(gl)) {
+    for (link_job *self; (self = g_async_queue_pop(gl->waiting_jobs)) != device;) {
+        if (gl_enter_linker_context(gl)) {
             g_autofree char *log = NULL;
             self->program = link_program((const char *const *)self->sources, &log);
             glFinish();
@@ -61,9 +64,9 @@ static void *fill_orders(void *device)
     return NULL;
 }
 
-static void free_order(void *data)
+static void free_link_job(void *data)
 {
-    order *self = data;
+    link_job *self = data;
     for (int stage = 0; stage < DRW_STAGES; stage++)
         g_free(self->sources[stage]);
     g_async_queue_unref(self->done);
@@ -71,48 +74,52 @@ static void free_order(void *data)
     g_free(self);
 }
 
-/* A GPU's driver has threads of its own for this. */
+/* Does nothing on a GPU, whose driver has threads of its own for linking. */
 void gl_program_expect(drw_device *device, const char *const sources[DRW_STAGES])
 {
     gl_device *gl = (gl_device *)device;
     g_autofree char *key = g_strdup(drw_program_digest(sources).text);
-    if (!device->software || (gl->orders && g_hash_table_contains(gl->orders, key)))
+    if (!device->software || (gl->link_jobs && g_hash_table_contains(gl->link_jobs, key)))
         return;
-    if (!gl->orders) {
-        gl->orders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_order);
-        gl->waiting = g_async_queue_new();
-        gl->linker = g_thread_new("gesso-link", fill_orders, gl);
+    if (!gl->link_jobs) {
+        gl->link_jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_link_job);
+        gl->waiting_jobs = g_async_queue_new();
+        gl->linker = g_thread_new("gesso-link", run_linker, gl);
     }
-    order *self = g_memdup2(&(order){.done = g_async_queue_new()}, sizeof *self);
+    link_job *self = g_memdup2(&(link_job){.done = g_async_queue_new()}, sizeof *self);
     for (int stage = 0; stage < DRW_STAGES; stage++)
         self->sources[stage] = g_strdup(sources[stage]);
-    g_hash_table_insert(gl->orders, g_steal_pointer(&key), self);
-    g_async_queue_push(gl->waiting, self);
+    g_hash_table_insert(gl->link_jobs, g_steal_pointer(&key), self);
+    g_async_queue_push(gl->waiting_jobs, self);
 }
 
+/* If the linker's thread failed, this links again, to get the log. */
 drw_program *gl_program_new(drw_device *device, const char *const sources[DRW_STAGES], char **log)
 {
-    GHashTable *orders = ((gl_device *)device)->orders;
-    g_autofree char *key = orders ? g_strdup(drw_program_digest(sources).text) : NULL;
-    order *ahead = key ? g_hash_table_lookup(orders, key) : NULL;
+    GHashTable *link_jobs = ((gl_device *)device)->link_jobs;
+    g_autofree char *key = link_jobs ? g_strdup(drw_program_digest(sources).text) : NULL;
+    link_job *ahead = key ? g_hash_table_lookup(link_jobs, key) : NULL;
     drw_program *program = NULL;
     if (ahead) {
         g_async_queue_pop(ahead->done);
         program = g_steal_pointer(&ahead->program);
-        g_hash_table_remove(orders, key);
+        g_hash_table_remove(link_jobs, key);
     }
     return program ? program : link_program(sources, log);
 }
 
-/* The thread must be gone before the process exits, or it and libEGL both free its state. A pool's is never joined. */
-void gl_programs_clear(gl_device *gl)
+/*
+ * The thread must be gone before the process exits, or it and libEGL both free its state. That is why it does not come
+ * from a pool, whose threads are never joined.
+ */
+void gl_stop_linker(gl_device *gl)
 {
     if (!gl->linker)
         return;
-    g_async_queue_push_front(gl->waiting, gl);
+    g_async_queue_push_front(gl->waiting_jobs, gl);
     g_thread_join(gl->linker);
-    g_async_queue_unref(gl->waiting);
-    g_hash_table_unref(gl->orders);
+    g_async_queue_unref(gl->waiting_jobs);
+    g_hash_table_unref(gl->link_jobs);
 }
 
 /* OpenGL's own object goes with the context. */

@@ -1,4 +1,4 @@
-/* Textures and buffers. */
+/* OpenGL's textures and buffers: making, writing, reading back and freeing them. */
 #include "drw/gl/gl.h"
 
 #include "base/halves.h"
@@ -71,12 +71,17 @@ void gl_texture_write(drw_device *device G_GNUC_UNUSED, drw_texture *texture, re
                     formats[texture->format].channels, formats[texture->format].type, pixels);
 }
 
-/* Besides one format of its own choice, OpenGL ES reads only four channels, and halves only as floats. */
+/*
+ * Reads through a temporary band of rows, and drops the channels that `format` lacks. Apart from one format of the
+ * driver's choice, OpenGL ES reads only four channels at a time, and halves only as floats.
+ */
 static void read_and_pack(rect region, gesso_format format, uint8_t *pixels)
 {
     enum { ROWS = 64 };
     bool halves = formats[format].type == GL_HALF_FLOAT;
-    size_t size = drw_format_size(format), wide = halves ? 8 : formats[format].type == GL_UNSIGNED_BYTE ? 4 : 16;
+    size_t size = drw_format_size(format);
+    size_t channel_size = halves ? sizeof(uint16_t) : formats[format].type == GL_UNSIGNED_BYTE ? 1 : sizeof(float);
+    size_t rgba_size = 4 * channel_size;
     g_autofree float *band = g_new(float, 4 * (size_t)rect_width(region) * ROWS);
     g_autofree uint16_t *narrowed = halves ? g_new(uint16_t, 4 * (size_t)rect_width(region) * ROWS) : NULL;
     for (int y = region.y0; y < region.y1; y += ROWS) {
@@ -87,7 +92,7 @@ static void read_and_pack(rect region, gesso_format format, uint8_t *pixels)
         if (halves)
             halves_from_floats(band, narrowed, 4 * count);
         for (size_t i = 0; i < count; i++, pixels += size)
-            memcpy(pixels, (halves ? (const char *)narrowed : (const char *)band) + i * wide, size);
+            memcpy(pixels, (halves ? (const char *)narrowed : (const char *)band) + i * rgba_size, size);
     }
 }
 

@@ -1,4 +1,6 @@
-/* drw/window.h, through GLFW. The window's context only copies pixels to the screen, and shares nothing with a device.
+/*
+ * The module behind drw/window.h, through GLFW. The window's context only copies pixels to the screen, and shares
+ * nothing with a device.
  */
 #include "drw/window.h"
 
@@ -11,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* libepoxy's pointers are the devices', which another thread is using. */
+/* Looks up an OpenGL function for the window's context. libepoxy's pointers belong to the device's thread. */
 #define GL(name, type) ((PFNGL##type##PROC)glfwGetProcAddress("gl" #name))
 
 struct drw_window {
@@ -20,6 +22,7 @@ struct drw_window {
     void *user;
 };
 
+/* The window's monitor is the one that holds its centre. */
 static drw_window_shape shape(drw_window *window)
 {
     drw_window_shape found = {0};
@@ -104,7 +107,8 @@ static void on_refresh(GLFWwindow *handle)
 
 static void on_geometry(GLFWwindow *handle, int first, int second)
 {
-    (void)first, (void)second;
+    (void)first;
+    (void)second;
     on_refresh(handle);
 }
 
@@ -194,7 +198,10 @@ static void show(drw_window *window, const uint8_t *pixels, int width, int heigh
     glfwSwapBuffers(window->handle);
 }
 
-/* As the specification "ICC Profiles in X" has it. Its monitors count like GLFW's, from the primary one. */
+/*
+ * Reads the root window's property, as the specification "ICC Profiles in X" says. It counts monitors as GLFW does,
+ * from the primary one.
+ */
 static void *monitor_profile(int monitor, size_t *size)
 {
     Display *display = glfwGetX11Display();
@@ -207,9 +214,11 @@ static void *monitor_profile(int monitor, size_t *size)
     unsigned char *bytes = NULL;
     XGetWindowProperty(display, DefaultRootWindow(display), XInternAtom(display, name, False), 0, INT_MAX / 4, False,
                        AnyPropertyType, &type, &bits, &count, &left, &bytes);
-    void *copy = bits == 8 && count ? malloc(*size = count) : NULL;
-    if (copy)
+    void *copy = bits == 8 && count ? malloc(count) : NULL;
+    if (copy) {
         memcpy(copy, bytes, count);
+        *size = count;
+    }
     XFree(bytes);
     return copy;
 }

@@ -1,9 +1,9 @@
-/* The command buffer, and what lasts only until it has run. */
+/* Records and submits the one command buffer, and hands out the staging memory that lasts until it has run. */
 #include "drw/vulkan/vk.h"
 
 #include <string.h>
 
-/* The alignment is the largest that any device may ask for. */
+/* ALIGNMENT is the largest that Vulkan lets a device ask of a buffer's offset. */
 enum { STAGING_BUFFER_SIZE = 16 << 20, MAX_STAGING_BYTES = 64 << 20, ALIGNMENT = 256 };
 
 void vk_commands_init(vk_device *vk, uint32_t family)
@@ -18,19 +18,16 @@ void vk_commands_init(vk_device *vk, uint32_t family)
                                        .poolSizeCount = G_N_ELEMENTS(sizes), .pPoolSizes = sizes};
     vk->staging = g_ptr_array_new();
     vk->staging_views = g_array_new(false, false, sizeof(VkBufferView));
-    vk_succeeded(vk, vkCreateDescriptorPool(vk->device, &sets, NULL, &vk->descriptors));
-    if (vk_succeeded(vk, vkCreateCommandPool(vk->device,
-                                        &(VkCommandPoolCreateInfo){VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                                                   .queueFamilyIndex = family},
-                                        NULL, &vk->pool)))
-        vk_succeeded(vk, vkAllocateCommandBuffers(
-                        vk->device,
-                        &(VkCommandBufferAllocateInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                                       .commandPool = vk->pool, .commandBufferCount = 1},
-                        &vk->commands));
+    vk_track(vk, vkCreateDescriptorPool(vk->device, &sets, NULL, &vk->descriptors));
+    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = family};
+    if (!vk_track(vk, vkCreateCommandPool(vk->device, &pool, NULL, &vk->pool)))
+        return;
+    VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = vk->pool,
+                                          .commandBufferCount = 1};
+    vk_track(vk, vkAllocateCommandBuffers(vk->device, &buffer, &vk->commands));
 }
 
-/* Keeps one piece of the usual size, unless `all`. */
+/* Unless `all` is set, it keeps the first buffer for later commands, if that has the usual size. */
 static void release_staging(vk_device *vk, bool all)
 {
     for (unsigned i = 0; i < vk->staging_views->len; i++)
@@ -54,33 +51,32 @@ void vk_commands_clear(vk_device *vk)
 
 VkCommandBuffer vk_record(vk_device *vk)
 {
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     if (!vk->is_recording)
-        vk_succeeded(vk, vkBeginCommandBuffer(vk->commands, &(VkCommandBufferBeginInfo){
-                                                           VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                                           .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT}));
+        vk_track(vk, vkBeginCommandBuffer(vk->commands, &begin));
     if (vk->drawing)
         vkCmdEndRenderPass(vk->commands);
     vk->is_recording = true;
     vk->drawing = NULL;
-    VkMemoryBarrier all = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
-                           VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
+    VkMemoryBarrier all = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                           .dstAccessMask =
+                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
     vkCmdPipelineBarrier(vk->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &all, 0, NULL, 0, NULL);
     return vk->commands;
 }
 
-/* Staging stays, for whoever has asked to read from it. */
+/* Staging memory stays until the next vk_make_room, so that the caller can read results from it. */
 void vk_finish(drw_device *device)
 {
     vk_device *vk = (vk_device *)device;
     if (!vk->is_recording)
         return;
-    if (vk_succeeded(vk, vkEndCommandBuffer(vk_record(vk))) &&
-        vk_succeeded(vk, vkQueueSubmit(vk->queue, 1,
-                                  &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
-                                                  .pCommandBuffers = &vk->commands},
-                                  VK_NULL_HANDLE)))
-        vk_succeeded(vk, vkQueueWaitIdle(vk->queue));
+    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &vk->commands};
+    if (vk_track(vk, vkEndCommandBuffer(vk_record(vk))) &&
+        vk_track(vk, vkQueueSubmit(vk->queue, 1, &submit, VK_NULL_HANDLE)))
+        vk_track(vk, vkQueueWaitIdle(vk->queue));
     vkResetCommandPool(vk->device, vk->pool, 0);
     vkResetDescriptorPool(vk->device, vk->descriptors, 0);
     vk->is_recording = false;
@@ -102,7 +98,8 @@ vk_staging vk_take_staging(vk_device *vk, size_t size, const void *data)
 {
     vk_buffer *last = vk->staging->len ? vk->staging->pdata[vk->staging->len - 1] : NULL;
     if (!last || !last->buffer || vk->staging_used + size > last->base.size) {
-        g_ptr_array_add(vk->staging, last = vk_buffer_make(vk, MAX(size, STAGING_BUFFER_SIZE), true));
+        last = vk_buffer_make(vk, MAX(size, STAGING_BUFFER_SIZE), true);
+        g_ptr_array_add(vk->staging, last);
         vk->staging_used = 0;
     }
     if (!last->buffer)

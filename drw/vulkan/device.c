@@ -1,4 +1,7 @@
-/* Finds a device and opens it, with no display. */
+/*
+ * Opens and closes a Vulkan device, which needs no window system, asks what it can do, and lists the back end's
+ * functions.
+ */
 #include "drw/vulkan/vk.h"
 
 #include "drw/devices.h"
@@ -7,13 +10,15 @@
 
 enum { MAX_DEVICES = 64 };
 
+/* Makes the last vertex of a triangle the provoking one, as backend.h requires. */
 static const char *const extension = VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME;
 
-/* -1 if it has none that both draws and computes. */
+/* The first queue family that both draws and computes, or -1. */
 static int find_family(VkPhysicalDevice physical)
 {
     VkQueueFamilyProperties families[32];
-    uint32_t count = G_N_ELEMENTS(families), both = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+    uint32_t count = G_N_ELEMENTS(families);
+    uint32_t both = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     for (uint32_t i = 0; i < count; i++)
         if ((families[i].queueFlags & both) == both)
@@ -26,41 +31,45 @@ static bool is_usable(VkPhysicalDevice physical, bool software)
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceFeatures features;
     uint32_t count = 0;
-    bool provokes = false;
+    bool has_extension = false;
     vkGetPhysicalDeviceProperties(physical, &properties);
     vkGetPhysicalDeviceFeatures(physical, &features);
     vkEnumerateDeviceExtensionProperties(physical, NULL, &count, NULL);
     g_autofree VkExtensionProperties *extensions = g_new(VkExtensionProperties, count);
     vkEnumerateDeviceExtensionProperties(physical, NULL, &count, extensions);
     for (uint32_t i = 0; i < count; i++)
-        provokes |= strcmp(extensions[i].extensionName, extension) == 0;
+        has_extension |= strcmp(extensions[i].extensionName, extension) == 0;
     return (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) == software &&
-           properties.apiVersion >= VK_API_VERSION_1_1 && provokes && features.geometryShader &&
+           properties.apiVersion >= VK_API_VERSION_1_1 && has_extension && features.geometryShader &&
            features.fragmentStoresAndAtomics && features.independentBlend && find_family(physical) >= 0;
 }
 
-/* Hardware first. */
-static bool choose(vk_device *vk, int index, GError **error)
+/* Makes the instance and chooses the physical device of this index. Hardware is counted before software. */
+static bool choose_physical_device(vk_device *vk, int index, GError **error)
 {
     VkPhysicalDevice all[MAX_DEVICES];
     uint32_t count = MAX_DEVICES;
     int usable = 0;
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Gesso",
                                      .apiVersion = VK_API_VERSION_1_1};
-    if (vkCreateInstance(
-            &(VkInstanceCreateInfo){VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application}, NULL,
-            &vk->instance) != VK_SUCCESS ||
+    VkInstanceCreateInfo instance = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    if (vkCreateInstance(&instance, NULL, &vk->instance) != VK_SUCCESS ||
         vkEnumeratePhysicalDevices(vk->instance, &count, all) < 0)
         count = 0;
-    for (int software = 0; software < 2; software++)
-        for (uint32_t i = 0; i < count; i++)
-            if (is_usable(all[i], software) && usable++ == index)
-                return vk->physical = all[i], true;
-    return usable ? FAIL(error, GESSO_ERROR_USAGE, "there is no device %d: the last one is %d", index, usable - 1)
-                  : FAIL(error, GESSO_ERROR_DEVICE,
-                         "found no driver for Vulkan 1.1 with geometry shaders and %s: install the Debian package "
-                         "mesa-vulkan-drivers, which needs no GPU",
-                         extension);
+    for (int software = 0; software < 2; software++) {
+        for (uint32_t i = 0; i < count; i++) {
+            if (is_usable(all[i], software) && usable++ == index) {
+                vk->physical = all[i];
+                return true;
+            }
+        }
+    }
+    if (usable > 0)
+        return FAIL(error, GESSO_ERROR_USAGE, "there is no device %d: the last one is %d", index, usable - 1);
+    return FAIL(error, GESSO_ERROR_DEVICE,
+                "found no driver for Vulkan 1.1 with geometry shaders and %s: install the Debian package "
+                "mesa-vulkan-drivers, which needs no GPU",
+                extension);
 }
 
 static bool has_feature(const vk_device *vk, gesso_format format, VkFormatFeatureFlags feature)
@@ -80,13 +89,15 @@ static void describe(vk_device *vk, const VkPhysicalDeviceFeatures *features)
                         VK_API_VERSION_MINOR(properties.apiVersion), VK_API_VERSION_PATCH(properties.apiVersion));
     device->software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     device->has_srgb = true;
-    device->abilities =
-        GESSO_NEEDS_VERTEX_BUFFERS | (features->shaderFloat64 ? GESSO_NEEDS_DOUBLES : 0) |
-        (has_feature(vk, GESSO_RGBA32F, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) ? GESSO_NEEDS_FLOAT_FILTERING
-                                                                                           : 0) |
-        (has_feature(vk, GESSO_DEPTH, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) ? GESSO_NEEDS_DEPTH_FILTERING
-                                                                                         : 0) |
-        (has_feature(vk, GESSO_RGBA32F, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT) ? GESSO_NEEDS_FLOAT_BLENDING : 0);
+    device->abilities = GESSO_NEEDS_VERTEX_BUFFERS;
+    if (features->shaderFloat64)
+        device->abilities |= GESSO_NEEDS_DOUBLES;
+    if (has_feature(vk, GESSO_RGBA32F, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT))
+        device->abilities |= GESSO_NEEDS_FLOAT_FILTERING;
+    if (has_feature(vk, GESSO_DEPTH, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT))
+        device->abilities |= GESSO_NEEDS_DEPTH_FILTERING;
+    if (has_feature(vk, GESSO_RGBA32F, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT))
+        device->abilities |= GESSO_NEEDS_FLOAT_BLENDING;
     device->max_texture_side =
         (int)MIN(limits->maxImageDimension2D, MIN(limits->maxFramebufferWidth, limits->maxFramebufferHeight));
     device->max_layers = (int)limits->maxImageArrayLayers;
@@ -99,7 +110,7 @@ static void describe(vk_device *vk, const VkPhysicalDeviceFeatures *features)
         features->samplerAnisotropy && !device->software ? MIN(DRW_ANISOTROPY, limits->maxSamplerAnisotropy) : 1;
 }
 
-static bool start(vk_device *vk)
+static bool create_device(vk_device *vk)
 {
     VkPhysicalDeviceFeatures has;
     vkGetPhysicalDeviceFeatures(vk->physical, &has);
@@ -116,14 +127,11 @@ static bool start(vk_device *vk)
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT, .provokingVertexLast = true};
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = family,
                                      .queueCount = 1, .pQueuePriorities = &(float){1}};
-    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                               &provoking,
-                               .queueCreateInfoCount = 1,
-                               .pQueueCreateInfos = &queue,
-                               .enabledExtensionCount = 1,
-                               .ppEnabledExtensionNames = &extension,
-                               .pEnabledFeatures = &wanted};
-    if (!vk_succeeded(vk, vkCreateDevice(vk->physical, &info, NULL, &vk->device)))
+    VkDeviceCreateInfo info = {
+        VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .pNext = &provoking,        .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &queue,          .enabledExtensionCount = 1, .ppEnabledExtensionNames = &extension,
+        .pEnabledFeatures = &wanted};
+    if (!vk_track(vk, vkCreateDevice(vk->physical, &info, NULL, &vk->device)))
         return false;
     vkGetDeviceQueue(vk->device, family, 0, &vk->queue);
     vk->compiler = shaderc_compiler_initialize();
@@ -181,13 +189,13 @@ static drw_device *vk_open(int index, GError **error)
 {
     vk_device *vk = g_new0(vk_device, 1);
     vk->base.backend = &DRW_MODULE_BACKEND;
-    if (choose(vk, index, error) && (start(vk) || vk_check(&vk->base, error)))
+    if (choose_physical_device(vk, index, error) && (create_device(vk) || vk_check(&vk->base, error)))
         return &vk->base;
     vk_close(&vk->base);
     return NULL;
 }
 
-/* No thread owns a device. */
+/* A Vulkan device is not bound to a thread, so there is nothing to enter or leave. */
 static void do_nothing(drw_device *device G_GNUC_UNUSED)
 {
 }

@@ -1,4 +1,7 @@
-/* A program has a pipeline for each state and kind of target that it is drawn with. */
+/*
+ * Makes a pipeline for each combination of state and render pass that a program is drawn with, and keeps it in the
+ * program.
+ */
 #include "drw/vulkan/vk.h"
 
 static VkPipelineShaderStageCreateInfo stage_of(const drw_program *program, drw_stage stage)
@@ -6,30 +9,36 @@ static VkPipelineShaderStageCreateInfo stage_of(const drw_program *program, drw_
     static const VkShaderStageFlagBits bits[] = {VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_GEOMETRY_BIT,
                                                  VK_SHADER_STAGE_FRAGMENT_BIT, VK_SHADER_STAGE_COMPUTE_BIT};
     return (VkPipelineShaderStageCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = bits[stage],
-                                             program->modules[stage], "main"};
+                                             .module = program->modules[stage], .pName = "main"};
 }
 
 static VkPipelineColorBlendAttachmentState blending_of(const drw_program *program, const drw_draw *draw, uint32_t index)
 {
     uint32_t state = draw->state;
-    bool multiplies = state & GESSO_BLEND_MULTIPLY,
-         writes = !(state & DRW_NO_COLOR) && program->uses.outputs >> index & 1;
-    VkBlendFactor own = multiplies ? VK_BLEND_FACTOR_DST_COLOR : VK_BLEND_FACTOR_ONE,
-                  old = multiplies                 ? VK_BLEND_FACTOR_ZERO
-                        : state & GESSO_BLEND_OVER ? VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA
-                                                   : VK_BLEND_FACTOR_ONE;
-    return (VkPipelineColorBlendAttachmentState){state & DRW_BLENDS &&
-                                                     !drw_format_is_integer(draw->target.colors[index]->format),
-                                                 own,
-                                                 old,
-                                                 VK_BLEND_OP_ADD,
-                                                 own,
-                                                 old,
-                                                 VK_BLEND_OP_ADD,
-                                                 writes ? 0xF : 0};
+    bool writes = !(state & DRW_NO_COLOR) && program->uses.outputs >> index & 1;
+    VkColorComponentFlags rgba =
+        VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT;
+    VkBlendFactor source = VK_BLEND_FACTOR_ONE, destination = VK_BLEND_FACTOR_ONE;
+    if (state & GESSO_BLEND_MULTIPLY) {
+        source = VK_BLEND_FACTOR_DST_COLOR;
+        destination = VK_BLEND_FACTOR_ZERO;
+    } else if (state & GESSO_BLEND_OVER) {
+        destination = VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA;
+    }
+    return (VkPipelineColorBlendAttachmentState){
+        .blendEnable = state & DRW_BLENDS && !drw_format_is_integer(draw->target.colors[index]->format),
+        .srcColorBlendFactor = source,
+        .dstColorBlendFactor = destination,
+        .colorBlendOp = VK_BLEND_OP_ADD,
+        .srcAlphaBlendFactor = source,
+        .dstAlphaBlendFactor = destination,
+        .alphaBlendOp = VK_BLEND_OP_ADD,
+        .colorWriteMask = writes ? rgba : 0};
 }
 
-/* A stream that the draw lacks is a blank buffer, in which it never advances. */
+/*
+ * The attributes are those of vertex_input.glsl. A stream that the draw lacks is a blank buffer with a stride of zero.
+ */
 static VkResult make_graphics(const vk_device *vk, const drw_program *program, const drw_draw *draw,
                               VkPipeline *pipeline)
 {
@@ -43,7 +52,8 @@ static VkResult make_graphics(const vk_device *vk, const drw_program *program, c
     VkPipelineVertexInputStateCreateInfo input = {VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
     if (program->uses.attributes)
         input = (VkPipelineVertexInputStateCreateInfo){
-            input.sType, NULL, 0, G_N_ELEMENTS(streams), streams, G_N_ELEMENTS(attributes), attributes};
+            input.sType, .vertexBindingDescriptionCount = G_N_ELEMENTS(streams), .pVertexBindingDescriptions = streams,
+            .vertexAttributeDescriptionCount = G_N_ELEMENTS(attributes), .pVertexAttributeDescriptions = attributes};
 
     uint32_t state = draw->state, stage_count = 0, colors = 0;
     VkPipelineShaderStageCreateInfo stages[DRW_STAGES];
@@ -74,42 +84,51 @@ static VkResult make_graphics(const vk_device *vk, const drw_program *program, c
     VkPipelineMultisampleStateCreateInfo samples = {VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
                                                     .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
     VkPipelineColorBlendStateCreateInfo blending = {VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-                                                    .attachmentCount = colors, blends};
+                                                    .attachmentCount = colors, .pAttachments = blends};
     VkPipelineDynamicStateCreateInfo dynamic = {
         VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, .dynamicStateCount = 2,
-        (const VkDynamicState[]){VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR}};
+        .pDynamicStates = (const VkDynamicState[]){VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR}};
     VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                         NULL,
-                                         0,
-                                         stage_count,
-                                         stages,
-                                         &input,
-                                         &assembly,
-                                         NULL,
-                                         &viewport,
-                                         &raster,
-                                         &samples,
-                                         &depth,
-                                         &blending,
-                                         &dynamic,
-                                         program->layout,
-                                         vk->drawing->pass};
+                                         .stageCount = stage_count,
+                                         .pStages = stages,
+                                         .pVertexInputState = &input,
+                                         .pInputAssemblyState = &assembly,
+                                         .pViewportState = &viewport,
+                                         .pRasterizationState = &raster,
+                                         .pMultisampleState = &samples,
+                                         .pDepthStencilState = &depth,
+                                         .pColorBlendState = &blending,
+                                         .pDynamicState = &dynamic,
+                                         .layout = program->layout,
+                                         .renderPass = vk->drawing->pass};
     return vkCreateGraphicsPipelines(vk->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
 }
 
+static VkResult make_compute(const vk_device *vk, const drw_program *program, VkPipeline *pipeline)
+{
+    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                        .stage = stage_of(program, DRW_COMPUTE), .layout = program->layout};
+    return vkCreateComputePipelines(vk->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
+}
+
+/* All that sets a program's pipelines apart. Its members have one size, so that it has no padding to be hashed. */
+typedef struct {
+    uint64_t pass, state, has_vertices, has_patches;
+} pipeline_key;
+
 VkPipeline vk_pipeline(vk_device *vk, const drw_program *program, const drw_draw *draw)
 {
-    const uint64_t facts[] = {draw ? (uint64_t)vk->drawing->pass : 0,
-                              draw ? (uint64_t)draw->state << 2 | (draw->vertices ? 2 : 0) | (draw->patches ? 1 : 0)
-                                   : 0};
-    g_autoptr(GBytes) key = g_bytes_new(facts, sizeof facts);
+    pipeline_key wanted = {0};
+    if (draw)
+        wanted =
+            (pipeline_key){(uint64_t)vk->drawing->pass, draw->state, draw->vertices != NULL, draw->patches != NULL};
+    g_autoptr(GBytes) key = g_bytes_new(&wanted, sizeof wanted);
     VkPipeline *pipeline = g_hash_table_lookup(program->pipelines, key);
-    if (!pipeline)
-        g_hash_table_insert(program->pipelines, g_steal_pointer(&key), pipeline = g_new0(VkPipeline, 1));
-    VkComputePipelineCreateInfo compute = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                           .stage = stage_of(program, DRW_COMPUTE), program->layout};
+    if (!pipeline) {
+        pipeline = g_new0(VkPipeline, 1);
+        g_hash_table_insert(program->pipelines, g_steal_pointer(&key), pipeline);
+    }
     if (!*pipeline)
-        vk_succeeded(vk, draw ? make_graphics(vk, program, draw, pipeline)
-                         : vkCreateComputePipelines(vk->device, VK_NULL_HANDLE, 1, &compute, NULL, pipeline));
+        vk_track(vk, draw ? make_graphics(vk, program, draw, pipeline) : make_compute(vk, program, pipeline));
     return *pipeline;
 }

@@ -1,4 +1,7 @@
-/* GLSL becomes SPIR-V through shaderc, and what that declares becomes the layout. */
+/*
+ * Compiles GLSL to SPIR-V through shaderc, and makes a program's pipeline layout from the bindings that the SPIR-V
+ * declares.
+ */
 #include "drw/vulkan/vk.h"
 
 #include <string.h>
@@ -17,11 +20,11 @@ static bool compile(vk_device *vk, drw_program *program, drw_stage stage, const 
         shaderc_compile_into_spv(vk->compiler, source, strlen(source), kinds[stage], "0", "main", options);
     VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = shaderc_result_get_length(result),
-                                     (const void *)shaderc_result_get_bytes(result)};
+                                     .pCode = (const void *)shaderc_result_get_bytes(result)};
     bool ok = shaderc_result_get_compilation_status(result) == shaderc_compilation_status_success;
     if (ok) {
         vk_read_interface(info.pCode, info.codeSize / sizeof *info.pCode, stage, &program->uses);
-        vk_succeeded(vk, vkCreateShaderModule(vk->device, &info, NULL, &program->modules[stage]));
+        vk_track(vk, vkCreateShaderModule(vk->device, &info, NULL, &program->modules[stage]));
     } else {
         *log = g_strdup(shaderc_result_get_error_message(result));
     }
@@ -39,7 +42,7 @@ VkDescriptorType vk_descriptor_type(const vk_interface *uses, unsigned binding)
                                                 : VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 }
 
-/* Vulkan leaves it to the application to keep within this limit. */
+/* Vulkan does not report a program that has too many samplers, so this does. */
 static bool check_samplers(const vk_device *vk, const drw_program *program, char **log)
 {
     int count = __builtin_popcountll(program->uses.bindings & ((UINT64_C(1) << DRW_MAX_SAMPLERS) - 1));
@@ -57,11 +60,11 @@ static void make_layout(vk_device *vk, drw_program *program)
             bindings[set.bindingCount++] = (VkDescriptorSetLayoutBinding){
                 i, vk_descriptor_type(&program->uses, i), 1,
                 program->modules[DRW_COMPUTE] ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_ALL_GRAPHICS};
-    if (!vk->failure && vk_succeeded(vk, vkCreateDescriptorSetLayout(vk->device, &set, NULL, &program->set_layout)))
-        vk_succeeded(vk, vkCreatePipelineLayout(vk->device,
-                                           &(VkPipelineLayoutCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                                                         .setLayoutCount = 1, &program->set_layout},
-                                           NULL, &program->layout));
+    if (vk->failure || !vk_track(vk, vkCreateDescriptorSetLayout(vk->device, &set, NULL, &program->set_layout)))
+        return;
+    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+                                         .pSetLayouts = &program->set_layout};
+    vk_track(vk, vkCreatePipelineLayout(vk->device, &layout, NULL, &program->layout));
 }
 
 drw_program *vk_program_new(drw_device *device, const char *const sources[DRW_STAGES], char **log)
@@ -76,7 +79,8 @@ drw_program *vk_program_new(drw_device *device, const char *const sources[DRW_ST
         make_layout((vk_device *)device, program);
     if (program->layout)
         return program;
-    *log = ok ? g_strdup("the device has run out of memory, or has failed") : *log;
+    if (ok)
+        *log = g_strdup("the device has run out of memory, or has failed");
     vk_program_free(device, program);
     return NULL;
 }

@@ -1,4 +1,7 @@
-/* The little of SPIR-V that says what a stage declares. The numbers are those of its specification, section 3. */
+/*
+ * Reflection of SPIR-V: finds the bindings, vertex attributes and fragment outputs that a stage declares. The opcodes
+ * and operands are those of the SPIR-V specification, section 3.
+ */
 #include "drw/vulkan/vk.h"
 
 enum { HEADER_WORDS = 5, BOUND_WORD = 3 };
@@ -12,12 +15,14 @@ enum {
 };
 enum { LOCATION = 30, BINDING = 33, DIM_BUFFER = 5, CLASS_INPUT = 1, CLASS_OUTPUT = 3 };
 
+/* What is known of a result id, which names a type or a variable. */
 typedef struct {
-    uint32_t binding, location; /* Each plus 1. */
+    uint32_t binding, location; /* Each plus 1, so that zero means none. */
     bool is_integer, is_texel_buffer;
-} fact;
+} id_info;
 
-static void add_variable(const fact *variable, const fact *type, uint32_t storage, drw_stage stage, vk_interface *uses)
+static void add_variable(const id_info *variable, const id_info *type, uint32_t storage, drw_stage stage,
+                         vk_interface *uses)
 {
     if (variable->binding && variable->binding <= VK_BINDINGS) {
         uint64_t bit = (uint64_t)1 << (variable->binding - 1);
@@ -33,18 +38,22 @@ static void add_variable(const fact *variable, const fact *type, uint32_t storag
 /* Decorations come before types, and each type before its uses. */
 void vk_read_interface(const uint32_t *words, size_t count, drw_stage stage, vk_interface *uses)
 {
-    g_autofree fact *facts = g_new0(fact, words[BOUND_WORD]);
+    g_autofree id_info *ids = g_new0(id_info, words[BOUND_WORD]);
     for (const uint32_t *op = words + HEADER_WORDS; op < words + count; op += *op >> 16) {
-        uint32_t code = *op & 0xFFFF;
-        if (code == OP_DECORATE && (op[2] == LOCATION || op[2] == BINDING))
-            *(op[2] == LOCATION ? &facts[op[1]].location : &facts[op[1]].binding) = op[3] + 1;
+        uint32_t code = *op & 0xFFFF; /* The high half of this word is the instruction's length. */
+        if (code == OP_DECORATE && op[2] == LOCATION)
+            ids[op[1]].location = op[3] + 1;
+        else if (code == OP_DECORATE && op[2] == BINDING)
+            ids[op[1]].binding = op[3] + 1;
         else if (code == OP_TYPE_INT)
-            facts[op[1]].is_integer = true;
+            ids[op[1]].is_integer = true;
         else if (code == OP_TYPE_IMAGE)
-            facts[op[1]] = (fact){.is_integer = facts[op[2]].is_integer, .is_texel_buffer = op[3] == DIM_BUFFER};
-        else if (code == OP_TYPE_SAMPLED_IMAGE || code == OP_TYPE_POINTER)
-            facts[op[1]] = facts[op[code == OP_TYPE_POINTER ? 3 : 2]];
+            ids[op[1]] = (id_info){.is_integer = ids[op[2]].is_integer, .is_texel_buffer = op[3] == DIM_BUFFER};
+        else if (code == OP_TYPE_SAMPLED_IMAGE)
+            ids[op[1]] = ids[op[2]];
+        else if (code == OP_TYPE_POINTER)
+            ids[op[1]] = ids[op[3]];
         else if (code == OP_VARIABLE)
-            add_variable(&facts[op[2]], &facts[op[1]], op[3], stage, uses);
+            add_variable(&ids[op[2]], &ids[op[1]], op[3], stage, uses);
     }
 }

@@ -1,9 +1,12 @@
-/* Render passes and framebuffers, made as targets need them. */
+/*
+ * Makes a render pass for each list of attachment formats and a framebuffer for each drw_target, on first use. It also
+ * clears targets.
+ */
 #include "drw/vulkan/vk.h"
 
 #include <string.h>
 
-/* Its colours, then its depth. Returns their number. */
+/* Lists a target's colours and then its depth, and returns their number. */
 static uint32_t list_attachments(const drw_target *target, const drw_texture *list[VK_ATTACHMENTS])
 {
     uint32_t count = 0;
@@ -19,29 +22,29 @@ static VkRenderPass find_pass(vk_device *vk, const drw_texture *const *list, uin
     VkAttachmentReference references[VK_ATTACHMENTS];
     unsigned key = 0;
     for (uint32_t i = 0; i < count; i++) {
-        key = key << 5 | list[i]->format % 16 << 1 | list[i]->srgb;
+        key = key << 5 | list[i]->format % 16 << 1 | list[i]->srgb; /* Four bits of format and one of sRGB. */
         references[i] = (VkAttachmentReference){i, VK_IMAGE_LAYOUT_GENERAL};
-        attachments[i] = (VkAttachmentDescription){0,
-                                                   vk_format(list[i]->format, list[i]->srgb),
-                                                   VK_SAMPLE_COUNT_1_BIT,
-                                                   VK_ATTACHMENT_LOAD_OP_LOAD,
-                                                   VK_ATTACHMENT_STORE_OP_STORE,
-                                                   VK_ATTACHMENT_LOAD_OP_DONT_CARE,
-                                                   VK_ATTACHMENT_STORE_OP_DONT_CARE,
-                                                   VK_IMAGE_LAYOUT_GENERAL,
-                                                   VK_IMAGE_LAYOUT_GENERAL};
+        attachments[i] = (VkAttachmentDescription){.format = vk_format(list[i]->format, list[i]->srgb),
+                                                   .samples = VK_SAMPLE_COUNT_1_BIT,
+                                                   .loadOp = VK_ATTACHMENT_LOAD_OP_LOAD,
+                                                   .storeOp = VK_ATTACHMENT_STORE_OP_STORE,
+                                                   .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
+                                                   .stencilStoreOp = VK_ATTACHMENT_STORE_OP_DONT_CARE,
+                                                   .initialLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                                   .finalLayout = VK_IMAGE_LAYOUT_GENERAL};
     }
     VkRenderPass *pass = g_hash_table_lookup(vk->passes, GUINT_TO_POINTER(key));
-    if (!pass)
-        g_hash_table_insert(vk->passes, GUINT_TO_POINTER(key), pass = g_new0(VkRenderPass, 1));
-    VkSubpassDescription only = {.colorAttachmentCount = count - has_depth,
-                                 references,
-                                 .pDepthStencilAttachment = has_depth ? &references[count - 1] : NULL};
+    if (!pass) {
+        pass = g_new0(VkRenderPass, 1);
+        g_hash_table_insert(vk->passes, GUINT_TO_POINTER(key), pass);
+    }
+    VkSubpassDescription subpass = {.colorAttachmentCount = count - has_depth,
+                                    .pColorAttachments = references,
+                                    .pDepthStencilAttachment = has_depth ? &references[count - 1] : NULL};
+    VkRenderPassCreateInfo info = {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, .attachmentCount = count,
+                                   .pAttachments = attachments, .subpassCount = 1, .pSubpasses = &subpass};
     if (!*pass)
-        vk_succeeded(vk, vkCreateRenderPass(vk->device,
-                                       &(VkRenderPassCreateInfo){VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
-                                                                 .attachmentCount = count, attachments, 1, &only},
-                                       NULL, pass));
+        vk_track(vk, vkCreateRenderPass(vk->device, &info, NULL, pass));
     return *pass;
 }
 
@@ -57,20 +60,20 @@ static vk_framebuffer *make_framebuffer(vk_device *vk, const drw_target *target)
     for (uint32_t i = 0; ok && i < count; i++) {
         const vk_texture *texture = (const vk_texture *)list[i];
         VkImageViewCreateInfo view = {
-            VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = texture->image, VK_IMAGE_VIEW_TYPE_2D,
-            vk_format(list[i]->format, list[i]->srgb),
+            VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = texture->image, .viewType = VK_IMAGE_VIEW_TYPE_2D,
+            .format = vk_format(list[i]->format, list[i]->srgb),
             .subresourceRange = {vk_aspect(list[i]), (uint32_t)target->level, 1, (uint32_t)target->layer, 1}};
-        ok = texture->view && vk_succeeded(vk, vkCreateImageView(vk->device, &view, NULL, &self->views[i]));
+        ok = texture->view && vk_track(vk, vkCreateImageView(vk->device, &view, NULL, &self->views[i]));
     }
     VkFramebufferCreateInfo info = {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
                                     .renderPass = self->pass,
-                                    count,
-                                    self->views,
-                                    (uint32_t)self->area.x1,
-                                    (uint32_t)self->area.y1,
-                                    1};
+                                    .attachmentCount = count,
+                                    .pAttachments = self->views,
+                                    .width = (uint32_t)self->area.x1,
+                                    .height = (uint32_t)self->area.y1,
+                                    .layers = 1};
     if (ok)
-        vk_succeeded(vk, vkCreateFramebuffer(vk->device, &info, NULL, &self->framebuffer));
+        vk_track(vk, vkCreateFramebuffer(vk->device, &info, NULL, &self->framebuffer));
     return self;
 }
 
@@ -85,13 +88,15 @@ const vk_framebuffer *vk_enter_target(vk_device *vk, const drw_target *target)
     if (index == vk->framebuffers->len)
         g_ptr_array_add(vk->framebuffers, make_framebuffer(vk, target));
     const vk_framebuffer *found = vk->framebuffers->pdata[index];
-    if (!found->framebuffer)
-        return vk_succeeded(vk, VK_ERROR_OUT_OF_DEVICE_MEMORY), NULL;
-    vkCmdBeginRenderPass(vk_record(vk),
-                         &(VkRenderPassBeginInfo){VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, NULL, found->pass,
-                                                  found->framebuffer, vk_rect(found->area)},
-                         VK_SUBPASS_CONTENTS_INLINE);
-    return vk->drawing = found;
+    if (!found->framebuffer) {
+        vk_track(vk, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+        return NULL;
+    }
+    VkRenderPassBeginInfo begin = {VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, .renderPass = found->pass,
+                                   .framebuffer = found->framebuffer, .renderArea = vk_rect(found->area)};
+    vkCmdBeginRenderPass(vk_record(vk), &begin, VK_SUBPASS_CONTENTS_INLINE);
+    vk->drawing = found;
+    return found;
 }
 
 void vk_forget_texture(vk_device *vk, const drw_texture *texture)
@@ -110,7 +115,9 @@ void vk_forget_texture(vk_device *vk, const drw_texture *texture)
 void vk_clear(drw_device *device, const drw_target *target, const rect *region, const float *color)
 {
     const vk_framebuffer *open = vk_enter_target((vk_device *)device, target);
-    rect area = !open ? (rect){0} : region ? rect_intersect(*region, open->area) : open->area;
+    if (!open)
+        return;
+    rect area = region ? rect_intersect(*region, open->area) : open->area;
     const drw_texture *list[VK_ATTACHMENTS];
     VkClearAttachment clears[VK_ATTACHMENTS];
     uint32_t count = list_attachments(target, list);
