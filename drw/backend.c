@@ -44,14 +44,18 @@ uint32_t drw_filtering_needs(gesso_format format)
                                           : 0;
 }
 
-/* A texture that can't be filtered would read as black. */
+/* It falls back to the nearest texel where the device can't filter a format, which would otherwise read as black. */
 uint32_t drw_sampler_kind(const drw_device *device, const drw_sampler *sampler)
 {
     const drw_texture *texture = sampler->texture;
     bool can_filter = texture && !drw_format_is_integer(texture->format) &&
                       !(drw_filtering_needs(texture->format) & ~device->abilities);
-    return (sampler->flags % DRW_SAMPLER_KINDS & ~(uint32_t)DRW_MIPMAPS) | (can_filter ? 0 : GESSO_NEAREST) |
-           (texture && texture->levels > 1 ? DRW_MIPMAPS : 0);
+    uint32_t kind = sampler->flags % DRW_SAMPLER_KINDS & ~(uint32_t)DRW_MIPMAPS;
+    if (!can_filter)
+        kind |= GESSO_NEAREST;
+    if (texture && texture->levels > 1)
+        kind |= DRW_MIPMAPS;
+    return kind;
 }
 
 size_t drw_texture_layers(const drw_texture *texture)

@@ -27,20 +27,20 @@ enum { DRW_VIEW_BLOCK, DRW_INPUT_BLOCK, DRW_BLOCKS };
 typedef struct drw_backend drw_backend;
 typedef struct drw_program drw_program;
 
-/* A back end's own device, textures and buffers start with these. */
+/* A back end's own structs for devices, textures and buffers start with the next three. */
 typedef struct {
     const drw_backend *backend;
     char *name, *driver;
     bool software;
-    bool is_lost;       /* It was reset or removed. Every check fails from then on, and it can only be closed. */
-    bool has_srgb;      /* Textures may be marked so. */
+    bool is_lost;       /* By a reset or a removal. Every check then fails, and it can only be closed. */
+    bool has_srgb;      /* It supports drw_texture.srgb. */
     uint32_t abilities; /* The bits of an engine's `needs`. */
     int max_texture_side, max_layers;
-    int max_samplers;      /* That one fragment shader may read. The APIs promise only 16. */
+    int max_samplers;      /* The most that one fragment shader may read. The APIs promise only 16. */
     bool has_spare_images; /* It can bind the host's tables as images, as drw_bindings says. */
-    size_t max_texels;     /* In a buffer that shaders fetch from. */
+    size_t max_texels;     /* The most in a buffer that shaders fetch from. */
     char *glsl_prelude;    /* The version line and the macros that view.glsl lists. */
-    size_t draw_calls;     /* So far, dispatches included. Their callers count them. */
+    size_t draw_calls;     /* Draws and dispatches so far. The back end's callers count them. */
     GHashTable *programs;  /* All that it has compiled, or NULL. See program_cache.h. */
 } drw_device;
 
@@ -49,9 +49,9 @@ typedef struct {
     int width, height;
     int layers; /* Zero for a plain image. */
     bool cube;
-    int levels;  /* Of mipmaps, each half the size of the last. Zero is 1. */
-    bool volume; /* Its layers are interpolated. */
-    bool srgb;   /* Of GESSO_RGBA8: shaders read and write light, and the bytes are codes. */
+    int levels;  /* Mipmap levels, each half the size of the last. Zero means 1. */
+    bool volume; /* A 3D texture, whose layers are interpolated. */
+    bool srgb;   /* For GESSO_RGBA8: shaders read and write linear values, and the bytes are sRGB. */
 } drw_texture;
 
 typedef struct {
@@ -61,7 +61,7 @@ typedef struct {
 
 typedef enum { DRW_VERTEX, DRW_GEOMETRY, DRW_FRAGMENT, DRW_COMPUTE, DRW_STAGES } drw_stage;
 
-/* State bits beyond the public ones. Unlike there, a draw culls only if it says so. */
+/* Bits of a draw's state, beyond the public GESSO_ ones. Here a draw culls back faces only if it says so. */
 enum {
     DRW_CULL_BACK = 1 << 16,
     DRW_MIRRORED = 1 << 17,    /* Front faces run clockwise. */
@@ -73,6 +73,7 @@ enum {
     DRW_BLENDS = GESSO_BLEND_OVER | GESSO_BLEND_ADD | GESSO_BLEND_MULTIPLY,
 };
 
+/* A framebuffer: the textures that a draw writes, and which layer and mipmap level of them. */
 typedef struct {
     drw_texture *colors[DRW_MAX_COLORS];
     drw_texture *depth;
@@ -83,13 +84,13 @@ typedef struct {
 /* Sampler flags beyond the public ones. An axis that has neither is clamped. */
 enum { DRW_REPEAT_X = 1 << 4, DRW_REPEAT_Y = 1 << 5, DRW_MIRROR_X = 1 << 6, DRW_MIRROR_Y = 1 << 7, DRW_CRISP = 1 << 8 };
 
-/* In drw_sampler_kind, the lowest flag, which samplers have no other use for, stands for mipmaps. */
+/* drw_sampler_kind sets DRW_MIPMAPS, a bit that no sampler flag uses, and returns less than DRW_SAMPLER_KINDS. */
 enum { DRW_MIPMAPS = 1, DRW_SAMPLER_KINDS = 1 << 9, DRW_ANISOTROPY = 8 };
 
 typedef struct {
-    drw_texture *texture; /* Either this */
-    drw_buffer *texels;   /* or this. */
-    uint32_t flags;       /* DRW_CRISP is nearest only where it magnifies. */
+    drw_texture *texture; /* NULL if `texels` is set. */
+    drw_buffer *texels;   /* A buffer to fetch from, or NULL. */
+    uint32_t flags;       /* With DRW_CRISP, it magnifies by the nearest texel, but minifies smoothly. */
 } drw_sampler;
 
 /* A program and all that it reads. */
@@ -113,18 +114,19 @@ typedef struct {
     uint32_t normal; /* Octahedral, as two signed shorts. */
 } drw_vertex;
 
-/* Vertex attributes 2 to 5, which advance with the instance. */
+/* An instance as a draw sees it: vertex attributes 2 to 5. */
 typedef struct {
-    float rows[3][4];
-    uint32_t key;
+    float rows[3][4]; /* The transform from stored positions to render space. */
+    uint32_t key;     /* From drw_instance_key. */
 } drw_placement;
 
+/* One instanced draw of a range of triangles. */
 typedef struct {
     uint32_t first, count; /* Indices, or vertices if the draw has no index buffer. */
     uint32_t first_placement, placement_count;
 } drw_command;
 
-/* Triangles. */
+/* Draws of triangles that share a program and all state. */
 typedef struct {
     drw_bindings bindings;
     drw_target target;
@@ -151,7 +153,7 @@ struct drw_backend {
     /* Waits until all that was asked is done. */
     void (*finish)(drw_device *device);
 
-    /* Whether all calls since the last check worked. They report running out of memory only here. */
+    /* Whether all calls since the last check worked. Running out of memory is reported only here. */
     bool (*check)(drw_device *device, GError **error);
 
     /* `pixels` may be NULL. Else it has all layers, or all levels, one after another. */
@@ -163,7 +165,7 @@ struct drw_backend {
     void (*texture_read)(drw_device *device, drw_texture *texture, size_t layer, rect region, gesso_format format,
                          void *pixels);
 
-    /* Fills all levels from the first. */
+    /* Generates all mipmap levels from the first. */
     void (*texture_reduce)(drw_device *device, drw_texture *texture);
 
     drw_buffer *(*buffer_new)(drw_device *device, const drw_buffer *desc, const void *data);
@@ -173,7 +175,7 @@ struct drw_backend {
     /* Says that program_new will be asked for this, so that it may start on another thread. Optional. */
     void (*program_expect)(drw_device *device, const char *const sources[DRW_STAGES]);
 
-    /* Stages that it lacks are NULL. On failure `log` gets the compiler's, which the caller frees. */
+    /* Stages that the program lacks are NULL. On failure `log` gets the compiler's messages, which the caller frees. */
     drw_program *(*program_new)(drw_device *device, const char *const sources[DRW_STAGES], char **log);
 
     /* Called only while the device closes, which it may do without having been entered. */
@@ -185,7 +187,7 @@ struct drw_backend {
     void (*dispatch)(drw_device *device, const drw_bindings *bindings, const uint32_t groups[3]);
 };
 
-/* By bit, up to NULL. */
+/* The name of each bit of drw_device.abilities, ending with NULL. */
 extern const char *const drw_ability_names[];
 
 /* Bytes in a pixel, or 0 if this is no format. */
@@ -193,7 +195,7 @@ size_t drw_format_size(gesso_format format);
 bool drw_format_is_integer(gesso_format format);
 bool drw_format_is_single(gesso_format format); /* Colours of 32-bit floats. */
 
-/* Any one of its attachments, which all have one size. */
+/* Any one of a target's attachments, which all have the same size. */
 const drw_texture *drw_target_texture(const drw_target *target);
 
 bool drw_target_has(const drw_target *target, const drw_texture *texture);
@@ -201,10 +203,10 @@ bool drw_target_has(const drw_target *target, const drw_texture *texture);
 /* The ability without which a format is not interpolated, or 0. */
 uint32_t drw_filtering_needs(gesso_format format);
 
-/* Its flags, as its texture and the device allow them. */
+/* A sampler's flags, reduced to what its texture and the device allow. Back ends cache sampler objects by this. */
 uint32_t drw_sampler_kind(const drw_device *device, const drw_sampler *sampler);
 
-/* How many there are to draw into: 1 for a plain image, 6 for a cube. */
+/* How many layers there are to draw into: 1 for a plain image, 6 for a cube. */
 size_t drw_texture_layers(const drw_texture *texture);
 
 /* How many levels take an image down to one pixel, and a side at one of them. */
@@ -214,20 +216,20 @@ int drw_level_side(int side, size_t level);
 /* For a back end's `close`: frees the device's programs and strings. */
 void drw_device_clear(drw_device *device);
 
-/* Marks a device as lost, sets the error that says so, and is false. */
+/* Marks a device as lost, sets the error that says so, and returns false. */
 bool drw_fail_as_lost(drw_device *device, GError **error);
 
-/* Sets all its layers to zero. */
+/* Sets all layers of a target's attachments to zero. */
 void drw_clear(drw_device *device, drw_target target);
 
 /* A plain image whose pixels are undefined. */
 drw_texture *drw_texture_new(drw_device *device, gesso_format format, int width, int height);
 
-/* These take NULL. */
+/* These two accept NULL. */
 void drw_texture_free(drw_device *device, drw_texture *texture);
 void drw_buffer_free(drw_device *device, drw_buffer *buffer);
 
-/* Frees its attachments. */
+/* Frees a target's attachments. */
 void drw_target_free(drw_device *device, const drw_target *target);
 
 #endif

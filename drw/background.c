@@ -18,8 +18,9 @@ static const gesso_shader_desc background_shader = {
 
 bool drw_draw_background(drw_canvas *canvas, const drw_pass *pass, const drw_background *background, GError **error)
 {
-    int32_t has_environment = background->environment != NULL, is_frame = drw_pass_is_resolved(canvas, pass),
-            by_share = is_frame && !background->whole;
+    int32_t has_environment = background->environment != NULL;
+    int32_t is_frame = drw_pass_is_resolved(canvas, pass);
+    int32_t by_share = is_frame && !background->whole;
     drw_input inputs[] = {{.values = background->top},
                           {.values = background->bottom},
                           {.values = &background->rotation},

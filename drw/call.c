@@ -47,6 +47,7 @@ bool drw_fullscreen(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader
     drw_call_init(&call, canvas, pass);
     call.draw.state = state;
     if (state & GESSO_ONLY_SURFACES && drw_pass_is_resolved(canvas, pass)) {
+        /* The depth test keeps only the pixels that have a fragment. */
         call.draw.target.depth = canvas->gathered.depth;
         call.draw.state = (call.draw.state & ~(uint32_t)GESSO_DEPTH_WRITE) | DRW_DEPTH_EQUAL;
         call.uniforms.quad_origin[2] = DRW_COVERED;
@@ -70,7 +71,9 @@ bool drw_dispatch(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, 
 drw_shader *drw_host_shader(drw_canvas *canvas, const gesso_shader_desc *desc)
 {
     drw_shader *shader = g_hash_table_lookup(canvas->shaders, desc);
-    if (!shader)
-        g_hash_table_insert(canvas->shaders, (void *)desc, shader = drw_shader_new(canvas->device, desc));
+    if (!shader) {
+        shader = drw_shader_new(canvas->device, desc);
+        g_hash_table_insert(canvas->shaders, (void *)desc, shader);
+    }
     return shader;
 }

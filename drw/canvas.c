@@ -3,6 +3,7 @@
 #include "drw/cpu/visibility.h"
 #include "drw/mattes.h"
 
+/* The quad starts as one triangle that covers all of clip space: see quad.vert. */
 static void set_constant_uniforms(drw_canvas *canvas)
 {
     const drw_canvas_desc *desc = &canvas->desc;
@@ -21,13 +22,14 @@ static bool check_desc(const drw_device *device, const drw_canvas_desc *desc, GE
     if (MAX(desc->width, desc->height) > device->max_texture_side)
         return FAIL(error, GESSO_ERROR_LIMIT, "%d x %d pixels is past %s's limit of %d a side", desc->width,
                     desc->height, device->name, device->max_texture_side);
-    return desc->samples <= (desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES) ||
-           device->abilities & GESSO_NEEDS_FLOAT_BLENDING ||
-           FAIL(error, GESSO_ERROR_LIMIT, "%d samples need blending of 32-bit floats, which %s lacks", desc->samples,
-                device->name);
+    bool has_one_round = desc->samples <= (desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES);
+    if (!has_one_round && !(device->abilities & GESSO_NEEDS_FLOAT_BLENDING))
+        return FAIL(error, GESSO_ERROR_LIMIT, "%d samples need blending of 32-bit floats, which %s lacks",
+                    desc->samples, device->name);
+    return true;
 }
 
-/* Keeps only the shaders. */
+/* Resets the canvas, but for its device, its shaders and its array of spans. */
 static void free_buffers(drw_canvas *canvas)
 {
     drw_target targets[] = {canvas->target,
@@ -63,11 +65,14 @@ bool drw_canvas_reshape(drw_canvas *canvas, const drw_canvas_desc *desc, GError 
                    [DRW_MORE_FRAGMENTS] = drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height)},
         .depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height)};
     set_constant_uniforms(canvas);
-    if (device->backend->check(device, error) &&
-        (!desc->matte_layers || (canvas->mattes = drw_mattes_new(canvas, error))))
-        return true;
-    free_buffers(canvas);
-    return false;
+    bool ok = device->backend->check(device, error);
+    if (ok && desc->matte_layers) {
+        canvas->mattes = drw_mattes_new(canvas, error);
+        ok = canvas->mattes != NULL;
+    }
+    if (!ok)
+        free_buffers(canvas);
+    return ok;
 }
 
 drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GError **error)
@@ -104,8 +109,8 @@ void drw_use_transparent_layers(drw_canvas *canvas, int count)
         drw_target *layer = &canvas->transparent_layers[canvas->transparent_layer_count];
         if (!layer->depth)
             *layer = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height),
-                                            drw_texture_new(device, GESSO_RGBA16F, width, height)},
-                                 .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
+                                             drw_texture_new(device, GESSO_RGBA16F, width, height)},
+                                  .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
         drw_clear(device, (drw_target){.depth = layer->depth});
     }
 }

@@ -1,4 +1,17 @@
-/* The buffers of the picture being drawn. */
+/*
+ * The canvas: the buffers of the picture being drawn, and the state of its current frame.
+ *
+ * A frame is drawn in rounds (rounds.h). In each, the visibility pass (visibility.h) finds what every sample hits, and
+ * gathers the samples of each pixel into fragments. The engine then shades those (objects.h).
+ *
+ * - A fragment is one surface that a pixel sees. A pixel has up to four opaque ones.
+ * - Its share is the part of the pixel's filter that it covers.
+ * - A transparent layer holds the nth blended surface in front of the opaque ones, as up to two fragments for each
+ *   pixel.
+ * - A fragment's blend loss is the part of its share that blending gives to other layers. It is shaded with the rest as
+ *   its weight.
+ * - Render space is the world, moved so that the camera is at the origin.
+ */
 #ifndef DRW_CANVAS_H
 #define DRW_CANVAS_H
 
@@ -12,13 +25,13 @@ typedef struct {
     double line_width, point_size;
     rect frame; /* The whole frame, in the canvas's pixels. */
     drw_shape shape;
-    bool may_blend;            /* Its worlds may have blended materials. */
-    bool visibility_on_device; /* Even if that is software. */
-    unsigned matte_layers;     /* A bit for each that is wanted. */
+    bool may_blend;            /* Its geometry may have blended materials. */
+    bool visibility_on_device; /* Never use drw/cpu, even if the device is software. */
+    unsigned matte_layers;     /* A bit for each Cryptomatte layer that is wanted. */
     int matte_ranks;
 } drw_canvas_desc;
 
-/* What changes from frame to frame. */
+/* The camera and the time of one frame. */
 typedef struct {
     drw_camera camera; /* In the world. */
     double time, aperture, focus_distance;
@@ -28,52 +41,62 @@ typedef struct drw_partition drw_partition;
 typedef struct cpu_visibility cpu_visibility;
 typedef struct drw_mattes drw_mattes;
 
-/* Layers of blended surfaces in front of the opaque ones. The last stands for all further ones, dithered. */
+/* The last transparent layer stands for all further surfaces, of which it takes one by dithering. */
 enum { DRW_TRANSPARENT_LAYERS = 4 };
 
 typedef struct {
     drw_device *device;
     drw_canvas_desc desc;
-    drw_pattern *patterns;
+    drw_pattern *patterns; /* One for each round. */
     int round, rounds;
     drw_target target;   /* The host's framebuffer. */
-    drw_texture *sum;    /* Of the rounds, if there are several. */
-    GHashTable *shaders; /* The host's own, by their descriptions. */
+    drw_texture *sum;    /* The sum of the rounds so far, if there are several. */
+    GHashTable *shaders; /* The host's own drw_shaders, by their descriptions. */
 
-    /* Of this frame. */
+    /* The current frame. */
     drw_geometry *geometry;
     drw_view view;
     drw_uniforms uniforms;
-    vec3 origin;      /* Of render space, in the world. */
-    uint32_t ignored; /* The features that drw_look_past was given. */
-    GArray *spans;
-    rect *instance_pixels;
+    vec3 origin;           /* Where render space's origin is in the world. */
+    uint32_t ignored;      /* The material features that drw_look_past was given. */
+    GArray *spans;         /* The drw_spans that survived culling. */
+    rect *instance_pixels; /* For each instance, a rectangle around the pixels that it may touch. */
 
-    /* Of visibility.c: one tile of samples, and what gather.frag makes of them. Its depth marks covered pixels. */
-    drw_target hits, gathered;
-    drw_target peeled[2], transparent_layers[DRW_TRANSPARENT_LAYERS]; /* Likewise, if something is blended. */
-    int transparent_layer_count;                         /* In this round. */
-    rect on_device; /* The pixels that the device finds in this frame. The processor finds the rest. */
+    /* The visibility pass. */
+    drw_target hits; /* One tile of opaque samples. */
+    drw_target
+        peeled[2]; /* One tile of blended samples: the layer being peeled, and the one before. They share a depth. */
+    drw_target gathered; /* The opaque fragments. Its depth is DRW_COVERED where a pixel has any. */
+    drw_target transparent_layers[DRW_TRANSPARENT_LAYERS]; /* The blended fragments, nearest first. */
+    int transparent_layer_count;                           /* How many of those this round uses. */
+    rect on_device; /* The pixels whose visibility the device finds in this frame. The CPU finds the rest. */
     cpu_visibility *cpu;
-    drw_mattes *mattes; /* Or NULL. */
+    drw_mattes *mattes; /* NULL if none are wanted. */
 
-    drw_texture *batch_mask; /* Of objects.c: a depth that marks one batch's pixels. */
+    drw_texture *batch_mask; /* A depth texture that is DRW_COVERED where the batch being shaded has a fragment. */
 } drw_canvas;
 
-/* The colours of `gathered`. A transparent layer has the first, and then its blend_losses, in the same formats, so that it needs no other
- * programs. */
+/*
+ * The colour attachments of `gathered`. The prepass has the depth at each pixel's centre, and the background's share.
+ */
 enum { DRW_FRAGMENTS, DRW_PREPASS, DRW_MORE_FRAGMENTS, DRW_BLEND_LOSSES };
 
-#define DRW_COVERED 0.5F /* Its depth, where a pixel has a fragment. */
+/*
+ * A transparent layer has two colour attachments: DRW_FRAGMENTS, and its blend losses. Their formats are as in
+ * `gathered`, so the same programs read both.
+ */
+enum { DRW_LAYER_BLEND_LOSSES = 1 };
+
+#define DRW_COVERED 0.5F /* Any depth but zero would do. Shading tests for equality with it. */
 #define DRW_FAR 1e10F    /* The distance of the background in the prepass. */
 
 drw_canvas *drw_canvas_new(drw_device *device, const drw_canvas_desc *desc, GError **error);
 void drw_canvas_free(drw_canvas *canvas);
 
-/* Makes its buffers anew, and keeps its programs. After a failure it has no pixels, until a later call succeeds. */
+/* Makes the canvas's buffers anew. After a failure it has no pixels, until a later call succeeds. */
 bool drw_canvas_reshape(drw_canvas *canvas, const drw_canvas_desc *desc, GError **error);
 
-/* Makes so many of the transparent layers ready and empty, if they aren't yet in this round. */
+/* Makes the first `count` transparent layers ready. Those that this round has not used yet are emptied. */
 void drw_use_transparent_layers(drw_canvas *canvas, int count);
 
 drw_cull_rules drw_canvas_cull_rules(const drw_canvas *canvas);

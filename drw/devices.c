@@ -8,19 +8,20 @@ extern const drw_backend gl_backend, gles_backend;
 
 const char *const drw_backend_names[] = {"gl", "gles", "vulkan", NULL};
 
-/* llvmpipe respects the affinity mask, but knows of no quota. A count that the user has given it stays. */
+/* llvmpipe sizes its pool by the affinity mask, but ignores a cgroup's quota. A count that the user has set stays. */
 static void limit_driver_threads(void)
 {
-    static bool is_ours;
-    if (!is_ours && (g_getenv("LP_NUM_THREADS") || threads_count() == threads_affinity_count()))
+    static bool was_set_here;
+    if (!was_set_here && (g_getenv("LP_NUM_THREADS") || threads_count() == threads_affinity_count()))
         return;
     g_autofree char *count = g_strdup_printf("%u", threads_count());
-    is_ours = g_setenv("LP_NUM_THREADS", count, true);
+    was_set_here = g_setenv("LP_NUM_THREADS", count, true);
 }
 
 /*
- * Unless told, llvmpipe takes one mipmap level for two by two pixels, which after our visibility pass are strangers.
- * And LLVM's optimiser doubles its time to compile, for shaders that Mesa has optimised already and that gain little.
+ * By default llvmpipe takes one mipmap level for each 2 x 2 pixels, but after the visibility pass neighbouring pixels
+ * may show unrelated surfaces: hence no_quad_lod. LLVM's optimiser doubles the time to compile, and gains little on
+ * shaders that Mesa has optimised already: hence nopt.
  */
 void drw_prepare_drivers(void)
 {
@@ -28,7 +29,7 @@ void drw_prepare_drivers(void)
     limit_driver_threads();
 }
 
-/* It stays loaded. */
+/* The module is never unloaded. */
 static const drw_backend *load(const char *name, const char *modules, GError **error)
 {
     g_autofree char *path = g_strdup_printf("%s/%s.so", modules, name);

@@ -5,7 +5,11 @@
 
 GESSO_EMBED(display_glsl, "drw/shaders/display.glsl");
 
-enum { DATA_WIDTH = 1024, SOURCE = 0, DATA, FIRST_TABLE, MAX_IMAGES = DRW_MAX_OWN_SAMPLERS };
+/* The width of the texture of the steps' numbers, as in display.glsl. */
+enum { DATA_WIDTH = 1024 };
+
+/* The shader's inputs: the picture, that texture, and OpenColorIO's look-up tables. */
+enum { SOURCE = 0, DATA, FIRST_TABLE, MAX_IMAGES = DRW_MAX_OWN_SAMPLERS };
 
 struct drw_display {
     drw_canvas *canvas;
@@ -35,7 +39,7 @@ static drw_texture *upload_table(drw_device *device, const ocio_texture *table)
     return device->backend->texture_new(device, &desc, halves);
 }
 
-/* A display's chain has at most one such step. */
+/* A display's chain has at most one OpenColorIO step. */
 static bool add_ocio(drw_display *self, const color_step *step, GError **error)
 {
     if (!ocio_write_shader(step, &self->ocio, error))
@@ -115,8 +119,6 @@ void drw_display_free(drw_display *self)
 drw_texture *drw_display_draw(drw_display *self, drw_texture *source, GError **error)
 {
     self->inputs[SOURCE].texture = source;
-    return drw_fullscreen(self->canvas, &(drw_pass){.target.colors = {self->target}}, self->shader, 0, self->inputs,
-                          error)
-               ? self->target
-               : NULL;
+    drw_pass pass = {.target.colors = {self->target}};
+    return drw_fullscreen(self->canvas, &pass, self->shader, 0, self->inputs, error) ? self->target : NULL;
 }

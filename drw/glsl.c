@@ -46,9 +46,9 @@ const char *drw_storage_format(gesso_format format)
 size_t glsl_place_uniform(const gesso_variable *variable, size_t *end, size_t *stride)
 {
     size_t size = 4 * (size_t)drw_type_of(variable->type)->components;
-    size_t alignment = variable->count || size > 8 ? 16 : MAX(size, 4);
+    size_t alignment = variable->count || size > sizeof(float[2]) ? GLSL_VEC4_SIZE : MAX(size, 4);
     size_t start = (*end + alignment - 1) / alignment * alignment;
-    *stride = variable->count ? MAX(size, 16) : size;
+    *stride = variable->count ? MAX(size, GLSL_VEC4_SIZE) : size;
     *end = start + *stride * MAX(variable->count, 1);
     return start;
 }
@@ -160,7 +160,8 @@ void glsl_declare_surface_outputs(GString *text, const gesso_variable *outputs)
     g_autoptr(GString) reset = g_string_new(NULL), add = g_string_new(NULL), write = g_string_new(NULL);
     outputs = outputs_or_color(outputs);
     for (int i = 0; outputs[i].name; i++) {
-        const char *type = drw_type_of(outputs[i].type)->glsl, *name = outputs[i].name;
+        const char *type = drw_type_of(outputs[i].type)->glsl;
+        const char *name = outputs[i].name;
         g_string_append_printf(text, "%s %s, gesso_sum%d = %s(0.0);\nlayout(location = %d) out %s gesso_output%d;\n",
                                type, name, i, type, i, type, i);
         g_string_append_printf(reset, "%s = %s(0.0); ", name, type);
@@ -179,7 +180,10 @@ void glsl_include(GString *text, const gesso_source *source, GPtrArray *files)
     if (!source)
         return;
     g_ptr_array_add(files, (void *)source->file);
-    const char *start = source->text + (g_str_has_prefix(source->text, "\xEF\xBB\xBF") ? 3 : 0);
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    const char *start = source->text;
+    if (g_str_has_prefix(start, byte_order_mark))
+        start += sizeof byte_order_mark - 1;
     g_string_append_printf(text, "#line %u\n%s\n#line 1\n", files->len * LINES_PER_FILE + 1, start);
 }
 
@@ -187,7 +191,8 @@ static gboolean name_location(const GMatchInfo *match, GString *result, void *da
 {
     const GPtrArray *files = data;
     g_autofree char *digits = g_match_info_fetch(match, 1);
-    uint64_t line = g_ascii_strtoull(digits, NULL, 10), file = line / LINES_PER_FILE;
+    uint64_t line = g_ascii_strtoull(digits, NULL, 10);
+    uint64_t file = line / LINES_PER_FILE;
     if (file >= 1 && file <= files->len)
         g_string_append_printf(result, "%s:%u:", (const char *)files->pdata[file - 1],
                                (unsigned)(line % LINES_PER_FILE));

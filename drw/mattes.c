@@ -10,12 +10,17 @@ static size_t list_bytes(const drw_mattes *self)
 
 drw_mattes *drw_mattes_new(const drw_canvas *canvas, GError **error)
 {
-    /* Candidates matter only where a list is added to more than once. */
-    int ranks = canvas->desc.matte_ranks, spare = canvas->rounds > 1 || canvas->desc.may_blend ? MAX(ranks / 2, 4) : 0;
+    /* Spare entries matter only where a list is added to more than once. */
+    enum { MIN_SPARE = 4 };
+    int ranks = canvas->desc.matte_ranks;
+    int spare = canvas->rounds > 1 || canvas->desc.may_blend ? MAX(ranks / 2, MIN_SPARE) : 0;
     drw_mattes *self = g_new(drw_mattes, 1);
     *self = (drw_mattes){.canvas = canvas, .capacity = ranks + spare};
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++) {
-        if (canvas->desc.matte_layers & 1U << layer && !(self->lists[layer] = g_try_malloc(list_bytes(self)))) {
+        if (!(canvas->desc.matte_layers & 1U << layer))
+            continue;
+        self->lists[layer] = g_try_malloc(list_bytes(self));
+        if (!self->lists[layer]) {
             g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "no memory for mattes of this size");
             drw_mattes_free(self);
             return NULL;
@@ -47,14 +52,16 @@ static void make_on_device(drw_mattes *self)
     g_autofree uint32_t *ids = g_new0(uint32_t, 4 * count);
     for (size_t i = 0; i < canvas->geometry->instance_count; i++)
         memcpy(ids + 4 * i, canvas->geometry->instances[i].matte_ids, sizeof(uint32_t[DRW_MATTE_LAYERS]));
-    self->ids = device->backend->buffer_new(device, &(drw_buffer){16 * count, GESSO_RGBA32UI}, ids);
+    self->ids = device->backend->buffer_new(device, &(drw_buffer){count * sizeof(uint32_t[4]), GESSO_RGBA32UI}, ids);
 
     drw_texture desc = {GESSO_R32UI, rect_width(canvas->on_device), rect_height(canvas->on_device),
                         .layers = 2 * self->capacity};
-    for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
-        if (self->lists[layer])
-            drw_clear(device, (drw_target){.colors = {self->on_device[layer] =
-                                                          device->backend->texture_new(device, &desc, NULL)}});
+    for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++) {
+        if (!self->lists[layer])
+            continue;
+        self->on_device[layer] = device->backend->texture_new(device, &desc, NULL);
+        drw_clear(device, (drw_target){.colors = {self->on_device[layer]}});
+    }
 }
 
 void drw_mattes_begin(drw_mattes *self)
@@ -67,7 +74,7 @@ void drw_mattes_begin(drw_mattes *self)
         make_on_device(self);
 }
 
-/* False if no pixel has this rank, and so none has a later one. */
+/* Copies one rank from the device to `lists`. Returns false if no pixel has it, and so none has a later one. */
 static bool read_rank(drw_mattes *self, int layer, size_t rank, uint32_t *ids, uint32_t *weights)
 {
     const drw_canvas *canvas = self->canvas;
@@ -75,12 +82,16 @@ static bool read_rank(drw_mattes *self, int layer, size_t rank, uint32_t *ids, u
     canvas->device->backend->texture_read(canvas->device, self->on_device[layer], 2 * rank, whole, GESSO_R32UI, ids);
     canvas->device->backend->texture_read(canvas->device, self->on_device[layer], 2 * rank + 1, whole, GESSO_R32UI,
                                           weights);
+    float full_weight = (float)(DRW_BLENDED_WEIGHT * canvas->rounds);
     bool any = false;
-    for (int y = area.y0; y < area.y1; y++)
-        for (int x = area.x0; x < area.x1; x++, ids++, weights++)
-            if (*weights)
-                any = true, drw_mattes_at(self, layer, x, y)[rank] =
-                                (drw_rank){*ids, (float)*weights / (float)(DRW_BLENDED_WEIGHT * canvas->rounds)};
+    for (int y = area.y0; y < area.y1; y++) {
+        for (int x = area.x0; x < area.x1; x++, ids++, weights++) {
+            if (!*weights)
+                continue;
+            drw_mattes_at(self, layer, x, y)[rank] = (drw_rank){*ids, (float)*weights / full_weight};
+            any = true;
+        }
+    }
     return any;
 }
 
@@ -90,9 +101,9 @@ void drw_mattes_end(drw_mattes *self)
         self->ids ? (size_t)rect_width(self->canvas->on_device) * (size_t)rect_height(self->canvas->on_device) : 0;
     g_autofree uint32_t *planes = g_new(uint32_t, 2 * count);
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
-        for (int rank = 0; self->on_device[layer] && rank < self->canvas->desc.matte_ranks &&
-                           read_rank(self, layer, (size_t)rank, planes, planes + count);)
-            rank++;
+        for (int rank = 0; self->on_device[layer] && rank < self->canvas->desc.matte_ranks; rank++)
+            if (!read_rank(self, layer, (size_t)rank, planes, planes + count))
+                break;
 }
 
 void drw_mattes_add(drw_mattes *self, int x, int y, const drw_share *shares, size_t count)

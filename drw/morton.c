@@ -17,7 +17,8 @@ static uint32_t *vertex_codes(const drw_mesh_desc *desc)
     for (size_t v = 0; v < desc->vertex_count; v++)
         box_add(&bounds, vec3_from_floats(desc->positions + 3 * v));
     vec3 size = vec3_sub(bounds.max, bounds.min);
-    double longest = MAX(size.x, MAX(size.y, size.z)), scale = longest > 0 ? (DIGITS - 1) / longest : 0;
+    double longest = MAX(size.x, MAX(size.y, size.z));
+    double scale = longest > 0 ? (DIGITS - 1) / longest : 0;
 
     uint32_t *codes = g_new(uint32_t, desc->vertex_count);
     for (size_t v = 0; v < desc->vertex_count; v++) {
@@ -44,6 +45,7 @@ uint32_t *drw_morton_order(const drw_mesh_desc *desc)
 {
     size_t count = desc->element_count;
     uint32_t *codes = vertex_codes(desc);
+    /* A key has the code in its high half, and the element's index in its low half. */
     g_autofree uint64_t *keys = g_new(uint64_t, count);
     for (size_t i = 0; i < count; i++)
         keys[i] = (uint64_t)codes[desc->indices[i * (size_t)desc->corners]] << 32 | i;
@@ -54,7 +56,8 @@ uint32_t *drw_morton_order(const drw_mesh_desc *desc)
     sort_by_digit(sorted, keys, count, 32 + DIGIT_BITS);
     sort_by_digit(keys, sorted, count, 32 + 2 * DIGIT_BITS);
 
-    uint32_t *order = (uint32_t *)g_steal_pointer(&keys); /* Its pages are already paid for. */
+    uint32_t *order =
+        (uint32_t *)g_steal_pointer(&keys); /* Reusing this memory spares the page faults of new memory. */
     for (size_t i = 0; i < count; i++)
         order[i] = (uint32_t)sorted[i];
     return order;

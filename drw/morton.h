@@ -1,4 +1,7 @@
-/* Sorting in space. */
+/*
+ * Sorts a mesh's elements along a Morton (Z-order) curve, so that neighbours in the order are near in space. It is a
+ * radix sort of 30-bit codes, in three digits.
+ */
 #ifndef DRW_MORTON_H
 #define DRW_MORTON_H
 

@@ -22,10 +22,11 @@ struct drw_partition {
     drw_device *device;
     uint32_t batch_count;
     uint32_t *members; /* Instances, batch after batch. */
-    uint32_t *starts;  /* Of each batch in `members`, and their end. */
+    uint32_t *starts;  /* Where each batch starts in `members`, and then where the last one ends. */
     drw_buffer *batch_of_instance;
 };
 
+/* A counting sort. Counts go two places up, so that `starts` is right once the members have been placed. */
 drw_partition *drw_partition_new(const drw_geometry *geometry, uint32_t *batch_of_instance, uint32_t batch_count)
 {
     drw_partition *partition = g_new(drw_partition, 1);
@@ -60,7 +61,7 @@ uint32_t drw_partition_member(const drw_partition *partition, uint32_t batch)
     return partition->members[partition->starts[batch]];
 }
 
-/* The pixels that a batch may have: all, or those of its blended instances. */
+/* A rectangle around the pixels that a batch may touch. With `blended`, only its blended instances count. */
 static rect batch_pixels(const drw_canvas *canvas, const drw_batch *batch, bool blended)
 {
     const drw_partition *partition = batch->partition;
@@ -71,17 +72,17 @@ static rect batch_pixels(const drw_canvas *canvas, const drw_batch *batch, bool 
     return pixels;
 }
 
-/* Narrows a draw over all fragments to the pixels of one batch. */
-static bool select_batch(drw_call *call, drw_canvas *canvas, GError **error)
+/* Draws the batch mask, and makes it the call's depth attachment, so that the call shades only one batch's pixels. */
+static bool mask_batch(drw_call *call, drw_canvas *canvas, GError **error)
 {
     if (!canvas->batch_mask)
         canvas->batch_mask = drw_texture_new(canvas->device, GESSO_DEPTH, canvas->desc.width, canvas->desc.height);
     drw_input covered = {.texture = call->draw.target.depth};
-    drw_call mark = *call;
-    mark.draw.target = (drw_target){.depth = canvas->batch_mask};
-    mark.draw.state = GESSO_DEPTH_WRITE;
+    drw_call mask = *call;
+    mask.draw.target = (drw_target){.depth = canvas->batch_mask};
+    mask.draw.state = GESSO_DEPTH_WRITE;
     call->draw.target.depth = canvas->batch_mask;
-    return drw_call_run(&mark, canvas, drw_host_shader(canvas, &batch_mask_shader),
+    return drw_call_run(&mask, canvas, drw_host_shader(canvas, &batch_mask_shader),
                         (drw_variant){.run = DRW_RUN_ON_FRAGMENTS}, &covered, error);
 }
 
@@ -110,11 +111,13 @@ static bool draw_fragments(drw_canvas *canvas, drw_target target, const drw_batc
     drw_geometry_bind(canvas->geometry, &call.draw.bindings);
     samplers[DRW_SLOT_FRAGMENTS].texture = found->colors[DRW_FRAGMENTS];
     samplers[DRW_SLOT_MORE_FRAGMENTS].texture = canvas->gathered.colors[DRW_MORE_FRAGMENTS];
-    samplers[DRW_SLOT_LOSSES].texture = found->colors[is_transparent ? 1 : DRW_BLEND_LOSSES];
+    samplers[DRW_SLOT_LOSSES].texture = found->colors[is_transparent ? DRW_LAYER_BLEND_LOSSES : DRW_BLEND_LOSSES];
     samplers[DRW_SLOT_BATCHES].texels = batch->partition->batch_of_instance;
-    return rect_is_empty(call.draw.scissor) ||
-           ((run != DRW_RUN_RESOLVED_BATCH || select_batch(&call, canvas, error)) &&
-            drw_call_run(&call, canvas, batch->shader, variant_of(canvas, batch, run), batch->inputs, error));
+    if (rect_is_empty(call.draw.scissor))
+        return true;
+    if (run == DRW_RUN_RESOLVED_BATCH && !mask_batch(&call, canvas, error))
+        return false;
+    return drw_call_run(&call, canvas, batch->shader, variant_of(canvas, batch, run), batch->inputs, error);
 }
 
 static drw_run shading_run(const drw_batch *batch)
@@ -133,9 +136,10 @@ static bool shade_fragments(drw_canvas *canvas, const drw_pass *pass, const drw_
 
 bool drw_expect_batch(const drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, bool start)
 {
-    return batch->kind == GESSO_SHADER_SURFACE && drw_pass_is_resolved(canvas, pass) &&
-           !rect_is_empty(batch_pixels(canvas, batch, false)) &&
-           drw_shader_expect(batch->shader, variant_of(canvas, batch, shading_run(batch)), &canvas->desc.shape,
+    if (batch->kind != GESSO_SHADER_SURFACE || !drw_pass_is_resolved(canvas, pass) ||
+        rect_is_empty(batch_pixels(canvas, batch, false)))
+        return false;
+    return drw_shader_expect(batch->shader, variant_of(canvas, batch, shading_run(batch)), &canvas->desc.shape,
                              batch->inputs, start);
 }
 
@@ -144,7 +148,10 @@ bool drw_draw_on_surfaces(drw_canvas *canvas, drw_target target, const drw_batch
     return draw_fragments(canvas, target, batch, &canvas->gathered, DRW_RUN_ON_SURFACES, error);
 }
 
-/* Through the shot's camera, pixels are sampled where the round's first tap is, so that the rounds anti-alias. */
+/*
+ * Prepares a call, and returns the spans that survive culling. Through the frame's camera, each pixel is sampled at the
+ * round's first tap, so that the rounds anti-alias.
+ */
 static GArray *init_raster(drw_call *call, drw_canvas *canvas, const drw_pass *pass, const drw_cull_rules *rules)
 {
     drw_view view = drw_pass_view(canvas, pass);

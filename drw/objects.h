@@ -1,10 +1,15 @@
-/* Draws objects: by shading the fragments of the visibility pass where it can, else by rasterising them. */
+/*
+ * Draws batches of objects with an engine's shaders. A surface shader in a resolved pass (call.h) runs as a full-screen
+ * draw over the fragments of the visibility pass. For any other shader or pass, the objects are culled and rasterised.
+ */
 #ifndef DRW_OBJECTS_H
 #define DRW_OBJECTS_H
 
 #include "drw/call.h"
 
-/* A division of a world's instances into batches. It takes `batch_of_instance`, and no batch is empty. */
+/*
+ * Divides the geometry's instances into batches, none of which may be empty. It takes ownership of `batch_of_instance`.
+ */
 drw_partition *drw_partition_new(const drw_geometry *geometry, uint32_t *batch_of_instance, uint32_t batch_count);
 void drw_partition_free(drw_partition *partition);
 
@@ -25,7 +30,7 @@ bool drw_expect_batch(const drw_canvas *canvas, const drw_pass *pass, const drw_
 
 bool drw_draw_batch(drw_canvas *canvas, const drw_pass *pass, const drw_batch *batch, GError **error);
 
-/* The pass's target has a depth attachment. */
+/* Draws the depth of all objects into the pass's depth attachment, which it must have. */
 bool drw_draw_depth(drw_canvas *canvas, const drw_pass *pass, GError **error);
 
 /* Runs a shader of the host's, as DRW_RUN_ON_SURFACES, over the pixels of a batch. */

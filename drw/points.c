@@ -8,7 +8,7 @@ GESSO_EMBED(points_frag, "drw/shaders/points.frag");
 static const gesso_shader_desc plain_shader = {.name = "data passes", .fragment = &points_frag};
 static const gesso_shader_desc mapped_shader = {.name = "data passes", .fragment = &points_frag, .uses_material = true};
 
-/* A batch for each group of materials that is in use, or one for all. */
+/* With `mapped`, a batch for each group of materials that is in use. Else one batch for all instances. */
 static drw_partition *make_partition(const drw_geometry *geometry, bool mapped, uint32_t *count)
 {
     g_autoptr(GHashTable) batches = g_hash_table_new(NULL, NULL);
@@ -41,7 +41,8 @@ bool drw_find_points(drw_canvas *canvas, rect region, bool mapped, drw_points *p
 
     void *planes[DRW_MAX_COLORS] = {0};
     for (int i = 0; ok && i < DRW_MAX_COLORS; i++) {
-        planes[i] = g_try_malloc_n((size_t)rect_width(region) * (size_t)rect_height(region), 16);
+        planes[i] =
+            g_try_malloc_n((size_t)rect_width(region) * (size_t)rect_height(region), drw_format_size(GESSO_RGBA32UI));
         ok = planes[i] || FAIL(error, GESSO_ERROR_LIMIT, "no memory for data passes of this size");
         if (ok)
             device->backend->texture_read(device, target.colors[i], 0, region, GESSO_RGBA32UI, planes[i]);

@@ -2,7 +2,7 @@
 
 #include "drw/call.h"
 
-/* The low bits of a group's key. The others are the group of its opacity. */
+/* A group's key is the sum of these bits and KINDS times the group of its opacity code. */
 enum { TWO_SIDED = 1, MIRRORED = 2, LINES = 4, KINDS = 8 };
 
 static const gesso_shader_desc hit_shader = {.name = "visibility"};
@@ -10,7 +10,7 @@ static const gesso_shader_desc hit_shader = {.name = "visibility"};
 /* The draws of all spans that need the same state. */
 typedef struct {
     GArray *placements, *commands;
-    uint32_t instance; /* Of the last placement. */
+    uint32_t instance; /* The instance of the last placement. */
 } draw_list;
 
 static drw_command *last_command(const draw_list *group)
@@ -63,12 +63,12 @@ static void draw_group(const drw_geometry *geometry, const draw_list *group, int
 static unsigned group_key(const drw_geometry *geometry, uint32_t index, drw_code_part part)
 {
     const drw_instance *instance = &geometry->instances[index];
-    unsigned kind = instance->mesh->corners < 3 ? LINES
-                                                : (instance->two_sided ? TWO_SIDED : 0) |
-                                                      (affine_determinant(&instance->world) < 0 ? MIRRORED : 0);
-    return kind + (part == DRW_OPACITY_CODE && drw_opacity_of(geometry, index) == DRW_OPAQUE
-                       ? 0
-                       : KINDS * drw_material_of(geometry, index)->code[part].group);
+    unsigned kind = LINES;
+    if (instance->mesh->corners == 3)
+        kind = (instance->two_sided ? TWO_SIDED : 0) | (affine_determinant(&instance->world) < 0 ? MIRRORED : 0);
+    if (part == DRW_OPACITY_CODE && drw_opacity_of(geometry, index) == DRW_OPAQUE)
+        return kind;
+    return kind + KINDS * drw_material_of(geometry, index)->code[part].group;
 }
 
 static void clear_group(void *data)
@@ -106,8 +106,10 @@ bool drw_raster(drw_canvas *canvas, const GArray *spans, const drw_draw *draw, d
         if (!group->commands || (key & LINES && run == DRW_RUN_MESH))
             continue;
         drw_draw own = *draw;
-        drw_variant variant = {run, shader || key >= KINDS ? drw_material_of(geometry, group->instance) : NULL,
-                               key & LINES};
+        bool needs_material = shader || key >= KINDS;
+        drw_variant variant = {.run = run,
+                               .material = needs_material ? drw_material_of(geometry, group->instance) : NULL,
+                               .of_lines = key & LINES};
         if (run == DRW_RUN_SOLID_HITS && drw_opacity_of(geometry, group->instance) != DRW_BLENDED)
             variant.run = DRW_RUN_HITS;
         if (!drw_shader_bind(shader ? shader : drw_host_shader(canvas, &hit_shader), variant, &canvas->desc.shape,

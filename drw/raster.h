@@ -1,4 +1,7 @@
-/* Sends spans to the rasteriser in as few draws as their state and their materials allow. */
+/*
+ * Sends spans (cull.h) to the device's rasteriser in as few draws as possible. It groups them by the state and the
+ * opacity code that they need, joins consecutive ranges of one instance, and instances equal ranges of one mesh.
+ */
 #ifndef DRW_RASTER_H
 #define DRW_RASTER_H
 
@@ -6,7 +9,8 @@
 
 /*
  * `draw` has the target and the public state bits; the programs, the geometry and the culling of faces are added here.
- * The spans must share all of their materials that the shader uses, but for opacity. A NULL shader only stores hits.
+ * If the shader uses materials, the spans must be of one group of surface code; their opacities may differ. A NULL
+ * shader only stores hits.
  */
 bool drw_raster(drw_canvas *canvas, const GArray *spans, const drw_draw *draw, drw_shader *shader, drw_run run,
                 const drw_input *inputs, GError **error);

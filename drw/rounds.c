@@ -32,7 +32,8 @@ void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot 
 {
     drw_camera camera = shot->camera;
     camera.pose.origin = (vec3){0, 0, 0};
-    drw_geometry_place(geometry, canvas->origin = shot->camera.pose.origin);
+    canvas->origin = shot->camera.pose.origin;
+    drw_geometry_place(geometry, canvas->origin);
     canvas->geometry = geometry;
     canvas->desc.shape.has_lines = geometry->has_lines;
     canvas->desc.shape.has_transparency = geometry->has_blending;
@@ -46,6 +47,14 @@ void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot 
         drw_mattes_begin(canvas->mattes);
 }
 
+/* A tap's offset in texels and its weight, as a whole number that load_sample in samples.glsl unpacks. */
+static float pack_tap(const drw_tap *tap)
+{
+    enum { OFFSET_BITS = 5, OFFSET_BIAS = 1 << (OFFSET_BITS - 1) };
+    int x = tap->texel[0] + OFFSET_BIAS, y = tap->texel[1] + OFFSET_BIAS;
+    return (float)(x | y << OFFSET_BITS | tap->weight << 2 * OFFSET_BITS);
+}
+
 bool drw_begin_round(drw_canvas *canvas, int round, GError **error)
 {
     const drw_pattern *pattern = &canvas->patterns[round];
@@ -56,7 +65,7 @@ bool drw_begin_round(drw_canvas *canvas, int round, GError **error)
         const drw_tap *tap = &pattern->taps[i];
         canvas->uniforms.taps[i][0] = (float)tap->offset[0];
         canvas->uniforms.taps[i][1] = (float)tap->offset[1];
-        canvas->uniforms.taps[i][2] = (float)((tap->texel[0] + 16) | (tap->texel[1] + 16) << 5 | tap->weight << 10);
+        canvas->uniforms.taps[i][2] = pack_tap(tap);
     }
     drw_clear(canvas->device, canvas->target);
     return drw_find_visibility(canvas, error);
@@ -87,10 +96,14 @@ bool drw_average(drw_canvas *canvas, drw_texture *texture, drw_texture **sum, GE
     if (!*sum)
         *sum = drw_texture_new(canvas->device, GESSO_RGBA32F, canvas->desc.width, canvas->desc.height);
 
+    if (!scale_into(canvas, *sum, texture, 1, canvas->round ? GESSO_BLEND_ADD : 0, error))
+        return false;
+    if (canvas->round < canvas->rounds - 1)
+        return true;
+
     /* Rounding to half may truncate, so the factor errs upwards: an alpha of 1 must stay 1. */
-    float average = nextafterf(1.0F / (float)canvas->rounds, 1);
-    return scale_into(canvas, *sum, texture, 1, canvas->round ? GESSO_BLEND_ADD : 0, error) &&
-           (canvas->round < canvas->rounds - 1 || scale_into(canvas, texture, *sum, average, 0, error));
+    float factor = nextafterf(1.0F / (float)canvas->rounds, 1);
+    return scale_into(canvas, texture, *sum, factor, 0, error);
 }
 
 bool drw_end_round(drw_canvas *canvas, GError **error)

@@ -7,19 +7,22 @@
 
 #include "drw/canvas.h"
 
-/* Places and culls `world`, which the canvas borrows until the frame ends. */
+/* Places and culls `geometry`, which the canvas borrows until the frame ends. */
 void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot *shot);
 
 /* Finds visibility and clears the host's framebuffer. */
 bool drw_begin_round(drw_canvas *canvas, int round, GError **error);
 
-/* Finds it again without the materials that have one of these features, and leaves the mattes alone. */
+/* Finds visibility again, without the materials that have one of these features. The mattes stay as they are. */
 bool drw_look_past(drw_canvas *canvas, uint32_t features, GError **error);
 
-/* After the last one, the host's framebuffer holds the average. */
+/* After the last round, the host's framebuffer holds the average of all rounds. */
 bool drw_end_round(drw_canvas *canvas, GError **error);
 
-/* Does the same for a texture of the canvas's size, by way of `sum`, which it makes if need be. */
+/*
+ * Adds a texture of the canvas's size to `sum`, which it makes if that is NULL. In the last round it then replaces the
+ * texture's pixels with the average.
+ */
 bool drw_average(drw_canvas *canvas, drw_texture *texture, drw_texture **sum, GError **error);
 
 #endif

@@ -7,29 +7,44 @@
 
 #define FILTER_RADIUS 1.5 /* Blender doubles the width that its users give to Blackman-Harris. */
 
-enum { FILTER_STEPS = 24, MAX_CANDIDATES = 16 * DRW_MAX_ROUND_SAMPLES };
+/* The filter is integrated on a grid of FILTER_STEPS a side. */
+enum { FILTER_STEPS = 24, BISECTIONS = 32, MAX_CANDIDATES = 16 * DRW_MAX_ROUND_SAMPLES };
+
+/*
+ * The four terms of the window: Harris, "On the Use of Windows for Harmonic Analysis with the Discrete Fourier
+ * Transform", 1978.
+ */
+static const double harris[] = {0.35875, 0.48829, 0.14128, 0.01168};
+
+/*
+ * The steps of the R2 sequence: 1 / p and 1 / p^2, where p is the plastic number. Roberts, "The Unreasonable
+ * Effectiveness of Quasirandom Sequences", 2018.
+ */
+static const double r2_steps[] = {0.7548776662466927, 0.5698402909980532};
+
+/* Lowers the score of a lattice in which some of a pixel's samples share a column. */
+#define SHARED_COLUMN_PENALTY 0.75
 
 static double blackman_harris(double x)
 {
     double angle = G_PI * x / FILTER_RADIUS;
-    return 0.35875 + 0.48829 * cos(angle) + 0.14128 * cos(2 * angle) + 0.01168 * cos(3 * angle);
+    return harris[0] + harris[1] * cos(angle) + harris[2] * cos(2 * angle) + harris[3] * cos(3 * angle);
 }
 
-/* By bisection of its integral. */
+/* Bisects the window's integral. */
 double drw_filter_quantile(double part)
 {
     double angle = 0, stride = G_PI / 2;
-    for (int i = 0; i < 32 && part != 0.5; i++) {
-        double below =
-            0.5 +
-            (angle + (0.48829 * sin(angle) + 0.14128 / 2 * sin(2 * angle) + 0.01168 / 3 * sin(3 * angle)) / 0.35875) /
-                (2 * G_PI);
+    for (int i = 0; i < BISECTIONS && part != 0.5; i++) {
+        double waves = harris[1] * sin(angle) + harris[2] / 2 * sin(2 * angle) + harris[3] / 3 * sin(3 * angle);
+        double below = 0.5 + (angle + waves / harris[0]) / (2 * G_PI);
         angle += below < part ? stride : -stride;
         stride /= 2;
     }
     return angle * FILTER_RADIUS / G_PI;
 }
 
+/* A vector between two points of a lattice, in units of 1 / n of a pixel. */
 typedef struct {
     int x, y;
 } step;
@@ -58,12 +73,13 @@ static int common_divisor(int a, int b)
 {
     while (b) {
         int rest = a % b;
-        a = b, b = rest;
+        a = b;
+        b = rest;
     }
     return a;
 }
 
-/* Of the rank-1 lattices with n points to a pixel, the most even, with a bonus for using all n columns. */
+/* Chooses, among the rank-1 lattices with n points to a pixel, the one whose nearest points are farthest apart. */
 static void choose_lattice(drw_pattern *pattern, int n)
 {
     step best[2] = {{1, 0}, {0, 1}};
@@ -71,9 +87,12 @@ static void choose_lattice(drw_pattern *pattern, int n)
     for (int k = 1; k < n; k++) {
         step a = {k, 1}, b = {n, 0};
         reduce(&a, &b);
-        double score = sqrt(dot(a, a)) * (common_divisor(n, k) == 1 ? 1 : 0.75);
-        if (score > best_score)
-            best_score = score, best[0] = a, best[1] = b;
+        double score = sqrt(dot(a, a)) * (common_divisor(n, k) == 1 ? 1 : SHARED_COLUMN_PENALTY);
+        if (score > best_score) {
+            best_score = score;
+            best[0] = a;
+            best[1] = b;
+        }
     }
     step a = best[0], b = best[1];
     if (a.x * b.y < a.y * b.x) /* Keep the winding of triangles. */
@@ -99,12 +118,13 @@ static double distance(const double a[2], const double b[2])
     return sqrt((a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]));
 }
 
-static void measure(candidate *candidates, int count, const drw_pattern *earlier, int rounds)
+static void measure_distances(candidate *candidates, int count, const drw_pattern *earlier, int rounds)
 {
     double position[FILTER_STEPS], mass[FILTER_STEPS], total = 0;
     for (int i = 0; i < FILTER_STEPS; i++) {
         position[i] = FILTER_RADIUS * ((2 * i + 1.0) / FILTER_STEPS - 1);
-        total += mass[i] = blackman_harris(position[i]);
+        mass[i] = blackman_harris(position[i]);
+        total += mass[i];
     }
     for (candidate *c = candidates; c < candidates + count; c++) {
         for (int y = 0; y < FILTER_STEPS; y++)
@@ -145,10 +165,16 @@ static int herd(candidate *candidates, int count, int earlier_rounds, int picks,
         double least = INFINITY;
         for (int i = 0; i < count; i++) {
             double to_all = (candidates[i].to_earlier * picks + to_picks[i]) / (earlier_rounds * picks + pick);
-            if ((used < limit || candidates[i].tap.weight > 0) && candidates[i].to_filter - to_all < least)
-                least = candidates[i].to_filter - to_all, best = i;
+            double cost = candidates[i].to_filter - to_all;
+            bool is_allowed = used < limit || candidates[i].tap.weight > 0;
+            if (is_allowed && cost < least) {
+                least = cost;
+                best = i;
+            }
         }
-        used += candidates[best].tap.weight++ == 0;
+        if (candidates[best].tap.weight == 0)
+            used++;
+        candidates[best].tap.weight++;
         for (int i = 0; i < count; i++)
             to_picks[i] += distance(candidates[i].tap.offset, candidates[best].tap.offset);
     }
@@ -175,12 +201,14 @@ drw_pattern *drw_patterns_new(int samples, int most_per_round, int *rounds)
     for (int round = 0; round < *rounds; round++) {
         drw_pattern *pattern = &patterns[round];
         choose_lattice(pattern, n);
-        pattern->shift[0] = remainder(round * 0.7548776662466927, 1); /* Roberts's R2 sequence. */
-        pattern->shift[1] = remainder(round * 0.5698402909980532, 1);
+        for (int axis = 0; axis < 2; axis++)
+            pattern->shift[axis] = remainder(round * r2_steps[axis], 1);
 
         candidate candidates[MAX_CANDIDATES];
         int count = find_candidates(pattern, candidates);
-        measure(candidates, count, patterns, round);
+        measure_distances(candidates, count, patterns, round);
+
+        /* A first, coarse herding chooses the taps, and a second shares the full weight among them. */
         count = herd(candidates, count, round, 2 * taps - 1, taps);
         pattern->tap_count = herd(candidates, count, round, DRW_FULL_WEIGHT, taps);
         for (int i = 0; i < pattern->tap_count; i++)
@@ -195,8 +223,8 @@ rect drw_pattern_texels(const drw_pattern *pattern, rect pixels)
     int from[2], to[2];
     for (int axis = 0; axis < 2; axis++) {
         const int *row = pattern->texels_per_pixel[axis];
-        int x0 = row[0] * pixels.x0, x1 = row[0] * (pixels.x1 - 1), y0 = row[1] * pixels.y0,
-            y1 = row[1] * (pixels.y1 - 1);
+        int x0 = row[0] * pixels.x0, x1 = row[0] * (pixels.x1 - 1);
+        int y0 = row[1] * pixels.y0, y1 = row[1] * (pixels.y1 - 1);
         from[axis] = MIN(x0, x1) + MIN(y0, y1);
         to[axis] = MAX(x0, x1) + MAX(y0, y1) + 1;
     }

@@ -1,9 +1,12 @@
 /*
  * Where visibility is sampled, and what each sample weighs in a pixel.
  *
- * A round's samples form one lattice over the whole frame. Seen along its own axes that is a plain grid of texels,
- * so a single submission of the geometry rasterises them all, without multisampling, while on the screen no two of a
- * pixel's samples share a row or a column.
+ * A round's samples form one lattice over the whole frame. Seen along its own axes that is a plain grid of texels, so a
+ * single submission of the geometry rasterises them all, without multisampling, while on the screen no two of a pixel's
+ * samples share a row or a column.
+ *
+ * Each pixel has one texel at or near its centre, called its own. A tap is a sample that the pixel's filter reads, at a
+ * fixed offset from that texel. The taps' weights approximate a Blackman-Harris window.
  */
 #ifndef DRW_SAMPLING_H
 #define DRW_SAMPLING_H
@@ -13,9 +16,9 @@
 enum {
     DRW_MAX_ROUND_SAMPLES = 16,
     DRW_MAX_TAPS = 24,
-    DRW_FULL_WEIGHT = 128,     /* Shares of it add up exactly in half floats. */
-    DRW_BLENDED_WEIGHT = 2048, /* And so do these finer ones, after blending. */
-    DRW_TAP_REACH = 12,        /* No tap is more texels away. */
+    DRW_FULL_WEIGHT = 128,     /* The sum of a round's weights. Parts of it add up exactly in half floats. */
+    DRW_BLENDED_WEIGHT = 2048, /* The same sum in the finer units that blending needs. They are exact too. */
+    DRW_TAP_REACH = 12,        /* No tap is more texels than this from the pixel's own. */
 };
 
 typedef struct {
@@ -27,7 +30,7 @@ typedef struct {
 typedef struct {
     int texels_per_pixel[2][2]; /* The matrix from a pixel's indices to those of its own texel. */
     double pixels_per_texel[2][2];
-    double shift[2]; /* Of the lattice in this round, in texels. */
+    double shift[2]; /* How far the lattice is moved in this round, in texels. */
     int tap_count;
     drw_tap taps[DRW_MAX_TAPS]; /* Nearest first. The first round's first one is at the centre. */
 } drw_pattern;
@@ -35,10 +38,13 @@ typedef struct {
 /* The patterns of all rounds, which the caller frees. Together they approach the pixel filter. */
 drw_pattern *drw_patterns_new(int samples, int most_per_round, int *rounds);
 
-/* The offset from a pixel's centre, along one axis, below which this part of the filter lies. */
+/*
+ * The inverse of the filter's distribution function: the offset from a pixel's centre, along one axis, below which this
+ * part of the filter lies.
+ */
 double drw_filter_quantile(double part);
 
-/* The least rectangle around the own texels of some pixels. */
+/* The smallest rectangle of texels that holds the own texel of each of these pixels. */
 rect drw_pattern_texels(const drw_pattern *pattern, rect pixels);
 
 /* A map of the plane: matrix * p + offset. */
@@ -48,7 +54,7 @@ typedef struct {
 
 #define DRW_NO_WARP ((drw_warp){{{1, 0}, {0, 1}}, {0, 0}})
 
-/* From places in pixels to places in texels, measured from (x, y). Both have their centres at halves. */
+/* Maps pixel coordinates to texel coordinates whose origin is the texel (x, y). In both, centres are at halves. */
 drw_warp drw_pattern_warp(const drw_pattern *pattern, double x, double y);
 
 #endif

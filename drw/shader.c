@@ -22,7 +22,7 @@ struct drw_shader {
     drw_device *device;
     const gesso_shader_desc *desc;
     GHashTable *programs; /* Borrowed from the device, by their definitions. One that is only expected is NULL. */
-    uint8_t *block;
+    uint8_t *block;       /* The values of its numeric inputs, laid out by std140. */
     size_t block_size;
 };
 
@@ -45,6 +45,7 @@ enum {
         {MESH | VERTEX_INPUT, &raster_vert}, [DRW_FRAGMENT] = {(parts) | COVERAGE, &raster_frag }                      \
     }
 
+/* A stage exists if it has a `main` of the host's, or if its parts include OWN and the shader has a source for it. */
 typedef struct {
     unsigned parts;
     const gesso_source *main;
@@ -81,7 +82,7 @@ drw_shader *drw_shader_new(drw_device *device, const gesso_shader_desc *desc)
     for (const gesso_variable *input = desc->inputs; input && input->name; input++)
         if (is_uniform(input))
             glsl_place_uniform(input, &size, &stride);
-    size = (size + 15) / 16 * 16;
+    size = (size + GLSL_VEC4_SIZE - 1) / GLSL_VEC4_SIZE * GLSL_VEC4_SIZE;
     drw_shader *shader = g_new(drw_shader, 1);
     *shader =
         (drw_shader){device, desc, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_malloc0(size), size};
@@ -104,7 +105,10 @@ static const struct drw_code *material_code(const gesso_shader_desc *desc, drw_v
     return wanted && variant.material && variant.material->code[part].key ? &variant.material->code[part] : NULL;
 }
 
-/* All that sets one program of a shader apart from the others. */
+/*
+ * The macros and constants at the top of each stage. They are all that sets one program of a shader apart from its
+ * others, so they are also its key. Comments carry what no macro does: the run, and a digest of the material's code.
+ */
 static char *write_definitions(const gesso_shader_desc *desc, drw_variant variant, const drw_shape *shape,
                                const drw_input *inputs)
 {
@@ -112,12 +116,18 @@ static char *write_definitions(const gesso_shader_desc *desc, drw_variant varian
     GString *text = g_string_new(NULL);
     g_string_append_printf(text, "// %d\n%s%s", variant.run, recipes[variant.run].defines,
                            variant.of_lines ? "#define GESSO_LINES\n" : "");
-    if ((stages[DRW_VERTEX].parts | stages[DRW_FRAGMENT].parts) & MESH)
-        g_string_append_printf(
-            text, "%s%s%s%s%s", shape->position ? "#define GESSO_HAS_POSITION\n" : "",
-            shape->coverage ? "#define GESSO_HAS_COVERAGE\n" : "",
-            shape->has_transparency && stages[DRW_FRAGMENT].parts & FRAGMENTS ? "#define GESSO_HAS_TRANSPARENCY\n" : "",
-            shape->has_lines ? "#define GESSO_HAS_LINES\n" : "", shape->constants ? shape->constants : "");
+    if ((stages[DRW_VERTEX].parts | stages[DRW_FRAGMENT].parts) & MESH) {
+        if (shape->position)
+            g_string_append(text, "#define GESSO_HAS_POSITION\n");
+        if (shape->coverage)
+            g_string_append(text, "#define GESSO_HAS_COVERAGE\n");
+        if (shape->has_transparency && stages[DRW_FRAGMENT].parts & FRAGMENTS)
+            g_string_append(text, "#define GESSO_HAS_TRANSPARENCY\n");
+        if (shape->has_lines)
+            g_string_append(text, "#define GESSO_HAS_LINES\n");
+        if (shape->constants)
+            g_string_append(text, shape->constants);
+    }
     for (drw_code_part part = 0; part < DRW_CODE_PARTS; part++)
         if (material_code(desc, variant, part))
             g_string_append_printf(text, "#define GESSO_HAS_%s // %s\n",
@@ -128,10 +138,16 @@ static char *write_definitions(const gesso_shader_desc *desc, drw_variant varian
     return g_string_free(text, false);
 }
 
+static bool uses_material_code(const gesso_shader_desc *desc, drw_variant variant)
+{
+    return material_code(desc, variant, DRW_SURFACE_CODE) ||
+           material_code(desc, variant, drw_opacity_code(variant.run));
+}
+
 static void include_material(GString *text, const drw_shader *shader, drw_variant variant, GPtrArray *files)
 {
-    const struct drw_code *surface = material_code(shader->desc, variant, DRW_SURFACE_CODE),
-                          *opacity = material_code(shader->desc, variant, drw_opacity_code(variant.run));
+    const struct drw_code *surface = material_code(shader->desc, variant, DRW_SURFACE_CODE);
+    const struct drw_code *opacity = material_code(shader->desc, variant, drw_opacity_code(variant.run));
     if (!surface && !opacity)
         return;
     g_string_append_printf(text, "#define GESSO_SOFTWARE %d\n", shader->device->software);
@@ -142,7 +158,7 @@ static void include_material(GString *text, const drw_shader *shader, drw_varian
     glsl_include(text, opacity ? &opacity->source : NULL, files);
 }
 
-/* Whether a fragment stage has so many samplers that the host's tables must make room, as images. */
+/* Whether a fragment stage would exceed the device's samplers, so that the host's tables must be bound as images. */
 static bool tables_are_images(const drw_shader *shader, drw_variant variant)
 {
     int samplers = DRW_HOST_SLOTS;
@@ -151,15 +167,14 @@ static bool tables_are_images(const drw_shader *shader, drw_variant variant)
             return false;
         samplers += drw_type_is_sampler(input->type);
     }
-    bool has_material = material_code(shader->desc, variant, DRW_SURFACE_CODE) ||
-                        material_code(shader->desc, variant, drw_opacity_code(variant.run));
+    bool has_material = uses_material_code(shader->desc, variant);
     for (int i = 0; has_material && i < DRW_MAX_MATERIAL_IMAGES; i++)
         samplers += variant.material->images[i].image != NULL;
     return recipes[variant.run].stages[DRW_FRAGMENT].parts & SURFACE_OUTPUTS && shader->device->has_spare_images &&
            samplers > shader->device->max_samplers;
 }
 
-/* NULL if the program lacks this stage. */
+/* The whole text of one stage, or NULL if the program lacks it. */
 static char *write_stage(const drw_shader *shader, drw_variant variant, drw_stage stage, const drw_shape *shape,
                          const char *definitions, GPtrArray *files)
 {
@@ -244,13 +259,15 @@ bool drw_shader_expect(drw_shader *shader, drw_variant variant, const drw_shape 
     if (g_hash_table_contains(shader->programs, definitions))
         return false;
     if (start && shader->device->backend->program_expect) {
-        g_autoptr(GPtrArray) files = g_ptr_array_new(),
-                             sources = write_stages(shader, variant, shape, definitions, files);
+        g_autoptr(GPtrArray) files = g_ptr_array_new();
+        g_autoptr(GPtrArray) sources = write_stages(shader, variant, shape, definitions, files);
         drw_program_expect(shader->device, (const char *const *)sources->pdata);
     }
-    return g_hash_table_insert(shader->programs, g_steal_pointer(&definitions), NULL);
+    g_hash_table_insert(shader->programs, g_steal_pointer(&definitions), NULL);
+    return true;
 }
 
+/* Counts slots in the same order as glsl_declare_inputs. */
 static void bind_inputs(drw_shader *shader, const drw_input *inputs, drw_bindings *bindings)
 {
     size_t samplers = DRW_HOST_SLOTS, buffers = 0, images = 0, end = 0, stride;
@@ -283,8 +300,7 @@ bool drw_shader_bind(drw_shader *shader, drw_variant variant, const drw_shape *s
             return false;
         g_hash_table_insert(shader->programs, g_steal_pointer(&definitions), bindings->program);
     }
-    if (material_code(shader->desc, variant, DRW_SURFACE_CODE) ||
-        material_code(shader->desc, variant, drw_opacity_code(variant.run)))
+    if (uses_material_code(shader->desc, variant))
         drw_material_bind(variant.material, bindings);
     bind_inputs(shader, inputs, bindings);
     bindings->tables_are_images = tables_are_images(shader, variant);

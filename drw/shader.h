@@ -1,4 +1,10 @@
-/* A declared shader, and the programs that are made from it as draws need them. */
+/*
+ * A declared shader, and the programs that are made from it as draws need them.
+ *
+ * An engine writes only its own functions. A program's text is put together from those, from declarations that glsl.h
+ * generates, and from the files in drw/shaders, by a recipe for each way to run a shader. The device compiles and keeps
+ * the result (program_cache.h).
+ */
 #ifndef DRW_SHADER_H
 #define DRW_SHADER_H
 
@@ -12,23 +18,24 @@ typedef struct drw_shader drw_shader;
 /* The ways to run a shader. */
 typedef enum {
     DRW_RUN_FULLSCREEN,
-    DRW_RUN_ON_FRAGMENTS, /* Full screen, with fragments.glsl and outputs of its own, */
-    DRW_RUN_ON_SURFACES,  /* and with the meshes too. */
+    DRW_RUN_ON_FRAGMENTS, /* Full screen, reading the canvas's fragments. The shader declares its outputs itself. */
+    DRW_RUN_ON_SURFACES,  /* The same, and it can rebuild each fragment's surface. */
     DRW_RUN_MESH,
     DRW_RUN_COMPUTE,
 
-    /* Of a surface shader: on the fragments of the visibility pass, or on rasterised elements. */
-    DRW_RUN_RESOLVED,
-    DRW_RUN_RESOLVED_BATCH,
-    DRW_RUN_RASTERISED,
+    /* A surface shader. */
+    DRW_RUN_RESOLVED,       /* On all fragments of the visibility pass. */
+    DRW_RUN_RESOLVED_BATCH, /* On the fragments of one batch among several. */
+    DRW_RUN_RASTERISED,     /* On rasterised triangles and lines. */
 
-    /* The visibility pass itself, which takes nothing from the shader. raster.frag explains these. */
-    DRW_RUN_HITS,
-    DRW_RUN_SOLID_HITS,
-    DRW_RUN_PEEL,
-    DRW_RUN_GLASS_HITS,
+    /* Rasterising with raster.frag, to store what is hit. These take nothing from the shader. */
+    DRW_RUN_HITS,       /* Opacity is dithered. */
+    DRW_RUN_SOLID_HITS, /* Only what is fully opaque. */
+    DRW_RUN_PEEL,       /* The next transparent layer. */
+    DRW_RUN_GLASS_HITS, /* As DRW_RUN_HITS, with the opacity of glass to light. */
 } drw_run;
 
+/* Which part of a material's code gives the opacity in this run. */
 static inline drw_code_part drw_opacity_code(drw_run run)
 {
     return run == DRW_RUN_GLASS_HITS ? DRW_GLASS_CODE : DRW_OPACITY_CODE;
@@ -37,8 +44,8 @@ static inline drw_code_part drw_opacity_code(drw_run run)
 /* What all programs of a canvas must agree on. */
 typedef struct {
     const color_working *space;
-    const gesso_source *position, *coverage;
-    const char *constants; /* Declarations for those two. */
+    const gesso_source *position, *coverage; /* The engine's functions of these names, or NULL. */
+    const char *constants;                   /* Declarations of the constants that those two use. */
     bool has_lines, has_transparency;
 } drw_shape;
 
@@ -46,7 +53,7 @@ typedef struct {
 typedef struct {
     drw_run run;
     const drw_material *material; /* Or NULL. */
-    bool of_lines;                /* It rasterises those, and not triangles. */
+    bool of_lines;                /* It rasterises lines and points, not triangles. */
 } drw_variant;
 
 /* The value of a declared input. Arrays of these follow the order of the declaration. */
@@ -60,11 +67,14 @@ typedef struct {
 drw_shader *drw_shader_new(drw_device *device, const gesso_shader_desc *desc);
 void drw_shader_free(drw_shader *shader);
 
-/* Returns whether a program is news to the shader. If so, `start` has it compiled while others draw. */
+/*
+ * Announces a later drw_shader_bind, and returns whether the shader has not met this program before. If it has not,
+ * `start` lets the back end compile it on another thread meanwhile.
+ */
 bool drw_shader_expect(drw_shader *shader, drw_variant variant, const drw_shape *shape, const drw_input *inputs,
                        bool start);
 
-/* Sets the program and the shader's inputs in `bindings`, which then holds until the next call for this shader. */
+/* Sets the program and the shader's inputs in `bindings`. They stay valid until the next call for this shader. */
 bool drw_shader_bind(drw_shader *shader, drw_variant variant, const drw_shape *shape, const drw_input *inputs,
                      drw_bindings *bindings, GError **error);
 

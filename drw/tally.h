@@ -1,4 +1,8 @@
-/* A pixel's ranked list of ids and their coverage. It needs no device, so engines that trace can feed it too. */
+/*
+ * Tallies a pixel's Cryptomatte list: the ids that it sees, ranked by their coverage (Friedman and Jones, "Fully
+ * Automatic ID Mattes with Support for Motion Blur and Transparency", 2015). It needs no device, so engines that trace
+ * rays use it too.
+ */
 #ifndef DRW_TALLY_H
 #define DRW_TALLY_H
 
@@ -13,8 +17,9 @@ typedef struct {
 } drw_rank;
 
 /*
- * Merges equal ids, sorts by coverage and then by id, and only then drops the smallest that don't fit. A list starts
- * as zeros, and has room for at most DRW_MAX_RANKS; at most DRW_MAX_ADDED_RANKS are added at once.
+ * Adds `count` entries to a list. It merges equal ids, sorts by falling coverage and then by id, and only then drops
+ * the smallest that don't fit. A list starts as zeros. `capacity` is at most DRW_MAX_RANKS, and `count` at most
+ * DRW_MAX_ADDED_RANKS.
  */
 void drw_tally(drw_rank *list, size_t capacity, const drw_rank *added, size_t count);
 

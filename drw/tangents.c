@@ -1,4 +1,3 @@
-/* Mikkelsen, "Simulation of Wrinkled Surfaces Revisited", 2008. */
 #include "drw/tangents.h"
 
 #include <string.h>
@@ -7,12 +6,15 @@ typedef struct {
     float position[3], normal[3], uv[2];
 } corner;
 
+/* The multiplier of Knuth's multiplicative hashing: a prime near 2^32 over the golden ratio. */
+#define HASH_MULTIPLIER 2654435761U
+
 static unsigned hash_corner(const void *key)
 {
     uint32_t words[8], hash = 0;
     memcpy(words, key, sizeof words);
     for (int i = 0; i < 8; i++)
-        hash = (hash ^ words[i] ^ words[i] >> 15) * 2654435761U;
+        hash = (hash ^ words[i] ^ words[i] >> 15) * HASH_MULTIPLIER;
     return hash ^ hash >> 16;
 }
 
@@ -44,14 +46,15 @@ static float uv_step(const float *uvs, const uint32_t *corners, int to, size_t a
     return uvs[2 * (size_t)corners[to] + axis] - uvs[2 * (size_t)corners[0] + axis];
 }
 
-/* As surface.glsl has it. */
+/* This must agree with gesso_find_tangent in surface.glsl. */
 static bool is_mirrored(const float *uvs, const uint32_t *corners)
 {
     return uvs && uv_step(uvs, corners, 1, 0) * uv_step(uvs, corners, 2, 1) >
                       uv_step(uvs, corners, 1, 1) * uv_step(uvs, corners, 2, 0);
 }
 
-static vec3 across(vec3 v, vec3 normal)
+/* The direction of `v` within the plane of `normal`. */
+static vec3 in_tangent_plane(vec3 v, vec3 normal)
 {
     return vec3_unit(vec3_step(v, normal, -vec3_dot(v, normal)));
 }
@@ -67,10 +70,11 @@ static void add_triangle(const drw_mesh_desc *desc, const float *uvs, const uint
                            vec3_sub(points[1], points[0]), -uv_step(uvs, corners, 2, 1));
     for (int i = 0; i < 3; i++) {
         vec3 normal = vec3_unit(vec3_from_floats(desc->normals + 3 * (size_t)corners[i]));
-        double cosine = vec3_dot(across(vec3_sub(points[(i + 1) % 3], points[i]), normal),
-                                 across(vec3_sub(points[(i + 2) % 3], points[i]), normal));
+        double cosine = vec3_dot(in_tangent_plane(vec3_sub(points[(i + 1) % 3], points[i]), normal),
+                                 in_tangent_plane(vec3_sub(points[(i + 2) % 3], points[i]), normal));
         float *sum = sums[firsts[corners[i]]].sides[is_mirrored(desc->uvs[0], corners)];
-        vec3_to_floats(vec3_step(vec3_from_floats(sum), across(along, normal), sign * acos(CLAMP(cosine, -1, 1))), sum);
+        vec3_to_floats(
+            vec3_step(vec3_from_floats(sum), in_tangent_plane(along, normal), sign * acos(CLAMP(cosine, -1, 1))), sum);
         sum[3] = sign;
     }
 }

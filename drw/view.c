@@ -9,6 +9,7 @@ static void depth_terms(const drw_camera *camera, double terms[2])
     terms[0] = (camera->perspective ? camera->near : 1) - terms[1] * camera->near;
 }
 
+/* The distance from the camera along one of its axes. */
 static drw_plane along(const drw_camera *camera, vec3 axis)
 {
     return (drw_plane){axis, -vec3_dot(axis, camera->pose.origin)};
@@ -17,8 +18,11 @@ static drw_plane along(const drw_camera *camera, vec3 axis)
 drw_view drw_view_new(const drw_camera *camera, int width, int height)
 {
     drw_view view = {.camera = *camera, .width = width, .height = height};
-    drw_plane one = {.offset = 1}, distance = along(camera, vec3_scale(camera->pose.z, -1));
-    double across = width / (camera->right - camera->left), down = height / (camera->top - camera->bottom), terms[2];
+    drw_plane one = {.offset = 1};
+    drw_plane distance = along(camera, vec3_scale(camera->pose.z, -1));
+    double across = width / (camera->right - camera->left);
+    double down = height / (camera->top - camera->bottom);
+    double terms[2];
     depth_terms(camera, terms);
     view.w = camera->perspective ? distance : one;
     view.x = drw_plane_mix(along(camera, camera->pose.x), across, view.w, -camera->left * across);
@@ -50,7 +54,8 @@ drw_plane drw_view_warped(const drw_view *view, const drw_warp *warp, int axis)
 
 static void set_projection(const drw_view *view, const drw_warp *warp, rect viewport, drw_uniforms *uniforms)
 {
-    double start[2] = {viewport.x0, viewport.y0}, scale[2] = {2.0 / rect_width(viewport), 2.0 / rect_height(viewport)};
+    double start[2] = {viewport.x0, viewport.y0};
+    double scale[2] = {2.0 / rect_width(viewport), 2.0 / rect_height(viewport)};
     drw_plane rows[4] = {[2] = view->z, [3] = view->w};
     for (int axis = 0; axis < 2; axis++) {
         rows[axis] =
@@ -71,7 +76,8 @@ void drw_view_set_uniforms(const drw_view *view, const drw_warp *warp, rect view
                uniforms->view_from_render);
 
     vec3 eye = camera->perspective ? pose->origin : pose->z;
-    double pixel_height = (camera->top - camera->bottom) / view->height, terms[2];
+    double pixel_height = (camera->top - camera->bottom) / view->height;
+    double terms[2];
     store4(uniforms->eye, eye.x, eye.y, eye.z, camera->perspective);
     store4(uniforms->lens, (camera->right - camera->left) / view->width, -pixel_height, camera->left, camera->top);
     depth_terms(camera, terms);

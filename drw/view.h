@@ -1,4 +1,7 @@
-/* A camera as the rasteriser and the shaders see it. */
+/*
+ * A camera as the rasteriser and the shaders see it. The projection is kept as four linear functions of a point, in
+ * doubles, and becomes a matrix of floats only for a draw. Depth is reversed: 1 at the near plane and 0 at the far one.
+ */
 #ifndef DRW_VIEW_H
 #define DRW_VIEW_H
 
@@ -8,7 +11,7 @@
 
 #include <stdint.h>
 
-/* It looks along -z. A perspective camera's window is at distance 1; `far` may be infinite for it. */
+/* A camera looks along its -z. If it is perspective, its window is at distance 1, and `far` may be infinite. */
 typedef struct {
     affine pose; /* Orthonormal. */
     bool perspective;
@@ -66,17 +69,18 @@ typedef struct {
     uint32_t batch;
     int32_t texels_per_pixel[4];
     int32_t first_texel[2], tap_count, is_transparent;
-    float origin[4];
+    float origin[3];
+    int32_t is_last_layer;
     float taps[DRW_MAX_TAPS][4];
 } drw_uniforms;
 
-/* What takes the place of the view's x or y, by `axis`, when its pixels are warped. */
+/* The view's function x (axis 0) or y (axis 1), after `warp` has been applied to its pixels. */
 drw_plane drw_view_warped(const drw_view *view, const drw_warp *warp, int axis);
 
 /* Sets what depends on the view, for a target whose pixels are the view's after `warp`, and a viewport in those. */
 void drw_view_set_uniforms(const drw_view *view, const drw_warp *warp, rect viewport, drw_uniforms *uniforms);
 
-/* The matrix to texture coordinates and depth, column by column. */
+/* The matrix from render space to texture coordinates and depth, column by column. */
 void drw_view_image_matrix(const drw_view *view, float matrix[4][4]);
 
 #endif

@@ -11,16 +11,20 @@ GESSO_EMBED(matte_ranks_frag, "drw/shaders/matte_ranks.frag");
 GESSO_EMBED(start_layer_frag, "drw/shaders/start_layer.frag");
 
 /*
- * Tiles bound the memory, whatever the size and the samples, and in software they stay in the processor's cache. The
- * viewport reaches beyond a tile, because llvmpipe has no guard band and clips slowly.
+ * The sides of tiles, in texels. Tiles bound the memory, whatever the size and the samples, and in software they stay
+ * in the CPU's cache. The viewport reaches GUARD_BAND texels beyond a tile, because llvmpipe has no guard band of its
+ * own and clips slowly.
  */
 enum { SOFTWARE_TILE = 1024, HARDWARE_TILE = 4096, GUARD_BAND = 2048 };
 
+/* The inputs that samples.glsl reads. */
 #define SAMPLE_INPUTS                                                                                                  \
-    {"hits", GESSO_IMAGE_UINT}, {"hit_depths", GESSO_IMAGE, GESSO_NEAREST}, {"peeled", GESSO_IMAGE_UINT},               \
+    {"hits", GESSO_IMAGE_UINT}, {"hit_depths", GESSO_IMAGE, GESSO_NEAREST}, {"peeled", GESSO_IMAGE_UINT},              \
     {                                                                                                                  \
-        "has_transparency", GESSO_BOOL, GESSO_CONSTANT                                                                        \
+        "has_transparency", GESSO_BOOL, GESSO_CONSTANT                                                                 \
     }
+
+/* For a shader whose source declares its outputs itself. */
 #define OWN_OUTPUTS ((const gesso_variable[]){{0}})
 
 static const gesso_shader_desc gather_shader = {
@@ -53,23 +57,23 @@ static const gesso_shader_desc start_layer_shader = {
 typedef struct {
     drw_canvas *canvas;
     const drw_pattern *pattern;
-    rect owned;  /* The texels that are some pixel's own. Its targets hold these, and a tap's reach around them. */
-    rect pixels; /* Around those pixels, which make a parallelogram. */
-    int peeled;  /* Which of the canvas's has the latest transparent layer. */
+    rect owned;  /* Its texels at pixels' centres. The targets hold these, and DRW_TAP_REACH more on each side. */
+    rect pixels; /* A rectangle around those pixels, which make a parallelogram. */
+    int peeled;  /* Which of the canvas's two `peeled` targets has the latest layer. */
 } tile;
 
-static void make_tile(drw_canvas *canvas)
+static void make_hit_target(drw_canvas *canvas)
 {
     drw_device *device = canvas->device;
     rect all = drw_pattern_texels(canvas->patterns, (rect){0, 0, canvas->desc.width, canvas->desc.height});
-    int most = device->software ? SOFTWARE_TILE : HARDWARE_TILE;
-    int width = MIN(rect_width(all) + 2 * DRW_TAP_REACH, most),
-        height = MIN(rect_height(all) + 2 * DRW_TAP_REACH, most);
+    int max_side = device->software ? SOFTWARE_TILE : HARDWARE_TILE;
+    int width = MIN(rect_width(all) + 2 * DRW_TAP_REACH, max_side);
+    int height = MIN(rect_height(all) + 2 * DRW_TAP_REACH, max_side);
     canvas->hits = (drw_target){.colors = {drw_texture_new(device, GESSO_RG32UI, width, height)},
                                 .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
 }
 
-static void make_peeled(drw_canvas *canvas)
+static void make_peel_targets(drw_canvas *canvas)
 {
     drw_device *device = canvas->device;
     int width = canvas->hits.depth->width, height = canvas->hits.depth->height;
@@ -84,6 +88,7 @@ static rect held_texels(const tile *self)
     return (rect){0, 0, rect_width(self->owned) + 2 * DRW_TAP_REACH, rect_height(self->owned) + 2 * DRW_TAP_REACH};
 }
 
+/* Prepares a draw of geometry into the tile's samples. */
 static void init_raster(drw_call *call, const tile *self, drw_target target)
 {
     drw_warp warp = drw_pattern_warp(self->pattern, self->owned.x0 - DRW_TAP_REACH, self->owned.y0 - DRW_TAP_REACH);
@@ -94,7 +99,7 @@ static void init_raster(drw_call *call, const tile *self, drw_target target)
     drw_view_set_uniforms(&self->canvas->view, &warp, call->draw.viewport, &call->uniforms);
 }
 
-/* Prepares a draw over the tile's pixels. */
+/* Prepares a draw of the parallelogram of pixels that the tile owns. */
 static void init_gather(drw_call *call, const tile *self, drw_target target)
 {
     static const drw_command quad = {.count = 6, .placement_count = 1};
@@ -143,7 +148,7 @@ static bool gather(const tile *self, drw_target target, bool is_transparent, GEr
         call.draw.bindings.storage[0] = mattes->on_device[layer];
         call.draw.bindings.samplers[DRW_SLOT_BATCHES].texels = mattes->ids;
         ok = !mattes->lists[layer] ||
-               drw_call_run(&call, canvas, drw_host_shader(canvas, &matte_ranks_shader), plain, inputs, error);
+             drw_call_run(&call, canvas, drw_host_shader(canvas, &matte_ranks_shader), plain, inputs, error);
     }
     return ok;
 }
@@ -162,7 +167,10 @@ static bool start_layer(tile *self, int32_t is_first, GError **error)
                         (drw_variant){.run = DRW_RUN_FULLSCREEN}, inputs, error);
 }
 
-/* Depth peeling, from the front: Everitt, "Interactive Order-Independent Transparency", 2001. */
+/*
+ * Peels and gathers the transparent layers from the front (Everitt, "Interactive Order-Independent Transparency",
+ * 2001). The first start_layer stands for an empty layer before the near plane, which lets all light through.
+ */
 static bool peel_layers(tile *self, const GArray *spans, GError **error)
 {
     drw_canvas *canvas = self->canvas;
@@ -176,15 +184,17 @@ static bool peel_layers(tile *self, const GArray *spans, GError **error)
         drw_call call;
         init_raster(&call, self, canvas->peeled[!self->peeled]);
         call.draw.bindings.samplers[DRW_SLOT_FRAGMENTS].texture = canvas->peeled[self->peeled].colors[0];
-        call.uniforms.is_transparent = i == DRW_TRANSPARENT_LAYERS - 1;
+        call.uniforms.is_last_layer = i == DRW_TRANSPARENT_LAYERS - 1;
         ok = start_layer(self, false, error) &&
-               drw_raster(canvas, blended, &call.draw, NULL, DRW_RUN_PEEL, NULL, error) &&
-               gather(self, canvas->transparent_layers[i], true, error);
+             drw_raster(canvas, blended, &call.draw, NULL, DRW_RUN_PEEL, NULL, error) &&
+             gather(self, canvas->transparent_layers[i], true, error);
     }
     return ok;
 }
 
-/* A span's pixels include all whose filter may see it, so it matters to just the tiles that own one of those. */
+/*
+ * A span's pixels include all whose filter may see it, so a tile needs only the spans that have a pixel which it owns.
+ */
 static bool draw_tile(drw_canvas *canvas, rect bounds, const rect *span_texels, GError **error)
 {
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(drw_span));
@@ -203,9 +213,11 @@ static bool draw_tile(drw_canvas *canvas, rect bounds, const rect *span_texels, 
     drw_call call;
     init_raster(&call, &self, canvas->hits);
     drw_clear(canvas->device, (drw_target){.depth = canvas->hits.depth});
-    return drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_SOLID_HITS, NULL, error) &&
-           (!canvas->desc.shape.has_transparency || peel_layers(&self, spans, error)) &&
-           gather(&self, canvas->gathered, false, error);
+    if (!drw_raster(canvas, spans, &call.draw, NULL, DRW_RUN_SOLID_HITS, NULL, error))
+        return false;
+    if (canvas->desc.shape.has_transparency && !peel_layers(&self, spans, error))
+        return false;
+    return gather(&self, canvas->gathered, false, error);
 }
 
 static bool find_on_device(drw_canvas *canvas, GError **error)
@@ -214,10 +226,13 @@ static bool find_on_device(drw_canvas *canvas, GError **error)
     rect all = {0};
     for (unsigned i = 0; i < canvas->spans->len; i++) {
         rect pixels = rect_intersect(g_array_index(canvas->spans, drw_span, i).pixels, canvas->on_device);
-        if (!rect_is_empty(pixels))
-            all = rect_union(all, span_texels[i] = drw_pattern_texels(&canvas->patterns[canvas->round], pixels));
+        if (rect_is_empty(pixels))
+            continue;
+        span_texels[i] = drw_pattern_texels(&canvas->patterns[canvas->round], pixels);
+        all = rect_union(all, span_texels[i]);
     }
-    int across = canvas->hits.depth->width - 2 * DRW_TAP_REACH, down = canvas->hits.depth->height - 2 * DRW_TAP_REACH;
+    int across = canvas->hits.depth->width - 2 * DRW_TAP_REACH;
+    int down = canvas->hits.depth->height - 2 * DRW_TAP_REACH;
     for (int y = all.y0; y < all.y1; y += down)
         for (int x = all.x0; x < all.x1; x += across)
             if (!draw_tile(canvas, (rect){x, y, x + across, y + down}, span_texels, error))
@@ -241,9 +256,9 @@ void drw_plan_visibility(drw_canvas *canvas)
         if (!drw_is_plain(geometry, i))
             canvas->on_device = rect_union(canvas->on_device, canvas->instance_pixels[i]);
     if (!canvas->hits.depth && !rect_is_empty(canvas->on_device))
-        make_tile(canvas);
+        make_hit_target(canvas);
     if (shape->has_transparency && canvas->hits.depth && !canvas->peeled[0].depth)
-        make_peeled(canvas);
+        make_peel_targets(canvas);
     if (shape->has_transparency && !canvas->gathered.colors[DRW_BLEND_LOSSES])
         canvas->gathered.colors[DRW_BLEND_LOSSES] =
             drw_texture_new(canvas->device, GESSO_RGBA16F, canvas->desc.width, canvas->desc.height);
@@ -253,16 +268,16 @@ bool drw_find_visibility(drw_canvas *canvas, GError **error)
 {
     drw_device *device = canvas->device;
     drw_target results = {.colors = {canvas->gathered.colors[DRW_PREPASS]}, .depth = canvas->gathered.depth};
-    const float nothing[4] = {DRW_FAR, 1};
-    device->backend->clear(device, &results, NULL, nothing);
+    const float only_background[4] = {DRW_FAR, 1};
+    device->backend->clear(device, &results, NULL, only_background);
     canvas->transparent_layer_count = 0;
     if (canvas->desc.shape.has_transparency)
         drw_clear(device, (drw_target){.colors = {canvas->gathered.colors[DRW_BLEND_LOSSES]}});
 
-    bool shared = !rect_equal(canvas->on_device, (rect){0, 0, canvas->desc.width, canvas->desc.height});
-    if (shared && !canvas->cpu)
+    bool uses_cpu = !rect_equal(canvas->on_device, (rect){0, 0, canvas->desc.width, canvas->desc.height});
+    if (uses_cpu && !canvas->cpu)
         canvas->cpu = cpu_visibility_new();
-    if (shared)
+    if (uses_cpu)
         cpu_find_visibility(canvas->cpu, canvas);
     return rect_is_empty(canvas->on_device) || find_on_device(canvas, error);
 }

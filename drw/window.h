@@ -11,32 +11,32 @@
 
 typedef struct drw_window drw_window;
 
-/* A key is the character that it types, or one of these. */
+/* A key is the Unicode character that it types, or one of these. 0x110000 is the first number past Unicode. */
 enum { DRW_KEY_TAB = '\t', DRW_KEY_ESCAPE = 27, DRW_KEY_LEFT = 0x110000, DRW_KEY_RIGHT, DRW_KEY_HOME, DRW_KEY_END };
 
 typedef struct {
     enum { DRW_TYPED, DRW_PRESSED, DRW_RELEASED, DRW_MOVED, DRW_SCROLLED, DRW_DROPPED, DRW_CHANGED, DRW_CLOSED } kind;
     uint32_t key;
     bool first_button, shift;
-    double x, y;   /* Of the pointer, in pixels from the top left. */
-    double clicks; /* Of the wheel, away from the user. */
-    const char *path;
+    double x, y;      /* The pointer's place, in pixels from the top left. */
+    double clicks;    /* How far the wheel turned, away from the user. */
+    const char *path; /* The file that was dropped. */
 } drw_event;
 
 typedef struct {
     int width, height; /* In pixels. */
-    double scale;      /* By which the desktop enlarges things. */
+    double scale;      /* The desktop's scale factor. */
     int monitor;
 } drw_window_shape;
 
 typedef struct {
-    /* The size is before that scale. On failure `reason` gets a sentence that lasts until the next call. */
+    /* The size is before the desktop's scale. On failure `reason` gets a sentence that lasts until the next call. */
     drw_window *(*open)(int width, int height, void (*handle)(void *user, const drw_event *event), void *user,
                         const char **reason);
     void (*hide)(drw_window *window);
     void (*close)(drw_window *window);
 
-    /* Hands on the events that come, after waiting at most so long for the first, or for `wake`. */
+    /* Passes pending events to the handler. It first waits for one, or for `wake`, for at most `seconds`. */
     void (*wait)(double seconds);
     void (*wake)(void);
 

@@ -1,7 +1,7 @@
 /* Anti-aliasing, depth, culling and regions, which the host gives every engine. */
 #include "tests/support/engine.h"
 
-static const char *const finders[] = {"device: {visibility: auto}\n", "device: {visibility: device}\n"};
+static const char *const rasterisers[] = {"device: {visibility: auto}\n", "device: {visibility: device}\n"};
 
 /* The part of the Blackman-Harris window, 3 pixels across, that lies left of x. */
 static double filter_up_to(double x)
@@ -16,7 +16,7 @@ TEST(an_edge_has_the_profile_of_the_blackman_harris_filter)
     model *scene = model_new();
     QUAD(scene, "card", NULL, -2, -2, 0.3F / 32, 2, 0);
     for (int i = 0; i < 2; i++) {
-        image frame = render(scene, text("%srender: {samples: 256}", finders[i]));
+        image frame = render(scene, text("%srender: {samples: 256}", rasterisers[i]));
         for (int column = 29; column < 36; column++)
             CHECK_NEAR(pixel(frame, column, 20)[3], filter_up_to(32.3 - (column + 0.5)), 0.02);
     }
@@ -28,7 +28,7 @@ TEST(a_ball_has_its_area_and_place_at_any_number_of_samples)
     BALL(scene, "ball", NULL, 0.31F, -0.17F, 0, 0.6F);
     for (const int *samples = (const int[]){1, 2, 3, 5, 8, 13, 16, 17, 100, 0}; *samples; samples++) {
         for (int i = 0; i < 2; i++) {
-            image frame = render(scene, text("%srender: {samples: %d}", finders[i], *samples));
+            image frame = render(scene, text("%srender: {samples: %d}", rasterisers[i], *samples));
             CHECK_NEAR(area(frame), G_PI * 0.36, 0.01);
             CHECK_NEAR(center(frame, 0), 0.31, 0.003);
             CHECK_NEAR(center(frame, 1), -0.17, 0.003);
@@ -62,11 +62,11 @@ TEST(the_processor_and_the_device_see_the_same)
 {
     model *scene = heap();
     const char *engine = puppet_showing("s.normal"), *size = "render: {size: [400, 300]}";
-    image ours = render(scene, text("%s%s" WIDE_LENS "%s", engine, finders[0], size));
-    image theirs = render(scene, text("%s%s" WIDE_LENS "%s", engine, finders[1], size));
-    CHECK(area(ours) > 2 && area(ours) < 3.9);
-    CHECK_NEAR(mean_difference(ours, theirs), 0, 3e-4);
-    CHECK_NEAR(difference(ours, theirs), 0, 0.35); /* A sample on an edge may go either way. */
+    image on_cpu = render(scene, text("%s%s" WIDE_LENS "%s", engine, rasterisers[0], size));
+    image on_device = render(scene, text("%s%s" WIDE_LENS "%s", engine, rasterisers[1], size));
+    CHECK(area(on_cpu) > 2 && area(on_cpu) < 3.9);
+    CHECK_NEAR(mean_difference(on_cpu, on_device), 0, 3e-4);
+    CHECK_NEAR(difference(on_cpu, on_device), 0, 0.35); /* A sample on an edge may go either way. */
 }
 
 TEST(depth_is_exact_at_pixel_centres_and_far_in_the_background)
@@ -75,7 +75,7 @@ TEST(depth_is_exact_at_pixel_centres_and_far_in_the_background)
     QUAD(scene, "ramp", NULL, -1, -0.5F, 1, 0.5F, 0);
     model_set(scene, "nodes/0/rotation", "[0, 0.38268343, 0, 0.92387953]");
     for (int i = 0; i < 2; i++) {
-        image depth = pass(render(scene, text("%srender: {samples: 40}", finders[i])), "depth");
+        image depth = pass(render(scene, text("%srender: {samples: 40}", rasterisers[i])), "depth");
         for (int column = 12; column < 52; column++)
             CHECK_NEAR(pixel(depth, column, 30)[0], 5 + (column + 0.5) / 32 - 1, 2e-4);
         CHECK_NEAR(pixel(depth, 0, 0)[0], 1e10, 0);
@@ -91,7 +91,7 @@ TEST(only_a_two_sided_material_shows_its_back_and_a_mirror_keeps_the_front)
     model_set(scene, "materials/1/doubleSided", "true");
     model_set(scene, "nodes/2/scale", "[-1, 1, 1]");
     for (int i = 0; i < 2; i++) {
-        image frame = render(scene, text("%s%s", puppet_showing("vec3(s.front, s.normal.z, 0.0)"), finders[i]));
+        image frame = render(scene, text("%s%s", puppet_showing("vec3(s.front, s.normal.z, 0.0)"), rasterisers[i]));
         CHECK_NEAR(at(frame, -0.7, 0.5)[3], 0, 0);
         CHECK_RGB(at(frame, 0.7, 0.5), 0, 1, 0, 1e-3);
         CHECK_RGB(at(frame, -0.7, -0.5), 1, 1, 0, 1e-3);
@@ -137,7 +137,7 @@ TEST(a_hidden_object_is_gone_and_a_holdout_cuts_a_hole)
     for (int i = 0; i < 2; i++) {
         image frame = render(scene, text("%srender: {transparent: false}\n"
                                          "objects: {'proxy_*': {hide: true}, matte: {holdout: true}}",
-                                         finders[i]));
+                                         rasterisers[i]));
         CHECK_NEAR(at(pass(frame, "depth"), -0.5, -0.25)[0], 5, 1e-4);
         CHECK_NEAR(at(pass(frame, "depth"), 0.5, -0.25)[0], 4, 1e-4);
         CHECK_RGB(at(frame, 0.5, 0.25), 0, 0, 0, 0);

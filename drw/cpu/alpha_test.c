@@ -2,10 +2,22 @@
 
 #include <half.h>
 
+/* The indices of the planes. */
 enum { ONE, U, V, ALPHA };
 
-void cpu_alpha_test_set_up(cpu_alpha_test *self, const drw_mesh *mesh, const uint32_t indices[3],
-                           const vec3 corners[3])
+/*
+ * The dither's steps, as fractions of 2^32, which raster.frag has too. Across and down they are those of the R2
+ * sequence (Roberts, "The Unreasonable Effectiveness of Quasirandom Sequences", 2018). Between rounds it is the golden
+ * ratio.
+ */
+#define DITHER_PER_COLUMN 3242174889U
+#define DITHER_PER_ROW 2447445414U
+#define DITHER_PER_ROUND 2654435769U
+
+/* A prime that mixes a hit's two words into one salt, as in raster.frag. */
+enum { SALT_MULTIPLIER = 7919 };
+
+void cpu_alpha_test_set_up(cpu_alpha_test *self, const drw_mesh *mesh, const uint32_t indices[3], const vec3 corners[3])
 {
     const drw_plain_opacity *rule = self->rule;
     vec3 planes[4] = {0};
@@ -20,22 +32,26 @@ void cpu_alpha_test_set_up(cpu_alpha_test *self, const drw_mesh *mesh, const uin
         for (int n = 0; n < 4; n++)
             planes[n] = vec3_step(planes[n], weight, values[n]);
     }
-    for (int n = 0; n < 4; n++)
-        self->planes[n][0] = planes[n].x, self->planes[n][1] = planes[n].y, self->planes[n][2] = planes[n].z;
+    for (int n = 0; n < 4; n++) {
+        self->planes[n][0] = planes[n].x;
+        self->planes[n][1] = planes[n].y;
+        self->planes[n][2] = planes[n].z;
+    }
 }
 
+/* One mipmap level of an image's alpha. */
 typedef struct {
     const uint8_t *alphas;
     int size[2];
     bool crisp;
 } level;
 
-/* The nearest to what gesso_image in nodes.glsl reads. */
+/* The level that is nearest to what gesso_image in nodes.glsl reads. `inverse` is 1 over the first plane's value. */
 static level choose_level(const cpu_alpha_test *self, const double uv[2], double inverse)
 {
     const drw_image *image = self->rule->image;
     level chosen = {image->alphas, {image->desc.width, image->desc.height}};
-    double steps[2][2];
+    double steps[2][2]; /* The change of u and v, in the image's texels, for one sample across and one down. */
     for (int i = 0; i < 4; i++)
         steps[i / 2][i % 2] =
             (self->planes[U + i % 2][i / 2] - uv[i % 2] * self->planes[ONE][i / 2]) * inverse * chosen.size[i % 2];
@@ -51,6 +67,7 @@ static level choose_level(const cpu_alpha_test *self, const double uv[2], double
     return chosen;
 }
 
+/* Bilinear filtering, with the wrapping that `flags` says. */
 static float read_alpha(const level *image, uint32_t flags, const double uv[2])
 {
     size_t near[2][2];
@@ -75,14 +92,15 @@ static float read_alpha(const level *image, uint32_t flags, const double uv[2])
     return (rows[0] + (rows[1] - rows[0]) * part[1]) / 255;
 }
 
-/* The first sample of a vector chooses the level for all. */
+/* The first sample of a vector chooses the mipmap level for the others, and leaves it in `image`. */
 static float opacity_at(const cpu_alpha_test *self, int column, int row, level *image)
 {
     const drw_plain_opacity *rule = self->rule;
     double values[4];
     for (int n = 0; n < 4; n++)
         values[n] = self->planes[n][0] * column + self->planes[n][1] * row + self->planes[n][2];
-    const double inverse = 1 / values[ONE], uv[] = {values[U] * inverse, values[V] * inverse};
+    const double inverse = 1 / values[ONE];
+    const double uv[] = {values[U] * inverse, values[V] * inverse};
     float opacity = rule->vertex_alpha ? rule->factor * (float)(values[ALPHA] * inverse) : rule->factor;
     if (rule->image && !image->alphas)
         *image = choose_level(self, uv, inverse);
@@ -93,16 +111,21 @@ static float opacity_at(const cpu_alpha_test *self, int column, int row, level *
 
 uint32_t cpu_dither_seed(int column, int row, int round)
 {
-    return (uint32_t)column * 3242174889U + (uint32_t)row * 2447445414U + (uint32_t)round * 2654435769U;
+    return (uint32_t)column * DITHER_PER_COLUMN + (uint32_t)row * DITHER_PER_ROW + (uint32_t)round * DITHER_PER_ROUND;
 }
 
+/* The threshold is the top 24 bits of a product. An odd factor from the salt decorrelates overlapping surfaces. */
 static bool passes_dither(float chance, uint32_t seed, uint32_t salt)
 {
     return chance * 0x1p24F > (float)(seed * (salt * 2 + 1) >> 8);
 }
 
-/* The nearest ones are kept in order. Behind them comes the nearest of the rest that survives the dither. */
-static void insert_transparent_hit(cpu_transparent_hit layers[DRW_TRANSPARENT_LAYERS], uint8_t *count, cpu_transparent_hit added, uint32_t seed)
+/*
+ * All layers but the last keep the nearest hits, in order. The last keeps the nearest of the other hits that survives
+ * the dither, as if it were opaque. A greater depth is nearer.
+ */
+static void insert_transparent_hit(cpu_transparent_hit layers[DRW_TRANSPARENT_LAYERS], uint8_t *count,
+                                   cpu_transparent_hit added, uint32_t seed)
 {
     for (int i = 0; i < MIN(*count, DRW_TRANSPARENT_LAYERS - 1); i++) {
         cpu_transparent_hit old = layers[i];
@@ -115,7 +138,7 @@ static void insert_transparent_hit(cpu_transparent_hit layers[DRW_TRANSPARENT_LA
     }
     if (*count < DRW_TRANSPARENT_LAYERS - 1) {
         layers[(*count)++] = added;
-    } else if (passes_dither(added.opacity, seed, added.key * 7919 + added.vertex) &&
+    } else if (passes_dither(added.opacity, seed, added.key * SALT_MULTIPLIER + added.vertex) &&
                (*count < DRW_TRANSPARENT_LAYERS || added.depth >= layers[DRW_TRANSPARENT_LAYERS - 1].depth)) {
         layers[DRW_TRANSPARENT_LAYERS - 1] = (cpu_transparent_hit){added.depth, 1, added.key, added.vertex};
         *count = DRW_TRANSPARENT_LAYERS;
@@ -123,7 +146,7 @@ static void insert_transparent_hit(cpu_transparent_hit layers[DRW_TRANSPARENT_LA
 }
 
 VECTORIZED void cpu_alpha_test_run(const cpu_alpha_test *self, int column, int row, const float depths[LANES],
-                                       int32_t wins[LANES])
+                                   int32_t wins[LANES])
 {
     const cpu_samples *samples = self->samples;
     level image = {0};
@@ -135,8 +158,9 @@ VECTORIZED void cpu_alpha_test_run(const cpu_alpha_test *self, int column, int r
         size_t at = (size_t)row * samples->stride + (size_t)(column + lane);
         if (self->pass == CPU_PEEL && opacity > 1 - CPU_SOLID_OPACITY && opacity < CPU_SOLID_OPACITY)
             insert_transparent_hit(samples->transparent_hits[at], &samples->transparent_counts[at],
-                     (cpu_transparent_hit){depths[lane], opacity, self->key, self->vertex}, seed);
-        wins[lane] = -(self->pass == CPU_DITHERED ? passes_dither(opacity, seed, self->key)
-                                                  : self->pass == CPU_SOLID && opacity >= CPU_SOLID_OPACITY);
+                                   (cpu_transparent_hit){depths[lane], opacity, self->key, self->vertex}, seed);
+        bool is_kept = self->pass == CPU_DITHERED ? passes_dither(opacity, seed, self->key)
+                                                  : self->pass == CPU_SOLID && opacity >= CPU_SOLID_OPACITY;
+        wins[lane] = is_kept ? -1 : 0;
     }
 }

@@ -1,13 +1,20 @@
-/* What raster.frag does with a material's opacity, for those that are plain. */
+/*
+ * The CPU rasteriser's alpha test. For a material with a drw_plain_opacity it does what raster.frag does: it finds the
+ * opacity at each sample, and then keeps the sample, drops it, or adds it to the texel's transparent hits.
+ */
 #ifndef DRW_CPU_ALPHA_TEST_H
 #define DRW_CPU_ALPHA_TEST_H
 
 #include "base/lanes.h"
 #include "drw/cpu/tile.h"
 
+/* From this opacity on a surface counts as opaque, and below 1 minus this as absent. It is SOLID in raster.frag. */
 #define CPU_SOLID_OPACITY 0.998F
 
-/* One triangle. Each plane is a linear function of a texel's column and row, to be divided by the first. */
+/*
+ * The test for one triangle. Each plane is a linear function of a texel's column and row. Dividing by the first one
+ * gives a perspective-correct value.
+ */
 typedef struct {
     const cpu_samples *samples;
     const drw_plain_opacity *rule;
@@ -16,13 +23,13 @@ typedef struct {
     double planes[4][3]; /* 1, the image's coordinates, and the vertices' alpha. */
 } cpu_alpha_test;
 
-/* A corner is a column and a row, both times w, and then w. */
+/* Sets the planes. Each corner is (column * w, row * w, w). */
 void cpu_alpha_test_set_up(cpu_alpha_test *self, const drw_mesh *mesh, const uint32_t indices[3],
                            const vec3 corners[3]);
 
-/* Of a vector of samples that the triangle wins, clears those that it doesn't cover after all. */
+/* `wins` has the samples of one vector that passed the depth test. This clears those that fail the alpha test. */
 void cpu_alpha_test_run(const cpu_alpha_test *self, int column, int row, const float depths[LANES],
-                            int32_t wins[LANES]);
+                        int32_t wins[LANES]);
 
 /* The dither's seed for samples that start at this texel. */
 uint32_t cpu_dither_seed(int column, int row, int round);

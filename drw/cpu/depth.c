@@ -6,7 +6,10 @@
 
 #include <string.h>
 
-/* A piece fits a core's cache. So many are drawn, and then uploaded by the thread that has the device. */
+/*
+ * A piece of SIDE x SIDE texels fits a core's cache. Up to PIECES are drawn in parallel, and then uploaded by the
+ * device's thread.
+ */
 enum { SIDE = 352, STRIDE = SIDE + LANES, PIECES = 32 };
 
 typedef struct {
@@ -25,8 +28,13 @@ static void draw_piece(void *data, size_t index, size_t end G_GNUC_UNUSED)
     const job *self = data;
     const piece *own = &self->pieces[index];
     size_t width = (size_t)rect_width(own->texels), height = (size_t)rect_height(own->texels);
-    cpu_samples samples = {self->geometry, &own->map->view, DRW_NO_WARP,        (int)width,
-                           (int)height,    STRIDE,          self->depths[index]};
+    cpu_samples samples = {.geometry = self->geometry,
+                           .view = &own->map->view,
+                           .warp = DRW_NO_WARP,
+                           .width = (int)width,
+                           .height = (int)height,
+                           .stride = STRIDE,
+                           .depths = self->depths[index]};
     samples.warp.offset[0] = -own->texels.x0;
     samples.warp.offset[1] = -own->texels.y0;
     samples.seed = cpu_dither_seed(own->texels.x0, own->texels.y0, 0);
@@ -36,6 +44,7 @@ static void draw_piece(void *data, size_t index, size_t end G_GNUC_UNUSED)
         if (!rect_is_empty(rect_intersect(span->pixels, own->texels)) && drw_is_plain(self->geometry, span->instance))
             cpu_raster_span(&samples, span);
     }
+    /* The upload needs rows without padding. */
     for (size_t y = 1; y < height; y++)
         memmove(samples.depths + y * width, samples.depths + y * STRIDE, width * sizeof(float));
 }
@@ -67,8 +76,10 @@ void cpu_draw_depth(const drw_geometry *geometry, const cpu_depth_map *maps, siz
             for (int x = map->stale.x0; x < map->stale.x1; x += SIDE) {
                 self.pieces[waiting++] =
                     (piece){map, {x, y, MIN(x + SIDE, map->view.width), MIN(y + SIDE, map->view.height)}};
-                if (waiting == PIECES)
-                    draw_pieces(&self, PIECES, texture), waiting = 0;
+                if (waiting == PIECES) {
+                    draw_pieces(&self, PIECES, texture);
+                    waiting = 0;
+                }
             }
         }
     }

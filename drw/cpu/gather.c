@@ -1,4 +1,10 @@
-/* gather.frag, which explains the result, for the processor. Each lane of a vector is a pixel. */
+/*
+ * Sorts the samples under each pixel's filter into fragments, on the CPU. It computes what gather.frag does, and that
+ * file describes the result. Each lane of a vector is one pixel.
+ *
+ * First a pixel's taps are grouped by surface and depth. The first groups become its fragments, and all groups count in
+ * the mattes. Transparent layers are gathered in the same way before the opaque surfaces, from front to back.
+ */
 #include "drw/cpu/tile.h"
 
 #include "base/lanes.h"
@@ -7,10 +13,17 @@
 #include <half.h>
 #include <string.h>
 
-#define SAME_DEPTH 12
+#define SAME_DEPTH 12 /* Samples this many pixel widths apart in depth may join one fragment, as in gather.frag. */
 
 enum { FRAGMENTS = 4, TRANSPARENT_FRAGMENTS = 2, WEIGHT_PER_SHARE = DRW_BLENDED_WEIGHT / DRW_FULL_WEIGHT };
 
+/* A fragment's first word has its share below the instance, and its second has the vertex below the tap. */
+enum { INSTANCE_SHIFT = 8, SHARE_MASK = (1 << INSTANCE_SHIFT) - 1, TAP_SHIFT = 27 };
+
+/* Transmittance is a whole number out of FULL_TRANSMITTANCE. Times a share and shifted, it is a blended weight. */
+enum { FULL_TRANSMITTANCE = 32768, WEIGHT_SHIFT = 11 };
+
+/* A round's taps, as offsets into a tile's samples. */
 typedef struct {
     int count;
     ptrdiff_t offsets[DRW_MAX_TAPS];
@@ -34,7 +47,7 @@ static filter make_filter(const cpu_tile *tile, const drw_pattern *pattern, cons
 typedef struct {
     size_t first;
     int count;
-    ptrdiff_t own[LANES]; /* Their texels. */
+    ptrdiff_t own[LANES]; /* The index of each one's own texel. */
 
     /* What each tap sees of one layer, and its weight after blending. */
     ints keys[DRW_MAX_TAPS], weights[DRW_MAX_TAPS];
@@ -45,29 +58,35 @@ typedef struct {
     struct group {
         ints key, tap, share, weight;
     } groups[DRW_MAX_TAPS];
-} run;
+} pixel_run;
 
-/* Each turn takes the nearest tap that is left and all that go with it. Most pixels need one. */
-static inline void group_taps(const filter *taps, run *self, bool blended)
+/*
+ * Each turn makes a group of the ungrouped tap nearest to the centre and all that match it. Most pixels need one turn.
+ */
+static inline void group_taps(const filter *taps, pixel_run *self, bool blended)
 {
-    ints left[DRW_MAX_TAPS], more = ~(ints){0}, key = self->keys[0], tap = {0};
+    ints ungrouped[DRW_MAX_TAPS]; /* Masks of the pixels in which each tap has no group yet. */
+    ints more = ~(ints){0};
+    ints key = self->keys[0], tap = {0};
     floats depth = self->depths[0];
     for (int i = 0; i < taps->count; i++)
-        left[i] = more;
+        ungrouped[i] = more;
     for (self->group_count = 0; LANES_BITS(more);) {
         struct group found = {key, tap};
-        floats own = depth, tolerance = taps->slope * own + taps->base;
+        floats own = depth;
+        floats tolerance = taps->slope * own + taps->base;
         more = (ints){0};
         for (int i = taps->count - 1; i >= 0; i--) {
             floats apart = (floats)((ints)(self->depths[i] - own) & INT32_MAX);
-            ints joins = left[i] & (((self->keys[i] == found.key) & ~(apart > tolerance)) | (found.tap == i));
+            ints joins = ungrouped[i] & (((self->keys[i] == found.key) & ~(apart > tolerance)) | (found.tap == i));
             found.share += joins & taps->weights[i];
             if (blended)
                 found.weight += joins & self->weights[i];
-            more |= left[i] ^= joins;
-            key = LANES_SELECT(left[i], self->keys[i], key);
-            tap = LANES_SELECT(left[i], (ints){0} + i, tap);
-            depth = (floats)LANES_SELECT(left[i], (ints)self->depths[i], (ints)depth);
+            ungrouped[i] ^= joins;
+            more |= ungrouped[i];
+            key = LANES_SELECT(ungrouped[i], self->keys[i], key);
+            tap = LANES_SELECT(ungrouped[i], (ints){0} + i, tap);
+            depth = (floats)LANES_SELECT(ungrouped[i], (ints)self->depths[i], (ints)depth);
         }
         if (!blended)
             found.weight = WEIGHT_PER_SHARE * found.share;
@@ -76,23 +95,23 @@ static inline void group_taps(const filter *taps, run *self, bool blended)
 }
 
 typedef struct {
-    ints words[FRAGMENTS], taps[FRAGMENTS]; /* The first has the instance and the share. */
-    ints blend_losses[FRAGMENTS], background;     /* Out of DRW_BLENDED_WEIGHT. */
+    ints words[FRAGMENTS], taps[FRAGMENTS];   /* A word has the instance and the share. */
+    ints blend_losses[FRAGMENTS], background; /* Out of DRW_BLENDED_WEIGHT. */
 } fragments;
 
-/* Surfaces past `room` add to the last fragment. */
-static inline void make_fragments(const run *self, int room, fragments *found)
+/* Makes at most `room` fragments. Further surfaces add to the last one. A mask is -1, so subtracting it counts up. */
+static inline void make_fragments(const pixel_run *self, int room, fragments *found)
 {
     ints last = ~(ints){0};
     *found = (fragments){0};
     for (const struct group *each = self->groups; each < self->groups + self->group_count; each++) {
-        ints is_surface = ((uints)each->key < DRW_HOLDOUT_KEY) & (each->share > 0),
-             is_new = is_surface & (last < room - 1);
+        ints is_surface = ((uints)each->key < DRW_HOLDOUT_KEY) & (each->share > 0);
+        ints is_new = is_surface & (last < room - 1);
         found->background += each->weight & ((uints)each->key == CPU_NO_KEY);
         last -= is_new;
         for (int i = 0; i < room && i <= each - self->groups; i++) {
             ints here = is_surface & (last == i);
-            found->words[i] += here & ((is_new & each->key & ~0xFF) + each->share);
+            found->words[i] += here & ((is_new & each->key & ~SHARE_MASK) + each->share);
             found->taps[i] |= here & is_new & each->tap;
             found->blend_losses[i] += here & (WEIGHT_PER_SHARE * each->share - each->weight);
         }
@@ -103,7 +122,7 @@ static inline void make_fragments(const run *self, int room, fragments *found)
 static inline void store_fragment(const fragments *found, int index, int lane, uint32_t vertex, uint32_t words[2])
 {
     words[0] = (uint32_t)found->words[index][lane];
-    words[1] = ((uint32_t)found->taps[index][lane] << 27 | vertex) & -(uint32_t)(words[0] != 0);
+    words[1] = ((uint32_t)found->taps[index][lane] << TAP_SHIFT | vertex) & -(uint32_t)(words[0] != 0);
 }
 
 static void store_blend_losses(const fragments *found, int lane, uint16_t halves[FRAGMENTS])
@@ -112,14 +131,14 @@ static void store_blend_losses(const fragments *found, int lane, uint16_t halves
         halves[i] = imath_float_to_half((float)found->blend_losses[i][lane] / DRW_BLENDED_WEIGHT);
 }
 
-/* All surfaces count, also those that get no fragment. */
-static void add_to_mattes(const cpu_tile *tile, const run *self)
+/* All groups count in the mattes, also those that get no fragment. */
+static void add_to_mattes(const cpu_tile *tile, const pixel_run *self)
 {
     for (int lane = 0; lane < self->count; lane++) {
         drw_share shares[DRW_MAX_TAPS];
         size_t count = 0;
         for (const struct group *each = self->groups; each < self->groups + self->group_count; each++) {
-            shares[count] = (drw_share){(uint32_t)each->key[lane] >> 8, (uint32_t)each->weight[lane]};
+            shares[count] = (drw_share){(uint32_t)each->key[lane] >> INSTANCE_SHIFT, (uint32_t)each->weight[lane]};
             count += (uint32_t)each->key[lane] < DRW_HOLDOUT_KEY && each->weight[lane] > 0;
         }
         int index = (int)self->first + lane, width = rect_width(tile->pixels);
@@ -129,27 +148,30 @@ static void add_to_mattes(const cpu_tile *tile, const run *self)
     }
 }
 
-/* As in samples.glsl: what a tap weighs when this much of 32768 is left of its light. */
-static int32_t weight_left(const filter *taps, int tap, int32_t left)
+/* What a tap weighs, out of DRW_BLENDED_WEIGHT, behind layers of this transmittance. It rounds as samples.glsl does. */
+static int32_t weight_behind(const filter *taps, int tap, int32_t transmittance)
 {
-    return (left * taps->weights[tap] + 1024) >> 11;
+    return (transmittance * taps->weights[tap] + (1 << (WEIGHT_SHIFT - 1))) >> WEIGHT_SHIFT;
 }
 
 static cpu_transparent_hit transparent_hit_at(const cpu_samples *samples, ptrdiff_t texel, int layer)
 {
-    return layer < samples->transparent_counts[texel] ? samples->transparent_hits[texel][layer] : (cpu_transparent_hit){.key = CPU_NO_KEY};
+    return layer < samples->transparent_counts[texel] ? samples->transparent_hits[texel][layer]
+                                                      : (cpu_transparent_hit){.key = CPU_NO_KEY};
 }
 
-/* It takes the layer's part from the light that is `left`. */
-static void gather_transparent_layer(cpu_tile *tile, const filter *taps, run *self, int layer, ints *left)
+/* Gathers one layer, and reduces each tap's transmittance by the layer's opacity there. */
+static void gather_transparent_layer(cpu_tile *tile, const filter *taps, pixel_run *self, int layer,
+                                     ints *transmittance)
 {
     for (int i = 0; i < taps->count; i++) {
         for (int lane = 0; lane < LANES; lane++) {
             cpu_transparent_hit hit = transparent_hit_at(&tile->samples, self->own[lane] + taps->offsets[i], layer);
-            int32_t before = weight_left(taps, i, left[i][lane]);
-            left[i][lane] = (int32_t)lrintf((float)left[i][lane] * (1 - hit.opacity));
-            self->keys[i][lane] = (int32_t)hit.key, self->depths[i][lane] = hit.depth;
-            self->weights[i][lane] = before - weight_left(taps, i, left[i][lane]);
+            int32_t before = weight_behind(taps, i, transmittance[i][lane]);
+            transmittance[i][lane] = (int32_t)lrintf((float)transmittance[i][lane] * (1 - hit.opacity));
+            self->keys[i][lane] = (int32_t)hit.key;
+            self->depths[i][lane] = hit.depth;
+            self->weights[i][lane] = before - weight_behind(taps, i, transmittance[i][lane]);
         }
     }
     fragments found;
@@ -159,9 +181,10 @@ static void gather_transparent_layer(cpu_tile *tile, const filter *taps, run *se
     for (int lane = 0; lane < LANES; lane++) {
         size_t out = self->first + (size_t)lane;
         for (int i = 0; i < TRANSPARENT_FRAGMENTS; i++)
-            store_fragment(&found, i, lane,
-                           transparent_hit_at(&tile->samples, self->own[lane] + taps->offsets[found.taps[i][lane]], layer).vertex,
-                           pixels->fragments[out] + 2 * (size_t)i);
+            store_fragment(
+                &found, i, lane,
+                transparent_hit_at(&tile->samples, self->own[lane] + taps->offsets[found.taps[i][lane]], layer).vertex,
+                pixels->fragments[out] + 2 * (size_t)i);
         store_blend_losses(&found, lane, pixels->blend_losses[out]);
         pixels->covered[out] = found.words[0][lane] ? DRW_COVERED : 0;
     }
@@ -169,26 +192,27 @@ static void gather_transparent_layer(cpu_tile *tile, const filter *taps, run *se
         add_to_mattes(tile, self);
 }
 
-/* Returns whether the pixels have any, and leaves the weights of the opaque surfaces in the run. */
-static bool gather_transparent_layers(cpu_tile *tile, const filter *taps, run *self)
+/* Returns whether the pixels have any transparent layer. If so, the pixel_run is ungrouped with the opaque surfaces'
+ * weights. */
+static bool gather_transparent_layers(cpu_tile *tile, const filter *taps, pixel_run *self)
 {
     int layers = 0;
-    ints left[DRW_MAX_TAPS];
+    ints transmittance[DRW_MAX_TAPS];
     for (int i = 0; i < taps->count; i++) {
-        left[i] = (ints){0} + 32768;
+        transmittance[i] = (ints){0} + FULL_TRANSMITTANCE;
         for (int lane = 0; lane < LANES; lane++)
             layers = MAX(layers, tile->samples.transparent_counts[self->own[lane] + taps->offsets[i]]);
     }
     for (int layer = 0; layer < layers; layer++)
-        gather_transparent_layer(tile, taps, self, layer, left);
+        gather_transparent_layer(tile, taps, self, layer, transmittance);
     for (int i = 0; layers && i < taps->count; i++)
         for (int lane = 0; lane < LANES; lane++)
-            self->weights[i][lane] = weight_left(taps, i, left[i][lane]);
+            self->weights[i][lane] = weight_behind(taps, i, transmittance[i][lane]);
     tile->transparent_layer_count = MAX(tile->transparent_layer_count, layers);
     return layers > 0;
 }
 
-static inline void store_pixels(cpu_tile *tile, const filter *taps, const run *self, const fragments *found)
+static inline void store_pixels(cpu_tile *tile, const filter *taps, const pixel_run *self, const fragments *found)
 {
     memset(tile->fragments[self->first], 0, LANES * sizeof *tile->fragments);
     memset(tile->more_fragments[self->first], 0, LANES * sizeof *tile->more_fragments);
@@ -202,19 +226,22 @@ static inline void store_pixels(cpu_tile *tile, const filter *taps, const run *s
     *(ints *)(tile->covered + self->first) = (found->words[0] != 0) & (ints)((floats){0} + DRW_COVERED);
 }
 
-static inline void store_prepass(cpu_tile *tile, const drw_uniforms *view, const run *self, const fragments *found)
+static inline void store_prepass(cpu_tile *tile, const drw_uniforms *view, const pixel_run *self,
+                                 const fragments *found)
 {
     const float *terms = view->depth_terms;
-    floats stored = self->depths[0],
-           distance = view->perspective > 0 ? terms[0] / (stored - terms[1]) : (stored - terms[0]) / terms[1],
-           background = __builtin_convertvector(found->background, floats) / DRW_BLENDED_WEIGHT;
+    floats stored = self->depths[0];
+    floats distance = view->perspective > 0 ? terms[0] / (stored - terms[1]) : (stored - terms[0]) / terms[1];
+    floats background = __builtin_convertvector(found->background, floats) / DRW_BLENDED_WEIGHT;
     distance = (floats)LANES_SELECT((uints)self->keys[0] == CPU_NO_KEY, (ints)((floats){0} + DRW_FAR), (ints)distance);
     float(*pixels)[2] = tile->prepass + self->first;
-    for (int lane = 0; lane < LANES; lane++)
-        pixels[lane][0] = distance[lane], pixels[lane][1] = background[lane];
+    for (int lane = 0; lane < LANES; lane++) {
+        pixels[lane][0] = distance[lane];
+        pixels[lane][1] = background[lane];
+    }
 }
 
-static inline void gather_run(cpu_tile *tile, const filter *taps, const drw_uniforms *view, run *self)
+static inline void gather_run(cpu_tile *tile, const filter *taps, const drw_uniforms *view, pixel_run *self)
 {
     bool blended = tile->may_blend && gather_transparent_layers(tile, taps, self);
     for (int i = 0; i < taps->count; i++) {
@@ -242,8 +269,10 @@ VECTORIZED void cpu_gather(cpu_tile *tile)
     drw_uniforms view;
     drw_view_set_uniforms(&canvas->view, &DRW_NO_WARP, tile->pixels, &view);
     filter taps = make_filter(tile, pattern, &view);
-    ptrdiff_t stride = (ptrdiff_t)tile->samples.stride, across = matrix[1][0] * stride + matrix[0][0],
-              down = matrix[1][1] * stride + matrix[0][1], own[CPU_TILE_PIXELS + LANES];
+    ptrdiff_t stride = (ptrdiff_t)tile->samples.stride;
+    ptrdiff_t across = matrix[1][0] * stride + matrix[0][0]; /* From a pixel's own texel to its right neighbour's. */
+    ptrdiff_t down = matrix[1][1] * stride + matrix[0][1];
+    ptrdiff_t own[CPU_TILE_PIXELS + LANES];
     size_t count = 0;
     for (int y = tile->pixels.y0; y < tile->pixels.y1; y++)
         for (int x = tile->pixels.x0; x < tile->pixels.x1; x++)
@@ -254,7 +283,7 @@ VECTORIZED void cpu_gather(cpu_tile *tile)
     tile->transparent_layer_count = 0;
     if (tile->may_blend)
         memset(tile->blending, 0, sizeof *tile->blending);
-    run pixels;
+    pixel_run pixels;
     for (pixels.first = 0; pixels.first < count; pixels.first += LANES) {
         pixels.count = (int)MIN(LANES, count - pixels.first);
         memcpy(pixels.own, own + pixels.first, sizeof pixels.own);

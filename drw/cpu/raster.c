@@ -1,6 +1,9 @@
 /*
- * A half-space rasteriser (Pineda, "A Parallel Algorithm for Polygon Rasterization", 1988) for depth and two ids.
+ * A half-space rasteriser (Pineda, "A Parallel Algorithm for Polygon Rasterization", 1988) for a depth and two ids.
  * Vertices snap to 1/256 of a texel and edges are exact integers, so neighbouring triangles leave no gaps.
+ *
+ * A span's triangles are projected and culled a vector at a time. Each that is left is filled a vector of texels at a
+ * time, after clipping if it crosses the near plane or the guard band.
  */
 #include "drw/cpu/alpha_test.h"
 
@@ -8,8 +11,21 @@ typedef float point __attribute__((vector_size(16)));
 typedef int32_t int_point __attribute__((vector_size(16)));
 
 /* Triangles are clipped GUARD texels from the tile's middle. Inside that, an edge function fits 32 bits. */
-enum { SUBTEXEL_BITS = 8, SUBTEXELS = 1 << SUBTEXEL_BITS, GUARD = 1280, CLIP_PLANES = 5, BAND = 8, NARROW = 32 };
+enum { GUARD = 1280, CLIP_LIMIT = GUARD - 8 }; /* Clipping stops short of GUARD, to leave room for rounding. */
 
+enum { SUBTEXEL_BITS = 8, SUBTEXELS = 1 << SUBTEXEL_BITS };
+
+/* The near plane, and the four sides of the guard band. */
+enum { CLIP_PLANES = 5 };
+
+/* A triangle whose box is more than NARROW texels a side is filled in bands of BAND rows, each trimmed to its edges. */
+enum { BAND = 8, NARROW = 32 };
+
+/* Adding 1.5 * 2^23 to a float leaves the nearest integer in the mantissa. Subtracting these bits then extracts it. */
+#define ROUNDING_BIAS 0x1.8p23F
+#define ROUNDING_BIAS_BITS 0x4B400000
+
+/* One instance, as it is drawn into one tile. */
 typedef struct {
     const cpu_samples *tile;
     point columns[4]; /* From stored positions to (x, y, z, w), with x / w in subtexels from the middle texel. */
@@ -19,6 +35,7 @@ typedef struct {
     cpu_alpha_test *alpha_test; /* NULL if it is opaque. */
 } target;
 
+/* A projected vertex. x and y are in subtexels from the middle texel. */
 typedef struct {
     int32_t x, y;
     float z;
@@ -36,12 +53,14 @@ static inline corner project(point clip)
     point screen = clip / clip[3];
     if (!(clip[3] > 0 && fabsf(screen[0]) <= limit && fabsf(screen[1]) <= limit))
         return (corner){0};
-    int_point snapped =
-        (int_point)(screen + 0x1.8p23F) - 0x4B400000; /* Adding this leaves the nearest integer in the mantissa. */
+    int_point snapped = (int_point)(screen + ROUNDING_BIAS) - ROUNDING_BIAS_BITS;
     return (corner){snapped[0], snapped[1], screen[2]};
 }
 
-/* Not negative inside, at the centre of texel (x, y) from the middle one. A centre on an edge belongs to one side. */
+/*
+ * An edge function: not negative inside the triangle. `value` is at the centre of one texel. A centre that lies exactly
+ * on an edge belongs to only one of the two triangles there.
+ */
 typedef struct {
     int32_t value, per_x, per_y;
 } edge;
@@ -58,7 +77,7 @@ static inline edge make_edge(corner from, corner to, int x, int y)
 typedef struct {
     edge edges[3];
     double z, z_per_x, z_per_y;
-    int column, row; /* Of that texel in the tile. */
+    int column, row; /* That texel's place in the tile. */
 } triangle;
 
 /* Rows have room for a last vector that hangs over, and what it writes there is right or never read. */
@@ -83,14 +102,17 @@ static inline void fill_area(const target *self, const triangle *t, rect area)
             ints wins = ((a | b | c) >= 0) & (z >= *depths);
             if (self->alpha_test)
                 cpu_alpha_test_run(self->alpha_test, t->column + x, t->row + y, (const float *)(floats[]){z},
-                                       (int32_t *)&wins);
+                                   (int32_t *)&wins);
             *depths = (floats)LANES_SELECT(wins, (ints)z, (ints)*depths);
             if (all_keys) {
                 ints *keys = (ints *)(all_keys + at), *vertices = (ints *)(all_vertices + at);
                 *keys = LANES_SELECT(wins, key, *keys);
                 *vertices = LANES_SELECT(wins, vertex, *vertices);
             }
-            a += t->edges[0].per_y, b += t->edges[1].per_y, c += t->edges[2].per_y, z += z_per_y;
+            a += t->edges[0].per_y;
+            b += t->edges[1].per_y;
+            c += t->edges[2].per_y;
+            z += z_per_y;
         }
     }
 }
@@ -99,8 +121,10 @@ static inline void fill_area(const target *self, const triangle *t, rect area)
 static rect narrow_band(const cpu_samples *tile, const triangle *t, rect band)
 {
     int from = tile->rows ? INT32_MAX : 0, to = tile->rows ? 0 : tile->width;
-    for (int y = band.y0; tile->rows && y < band.y1; y++)
-        from = MIN(from, tile->rows[t->row + y].from), to = MAX(to, tile->rows[t->row + y].to);
+    for (int y = band.y0; tile->rows && y < band.y1; y++) {
+        from = MIN(from, tile->rows[t->row + y].from);
+        to = MAX(to, tile->rows[t->row + y].to);
+    }
     band.x0 = MAX(band.x0, from - t->column);
     band.x1 = MIN(band.x1, to - t->column);
     for (const edge *e = t->edges; e < t->edges + 3; e++) {
@@ -116,14 +140,16 @@ static rect narrow_band(const cpu_samples *tile, const triangle *t, rect band)
 static inline void fill_box(const target *self, corner a, corner b, corner c, int64_t area, rect centres)
 {
     int x = centres.x0, y = centres.y0, width = rect_width(centres), height = rect_height(centres);
-    double inverse = 1 / (double)area, to_b = (b.z - a.z) * inverse, to_c = (c.z - a.z) * inverse;
-    double per_x = to_b * (c.y - a.y) - to_c * (b.y - a.y), per_y = to_c * (b.x - a.x) - to_b * (c.x - a.x);
-    triangle t = {{make_edge(a, b, x, y), make_edge(b, c, x, y), make_edge(c, a, x, y)},
-                  a.z + per_x * (x * SUBTEXELS - a.x) + per_y * (y * SUBTEXELS - a.y),
-                  per_x * SUBTEXELS,
-                  per_y * SUBTEXELS,
-                  x + self->middle[0],
-                  y + self->middle[1]};
+    double inverse = 1 / (double)area;
+    double to_b = (b.z - a.z) * inverse, to_c = (c.z - a.z) * inverse;
+    double per_x = to_b * (c.y - a.y) - to_c * (b.y - a.y);
+    double per_y = to_c * (b.x - a.x) - to_b * (c.x - a.x);
+    triangle t = {.edges = {make_edge(a, b, x, y), make_edge(b, c, x, y), make_edge(c, a, x, y)},
+                  .z = a.z + per_x * (x * SUBTEXELS - a.x) + per_y * (y * SUBTEXELS - a.y),
+                  .z_per_x = per_x * SUBTEXELS,
+                  .z_per_y = per_y * SUBTEXELS,
+                  .column = x + self->middle[0],
+                  .row = y + self->middle[1]};
     if (MAX(width, height) <= NARROW) {
         fill_area(self, &t, (rect){0, 0, width, height});
         return;
@@ -146,16 +172,19 @@ static inline void fill(const target *self, corner a, corner b, corner c)
         fill_box(self, a, area > 0 ? b : c, area > 0 ? c : b, area > 0 ? area : -area, centres);
 }
 
-/* In doubles, because a floor may be a million times the size of the tile. */
+/* Clipping is done in doubles, because a floor may be a million times the size of the tile. */
 typedef double doubles __attribute__((vector_size(32)));
 
 static double plane_distance(const doubles *p, int plane)
 {
     double w = (*p)[3];
-    return plane == 0 ? w - (*p)[2] : (GUARD - 8) * SUBTEXELS * w + (plane & 1 ? 1 : -1) * (*p)[(plane - 1) / 2];
+    return plane == 0 ? w - (*p)[2] : CLIP_LIMIT * SUBTEXELS * w + (plane & 1 ? 1 : -1) * (*p)[(plane - 1) / 2];
 }
 
-/* Sutherland and Hodgman. A cut is measured from its inner end, so that both triangles at an edge get the same. */
+/*
+ * Clips against one plane (Sutherland and Hodgman, "Reentrant Polygon Clipping", 1974). A cut is measured from the
+ * edge's inner end, so that both triangles at an edge get the same point.
+ */
 static int clip_polygon(const doubles *polygon, int count, int plane, doubles *clipped)
 {
     int kept = 0;
@@ -227,14 +256,14 @@ static void set_up_alpha_test(const target *self, const drw_mesh *mesh, const ui
 typedef struct {
     ints x, y;
     floats z;
-    ints inside; /* Of all clipping planes. Else the rest means nothing. */
+    ints inside; /* Inside all clipping planes. Where it is not, the other members mean nothing. */
 } corners;
 
-/* As `transform` and `project`, to the bit. */
+/* Does for a vector of corners what `transform` and `project` do for one, with the same result to the bit. */
 static inline void project_corners(const target *self, const drw_vertex *vertices, const uint32_t *indices,
                                    const size_t *triangles, corners *found)
 {
-    const float limit = (GUARD - 8) * SUBTEXELS;
+    const float limit = CLIP_LIMIT * SUBTEXELS;
     const void *at[LANES];
     floats stored[3], clip[4];
 #pragma GCC unroll 8
@@ -245,14 +274,16 @@ static inline void project_corners(const target *self, const drw_vertex *vertice
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++)
         clip[i] = self->columns[0][i] * x + self->columns[1][i] * y + self->columns[2][i] * z + self->columns[3][i];
-    x = clip[0] / clip[3], y = clip[1] / clip[3], z = clip[2] / clip[3];
+    x = clip[0] / clip[3];
+    y = clip[1] / clip[3];
+    z = clip[2] / clip[3];
     found->inside = (clip[3] > 0) & (x >= -limit) & (x <= limit) & (y >= -limit) & (y <= limit) & (z <= 1);
-    found->x = ((ints)(x + 0x1.8p23F) & found->inside) - (0x4B400000 & found->inside);
-    found->y = ((ints)(y + 0x1.8p23F) & found->inside) - (0x4B400000 & found->inside);
+    found->x = ((ints)(x + ROUNDING_BIAS) & found->inside) - (ROUNDING_BIAS_BITS & found->inside);
+    found->y = ((ints)(y + ROUNDING_BIAS) & found->inside) - (ROUNDING_BIAS_BITS & found->inside);
     found->z = z;
 }
 
-/* Keeps those that have a texel's centre between their corners, along one axis of the tile. */
+/* Keeps only the triangles that have a texel's centre between their corners, along one axis of the tile. */
 static inline void keep_between(const ints *a, const ints *b, const ints *c, int size, ints *kept)
 {
     ints low = LANES_SELECT(*a < *b, *a, *b), high = *a + *b - low;
@@ -261,11 +292,14 @@ static inline void keep_between(const ints *a, const ints *b, const ints *c, int
     *kept &= (low <= high) & (high >= -(size / 2)) & (low < size - size / 2);
 }
 
-/* A bit for each triangle that may show. Rounding can make two products equal, but can't swap them. */
+/*
+ * Returns a bit for each triangle that may show or needs clipping. The test of facing is in floats, and is
+ * conservative: rounding can make its two products equal, but can't swap them.
+ */
 static inline unsigned cull_triangles(const target *self, const corners t[3])
 {
-    floats one = __builtin_convertvector(t[1].x - t[0].x, floats) * __builtin_convertvector(t[2].y - t[0].y, floats),
-           other = __builtin_convertvector(t[1].y - t[0].y, floats) * __builtin_convertvector(t[2].x - t[0].x, floats);
+    floats one = __builtin_convertvector(t[1].x - t[0].x, floats) * __builtin_convertvector(t[2].y - t[0].y, floats);
+    floats other = __builtin_convertvector(t[1].y - t[0].y, floats) * __builtin_convertvector(t[2].x - t[0].x, floats);
     ints kept = (one - other) * (float)self->facing >= 0;
     keep_between(&t[0].x, &t[1].x, &t[2].x, self->tile->width, &kept);
     keep_between(&t[0].y, &t[1].y, &t[2].y, self->tile->height, &kept);
@@ -280,8 +314,10 @@ static inline corner corner_of(const corners *all, int lane)
 static inline void raster_span(const cpu_samples *tile, const drw_span *span, cpu_alpha_test *alpha_test)
 {
     const drw_mesh *mesh = tile->geometry->instances[span->instance].mesh;
-    for (size_t i = span->first; i < span->first + MIN(span->count, DRW_CLUSTER_SIZE); i += 4)
-        __builtin_prefetch(mesh->vertices + i), __builtin_prefetch(mesh->indices + 3 * i);
+    for (size_t i = span->first; i < span->first + MIN(span->count, DRW_CLUSTER_SIZE); i += 4) {
+        __builtin_prefetch(mesh->vertices + i);
+        __builtin_prefetch(mesh->indices + 3 * i);
+    }
     target self = make_target(tile, span->instance);
     self.alpha_test = alpha_test;
     for (uint32_t first = span->first, end = first + span->count; first < end; first += LANES) {
@@ -308,7 +344,7 @@ static inline void raster_span(const cpu_samples *tile, const drw_span *span, cp
     }
 }
 
-/* Two copies of all the above are compiled, so that opaque triangles pay nothing for the others. */
+/* raster_span is inlined twice, so that opaque triangles pay nothing for the alpha test. */
 VECTORIZED void cpu_raster_span(const cpu_samples *tile, const drw_span *span)
 {
     const drw_material *material = drw_material_of(tile->geometry, span->instance);

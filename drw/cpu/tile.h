@@ -1,4 +1,7 @@
-/* A rectangle of pixels whose visibility one thread finds. */
+/*
+ * A tile: a rectangle of pixels whose visibility one thread finds. raster.c fills its samples, and gather.c turns those
+ * into fragments. canvas.h defines the terms.
+ */
 #ifndef DRW_CPU_TILE_H
 #define DRW_CPU_TILE_H
 
@@ -6,23 +9,27 @@
 
 enum { CPU_TILE_SIDE = 64 };
 
-#define CPU_NO_KEY UINT32_MAX
+#define CPU_NO_KEY UINT32_MAX /* The key of a sample that hit nothing. */
 
-/* What becomes of a surface that is not opaque. raster.frag explains these. */
-typedef enum { CPU_DITHERED, CPU_SOLID, CPU_PEEL } cpu_pass;
+/* What becomes of a surface that is not opaque, as in raster.frag. */
+typedef enum {
+    CPU_DITHERED, /* It is kept at a part of the samples that equals its opacity. */
+    CPU_SOLID,    /* It is kept only where it is fully opaque. */
+    CPU_PEEL,     /* Where it is partly opaque, it joins the texel's transparent hits. */
+} cpu_pass;
 
 typedef struct {
     float depth, opacity;
     uint32_t key, vertex;
 } cpu_transparent_hit;
 
-/* For each texel what raster.frag would store, in planes. */
+/* For each texel, what raster.frag would store, with an array for each quantity. */
 typedef struct {
     const drw_geometry *geometry;
     const drw_view *view;
     drw_warp warp; /* From the view's pixels to these texels. */
     int width, height;
-    size_t stride; /* With room for a last vector that hangs over. */
+    size_t stride; /* Texels from row to row, with room for a last vector that overhangs. */
     float *depths;
     uint32_t *keys, *vertices; /* NULL for a shadow, which the backs of faces cast too. */
     struct cpu_row {
@@ -30,14 +37,14 @@ typedef struct {
     } * rows; /* The part of each row that matters. NULL is all. */
 
     cpu_pass pass;
-    uint32_t seed; /* Of the dither, at the first texel. */
+    uint32_t seed; /* The dither's seed at the first texel. */
     uint8_t *transparent_counts;
     cpu_transparent_hit (*transparent_hits)[DRW_TRANSPARENT_LAYERS]; /* Nearest first. */
 } cpu_samples;
 
 enum { CPU_TILE_PIXELS = CPU_TILE_SIDE * CPU_TILE_SIDE };
 
-/* What gather.frag writes of blended surfaces. The blend_losses are halves. */
+/* What gather.frag would write for blended surfaces. The blend losses are half floats. */
 typedef struct {
     uint16_t blend_losses[CPU_TILE_PIXELS][4];
     struct cpu_layer_pixels {
@@ -51,7 +58,7 @@ typedef struct {
     const drw_canvas *canvas;
     GAsyncQueue *done; /* Gets the tile once it is drawn. */
     rect pixels;
-    rect texels; /* Of the samples. The pixels make a parallelogram here. */
+    rect texels; /* The texels that `samples` holds. The pixels' own make a parallelogram in it. */
     cpu_samples samples;
 
     /* For each pixel, what gather.frag would write. */
@@ -65,6 +72,7 @@ typedef struct {
 /* Draws triangles into the samples, by the same rules as a device. */
 void cpu_raster_span(const cpu_samples *tile, const drw_span *span);
 
+/* Fills the tile's pixels from its samples, and adds to the canvas's mattes. */
 void cpu_gather(cpu_tile *tile);
 
 #endif

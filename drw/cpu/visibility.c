@@ -9,7 +9,10 @@
 /* One thread uploads all tiles, so more than these in flight would only take memory. */
 enum { MAX_BUSY_TILES = 64 };
 
-/* What is at the far plane or beyond loses to this. Its products are still normal floats, which are much faster. */
+/*
+ * The depth of an empty sample. Anything at or beyond the far plane fails the test against it. It is large enough that
+ * its products are not denormal, which would be slow.
+ */
 #define EMPTY_DEPTH 0x1p-100F
 
 struct cpu_visibility {
@@ -52,8 +55,8 @@ static void tile_free(cpu_tile *tile)
 /* Finds the part of each row of texels that lies within two pixels of the tile, and empties it. */
 static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
 {
-    const double low[2] = {tile->pixels.x0 - 2, tile->pixels.y0 - 2},
-                 high[2] = {tile->pixels.x1 + 1, tile->pixels.y1 + 1};
+    const double low[2] = {tile->pixels.x0 - 2, tile->pixels.y0 - 2};
+    const double high[2] = {tile->pixels.x1 + 1, tile->pixels.y1 + 1};
     tile->texels = texels_around(pattern, tile->pixels);
     tile->samples.geometry = tile->canvas->geometry;
     tile->samples.view = &tile->canvas->view;
@@ -72,10 +75,10 @@ static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
         }
         struct cpu_row *part = &tile->samples.rows[row];
         *part = (struct cpu_row){(int)floor(from) - tile->texels.x0, (int)floor(to) - tile->texels.x0};
-        for (size_t i = (size_t)row * tile->samples.stride + (size_t)part->from, n = 0; (int)n < part->to - part->from;
-             n++) {
-            tile->samples.keys[i + n] = CPU_NO_KEY;
-            tile->samples.depths[i + n] = EMPTY_DEPTH;
+        size_t first = (size_t)row * tile->samples.stride + (size_t)part->from;
+        for (size_t n = 0; (int)n < part->to - part->from; n++) {
+            tile->samples.keys[first + n] = CPU_NO_KEY;
+            tile->samples.depths[first + n] = EMPTY_DEPTH;
         }
     }
 }
@@ -145,15 +148,19 @@ static void upload_transparent_layers(const cpu_tile *tile, drw_canvas *canvas)
 {
     drw_device *device = canvas->device;
     drw_use_transparent_layers(canvas, tile->transparent_layer_count);
-    device->backend->texture_write(device, canvas->gathered.colors[DRW_BLEND_LOSSES], tile->pixels, tile->blending->blend_losses);
+    device->backend->texture_write(device, canvas->gathered.colors[DRW_BLEND_LOSSES], tile->pixels,
+                                   tile->blending->blend_losses);
     for (int i = 0; i < tile->transparent_layer_count; i++) {
         const struct cpu_layer_pixels *layer = &tile->blending->layers[i];
-        device->backend->texture_write(device, canvas->transparent_layers[i].colors[0], tile->pixels, layer->fragments);
-        device->backend->texture_write(device, canvas->transparent_layers[i].colors[1], tile->pixels, layer->blend_losses);
+        device->backend->texture_write(device, canvas->transparent_layers[i].colors[DRW_FRAGMENTS], tile->pixels,
+                                       layer->fragments);
+        device->backend->texture_write(device, canvas->transparent_layers[i].colors[DRW_LAYER_BLEND_LOSSES],
+                                       tile->pixels, layer->blend_losses);
         device->backend->texture_write(device, canvas->transparent_layers[i].depth, tile->pixels, layer->covered);
     }
 }
 
+/* Waits for a tile to be finished, uploads it, and makes it idle. */
 static void upload_next(cpu_visibility *self, drw_canvas *canvas)
 {
     cpu_tile *tile = g_async_queue_pop(self->done);
@@ -171,9 +178,10 @@ static void upload_next(cpu_visibility *self, drw_canvas *canvas)
 /* For each tile of the grid, the pixels in it that some span may touch. */
 static rect *find_touched(const drw_canvas *canvas, size_t *count)
 {
-    int across = (canvas->desc.width + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE,
-        down = (canvas->desc.height + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE;
-    rect *touched = g_new0(rect, *count = (size_t)across * (size_t)down);
+    int across = (canvas->desc.width + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE;
+    int down = (canvas->desc.height + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE;
+    *count = (size_t)across * (size_t)down;
+    rect *touched = g_new0(rect, *count);
     for (unsigned i = 0; i < canvas->spans->len; i++) {
         rect pixels = g_array_index(canvas->spans, drw_span, i).pixels;
         for (int y = pixels.y0 / CPU_TILE_SIDE; y * CPU_TILE_SIDE < pixels.y1; y++) {
@@ -186,7 +194,7 @@ static rect *find_touched(const drw_canvas *canvas, size_t *count)
     return touched;
 }
 
-/* What of `pixels` lies above, below, left or right of `hole`. The four have no pixel in common. */
+/* The part of `pixels` that lies above, below, left or right of `hole`, for sides 0 to 3. The four don't overlap. */
 static rect beside(rect pixels, rect hole, size_t side)
 {
     if (rect_is_empty(rect_intersect(pixels, hole)))
@@ -206,8 +214,10 @@ void cpu_find_visibility(cpu_visibility *self, drw_canvas *canvas)
         rect pixels = beside(touched[i / 4], canvas->on_device, i % 4);
         if (rect_is_empty(pixels))
             continue;
-        if (busy == most_busy)
-            upload_next(self, canvas), busy--;
+        if (busy == most_busy) {
+            upload_next(self, canvas);
+            busy--;
+        }
         cpu_tile *tile = self->idle->len ? g_ptr_array_steal_index(self->idle, self->idle->len - 1) : tile_new(canvas);
         tile->pixels = pixels;
         tile->done = g_async_queue_ref(self->done);

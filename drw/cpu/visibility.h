@@ -1,7 +1,9 @@
 /*
- * The visibility pass on the processor, for devices that are software anyway. A general driver sets up triangles on
- * one thread and shades whole blocks for each; this one does only what visibility needs, on all cores, and needs no
- * compiling. It draws triangles of plain opacity, and can't run an engine's position or coverage function.
+ * The visibility pass on the CPU, for devices that are software anyway. A general driver sets up triangles on one
+ * thread and shades whole blocks for each. This code does only what visibility needs, on all cores, and compiles no
+ * shaders. Worker threads rasterise and gather tiles (tile.h), and the device's thread uploads each as it is finished.
+ *
+ * It draws the triangles that drw_is_plain accepts, and can't run an engine's position or coverage function.
  */
 #ifndef DRW_CPU_VISIBILITY_H
 #define DRW_CPU_VISIBILITY_H

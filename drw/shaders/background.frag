@@ -1,16 +1,20 @@
-// An environment or a vertical gradient, times the share of the pixel that no surface has.
+// The background: a vertical gradient, times an equirectangular environment if there is one. With `by_share` it is
+// weighted by the share of the pixel that no surface covers.
+
+const float MAX_HALF = 65504.0;
 
 void main()
 {
     vec2 pixel = gl_FragCoord.xy;
-    vec3 light = mix(top, bottom, clamp(is_frame ? (pixel.y + gesso.region.y) / gesso.region.w : pixel.y / gesso.size.y, 0.0, 1.0));
+    float down = is_frame ? (pixel.y + gesso.region.y) / gesso.region.w : pixel.y / gesso.size.y;
+    vec3 light = mix(top, bottom, clamp(down, 0.0, 1.0));
     if (has_environment) {
         vec3 ray = vec3((pixel * gesso.lens.xy + gesso.lens.zw) * gesso.perspective, -1.0);
         ray = normalize(ray * mat3(gesso.view_from_render));
         vec2 size = vec2(textureSize(environment, 0));
         vec2 uv = vec2((atan(ray.z, ray.x) + rotation) / (2.0 * GESSO_PI) + 0.5, atan(length(ray.xz), ray.y) / GESSO_PI);
-        uv.y = clamp(uv.y, 0.5 / size.y, 1.0 - 0.5 / size.y);
+        uv.y = clamp(uv.y, 0.5 / size.y, 1.0 - 0.5 / size.y);  // The image repeats, but must not across a pole.
         light *= textureLod(environment, uv, 0.0).rgb;
     }
-    color = vec4(min(light, 65504.0), 1.0) * (by_share ? texelFetch(prepass, ivec2(pixel), 0).y : 1.0);
+    color = vec4(min(light, MAX_HALF), 1.0) * (by_share ? texelFetch(prepass, ivec2(pixel), 0).y : 1.0);
 }

@@ -1,5 +1,5 @@
-// Leaves a depth where a batch has a fragment, so that the early depth test spares its shader all other pixels.
-// Where `covered` has no depth, the fragments are left over from an earlier picture.
+// Writes a depth where one batch has a fragment, so that the early depth test spares its shader all other pixels. Where
+// `covered` is zero, the fragments are left over from an earlier picture, and the mask stays zero.
 
 void main()
 {

@@ -1,8 +1,12 @@
-// The steps of colormgmt/chain_apply.c. A step's data are `count` texels from `at`. display.c writes `transform`.
+// The display transform: the steps of colormgmt/chain_apply.c, in GLSL. drw/display.c generates `transform`, which
+// calls them in order. A step's numbers are `count` texels of the texture `data`, starting at index `at`.
+
+const int DATA_WIDTH_BITS = 10;  // DATA_WIDTH in drw/display.c is 2 to this power.
+const float MAX_HALF = 65504.0;
 
 vec4 datum(int at)
 {
-    return texelFetch(data, ivec2(at & 1023, at >> 10), 0);
+    return texelFetch(data, ivec2(at & ((1 << DATA_WIDTH_BITS) - 1), at >> DATA_WIDTH_BITS), 0);
 }
 
 vec3 step_power(vec3 c, int at, int count)
@@ -10,6 +14,7 @@ vec3 step_power(vec3 c, int at, int count)
     return mix(c, min(pow(max(c, 1e-37), datum(at).rgb), 1e30), greaterThan(c, vec3(0.0)));
 }
 
+// A cubic Hermite spline, continued by straight lines. After the first texel, each has a knot's x, y and slope.
 float spline(float value, int at, int count)
 {
     int i = 1;
@@ -27,6 +32,7 @@ vec3 step_spline(vec3 c, int at, int count)
     return mix(c, curved, notEqual(datum(at).rgb, vec3(0.0)));
 }
 
+// A look-up table for each channel, whose entries are evenly spaced in the fourth root of the value.
 vec3 step_table(vec3 c, int at, int count)
 {
     vec3 place = sqrt(sqrt(clamp(c, 0.0, 1.0))) * float(count - 1);
@@ -50,6 +56,7 @@ vec3 step_matrix(vec3 c, int at, int count)
     return vec4(c, 1.0) * mat3x4(datum(at), datum(at + 1), datum(at + 2));
 }
 
+// Khronos's PBR Neutral tone mapper, with the constants and the letters of its specification.
 vec3 step_neutral(vec3 c, int at, int count)
 {
     const float f90 = 0.04, ks = 0.8 - f90, kd = 0.15;
@@ -60,12 +67,14 @@ vec3 step_neutral(vec3 c, int at, int count)
     return p <= ks ? c : mix(vec3(pn), c * (pn / p), 1.0 / (kd * (p - pn) + 1.0));
 }
 
+// Clamps to the gamut. A colour that is farther outside than a tolerance becomes the warning colour.
 vec3 step_limit(vec3 c, int at, int count)
 {
     vec3 inside = clamp(c, 0.0, 1.0);
     return any(greaterThan(abs(c - inside), datum(at).aaa)) ? datum(at).rgb : inside;
 }
 
+// A 3D look-up table, with tetrahedral interpolation. Its alpha says where to show the warning colour.
 vec3 step_cube(vec3 c, int at, int count)
 {
     int side = int(datum(at + 1).x);
@@ -89,9 +98,9 @@ vec3 transform(vec3 c);
 
 void main()
 {
-    // By their bits, because a compiler may assume that there is no NaN.
+    // NaNs are found by their bits, because a compiler may assume that there are none.
     vec4 stored = texelFetch(source, ivec2(gl_FragCoord.xy), 0);
     bvec4 is_nan = greaterThan(floatBitsToUint(stored) & 0x7FFFFFFFu, uvec4(0x7F800000u));
-    vec4 light = mix(clamp(stored, -65504.0, 65504.0), vec4(0.0), is_nan);
+    vec4 light = mix(clamp(stored, -MAX_HALF, MAX_HALF), vec4(0.0), is_nan);
     color = vec4(transform(light.a > 0.0 && light.a < 1.0 ? light.rgb / light.a : light.rgb), light.a);
 }

@@ -1,4 +1,5 @@
-// What a material's code works with. Its surface part defines gesso_evaluate and a macro, 1 or 0, for each feature.
+// The interface of a material's generated code. Its surface part defines gesso_evaluate, and a macro of 1 or 0 for each
+// feature. Its opacity part defines gesso_opacity.
 
 struct gesso_material {
     vec3 base_color;
@@ -24,6 +25,7 @@ struct gesso_material {
 gesso_material gesso_evaluate(gesso_surface s);
 float gesso_opacity(gesso_surface s);
 
+// One of the material's numbers. They are in a buffer, so that materials with equal code share a program.
 vec4 gesso_value(gesso_surface s, int index)
 {
     return uintBitsToFloat(gesso_fetch(gesso_instances, s.gesso_values + index));

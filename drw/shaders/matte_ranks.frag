@@ -1,9 +1,12 @@
-// tally.c on the device: adds the samples under a pixel's filter to its ranked list of ids and weights.
+// Adds the samples under a pixel's filter to its Cryptomatte list, as drw/tally.c does on the CPU. It merges the
+// samples and the stored list by id, and writes back the heaviest entries, by a selection sort.
 
-layout(binding = 6) uniform usamplerBuffer ids;  // Of each instance, for each layer.
+layout(binding = 6) uniform usamplerBuffer ids;  // A texel for each instance, with its id in each layer.
 layout(r32ui, binding = 0) uniform highp uimage2DArray list;
 
-uvec2 entries[capacity + 24];
+const int MAX_TAPS = 24;  // DRW_MAX_TAPS.
+
+uvec2 entries[capacity + MAX_TAPS];  // Each is an id and its weight.
 int count = 0;
 
 void add(uint id, uint weight)
@@ -13,6 +16,11 @@ void add(uint id, uint weight)
         at++;
     entries[at] = uvec2(id, weight + (at < count ? entries[at].y : 0u));
     count = max(count, at + 1);
+}
+
+bool ranks_above(uvec2 a, uvec2 b)
+{
+    return a.y > b.y || (a.y == b.y && a.x < b.x);
 }
 
 void main()
@@ -35,7 +43,7 @@ void main()
     for (int rank = 0; rank < min(count, capacity); rank++) {
         int best = rank;
         for (int i = rank + 1; i < count; i++)
-            best = entries[i].y > entries[best].y || (entries[i].y == entries[best].y && entries[i].x < entries[best].x) ? i : best;
+            best = ranks_above(entries[i], entries[best]) ? i : best;
         imageStore(list, ivec3(pixel, 2 * rank), entries[best].xxxx);
         imageStore(list, ivec3(pixel, 2 * rank + 1), entries[best].yyyy);
         entries[best] = entries[rank];

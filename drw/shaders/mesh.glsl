@@ -1,4 +1,5 @@
-// Reads the buffers of drw/geometry.c.
+// The types of vertices and surfaces, and the functions that load instances and vertices from the buffers of
+// drw/geometry.c. Members whose names start with gesso_ are the host's own.
 
 GESSO_TABLE(0, rgba32ui, gesso_vertices);
 GESSO_TABLE(1, r32ui, gesso_indices);
@@ -44,7 +45,7 @@ struct gesso_surface {
     float depth;  // Along the view axis.
     vec2 pixel;   // Where in the framebuffer it is being shaded.
     bool front;
-    float scale;  // Of the mesh in the world.
+    float scale;  // The mesh's scale in the world.
     gesso_change dx, dy;
     vec3 gesso_weights;
     int gesso_values;
@@ -73,6 +74,8 @@ gesso_instance gesso_load_instance(uint index)
                           uintBitsToFloat(more.xyz), int(more.w), gesso_fetch(gesso_instances, at + 5));
 }
 
+// Decodes an octahedral normal (Cigolle et al., "A Survey of Efficient Representations for Independent Unit Vectors",
+// 2014) from two signed shorts.
 vec3 gesso_unpack_normal(uint bits)
 {
     vec2 folded = vec2(ivec2(bits << 16, bits) >> 16) * (1.0 / 32767.0);
@@ -82,7 +85,7 @@ vec3 gesso_unpack_normal(uint bits)
     return normal * (bits == GESSO_NO_NORMAL ? 0.0 : inversesqrt(dot(normal, normal)));
 }
 
-// Zero stays zero, and no length is too small or too large to square.
+// Normalises a vector. Zero stays zero, and no length is too small or too large to square.
 vec3 gesso_unit(vec3 v)
 {
     v *= 1.0 / (abs(v.x) + abs(v.y) + abs(v.z) + 1e-37);
@@ -94,7 +97,7 @@ float gesso_handedness(mat3x4 rows)
     return dot(rows[0].xyz, cross(rows[1].xyz, rows[2].xyz)) < 0.0 ? -1.0 : 1.0;
 }
 
-// To the right of a normal, it gives that normal in render space, at some length.
+// The cofactor matrix: `normal * gesso_normal_matrix(rows)` is the normal in render space, not normalised.
 mat3 gesso_normal_matrix(mat3x4 rows)
 {
     vec3 x = rows[0].xyz, y = rows[1].xyz, z = rows[2].xyz;
@@ -110,7 +113,8 @@ gesso_vertex gesso_make_vertex(gesso_instance instance, uint index, uvec4 bits)
 {
     vec3 stored = uintBitsToFloat(bits.xyz);
     int at = int(index * instance.ids.w + instance.ids.z);
-    uvec4 first = gesso_fetch(gesso_attributes, at), second = gesso_fetch(gesso_attributes, instance.ids.w == 2u ? at + 1 : 1);
+    uvec4 first = gesso_fetch(gesso_attributes, at);
+    uvec4 second = gesso_fetch(gesso_attributes, instance.ids.w == 2u ? at + 1 : 1);
     gesso_vertex v = gesso_vertex(vec4(stored, 1.0) * instance.rows,
                                   gesso_unit(gesso_unpack_normal(bits.w) * gesso_normal_matrix(instance.rows)),
                                   stored + instance.center, uintBitsToFloat(first.xy), uintBitsToFloat(second.xy),

@@ -1,7 +1,9 @@
-// Follows raster.vert. It stores what was hit or, with GESSO_SHADE, runs the engine's surface function on it.
-//
-// Opacity is dithered, with two exceptions. GESSO_SOLID keeps only what is opaque. GESSO_PEEL keeps the rest, peels off
-// the nearest layer behind the previous one, and stores its depth and the light that is left before and behind it.
+// The fragment stage after raster.vert. It stores what was hit or, with GESSO_SHADE, runs the engine's surface function
+// on it. A surface that is not opaque is handled in one of three ways:
+// - By default its opacity is dithered.
+// - GESSO_SOLID keeps it only where it is fully opaque.
+// - GESSO_PEEL keeps it only where it is partly opaque and behind the previous layer. The four stored words are the
+//   hit's two, the transmittance before and behind it (16 bits each, low and high), and its depth.
 
 layout(location = 0) flat in uvec2 gesso_hit;
 
@@ -12,12 +14,15 @@ layout(location = 0) out uvec4 gesso_stored_layer;
 layout(location = 0) out uvec2 gesso_stored_hit;
 #endif
 
-// Roberts's R2 sequence spreads thresholds evenly over samples and rounds; a hash parts overlapping surfaces.
+// Whether a surface of this opacity is kept at this sample. The thresholds follow the R2 sequence over samples (Roberts,
+// "The Unreasonable Effectiveness of Quasirandom Sequences", 2018) and the golden ratio over rounds, as fractions of
+// 2^32. An odd factor from the salt decorrelates overlapping surfaces. drw/cpu/alpha_test.c does the same.
 bool gesso_passes_dither(float chance, uint salt)
 {
+    const uint PER_COLUMN = 3242174889u, PER_ROW = 2447445414u, PER_ROUND = 2654435769u;
     uvec2 texel = uvec2(gl_FragCoord.xy);
-    uint bits = texel.x * 3242174889u + texel.y * 2447445414u + uint(gesso.round) * 2654435769u;
-    return chance * 16777216.0 > float(bits * (salt * 2u + 1u) >> 8);
+    uint bits = texel.x * PER_COLUMN + texel.y * PER_ROW + uint(gesso.round) * PER_ROUND;
+    return chance * float(1 << 24) > float(bits * (salt * 2u + 1u) >> 8);
 }
 
 void main()
@@ -26,21 +31,28 @@ void main()
     gesso_surface s = gesso_load_surface(gesso_hit.x >> 8, gesso_hit.y, gl_FragCoord.xy);
 #endif
 #ifdef GESSO_HAS_COVERAGE
-    if (gesso_hit.x < 0xFFFFFF00u && !gesso_passes_dither(coverage(s), gesso_hit.x >> 8))
+    const uint HOLDOUT = 0xFFFFFF00u;  // DRW_HOLDOUT_KEY.
+    if (gesso_hit.x < HOLDOUT && !gesso_passes_dither(coverage(s), gesso_hit.x >> 8))
         discard;
 #endif
 
 #ifdef GESSO_HAS_OPACITY
-    const float SOLID = 0.998;
+    const float SOLID = 0.998;  // Within about half an 8-bit code of 1.
     float opacity = gesso_opacity(s);
 #if defined(GESSO_PEEL)
     uvec4 previous = texelFetch(gesso_previous_layer, ivec2(gl_FragCoord.xy), 0);
-    bool last = gesso.is_transparent != 0;
-    if (!(gl_FragCoord.z < uintBitsToFloat(previous.w) && opacity > 1.0 - SOLID && opacity < SOLID) ||
-        (last && !gesso_passes_dither(opacity, gesso_hit.x * 7919u + gesso_hit.y)))
+    bool is_behind_previous = gl_FragCoord.z < uintBitsToFloat(previous.w);
+    bool is_partly_opaque = opacity > 1.0 - SOLID && opacity < SOLID;
+
+    // The last layer stands for all further ones: it is dithered, and what survives counts as opaque.
+    const uint SALT_MULTIPLIER = 7919u;
+    bool last = gesso.is_last_layer != 0;
+    if (!(is_behind_previous && is_partly_opaque) ||
+        (last && !gesso_passes_dither(opacity, gesso_hit.x * SALT_MULTIPLIER + gesso_hit.y)))
         discard;
-    uint left = previous.z >> 16;
-    gesso_stored_layer = uvec4(gesso_hit, left | uint(last ? 0.0 : float(left) * (1.0 - opacity) + 0.5) << 16, floatBitsToUint(gl_FragCoord.z));
+    uint before = previous.z >> 16;
+    uint behind = uint(last ? 0.0 : float(before) * (1.0 - opacity) + 0.5);
+    gesso_stored_layer = uvec4(gesso_hit, before | behind << 16, floatBitsToUint(gl_FragCoord.z));
 #elif defined(GESSO_SOLID)
     if (!(opacity >= SOLID))
         discard;

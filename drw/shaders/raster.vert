@@ -1,4 +1,5 @@
-// Places triangles, or widens lines into them, and passes on which one each is.
+// The vertex stage for rasterising meshes. It projects triangles or, with GESSO_LINES, widens each line or point into a
+// quad. It tells the fragment stage which element was hit.
 
 layout(location = 0) flat out uvec2 gesso_hit;  // The instance and its patch; the element's vertex.
 
@@ -27,9 +28,11 @@ vec4 cut_at_near_plane(vec4 end, vec4 other)
 
 void main()
 {
+    // A bit for each of the quad's six vertices.
+    const uint AT_SECOND_END = 0x1Au, ON_POSITIVE_SIDE = 0x34u;
     uint first = gesso_vertex_index / 6u * 2u, corner = gesso_vertex_index % 6u;
-    bool at_second = (0x1Au >> corner & 1u) != 0u;
-    float side = (0x34u >> corner & 1u) != 0u ? 1.0 : -1.0;
+    bool at_second = (AT_SECOND_END >> corner & 1u) != 0u;
+    float side = (ON_POSITIVE_SIDE >> corner & 1u) != 0u ? 1.0 : -1.0;
 
     gesso_instance instance = gesso_mesh_instance();
     vec4 whole_a = end_of_line(instance, first), whole_b = end_of_line(instance, first + 1u);

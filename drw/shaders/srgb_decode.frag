@@ -1,4 +1,4 @@
-// What hardware sRGB does to each texel before it filters.
+// Decodes one mipmap level of an sRGB image to linear values, as hardware sRGB does to each texel before it filters.
 
 void main()
 {

@@ -1,12 +1,14 @@
-// Rebuilds a point of surface from the two numbers that the visibility pass stored for it.
+// Rebuilds a point of a surface from the instance and the vertex that the visibility pass stored. It loads the triangle
+// or line, finds the barycentric weights at the pixel and their derivatives, and interpolates the corners.
 
 struct gesso_element {
     gesso_instance instance;
     gesso_vertex a, b, c;
-    mat3 stored, normals;  // As the mesh has them.
+    mat3 stored, normals;  // The corners' positions and normals, in the mesh's own space.
     bool line;
 };
 
+// `vertex` is the element's provoking vertex, which no other element has: see drw/mesh.h.
 gesso_element gesso_load_element(uint instance_index, uint vertex)
 {
     gesso_instance instance = gesso_load_instance(instance_index);
@@ -69,7 +71,8 @@ gesso_surface gesso_make_surface(gesso_element e, vec3 weights, vec3 across, vec
     s.gesso_weights = weights;
     s.gesso_values = e.instance.values;
 
-    // From the stored positions where it can be, because far from the camera a small triangle's edges are coarse.
+    // The face's normal comes from the stored positions if it can, because far from the camera a small triangle's edges
+    // lose precision in render space.
     mat3 turn = gesso_normal_matrix(e.instance.rows);
 #ifdef GESSO_HAS_POSITION
     vec3 face = cross(e.b.position - e.a.position, e.c.position - e.a.position) * gesso_handedness(e.instance.rows);
@@ -89,13 +92,14 @@ gesso_surface gesso_make_surface(gesso_element e, vec3 weights, vec3 across, vec
     return s;
 }
 
-// Where a vertex is on the screen, seen from `clip`, times its w.
+// A vertex's homogeneous (x, y, w), with the point `clip` of the screen as the origin.
 vec3 gesso_project_relative(vec3 position, vec2 clip)
 {
     vec4 projected = gesso.clip_from_render * vec4(position, 1.0);
     return vec3(projected.xy - clip * projected.w, projected.w);
 }
 
+// The weights of the point on a line that is nearest to the origin on the screen.
 vec3 gesso_line_weights(vec3 a, vec3 b)
 {
     mat2 to_pixels = inverse(mat2(gesso.clip_from_pixels));
@@ -105,8 +109,9 @@ vec3 gesso_line_weights(vec3 a, vec3 b)
     return vec3(1.0 - t, 0.0, t);
 }
 
-// Perspective-correct, also for corners behind the eye (Olano and Greer, "Triangle Scan Conversion using 2D
-// Homogeneous Coordinates", 1997). The rasteriser rounds positions, so the point may be just outside.
+// The weights are perspective-correct, also for corners behind the eye (Olano and Greer, "Triangle Scan Conversion
+// using 2D Homogeneous Coordinates", 1997). The rasteriser rounds positions, so the pixel may be just outside the
+// triangle, and the weights are clamped.
 gesso_surface gesso_load_surface(uint instance_index, uint vertex, vec2 pixel)
 {
     gesso_element e = gesso_load_element(instance_index, vertex);
@@ -116,10 +121,11 @@ gesso_surface gesso_load_surface(uint instance_index, uint vertex, vec2 pixel)
     vec3 areas = cross(rows[0], rows[1]);
     float side = sign(dot(areas, vec3(1.0)));
     areas = max(areas * side, 1e-36);
-    float share = 1.0 / dot(areas, vec3(1.0));
-    vec3 weights = areas * share;
-    share = e.line ? 0.0 : min(share, 1e30) * side;
-    vec3 across = cross(rows[1], rows[2]) * (share * gesso.viewport.x), down = cross(rows[2], rows[0]) * (share * gesso.viewport.y);
+    float inverse_area = 1.0 / dot(areas, vec3(1.0));
+    vec3 weights = areas * inverse_area;
+    inverse_area = e.line ? 0.0 : min(inverse_area, 1e30) * side;
+    vec3 across = cross(rows[1], rows[2]) * (inverse_area * gesso.viewport.x);
+    vec3 down = cross(rows[2], rows[0]) * (inverse_area * gesso.viewport.y);
 
     gesso_surface s = gesso_make_surface(e, e.line ? gesso_line_weights(corners[0], corners[2]) : weights,
                                          across - weights * dot(across, vec3(1.0)),

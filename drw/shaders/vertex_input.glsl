@@ -1,4 +1,4 @@
-// The vertex attributes of drw/backend.h.
+// The vertex attributes of drw/backend.h, and the functions that give a vertex shader its instance and its vertex.
 
 layout(location = 0) in uvec4 gesso_in_vertex;
 layout(location = 1) in uint gesso_in_patch;

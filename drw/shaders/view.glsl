@@ -1,4 +1,5 @@
-// What every shader may use. The back end defines gesso_vertex_index and gesso_device_clip(p) before it.
+// The start of every shader: the uniforms of the view, in the global `gesso`, and functions that project with them. The
+// back end defines gesso_vertex_index and gesso_device_clip(p) before this file.
 
 struct gesso_view {
     mat4 clip_from_render;
@@ -16,18 +17,19 @@ struct gesso_view {
     vec3 origin;            // Of render space, in the world.
 
     // The rest is the host's own.
-    vec2 depth_terms;
-    float line_width;
+    vec2 depth_terms;        // Clip space's z is depth_terms.x + depth_terms.y * distance.
+    float line_width;        // In pixels, like the next.
     float point_size;
-    vec4 viewport;  // The scale and offset from gl_FragCoord to clip space.
-    vec4 clip_from_pixels;
-    vec4 quad_edges;
-    vec3 quad_origin;
-    uint batch;
-    ivec4 texels_per_pixel;
-    ivec2 first_texel;
+    vec4 viewport;           // The scale and offset from gl_FragCoord to clip space.
+    vec4 clip_from_pixels;   // A mat2, from an offset in the picture's pixels to one in clip space.
+    vec4 quad_edges;         // The two edges of quad.vert's parallelogram, in clip space.
+    vec3 quad_origin;        // Its first corner.
+    uint batch;              // The batch being shaded.
+    ivec4 texels_per_pixel;  // A matrix by columns, from a pixel to its own texel: see drw/sampling.h.
+    ivec2 first_texel;       // The corner of the tile of samples.
     int tap_count;
-    int is_transparent;
+    int is_transparent;      // 1 while a transparent layer is gathered or shaded.
+    int is_last_layer;       // 1 while the last transparent layer is peeled.
 } gesso;
 
 // The host's tables of integers. They are images in a shader that would otherwise have too many samplers.
@@ -44,7 +46,8 @@ struct gesso_view {
 #define gesso_fetch_pixel(table, pixel) texelFetch(table, pixel, 0)
 #endif
 
-// These come as texels, because llvmpipe takes ten times as long to compile and to run a read from a uniform block.
+// drw_uniforms comes as texels, because llvmpipe takes ten times as long to compile and to run a read from a uniform
+// block.
 GESSO_TABLE(7, rgba32ui, gesso_view_texels);
 
 vec4 gesso_view_floats(int index)
@@ -57,7 +60,7 @@ mat4 gesso_view_matrix(int at)
     return mat4(gesso_view_floats(at), gesso_view_floats(at + 1), gesso_view_floats(at + 2), gesso_view_floats(at + 3));
 }
 
-// Runs before main, and reads drw_uniforms.
+// Runs before main. The numbers count the groups of four words in drw_uniforms (drw/view.h).
 void gesso_load_view()
 {
     vec4 frame = gesso_view_floats(11), lens = gesso_view_floats(12), raster = gesso_view_floats(13);
@@ -67,15 +70,17 @@ void gesso_load_view()
                        gesso_view_floats(10), frame.xy, frame.z, frame.w, lens.x, lens.y, lens.z, int(lens.w),
                        gesso_view_floats(20).xyz, raster.xy, raster.z, raster.w, gesso_view_floats(14), gesso_view_floats(15),
                        gesso_view_floats(16), uintBitsToFloat(quad.xyz), quad.w,
-                       ivec4(gesso_fetch(gesso_view_texels, 18)), tile.xy, tile.z, tile.w);
+                       ivec4(gesso_fetch(gesso_view_texels, 18)), tile.xy, tile.z, tile.w,
+                       int(gesso_fetch(gesso_view_texels, 20).w));
 }
 
-// Its offset in pixels; then, packed, its offset in texels and its weight.
+// A tap of the pixel filter. xy is its offset in pixels, and z packs its offset in texels and its weight.
 vec4 gesso_tap(int index)
 {
     return gesso_view_floats(21 + index);
 }
 
+// The host's own main calls gesso_load_view, and then the shader's.
 #define main gesso_main
 
 const float GESSO_PI = 3.14159265358979;
