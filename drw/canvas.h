@@ -8,8 +8,8 @@
  * - Its share is the part of the pixel's filter that it covers.
  * - A transparent layer holds the nth blended surface in front of the opaque ones, as up to two fragments for each
  *   pixel.
- * - A fragment's blend loss is the part of its share that blending gives to other layers. It is shaded with the rest as
- *   its weight.
+ * - A fragment's blend loss is the part of its share that blending gives to other layers. Its weight is the share less
+ * this.
  * - Render space is the world, moved so that the camera is at the origin.
  */
 #ifndef DRW_CANVAS_H
@@ -63,10 +63,9 @@ typedef struct {
     rect *instance_pixels; /* For each instance, a rectangle around the pixels that it may touch. */
 
     /* The visibility pass. */
-    drw_target hits; /* One tile of opaque samples. */
-    drw_target
-        peeled[2]; /* One tile of blended samples: the layer being peeled, and the one before. They share a depth. */
-    drw_target gathered; /* The opaque fragments. Its depth is DRW_COVERED where a pixel has any. */
+    drw_target hits;      /* One tile of opaque samples. */
+    drw_target peeled[2]; /* One tile of blended samples: the layer being peeled, and the one before. */
+    drw_target gathered;  /* The opaque fragments. Its depth is DRW_COVERED where a pixel has any. */
     drw_target transparent_layers[DRW_TRANSPARENT_LAYERS]; /* The blended fragments, nearest first. */
     int transparent_layer_count;                           /* How many of those this round uses. */
     rect on_device; /* The pixels whose visibility the device finds in this frame. The CPU finds the rest. */
@@ -76,9 +75,7 @@ typedef struct {
     drw_texture *batch_mask; /* A depth texture that is DRW_COVERED where the batch being shaded has a fragment. */
 } drw_canvas;
 
-/*
- * The colour attachments of `gathered`. The prepass has the depth at each pixel's centre, and the background's share.
- */
+/* The colours of `gathered`. The prepass has the depth at each pixel's centre, and the background's share. */
 enum { DRW_FRAGMENTS, DRW_PREPASS, DRW_MORE_FRAGMENTS, DRW_BLEND_LOSSES };
 
 /*

@@ -122,13 +122,17 @@ static void init_gather(drw_call *call, const tile *self, drw_target target)
     call->uniforms.first_texel[1] = owned.y0 - DRW_TAP_REACH;
 }
 
-/* Turns the samples of the opaque surfaces or of the latest transparent layer into fragments and mattes. */
+/*
+ * Turns the samples of the opaque surfaces or of the latest transparent layer into fragments and mattes.
+ * gather_shader's inputs are the first four of matte_ranks_shader's, so one array serves both.
+ */
 static bool gather(const tile *self, drw_target target, bool is_transparent, GError **error)
 {
     drw_canvas *canvas = self->canvas;
     drw_mattes *mattes = canvas->mattes;
     const drw_variant plain = {.run = DRW_RUN_FULLSCREEN};
-    int32_t has_transparency = canvas->desc.shape.has_transparency, layer = 0;
+    int32_t has_transparency = canvas->desc.shape.has_transparency;
+    int32_t layer = 0; /* Of the mattes. */
     const float corner[] = {(float)canvas->on_device.x0, (float)canvas->on_device.y0};
     drw_input inputs[] = {{.texture = canvas->hits.colors[0]},
                           {.texture = canvas->hits.depth},

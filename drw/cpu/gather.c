@@ -180,11 +180,11 @@ static void gather_transparent_layer(cpu_tile *tile, const filter *taps, pixel_r
     struct cpu_layer_pixels *pixels = &tile->blending->layers[layer];
     for (int lane = 0; lane < LANES; lane++) {
         size_t out = self->first + (size_t)lane;
-        for (int i = 0; i < TRANSPARENT_FRAGMENTS; i++)
-            store_fragment(
-                &found, i, lane,
-                transparent_hit_at(&tile->samples, self->own[lane] + taps->offsets[found.taps[i][lane]], layer).vertex,
-                pixels->fragments[out] + 2 * (size_t)i);
+        for (int i = 0; i < TRANSPARENT_FRAGMENTS; i++) {
+            ptrdiff_t texel = self->own[lane] + taps->offsets[found.taps[i][lane]];
+            uint32_t vertex = transparent_hit_at(&tile->samples, texel, layer).vertex;
+            store_fragment(&found, i, lane, vertex, pixels->fragments[out] + 2 * (size_t)i);
+        }
         store_blend_losses(&found, lane, pixels->blend_losses[out]);
         pixels->covered[out] = found.words[0][lane] ? DRW_COVERED : 0;
     }
@@ -192,8 +192,7 @@ static void gather_transparent_layer(cpu_tile *tile, const filter *taps, pixel_r
         add_to_mattes(tile, self);
 }
 
-/* Returns whether the pixels have any transparent layer. If so, the pixel_run is ungrouped with the opaque surfaces'
- * weights. */
+/* Returns whether the pixels have any transparent layer. If so, it leaves the opaque surfaces' weights in `self`. */
 static bool gather_transparent_layers(cpu_tile *tile, const filter *taps, pixel_run *self)
 {
     int layers = 0;

@@ -59,7 +59,10 @@ static int list_devices(const char *library, EGLDeviceEXT devices[MAX_DEVICES])
     return count;
 }
 
-/* Contexts that share objects must agree on whether they learn of resets. */
+/*
+ * Contexts that share objects must agree on whether they learn of resets. The first two attributes ask for that, and
+ * are skipped unless `reports_resets` is set.
+ */
 static EGLContext create_context(const gl_device *gl, EGLContext shared)
 {
     const dialect *chosen = &dialects[gl->es];

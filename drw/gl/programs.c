@@ -52,7 +52,10 @@ static drw_program *link_program(const char *const sources[DRW_STAGES], char **l
 static void *run_linker(void *device)
 {
     gl_device *gl = device;
-    for (link_job *self; (self = g_async_queue_pop(gl->waiting_jobs)) != device;) {
+    for (;;) {
+        link_job *self = g_async_queue_pop(gl->waiting_jobs);
+        if (self == device)
+            return NULL;
         if (gl_enter_linker_context(gl)) {
             g_autofree char *log = NULL;
             self->program = link_program((const char *const *)self->sources, &log);
@@ -61,7 +64,6 @@ static void *run_linker(void *device)
         }
         g_async_queue_push(self->done, self);
     }
-    return NULL;
 }
 
 static void free_link_job(void *data)

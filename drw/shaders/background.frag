@@ -12,7 +12,9 @@ void main()
         vec3 ray = vec3((pixel * gesso.lens.xy + gesso.lens.zw) * gesso.perspective, -1.0);
         ray = normalize(ray * mat3(gesso.view_from_render));
         vec2 size = vec2(textureSize(environment, 0));
-        vec2 uv = vec2((atan(ray.z, ray.x) + rotation) / (2.0 * GESSO_PI) + 0.5, atan(length(ray.xz), ray.y) / GESSO_PI);
+        float azimuth = atan(ray.z, ray.x) + rotation;
+        float polar_angle = atan(length(ray.xz), ray.y);
+        vec2 uv = vec2(azimuth / (2.0 * GESSO_PI) + 0.5, polar_angle / GESSO_PI);
         uv.y = clamp(uv.y, 0.5 / size.y, 1.0 - 0.5 / size.y);  // The image repeats, but must not across a pole.
         light *= textureLod(environment, uv, 0.0).rgb;
     }

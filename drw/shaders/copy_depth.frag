@@ -6,5 +6,6 @@ void main()
 {
     float depth = texelFetch(prepass, ivec2(gl_FragCoord.xy), 0).x;
     float pushed = depth + BIAS * gesso_spread(depth) / gesso.pixels_per_unit;
-    gl_FragDepth = depth < GESSO_FAR ? (gesso.depth_terms.x + gesso.depth_terms.y * pushed) / gesso_spread(pushed) : 0.0;
+    float stored = (gesso.depth_terms.x + gesso.depth_terms.y * pushed) / gesso_spread(pushed);
+    gl_FragDepth = depth < GESSO_FAR ? stored : 0.0;
 }

@@ -9,10 +9,25 @@ layout(binding = 8) uniform sampler2D gesso_blend_losses;
 
 const float GESSO_FULL_SHARE = 128.0;  // DRW_FULL_WEIGHT.
 
-uint gesso_fragment_instance(uint share) { return share >> 8; }
-uint gesso_fragment_share(uint share) { return share & 0xFFu; }
-int gesso_fragment_tap(uint source) { return int(source >> 27); }
-uint gesso_fragment_vertex(uint source) { return source & 0x7FFFFFFu; }
+uint gesso_fragment_instance(uint share)
+{
+    return share >> 8;
+}
+
+uint gesso_fragment_share(uint share)
+{
+    return share & 0xFFu;
+}
+
+int gesso_fragment_tap(uint source)
+{
+    return int(source >> 27);
+}
+
+uint gesso_fragment_vertex(uint source)
+{
+    return source & 0x7FFFFFFu;
+}
 
 void gesso_load_fragments(out uvec4 shares, out uvec4 sources)
 {

@@ -14,9 +14,9 @@ layout(location = 0) out uvec4 gesso_stored_layer;
 layout(location = 0) out uvec2 gesso_stored_hit;
 #endif
 
-// Whether a surface of this opacity is kept at this sample. The thresholds follow the R2 sequence over samples (Roberts,
-// "The Unreasonable Effectiveness of Quasirandom Sequences", 2018) and the golden ratio over rounds, as fractions of
-// 2^32. An odd factor from the salt decorrelates overlapping surfaces. drw/cpu/alpha_test.c does the same.
+// Whether a surface of this opacity is kept at this sample. The thresholds follow the R2 sequence over samples
+// (Roberts, "The Unreasonable Effectiveness of Quasirandom Sequences", 2018) and the golden ratio over rounds, as
+// fractions of 2^32. An odd factor from the salt decorrelates overlapping surfaces. drw/cpu/alpha_test.c does the same.
 bool gesso_passes_dither(float chance, uint salt)
 {
     const uint PER_COLUMN = 3242174889u, PER_ROW = 2447445414u, PER_ROUND = 2654435769u;

@@ -31,8 +31,10 @@ gesso_element gesso_load_element(uint instance_index, uint vertex)
 
 gesso_change gesso_mix_corners(gesso_element e, vec3 weights)
 {
-    return gesso_change(mat3(e.a.position, e.b.position, e.c.position) * weights, mat3(e.a.normal, e.b.normal, e.c.normal) * weights,
-                        mat3(e.a.local, e.b.local, e.c.local) * weights, mat3x2(e.a.uv, e.b.uv, e.c.uv) * weights,
+    return gesso_change(mat3(e.a.position, e.b.position, e.c.position) * weights,
+                        mat3(e.a.normal, e.b.normal, e.c.normal) * weights,
+                        mat3(e.a.local, e.b.local, e.c.local) * weights,
+                        mat3x2(e.a.uv, e.b.uv, e.c.uv) * weights,
                         mat3x2(e.a.second_uv, e.b.second_uv, e.c.second_uv) * weights);
 }
 
@@ -43,9 +45,10 @@ vec4 gesso_find_tangent(gesso_element e, vec3 weights)
     bool mirrored = to_b.x * to_c.y > to_b.y * to_c.x;
     uvec3 bits = mirrored ? uvec3(e.a.gesso_tangents.y, e.b.gesso_tangents.y, e.c.gesso_tangents.y)
                           : uvec3(e.a.gesso_tangents.x, e.b.gesso_tangents.x, e.c.gesso_tangents.x);
-    if (bits.z != GESSO_NO_NORMAL)
-        return vec4(mat3(gesso_unpack_normal(bits.x), gesso_unpack_normal(bits.y), gesso_unpack_normal(bits.z)) * weights,
-                    (bits.z & 1u) != 0u ? -1.0 : 1.0);
+    if (bits.z != GESSO_NO_NORMAL) {
+        mat3 tangents = mat3(gesso_unpack_normal(bits.x), gesso_unpack_normal(bits.y), gesso_unpack_normal(bits.z));
+        return vec4(tangents * weights, (bits.z & 1u) != 0u ? -1.0 : 1.0);  // The lowest bit is the bitangent's sign.
+    }
     vec3 along = (e.stored[2] - e.stored[0]) * to_b.y - (e.stored[1] - e.stored[0]) * to_c.y;
     return vec4(along, 1.0) * (mirrored ? -1.0 : 1.0);
 }
@@ -116,7 +119,8 @@ gesso_surface gesso_load_surface(uint instance_index, uint vertex, vec2 pixel)
 {
     gesso_element e = gesso_load_element(instance_index, vertex);
     vec2 clip = pixel * gesso.viewport.xy + gesso.viewport.zw;
-    mat3 corners = mat3(gesso_project_relative(e.a.position, clip), gesso_project_relative(e.b.position, clip), gesso_project_relative(e.c.position, clip));
+    mat3 corners = mat3(gesso_project_relative(e.a.position, clip), gesso_project_relative(e.b.position, clip),
+                        gesso_project_relative(e.c.position, clip));
     mat3 rows = transpose(corners);
     vec3 areas = cross(rows[0], rows[1]);
     float side = sign(dot(areas, vec3(1.0)));

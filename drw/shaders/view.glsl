@@ -63,15 +63,46 @@ mat4 gesso_view_matrix(int at)
 // Runs before main. The numbers count the groups of four words in drw_uniforms (drw/view.h).
 void gesso_load_view()
 {
-    vec4 frame = gesso_view_floats(11), lens = gesso_view_floats(12), raster = gesso_view_floats(13);
+    gesso.clip_from_render = gesso_view_matrix(0);
+    gesso.view_from_render = gesso_view_matrix(4);
+    gesso.eye = gesso_view_floats(8);
+    gesso.lens = gesso_view_floats(9);
+    gesso.region = gesso_view_floats(10);
+
+    vec4 frame = gesso_view_floats(11);
+    gesso.size = frame.xy;
+    gesso.time = frame.z;
+    gesso.perspective = frame.w;
+
+    vec4 lens = gesso_view_floats(12);
+    gesso.pixels_per_unit = lens.x;
+    gesso.aperture = lens.y;
+    gesso.focus_distance = lens.z;
+    gesso.round = int(lens.w);
+
+    vec4 raster = gesso_view_floats(13);
+    gesso.depth_terms = raster.xy;
+    gesso.line_width = raster.z;
+    gesso.point_size = raster.w;
+
+    gesso.viewport = gesso_view_floats(14);
+    gesso.clip_from_pixels = gesso_view_floats(15);
+    gesso.quad_edges = gesso_view_floats(16);
+
     uvec4 quad = gesso_fetch(gesso_view_texels, 17);
+    gesso.quad_origin = uintBitsToFloat(quad.xyz);
+    gesso.batch = quad.w;
+
+    gesso.texels_per_pixel = ivec4(gesso_fetch(gesso_view_texels, 18));
+
     ivec4 tile = ivec4(gesso_fetch(gesso_view_texels, 19));
-    gesso = gesso_view(gesso_view_matrix(0), gesso_view_matrix(4), gesso_view_floats(8), gesso_view_floats(9),
-                       gesso_view_floats(10), frame.xy, frame.z, frame.w, lens.x, lens.y, lens.z, int(lens.w),
-                       gesso_view_floats(20).xyz, raster.xy, raster.z, raster.w, gesso_view_floats(14), gesso_view_floats(15),
-                       gesso_view_floats(16), uintBitsToFloat(quad.xyz), quad.w,
-                       ivec4(gesso_fetch(gesso_view_texels, 18)), tile.xy, tile.z, tile.w,
-                       int(gesso_fetch(gesso_view_texels, 20).w));
+    gesso.first_texel = tile.xy;
+    gesso.tap_count = tile.z;
+    gesso.is_transparent = tile.w;
+
+    uvec4 last = gesso_fetch(gesso_view_texels, 20);
+    gesso.origin = uintBitsToFloat(last.xyz);
+    gesso.is_last_layer = int(last.w);
 }
 
 // A tap of the pixel filter. xy is its offset in pixels, and z packs its offset in texels and its weight.
