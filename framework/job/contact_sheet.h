@@ -1,4 +1,7 @@
-/* One labelled picture of a job's outputs, made from their files. */
+/*
+ * A contact sheet: a grid of labelled thumbnails of a job's outputs. It is made from their files after the job, so it
+ * also shows outputs that were skipped, or that other nodes of a farm made.
+ */
 #ifndef JOB_CONTACT_SHEET_H
 #define JOB_CONTACT_SHEET_H
 
@@ -8,12 +11,12 @@
 typedef struct {
     const profile_settings *settings;
     const plan *work;
-    const destination *shown;
-    GHashTable *failed; /* The paths that could not be written, where older files may be. */
+    const destination *shown; /* Whose files the thumbnails are made from. */
+    GHashTable *failed;       /* The paths that could not be written, where older files may be. */
     const char *path;
 } contact_sheet_desc;
 
-/* Before the job is run. `shown` may be NULL here, which it refuses. */
+/* Checks the request before the job runs. It fails if `shown` is NULL. */
 bool contact_sheet_check(const contact_sheet_desc *desc, GError **error);
 bool contact_sheet_write(const contact_sheet_desc *desc, GError **error);
 

@@ -4,21 +4,30 @@
 
 #include <string.h>
 
-enum { TEXT_SIZE = 18, PADDING = 8 };
+enum { TEXT_SIZE = 18, PADDING = 8, SECONDS_PER_DAY = 86400 };
 
-/* SMPTE's without dropped frames, in which frame 0 is midnight. */
+#define TEXT_FILL 0.95     /* Text shrinks until it takes this share of the bar, */
+#define MIN_TEXT_SCALE 0.4 /* but no further than to this share of its size. */
+#define BAR_COLOR 0x000000E0U
+#define TEXT_COLOR 0xF0F0F0FFU
+
+/* A non-drop-frame SMPTE timecode, in which frame 0 is midnight. The caller frees it. */
 static char *timecode(int32_t frame, double fps)
 {
-    int64_t rate = MAX(llround(fps), 1), day = 86400 * rate, count = (frame % day + day) % day, seconds = count / rate;
+    int64_t rate = MAX(llround(fps), 1);
+    int64_t day = SECONDS_PER_DAY * rate;
+    int64_t count = (frame % day + day) % day;
+    int64_t seconds = count / rate;
     return g_strdup_printf("%02d:%02d:%02d:%02d", (int)(seconds / 3600), (int)(seconds / 60 % 60), (int)(seconds % 60),
                            (int)(count % rate));
 }
 
-/* In one sweep, so that a name which holds a field stays as it is. */
+/* Replaces fields such as {frame}. It makes one pass, so a scene's name that looks like a field is left alone. */
 static char *fill_in(const char *pattern, const prepared_scene *prepared, const profile_keys *keys, int32_t frame,
                      double seconds)
 {
-    size_t triangles, objects = prepared_count(prepared, &triangles);
+    size_t triangles;
+    size_t objects = prepared_count(prepared, &triangles);
     const struct {
         const char *name;
         char *text;
@@ -47,23 +56,24 @@ static char *fill_in(const char *pattern, const prepared_scene *prepared, const 
     return g_string_free(text, false);
 }
 
-void burn_in_draw(const sheet *target, font *letters, const prepared_scene *prepared, const profile_keys *keys,
-                  int32_t frame, double seconds)
+void burn_in_draw(const overlay_buffer *target, font *label_font, const prepared_scene *prepared,
+                  const profile_keys *keys, int32_t frame, double seconds)
 {
-    g_autofree char *own = fill_in(keys->overlay.text.text, prepared, keys, frame, seconds),
-                    *number = fill_in("  {frame}  {timecode}", prepared, keys, frame, seconds);
+    g_autofree char *left_text = fill_in(keys->overlay.text.text, prepared, keys, frame, seconds);
+    g_autofree char *right_text = fill_in("  {frame}  {timecode}", prepared, keys, frame, seconds);
     rect bar = target->frame;
-    int padding = sheet_pixels(target, PADDING);
-    text_place left = {TEXT_SIZE, bar.x0 + 2 * padding, bar.y1 - padding, 0, 1},
-               right = {TEXT_SIZE, bar.x1 - 2 * padding, left.y, 1, 1};
-    double needed =
-        rect_width(text_box(letters, target, own, left)) + rect_width(text_box(letters, target, number, right));
-    left.size = right.size *= CLAMP(0.95 * (right.x - left.x) / needed, 0.4, 1);
+    int padding = overlay_scaled_length(target, PADDING);
+    text_place left = {TEXT_SIZE, bar.x0 + 2 * padding, bar.y1 - padding, 0, 1};
+    text_place right = {TEXT_SIZE, bar.x1 - 2 * padding, left.y, 1, 1};
+    double needed = rect_width(text_box(label_font, target, left_text, left)) +
+                    rect_width(text_box(label_font, target, right_text, right));
+    right.size *= CLAMP(TEXT_FILL * (right.x - left.x) / needed, MIN_TEXT_SCALE, 1);
+    left.size = right.size;
 
-    bar.y0 = text_box(letters, target, own, left).y0 - padding;
-    sheet_mark_rect(target, bar);
-    sheet_paint(target, 0x000000E0);
-    text_mark(letters, target, own, left);
-    text_mark(letters, target, number, right);
-    sheet_paint(target, 0xF0F0F0FF);
+    bar.y0 = text_box(label_font, target, left_text, left).y0 - padding;
+    overlay_mark_rect(target, bar);
+    overlay_paint(target, BAR_COLOR);
+    text_mark(label_font, target, left_text, left);
+    text_mark(label_font, target, right_text, right);
+    overlay_paint(target, TEXT_COLOR);
 }

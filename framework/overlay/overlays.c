@@ -12,7 +12,10 @@ static const struct {
     {OVERLAY_VERTICES, overlay_vertices}, {OVERLAY_AXES, overlay_gizmo},
 };
 
-/* If no rule marks any node, all count that none excludes. */
+/*
+ * Finds the nodes that the profile's rules give a flag. If no rule sets it, every node has it that no rule clears it
+ * for.
+ */
 static void find_marked(const prepared_scene *prepared, override_flag flag, bool *marked)
 {
     bool none = true;
@@ -26,9 +29,9 @@ void overlays_draw(const overlay_request *request)
 {
     const prepared_scene *prepared = request->prepared;
     const image_layer *depth = layered_find(request->picture, pass_names[PASS_DEPTH]);
-    g_autofree bool *wired = g_new(bool, prepared->scene->node_count),
-                    *selected = g_new0(bool, prepared->scene->node_count);
-    overlay_scene self = {*request, pen_new(request->sheet, &request->view, depth ? depth->pixels->pixels : NULL, 1),
+    g_autofree bool *wired = g_new(bool, prepared->scene->node_count);
+    g_autofree bool *selected = g_new0(bool, prepared->scene->node_count);
+    overlay_scene self = {*request, pen_new(request->buffer, &request->view, depth ? depth->pixels->pixels : NULL, 1),
                           wired, selected};
     find_marked(prepared, OVERRIDE_WIRE, wired);
     if (!request->selection)

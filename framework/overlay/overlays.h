@@ -1,5 +1,6 @@
-/* The overlays that show the scene. They are drawn on the processor, from the prepared scene and a picture's depth and
- * mattes.
+/*
+ * The overlays that show the scene, such as the grid, wireframes and lights. They are drawn on the CPU, from the
+ * prepared scene and a picture's depth and mattes, so they are the same for every engine.
  */
 #ifndef OVERLAY_OVERLAYS_H
 #define OVERLAY_OVERLAYS_H
@@ -9,8 +10,8 @@
 #include "framework/prepare/prepared.h"
 
 typedef struct {
-    const sheet *sheet;
-    font *font; /* If it has axes. */
+    const overlay_buffer *buffer;
+    font *font; /* Needed only for OVERLAY_AXES. */
     const prepared_scene *prepared;
     const layered_image *picture;
     drw_view view; /* In the world. */

@@ -1,68 +1,82 @@
-/* What each key does. */
+/*
+ * The viewport's keyboard shortcuts: one function for each action, and a table that binds keys to them and gives the
+ * help text.
+ */
 #include "framework/viewport/state.h"
 
 #include <string.h>
 
-/* The name `step` places after `name`, around the end. An unknown name counts as the first. */
+/* Arguments of actions. */
+enum { AXIS_X, AXIS_Y, AXIS_Z, OPPOSITE_SIDE };
+enum { ALL_OVERLAYS = 0 };
+
+#define EXPOSURE_STEP 0.5 /* In stops. */
+#define MAX_STOPS 32
+
+/* A copy of the name that is `step` places after `name`, wrapping around. An unknown name counts as the first. */
 static char *step_through(const char *const *names, const char *name, int step)
 {
-    int count = (int)g_strv_length((char **)names), at = count - 1;
+    int count = (int)g_strv_length((char **)names);
+    int at = count - 1;
     while (at > 0 && g_strcmp0(names[at], name) != 0)
         at--;
     return g_strdup(count ? names[(at + step + count) % count] : name);
 }
 
-static void frame(viewport *self, int selection)
+static void frame_bounds(viewport *self, int selection)
 {
-    navigate_frame(self, selection && !box_is_empty(&self->selected) ? &self->selected : &self->still.bounds);
+    navigate_frame(self, selection && !box_is_empty(&self->selected) ? &self->selected : &self->snapshot.bounds);
 }
 
-/* 3 is from the opposite side. */
+/* An image has no camera, so its front view is the zoom at which pixels are one to one. */
 static void look_along(viewport *self, int axis)
 {
-    orbit *camera = navigate_steer(self);
-    if (!camera && axis == 2)
+    orbit *camera = navigate_take_camera(self);
+    if (!camera && axis == AXIS_Z)
         navigate_zoom(self, 1 / navigate_placement(self).zoom[1]);
     if (!camera)
         return;
-    orbit_look_from(camera, axis < 3 ? (vec3){axis == 0, axis == 1, axis == 2} : vec3_scale(camera->pose.z, -1));
+    if (axis == OPPOSITE_SIDE)
+        orbit_look_from(camera, vec3_scale(camera->pose.z, -1));
+    else
+        orbit_look_from(camera, (vec3){axis == AXIS_X, axis == AXIS_Y, axis == AXIS_Z});
     navigate_commit(self);
 }
 
 static void toggle_perspective(viewport *self, int unused G_GNUC_UNUSED)
 {
-    if (!navigate_steer(self))
+    if (!navigate_take_camera(self))
         return;
     self->orbit.perspective = !self->orbit.perspective;
-    viewport_note(self, self->orbit.perspective ? "Perspective" : "Orthographic");
+    viewport_set_status(self, self->orbit.perspective ? "Perspective" : "Orthographic");
     navigate_commit(self);
 }
 
 static void next_camera(viewport *self, int unused G_GNUC_UNUSED)
 {
-    unsigned *chosen = &self->wish.picture.scene_camera;
-    if (!self->facts->engine)
+    unsigned *chosen = &self->request.picture.scene_camera;
+    if (!self->info->engine)
         return;
-    if (!self->steered)
-        *chosen = *chosen < self->facts->cameras ? *chosen + 1 : 0;
-    self->steered = false;
+    if (!self->uses_orbit)
+        *chosen = *chosen < self->info->cameras ? *chosen + 1 : 0;
+    self->uses_orbit = false;
     if (*chosen)
-        viewport_note(self, "The scene's camera %u of %zu", *chosen, self->facts->cameras);
+        viewport_set_status(self, "The scene's camera %u of %zu", *chosen, self->info->cameras);
     else
-        viewport_note(self, "The profile's camera");
+        viewport_set_status(self, "The profile's camera");
     navigate_commit(self);
 }
 
 static void toggle_playing(viewport *self, int unused G_GNUC_UNUSED)
 {
-    self->playing = !self->playing && self->facts->frames->len > 1;
-    self->play_origin = viewport_now() - self->wish.picture.index / self->facts->settings->keys.render.fps.number;
+    self->playing = !self->playing && self->info->frames->len > 1;
+    self->play_origin = viewport_now() - self->request.picture.index / self->info->settings->keys.render.fps.number;
 }
 
 static void step_frames(viewport *self, int step)
 {
     self->playing = false;
-    navigate_to_frame(self, (int64_t)self->wish.picture.index + step);
+    navigate_to_frame(self, (int64_t)self->request.picture.index + step);
 }
 
 static void jump_to_frame(viewport *self, int index)
@@ -73,90 +87,95 @@ static void jump_to_frame(viewport *self, int index)
 
 static void switch_engine(viewport *self, int step)
 {
-    if (!self->facts->engine)
+    if (!self->info->engine)
         return;
-    char *next = step_through(self->desc->engines, self->last_engine ? self->last_engine : self->facts->engine, step);
-    g_free(self->wish.engine);
+    char *next = step_through(self->desc->engines, self->last_engine ? self->last_engine : self->info->engine, step);
+    g_free(self->request.engine);
     g_free(self->last_engine);
-    self->wish.engine = next;
+    self->request.engine = next;
     self->last_engine = g_strdup(next);
-    viewport_note(self, "Engine: %s", next);
+    viewport_set_status(self, "Engine: %s", next);
     viewport_reopen(self);
 }
 
 static void switch_pass(viewport *self, int step)
 {
-    g_autofree char *before = self->wish.picture.pass;
-    self->wish.picture.pass = step_through((const char *const *)self->facts->passes, before, step);
-    viewport_note(self, "Pass: %s", self->wish.picture.pass);
+    g_autofree char *before = self->request.picture.pass;
+    self->request.picture.pass = step_through((const char *const *)self->info->passes, before, step);
+    viewport_set_status(self, "Pass: %s", self->request.picture.pass);
     viewport_redraw(self);
 }
 
 static void switch_view(viewport *self, int step)
 {
-    const profile_settings *settings = self->facts->settings;
+    const profile_settings *settings = self->info->settings;
     g_auto(GStrv) views = display_list_views(&settings->keys, &settings->spaces.working);
     g_autofree char *before = self->view;
     self->view = step_through((const char *const *)views, before ? before : settings->keys.color.view.text, step);
-    viewport_note(self, "View: %s", self->view);
-    output_regrade(self);
+    viewport_set_status(self, "View: %s", self->view);
+    viewport_reset_display(self);
 }
 
-/* In half stops. Zero goes back to the profile's. */
-static void expose(viewport *self, int step)
+/* A step of zero goes back to the profile's exposure. */
+static void change_exposure(viewport *self, int step)
 {
-    self->stops = step ? CLAMP(self->stops + step / 2.0, -32, 32) : 0;
-    viewport_note(self, "Exposure: %+.1f", self->facts->settings->keys.color.exposure.number + self->stops);
-    output_regrade(self);
+    self->stops = step ? CLAMP(self->stops + step * EXPOSURE_STEP, -MAX_STOPS, MAX_STOPS) : 0;
+    viewport_set_status(self, "Exposure: %+.1f", self->info->settings->keys.color.exposure.number + self->stops);
+    viewport_reset_display(self);
 }
 
 static void toggle_proof(viewport *self, int unused G_GNUC_UNUSED)
 {
-    bool has_proof = self->facts->settings->keys.color.proof.node;
-    self->unproofed = has_proof && !self->unproofed;
-    viewport_note(self, !has_proof        ? "Set color.proof to the ICC profile of a device first"
-                        : self->unproofed ? "Soft proof off"
-                                          : "Soft proof on");
-    output_regrade(self);
+    bool has_proof = self->info->settings->keys.color.proof.node;
+    self->proof_disabled = has_proof && !self->proof_disabled;
+    viewport_set_status(self, !has_proof             ? "Set color.proof to the ICC profile of a device first"
+                              : self->proof_disabled ? "Soft proof off"
+                                                     : "Soft proof on");
+    viewport_reset_display(self);
 }
 
-/* With no bits, all of them. One that belongs to a mode switches to it. */
-static void toggle_overlays(viewport *self, int bits)
+/* Switching on an overlay that belongs to the other mode also switches to that mode. */
+static void toggle_overlays(viewport *self, int argument)
 {
-    bool shown = viewport_overlays(self) & (uint32_t)bits;
-    self->overlays_hidden = !bits && !self->overlays_hidden;
-    self->overlays = shown ? self->overlays & ~(uint32_t)bits : self->overlays | (uint32_t)bits;
-    self->editing ^= bits && !shown && !(viewport_overlays(self) & (uint32_t)bits);
-    viewport_reoverlay(self);
+    uint32_t bits = (uint32_t)argument;
+    bool was_shown = viewport_overlays(self) & bits;
+    self->overlays_hidden = bits == ALL_OVERLAYS && !self->overlays_hidden;
+    if (was_shown)
+        self->overlays &= ~bits;
+    else
+        self->overlays |= bits;
+    if (bits != ALL_OVERLAYS && !was_shown && !(viewport_overlays(self) & bits))
+        self->editing = !self->editing;
+    viewport_redraw_overlays(self);
 }
 
 static void toggle_mode(viewport *self, int unused G_GNUC_UNUSED)
 {
     self->editing = !self->editing;
-    viewport_note(self, !self->editing                                    ? "Object mode"
-                        : g_hash_table_size(self->wish.overlay.selection) ? "Edit mode"
-                                                                          : "Edit mode: click an object");
-    viewport_reoverlay(self);
+    viewport_set_status(self, !self->editing                                       ? "Object mode"
+                              : g_hash_table_size(self->request.overlay.selection) ? "Edit mode"
+                                                                                   : "Edit mode: click an object");
+    viewport_redraw_overlays(self);
 }
 
 static void save(viewport *self, int unused G_GNUC_UNUSED)
 {
     self->saving = !self->has_failed;
     self->playing = false;
-    viewport_note(self, self->saving ? "Saving when the picture is done" : "There is no picture to save");
+    viewport_set_status(self, self->saving ? "Saving when the picture is done" : "There is no picture to save");
 }
 
 static void print_camera(viewport *self, int unused G_GNUC_UNUSED)
 {
-    if (!self->facts->engine)
+    if (!self->info->engine)
         return;
-    orbit camera = self->steered ? self->orbit : orbit_from(&self->still.camera, &self->still.bounds);
+    orbit camera = self->uses_orbit ? self->orbit : orbit_from(&self->snapshot.camera, &self->snapshot.bounds);
     g_autofree char *keys =
-        self->steered ? g_strdup(self->wish.picture.camera) : orbit_yaml(&camera, &self->still.bounds);
+        self->uses_orbit ? g_strdup(self->request.picture.camera) : orbit_yaml(&camera, &self->snapshot.bounds);
     g_autofree char *yaml =
         g_strdup_printf("%srender:\n  size: [%d, %d]\n", keys, self->shape.width, self->shape.height);
     self->desc->print(self->desc->user, yaml);
-    viewport_note(self, "The camera is printed as profile YAML");
+    viewport_set_status(self, "The camera is printed as profile YAML");
 }
 
 static void reload(viewport *self, int unused G_GNUC_UNUSED)
@@ -164,15 +183,15 @@ static void reload(viewport *self, int unused G_GNUC_UNUSED)
     viewport_reopen(self);
 }
 
-/* With 0 it only puts away what is on the screen. */
+/* If `toggles` is 0, this hides the help, the readout and the error. */
 static void toggle_help(viewport *self, int toggles)
 {
-    self->helping = toggles && !self->helping;
+    self->shows_help = toggles && !self->shows_help;
     if (!toggles) {
         g_clear_pointer(&self->readout, g_free);
         g_clear_pointer(&self->error, g_free);
     }
-    self->is_shown = false;
+    self->is_presented = false;
 }
 
 static void quit(viewport *self, int unused G_GNUC_UNUSED)
@@ -180,7 +199,7 @@ static void quit(viewport *self, int unused G_GNUC_UNUSED)
     viewport_close(self);
 }
 
-/* A line of the help may stand for those that follow it without one. */
+/* An entry without a label is covered by the help of the entry before it. Those without a key describe the mouse. */
 static const struct {
     uint32_t key;
     void (*act)(viewport *self, int argument);
@@ -191,12 +210,12 @@ static const struct {
     {0, NULL, 0, "shift drag", "Pan; so do the other buttons"},
     {0, NULL, 0, "wheel", "Zoom"},
     {0, NULL, 0, "click", "Select and inspect; shift adds"},
-    {'a', frame, 0, "a  f", "Frame all; the selection"},
-    {'f', frame, 1},
-    {'1', look_along, 2, "1  3  7", "Front; right; top"},
-    {'3', look_along, 0},
-    {'7', look_along, 1},
-    {'9', look_along, 3, "9", "From the opposite side"},
+    {'a', frame_bounds, 0, "a  f", "Frame all; the selection"},
+    {'f', frame_bounds, 1},
+    {'1', look_along, AXIS_Z, "1  3  7", "Front; right; top"},
+    {'3', look_along, AXIS_X},
+    {'7', look_along, AXIS_Y},
+    {'9', look_along, OPPOSITE_SIDE, "9", "From the opposite side"},
     {'5', toggle_perspective, 0, "5", "Orthographic or perspective"},
     {'0', next_camera, 0, "0", "The profile's and scene's cameras"},
     {' ', toggle_playing, 0, "space", "Play or pause"},
@@ -213,13 +232,13 @@ static const struct {
     {'P', switch_pass, -1},
     {'v', switch_view, 1, "v  V", "Next and previous view"},
     {'V', switch_view, -1},
-    {'+', expose, 1, "+  -  x", "Exposure up; down; back"},
-    {'=', expose, 1},
-    {'-', expose, -1},
-    {'x', expose, 0},
+    {'+', change_exposure, 1, "+  -  x", "Exposure up; down; back"},
+    {'=', change_exposure, 1},
+    {'-', change_exposure, -1},
+    {'x', change_exposure, 0},
     {'k', toggle_proof, 0, "k", "Soft proof"},
     {DRW_KEY_TAB, toggle_mode, 0, "tab", "Object or edit mode"},
-    {'o', toggle_overlays, 0, "o", "All overlays"},
+    {'o', toggle_overlays, ALL_OVERLAYS, "o", "All overlays"},
     {'w', toggle_overlays, OVERLAY_WIRE, "w  b", "Wire; bounds"},
     {'b', toggle_overlays, OVERLAY_BOUNDS},
     {'g', toggle_overlays, OVERLAY_GRID | OVERLAY_AXES, "g  i", "Grid and axes; info"},
@@ -236,11 +255,10 @@ static const struct {
 void bindings_press(viewport *self, uint32_t key)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(bindings); i++)
-        if (bindings[i].key == key && (self->facts || bindings[i].act == quit))
+        if (bindings[i].key == key && (self->info || bindings[i].act == quit))
             bindings[i].act(self, bindings[i].argument);
 }
 
-/* In two columns. */
 char *bindings_help(void)
 {
     size_t listed[G_N_ELEMENTS(bindings)], count = 0;

@@ -1,80 +1,90 @@
-/* What a viewport shows: a scene with an engine and a profile, or images. One thread uses it. */
+/*
+ * A document is what a viewport shows: a scene with an engine and a profile (scene_document.c), or an image or a
+ * sequence (image_document.c). Only the worker's thread uses it. The window sees its info and its snapshots.
+ */
 #ifndef VIEWPORT_DOCUMENT_H
 #define VIEWPORT_DOCUMENT_H
 
 #include "framework/plugin/registry.h"
 #include "framework/render/frame.h"
 
-/* The picture that the user wants. */
+/* Which picture of a document is to be drawn. */
 typedef struct {
-    char *camera;          /* Profile keys as YAML. Without them it is */
-    unsigned scene_camera; /* the scene's, counted from 1, or else the profile's. */
+    char *camera;          /* The profile's camera keys as YAML, or NULL. */
+    unsigned scene_camera; /* If `camera` is NULL: one of the scene's, from 1, or 0 for the profile's. */
     char *pass;
     int size[2];
-    unsigned index; /* Among the frames. */
-    bool draft;     /* One sample will do. */
-    bool to_pick;   /* Even a draft needs all mattes. */
-} picture_wish;
+    unsigned index;   /* Into the document's frames. */
+    bool draft;       /* One sample will do. */
+    bool for_picking; /* The picture needs all mattes, even if it is a draft. */
+} picture_request;
 
 typedef struct {
     uint32_t overlays;
-    GHashTable *selection; /* Matte ids. Nobody changes the set once it is here. */
+    GHashTable *selection; /* Matte ids. The set is shared between threads, so it is never changed. */
     double scale;
-} overlay_wish;
+} overlay_options;
 
-/* What holds for as long as a document is open. Threads may share it. */
+/* What is known of a document for as long as it is open. It is reference-counted, and threads may share it. */
 typedef struct {
     profile_settings *settings;
     char *path;
     const char *engine; /* NULL for images. */
     bool is_sequence;   /* The path has a place for the frame. */
     GArray *frames;
-    GStrv passes, files;   /* The files are all that it was made from. */
-    GHashTable *selection; /* What the profile selects. */
+    GStrv passes;
+    GStrv files;           /* Every file that the document was made from. */
+    GHashTable *selection; /* The matte ids of the objects that the profile selects. */
     size_t objects, triangles, cameras;
-} document_facts;
+} document_info;
 
-void document_facts_free(document_facts *facts);
+void document_info_free(document_info *info);
 
-/* A picture, and what is known of it. */
+/* A picture of a document, finished or in progress, with the camera and the frame that it was drawn for. */
 typedef struct {
     layered_image *picture;
     char *pass;
     int32_t frame;
-    uint32_t samples; /* So far. */
+    uint32_t samples; /* The samples taken so far. */
     double seconds;
     drw_camera camera;
     box bounds; /* Around the objects. */
-} still;
+} snapshot;
 
-void still_clear(still *self);
-still still_copy(const still *self);
+void snapshot_clear(snapshot *self);
+snapshot snapshot_copy(const snapshot *self);
 
 typedef struct document document;
 
-/* Gets a picture so far, which stays the caller's. */
-typedef void document_progress(void *user, const still *so_far);
+/* Receives a picture in progress, and borrows it for the call. */
+typedef void document_progress(void *user, const snapshot *so_far);
 
 typedef struct {
-    bool (*draw)(document *self, const picture_wish *wish, uint32_t overlays, still *result, GError **error);
+    bool (*draw)(document *self, const picture_request *request, uint32_t overlays, snapshot *result, GError **error);
 
-    /* For the latest picture. `selected` gets a box around the selection. */
-    imbuf *(*overlay)(document *self, const still *latest, const overlay_wish *wish, box *selected, GError **error);
+    /* Draws the overlays for the latest picture, and adds the selection's bounds to `selected`. */
+    imbuf *(*overlay)(document *self, const snapshot *latest, const overlay_options *request, box *selected,
+                      GError **error);
     void (*free)(document *self);
 } document_kind;
 
 struct document {
     const document_kind *kind;
-    document_facts *facts;
-    GPtrArray *warnings; /* For its owner to take. */
+    union {
+        document_info *info;
+        document_info *facts; /* The same, as framework/api/viewport.c names it. */
+    };
+    GPtrArray *warnings; /* The document's owner takes these. */
 
-    /* Its owner sets these. */
+    /* The document's owner sets these. */
     const atomic_bool *cancelled;
     document_progress *progress;
     void *user;
 };
 
-/* Both take the settings, and the first the engines. `frames` is a list such as "1-48", or NULL for all that there are.
+/*
+ * Both constructors take ownership of `settings`, and the first also of `engines`. `frames` is a list such as "1-48",
+ * or NULL for all frames.
  */
 document *scene_document_new(profile_settings *settings, plugin_registry *engines, const plugin *source,
                              const char *path, const char *frames, GError **error);
@@ -83,13 +93,13 @@ document *image_document_new(profile_settings *settings, const char *path, const
 void document_free(document *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(document, document_free)
 
-/* For those two: a document whose facts have the settings, which it takes, and the path. */
+/* The common part of both constructors. It takes ownership of `settings`. */
 document document_start(const document_kind *kind, profile_settings *settings, const char *path);
 
-/* The number of the frame that it asks for, or of the last. */
-int32_t document_frame(const document_facts *facts, const picture_wish *wish);
+/* The number of the requested frame, or of the last frame if the index is past the end. */
+int32_t document_frame(const document_info *info, const picture_request *request);
 
-/* The file that it comes from, which the caller frees. */
-char *document_frame_path(const document_facts *facts, const picture_wish *wish);
+/* The file that the requested frame comes from. The caller frees the path. */
+char *document_frame_path(const document_info *info, const picture_request *request);
 
 #endif

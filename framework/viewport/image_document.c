@@ -1,4 +1,7 @@
-/* An image in the viewport, or a sequence with #### for the frame in its name. */
+/*
+ * A document that is one image file, or a sequence with #### for the frame in its name. It keeps the last frame that
+ * was read. Its only overlay is the outline of the selection, taken from the file's Cryptomatte layers.
+ */
 #include "framework/viewport/document.h"
 
 #include "framework/overlay/outline.h"
@@ -8,19 +11,21 @@
 
 #include <string.h>
 
+#define REFERENCE_HEIGHT 1080.0 /* In a taller image, the outline gets wider in proportion. */
+
 typedef struct {
     document base;
-    layered_image *image; /* The latest, */
-    int32_t frame;        /* and its number. */
+    layered_image *image; /* The frame that was read last. */
+    int32_t frame;        /* The number of that frame. */
 } image_document;
 
-static bool read_frame(image_document *self, const picture_wish *wish, GError **error)
+static bool read_frame(image_document *self, const picture_request *request, GError **error)
 {
-    int32_t frame = document_frame(self->base.facts, wish);
+    int32_t frame = document_frame(self->base.info, request);
     if (self->image && frame == self->frame)
         return true;
-    const profile_settings *settings = self->base.facts->settings;
-    g_autofree char *path = document_frame_path(self->base.facts, wish);
+    const profile_settings *settings = self->base.info->settings;
+    g_autofree char *path = document_frame_path(self->base.info, request);
     g_autoptr(layered_image) image =
         spaces_read_image(&settings->spaces, path,
                           &(image_read_options){settings->keys.convert.layer.text, true, self->base.warnings}, error);
@@ -32,29 +37,33 @@ static bool read_frame(image_document *self, const picture_wish *wish, GError **
     return true;
 }
 
-static bool draw(document *base, const picture_wish *wish, uint32_t overlays G_GNUC_UNUSED, still *result,
+static bool draw(document *base, const picture_request *request, uint32_t overlays G_GNUC_UNUSED, snapshot *result,
                  GError **error)
 {
     image_document *self = (image_document *)base;
-    if (!read_frame(self, wish, error))
+    if (!read_frame(self, request, error))
         return false;
     g_auto(GStrv) passes = pass_list(self->image);
-    *result = (still){layered_share(self->image),
-                      g_strdup(g_strv_contains((const char *const *)passes, wish->pass) ? wish->pass : "color"),
-                      self->frame, .bounds = BOX_EMPTY};
+    *result =
+        (snapshot){layered_share(self->image),
+                   g_strdup(g_strv_contains((const char *const *)passes, request->pass) ? request->pass : "color"),
+                   self->frame, .bounds = BOX_EMPTY};
     return true;
 }
 
-static imbuf *overlay(document *base G_GNUC_UNUSED, const still *latest, const overlay_wish *wish,
+static imbuf *overlay(document *base G_GNUC_UNUSED, const snapshot *latest, const overlay_options *request,
                       box *selected G_GNUC_UNUSED, GError **error)
 {
     const layered_image *image = latest->picture;
-    g_autoptr(GPtrArray) layers = wish->overlays & OVERLAY_OUTLINE ? cryptomatte_layers(image, NULL, NULL) : NULL;
-    g_autoptr(imbuf) matte = layers ? cryptomatte_extract(layers->pdata[0], wish->selection, error) : NULL;
-    g_autoptr(sheet) over =
-        matte ? sheet_new(image->region, image->frame, MAX(wish->scale, matte->height / 1080.0), error) : NULL;
+    g_autoptr(GPtrArray) layers = request->overlays & OVERLAY_OUTLINE ? cryptomatte_layers(image, NULL, NULL) : NULL;
+    g_autoptr(imbuf) matte = layers ? cryptomatte_extract(layers->pdata[0], request->selection, error) : NULL;
+    g_autoptr(overlay_buffer) over =
+        matte ? overlay_buffer_new(image->region, image->frame, MAX(request->scale, matte->height / REFERENCE_HEIGHT),
+                                   error)
+              : NULL;
     if (!over)
         return NULL;
+    /* Packs the first of the matte's four channels in place. */
     float *coverage = matte->pixels;
     for (size_t i = 0; i < (size_t)matte->width * (size_t)matte->height; i++)
         coverage[i] = coverage[4 * i];
@@ -74,17 +83,17 @@ document *image_document_new(profile_settings *settings, const char *path, const
     image_document *self = g_new(image_document, 1);
     *self = (image_document){document_start(&image_kind, settings, path)};
     g_autoptr(document) base = &self->base;
-    document_facts *facts = base->facts;
-    facts->is_sequence = strchr(path, '#') && !g_file_test(path, G_FILE_TEST_EXISTS);
-    facts->frames = !facts->is_sequence ? frames_parse("1", error)
-                    : frames            ? frames_parse(frames, error)
-                                        : frames_on_disk(path, error);
-    if (!facts->frames || !read_frame(self, &(picture_wish){0}, error))
+    document_info *info = base->info;
+    info->is_sequence = strchr(path, '#') && !g_file_test(path, G_FILE_TEST_EXISTS);
+    info->frames = !info->is_sequence ? frames_parse("1", error)
+                   : frames           ? frames_parse(frames, error)
+                                      : frames_on_disk(path, error);
+    if (!info->frames || !read_frame(self, &(picture_request){0}, error))
         return NULL;
-    facts->passes = pass_list(self->image);
+    info->passes = pass_list(self->image);
 
-    /* Frames appear by being renamed into their folder. */
-    g_autofree char *watched = facts->is_sequence ? g_path_get_dirname(path) : g_strdup(path);
-    facts->files = g_strdupv((char *[]){watched, NULL});
+    /* A sequence's folder is watched, because new frames are renamed into it. */
+    g_autofree char *watched = info->is_sequence ? g_path_get_dirname(path) : g_strdup(path);
+    info->files = g_strdupv((char *[]){watched, NULL});
     return g_steal_pointer(&base);
 }

@@ -1,50 +1,64 @@
-/* Moves through the scene, over an image, and through time. */
+/*
+ * Turns drags and zooms into moves of the orbit camera or, for an image, of its place in the window. It also steps
+ * through frames.
+ */
 #include "framework/viewport/state.h"
+
+#define MAX_IMAGE_ZOOM 256.0 /* In and out. */
+
+/* Limits of the camera's distance. The relative one keeps its position and target apart when they are printed. */
+#define MIN_DISTANCE 1e-6
+#define MIN_RELATIVE_DISTANCE 1e-8
+#define MAX_DISTANCE 1e11
 
 #define TURN_PER_PIXEL 0.007 /* In radians. */
 
 static bool is_image(const viewport *self)
 {
-    return self->facts && !self->facts->engine;
+    return self->info && !self->info->engine;
 }
 
-orbit *navigate_steer(viewport *self)
+orbit *navigate_take_camera(viewport *self)
 {
-    if (!self->still.picture || is_image(self))
+    if (!self->snapshot.picture || is_image(self))
         return NULL;
-    if (!self->steered)
-        self->orbit = orbit_from(&self->still.camera, &self->still.bounds);
-    self->steered = true;
+    if (!self->uses_orbit)
+        self->orbit = orbit_from(&self->snapshot.camera, &self->snapshot.bounds);
+    self->uses_orbit = true;
     return &self->orbit;
 }
 
 void navigate_commit(viewport *self)
 {
-    g_free(self->wish.picture.camera);
-    self->wish.picture.camera = self->steered ? orbit_yaml(&self->orbit, &self->still.bounds) : NULL;
+    g_free(self->request.picture.camera);
+    self->request.picture.camera = self->uses_orbit ? orbit_yaml(&self->orbit, &self->snapshot.bounds) : NULL;
     viewport_redraw(self);
 }
 
 placement navigate_placement(const viewport *self)
 {
-    const layered_image *picture = self->still.picture;
-    double width = picture ? picture->color->width : 1, height = picture ? picture->color->height : 1;
+    const layered_image *picture = self->snapshot.picture;
+    double width = picture ? picture->color->width : 1;
+    double height = picture ? picture->color->height : 1;
     if (!is_image(self))
         return (placement){0, 0, {self->shape.width / width, self->shape.height / height}};
     if (!self->fitted)
         return self->placement;
-    double aspect = picture && picture->pixel_aspect > 0 ? picture->pixel_aspect : 1,
-           zoom = MIN(self->shape.width / (width * aspect), self->shape.height / height);
-    zoom = zoom > 1 ? floor(zoom) : zoom;
+    double aspect = picture && picture->pixel_aspect > 0 ? picture->pixel_aspect : 1;
+    double zoom = MIN(self->shape.width / (width * aspect), self->shape.height / height);
+    if (zoom > 1)
+        zoom = floor(zoom); /* A whole factor keeps all pixels the same size. */
     return (placement){floor((self->shape.width - width * aspect * zoom) / 2),
                        floor((self->shape.height - height * zoom) / 2),
                        {zoom * aspect, zoom}};
 }
 
+/* Stops fitting the image to the window, and returns its placement for the caller to change. */
 static placement *move_image(viewport *self)
 {
     self->placement = navigate_placement(self);
-    self->fitted = self->is_shown = false;
+    self->fitted = false;
+    self->is_presented = false;
     return &self->placement;
 }
 
@@ -52,8 +66,9 @@ void navigate_pan(viewport *self, double across, double down)
 {
     if (is_image(self)) {
         placement *place = move_image(self);
-        place->x += across, place->y += down;
-    } else if (navigate_steer(self)) {
+        place->x += across;
+        place->y += down;
+    } else if (navigate_take_camera(self)) {
         orbit_pan(&self->orbit, -across / self->shape.height, down / self->shape.height);
         navigate_commit(self);
     }
@@ -61,7 +76,7 @@ void navigate_pan(viewport *self, double across, double down)
 
 void navigate_turn(viewport *self, double across, double down)
 {
-    if (!navigate_steer(self)) {
+    if (!navigate_take_camera(self)) {
         navigate_pan(self, across, down);
         return;
     }
@@ -74,13 +89,13 @@ void navigate_zoom(viewport *self, double factor)
 {
     if (is_image(self)) {
         placement *place = move_image(self);
-        factor = CLAMP(place->zoom[1] * factor, 1.0 / 256, 256) / place->zoom[1];
+        factor = CLAMP(place->zoom[1] * factor, 1 / MAX_IMAGE_ZOOM, MAX_IMAGE_ZOOM) / place->zoom[1];
         *place = (placement){self->pointer[0] + (place->x - self->pointer[0]) * factor,
                              self->pointer[1] + (place->y - self->pointer[1]) * factor,
                              {place->zoom[0] * factor, place->zoom[1] * factor}};
-    } else if (navigate_steer(self)) {
-        self->orbit.distance =
-            CLAMP(self->orbit.distance / factor, 1e-6 + 1e-8 * vec3_length(self->orbit.pose.origin), 1e11);
+    } else if (navigate_take_camera(self)) {
+        double nearest = MIN_DISTANCE + MIN_RELATIVE_DISTANCE * vec3_length(self->orbit.pose.origin);
+        self->orbit.distance = CLAMP(self->orbit.distance / factor, nearest, MAX_DISTANCE);
         navigate_commit(self);
     }
 }
@@ -88,8 +103,8 @@ void navigate_zoom(viewport *self, double factor)
 void navigate_frame(viewport *self, const box *bounds)
 {
     self->fitted = true;
-    self->is_shown = false;
-    if (navigate_steer(self)) {
+    self->is_presented = false;
+    if (navigate_take_camera(self)) {
         orbit_frame(&self->orbit, bounds, (double)self->shape.width / self->shape.height);
         navigate_commit(self);
     }
@@ -97,10 +112,10 @@ void navigate_frame(viewport *self, const box *bounds)
 
 void navigate_to_frame(viewport *self, int64_t index)
 {
-    int64_t count = self->facts ? self->facts->frames->len : 1;
+    int64_t count = self->info ? self->info->frames->len : 1;
     unsigned wrapped = (unsigned)((index % count + count) % count);
-    if (wrapped == self->wish.picture.index)
+    if (wrapped == self->request.picture.index)
         return;
-    self->wish.picture.index = wrapped;
+    self->request.picture.index = wrapped;
     viewport_redraw(self);
 }

@@ -1,4 +1,4 @@
-/* Takes the still to the monitor, and to files. */
+/* Shows the snapshot in the window, through the display transform for the monitor, and saves it to files. */
 #include "framework/viewport/state.h"
 
 #include "base/file.h"
@@ -10,27 +10,9 @@
 
 #include <string.h>
 
-profile_keys output_keys(const viewport *self, profile_keys keys)
-{
-    if (self->view)
-        keys.color.view = (setting){viewport_settings(self)->root, .text = self->view};
-    if (self->view && g_strv_contains(color_view_names, self->view))
-        keys.color.ocio.look = (setting){0};
-    if (self->unproofed)
-        keys.color.proof = (setting){0};
-    keys.color.exposure.number += self->stops;
-    return keys;
-}
-
-void output_regrade(viewport *self)
-{
-    color_display_clear(&self->display);
-    self->display = (color_display){0};
-    g_clear_pointer(&self->codes, imbuf_free);
-    self->has_display = self->is_shown = false;
-}
-
-/* A display of OpenColorIO's describes the monitor already. */
+/*
+ * The ICC profile that the desktop has for the monitor. NULL if the settings name one, or use an OpenColorIO display.
+ */
 static GBytes *desktop_profile(const viewport *self, const profile_keys *keys)
 {
     size_t size = 0;
@@ -40,28 +22,28 @@ static GBytes *desktop_profile(const viewport *self, const profile_keys *keys)
     return bytes ? g_bytes_new_take(bytes, size) : NULL;
 }
 
-/* If the profile's transform fails, it says so and shows plain sRGB. */
+/* If the profile's display transform fails, the error is reported and plain sRGB is used. */
 static void make_display(viewport *self)
 {
-    const profile_settings *settings = self->facts->settings;
-    profile_keys keys = output_keys(self, settings->keys);
+    const profile_settings *settings = self->info->settings;
+    profile_keys keys = viewport_display_keys(self, settings->keys);
     keys.color.output_profile = keys.viewport.monitor_profile;
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) bytes = desktop_profile(self, &keys);
     g_autoptr(icc_profile) monitor = bytes ? icc_open(bytes, "the desktop's monitor profile", &error) : NULL;
     if (error || !display_for_monitor(&keys, &settings->spaces.working, monitor, &self->display, &error)) {
-        viewport_complain(self, error);
-        output_regrade(self);
+        viewport_report_error(self, error);
+        viewport_reset_display(self);
         color_display_finish(&self->display, &(color_display_desc){0}, &settings->spaces.working, NULL);
     }
     self->has_display = true;
 }
 
-/* It ends with the state, for those who wait for a picture. */
+/* The title ends with the viewport's state, so that a script can wait for a finished picture. */
 static void set_title(const viewport *self)
 {
-    g_autofree char *name = g_filename_display_basename(self->facts ? self->facts->path : self->wish.path);
-    const char *with = self->facts ? self->facts->engine : NULL;
+    g_autofree char *name = g_filename_display_basename(self->info ? self->info->path : self->request.path);
+    const char *with = self->info ? self->info->engine : NULL;
     g_autofree char *title = g_strdup_printf("Gesso: %s%s%s%s", name, with ? ", " : "", with ? with : "",
                                              self->is_opening          ? " (loading)"
                                              : self->has_failed        ? " (failed)"
@@ -73,31 +55,31 @@ static void set_title(const viewport *self)
 void output_show(viewport *self)
 {
     g_autoptr(GError) error = NULL;
-    if (self->still.picture && !self->has_display)
+    if (self->snapshot.picture && !self->has_display)
         make_display(self);
-    if (self->still.picture && !self->codes)
-        self->codes = screen_develop(&self->still, self->overlay, &self->display, self->facts->settings, &error);
+    if (self->snapshot.picture && !self->encoded)
+        self->encoded = screen_encode(&self->snapshot, self->overlay, &self->display, self->info->settings, &error);
     if (error)
-        viewport_complain(self, error);
+        viewport_report_error(self, error);
     g_autoptr(imbuf) pixels = imbuf_new(self->shape.width, self->shape.height, 3, IMBUF_BYTE, NULL);
     if (pixels) {
-        screen_place(self->codes, navigate_placement(self), pixels);
+        screen_place(self->encoded, navigate_placement(self), pixels);
         hud_draw(self, pixels);
         self->windows->show(self->window, pixels->pixels, pixels->width, pixels->height);
     }
     set_title(self);
-    self->is_shown = true;
+    self->is_presented = true;
 }
 
 /* The pass that is shown, with the overlays of the scene. */
 static layered_image *picture_to_save(const viewport *self, GError **error)
 {
-    const layered_image *shown = self->still.picture;
+    const layered_image *shown = self->snapshot.picture;
     rect all = {0, 0, shown->color->width, shown->color->height};
-    bool is_color = strcmp(self->still.pass, "color") == 0;
+    bool is_color = strcmp(self->snapshot.pass, "color") == 0;
     g_autoptr(layered_image) picture = layered_new();
     if (!layered_set_color(picture, is_color ? imbuf_crop(shown->color, all, error)
-                                             : pass_visualise(shown, self->still.pass, error)) ||
+                                             : pass_visualise(shown, self->snapshot.pass, error)) ||
         (self->overlay &&
          !layered_add(picture, OVERLAY_LAYER, overlay_channels, imbuf_crop(self->overlay, all, error))))
         return NULL;
@@ -107,11 +89,11 @@ static layered_image *picture_to_save(const viewport *self, GError **error)
     return g_steal_pointer(&picture);
 }
 
-/* In the current folder, and of no file that is there. */
-static char *free_name(const viewport *self)
+/* A numbered name in the current folder that no file has yet. The caller frees it. */
+static char *unused_name(const viewport *self)
 {
-    g_autofree char *source = document_frame_path(self->facts, &self->wish.picture),
-                    *stem = g_strdelimit(file_stem(source), "#", '_');
+    g_autofree char *source = document_frame_path(self->info, &self->request.picture);
+    g_autofree char *stem = g_strdelimit(file_stem(source), "#", '_');
     for (unsigned number = 1;; number++) {
         g_autofree char *name = g_strdup_printf("%s-%03u.png", stem, number);
         if (!g_file_test(name, G_FILE_TEST_EXISTS))
@@ -119,41 +101,38 @@ static char *free_name(const viewport *self)
     }
 }
 
-static bool check_spares(const char *path, const char *read, GError **error)
+/* Fails if `path` is a file that the document is made from, which includes every frame of a sequence. */
+static bool check_replaces_no_input(const viewport *self, const char *path, GError **error)
 {
-    return !file_is_same(path, read) ||
-           FAIL(error, GESSO_ERROR_USAGE, "%s: the picture would replace %s, which it is made from", path, read);
-}
-
-/* The other frames of a sequence of images count too. */
-static bool check_spares_inputs(const viewport *self, const char *path, GError **error)
-{
-    const document_facts *facts = self->facts;
+    const document_info *info = self->info;
     g_autoptr(GPtrArray) read = g_ptr_array_new_with_free_func(g_free);
-    settings_list_files(facts->settings, read);
-    for (char **file = facts->files; *file; file++)
+    settings_list_files(info->settings, read);
+    for (char **file = info->files; *file; file++)
         g_ptr_array_add(read, g_strdup(*file));
-    for (unsigned i = 0; facts->is_sequence && i < facts->frames->len; i++)
-        g_ptr_array_add(read, frames_path(facts->path, facts->path, g_array_index(facts->frames, int32_t, i)));
+    for (unsigned i = 0; info->is_sequence && i < info->frames->len; i++)
+        g_ptr_array_add(read, frames_path(info->path, info->path, g_array_index(info->frames, int32_t, i)));
     for (unsigned i = 0; i < read->len; i++)
-        if (!check_spares(path, read->pdata[i], error))
-            return false;
+        if (file_is_same(path, read->pdata[i]))
+            return FAIL(error, GESSO_ERROR_USAGE, "%s: the picture would replace %s, which it is made from", path,
+                        (const char *)read->pdata[i]);
     return true;
 }
 
 static bool save_as(viewport *self, const layered_image *picture, const char *pattern, GError **error)
 {
-    const profile_settings *settings = self->facts->settings;
-    profile_keys keys = output_keys(self, settings_for_output(settings, pattern));
-    if (picture->color->type == IMBUF_BYTE && strcmp(self->still.pass, "color") != 0) /* No grade suits data. */
+    const profile_settings *settings = self->info->settings;
+    profile_keys keys = viewport_display_keys(self, settings_for_output(settings, pattern));
+    if (picture->color->type == IMBUF_BYTE &&
+        strcmp(self->snapshot.pass, "color") != 0) /* Data takes no view transform. */
         keys = display_ungraded(&keys);
     g_autoptr(destination) target = destination_from_keys(settings, keys, pattern, error);
-    g_autofree char *path = frames_path(pattern, self->facts->path, self->still.frame),
-                    *line = g_strconcat("saved ", path, "\n", NULL);
-    if (!target || !check_spares_inputs(self, path, error) || !image_file_write(path, picture, &target->options, error))
+    g_autofree char *path = frames_path(pattern, self->info->path, self->snapshot.frame);
+    g_autofree char *line = g_strconcat("saved ", path, "\n", NULL);
+    if (!target || !check_replaces_no_input(self, path, error) ||
+        !image_file_write(path, picture, &target->options, error))
         return false;
     self->desc->print(self->desc->user, line);
-    viewport_note(self, "Saved %s", path);
+    viewport_set_status(self, "Saved %s", path);
     return true;
 }
 
@@ -161,11 +140,11 @@ void output_save(viewport *self)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(layered_image) picture = picture_to_save(self, &error);
-    g_autofree char *name = free_name(self);
+    g_autofree char *name = unused_name(self);
     const char *const *outputs = self->desc->outputs ? self->desc->outputs : (const char *[]){name, NULL};
     while (picture && *outputs && save_as(self, picture, *outputs, &error))
         outputs++;
     if (error)
-        viewport_complain(self, error);
+        viewport_report_error(self, error);
     self->saving = false;
 }

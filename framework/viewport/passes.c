@@ -7,7 +7,9 @@
 
 #include <string.h>
 
-#define BACKGROUND 1e9F /* No distance of a surface is greater. */
+#define BACKGROUND_DEPTH 1e9F      /* Depths from here on are the background's. */
+#define DEPTH_CONTRAST 0.85F       /* How much darker the farthest surface is than the nearest. */
+#define FIBONACCI_HASH 2654435769U /* 2^32 over the golden ratio, for Knuth's multiplicative hashing. */
 
 /* Up to four channels that belong together. */
 typedef struct {
@@ -46,16 +48,20 @@ GStrv pass_list(const layered_image *image)
     return (GStrv)g_ptr_array_free(names, false);
 }
 
-static size_t usual_place(const char *channel)
+/* A channel's position in the conventional order, by the first letter after its last dot. Red is 0. */
+static size_t channel_order(const char *channel)
 {
     return strcspn("RGBAUVXYZW", (char[]){g_ascii_toupper(*last_part(channel)), 0});
 }
 
+/* Inserts a layer's channel into the group, in the conventional order. */
 static void add_channel(channel_group *group, const image_layer *layer, size_t index)
 {
     size_t at = group->count++;
-    for (; at > 0 && usual_place(group->names[at - 1]) > usual_place(layer->channels[index]); at--)
-        group->channels[at] = group->channels[at - 1], group->names[at] = group->names[at - 1];
+    for (; at > 0 && channel_order(group->names[at - 1]) > channel_order(layer->channels[index]); at--) {
+        group->channels[at] = group->channels[at - 1];
+        group->names[at] = group->names[at - 1];
+    }
     group->channels[at] = (image_channel){layer->pixels, index};
     group->names[at] = layer->channels[index];
 }
@@ -82,7 +88,7 @@ static GPtrArray *find_mattes(const layered_image *picture, const char *pass)
     return found;
 }
 
-/* Channels that it lacks are 0, but alpha is 1. */
+/* Channels that the group lacks read as 0, and a missing alpha as 1. */
 static void read_row(const channel_group *group, int y, float (*pixels)[4])
 {
     size_t width = (size_t)group->channels[0].pixels->width;
@@ -97,31 +103,39 @@ static void read_row(const channel_group *group, int y, float (*pixels)[4])
     }
 }
 
-/* Of the first three channels, without the background. */
+/* The least and greatest value in the first three channels, not counting the background. */
 static void find_range(const imbuf *values, size_t channels, float range[2])
 {
-    range[0] = INFINITY, range[1] = -INFINITY;
+    range[0] = INFINITY;
+    range[1] = -INFINITY;
     for (size_t i = 0; i < 4 * (size_t)values->width * (size_t)values->height; i++) {
         float value = ((const float *)values->pixels)[i];
-        if (i % 4 < MIN(channels, 3) && fabsf(value) < BACKGROUND)
-            range[0] = MIN(range[0], value), range[1] = MAX(range[1], value);
+        if (i % 4 < MIN(channels, 3) && fabsf(value) < BACKGROUND_DEPTH) {
+            range[0] = MIN(range[0], value);
+            range[1] = MAX(range[1], value);
+        }
     }
 }
 
-/* Indices get false colours, distances run from white to grey, and vectors lie around grey. */
+/* Indices get false colours, depth runs from white to dark grey, vectors are centred on grey, and UVs wrap. */
 static void map_data(const channel_group *group, const float range[2], float value[4])
 {
     char letter = g_ascii_toupper(*last_part(group->names[0]));
-    float span = MAX(range[1] - range[0], 1e-20F), longest = MAX(MAX(-range[0], range[1]), 1e-20F);
+    float span = MAX(range[1] - range[0], 1e-20F);
+    float longest = MAX(MAX(-range[0], range[1]), 1e-20F);
     if (group->channels[0].pixels->type == IMBUF_UINT) {
         uint32_t index = (uint32_t)MIN(value[0], 4e9F);
-        cryptomatte_color(index * 2654435769U >> 8, value);
+        cryptomatte_color(index * FIBONACCI_HASH >> 8, value);
         for (int c = 0; c < 3; c++)
             value[c] = index ? sqrtf(value[c]) : 0;
     } else if (group->count == 1) {
-        value[0] = value[1] = value[2] = letter != 'Z'           ? value[0] / MAX(longest, 1)
-                                         : value[0] < BACKGROUND ? 1 - 0.85F * (value[0] - range[0]) / span
-                                                                 : 0;
+        float grey = 0;
+        if (letter != 'Z')
+            grey = value[0] / MAX(longest, 1);
+        else if (value[0] < BACKGROUND_DEPTH)
+            grey = 1 - DEPTH_CONTRAST * (value[0] - range[0]) / span;
+        for (int c = 0; c < 3; c++)
+            value[c] = grey;
     } else if (letter != 'U') {
         for (int c = 0; c < 3; c++)
             value[c] = 0.5F + 0.5F * value[c] / longest;
@@ -167,7 +181,7 @@ imbuf *pass_visualise(const layered_image *picture, const char *pass, GError **e
         imbuf_new(rect_width(picture->region), rect_height(picture->region), 4, IMBUF_FLOAT, error);
     for (int y = 0; values && y < values->height; y++)
         read_row(&group, y, imbuf_row(values, y));
-    if (!values || (group.count >= 3 && usual_place(group.names[0]) == 0))
+    if (!values || (group.count >= 3 && channel_order(group.names[0]) == 0))
         return g_steal_pointer(&values);
     float range[2];
     find_range(values, group.count, range);
@@ -186,6 +200,7 @@ static void append_numbers(GString *text, const char *label, const float *values
     g_string_append_c(text, '\n');
 }
 
+/* Appends the id and name of what covers most of the pixel. Returns the id, or 0 if nothing covers it. */
 static uint32_t append_matte(GString *text, const cryptomatte_layer *layer, size_t pixel)
 {
     uint32_t id;
@@ -204,7 +219,8 @@ char *pass_describe_pixel(const layered_image *picture, const char *pass, const 
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%-14s %d %d\n", "pixel", x, y);
-    g_autoptr(GPtrArray) mattes = cryptomatte_layers(picture, NULL, NULL), shown = find_mattes(picture, pass);
+    g_autoptr(GPtrArray) mattes = cryptomatte_layers(picture, NULL, NULL);
+    g_autoptr(GPtrArray) shown = find_mattes(picture, pass);
     *object = 0;
     for (unsigned i = 0; mattes && i < mattes->len; i++) {
         uint32_t id = append_matte(text, mattes->pdata[i], (size_t)y * (size_t)picture->color->width + (size_t)x);
@@ -217,7 +233,9 @@ char *pass_describe_pixel(const layered_image *picture, const char *pass, const 
         imbuf_access_row(access, y, row);
         append_numbers(text, "linear RGBA", row[x], 4);
     }
-    const char *data = shown || strcmp(pass, "color") == 0 ? layered_find(picture, "Z") ? "Z" : "depth" : pass;
+    const char *data = pass;
+    if (shown || strcmp(pass, "color") == 0)
+        data = layered_find(picture, "Z") ? "Z" : "depth";
     channel_group group = find_group(picture, data);
     if (group.count) {
         read_row(&group, y, row);

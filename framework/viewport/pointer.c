@@ -1,14 +1,19 @@
-/* What the mouse does: drags, the wheel, and clicks that pick. */
+/*
+ * The mouse in the viewport. A drag orbits, pans or scrubs the timeline, the wheel zooms, and a click picks the object
+ * under the pointer from the picture's Cryptomatte layers.
+ */
 #include "framework/viewport/state.h"
 
 #include "framework/viewport/passes.h"
 
 #define CLICK_SLACK 4  /* Pixels that the pointer may move in a click. */
-#define ZOOM_STEP 0.25 /* In doublings. */
+#define ZOOM_STEP 0.25 /* Doublings of the zoom for each click of the wheel. */
 
+/* Makes a new set for the selection, because the worker's thread may be reading the old one. */
 static void select_object(viewport *self, uint32_t id, bool adds)
 {
-    GHashTable *before = self->wish.overlay.selection, *after = g_hash_table_new(NULL, NULL);
+    GHashTable *before = self->request.overlay.selection;
+    GHashTable *after = g_hash_table_new(NULL, NULL);
     GHashTableIter ids;
     void *other;
     for (g_hash_table_iter_init(&ids, before); adds && g_hash_table_iter_next(&ids, &other, NULL);)
@@ -16,25 +21,25 @@ static void select_object(viewport *self, uint32_t id, bool adds)
     if (id && !g_hash_table_remove(after, GUINT_TO_POINTER(id)))
         g_hash_table_add(after, GUINT_TO_POINTER(id));
     g_hash_table_unref(before);
-    self->wish.overlay.selection = after;
-    viewport_reoverlay(self);
+    self->request.overlay.selection = after;
+    viewport_redraw_overlays(self);
 }
 
 void pointer_finish_pick(viewport *self)
 {
-    const layered_image *picture = self->still.picture;
+    const layered_image *picture = self->snapshot.picture;
     if (!self->pick.pending || !picture ||
-        (self->facts->engine && !layered_find(picture, pass_names[PASS_CRYPTO_ASSET])))
+        (self->info->engine && !layered_find(picture, pass_names[PASS_CRYPTO_ASSET])))
         return;
     placement place = navigate_placement(self);
-    double x = floor((self->pick.at[0] + 0.5 - place.x) / place.zoom[0]),
-           y = floor((self->pick.at[1] + 0.5 - place.y) / place.zoom[1]);
+    double x = floor((self->pick.at[0] + 0.5 - place.x) / place.zoom[0]);
+    double y = floor((self->pick.at[1] + 0.5 - place.y) / place.zoom[1]);
     uint32_t id = 0;
     self->pick.pending = false;
     g_clear_pointer(&self->readout, g_free);
     if (x >= 0 && y >= 0 && x < picture->color->width && y < picture->color->height) {
-        self->readout =
-            pass_describe_pixel(picture, self->still.pass, &self->facts->settings->spaces.working, (int)x, (int)y, &id);
+        self->readout = pass_describe_pixel(picture, self->snapshot.pass, &self->info->settings->spaces.working, (int)x,
+                                            (int)y, &id);
         self->desc->print(self->desc->user, self->readout);
     }
     select_object(self, id, self->pick.adds);
@@ -45,14 +50,15 @@ static void scrub(viewport *self)
     rect bar = hud_timeline(self);
     self->playing = false;
     if (!rect_is_empty(bar))
-        navigate_to_frame(self, (int64_t)CLAMP((self->pointer[0] - bar.x0) / rect_width(bar) * self->facts->frames->len,
-                                               0, self->facts->frames->len - 1));
+        navigate_to_frame(self, (int64_t)CLAMP((self->pointer[0] - bar.x0) / rect_width(bar) * self->info->frames->len,
+                                               0, self->info->frames->len - 1));
 }
 
 static void press(viewport *self, const drw_event *event)
 {
     rect bar = hud_timeline(self);
-    self->pressed_at[0] = self->pointer[0], self->pressed_at[1] = self->pointer[1];
+    self->pressed_at[0] = self->pointer[0];
+    self->pressed_at[1] = self->pointer[1];
     self->pressed_with_shift = event->shift;
     self->dragging = !event->first_button                                ? PANNING
                      : !rect_is_empty(bar) && self->pointer[1] >= bar.y0 ? SCRUBBING
@@ -64,8 +70,10 @@ static void press(viewport *self, const drw_event *event)
 static void move(viewport *self, const drw_event *event)
 {
     const double *from = self->dragging == UNDECIDED ? self->pressed_at : self->pointer;
-    double across = event->x - from[0], down = event->y - from[1];
-    self->pointer[0] = event->x, self->pointer[1] = event->y;
+    double across = event->x - from[0];
+    double down = event->y - from[1];
+    self->pointer[0] = event->x;
+    self->pointer[1] = event->y;
     if (self->dragging == UNDECIDED && hypot(across, down) > CLICK_SLACK * self->shape.scale)
         self->dragging = self->pressed_with_shift ? PANNING : TURNING;
     if (self->dragging == TURNING)

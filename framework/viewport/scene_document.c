@@ -17,76 +17,76 @@ typedef struct {
     int height;     /* That the latest picture is shown at. */
 
     /* While it draws. */
-    const picture_wish *wish;
+    const picture_request *wanted;
     int32_t frame;
     gint64 start;
 } scene_document;
 
 static int find_pass(const document *self, const char *name)
 {
-    for (int i = 1; self->facts->passes[i]; i++)
-        if (strcmp(self->facts->passes[i], name) == 0)
+    for (int i = 1; self->info->passes[i]; i++)
+        if (strcmp(self->info->passes[i], name) == 0)
             return i - 1;
     return -1;
 }
 
 /* It takes the picture. */
-static still make_still(const scene_document *self, layered_image *picture, uint32_t samples)
+static snapshot make_snapshot(const scene_document *self, layered_image *picture, uint32_t samples)
 {
-    const char *pass = self->wish->pass;
-    return (still){picture,
-                   g_strdup(find_pass(&self->base, pass) < 0 ? "color" : pass),
-                   self->frame,
-                   samples,
-                   (double)(g_get_monotonic_time() - self->start) / G_USEC_PER_SEC,
-                   self->renderer->shot.camera,
-                   self->renderer->bounds};
+    const char *pass = self->wanted->pass;
+    return (snapshot){picture,
+                      g_strdup(find_pass(&self->base, pass) < 0 ? "color" : pass),
+                      self->frame,
+                      samples,
+                      (double)(g_get_monotonic_time() - self->start) / G_USEC_PER_SEC,
+                      self->renderer->shot.camera,
+                      self->renderer->bounds};
 }
 
 static void show(void *data, layered_image *picture, uint32_t samples)
 {
     const scene_document *self = data;
-    still so_far = make_still(self, picture, samples);
+    snapshot so_far = make_snapshot(self, picture, samples);
     self->base.progress(self->base.user, &so_far);
-    still_clear(&so_far);
+    snapshot_clear(&so_far);
 }
 
 static tree *write_changes(const scene_document *self, int pass, GError **error)
 {
-    const picture_wish *wish = self->wish;
-    int divisor = wish->draft && !self->renderer->canvas ? self->coarseness : 1;
+    const picture_request *wanted = self->wanted;
+    int divisor = wanted->draft && !self->renderer->canvas ? self->coarseness : 1;
     g_autofree char *camera =
-        wish->camera || !wish->scene_camera || wish->scene_camera > self->base.facts->cameras
-            ? g_strdup(wish->camera ? wish->camera : "")
+        wanted->camera || !wanted->scene_camera || wanted->scene_camera > self->base.info->cameras
+            ? g_strdup(wanted->camera ? wanted->camera : "")
             : g_strdup_printf("camera: {name: %u, automatic: false, position: null, fov: null, orthographic: null, "
                               "height: null, turntable: null, turn: null, intrinsics: null}\n",
-                              wish->scene_camera - 1);
+                              wanted->scene_camera - 1);
     g_autofree char *yaml = g_strdup_printf(
-        "render: {size: [%d, %d], crop: null, overscan: [0, 0]%s}\n%s%s", MAX(wish->size[0] / divisor, 1),
-        MAX(wish->size[1] / divisor, 1), wish->draft ? ", samples: 1" : "",
+        "render: {size: [%d, %d], crop: null, overscan: [0, 0]%s}\n%s%s", MAX(wanted->size[0] / divisor, 1),
+        MAX(wanted->size[1] / divisor, 1), wanted->draft ? ", samples: 1" : "",
         pass >= 0 && pass < DRW_MATTE_LAYERS ? "" : "cryptomatte: {ranks: 2}\n", camera);
     return tree_read_text(yaml, "the viewport", error);
 }
 
-static bool draw(document *base, const picture_wish *wish, uint32_t overlays, still *result, GError **error)
+static bool draw(document *base, const picture_request *wanted, uint32_t overlays, snapshot *result, GError **error)
 {
     scene_document *self = (scene_document *)base;
-    self->wish = wish;
-    self->height = wish->size[1];
-    self->frame = document_frame(base->facts, wish);
+    self->wanted = wanted;
+    self->height = wanted->size[1];
+    self->frame = document_frame(base->info, wanted);
     self->start = g_get_monotonic_time();
-    int pass = find_pass(base, wish->pass);
+    int pass = find_pass(base, wanted->pass);
     profile_keys keys;
     g_autoptr(tree) changes = write_changes(self, pass, error);
-    if (!changes || !settings_with(base->facts->settings, changes, &keys, error))
+    if (!changes || !settings_with(base->info->settings, changes, &keys, error))
         return false;
-    uint32_t mattes = wish->draft && !wish->to_pick ? 0 : (1U << DRW_MATTE_LAYERS) - 1;
+    uint32_t mattes = wanted->draft && !wanted->for_picking ? 0 : (1U << DRW_MATTE_LAYERS) - 1;
     frame_request request = {self->frame,
                              &keys,
                              .in_viewport = true,
                              1U << PASS_DEPTH | mattes | overlay_passes(overlays) | (pass < 0 ? 0 : 1U << pass),
                              base->cancelled,
-                             wish->draft ? NULL : show,
+                             wanted->draft ? NULL : show,
                              self};
     layered_image *picture = frame_draw(self->renderer, &request, error);
     GPtrArray *warnings = self->renderer->prepared->warnings;
@@ -94,26 +94,28 @@ static bool draw(document *base, const picture_wish *wish, uint32_t overlays, st
         g_ptr_array_add(base->warnings, g_ptr_array_steal_index(warnings, 0));
     if (!picture)
         return false;
-    *result = make_still(self, picture, (uint32_t)keys.render.samples.number);
-    if (wish->draft)
+    *result = make_snapshot(self, picture, (uint32_t)keys.render.samples.number);
+    if (wanted->draft)
         self->coarseness =
             CLAMP(self->coarseness + (result->seconds > 1.5 * DRAFT_SECONDS) - (result->seconds < DRAFT_SECONDS / 3), 1,
                   COARSEST_DRAFT);
     return true;
 }
 
-static imbuf *overlay(document *base, const still *latest, const overlay_wish *wish, box *selected, GError **error)
+static imbuf *overlay(document *base, const snapshot *latest, const overlay_options *wanted, box *selected,
+                      GError **error)
 {
     renderer *host = ((scene_document *)base)->renderer;
     const prepared_scene *prepared = host->prepared;
     for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->placements->len; each++)
-        if (g_hash_table_contains(wish->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT])))
+        if (g_hash_table_contains(wanted->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT])))
             box_add_box(selected, &each->world,
                         &(box){vec3_sub(each->mesh->center, each->mesh->extent),
                                vec3_add(each->mesh->center, each->mesh->extent)});
-    double scale = wish->scale * latest->picture->color->height / ((scene_document *)base)->height;
-    return wish->overlays ? frame_draw_overlays(host, latest->picture, wish->overlays, wish->selection, scale, error)
-                          : NULL;
+    double scale = wanted->scale * latest->picture->color->height / ((scene_document *)base)->height;
+    return wanted->overlays
+               ? frame_draw_overlays(host, latest->picture, wanted->overlays, wanted->selection, scale, error)
+               : NULL;
 }
 
 static void free_scene(document *base)
@@ -136,7 +138,7 @@ static GArray *all_frames(const prepared_scene *prepared)
     return frames;
 }
 
-static void gather_facts(const renderer *host, document_facts *facts)
+static void gather_info(const renderer *host, document_info *info)
 {
     const prepared_scene *prepared = host->prepared;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
@@ -144,19 +146,19 @@ static void gather_facts(const renderer *host, document_facts *facts)
     g_strv_builder_addv(names, (const char **)pass_names);
     for (size_t i = 0; i < host->plugin->pass_count; i++)
         g_strv_builder_add(names, host->plugin->engine.passes[i].name);
-    facts->passes = g_strv_builder_end(names);
+    info->passes = g_strv_builder_end(names);
 
     const GPtrArray *lists[] = {prepared->scene->named.read, prepared->scene->named.unread, host->plugin->files};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (unsigned i = 0; i < lists[list]->len; i++)
             g_strv_builder_add(names, lists[list]->pdata[i]);
-    facts->files = g_strv_builder_end(names);
-    facts->engine = g_intern_string(host->plugin->manifest.name);
-    facts->objects = prepared_count(prepared, &facts->triangles);
-    facts->cameras = prepared->camera_count;
+    info->files = g_strv_builder_end(names);
+    info->engine = g_intern_string(host->plugin->manifest.name);
+    info->objects = prepared_count(prepared, &info->triangles);
+    info->cameras = prepared->camera_count;
     for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->placements->len; each++)
         if (overrides_flag(prepared->overrides, (int)each->object, OVERRIDE_SELECTED, false))
-            g_hash_table_add(facts->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT]));
+            g_hash_table_add(info->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT]));
 }
 
 document *scene_document_new(profile_settings *settings, plugin_registry *engines, const plugin *source,
@@ -170,7 +172,7 @@ document *scene_document_new(profile_settings *settings, plugin_registry *engine
     settings->ready_lights = true;
     if (!renderer_load(self->renderer, path, error))
         return NULL;
-    gather_facts(self->renderer, base->facts);
-    base->facts->frames = frames ? frames_parse(frames, error) : all_frames(self->renderer->prepared);
-    return base->facts->frames ? g_steal_pointer(&base) : NULL;
+    gather_info(self->renderer, base->info);
+    base->info->frames = frames ? frames_parse(frames, error) : all_frames(self->renderer->prepared);
+    return base->info->frames ? g_steal_pointer(&base) : NULL;
 }

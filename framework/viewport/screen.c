@@ -8,23 +8,27 @@
 
 #include <string.h>
 
-enum { SURROUND = 24, DARK_SQUARE = 52, PALE_SQUARE = 66, SQUARE_SIDE = 12, MOST_TAPS = 6 };
+/* Greys, as sRGB codes: around the picture, and of the chequerboard behind it. */
+enum { SURROUND = 24, DARK_SQUARE = 52, PALE_SQUARE = 66 };
+enum { SQUARE_SIDE = 12 };
+/* The box filter skips pixels, so as to read about this many along each axis at most. */
+enum { MAX_TAPS = 6 };
 
-imbuf *screen_develop(const still *shown, const imbuf *overlay, const color_display *display,
-                      const profile_settings *settings, GError **error)
+imbuf *screen_encode(const snapshot *shown, const imbuf *overlay, const color_display *display,
+                     const profile_settings *settings, GError **error)
 {
     bool is_color = strcmp(shown->pass, "color") == 0;
     g_autoptr(imbuf) pass = is_color ? NULL : pass_visualise(shown->picture, shown->pass, error);
-    imbuf *codes = pass && pass->type == IMBUF_BYTE ? g_steal_pointer(&pass) : NULL;
+    imbuf *encoded = pass && pass->type == IMBUF_BYTE ? g_steal_pointer(&pass) : NULL;
     g_autoptr(imbuf_access) light =
         is_color || pass ? imbuf_access_new(pass ? pass : shown->picture->color, &settings->spaces.working, error)
                          : NULL;
     if (light)
-        codes = imbuf_quantize(
+        encoded = imbuf_quantize(
             light, &(quantize_desc){display, IMBUF_BYTE, 4, settings->keys.output.dither.number != 0}, error);
-    if (codes && overlay)
-        imbuf_overlay(codes, overlay);
-    return codes;
+    if (encoded && overlay)
+        imbuf_overlay(encoded, overlay);
+    return encoded;
 }
 
 /* The picture's pixels under one of the window's, along an axis. */
@@ -33,31 +37,33 @@ typedef struct {
 } span;
 
 typedef struct {
-    const imbuf *codes;
+    const imbuf *encoded;
     imbuf *window;
     span *columns, *rows;
-    float light[256];
-} placing;
+    float light[256]; /* The linear value of each sRGB code. */
+} placement_work;
 
 static span *find_spans(int count, double corner, double zoom, int size)
 {
     span *spans = g_new(span, (size_t)count);
     for (int i = 0; i < count; i++) {
-        double middle = (i + 0.5 - corner) / zoom, reach = MAX(0.5 / zoom, 0.5);
-        int first = (int)CLAMP(floor(middle - reach + 0.5), 0, size),
-            end = (int)CLAMP(floor(middle + reach + 0.5), 0, size);
-        spans[i] = (span){first, end, (end - first) / MOST_TAPS + 1};
+        double middle = (i + 0.5 - corner) / zoom;
+        double reach = MAX(0.5 / zoom, 0.5);
+        int first = (int)CLAMP(floor(middle - reach + 0.5), 0, size);
+        int end = (int)CLAMP(floor(middle + reach + 0.5), 0, size);
+        spans[i] = (span){first, end, (end - first) / MAX_TAPS + 1};
     }
     return spans;
 }
 
-static void average(const placing *self, span across, span down, uint8_t behind, uint8_t *out)
+/* Averages the pixels in two spans, each composited over the grey `behind`. */
+static void average(const placement_work *self, span across, span down, uint8_t behind, uint8_t *out)
 {
     float sum[4] = {0}, count = 0;
     for (int y = down.first; y < down.end; y += down.stride) {
         for (int x = across.first; x < across.end; x += across.stride) {
             count++;
-            const uint8_t *pixel = (const uint8_t *)imbuf_row(self->codes, y) + 4 * (size_t)x;
+            const uint8_t *pixel = (const uint8_t *)imbuf_row(self->encoded, y) + 4 * (size_t)x;
             for (int c = 0; c < 3; c++)
                 sum[c] += self->light[behind] + (self->light[pixel[c]] - self->light[behind]) * (float)pixel[3] / 255;
         }
@@ -69,11 +75,11 @@ static void average(const placing *self, span across, span down, uint8_t behind,
 
 static void place_rows(void *data, size_t first, size_t end)
 {
-    const placing *self = data;
+    const placement_work *self = data;
     for (size_t y = first; y < end; y++) {
         uint8_t *out = imbuf_row(self->window, (int)y);
         span down = self->rows[y];
-        const uint8_t *row = down.first < down.end ? imbuf_row(self->codes, down.first) : NULL;
+        const uint8_t *row = down.first < down.end ? imbuf_row(self->encoded, down.first) : NULL;
         for (size_t x = 0; x < (size_t)self->window->width; x++, out += 3) {
             span across = self->columns[x];
             uint8_t behind = (x / SQUARE_SIDE + y / SQUARE_SIDE) % 2 ? PALE_SQUARE : DARK_SQUARE;
@@ -89,11 +95,11 @@ static void place_rows(void *data, size_t first, size_t end)
     }
 }
 
-void screen_place(const imbuf *codes, placement where, imbuf *window)
+void screen_place(const imbuf *encoded, placement where, imbuf *window)
 {
-    g_autofree span *columns = find_spans(window->width, where.x, where.zoom[0], codes ? codes->width : 0),
-                    *rows = find_spans(window->height, where.y, where.zoom[1], codes ? codes->height : 0);
-    placing work = {codes, window, columns, rows};
+    g_autofree span *columns = find_spans(window->width, where.x, where.zoom[0], encoded ? encoded->width : 0);
+    g_autofree span *rows = find_spans(window->height, where.y, where.zoom[1], encoded ? encoded->height : 0);
+    placement_work work = {encoded, window, columns, rows};
     for (int i = 0; i < 256; i++)
         work.light[i] = (float)srgb_decode(i / 255.0);
     parallel_for((size_t)window->height, imbuf_grain(window), place_rows, &work);

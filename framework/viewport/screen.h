@@ -1,4 +1,7 @@
-/* From a picture to the window's pixels: the pass, the display transform, the overlays, and its place in the window. */
+/*
+ * Takes a snapshot to the window's pixels in two steps. The first applies the display transform and the overlays. The
+ * second scales the result into the window, and is all that panning or zooming an image has to redo.
+ */
 #ifndef VIEWPORT_SCREEN_H
 #define VIEWPORT_SCREEN_H
 
@@ -10,11 +13,14 @@ typedef struct {
     double x, y, zoom[2];
 } placement;
 
-/* The still's pass as RGBA bytes for the monitor, under the overlay, which may be NULL. */
-imbuf *screen_develop(const still *shown, const imbuf *overlay, const color_display *display,
-                      const profile_settings *settings, GError **error);
+/* The snapshot's pass as RGBA bytes for the monitor, under the overlay, which may be NULL. */
+imbuf *screen_encode(const snapshot *shown, const imbuf *overlay, const color_display *display,
+                     const profile_settings *settings, GError **error);
 
-/* Fills RGB bytes with those, over a chequer. Large pixels stay square, and small ones are averaged in linear light. */
-void screen_place(const imbuf *codes, placement where, imbuf *window);
+/*
+ * Draws the result of screen_encode into the window's RGB bytes, over a chequerboard. Enlarged pixels stay square, and
+ * reduced ones are box-filtered in linear light.
+ */
+void screen_place(const imbuf *encoded, placement where, imbuf *window);
 
 #endif

@@ -1,20 +1,23 @@
-/* `gesso view`: a window onto a scene or an image. */
+/*
+ * `gesso view`: a window onto a scene or an image. event_loop.c implements this header, and state.h says how the files
+ * of the folder work together.
+ */
 #ifndef VIEWPORT_VIEWPORT_H
 #define VIEWPORT_VIEWPORT_H
 
 #include "framework/viewport/worker.h"
 
 typedef struct {
-    const char *module; /* The path of the one that has windows. */
+    const char *module; /* The path of the module that opens windows. */
     const char *path;
-    const char *const *outputs; /* Where pictures are saved. NULL makes up names. */
+    const char *const *outputs; /* Where pictures are saved. If NULL, names are made up. */
     const char *const *engines;
-    const profile_settings *settings; /* Until a document is open. */
+    const profile_settings *settings; /* Used until a document is open. */
 
-    /* On another thread. The facts' files are watched. */
+    /* Called on the worker's thread. The files in the document's info are watched for changes. */
     document *(*open)(void *user, const char *path, const char *engine, GError **error);
 
-    /* On the calling one. */
+    /* These two are called on the thread of viewport_run. */
     void (*warn)(void *user, const char *message);
     void (*print)(void *user, const char *text);
     void *user;

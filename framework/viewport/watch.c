@@ -3,11 +3,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_RESTLESS_POLLS = 6 };
+enum { MAX_CHANGING_POLLS = 6 };
 
 struct watch {
     GHashTable *stamps; /* By path. */
-    int restless;       /* The latest polls that saw a change. */
+    int changing_polls; /* How many polls in a row have seen a change. */
 };
 
 typedef struct {
@@ -36,7 +36,8 @@ void watch_add(watch *self, const char *path, gint64 read_at)
 {
     stamp now = stamp_of(path);
     int64_t written_at = now.seconds * G_USEC_PER_SEC + now.nanoseconds / 1000;
-    now.inode += written_at >= read_at && written_at <= g_get_real_time();
+    if (written_at >= read_at && written_at <= g_get_real_time())
+        now.inode++; /* Spoils the stamp, so that the next poll sees a change. */
     if (!g_hash_table_contains(self->stamps, path))
         g_hash_table_insert(self->stamps, g_strdup(path), g_memdup2(&now, sizeof now));
 }
@@ -50,13 +51,13 @@ bool watch_poll(watch *self)
 {
     GHashTableIter files;
     void *path, *known;
-    bool stirred = false;
+    bool has_changed = false;
     for (g_hash_table_iter_init(&files, self->stamps); g_hash_table_iter_next(&files, &path, &known);) {
         stamp now = stamp_of(path);
-        stirred |= memcmp(&now, known, sizeof now) != 0;
+        has_changed |= memcmp(&now, known, sizeof now) != 0;
         *(stamp *)known = now;
     }
-    bool is_due = self->restless >= (stirred ? MOST_RESTLESS_POLLS : 1);
-    self->restless = is_due ? 0 : self->restless + stirred;
+    bool is_due = self->changing_polls >= (has_changed ? MAX_CHANGING_POLLS : 1);
+    self->changing_polls = is_due ? 0 : self->changing_polls + has_changed;
     return is_due;
 }

@@ -1,4 +1,7 @@
-/* Tells when files have changed. It asks for their times, because a network's file system announces nothing. */
+/*
+ * Detects changes to files by polling stat(). inotify would miss changes that other hosts make on a network file
+ * system.
+ */
 #ifndef VIEWPORT_WATCH_H
 #define VIEWPORT_WATCH_H
 
@@ -10,13 +13,17 @@ typedef struct watch watch;
 watch *watch_new(void);
 void watch_free(watch *self);
 
-/* A file need not exist. One that it has already keeps its state; a new one counts as changed if it was since
- * `read_at`, which is as g_get_real_time has it. */
+/*
+ * Starts watching a path, which need not exist. A path that is already watched keeps its state. A new one counts as
+ * changed if it was written after `read_at`, a time from g_get_real_time.
+ */
 void watch_add(watch *self, const char *path, gint64 read_at);
 void watch_clear(watch *self);
 
-/* Whether one has changed, and whoever writes them may be done: none did since the call before, or it has gone on for
- * several calls. */
+/*
+ * Whether a file has changed and its writer seems to be done. That is so when nothing has changed since the last poll,
+ * or when changes have gone on for several polls.
+ */
 bool watch_poll(watch *self);
 
 #endif

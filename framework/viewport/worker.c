@@ -8,19 +8,20 @@ struct worker {
     GAsyncQueue *outbox;
     atomic_bool cancelled;
 
-    GMutex lock; /* For those up to the gap. */
-    GCond asked;
-    wish latest;
-    bool quitting, refining;
+    GMutex lock; /* Guards `latest`, `quitting` and `refining`. */
+    GCond submitted;
+    worker_request latest;
+    bool quitting;
+    bool refining; /* A full picture is being drawn, which a new request may cancel. */
 
-    /* The thread's own. */
+    /* Only the worker's thread uses these. */
     document *document;
-    bool is_fresh; /* The window has not heard of it. */
-    wish current;
-    still shown;
+    bool is_fresh; /* The window has not been sent the document's info yet. */
+    worker_request current;
+    snapshot shown;
 };
 
-void wish_clear(wish *self)
+void worker_request_clear(worker_request *self)
 {
     g_free(self->path);
     g_free(self->engine);
@@ -29,9 +30,9 @@ void wish_clear(wish *self)
     g_clear_pointer(&self->overlay.selection, g_hash_table_unref);
 }
 
-static void wish_copy(wish *to, const wish *from)
+static void worker_request_copy(worker_request *to, const worker_request *from)
 {
-    wish_clear(to);
+    worker_request_clear(to);
     *to = *from;
     to->path = g_strdup(from->path);
     to->engine = g_strdup(from->engine);
@@ -40,43 +41,46 @@ static void wish_copy(wish *to, const wish *from)
     g_hash_table_ref(from->overlay.selection);
 }
 
-void news_free(news *self)
+void worker_reply_free(worker_reply *self)
 {
-    g_clear_pointer(&self->facts, document_facts_free);
-    still_clear(&self->still);
+    g_clear_pointer(&self->info, document_info_free);
+    snapshot_clear(&self->snapshot);
     imbuf_free(self->overlay);
     g_clear_error(&self->error);
     g_clear_pointer(&self->warnings, g_ptr_array_unref);
     g_free(self);
 }
 
-static void send(worker *self, news item)
+static void send(worker *self, worker_reply reply)
 {
-    item.opening = self->current.opening;
-    item.drawing = self->current.drawing;
-    g_async_queue_push(self->outbox, g_memdup2(&item, sizeof item));
+    reply.document_serial = self->current.document_serial;
+    reply.picture_serial = self->current.picture_serial;
+    g_async_queue_push(self->outbox, g_memdup2(&reply, sizeof reply));
     self->desc.wake();
 }
 
-/* With the overlays that are wanted by now. */
-static void publish(worker *self, document *source, const still *picture, bool is_complete)
+/* Sends a picture to the window, with the overlays of the latest request. */
+static void publish(worker *self, document *source, const snapshot *picture, bool is_complete)
 {
     g_mutex_lock(&self->lock);
-    overlay_wish wanted = self->latest.overlay;
+    overlay_options wanted = self->latest.overlay;
     g_autoptr(GHashTable) selection = g_hash_table_ref(wanted.selection);
-    self->current.overlaying = self->latest.overlaying;
+    self->current.overlay_serial = self->latest.overlay_serial;
     g_mutex_unlock(&self->lock);
 
-    news item = {self->is_fresh ? g_atomic_rc_box_acquire(source->facts) : NULL, still_copy(picture),
-                 .is_complete = is_complete, .selected = BOX_EMPTY, .warnings = g_steal_pointer(&source->warnings)};
+    worker_reply reply = {.info = self->is_fresh ? g_atomic_rc_box_acquire(source->info) : NULL,
+                          .snapshot = snapshot_copy(picture),
+                          .is_complete = is_complete,
+                          .selected = BOX_EMPTY,
+                          .warnings = g_steal_pointer(&source->warnings)};
     wanted.selection = selection;
-    item.overlay = source->kind->overlay(source, picture, &wanted, &item.selected, &item.error);
+    reply.overlay = source->kind->overlay(source, picture, &wanted, &reply.selected, &reply.error);
     source->warnings = g_ptr_array_new_with_free_func(g_free);
     self->is_fresh = false;
-    send(self, item);
+    send(self, reply);
 }
 
-static void show_progress(void *data, const still *so_far)
+static void show_progress(void *data, const snapshot *so_far)
 {
     worker *self = data;
     publish(self, self->document, so_far, false);
@@ -84,15 +88,15 @@ static void show_progress(void *data, const still *so_far)
 
 static bool draw(worker *self, document *source, GError **error)
 {
-    still result = {0};
+    snapshot result = {0};
     if (source == self->document)
-        still_clear(&self->shown);
+        snapshot_clear(&self->shown);
     if (!source->kind->draw(source, &self->current.picture, self->current.overlay.overlays, &result, error))
         return false;
-    still_clear(&self->shown);
+    snapshot_clear(&self->shown);
     self->shown = result;
     if (self->cancelled)
-        still_clear(&self->shown);
+        snapshot_clear(&self->shown);
     else
         publish(self, source, &result, true);
     return true;
@@ -102,44 +106,48 @@ static bool draw(worker *self, document *source, GError **error)
 static bool open_and_draw(worker *self, GError **error)
 {
     g_autoptr(document) fresh = self->desc.open(self->desc.user, self->current.path, self->current.engine, error);
-    g_autoptr(font) letters = fresh ? font_new(fresh->facts->settings->keys.overlay.font.text, error) : NULL;
-    if (!letters)
+    g_autoptr(font) overlay_font = fresh ? font_new(fresh->info->settings->keys.overlay.font.text, error) : NULL;
+    if (!overlay_font)
         return false;
-    picture_wish *picture = &self->current.picture;
-    if (self->document && strcmp(self->document->facts->path, fresh->facts->path) != 0) {
+    picture_request *picture = &self->current.picture;
+    if (self->document && strcmp(self->document->info->path, fresh->info->path) != 0) {
         g_clear_pointer(&picture->camera, g_free);
-        picture->index = picture->scene_camera = 0;
+        picture->index = 0;
+        picture->scene_camera = 0;
     }
     fresh->cancelled = &self->cancelled;
     fresh->progress = show_progress;
     fresh->user = self;
     self->is_fresh = true;
-    bool fine = draw(self, fresh, error);
+    bool ok = draw(self, fresh, error);
     self->is_fresh = false;
-    if (fine) {
+    if (ok) {
         g_clear_pointer(&self->document, document_free);
         self->document = g_steal_pointer(&fresh);
     }
-    return fine;
+    return ok;
 }
 
 typedef enum { QUIT, OPEN, DRAW, OVERLAY } task;
 
+/* Waits until the latest request differs from the current one, makes it current, and returns the work that it needs. */
 static task next_task(worker *self)
 {
-    const wish *now = &self->current, *next = &self->latest;
+    const worker_request *now = &self->current;
+    const worker_request *next = &self->latest;
     g_mutex_lock(&self->lock);
     self->refining = false;
-    while (!self->quitting && now->opening == next->opening && now->drawing == next->drawing &&
-           now->overlaying == next->overlaying)
-        g_cond_wait(&self->asked, &self->lock);
-    task found = self->quitting                  ? QUIT
-                 : now->opening != next->opening ? OPEN
-                 : now->drawing != next->drawing ? DRAW
-                                                 : OVERLAY;
+    while (!self->quitting && now->document_serial == next->document_serial &&
+           now->picture_serial == next->picture_serial && now->overlay_serial == next->overlay_serial)
+        g_cond_wait(&self->submitted, &self->lock);
+    task found = self->quitting                                  ? QUIT
+                 : now->document_serial != next->document_serial ? OPEN
+                 : now->picture_serial != next->picture_serial   ? DRAW
+                                                                 : OVERLAY;
     if (found != QUIT)
-        wish_copy(&self->current, next);
-    self->current.picture.draft |= found == OPEN;
+        worker_request_copy(&self->current, next);
+    if (found == OPEN)
+        self->current.picture.draft = true;
     self->refining = found == DRAW && !next->picture.draft;
     self->cancelled = false;
     g_mutex_unlock(&self->lock);
@@ -158,9 +166,9 @@ static void *work(void *data)
         else if (self->document && self->shown.picture)
             publish(self, self->document, &self->shown, true);
         if (error)
-            send(self, (news){.error = error, .failed_to_open = next == OPEN});
+            send(self, (worker_reply){.error = error, .failed_to_open = next == OPEN});
     }
-    still_clear(&self->shown);
+    snapshot_clear(&self->shown);
     g_clear_pointer(&self->document, document_free);
     return NULL;
 }
@@ -169,9 +177,9 @@ worker *worker_new(const worker_desc *desc)
 {
     worker *self = g_new0(worker, 1);
     self->desc = *desc;
-    self->outbox = g_async_queue_new_full((GDestroyNotify)news_free);
+    self->outbox = g_async_queue_new_full((GDestroyNotify)worker_reply_free);
     g_mutex_init(&self->lock);
-    g_cond_init(&self->asked);
+    g_cond_init(&self->submitted);
     self->thread = g_thread_new("gesso-view", work, self);
     return self;
 }
@@ -179,29 +187,31 @@ worker *worker_new(const worker_desc *desc)
 void worker_free(worker *self)
 {
     g_mutex_lock(&self->lock);
-    self->cancelled = self->quitting = true;
-    g_cond_signal(&self->asked);
+    self->cancelled = true;
+    self->quitting = true;
+    g_cond_signal(&self->submitted);
     g_mutex_unlock(&self->lock);
     g_thread_join(self->thread);
     g_async_queue_unref(self->outbox);
-    wish_clear(&self->latest);
-    wish_clear(&self->current);
+    worker_request_clear(&self->latest);
+    worker_request_clear(&self->current);
     g_mutex_clear(&self->lock);
-    g_cond_clear(&self->asked);
+    g_cond_clear(&self->submitted);
     g_free(self);
 }
 
-void worker_ask(worker *self, const wish *wanted)
+void worker_submit(worker *self, const worker_request *wanted)
 {
     g_mutex_lock(&self->lock);
-    if (self->refining && (wanted->opening != self->latest.opening || wanted->drawing != self->latest.drawing))
+    if (self->refining && (wanted->document_serial != self->latest.document_serial ||
+                           wanted->picture_serial != self->latest.picture_serial))
         self->cancelled = true;
-    wish_copy(&self->latest, wanted);
-    g_cond_signal(&self->asked);
+    worker_request_copy(&self->latest, wanted);
+    g_cond_signal(&self->submitted);
     g_mutex_unlock(&self->lock);
 }
 
-news *worker_take(worker *self)
+worker_reply *worker_take(worker *self)
 {
     return g_async_queue_try_pop(self->outbox);
 }

@@ -1,34 +1,37 @@
-/* The thread that opens documents and draws them, so that the window never waits for either. */
+/*
+ * The thread that opens documents and draws them, so that the window never waits for either. The window submits
+ * requests, of which only the latest counts, and takes replies from a queue.
+ */
 #ifndef VIEWPORT_WORKER_H
 #define VIEWPORT_WORKER_H
 
 #include "framework/viewport/document.h"
 
-/* All that the user wants. Raising one of the serial numbers says that its part has changed. */
+/* Everything that the window wants drawn. Raising one of the serial numbers says that its part has changed. */
 typedef struct {
-    unsigned opening, drawing, overlaying;
+    unsigned document_serial, picture_serial, overlay_serial;
     char *path, *engine; /* The engine may be NULL, for the profile's. */
-    picture_wish picture;
-    overlay_wish overlay;
-} wish;
+    picture_request picture;
+    overlay_options overlay;
+} worker_request;
 
-void wish_clear(wish *self);
+void worker_request_clear(worker_request *self);
 
-/* What the worker has for the window. Each part may be missing. */
+/* A message from the worker to the window. Each part may be missing. */
 typedef struct {
-    document_facts *facts; /* It has opened another document. */
-    still still;
-    unsigned opening, drawing; /* The wish that it answers, */
-    bool is_complete;          /* and that it is no picture so far. */
+    document_info *info; /* Set if the worker has opened another document. */
+    snapshot snapshot;
+    unsigned document_serial, picture_serial; /* Of the request that this answers. */
+    bool is_complete;                         /* False for a picture in progress. */
     imbuf *overlay;
     box selected;
     GError *error;
-    bool failed_to_open; /* So the last document stays. */
+    bool failed_to_open; /* The previous document stays open. */
     GPtrArray *warnings;
-} news;
+} worker_reply;
 
-void news_free(news *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(news, news_free)
+void worker_reply_free(worker_reply *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(worker_reply, worker_reply_free)
 
 typedef struct worker worker;
 
@@ -36,16 +39,16 @@ typedef struct worker worker;
 typedef struct {
     document *(*open)(void *user, const char *path, const char *engine, GError **error);
     void *user;
-    void (*wake)(void); /* There is news. */
+    void (*wake)(void); /* Tells the window that a reply is waiting. */
 } worker_desc;
 
 worker *worker_new(const worker_desc *desc);
 void worker_free(worker *self);
 
-/* Copies the wish. A picture that it outdates is given up, unless that is a draft. */
-void worker_ask(worker *self, const wish *wanted);
+/* Copies the request. A picture in progress that it makes obsolete is cancelled, unless that is a draft. */
+void worker_submit(worker *self, const worker_request *wanted);
 
-/* The oldest that has not been taken, or NULL. */
-news *worker_take(worker *self);
+/* The oldest reply that has not been taken, or NULL. The caller frees it. */
+worker_reply *worker_take(worker *self);
 
 #endif
