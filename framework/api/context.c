@@ -4,7 +4,6 @@
 #include "base/process.h"
 #include "drw/devices.h"
 #include "framework/engine/engine.h"
-#include "framework/job/worker.h"
 #include "framework/plugin/abi.h"
 
 #include <dlfcn.h>
@@ -18,12 +17,6 @@ const char *gesso_version(void)
 void gesso_free(char *text)
 {
     g_free(text);
-}
-
-void gesso_abandon_files(void)
-{
-    worker_stop_current();
-    file_abandon_drafts();
 }
 
 /* The build tree and an installation both have this folder beside the library, wherever they are moved. */

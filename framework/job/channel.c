@@ -13,7 +13,7 @@ typedef enum {
     MESSAGE_TASK,
     MESSAGE_WARNING,
     MESSAGE_TRACE,
-    MESSAGE_LAST_WORDS,
+    MESSAGE_FATAL,
     MESSAGE_FINISH
 } message_kind;
 
@@ -27,7 +27,7 @@ typedef struct {
 #define TASK_TYPE "(i(uuu)uaytbbdaay" ERROR_TYPE ")"
 #define TASK_FORMAT(text) "(i(uuu)u" text "tbbd^aay@" ERROR_TYPE ")"
 
-/* A farm's task skips nearly all of its job's files, and would spend its time waiting. */
+/* Skipped files get no answer: a farm's task skips nearly all of its job's files, and would spend its time waiting. */
 static bool is_answered(message_kind kind)
 {
     return kind != MESSAGE_COMMITTING && kind != MESSAGE_SKIPPED;
@@ -60,6 +60,7 @@ static bool receive_all(int socket, void *data, size_t size)
 static int worker_socket;
 static GMutex call_lock;
 
+/* Sends a message, and waits for the answer if its kind has one. Any thread may call it. */
 static bool call(message_kind kind, const void *data, size_t size)
 {
     message_header header;
@@ -82,14 +83,18 @@ static void call_with_value(message_kind kind, GVariant *floating)
 
 static GVariant *pack_error(const GError *error)
 {
-    int status = !error ? GESSO_OK : error->domain == GESSO_ERROR ? error->code : GESSO_ERROR_FILE;
+    int status = GESSO_OK;
+    if (error)
+        status = error->domain == GESSO_ERROR ? error->code : GESSO_ERROR_FILE;
     return g_variant_new("(i^ay)", status, error ? error->message : "");
 }
 
 static bool send_begin(job_state *state, GError **error)
 {
     state->has_begun = true;
-    return call(MESSAGE_BEGIN, NULL, 0) || FAIL(error, GESSO_ERROR_FILE, "the job was called off before it began");
+    if (!call(MESSAGE_BEGIN, NULL, 0))
+        return FAIL(error, GESSO_ERROR_FILE, "the job was called off before it began");
+    return true;
 }
 
 static GVariant *pack_task(const write_task *task)
@@ -123,11 +128,11 @@ static void send_trace(void *user G_GNUC_UNUSED, const char *json)
     call(MESSAGE_TRACE, json, strlen(json));
 }
 
-/* GLib aborts when this returns. Memory may have run out, so it takes none. */
-static void send_last_words(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED, const char *message,
-                            void *user G_GNUC_UNUSED)
+/* GLib aborts when this returns. Memory may have run out, so nothing is allocated here. */
+static void send_fatal_message(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
+                               const char *message, void *user G_GNUC_UNUSED)
 {
-    call(MESSAGE_LAST_WORDS, message, strlen(message));
+    call(MESSAGE_FATAL, message, strlen(message));
 }
 
 void channel_connect(job_state *state, int socket)
@@ -138,7 +143,7 @@ void channel_connect(job_state *state, int socket)
     state->listener = &remote;
     callbacks->warning = callbacks->warning ? send_warning : NULL;
     callbacks->trace = callbacks->trace ? send_trace : NULL;
-    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, send_last_words, NULL);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, send_fatal_message, NULL);
 }
 
 void channel_finish(const GError *error)
@@ -146,7 +151,7 @@ void channel_finish(const GError *error)
     call_with_value(MESSAGE_FINISH, pack_error(error));
 }
 
-/* The other side. -------------------------------------------------------------------------------------------------- */
+/* The parent's side.------------------------------------------------------------------------------------------------ */
 
 static GVariant *unpack(const char *type, const char *data, size_t size)
 {
@@ -169,24 +174,26 @@ static bool is_committed(const write_task *task)
 
 static void receive_task(job_state *state, const char *data, size_t size, bool only_if_committed)
 {
-    g_autoptr(GVariant) value = unpack(TASK_TYPE, data, size), packed_error = NULL;
+    g_autoptr(GVariant) value = unpack(TASK_TYPE, data, size);
+    g_autoptr(GVariant) packed_error = NULL;
     g_autoptr(GPtrArray) warnings = g_ptr_array_new();
-    g_auto(GStrv) sentences = NULL;
+    g_auto(GStrv) messages = NULL;
     write_task task = {.warnings = warnings};
     gboolean is_skipped, ends_input;
     g_variant_get(value, TASK_FORMAT("^&ay"), &task.kind, &task.item.input, &task.item.view, &task.item.frame,
-                  &task.target_index, &task.path, &task.inode, &is_skipped, &ends_input, &task.seconds, &sentences,
+                  &task.target_index, &task.path, &task.inode, &is_skipped, &ends_input, &task.seconds, &messages,
                   &packed_error);
-    for (char **sentence = sentences; *sentence; sentence++)
+    for (char **sentence = messages; *sentence; sentence++)
         g_ptr_array_add(warnings, *sentence);
-    g_autoptr(GError) error = task.error = unpack_error(packed_error);
+    g_autoptr(GError) error = unpack_error(packed_error);
+    task.error = error;
     task.is_skipped = is_skipped;
     task.ends_input = ends_input;
     if (!only_if_committed || is_committed(&task))
         outcomes_listener.task_done(state, &task);
 }
 
-/* `data` is followed by a zero. It returns the answer. */
+/* Handles one message, and returns the answer. A zero byte follows `data`. */
 static bool act_on(job_state *state, message_header header, const char *data, worker_ending *ending)
 {
     const gesso_context_desc *callbacks = &state->job->context->desc;
@@ -207,9 +214,9 @@ static bool act_on(job_state *state, message_header header, const char *data, wo
     case MESSAGE_TRACE:
         callbacks->trace(callbacks->user, data);
         break;
-    case MESSAGE_LAST_WORDS:
-        g_free(ending->last_words);
-        ending->last_words = g_strdup(data);
+    case MESSAGE_FATAL:
+        g_free(ending->fatal_message);
+        ending->fatal_message = g_strdup(data);
         break;
     case MESSAGE_FINISH: {
         g_autoptr(GVariant) value = unpack(ERROR_TYPE, data, header.size);

@@ -27,6 +27,7 @@ static const char *extension_of(const char *path)
     return dot && !strchr(dot, '/') ? dot : "";
 }
 
+/* A pattern such as "*.png" for each extension among the inputs. It fails if one of them can't be written. */
 static GStrv patterns_of_extensions(const char *const *inputs, GError **error)
 {
     g_autoptr(GStrvBuilder) patterns = g_strv_builder_new();
@@ -73,8 +74,9 @@ bool job_init(job *self, job_kind kind, const gesso_profile *profile, const gess
     plan_desc desc = {self->given.inputs, self->given.frames, &self->settings->keys, kind == JOB_RENDER};
     if (!plan_init(&self->plan, &desc, error) || !add_destinations(self, error))
         return false;
-    contact_sheet_desc sheet = {self->settings, &self->plan, job_still(self), .path = self->given.contact_sheet};
-    return !sheet.path || contact_sheet_check(&sheet, error);
+    contact_sheet_desc contact_sheet = {self->settings, &self->plan, job_first_image_destination(self),
+                                        .path = self->given.contact_sheet};
+    return !contact_sheet.path || contact_sheet_check(&contact_sheet, error);
 }
 
 void job_clear(job *self)
@@ -85,7 +87,7 @@ void job_clear(job *self)
     g_clear_pointer(&self->settings, settings_free);
 }
 
-const destination *job_still(const job *self)
+const destination *job_first_image_destination(const job *self)
 {
     for (unsigned i = 0; !self->in_place_patterns && i < self->destinations->len; i++)
         if (!(((const destination *)self->destinations->pdata[i])->abilities & IMAGE_MOVIE))

@@ -1,9 +1,10 @@
 /*
- * What rendering, converting, compositing and extracting mattes share: a request for files, checked and planned.
+ * A job is a request for files, checked and planned. Rendering, converting, compositing and extracting mattes all run
+ * as jobs, and differ only in the source that makes their pictures.
  *
- * run.c takes a job through its steps. survey.c makes sure that no output replaces an input, and finds the outputs that
- * are up to date. pictures.c makes the rest. outcomes.c tells the caller what became of each file. worker.c can do the
- * middle two in a process of their own, and starts another when that one dies.
+ * run.c chooses the files to write. steps.c then has survey.c make sure that no output replaces an input and find the
+ * outputs that are up to date, and has pictures.c make the rest. worker.c can run those steps in a process of their
+ * own, and starts another when that one dies. outcomes.c tells the caller what became of each file.
  */
 #ifndef JOB_JOB_H
 #define JOB_JOB_H
@@ -34,13 +35,16 @@ bool job_init(job *self, job_kind kind, const gesso_profile *profile, const gess
 void job_clear(job *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_clear)
 
-/* What any of its formats can hold. */
+/* The union of the IMAGE_* abilities of the job's formats. */
 unsigned job_abilities(const job *self);
 
 /* The first destination that is no movie, or NULL. */
-const destination *job_still(const job *self);
+const destination *job_first_image_destination(const job *self);
 
-/* The file that has this one picture: an image, or a movie's staged frame. These two may be NULL. */
+/*
+ * The file that holds one picture (an image, or a movie's staged frame), and the movie that it is part of. Each is NULL
+ * if the destination has no such file. The caller frees them.
+ */
 char *job_image_path(const job *self, const destination *target, plan_item item);
 char *job_movie_path(const job *self, const destination *target, plan_item item);
 
@@ -61,7 +65,7 @@ job_files job_files_new(void);
 void job_files_clear(job_files *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job_files, job_files_clear)
 
-/* An open scene's files, which hold for all its pictures. They stay the source's. */
+/* An open scene's files, which are the same for all its pictures. They are borrowed from the source. */
 typedef struct {
     const scene_files *named;
     digest contents;
@@ -75,11 +79,11 @@ typedef struct {
 } job_picture;
 
 typedef struct {
-    /* These two are optional, and come first and last in each process. `files` gets those that every picture needs. */
+    /* Optional, and called first and last in each process. `files` gets the files that every picture needs. */
     bool (*start)(void *user, GPtrArray *files, GError **error);
     void (*stop)(void *user);
 
-    /* Any thread may call it. An input that is damaged lists what it can. */
+    /* Lists the files of one picture, as far as a damaged input allows. Any thread may call it. */
     void (*list_files)(void *user, const char *input, int32_t frame, job_files *files);
 
     /* Optional, before an input's pictures. `next` will be opened after it, or is NULL. Only a render sets `opened`. */

@@ -1,4 +1,7 @@
-/* Keeps account of a job's files, and tells the caller of each one and of the progress. */
+/*
+ * Keeps account of a job's files, and reports each file's outcome and the job's progress through the caller's
+ * callbacks. This always runs in the caller's process, also when a worker makes the files.
+ */
 #include "framework/job/state.h"
 
 static void advance(job_state *self, size_t steps)
@@ -25,13 +28,13 @@ static bool begin(job_state *self, GError **error)
     return true;
 }
 
-void outcomes_tell(job_state *self, gesso_outcome outcome, const GPtrArray *warnings, const GError *error)
+void outcomes_report(job_state *self, gesso_outcome outcome, const GPtrArray *warnings, const GError *error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (unsigned i = 0; warnings && i < warnings->len; i++)
         g_strv_builder_add(builder, warnings->pdata[i]);
-    g_auto(GStrv) sentences = g_strv_builder_end(builder);
-    outcome.warnings = (const char *const *)sentences;
+    g_auto(GStrv) messages = g_strv_builder_end(builder);
+    outcome.warnings = (const char *const *)messages;
     outcome.error = error ? error->message : NULL;
     if (error && !self->first_error)
         self->first_error = g_error_copy(error);
@@ -39,20 +42,20 @@ void outcomes_tell(job_state *self, gesso_outcome outcome, const GPtrArray *warn
         self->job->given.outcome(self->job->given.user, &outcome);
 }
 
-static void tell_file(job_state *self, const write_task *task, const int32_t *frame)
+static void report_file(job_state *self, const write_task *task, const int32_t *frame)
 {
     if (task->error) {
         self->input_failed[task->item.input] = true;
         g_hash_table_add(self->failed_paths, g_strdup(task->path));
     }
-    outcomes_tell(self,
-                  (gesso_outcome){.input = self->plan->inputs->pdata[task->item.input],
-                                  .view = plan_view_of(self->plan, task->item)->name,
-                                  .output = task->path,
-                                  .frame = frame,
-                                  .skipped = task->is_skipped,
-                                  .seconds = task->seconds},
-                  task->warnings, task->error);
+    outcomes_report(self,
+                    (gesso_outcome){.input = self->plan->inputs->pdata[task->item.input],
+                                    .view = plan_view_of(self->plan, task->item)->name,
+                                    .output = task->path,
+                                    .frame = frame,
+                                    .skipped = task->is_skipped,
+                                    .seconds = task->seconds},
+                    task->warnings, task->error);
 }
 
 /* The flags keep a worker that starts again from repeating what the last one finished. */
@@ -64,8 +67,8 @@ static void task_done(void *user, const write_task *task)
     int32_t frame = plan_frame_of(self->plan, task->item);
     switch (task->kind) {
     case WRITE_IMAGE:
-        *flags = (*flags & ~OUTPUT_WANTS_IMAGE) | OUTPUT_TOLD_IMAGE;
-        tell_file(self, task, &frame);
+        *flags = (*flags & ~OUTPUT_WANTS_IMAGE) | OUTPUT_REPORTED_IMAGE;
+        report_file(self, task, &frame);
         if (!task->is_skipped)
             advance(self, 1);
         break;
@@ -76,9 +79,9 @@ static void task_done(void *user, const write_task *task)
     case WRITE_END:
         for (size_t each = picture - task->item.frame; each <= picture; each++) {
             flags = flags_of(self, each, task->target_index);
-            *flags = (*flags & ~OUTPUT_WANTS_MOVIE) | OUTPUT_TOLD_MOVIE;
+            *flags = (*flags & ~OUTPUT_WANTS_MOVIE) | OUTPUT_REPORTED_MOVIE;
         }
-        tell_file(self, task, NULL);
+        report_file(self, task, NULL);
         break;
     }
     if (task->ends_input)
@@ -89,7 +92,8 @@ const job_listener outcomes_listener = {begin, task_done};
 
 bool outcomes_conclude(const job_state *self, GError **error)
 {
-    unsigned failures = 0, inputs = self->plan->inputs->len;
+    unsigned failures = 0;
+    unsigned inputs = self->plan->inputs->len;
     for (unsigned i = 0; i < inputs; i++)
         failures += self->input_failed[i];
     if (inputs > 1 && failures)

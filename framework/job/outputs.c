@@ -36,7 +36,7 @@ static void *key_of(const char *text)
     return GSIZE_TO_POINTER(digest_key(text));
 }
 
-/* NULL if there is no such file. */
+/* A hash of the file's device and inode, or NULL if there is no such regular file. */
 static void *key_of_inode(const char *path)
 {
     struct stat file;
@@ -49,7 +49,8 @@ static void *key_of_inode(const char *path)
 /* An output replaces a link that has its name, so only its folder is resolved. The caller frees the path. */
 static char *place_of(output_set *self, const char *path)
 {
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
     if (g_strcmp0(folder, self->folder) != 0) {
         g_free(self->folder);
         g_free(self->resolved_folder);
@@ -59,12 +60,15 @@ static char *place_of(output_set *self, const char *path)
     return g_build_filename(self->resolved_folder, name, NULL);
 }
 
+/* Fails with a message that says why two pictures would go to one file. */
 static bool refuse_sharing(const plan *work, const char *path, size_t first, size_t second, GError **error)
 {
     if (first == OUTPUT_OF_WHOLE_JOB || second == OUTPUT_OF_WHOLE_JOB || first == second)
         return FAIL(error, GESSO_ERROR_USAGE, "%s is named twice as an output", path);
-    plan_item one = plan_at(work, first), other = plan_at(work, second);
-    const char *input = work->inputs->pdata[one.input], *other_input = work->inputs->pdata[other.input];
+    plan_item one = plan_at(work, first);
+    plan_item other = plan_at(work, second);
+    const char *input = work->inputs->pdata[one.input];
+    const char *other_input = work->inputs->pdata[other.input];
     if (one.frame != other.frame)
         return FAIL(error, GESSO_ERROR_USAGE, "%s: frame %d of %s and frame %d of %s would go to the same file", path,
                     plan_frame_of(work, one), input, plan_frame_of(work, other), other_input);

@@ -1,4 +1,7 @@
-/* Goes through a job's inputs, has the source make the pictures that are wanted, and hands them to the writer. */
+/*
+ * Goes through a job's inputs, has the source make the pictures that are wanted, and hands them to the writer. Every
+ * output gets a write task, even one that is skipped or has failed, so that outcomes are reported in order.
+ */
 #include "framework/job/state.h"
 
 /* One input, while its pictures are made. */
@@ -10,8 +13,8 @@ typedef struct {
     double seconds_to_open;
     bool replaces_input; /* An output would replace one of the scene's files. */
 
-    GError *error;            /* It fails all that is left of the input, */
-    GError *view_error;       /* and this the rest of one view. */
+    GError *error;            /* Fails all remaining pictures of the input. */
+    GError *view_error;       /* Fails the remaining frames of one view. */
     GPtrArray *warnings;      /* From opening the input. */
     GPtrArray *view_warnings; /* From the view's frames, for its movies. */
     write_task *held;         /* The latest task waits here, because the input's last one is to be marked. */
@@ -22,40 +25,7 @@ static bool is_dry_run(const job_state *state)
     return state->job->given.flags & GESSO_JOB_DRY_RUN;
 }
 
-/* With staging, a movie is made from files and needs no picture. */
-static unsigned flags_that_need_pictures(const job_state *state)
-{
-    return state->job->given.staging ? OUTPUT_WANTS_IMAGE : OUTPUT_WANTS_IMAGE | OUTPUT_WANTS_MOVIE;
-}
-
-static bool picture_has_flags(const job_state *state, size_t picture, unsigned any_of)
-{
-    for (unsigned target = 0; target < state->job->destinations->len; target++)
-        if (*flags_of(state, picture, target) & any_of)
-            return true;
-    return false;
-}
-
-static bool has_flags(const job_state *state, unsigned input, unsigned any_of)
-{
-    size_t count = pictures_per_input(state);
-    for (size_t picture = input * count; picture < (input + 1) * count; picture++)
-        if (picture_has_flags(state, picture, any_of))
-            return true;
-    return false;
-}
-
-static bool needs_making(const job_state *state, size_t picture)
-{
-    return picture_has_flags(state, picture, flags_that_need_pictures(state));
-}
-
-bool pictures_needed(const job_state *self, unsigned input)
-{
-    return has_flags(self, input, flags_that_need_pictures(self));
-}
-
-/* Trying a folder costs a file, so that is done once for each run of outputs in it. */
+/* Testing a folder means creating a file in it, so consecutive outputs in one folder share a test. */
 static bool check_output(const char *path, char **last_folder, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -93,7 +63,7 @@ static const char *choose_prefetch(const input_run *self)
     if (state->job->kind != JOB_RENDER || state->inputs[self->input].runs_alone)
         return NULL;
     for (unsigned next = self->input + 1; next < state->plan->inputs->len; next++) {
-        if (condemnation_of(state, next) || !pictures_needed(state, next) || !check_outputs(state, next, NULL))
+        if (rejection_of(state, next) || !input_is_needed(state, next) || !check_outputs(state, next, NULL))
             continue;
         if (state->inputs[next].runs_alone)
             return NULL;
@@ -107,17 +77,17 @@ static void open_input(input_run *self)
 {
     const job_state *state = self->state;
     const job_source *source = state->source;
-    const GError *condemnation = condemnation_of(state, self->input);
-    if (condemnation) {
-        self->error = g_error_copy(condemnation);
+    const GError *rejection = rejection_of(state, self->input);
+    if (rejection) {
+        self->error = g_error_copy(rejection);
         return;
     }
-    if (!has_flags(state, self->input, OUTPUT_WANTS_IMAGE | OUTPUT_WANTS_MOVIE))
+    if (!input_has_flags(state, self->input, OUTPUT_WANTS_IMAGE | OUTPUT_WANTS_MOVIE))
         return;
     gint64 start = g_get_monotonic_time();
     progress_start(&state->inputs[self->input]);
     if (!check_outputs(state, self->input, &self->error) || !source->open || is_dry_run(state) ||
-        !pictures_needed(state, self->input))
+        !input_is_needed(state, self->input))
         return;
     state->job->context->heard = self->warnings;
     source->open(source->user, state->plan->inputs->pdata[self->input], choose_prefetch(self), &self->scene,
@@ -175,7 +145,7 @@ static made_picture make_picture(input_run *self, size_t index)
     gesso_context *context = self->state->job->context;
     gint64 start = g_get_monotonic_time();
     made_picture made = {.warnings = copy_texts(self->warnings)};
-    if (needs_making(self->state, index) && !is_dry_run(self->state)) {
+    if (picture_is_needed(self->state, index) && !is_dry_run(self->state)) {
         context->heard = made.warnings;
         made.image = self->error || self->view_error ? NULL : make_image(self, index);
         context->heard = NULL;
@@ -194,7 +164,7 @@ static void release_held_task(input_run *self)
         writer_add(self->files, g_steal_pointer(&self->held));
 }
 
-/* The task gets a share of all that `made` has, unless its file is not wanted. */
+/* Queues a task, with references to what `made` holds unless the task's file is not wanted. */
 static void add_task(input_run *self, write_task task, bool is_wanted, const made_picture *made)
 {
     task.target = self->state->job->destinations->pdata[task.target_index];
@@ -217,14 +187,14 @@ static void add_tasks(input_run *self, size_t index, unsigned target, const made
     uint8_t flags = *flags_of(self->state, index, target);
     g_autofree char *image = job_image_path(work, work->destinations->pdata[target], item);
     g_autofree char *movie = job_movie_path(work, work->destinations->pdata[target], item);
-    if (image && !(flags & OUTPUT_TOLD_IMAGE))
+    if (image && !(flags & OUTPUT_REPORTED_IMAGE))
         add_task(self, (write_task){WRITE_IMAGE, item, target, .path = g_strdup(image)}, flags & OUTPUT_WANTS_IMAGE,
                  made);
     if (flags & OUTPUT_WANTS_MOVIE && !is_dry_run(self->state)) {
         char *staged = flags & OUTPUT_WANTS_IMAGE ? NULL : g_strdup(image);
         add_task(self, (write_task){WRITE_FRAME, item, target, .path = g_strdup(movie), .staged = staged}, true, made);
     }
-    if (movie && !(flags & OUTPUT_TOLD_MOVIE) && item.frame == work->plan.frames->len - 1) {
+    if (movie && !(flags & OUTPUT_REPORTED_MOVIE) && item.frame == work->plan.frames->len - 1) {
         g_autoptr(GPtrArray) warnings = copy_texts(self->warnings);
         g_ptr_array_extend_and_steal(warnings, copy_texts(self->view_warnings));
         add_task(self, (write_task){WRITE_END, item, target, .path = g_strdup(movie)}, flags & OUTPUT_WANTS_MOVIE,
@@ -241,7 +211,7 @@ static void make_pictures(input_run *self)
             g_clear_error(&self->view_error);
             g_ptr_array_set_size(self->view_warnings, 0);
         }
-        if (needs_making(state, index))
+        if (picture_is_needed(state, index))
             release_held_task(self);
         made_picture made = make_picture(self, index);
         for (unsigned target = 0; target < state->job->destinations->len; target++)
@@ -265,7 +235,7 @@ static void check_open_scene(input_run *self)
             !survey_check_files(state, self->input * pictures_per_input(state), self->scene.named, &self->error);
 }
 
-/* The job begins once its first input is open, so that input can still have all of it refused. */
+/* The job begins only once its first input is open, so that this input's files can still get the whole job refused. */
 static bool begin_job(input_run *self, GError **error)
 {
     if (!self->replaces_input)
@@ -294,15 +264,15 @@ bool pictures_run(job_state *self, GError **error)
     const job_listener *listener = self->listener;
     writer *files = writer_new(&(writer_desc){&self->job->settings->keys.render.fps, listener->task_done,
                                               listener->will_commit, self, listener->takes_any_thread});
-    bool fine = true;
-    for (unsigned input = 0; fine && input < self->plan->inputs->len; input++) {
+    bool ok = true;
+    for (unsigned input = 0; ok && input < self->plan->inputs->len; input++) {
         bool runs_alone = self->inputs[input].runs_alone;
         if (runs_alone)
             writer_wait(files);
-        fine = run_input(self, files, input, error);
+        ok = run_input(self, files, input, error);
         if (runs_alone)
             writer_wait(files);
     }
     writer_free(files);
-    return fine;
+    return ok;
 }

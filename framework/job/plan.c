@@ -6,7 +6,10 @@
 
 #include <string.h>
 
-/* It passes over hidden files and links to folders. One that can't be read becomes an input, and fails in its turn. */
+/*
+ * Adds the scenes in and below a folder, but no hidden files or links to folders. A folder that can't be read becomes
+ * an input itself, and fails in its turn.
+ */
 static void add_folder(GPtrArray *inputs, const char *folder)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -29,10 +32,10 @@ static void add_folder(GPtrArray *inputs, const char *folder)
 }
 
 /* Shortens the path of a folder, which ends in a slash, until it has this input in it. */
-static void widen(char **root, const char *input, bool is_folder)
+static void widen_common_root(char **root, const char *input, bool is_folder)
 {
-    g_autofree char *whole = g_canonicalize_filename(input, NULL),
-                    *path = g_strconcat(whole, is_folder ? "/" : "", NULL);
+    g_autofree char *whole = g_canonicalize_filename(input, NULL);
+    g_autofree char *path = g_strconcat(whole, is_folder ? "/" : "", NULL);
     if (!*root)
         *root = g_strdup(path);
     size_t end = 0;
@@ -47,7 +50,7 @@ static bool add_inputs(plan *self, const plan_desc *desc, GError **error)
     for (const char *const *input = desc->inputs; *input; input++) {
         bool is_folder = desc->of_scenes && g_file_test(*input, G_FILE_TEST_IS_DIR);
         unsigned before = self->inputs->len;
-        widen(&root, *input, is_folder);
+        widen_common_root(&root, *input, is_folder);
         if (is_folder)
             add_folder(self->inputs, *input);
         else
@@ -64,7 +67,8 @@ static bool add_inputs(plan *self, const plan_desc *desc, GError **error)
     return true;
 }
 
-static void add_sides(plan *self, const profile_keys *keys, const tree *camera)
+/* Adds one camera's views: one for each step of `views.around`, or else a single one. `camera` may be NULL. */
+static void add_views(plan *self, const profile_keys *keys, const tree *camera)
 {
     const setting *around = &keys->views.around;
     for (int side = 0; side < MAX((int)around->number, 1); side++) {
@@ -91,23 +95,31 @@ static void view_clear(void *view)
 bool plan_init(plan *self, const plan_desc *desc, GError **error)
 {
     g_autofree char *first = g_strdup_printf("%d", (int)desc->keys->render.first_frame.number);
-    *self =
-        (plan){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free), g_ptr_array_new(),
-               g_array_new(false, false, sizeof(plan_view)), frames_parse(desc->frames ? desc->frames : first, error)};
+    *self = (plan){
+        .inputs = g_ptr_array_new_with_free_func(g_free),
+        .paths = g_ptr_array_new_with_free_func(g_free),
+        .found_in = g_ptr_array_new(),
+        .views = g_array_new(false, false, sizeof(plan_view)),
+        .frames = frames_parse(desc->frames ? desc->frames : first, error),
+    };
     g_array_set_clear_func(self->views, view_clear);
     profile_keys keys = *desc->keys;
-    if (!desc->of_scenes)
-        keys.views.cameras = keys.views.around = (setting){0};
+    if (!desc->of_scenes) {
+        keys.views.cameras = (setting){0};
+        keys.views.around = (setting){0};
+    }
     const tree *cameras = keys.views.cameras.node;
     if (tree_count(cameras) > PLAN_MAX_VIEWS / MAX((size_t)keys.views.around.number, 1))
         return tree_fail(cameras, self->frames ? error : NULL, "there are more than %d views", PLAN_MAX_VIEWS);
     for (size_t i = 0; cameras && i < tree_count(cameras); i++)
-        add_sides(self, &keys, tree_item(cameras, i));
+        add_views(self, &keys, tree_item(cameras, i));
     if (!tree_count(cameras))
-        add_sides(self, &keys, keys.views.cameras.text ? cameras : NULL);
-    return self->frames && add_inputs(self, desc, error) &&
-           (plan_count(self) <= PLAN_MAX_PICTURES ||
-            FAIL(error, GESSO_ERROR_LIMIT, "the job has more than %d pictures", PLAN_MAX_PICTURES));
+        add_views(self, &keys, keys.views.cameras.text ? cameras : NULL);
+    if (!self->frames || !add_inputs(self, desc, error))
+        return false;
+    if (plan_count(self) > PLAN_MAX_PICTURES)
+        return FAIL(error, GESSO_ERROR_LIMIT, "the job has more than %d pictures", PLAN_MAX_PICTURES);
+    return true;
 }
 
 void plan_clear(plan *self)
@@ -129,7 +141,9 @@ char *plan_path(const plan *self, const char *pattern, plan_item item)
 
 bool plan_check_frames(const plan *self, const char *pattern, GError **error)
 {
-    g_autofree char *one = frames_path(pattern, "", 1), *two = frames_path(pattern, "", 2);
-    return self->frames->len == 1 || strcmp(one, two) != 0 ||
-           FAIL(error, GESSO_ERROR_USAGE, "%s: with several frames, the output needs #### for the frame", pattern);
+    g_autofree char *one = frames_path(pattern, "", 1);
+    g_autofree char *two = frames_path(pattern, "", 2);
+    if (self->frames->len != 1 && strcmp(one, two) == 0)
+        return FAIL(error, GESSO_ERROR_USAGE, "%s: with several frames, the output needs #### for the frame", pattern);
+    return true;
 }

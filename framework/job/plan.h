@@ -1,4 +1,7 @@
-/* All that a job is to make: each frame of each view of each input, in that order, and what names it. */
+/*
+ * The plan of a job lists every picture that it is to make: each frame of each view of each input, in that order. A
+ * picture is known by its index in that order, and the plan expands output patterns into its paths.
+ */
 #ifndef JOB_PLAN_H
 #define JOB_PLAN_H
 
@@ -22,14 +25,14 @@ typedef struct {
     const char *const *inputs;
     const char *frames;
     const profile_keys *keys;
-    bool of_scenes; /* Then a folder stands for the scenes in and below it, and there may be several views. */
+    bool of_scenes; /* The inputs are scenes: a folder stands for those below it, and there may be several views. */
 } plan_desc;
 
-/* It needs clearing even if this fails. */
+/* The plan needs clearing even if this fails. */
 bool plan_init(plan *self, const plan_desc *desc, GError **error);
 void plan_clear(plan *self);
 
-/* Indices into its arrays. */
+/* One picture, as indices into the plan's arrays. */
 typedef struct {
     unsigned input, view, frame;
 } plan_item;
@@ -61,7 +64,7 @@ static inline int32_t plan_frame_of(const plan *self, plan_item item)
     return g_array_index(self->frames, int32_t, item.frame);
 }
 
-/* The caller frees it. */
+/* An output pattern, with its fields filled in for a picture. The caller frees the path. */
 char *plan_path(const plan *self, const char *pattern, plan_item item);
 
 /* Whether each frame has a file of its own under this name. */

@@ -1,4 +1,7 @@
-/* Takes a job through its steps: choosing the files, surveying, making the pictures, and the contact sheet. */
+/*
+ * Runs a job from start to end: chooses the files to write, has steps.c make them, here or in a worker, and writes the
+ * contact sheet. The state that must survive a worker's crash is put into shared memory.
+ */
 #include "framework/job/state.h"
 
 #include "base/process.h"
@@ -67,42 +70,26 @@ static bool choose_files(job_state *self, GError **error)
            (!self->wants_contact_sheet || file_check_writable(given->contact_sheet, error));
 }
 
-/* The user has named the folder, but whoever filled it has chosen where its links lead. */
-static void condemn_stray_links(job_state *self)
+/* Rejects an input that was found in a folder and links to outside it. The user named the folder, but not that file. */
+static void reject_stray_links(job_state *self)
 {
     for (unsigned input = 0; input < self->plan->inputs->len; input++) {
-        const char *path = self->plan->inputs->pdata[input], *folder = self->plan->found_in->pdata[input];
+        const char *path = self->plan->inputs->pdata[input];
+        const char *folder = self->plan->found_in->pdata[input];
         if (!folder || !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             continue;
         g_autofree char *problem = lookup_check_within(path, folder, (const char *const *)self->job->settings->roots);
         if (problem)
             g_hash_table_insert(
-                self->condemned, GUINT_TO_POINTER(input),
+                self->rejected, GUINT_TO_POINTER(input),
                 g_error_new(GESSO_ERROR, GESSO_ERROR_FILE, "%s: the file that it links to %s", path, problem));
     }
-}
-
-bool run_steps(job_state *self, GError **error)
-{
-    const job_source *source = self->source;
-    input_progress *of_source = &self->inputs[self->plan->inputs->len];
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    progress_start(of_source);
-    bool fine = process_check_threads(error) && (!source->start || source->start(source->user, files, error));
-    progress_end(of_source);
-
-    fine = fine && survey_common_files(self, files, error) && survey_inputs(self, error) && pictures_run(self, error);
-
-    progress_start(of_source);
-    if (source->stop)
-        source->stop(source->user);
-    return fine;
 }
 
 static void make_contact_sheet(job_state *self)
 {
     const job *work = self->job;
-    contact_sheet_desc desc = {work->settings, self->plan, job_still(work), self->failed_paths,
+    contact_sheet_desc desc = {work->settings, self->plan, job_first_image_destination(work), self->failed_paths,
                                work->given.contact_sheet};
     bool is_made = self->wants_contact_sheet && !(work->given.flags & GESSO_JOB_DRY_RUN);
     gint64 start = g_get_monotonic_time();
@@ -110,15 +97,17 @@ static void make_contact_sheet(job_state *self)
     if (is_made && process_check_threads(&error))
         contact_sheet_write(&desc, &error);
     double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    outcomes_tell(self, (gesso_outcome){.output = desc.path, .skipped = !is_made, .seconds = seconds}, NULL, error);
+    outcomes_report(self, (gesso_outcome){.output = desc.path, .skipped = !is_made, .seconds = seconds}, NULL, error);
 }
 
 static bool run(job_state *self, GError **error)
 {
-    condemn_stray_links(self);
+    reject_stray_links(self);
     if (!choose_files(self, error))
         return false;
-    if (!(self->job->given.flags & GESSO_JOB_ISOLATED ? worker_run_steps(self, error) : run_steps(self, error)))
+    bool is_isolated = self->job->given.flags & GESSO_JOB_ISOLATED;
+    bool ok = is_isolated ? worker_run_steps(self, error) : run_steps(self, error);
+    if (!ok)
         return false;
     if (self->job->given.contact_sheet)
         make_contact_sheet(self);
@@ -140,15 +129,15 @@ bool job_run(const job *work, const job_source *source, GError **error)
                       .outputs = output_set_new(all),
                       .flags = (void *)(shared + progress_size),
                       .inputs = (void *)shared,
-                      .condemned = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_error_free),
+                      .rejected = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_error_free),
                       .input_failed = g_new0(bool, all->inputs->len),
                       .failed_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    bool fine = run(&self, error);
+    bool ok = run(&self, error);
     output_set_free(self.outputs);
-    g_hash_table_unref(self.condemned);
+    g_hash_table_unref(self.rejected);
     g_free(self.input_failed);
     g_hash_table_unref(self.failed_paths);
     g_clear_error(&self.first_error);
     munmap(shared, shared_size);
-    return fine;
+    return ok;
 }

@@ -1,4 +1,6 @@
-/* What the files of this folder share while a job runs. */
+/*
+ * The state of a running job, and the functions that the files of this folder share. job.h says how they work together.
+ */
 #ifndef JOB_STATE_H
 #define JOB_STATE_H
 
@@ -12,8 +14,8 @@
 enum {
     OUTPUT_WANTS_IMAGE = 1 << 0,
     OUTPUT_WANTS_MOVIE = 1 << 1,
-    OUTPUT_TOLD_IMAGE = 1 << 2, /* The caller has had its outcome. */
-    OUTPUT_TOLD_MOVIE = 1 << 3,
+    OUTPUT_REPORTED_IMAGE = 1 << 2, /* The outcome has been reported to the caller. */
+    OUTPUT_REPORTED_MOVIE = 1 << 3,
     OUTPUT_COUNTED_FRAME = 1 << 4, /* The progress includes this frame of the movie. */
 };
 
@@ -22,7 +24,7 @@ typedef struct {
     _Atomic int64_t started; /* In microseconds of monotonic time. It is 0 unless the timeout runs. */
     atomic_bool is_busy;     /* A crash may be this input's fault. */
     bool is_surveyed;
-    bool runs_alone; /* It is suspected of a crash, so no other input is worked on meanwhile. */
+    bool runs_alone; /* The input is suspected of a crash, so no other is worked on at the same time. */
 } input_progress;
 
 typedef struct job_state job_state;
@@ -43,14 +45,14 @@ struct job_state {
     output_set *outputs;
     bool wants_contact_sheet;
 
-    /* Workers share these two. */
+    /* These two are in shared memory, so they outlive a worker that dies. */
     _Atomic uint8_t *flags; /* By picture, then destination. */
     input_progress *inputs; /* One more, after the plan's, stands for starting and stopping the source. */
 
-    GHashTable *condemned; /* By index, the GError of each input that must not be touched. */
-    digest common_hash;    /* Of the settings, and of the files that every picture needs. */
+    GHashTable *rejected; /* The GError of each input that must not be opened, by the input's index. */
+    digest common_hash;   /* Of the settings, and of the files that every picture needs. */
 
-    /* Of outcomes.c. */
+    /* outcomes.c keeps these. */
     bool has_begun;
     size_t steps_done, step_count;
     bool *input_failed;
@@ -68,9 +70,9 @@ static inline _Atomic uint8_t *flags_of(const job_state *self, size_t picture, u
     return &self->flags[picture * self->job->destinations->len + target];
 }
 
-static inline const GError *condemnation_of(const job_state *self, unsigned input)
+static inline const GError *rejection_of(const job_state *self, unsigned input)
 {
-    return g_hash_table_lookup(self->condemned, GUINT_TO_POINTER(input));
+    return g_hash_table_lookup(self->rejected, GUINT_TO_POINTER(input));
 }
 
 static inline void progress_start(input_progress *progress)
@@ -85,7 +87,15 @@ static inline void progress_end(input_progress *progress)
     progress->is_busy = false;
 }
 
-/* run.c. Starts the source, surveys the inputs and makes the pictures. It fails only if the job as a whole does. */
+/* flags.c */
+
+/* Whether any output of this input has any of these flags. */
+bool input_has_flags(const job_state *state, unsigned input, unsigned any_of);
+/* Whether the source has to make this picture, or any picture of this input. */
+bool picture_is_needed(const job_state *state, size_t picture);
+bool input_is_needed(const job_state *self, unsigned input);
+
+/* steps.c. Starts the source, surveys the inputs and makes the pictures. It fails only if the job as a whole does. */
 bool run_steps(job_state *self, GError **error);
 
 /* survey.c */
@@ -93,8 +103,7 @@ bool run_steps(job_state *self, GError **error);
 /* Checks the files that every picture needs against the outputs, and sets the common hash. */
 bool survey_common_files(job_state *self, const GPtrArray *of_source, GError **error);
 
-/* Does that for the inputs' files wherever it can't wait until they are open, and finds the outputs that are current.
- */
+/* Checks each input's files against the outputs, unless that can wait until it is open. Finds the current outputs. */
 bool survey_inputs(job_state *self, GError **error);
 
 /* Fails if an output would replace one of these files, which this picture is made from. */
@@ -106,12 +115,9 @@ digest survey_source_hash(const job_state *self, size_t picture, digest contents
 /* pictures.c */
 bool pictures_run(job_state *self, GError **error);
 
-/* Whether any picture of this input has to be made. */
-bool pictures_needed(const job_state *self, unsigned input);
-
 /* outcomes.c. All of it runs on the caller's thread. */
 extern const job_listener outcomes_listener;
-void outcomes_tell(job_state *self, gesso_outcome outcome, const GPtrArray *warnings, const GError *error);
+void outcomes_report(job_state *self, gesso_outcome outcome, const GPtrArray *warnings, const GError *error);
 
 /* Whether every file was written or skipped. */
 bool outcomes_conclude(const job_state *self, GError **error);

@@ -103,7 +103,8 @@ static void skip_current_images(void *data, size_t first, size_t end)
 static void skip_current_movies(const input_survey *self, size_t first)
 {
     const job *work = self->state->job;
-    size_t count = work->plan.frames->len, picture = self->first_picture + first;
+    size_t count = work->plan.frames->len;
+    size_t picture = self->first_picture + first;
     digest hash = {0};
     for (size_t i = first; i < first + count; i++)
         hash = movie_fold_hash(hash, self->hashes[i].text);
@@ -120,7 +121,8 @@ static void skip_current_movies(const input_survey *self, size_t first)
 /* A scene's files are the same for all its pictures. */
 static bool survey_input(const job_state *state, unsigned input, GError **error)
 {
-    size_t count = pictures_per_input(state), run = state->job->kind == JOB_RENDER ? count : 1;
+    size_t count = pictures_per_input(state);
+    size_t run = state->job->kind == JOB_RENDER ? count : 1;
     bool skips = state->job->given.flags & GESSO_JOB_SKIP_CURRENT;
     g_autofree digest *hashes = skips ? g_new0(digest, count) : NULL;
     input_survey self = {state, input * count, hashes};
@@ -147,14 +149,14 @@ typedef struct {
     GError **refusals;   /* By input. */
 } job_survey;
 
-/* What the caller skips in full, as a farm's task does with most inputs, is not read by this job. */
+/* An input whose outputs the caller skips, as a farm's task does with most, is not read. */
 static void survey_some(void *data, size_t first, size_t end)
 {
     const job_survey *self = data;
     for (unsigned input = (unsigned)first; input < end; input++) {
         input_progress *progress = &self->state->inputs[input];
-        if (progress->is_surveyed || progress->runs_alone != self->takes_suspects ||
-            condemnation_of(self->state, input) || !pictures_needed(self->state, input))
+        if (progress->is_surveyed || progress->runs_alone != self->takes_suspects || rejection_of(self->state, input) ||
+            !input_is_needed(self->state, input))
             continue;
         progress->is_busy = true; /* No timeout runs, because a survey that is cut short would guard no file. */
         progress->is_surveyed = survey_input(self->state, input, &self->refusals[input]);
@@ -165,7 +167,7 @@ static void survey_some(void *data, size_t first, size_t end)
 static bool add_outputs_of_source(job_state *self, GError **error)
 {
     for (size_t picture = 0; picture < plan_count(self->plan); picture++) {
-        if (condemnation_of(self, plan_at(self->plan, picture).input))
+        if (rejection_of(self, plan_at(self->plan, picture).input))
             continue;
         g_auto(job_files) files = list_files(self, picture);
         for (unsigned i = 0; i < files.written->len; i++) {
@@ -178,8 +180,8 @@ static bool add_outputs_of_source(job_state *self, GError **error)
 }
 
 /*
- * Listing a scene's files means parsing it. That is spared if no file is at stake, or if the only scene will be open
- * before anything is written. A contact sheet is written even if that scene doesn't open.
+ * Listing a scene's files means parsing it. That is avoided if the job replaces no file, or if its only scene will be
+ * open before anything is written. A contact sheet is written even if that scene doesn't open.
  */
 static bool needs_survey(const job_state *self)
 {

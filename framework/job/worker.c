@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* In milliseconds: between looks at the inputs' clocks, and from asking a worker to end until it is killed. */
+/* In milliseconds: between checks of the timeout, and from asking a worker to end until it is killed. */
 enum { CLOCK_INTERVAL = 100, GRACE = 1000 };
 
 enum { NO_INPUT = -1 };
@@ -27,7 +27,7 @@ static void end_on_signal(int number)
 }
 
 /* An engine's `release` and its buffered output need an orderly exit. */
-G_GNUC_NORETURN static void be_worker(job_state *state, int socket, pid_t parent)
+G_GNUC_NORETURN static void worker_main(job_state *state, int socket, pid_t parent)
 {
     process_bind_to_parent(NULL);
     if (getppid() != parent)
@@ -42,8 +42,8 @@ G_GNUC_NORETURN static void be_worker(job_state *state, int socket, pid_t parent
     exit(EXIT_SUCCESS);
 }
 
-/* Returns its wait status. It calls only what a signal's handler may. */
-static int stop(pid_t worker)
+/* Ends a worker, by force if need be, and returns its wait status. This is async-signal-safe. */
+static int stop_worker(pid_t worker)
 {
     int status = 0;
     kill(worker, SIGTERM);
@@ -57,24 +57,26 @@ static int stop(pid_t worker)
     return status;
 }
 
-void worker_stop_current(void)
+/* Has any worker remove its drafts and end, and then removes this process's own. A signal handler may call this. */
+void gesso_abandon_files(void)
 {
     pid_t worker = atomic_exchange(&current_worker, 0);
     if (worker > 0)
-        stop(worker);
+        stop_worker(worker);
+    file_abandon_drafts();
 }
 
 /* How one worker ended. */
 typedef struct {
-    worker_ending heard;
+    worker_ending ending;
     int status;  /* From waitpid. */
     int overdue; /* The input that ran out of time, or NO_INPUT. */
 } worker_result;
 
 static void worker_result_clear(worker_result *self)
 {
-    g_clear_error(&self->heard.error);
-    g_free(self->heard.last_words);
+    g_clear_error(&self->ending.error);
+    g_free(self->ending.fatal_message);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(worker_result, worker_result_clear)
@@ -100,14 +102,14 @@ static bool has_ended(pid_t worker)
 /* The socket may outlive the worker, in a process that an engine has forked. */
 static void serve(job_state *state, pid_t worker, int socket, worker_result *result)
 {
-    gint64 next_look = 0;
+    gint64 next_check = 0;
     for (;;) {
         bool has_message = poll(&(struct pollfd){socket, POLLIN}, 1, CLOCK_INTERVAL) > 0;
-        if (has_message ? !channel_serve(state, socket, &result->heard) : has_ended(worker))
+        if (has_message ? !channel_serve(state, socket, &result->ending) : has_ended(worker))
             return;
-        if (state->job->given.timeout == 0 || g_get_monotonic_time() < next_look)
+        if (state->job->given.timeout == 0 || g_get_monotonic_time() < next_check)
             continue;
-        next_look = g_get_monotonic_time() + CLOCK_INTERVAL * G_TIME_SPAN_MILLISECOND;
+        next_check = g_get_monotonic_time() + CLOCK_INTERVAL * G_TIME_SPAN_MILLISECOND;
         result->overdue = find_overdue(state);
         if (result->overdue != NO_INPUT)
             return;
@@ -120,10 +122,11 @@ static bool run_worker(job_state *state, worker_result *result, GError **error)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return FAIL(error, GESSO_ERROR_LIMIT, "cannot start a process for the job: %s", g_strerror(errno));
     fflush(NULL); /* Or the worker would print what is buffered again. */
-    pid_t parent = getpid(), worker = fork();
+    pid_t parent = getpid();
+    pid_t worker = fork();
     if (worker == 0) {
         close(ends[0]);
-        be_worker(state, ends[1], parent);
+        worker_main(state, ends[1], parent);
     }
     if (worker < 0)
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "cannot start a process for the job: %s", g_strerror(errno));
@@ -132,17 +135,17 @@ static bool run_worker(job_state *state, worker_result *result, GError **error)
         current_worker = worker;
         serve(state, worker, ends[0], result);
         if (result->overdue != NO_INPUT)
-            result->status = stop(worker);
+            result->status = stop_worker(worker);
         else
             TEMP_FAILURE_RETRY(waitpid(worker, &result->status, 0));
         current_worker = 0;
-        channel_drain(state, ends[0], &result->heard);
+        channel_drain(state, ends[0], &result->ending);
     }
     close(ends[0]);
     return worker > 0;
 }
 
-/* A sentence that names the engine and the signal. The caller frees it. */
+/* An error that says how the worker died. The caller frees it. */
 static GError *describe_death(const job_state *state, const worker_result *result)
 {
     const char *engine_name = state->job->kind == JOB_RENDER ? state->job->settings->keys.engine.text : NULL;
@@ -157,39 +160,42 @@ static GError *describe_death(const job_state *state, const worker_result *resul
                            WEXITSTATUS(result->status));
 
     int number = WTERMSIG(result->status);
-    const char *words = result->heard.last_words, *name = sigabbrev_np(number);
+    const char *fatal_message = result->ending.fatal_message;
+    const char *name = sigabbrev_np(number);
     g_autofree char *signal_name =
         g_strdup_printf("signal %d (SIG%s, %s)", number, name ? name : "RT", g_strsignal(number));
-    if (words && strstr(words, "allocat"))
+    if (fatal_message && strstr(fatal_message, "allocat"))
         return g_error_new(GESSO_ERROR, GESSO_ERROR_LIMIT, "%s ran out of memory, and ended on %s", who, signal_name);
     if (number == SIGKILL)
         return g_error_new(GESSO_ERROR, GESSO_ERROR_LIMIT,
                            "%s ended on %s, which the kernel sends when memory runs out", who, signal_name);
-    return g_error_new(GESSO_ERROR, status, "%s crashed on %s%s%s", who, signal_name, words ? ": " : "",
-                       words ? words : "");
+    return g_error_new(GESSO_ERROR, status, "%s crashed on %s%s%s", who, signal_name, fatal_message ? ": " : "",
+                       fatal_message ? fatal_message : "");
 }
 
-static void condemn(job_state *state, unsigned input, const GError *cause)
+static void reject_input(job_state *state, unsigned input, const GError *cause)
 {
-    if (!condemnation_of(state, input))
-        g_hash_table_insert(state->condemned, GUINT_TO_POINTER(input),
+    if (!rejection_of(state, input))
+        g_hash_table_insert(state->rejected, GUINT_TO_POINTER(input),
                             g_error_new(cause->domain, cause->code, "%s: %s", (char *)state->plan->inputs->pdata[input],
                                         cause->message));
 }
 
-/* The inputs that the worker had in hand. They start afresh. */
+/* Returns the inputs that the worker was busy with, and resets their progress. */
 static GArray *take_suspects(job_state *state)
 {
     GArray *suspects = g_array_new(false, false, sizeof(unsigned));
     for (unsigned input = 0; input <= state->plan->inputs->len; input++) {
-        if (state->inputs[input].is_busy && input < state->plan->inputs->len && !condemnation_of(state, input))
+        if (state->inputs[input].is_busy && input < state->plan->inputs->len && !rejection_of(state, input))
             g_array_append_val(suspects, input);
         progress_end(&state->inputs[input]);
     }
     return suspects;
 }
 
-/* Each call condemns an input or makes one run alone, so the retries come to an end. It is false if none is to blame.
+/*
+ * Each call rejects an input or makes one run alone, so the retries come to an end. Returns false if no input is to
+ * blame.
  */
 static bool blame_inputs(job_state *state, const worker_result *result, const GError *cause)
 {
@@ -197,13 +203,13 @@ static bool blame_inputs(job_state *state, const worker_result *result, const GE
     if (result->overdue != NO_INPUT) {
         if ((unsigned)result->overdue == state->plan->inputs->len)
             return false;
-        condemn(state, (unsigned)result->overdue, cause);
+        reject_input(state, (unsigned)result->overdue, cause);
         return true;
     }
     for (unsigned i = 0; i < suspects->len; i++) {
         unsigned input = g_array_index(suspects, unsigned, i);
         if (suspects->len == 1 || state->inputs[input].runs_alone)
-            condemn(state, input, cause);
+            reject_input(state, input, cause);
         state->inputs[input].runs_alone = true;
     }
     return suspects->len > 0;
@@ -213,7 +219,7 @@ static bool blame_inputs(job_state *state, const worker_result *result, const GE
 static bool fail_the_rest(job_state *state, const GError *cause, GError **error)
 {
     for (unsigned input = 0; input < state->plan->inputs->len; input++)
-        condemn(state, input, cause);
+        reject_input(state, input, cause);
     state->wants_contact_sheet &= state->has_begun; /* Otherwise no survey may have shown that it replaces no input. */
     if (!pictures_run(state, error))
         return false;
@@ -237,18 +243,18 @@ bool worker_run_steps(job_state *state, GError **error)
         g_auto(worker_result) result = {.overdue = NO_INPUT};
         if (!run_worker(state, &result, error))
             return false;
-        if (result.heard.error) {
-            g_propagate_error(error, g_steal_pointer(&result.heard.error));
+        if (result.ending.error) {
+            g_propagate_error(error, g_steal_pointer(&result.ending.error));
             return false;
         }
-        if (result.heard.has_finished && result.status == 0)
+        if (result.ending.has_finished && result.status == 0)
             break;
         g_autoptr(GError) cause = describe_death(state, &result);
-        unsigned condemned_before = g_hash_table_size(state->condemned);
+        unsigned rejected_before = g_hash_table_size(state->rejected);
         if (!blame_inputs(state, &result, cause))
             return fail_the_rest(state, cause, error);
         g_clear_error(&unexplained);
-        if (g_hash_table_size(state->condemned) == condemned_before)
+        if (g_hash_table_size(state->rejected) == rejected_before)
             unexplained = g_steal_pointer(&cause);
     }
     if (unexplained)

@@ -15,7 +15,4 @@ struct job_state;
 /* Like run_steps. The callbacks are still called in this process. */
 bool worker_run_steps(struct job_state *state, GError **error);
 
-/* Has the present worker, if any, remove its drafts and end, and waits for that. A signal's handler may call it. */
-void worker_stop_current(void);
-
 #endif

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 /* Each image that waits takes memory, and each draft a file descriptor. */
-enum { MOST_ENCODING = 8, MOST_PENDING = 64 };
+enum { MAX_ENCODING = 8, MAX_PENDING = 64 };
 
 typedef struct {
     movie *file;
@@ -28,12 +28,12 @@ struct writer {
     GThreadPool *movie_thread; /* One thread, so that frames stay in order, and ffmpeg's parent outlives it. */
     GHashTable *recordings;    /* By destination. Only that thread uses them. */
 
-    GMutex lock; /* Of all that follows. */
+    GMutex lock; /* Guards all that follows. */
     GCond has_changed;
     GQueue pending;   /* In order, until they are committed. */
     GQueue committed; /* Those that wait to be announced on the caller's thread. */
     unsigned encoding;
-    bool is_committing; /* One thread does that at a time, without the lock. */
+    bool is_committing; /* One thread at a time commits, without holding the lock. */
 };
 
 static double seconds_since(gint64 start)
@@ -54,13 +54,14 @@ static bool record_frame(const write_task *task, movie *file, GError **error)
     return staged && movie_add(file, staged->color, staged, error);
 }
 
+/* The profile's frame rate or, if the profile leaves it at the default, that of the first image. */
 static double rate_from(const setting *fps, const layered_image *first)
 {
     bool has_rate = first && first->fps >= LEAST_FPS && first->fps <= MOST_FPS;
     return has_rate && tree_is_default(fps->node) ? first->fps : fps->number;
 }
 
-static void record(const writer *self, write_task *task, GPtrArray *drafts)
+static void record_movie_task(const writer *self, write_task *task, GPtrArray *drafts)
 {
     recording *open = g_hash_table_lookup(self->recordings, task->target);
     if (!open) {
@@ -70,10 +71,10 @@ static void record(const writer *self, write_task *task, GPtrArray *drafts)
     if (!open->file)
         open->file = movie_new(task->path, rate_from(self->desc.fps, task->image), &task->target->options);
     gint64 start = g_get_monotonic_time();
-    bool is_sound = !open->error && !task->error;
-    if (is_sound && task->kind == WRITE_FRAME)
+    bool is_ok = !open->error && !task->error;
+    if (is_ok && task->kind == WRITE_FRAME)
         record_frame(task, open->file, &open->error);
-    else if (is_sound)
+    else if (is_ok)
         movie_finish(open->file, drafts, &open->error);
     open->seconds += task->seconds + seconds_since(start);
     if (task->kind == WRITE_FRAME)
@@ -142,7 +143,7 @@ static void encode(void *data)
         image_file_draft(task->path, task->image, &task->target->options, pending->drafts, &task->error);
         task->seconds += seconds_since(start);
     } else {
-        record(self, task, pending->drafts);
+        record_movie_task(self, task, pending->drafts);
     }
     g_clear_pointer(&task->image, layered_free);
 
@@ -166,6 +167,7 @@ writer *writer_new(const writer_desc *desc)
     return self;
 }
 
+/* Announces committed tasks, and waits until no more than so many are being encoded or are pending. */
 static void wait_for_room(writer *self, unsigned most_encoding, unsigned most_pending)
 {
     g_mutex_lock(&self->lock);
@@ -188,8 +190,8 @@ static void wait_for_room(writer *self, unsigned most_encoding, unsigned most_pe
 /* A movie's task goes to its thread even with an error, because the recording must be dropped there. */
 void writer_add(writer *self, write_task *task)
 {
-    bool is_still = task->kind == WRITE_IMAGE;
-    bool needs_encoding = !task->is_skipped && !(is_still && task->error);
+    bool is_image = task->kind == WRITE_IMAGE;
+    bool needs_encoding = !task->is_skipped && !(is_image && task->error);
     pending_task *pending = g_new(pending_task, 1);
     *pending = (pending_task){self, task, file_drafts_new(), .is_encoded = !needs_encoding};
     g_mutex_lock(&self->lock);
@@ -197,14 +199,14 @@ void writer_add(writer *self, write_task *task)
     self->encoding += needs_encoding;
     g_mutex_unlock(&self->lock);
 
-    if (needs_encoding && is_still) {
+    if (needs_encoding && is_image) {
         parallel_submit(encode, pending);
     } else if (needs_encoding) {
         if (!self->movie_thread)
             self->movie_thread = g_thread_pool_new(encode_on_movie_thread, NULL, 1, true, NULL);
         g_thread_pool_push(self->movie_thread, pending, NULL);
     }
-    wait_for_room(self, MIN(threads_count(), MOST_ENCODING), MOST_PENDING);
+    wait_for_room(self, MIN(threads_count(), MAX_ENCODING), MAX_PENDING);
 }
 
 void writer_wait(writer *self)

@@ -1,6 +1,7 @@
 /*
- * Encodes and writes on other threads, while the next images are made. Files get their names in the order of their
- * tasks, and each is announced as soon as it has one.
+ * Encodes and writes files on other threads, while the next pictures are made. Each file is written as a draft, a
+ * temporary file, and then committed by giving it its name. Commits happen in the order of the tasks, and each is
+ * announced at once.
  */
 #ifndef JOB_WRITER_H
 #define JOB_WRITER_H
@@ -12,11 +13,13 @@ typedef struct writer writer;
 
 typedef enum {
     WRITE_IMAGE,
-    WRITE_FRAME, /* Of the movie at this path: the image, or else the file of codes that `staged` names. */
-    WRITE_END    /* Of that movie. It gets the frames' error and seconds. */
+    WRITE_FRAME, /* Adds a frame to the movie at `path`: `image`, or else the file that `staged` names. */
+    WRITE_END    /* Finishes that movie. The task gets its frames' error and seconds. */
 } write_kind;
 
-/* It owns all but the destination. A task that is skipped or has an error writes nothing, but keeps its place. */
+/*
+ * A task owns its pointers, except `target`. One that is skipped or has an error writes nothing, but keeps its place.
+ */
 typedef struct {
     write_kind kind;
     plan_item item;
@@ -26,7 +29,7 @@ typedef struct {
     layered_image *image;
     GPtrArray *warnings; /* Or NULL. */
     GError *error;
-    double seconds; /* Encoding adds to them. */
+    double seconds; /* Spent on the picture. The time to encode it is added. */
     uint64_t inode; /* Of its draft, once that is about to be committed. */
     bool is_skipped;
     bool ends_input; /* No later task is of the same input. */
