@@ -51,6 +51,7 @@ bool imbuf_access_converts(const imbuf_access *access)
     return access->chain.count > 0;
 }
 
+/* Works on the bits of IEEE 754 floats, so that the loop vectorises. */
 VECTORIZED static void make_finite(float *values, size_t count)
 {
     const int32_t infinity = 0x7F800000, largest_half = 0x477FE000;
@@ -72,7 +73,8 @@ static void read_codes(const imbuf_access *self, int y, float (*pixels)[4])
 {
     const imbuf *image = self->image;
     const void *row = imbuf_row(image, y);
-    size_t width = (size_t)image->width, done = self->codes != NULL;
+    size_t width = (size_t)image->width;
+    size_t done = self->codes != NULL;
     if (!self->codes)
         imbuf_read_row(image, y, *pixels);
     for (size_t x = 0; self->codes && x < width; x++)
@@ -82,7 +84,8 @@ static void read_codes(const imbuf_access *self, int y, float (*pixels)[4])
     if (self->chain.count > done)
         color_steps_apply(self->chain.steps + done, self->chain.count - done, pixels, width);
     for (size_t x = 0; self->is_color && x < width; x++) {
-        float alpha = pixels[x][3] = image->space.model == COLOR_CMYK ? 1 : pixels[x][3];
+        float alpha = image->space.model == COLOR_CMYK ? 1 : pixels[x][3];
+        pixels[x][3] = alpha;
         for (int c = 0; c < 3; c++)
             pixels[x][c] *= alpha;
     }

@@ -1,4 +1,7 @@
-/* Reading an RGBA image for a purpose. The image is never changed, so it may serve as colour here and as data there. */
+/*
+ * Reads an RGBA image row by row as floats, either as colour in the working space or as plain data. The image is never
+ * changed, so one image may serve as both.
+ */
 #ifndef IMBUF_ACCESS_H
 #define IMBUF_ACCESS_H
 
@@ -7,7 +10,7 @@
 
 typedef struct imbuf_access imbuf_access;
 
-/* It borrows the image. As colour, which is premultiplied and in the working space; or if that is NULL, as data. */
+/* Borrows the image. Rows are premultiplied colour in the working space or, if `working` is NULL, data. */
 imbuf_access *imbuf_access_new(const imbuf *image, const color_working *working, GError **error);
 void imbuf_access_free(imbuf_access *access);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(imbuf_access, imbuf_access_free)

@@ -2,7 +2,8 @@
 #ifndef IMBUF_CODECS_H
 #define IMBUF_CODECS_H
 
-#include "imbuf/image_file.h"
+#include "imbuf/image_options.h"
+#include "imbuf/metadata.h"
 
 G_BEGIN_DECLS
 
@@ -35,23 +36,11 @@ GBytes *tiff_encode(const encoding *self, GError **error);
 GBytes *hdr_encode(const encoding *self, GError **error);
 GBytes *exr_encode(const encoding *self, GError **error);
 
+/* A PNG of bytes with no tags, filters or compression, for handing to another process. NULL if memory runs out. */
+GBytes *png_encode_uncompressed(const imbuf *pixels);
+
 /* Whether OpenEXR gives this attribute a meaning of its own. */
 bool exr_reserves_attribute(const char *name);
-
-/* metadata.c --------------------------------------------------------------------------------------------------------
- */
-
-/* Copies a profile into the image's tag. */
-void tag_with_icc(imbuf *image, const void *profile, size_t size);
-
-/* From EXIF data, with or without its "Exif" prefix. 1 if it doesn't say. */
-int exif_orientation(const uint8_t *data, size_t size);
-
-/* The attributes that a format without layers keeps: each name and its text, up to NULL. Free only the array. */
-const char **plain_metadata(const layered_image *image);
-
-/* Those, as the lines "name: text" of an XMP packet's description. The caller frees it. */
-char *xmp_packet(const layered_image *image);
 
 G_END_DECLS
 

@@ -12,9 +12,11 @@ static uint32_t hash(const void *bytes, size_t size)
     return result;
 }
 
+/* The specification flips the exponent's lowest bit where the float would be denormal, infinite or NaN. */
 uint32_t cryptomatte_id(const char *name)
 {
-    uint32_t bits = hash(name, strlen(name)), exponent = bits >> 23 & 255;
+    uint32_t bits = hash(name, strlen(name));
+    uint32_t exponent = bits >> 23 & 255;
     return exponent == 0 || exponent == 255 ? bits ^ 1U << 23 : bits;
 }
 
@@ -95,8 +97,10 @@ static bool read_layer(const layered_image *image, const char *manifest, cryptom
         return FAIL(error, GESSO_ERROR_INVALID, "it has the metadata of %s, but not its channels", layer->name);
     json_error_t failure = {0};
     layer->manifest = manifest && *manifest ? json_loads(manifest, 0, &failure) : json_object();
-    return json_is_object(layer->manifest) ||
-           FAIL(error, GESSO_ERROR_INVALID, "the manifest of %s is not a JSON object: %s", layer->name, failure.text);
+    if (!json_is_object(layer->manifest))
+        return FAIL(error, GESSO_ERROR_INVALID, "the manifest of %s is not a JSON object: %s", layer->name,
+                    failure.text);
+    return true;
 }
 
 /* Blender puts its view layer's name first. */
@@ -151,7 +155,8 @@ uint32_t cryptomatte_listed_id(const json_t *value)
 
 float cryptomatte_at(const cryptomatte_layer *layer, size_t rank, size_t pixel, uint32_t *id)
 {
-    const image_channel *ids = &g_array_index(layer->planes, image_channel, 2 * rank), *weights = ids + 1;
+    const image_channel *ids = &g_array_index(layer->planes, image_channel, 2 * rank);
+    const image_channel *weights = ids + 1;
     float coverage =
         ((const float *)weights->pixels->pixels)[pixel * (size_t)weights->pixels->channels + weights->index];
     *id = ((const uint32_t *)ids->pixels->pixels)[pixel * (size_t)ids->pixels->channels + ids->index];
@@ -177,7 +182,8 @@ static bool is_in_picture(const cryptomatte_layer *layer, uint32_t wanted)
 /* Some renderers list a hash as it was before its exponent was corrected, so both ids are taken. */
 static bool match_pattern(const cryptomatte_layer *layer, const char *pattern, GHashTable *ids)
 {
-    bool exact = json_object_get(layer->manifest, pattern), found = false;
+    bool exact = json_object_get(layer->manifest, pattern);
+    bool found = false;
     const char *name;
     json_t *value;
     json_object_foreach (layer->manifest, name, value) {
@@ -205,8 +211,10 @@ const cryptomatte_layer *cryptomatte_match(const GPtrArray *layers, const char *
             matched++;
         if (!patterns[matched])
             return layers->pdata[i];
-        if (matched > best)
-            best = matched, nearest = layers->pdata[i];
+        if (matched > best) {
+            best = matched;
+            nearest = layers->pdata[i];
+        }
     }
     g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "'%s' matches no name in %s", patterns[best],
                 best || layers->len == 1 ? nearest->name : "any Cryptomatte layer");
@@ -221,7 +229,8 @@ imbuf *cryptomatte_extract(const cryptomatte_layer *layer, GHashTable *ids, GErr
         float *sum = memset((float *)result->pixels + 4 * pixel, 0, sizeof(float[4]));
         for (size_t rank = 0; rank < layer->planes->len / 2; rank++) {
             uint32_t id;
-            float coverage = cryptomatte_at(layer, rank, pixel, &id), color[4] = {1, 1, 1, 1};
+            float coverage = cryptomatte_at(layer, rank, pixel, &id);
+            float color[4] = {1, 1, 1, 1};
             if (coverage == 0 || (ids ? !g_hash_table_contains(ids, GUINT_TO_POINTER(id)) : id == 0))
                 continue;
             if (!ids)

@@ -1,4 +1,8 @@
-/* Psyop's Cryptomatte 1.2: ids, the metadata of a layer, and mattes from its ranks. */
+/*
+ * ID mattes, after Friedman and Jones, "Fully Automatic ID Mattes with Support for Motion Blur and Transparency", 2015,
+ * and Psyop's Cryptomatte specification 1.2. A name hashes to an id. Each pixel holds ranks, which are pairs of id and
+ * coverage, and a manifest in the metadata maps names to ids.
+ */
 #ifndef IMBUF_CRYPTOMATTE_H
 #define IMBUF_CRYPTOMATTE_H
 
@@ -20,17 +24,17 @@ bool cryptomatte_add(layered_image *image, const char *pass, const char *layer, 
 
 void cryptomatte_remove_metadata(layered_image *image, const char *layer);
 
-/* Of an image with its layers, which it borrows. */
+/* One Cryptomatte layer. It borrows from an image that was read with its layers. */
 typedef struct {
     const char *name;
     json_t *manifest; /* From names to ids in hexadecimal. Empty if the file has none. */
     GArray *planes;   /* Each rank's ids, then its coverage, as image_channel. */
 } cryptomatte_layer;
 
-/* Those that `wanted` names, or with NULL all, that of objects first. It is an error if there are none. */
+/* The layers that `wanted` names, or all for NULL, with that of objects first. It is an error if there are none. */
 GPtrArray *cryptomatte_layers(const layered_image *image, const char *wanted, GError **error);
 
-/* A value of a manifest, or 0. */
+/* The id that a manifest's value spells, or 0. */
 uint32_t cryptomatte_listed_id(const json_t *value);
 
 /* The coverage of a rank in a pixel of the image's region. */

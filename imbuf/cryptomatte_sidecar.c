@@ -1,4 +1,7 @@
-/* Manifests in files of their own. In memory, an image always holds its manifests. */
+/*
+ * Reads and writes Cryptomatte manifests as sidecars: JSON files beside the EXR, named by its `manif_file` attributes.
+ * In memory, an image always holds its manifests.
+ */
 #include "imbuf/cryptomatte.h"
 
 #include "base/file.h"
@@ -9,8 +12,10 @@ enum { LARGEST_MANIFEST = 1 << 30 };
 
 static GBytes *read_sidecar(const char *image_path, const char *name, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(image_path), *path = g_build_filename(folder, name, NULL);
-    g_autofree char *real_folder = file_resolve(folder), *real_path = file_resolve(path);
+    g_autofree char *folder = g_path_get_dirname(image_path);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *real_folder = file_resolve(folder);
+    g_autofree char *real_path = file_resolve(path);
     if (!g_path_is_absolute(name) && file_is_within(real_path, real_folder))
         return file_read(path, LARGEST_MANIFEST, error);
     g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "%s is not in the image's folder or below it", name);
@@ -45,7 +50,8 @@ void cryptomatte_sidecar_free(cryptomatte_sidecar *sidecar)
 
 char *cryptomatte_sidecar_path(const char *image_path, const char *layer)
 {
-    g_autofree char *folder = g_path_get_dirname(image_path), *stem = file_stem(image_path);
+    g_autofree char *folder = g_path_get_dirname(image_path);
+    g_autofree char *stem = file_stem(image_path);
     g_autofree char *name = g_strdelimit(g_strconcat(stem, ".", layer, ".json", NULL), "/", '_');
     return g_build_filename(folder, name, NULL);
 }
@@ -55,8 +61,8 @@ layered_image *cryptomatte_split_sidecars(const layered_image *image, const char
     layered_image *notes = layered_copy_description(image);
     for (unsigned i = 0; i < image->attributes->len; i++) {
         const image_attribute *each = image->attributes->pdata[i];
-        g_autofree char *key = cryptomatte_sibling(each, "manifest", "manif_file"),
-                        *name_key = cryptomatte_sibling(each, "manifest", "name");
+        g_autofree char *key = cryptomatte_sibling(each, "manifest", "manif_file");
+        g_autofree char *name_key = cryptomatte_sibling(each, "manifest", "name");
         const char *layer = key ? layered_text(image, name_key) : NULL;
         if (layer) {
             char *sidecar_path = cryptomatte_sidecar_path(path, layer);

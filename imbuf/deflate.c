@@ -34,10 +34,13 @@ static bool reopen(piece *self)
     size_t block_start = 0, block_end = 0; /* In bits. */
     int status = inflateInit2(&reader, -MAX_WBITS);
     while (status == Z_OK && (~reader.data_type & (IN_FINAL_BLOCK | AT_BOUNDARY))) {
-        reader.next_out = discarded, reader.avail_out = sizeof discarded;
+        reader.next_out = discarded;
+        reader.avail_out = sizeof discarded;
         status = inflate(&reader, Z_BLOCK);
-        if (reader.data_type & AT_BOUNDARY)
-            block_start = block_end, block_end = 8 * reader.total_in - (size_t)(reader.data_type & UNUSED_BITS);
+        if (reader.data_type & AT_BOUNDARY) {
+            block_start = block_end;
+            block_end = 8 * reader.total_in - (size_t)(reader.data_type & UNUSED_BITS);
+        }
     }
     inflateEnd(&reader);
     self->bytes[block_start / 8] &= (uint8_t) ~(1U << block_start % 8);
@@ -82,5 +85,7 @@ bool deflate_append(GString *stream, const uint8_t *data, size_t size, GError **
         g_free(pieces[i].bytes);
     }
     g_string_append_len(stream, (const char *)&(uint32_t){GUINT32_TO_BE(checksum)}, 4);
-    return whole || FAIL(error, GESSO_ERROR_LIMIT, "no memory to compress it");
+    if (!whole)
+        return FAIL(error, GESSO_ERROR_LIMIT, "no memory to compress it");
+    return true;
 }

@@ -1,4 +1,6 @@
-// Reads OpenEXR, through its C++ interface: the C one of version 3.1 can't decode DWA, which common environments use.
+// Reads OpenEXR. The channels of all parts are listed under their whole names, four of them are chosen as the picture,
+// and the rest become layers if those are wanted. It uses the C++ interface, because the C one of version 3.1 can't
+// decode DWA, which common environment maps use.
 #include "imbuf/exr_shared.h"
 
 #include <ImfFloatAttribute.h>
@@ -19,7 +21,8 @@
 
 namespace {
 
-constexpr size_t most_channels = 4096, most_attributes = 4096;
+constexpr size_t max_channels = 4096, max_attributes = 4096;
+constexpr int max_coordinate = 1 << 29; // So that the sizes of windows, and of their unions, fit an int.
 
 // Thrown when the caller's error is set already.
 struct reported : std::exception {};
@@ -30,7 +33,7 @@ rect area(const Imath::Box2i &window, GError **error)
 {
     if (!imbuf_check_size(int64_t{window.max.x} - window.min.x + 1, int64_t{window.max.y} - window.min.y + 1, error))
         throw reported();
-    if (std::max(window.max.x, window.max.y) > 1 << 29 || std::min(window.min.x, window.min.y) < -(1 << 29))
+    if (std::max(window.max.x, window.max.y) > max_coordinate || std::min(window.min.x, window.min.y) < -max_coordinate)
         throw std::runtime_error("a window is too far from the origin");
     return exr::rect_of(window);
 }
@@ -50,7 +53,7 @@ void check_headers(const decoding &self, GError **error)
         area(header.displayWindow(), error);
         for (auto each = header.channels().begin(); each != header.channels().end(); ++each)
             channels++;
-        if (++channels > most_channels)
+        if (++channels > max_channels)
             throw std::runtime_error("it has more than 4096 channels");
     } while (Imf::isMultiPart(version) && self.data[stream.tellg()] != 0);
 }
@@ -61,7 +64,7 @@ struct channel {
     Imf::PixelType type;
 };
 
-// By their whole names, in which a later part's name stands for a layer's.
+// Channels by their whole names. In a part after the first, the part's name stands in for a missing layer name.
 using channel_map = std::map<std::string, channel>;
 
 channel_map list_channels(Imf::MultiPartInputFile &file)
@@ -118,7 +121,8 @@ choice choose_named(const channel_map &all, const Imf::Header &first, const std:
             return {name, name, name, ""};
         std::string own = name.substr(0, name.rfind('.'));
         if (own != previous)
-            listed += (listed.empty() ? "" : ", ") + (previous = own);
+            listed += (listed.empty() ? "" : ", ") + own;
+        previous = own;
     }
     g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "it has no layer '%s'; it has %.600s", layer.c_str(),
                 listed.c_str());
@@ -203,7 +207,8 @@ class reader {
   private:
     void describe_origin(int main_part)
     {
-        exr_origin &origin = *(image.origin = exr_origin_new(self.file));
+        image.origin = exr_origin_new(self.file);
+        exr_origin &origin = *image.origin;
         origin.part = main_part;
         origin.space = image.color->space;
         origin.is_picture_only = self.options->layer != nullptr;
@@ -261,7 +266,8 @@ class reader {
         for (unsigned i = first; i < image.layers->len && !rect_equal(region, image.region); i++) {
             auto *layer = static_cast<image_layer *>(image.layers->pdata[i]);
             g_autoptr(imbuf) stored = layer->pixels;
-            if (!(layer->pixels = imbuf_crop(stored, rect_move(image.region, -region.x0, -region.y0), error)))
+            layer->pixels = imbuf_crop(stored, rect_move(image.region, -region.x0, -region.y0), error);
+            if (!layer->pixels)
                 throw reported();
         }
     }
@@ -304,7 +310,7 @@ class reader {
 
     void read_attributes(const Imf::Header &header)
     {
-        for (auto each = header.begin(); each != header.end() && image.attributes->len < most_attributes; ++each) {
+        for (auto each = header.begin(); each != header.end() && image.attributes->len < max_attributes; ++each) {
             if (exr_reserves_attribute(each.name()) || g_str_has_prefix(each.name(), "oiio:"))
                 continue;
             if (const auto *text = dynamic_cast<const Imf::StringAttribute *>(&each.attribute()))

@@ -35,7 +35,7 @@ static void lay_out(const job *self, size_t first, size_t end, uint8_t *to)
     }
 }
 
-/* The even bytes and then the odd ones, each as its difference from the one before. */
+/* OpenEXR's predictor: the even bytes and then the odd ones, each as its difference from the one before, plus 128. */
 static void predict(const uint8_t *restrict plain, size_t size, uint8_t *restrict to)
 {
     to[0] = plain[0];
@@ -50,12 +50,15 @@ static void predict(const uint8_t *restrict plain, size_t size, uint8_t *restric
 static void compress_lines(void *data, size_t first, size_t end)
 {
     const job *self = data;
-    size_t lines = self->pixels->lines, room = lines * self->line_size;
+    size_t lines = self->pixels->lines;
+    size_t room = lines * self->line_size;
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
     g_autofree uint8_t *plain = g_try_malloc0_n(3, room);
     for (size_t y = first; compressor && plain && y < end; y += lines) {
-        size_t count = MIN(lines, end - y), size = count * self->line_size;
-        uint8_t *predicted = plain + room, *packed = predicted + room;
+        size_t count = MIN(lines, end - y);
+        size_t size = count * self->line_size;
+        uint8_t *predicted = plain + room;
+        uint8_t *packed = predicted + room;
         lay_out(self, y, y + count, plain);
         predict(plain, size, predicted);
         size_t packed_size = libdeflate_zlib_compress(compressor, predicted, size, packed, size - 1);
@@ -69,14 +72,17 @@ bool exr_zip_append(GString *file, const exr_pixels *pixels)
     job self = {pixels, (size_t)rect_width(pixels->window), (size_t)rect_height(pixels->window)};
     for (size_t i = 0; i < pixels->channel_count; i++)
         self.line_size += self.width * pixels->channels[i].size;
-    size_t count = (self.height + pixels->lines - 1) / pixels->lines, table = file->len - count * sizeof(uint64_t);
-    g_autofree GBytes **chunks = self.chunks = g_new0(GBytes *, count);
+    size_t count = (self.height + pixels->lines - 1) / pixels->lines;
+    size_t table = file->len - count * sizeof(uint64_t);
+    g_autofree GBytes **chunks = g_new0(GBytes *, count);
+    self.chunks = chunks;
     parallel_for(self.height, LINES_PER_RUN, compress_lines, &self);
 
     bool whole = true;
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GBytes) chunk = chunks[i];
-        if (!(whole &= chunk != NULL))
+        whole &= chunk != NULL;
+        if (!whole)
             continue;
         int32_t head[] = {pixels->window.y0 + (int32_t)(i * pixels->lines), (int32_t)g_bytes_get_size(chunk)};
         memcpy(file->str + table + i * sizeof(uint64_t), &(uint64_t){file->len}, sizeof(uint64_t));

@@ -1,4 +1,7 @@
-/* The chunks of an EXR with ZIP or ZIPS compression. OpenEXR 3.1 makes them with zlib, in several times the time. */
+/*
+ * Compresses the chunks of a scan-line EXR as ZIP or ZIPS, in parallel and with libdeflate. OpenEXR 3.1 does the same
+ * with zlib, in several times the time.
+ */
 #ifndef IMBUF_EXR_ZIP_H
 #define IMBUF_EXR_ZIP_H
 

@@ -1,4 +1,7 @@
-/* Radiance pictures: three 8-bit mantissas and an exponent for each pixel (Ward, "Real Pixels", Graphics Gems II). */
+/*
+ * Reads and writes Radiance HDR, which has three 8-bit mantissas and a shared exponent for each pixel (Ward, "Real
+ * Pixels", Graphics Gems II). Both of its run-length encodings are read.
+ */
 #include "imbuf/codecs.h"
 
 #include <math.h>
@@ -15,10 +18,11 @@ static bool broken(const char *cause, GError **error)
     return FAIL(error, GESSO_ERROR_INVALID, "broken Radiance HDR: %s", cause);
 }
 
-/* NULL at the end. The caller frees it. */
+/* The next line, which the caller frees, or NULL at the end. */
 static char *next_line(cursor *in)
 {
-    const uint8_t *start = in->at, *end = memchr(start, '\n', (size_t)(in->end - start));
+    const uint8_t *start = in->at;
+    const uint8_t *end = memchr(start, '\n', (size_t)(in->end - start));
     in->at = end ? end + 1 : in->end;
     return end ? g_strchomp(g_strndup((const char *)start, (size_t)(end - start))) : NULL;
 }
@@ -61,12 +65,13 @@ static bool read_header(cursor *in, decoding *self, GError **error)
     return true;
 }
 
-/* Each component by itself, in runs and literal stretches. */
+/* The newer encoding: each component by itself. A count above 128 is a run, and any other is followed by literals. */
 static bool read_runs(cursor *in, uint8_t (*row)[4], size_t width)
 {
     for (int c = 0; c < 4; c++) {
         for (size_t x = 0; x < width;) {
-            size_t code = in->at < in->end ? *in->at++ : 0, count = code > 128 ? code - 128 : code;
+            size_t code = in->at < in->end ? *in->at++ : 0;
+            size_t count = code > 128 ? code - 128 : code;
             size_t bytes = code > 128 ? 1 : count;
             if (count == 0 || count > width - x || bytes > (size_t)(in->end - in->at))
                 return false;
@@ -78,7 +83,10 @@ static bool read_runs(cursor *in, uint8_t (*row)[4], size_t width)
     return true;
 }
 
-/* Whole pixels, of which 1, 1, 1 repeats the one before; the count's higher bytes follow in the same way. */
+/*
+ * The older encoding: whole pixels, where (1, 1, 1, n) repeats the last one. Further such pixels give higher bytes of
+ * n.
+ */
 static bool read_flat(cursor *in, uint8_t (*row)[4], size_t width)
 {
     for (size_t x = 0, shift = 0; x < width; in->at += 4) {
@@ -109,7 +117,8 @@ bool hdr_decode(decoding *self, GError **error)
         bool runs = width >= 8 && width < 32768 && in.end - in.at >= 4 &&
                     memcmp(in.at, (uint8_t[]){2, 2, (uint8_t)(width >> 8), (uint8_t)width}, 4) == 0;
         in.at += runs ? 4 : 0;
-        if (!(runs ? read_runs : read_flat)(&in, row, width))
+        bool is_whole = runs ? read_runs(&in, row, width) : read_flat(&in, row, width);
+        if (!is_whole)
             return broken("it is cut short, or a run is too long", error);
         float(*out)[4] = imbuf_row(pixels, y);
         for (size_t x = 0; x < width; x++) {
@@ -142,12 +151,13 @@ static void write_header(GString *file, const encoding *self)
     g_string_append_printf(file, "FORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n", self->pixels->height, self->pixels->width);
 }
 
-/* Without runs, which gain little on rendered light. */
+/* Rows are written without runs, which gain little on rendered images. */
 GBytes *hdr_encode(const encoding *self, GError **error G_GNUC_UNUSED)
 {
     GString *file = g_string_new("#?RADIANCE\n");
     write_header(file, self);
-    size_t count = (size_t)self->pixels->width * (size_t)self->pixels->height, start = file->len;
+    size_t count = (size_t)self->pixels->width * (size_t)self->pixels->height;
+    size_t start = file->len;
     uint8_t *out = (uint8_t *)g_string_set_size(file, start + 4 * count)->str + start;
     const float *light = self->pixels->pixels;
     for (size_t i = 0; i < count; i++, light += 3, out += 4) {

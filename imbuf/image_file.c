@@ -53,14 +53,20 @@ static const image_format *format_of_content(const uint8_t *data, size_t size, G
     return NULL;
 }
 
+bool image_file_has_known_format(const void *data, size_t size)
+{
+    return format_of_content(data, size, NULL) != NULL;
+}
+
 /* With no profile, all that is known of inks is that each takes away its own share of the paper's white. */
-static void guess_at_inks(imbuf *image)
+static void convert_untagged_cmyk(imbuf *image)
 {
     uint32_t top = image->type == IMBUF_BYTE ? 255 : 65535;
     uint8_t *bytes = image->pixels;
     uint16_t *shorts = image->pixels;
     for (size_t i = 0; i < 4 * (size_t)image->width * (size_t)image->height; i++) {
-        uint32_t ink = top == 255 ? bytes[i] : shorts[i], black = top == 255 ? bytes[i | 3] : shorts[i | 3];
+        uint32_t ink = top == 255 ? bytes[i] : shorts[i];
+        uint32_t black = top == 255 ? bytes[i | 3] : shorts[i | 3];
         uint32_t code = i % 4 == 3 ? top : ((top - ink) * (top - black) + top / 2) / top;
         if (top == 255)
             bytes[i] = (uint8_t)code;
@@ -72,7 +78,8 @@ static void guess_at_inks(imbuf *image)
 
 static bool decode(const char *path, decoding *self, GError **error)
 {
-    const image_format *format = format_of_content(self->data, self->size, error), *named = format_of_name(path);
+    const image_format *format = format_of_content(self->data, self->size, error);
+    const image_format *named = format_of_name(path);
     layered_image *image = self->image;
     if (!format || !format->decode(self, error))
         return false;
@@ -84,7 +91,7 @@ static bool decode(const char *path, decoding *self, GError **error)
             g_strdup_printf("%s: it is named as %s, but is %s, and is read as that", path, named->name, format->name));
     image->needs_floats = image->color->type == IMBUF_FLOAT && format->decode != hdr_decode;
     if (image->color->space.model == COLOR_CMYK && image->color->space.kind != COLOR_ICC)
-        guess_at_inks(image->color);
+        convert_untagged_cmyk(image->color);
     if (self->options->untagged && imbuf_has_codes(image->color) && image->color->space.model != COLOR_CMYK) {
         color_space_clear(&image->color->space);
         image->color->space.kind = COLOR_SRGB;
@@ -128,16 +135,6 @@ bool image_file_abilities(const char *path, unsigned *abilities, GError **error)
     const image_format *format = writable_format(path, error);
     *abilities = format ? format->abilities : 0;
     return format != NULL;
-}
-
-bool image_file_check_metadata_key(const char *key, GError **error)
-{
-    /* PNG's rule for keywords, less the Latin-1 letters, which other formats would read as UTF-8. */
-    if (!g_regex_match_simple("^(?=.{1,79}$)[!-~]+( [!-~]+)*$", key, G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0))
-        return FAIL(error, GESSO_ERROR_INVALID, "a metadata key has 1 to 79 printable ASCII characters");
-    if (exr_reserves_attribute(key) || g_str_has_prefix(key, "cryptomatte/"))
-        return FAIL(error, GESSO_ERROR_INVALID, "an EXR keeps this name for an attribute of its own");
-    return true;
 }
 
 static imbuf *export_color(const layered_image *image, unsigned abilities, const image_write_options *options,
@@ -215,7 +212,8 @@ static bool export_over_origin(const layered_image *image, const image_write_opt
         return true;
 
     g_autoptr(imbuf_access) decoded = imbuf_access_new(image->color, options->working, error);
-    if (!decoded || !(*pixels = imbuf_access_all(decoded, 4, IMBUF_FLOAT, error)))
+    *pixels = decoded ? imbuf_access_all(decoded, 4, IMBUF_FLOAT, error) : NULL;
+    if (!*pixels)
         return false;
     g_auto(color_chain) to_target = {0};
     color_space working = color_working_space(options->working);
@@ -232,10 +230,12 @@ static GBytes *encode(const image_format *format, const layered_image *image, co
 {
     g_autoptr(imbuf) pixels = NULL;
     bool exported = !image->color;
-    if (image->origin && format->abilities & IMAGE_LAYERS)
+    if (image->origin && format->abilities & IMAGE_LAYERS) {
         exported = export_over_origin(image, options, &pixels, error);
-    else if (image->color)
-        exported = (pixels = image_file_pixels(image, format->abilities, options, error)) != NULL;
+    } else if (image->color) {
+        pixels = image_file_pixels(image, format->abilities, options, error);
+        exported = pixels != NULL;
+    }
     return exported ? format->encode(&(encoding){pixels, image, options}, error) : NULL;
 }
 

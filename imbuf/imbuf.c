@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { PIXELS_PER_TASK = 65536 };
+
 size_t imbuf_sample_size(imbuf_type type)
 {
     static const size_t sizes[] = {
@@ -61,7 +63,7 @@ void *imbuf_row(const imbuf *image, int y)
 
 size_t imbuf_grain(const imbuf *image)
 {
-    return 65536 / (size_t)image->width + 1;
+    return PIXELS_PER_TASK / (size_t)image->width + 1;
 }
 
 void imbuf_read_row(const imbuf *image, int y, float *values)
@@ -109,9 +111,10 @@ static imbuf *new_like(const imbuf *image, int width, int height, GError **error
 
 void imbuf_read_around(const imbuf *image, float u, float v, float rgb[3])
 {
-    float x = (isfinite(u) ? u - floorf(u) + 1 : 1) * (float)image->width - 0.5F,
-          y = fminf(fmaxf(v * (float)image->height - 0.5F, 0), (float)image->height - 1);
-    int column = (int)x, row = (int)y;
+    float x = (isfinite(u) ? u - floorf(u) + 1 : 1) * (float)image->width - 0.5F;
+    float y = fminf(fmaxf(v * (float)image->height - 0.5F, 0), (float)image->height - 1);
+    int column = (int)x;
+    int row = (int)y;
     memset(rgb, 0, sizeof(float[3]));
     for (int i = 0; i < 4; i++) {
         const float *line = imbuf_row(image, MIN(row + i / 2, image->height - 1));
@@ -138,13 +141,16 @@ imbuf *imbuf_orient(imbuf *image, int orientation, GError **error)
 {
     if (orientation < 2 || orientation > 8)
         return image;
-    bool transposed = orientation > 4, from_right = 0xCC >> orientation & 1, from_bottom = 0x198 >> orientation & 1;
+    bool transposed = orientation > 4;
+    bool from_right = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
+    bool from_bottom = orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
     imbuf *result =
         new_like(image, transposed ? image->height : image->width, transposed ? image->width : image->height, error);
     size_t size = imbuf_pixel_size(image);
     for (int row = 0; result && row < image->height; row++) {
         for (int column = 0; column < image->width; column++) {
-            int x = transposed ? row : column, y = transposed ? column : row;
+            int x = transposed ? row : column;
+            int y = transposed ? column : row;
             memcpy((char *)imbuf_row(result, from_bottom ? result->height - 1 - y : y) +
                        size * (size_t)(from_right ? result->width - 1 - x : x),
                    (const char *)imbuf_row(image, row) + size * (size_t)column, size);

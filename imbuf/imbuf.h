@@ -1,4 +1,7 @@
-/* Pixels in memory. */
+/*
+ * The image buffer: pixels in memory, with their type and colour space. Throughout this folder, "codes" are the
+ * integers of an 8- or 16-bit image, and "light" is linear floats.
+ */
 #ifndef IMBUF_IMBUF_H
 #define IMBUF_IMBUF_H
 
@@ -17,10 +20,10 @@ typedef struct {
     int width, height, channels;
     imbuf_type type;
     void *pixels;      /* Interleaved, top row first, with no gaps. */
-    color_space space; /* What they mean as colours. New bytes and shorts are sRGB, and the rest as they are. */
+    color_space space; /* New images of bytes and shorts are sRGB, and the others COLOR_AS_IS. */
 } imbuf;
 
-/* The pixels are not initialised. It fails past the limits, so a file may dictate the size. */
+/* The pixels are not initialised. A size past the limits is an error, so the size may come from a file. */
 imbuf *imbuf_new(int64_t width, int64_t height, int channels, imbuf_type type, GError **error);
 void imbuf_free(imbuf *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(imbuf, imbuf_free)

@@ -1,4 +1,7 @@
-/* JPEG, through libjpeg, which reports a failure by a long jump. */
+/*
+ * Reads and writes JPEG, through libjpeg, with ICC profiles, EXIF's orientation and XMP. libjpeg's error handler must
+ * not return, so it leaves by longjmp.
+ */
 #include "imbuf/codecs.h"
 
 #include <setjmp.h>
@@ -10,19 +13,21 @@
 
 #include <jerror.h>
 
-enum { MOST_SCANS = 500, EXIF_OR_XMP = JPEG_APP0 + 1, ICC_MARKER = JPEG_APP0 + 2, LONGEST_MARKER = 65533 };
+enum { FULL_CHROMA_QUALITY = 90 }; /* From here on, chroma subsampling would be the largest error by far. */
+
+enum { MAX_SCANS = 500, EXIF_OR_XMP = JPEG_APP0 + 1, ICC_MARKER = JPEG_APP0 + 2, LONGEST_MARKER = 65533 };
 
 typedef struct {
     struct jpeg_error_mgr manager;
-    jmp_buf way_out;
+    jmp_buf on_error;
     char message[JMSG_LENGTH_MAX];
 } trap;
 
-static void give_up(j_common_ptr codec)
+static void jump_out(j_common_ptr codec)
 {
     trap *self = (trap *)codec->err;
     self->manager.format_message(codec, self->message);
-    longjmp(self->way_out, 1);
+    longjmp(self->on_error, 1);
 }
 
 /* libjpeg only warns when pixels are lost, and paints them grey. Cameras cause its other warnings all the time. */
@@ -31,13 +36,13 @@ static void judge_warning(j_common_ptr codec, int level)
     int code = codec->err->msg_code;
     if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM &&
         code != JWRN_NOT_SEQUENTIAL)
-        give_up(codec);
+        jump_out(codec);
 }
 
 static struct jpeg_error_mgr *set_trap(trap *self)
 {
     jpeg_std_error(&self->manager);
-    self->manager.error_exit = give_up;
+    self->manager.error_exit = jump_out;
     self->manager.emit_message = judge_warning;
     return &self->manager;
 }
@@ -46,9 +51,9 @@ static struct jpeg_error_mgr *set_trap(trap *self)
 static void limit_scans(j_common_ptr codec)
 {
     trap *self = (trap *)codec->err;
-    if (((j_decompress_ptr)codec)->input_scan_number > MOST_SCANS) {
-        g_snprintf(self->message, sizeof self->message, "it has more than %d scans", MOST_SCANS);
-        longjmp(self->way_out, 1);
+    if (((j_decompress_ptr)codec)->input_scan_number > MAX_SCANS) {
+        g_snprintf(self->message, sizeof self->message, "it has more than %d scans", MAX_SCANS);
+        longjmp(self->on_error, 1);
     }
 }
 
@@ -92,7 +97,7 @@ static bool read_image(j_decompress_ptr reader, decoding *self, GError **error)
 static bool try_to_read(j_decompress_ptr reader, decoding *self, GError **error)
 {
     trap *failure = (trap *)reader->err;
-    if (setjmp(failure->way_out) != 0)
+    if (setjmp(failure->on_error) != 0)
         return FAIL(error, GESSO_ERROR_INVALID, "broken JPEG: %s", failure->message);
     return read_image(reader, self, error);
 }
@@ -103,9 +108,9 @@ bool jpeg_decode(decoding *self, GError **error)
     struct jpeg_decompress_struct reader = {.err = set_trap(&failure)};
     jpeg_create_decompress(&reader);
     reader.progress = &(struct jpeg_progress_mgr){.progress_monitor = limit_scans};
-    bool fine = try_to_read(&reader, self, error);
+    bool ok = try_to_read(&reader, self, error);
     jpeg_destroy_decompress(&reader);
-    return fine;
+    return ok;
 }
 
 static void write_image(j_compress_ptr writer, const encoding *self, GBytes *profile, const GString *xmp)
@@ -117,8 +122,10 @@ static void write_image(j_compress_ptr writer, const encoding *self, GBytes *pro
     writer->in_color_space = pixels->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(writer);
     jpeg_set_quality(writer, self->options->quality, TRUE);
-    if (self->options->quality >= 90) /* Halved chroma would then be the largest error by far. */
-        writer->comp_info[0].h_samp_factor = writer->comp_info[0].v_samp_factor = 1;
+    if (self->options->quality >= FULL_CHROMA_QUALITY) {
+        writer->comp_info[0].h_samp_factor = 1;
+        writer->comp_info[0].v_samp_factor = 1;
+    }
     writer->optimize_coding = TRUE;
 
     jpeg_start_compress(writer, TRUE);
@@ -134,7 +141,7 @@ static bool try_to_write(j_compress_ptr writer, const encoding *self, GBytes *pr
                          GError **error)
 {
     trap *failure = (trap *)writer->err;
-    if (setjmp(failure->way_out) != 0)
+    if (setjmp(failure->on_error) != 0)
         return FAIL(error, GESSO_ERROR_LIMIT, "cannot encode JPEG: %s", failure->message);
     write_image(writer, self, profile, xmp);
     return true;
@@ -157,9 +164,9 @@ GBytes *jpeg_encode(const encoding *self, GError **error)
     struct jpeg_compress_struct writer = {.err = set_trap(&failure)};
     jpeg_create_compress(&writer);
     jpeg_stdio_dest(&writer, stream);
-    bool fine = try_to_write(&writer, self, profile, xmp, error);
+    bool ok = try_to_write(&writer, self, profile, xmp, error);
     jpeg_destroy_compress(&writer);
     fclose(stream);
     g_autoptr(GBytes) bytes = g_bytes_new_take(data, size);
-    return fine ? g_steal_pointer(&bytes) : NULL;
+    return ok ? g_steal_pointer(&bytes) : NULL;
 }

@@ -83,8 +83,10 @@ bool layered_set_color(layered_image *image, imbuf *pixels)
 {
     imbuf_free(image->color);
     image->color = pixels;
-    if (pixels)
-        image->region = image->frame = (rect){0, 0, pixels->width, pixels->height};
+    if (pixels) {
+        image->frame = (rect){0, 0, pixels->width, pixels->height};
+        image->region = image->frame;
+    }
     return pixels != NULL;
 }
 
@@ -155,7 +157,8 @@ const char *layered_text(const layered_image *image, const char *name)
 
 rect layered_scale_window(rect window, rect frame, rect resized)
 {
-    double width = rect_width(resized), height = rect_height(resized);
+    double width = rect_width(resized);
+    double height = rect_height(resized);
     const double edges[] = {floor((window.x0 - frame.x0) * width / rect_width(frame)),
                             floor((window.y0 - frame.y0) * height / rect_height(frame)),
                             ceil((window.x1 - frame.x0) * width / rect_width(frame)),

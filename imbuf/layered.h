@@ -21,11 +21,13 @@ typedef struct {
     bool is_inherited; /* It is as the EXR that the image came from has it. */
 } image_attribute;
 
-/* The EXR that an image was read from. An EXR that is written from the image keeps all of it that has not changed. */
+/*
+ * The EXR that an image was read from. Writing the image as an EXR keeps everything in that file that has not changed.
+ */
 typedef struct {
     GBytes *file;
-    int part;             /* That has the picture, */
-    char *channels[4];    /* and the names there of its red, green, blue and alpha. One that it lacks is "". */
+    int part;             /* The part that has the picture. */
+    char *channels[4];    /* The names of its red, green, blue and alpha, or "" for one that it lacks. */
     color_space space;    /* As the file says. */
     bool is_color;        /* Else data, such as a lone Z, stands in for the picture. */
     bool has_more_colors; /* Other layers are colour too, and the same tag describes them. */
@@ -38,8 +40,8 @@ typedef struct {
     imbuf *color; /* RGBA. An image that is to be written as EXR may have none. */
     bool has_alpha;
     GPtrArray *layers, *attributes;
-    rect region;              /* Where the pixels of all layers are, */
-    rect frame;               /* and the part of the plane that is meant to be seen. */
+    rect region;              /* Where the pixels of all layers are: EXR's data window. */
+    rect frame;               /* The part of the plane that is meant to be seen: EXR's display window. */
     double pixel_aspect, fps; /* Zero if unknown. */
 
     exr_origin *origin; /* Or NULL. */
@@ -49,7 +51,7 @@ typedef struct {
 } layered_image;
 
 layered_image *layered_new(void);
-layered_image *layered_share(layered_image *image); /* One more call frees it, on any thread. */
+layered_image *layered_share(layered_image *image); /* Adds a reference. Any thread may release it. */
 void layered_free(layered_image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(layered_image, layered_free)
 

@@ -1,4 +1,5 @@
-/* What several formats store in the same way. */
+#include "imbuf/metadata.h"
+
 #include "imbuf/codecs.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ typedef struct {
     size_t size;
 } exif;
 
-/* Zero past the end. */
+/* An integer of `length` bytes in the block's byte order, or zero past its end. */
 static size_t exif_number(exif block, size_t at, size_t length)
 {
     size_t number = 0;
@@ -28,7 +29,8 @@ int exif_orientation(const uint8_t *data, size_t size)
     enum { ORIENTATION_TAG = 0x112, ENTRY_SIZE = 12 };
     size_t prefix = size >= 6 && memcmp(data, "Exif", 4) == 0 ? 6 : 0;
     exif block = {data + prefix, size - prefix};
-    size_t directory = exif_number(block, 4, 4), count = exif_number(block, directory, 2);
+    size_t directory = exif_number(block, 4, 4);
+    size_t count = exif_number(block, directory, 2);
     for (size_t entry = directory + 2; count > 0; count--, entry += ENTRY_SIZE)
         if (exif_number(block, entry, 2) == ORIENTATION_TAG)
             return (int)exif_number(block, entry + 8, 2);
@@ -37,11 +39,14 @@ int exif_orientation(const uint8_t *data, size_t size)
 
 const char **plain_metadata(const layered_image *image)
 {
-    const char **entries = g_new0(const char *, 2 * (size_t)image->attributes->len + 1), **next = entries;
+    const char **entries = g_new0(const char *, 2 * (size_t)image->attributes->len + 1);
+    const char **next = entries;
     for (unsigned i = 0; i < image->attributes->len; i++) {
         const image_attribute *each = image->attributes->pdata[i];
-        if (each->text && g_utf8_validate(each->text, -1, NULL) && image_file_check_metadata_key(each->name, NULL))
-            *next++ = each->name, *next++ = each->text;
+        if (each->text && g_utf8_validate(each->text, -1, NULL) && image_file_check_metadata_key(each->name, NULL)) {
+            *next++ = each->name;
+            *next++ = each->text;
+        }
     }
     return entries;
 }
@@ -60,4 +65,14 @@ char *xmp_packet(const layered_image *image)
         "<rdf:Description rdf:about=\"\" xmlns:dc=\"http://purl.org/dc/elements/1.1/\"><dc:description><rdf:Alt>"
         "<rdf:li xml:lang=\"x-default\">%s</rdf:li></rdf:Alt></dc:description></rdf:Description></rdf:RDF></x:xmpmeta>",
         lines->str);
+}
+
+bool image_file_check_metadata_key(const char *key, GError **error)
+{
+    /* PNG's rule for keywords, less the Latin-1 letters, which other formats would read as UTF-8. */
+    if (!g_regex_match_simple("^(?=.{1,79}$)[!-~]+( [!-~]+)*$", key, G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0))
+        return FAIL(error, GESSO_ERROR_INVALID, "a metadata key has 1 to 79 printable ASCII characters");
+    if (exr_reserves_attribute(key) || g_str_has_prefix(key, "cryptomatte/"))
+        return FAIL(error, GESSO_ERROR_INVALID, "an EXR keeps this name for an attribute of its own");
+    return true;
 }

@@ -11,7 +11,7 @@ typedef struct {
     float *row, *sum;
 } reducer;
 
-/* How much of pixel `index` of a level is the `tap`th of the three that may lie under it, in a side of `from`. */
+/* The weight of one of the three source pixels under pixel `index`, where the source's side is `from`. */
 static float weight(int from, int index, int tap)
 {
     int to = from / 2;
@@ -55,8 +55,8 @@ VECTORIZED static void reduce_row(const reducer *self, const imbuf *from, imbuf 
             self->sum[i] += self->row[i] * share;
     }
     for (int x = 0; x < to->width; x++) {
-        const float *under = self->sum + 8 * (size_t)x,
-                    shares[] = {weight(from->width, x, 0), weight(from->width, x, 1), weight(from->width, x, 2)};
+        const float *under = self->sum + 8 * (size_t)x;
+        const float shares[] = {weight(from->width, x, 0), weight(from->width, x, 1), weight(from->width, x, 2)};
         for (size_t c = 0; c < 4; c++)
             self->row[4 * (size_t)x + c] = under[c] * shares[0] + under[4 + c] * shares[1] + under[8 + c] * shares[2];
     }
@@ -81,14 +81,17 @@ void *imbuf_mipmaps(const imbuf *image, bool srgb, GError **error)
     size_t size = byte_count(image);
     for (imbuf level = *image; next_level(&level);)
         size += byte_count(&level);
-    imbuf from = *image, to = *image;
-    void *all = from.pixels = g_try_malloc(size);
+    imbuf from = *image;
+    imbuf to = *image;
+    void *all = g_try_malloc(size);
+    from.pixels = all;
     if (!all) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "no memory for its mipmaps");
         return NULL;
     }
     memcpy(all, image->pixels, byte_count(image));
-    g_autofree float *row = g_new(float, 4 * (size_t)image->width), *sum = g_new(float, 4 * (size_t)image->width + 8);
+    g_autofree float *row = g_new(float, 4 * (size_t)image->width);
+    g_autofree float *sum = g_new(float, 4 * (size_t)image->width + 8);
     reducer self = {.srgb = srgb, .row = row, .sum = sum};
     for (int code = 0; code < 256; code++)
         self.light[code] = (float)srgb_decode(code / 255.0);

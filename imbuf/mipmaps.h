@@ -1,4 +1,7 @@
-/* Chains of ever smaller copies of an image. */
+/*
+ * Builds mipmaps (Williams, "Pyramidal Parametrics", 1983) with a box filter. An odd side takes three weighted taps, so
+ * that every pixel of the larger level counts equally.
+ */
 #ifndef IMBUF_MIPMAPS_H
 #define IMBUF_MIPMAPS_H
 

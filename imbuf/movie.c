@@ -16,13 +16,13 @@
 static const char hash_placeholder[DIGEST_LENGTH + 1] = "the-hash-of-its-frames-goes-here";
 
 /* More than these make the encoders no faster. */
-enum { MOST_ENCODER_THREADS = 16 };
+enum { MAX_ENCODER_THREADS = 16 };
 
 typedef struct {
     const char *pattern, *arguments;
-    const char *opaque, *see_through; /* Its pixel formats. The second is NULL if it has no alpha. */
-    int step;                         /* Of its sizes. */
-    double crf_slope;                 /* For each point of quality below 100. */
+    const char *opaque, *with_alpha; /* ffmpeg's pixel formats. The second is NULL if the format has no alpha. */
+    int step;                        /* Width and height are multiples of this. */
+    double crf_slope;                /* How much the CRF rises for each point of quality below 100. */
 } movie_format;
 
 static const movie_format formats[] = {
@@ -42,7 +42,7 @@ struct movie {
     /* From the first frame on. */
     file_draft *draft;
     GPid encoder;
-    int input, messages; /* Its descriptors. */
+    int input, messages; /* The encoder's standard input and standard error. */
     int width, height;
     size_t frame_count;
     digest source_hash;
@@ -59,7 +59,7 @@ static const movie_format *format_of(const char *path)
 unsigned movie_abilities(const char *path)
 {
     const movie_format *format = format_of(path);
-    return format->pattern ? IMAGE_MOVIE | IMAGE_16_BITS | (format->see_through ? IMAGE_ALPHA : 0) : 0;
+    return format->pattern ? IMAGE_MOVIE | IMAGE_16_BITS | (format->with_alpha ? IMAGE_ALPHA : 0) : 0;
 }
 
 bool movie_check(const char *path, const color_display *display, GError **error)
@@ -68,12 +68,13 @@ bool movie_check(const char *path, const color_display *display, GError **error)
     if (!program)
         return FAIL(error, GESSO_ERROR_FILE, "%s: a movie needs the program ffmpeg, which is not on the PATH", path);
     video_tags tags = color_display_video_tags(display);
-    return (tags.primaries && tags.transfer) ||
-           FAIL(
-               error, GESSO_ERROR_INVALID,
-               "%s: a movie can't hold an ICC profile, and has no tag for the %s of this output. Under `outputs`, give "
-               "it color.output_profile: null, or another view",
-               path, tags.primaries ? "curve" : "primaries");
+    if (tags.primaries && tags.transfer)
+        return true;
+    return FAIL(
+        error, GESSO_ERROR_INVALID,
+        "%s: a movie can't hold an ICC profile, and has no tag for the %s of this output. Under `outputs`, give "
+        "it color.output_profile: null, or another view",
+        path, tags.primaries ? "curve" : "primaries");
 }
 
 movie *movie_new(const char *path, double fps, const image_write_options *options)
@@ -93,8 +94,8 @@ static GStrv make_command(const movie *self, const layered_image *notes)
     const movie_format *format = self->format;
     video_tags tags = color_display_video_tags(self->options->display);
     const char *matrix = strcmp(tags.primaries, "bt2020") == 0 ? "bt2020nc" : "bt709";
-    unsigned threads = MIN(threads_count(), MOST_ENCODER_THREADS);
-    const char *pixels = notes->has_alpha && format->see_through ? format->see_through : format->opaque;
+    unsigned threads = MIN(threads_count(), MAX_ENCODER_THREADS);
+    const char *pixels = notes->has_alpha && format->with_alpha ? format->with_alpha : format->opaque;
     char rate[G_ASCII_DTOSTR_BUF_SIZE];
     g_autofree char *crf =
         g_strdup_printf(" -crf %d", (int)(10.5 + format->crf_slope * (100 - self->options->quality)));
@@ -120,11 +121,12 @@ static GStrv make_command(const movie *self, const layered_image *notes)
     return g_strv_builder_end(command);
 }
 
-/* Its input is a socket, since a pipe that breaks would send this process a signal. */
+/* Starts ffmpeg. Its input is a socket, because a broken pipe would send this process SIGPIPE. */
 static bool start(movie *self, const layered_image *notes, GError **error)
 {
     int ends[2];
-    if (!(self->draft = file_draft_new(self->path, error)))
+    self->draft = file_draft_new(self->path, error);
+    if (!self->draft)
         return false;
     self->messages = memfd_create("ffmpeg", MFD_CLOEXEC);
     if (self->messages < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -142,14 +144,14 @@ static bool start(movie *self, const layered_image *notes, GError **error)
 static bool wait_for_encoder(movie *self, bool has_all, GError **error)
 {
     int status = 0;
-    char said[400] = {0};
+    char messages[400] = {0};
     shutdown(self->input, SHUT_WR);
     TEMP_FAILURE_RETRY(waitpid(self->encoder, &status, 0));
     self->encoder = 0;
-    if (pread(self->messages, said, sizeof said - 1, 0) == 0 && status == 0 && has_all)
+    if (pread(self->messages, messages, sizeof messages - 1, 0) == 0 && status == 0 && has_all)
         return true;
     return FAIL(error, GESSO_ERROR_FILE, "%s: ffmpeg failed: %s", self->path,
-                *said                 ? g_strchomp(g_strdelimit(said, "\n", ' '))
+                *messages             ? g_strchomp(g_strdelimit(messages, "\n", ' '))
                 : WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status))
                                       : "it gave no reason");
 }
@@ -176,7 +178,8 @@ static bool send_plane(const movie *self, const imbuf *codes, int channel, uint1
 bool movie_add(movie *self, const imbuf *codes, const layered_image *notes, GError **error)
 {
     if (!self->draft) {
-        self->width = codes->width, self->height = codes->height;
+        self->width = codes->width;
+        self->height = codes->height;
         if (!start(self, notes, error))
             return false;
     }
@@ -184,8 +187,9 @@ bool movie_add(movie *self, const imbuf *codes, const layered_image *notes, GErr
         return FAIL(error, GESSO_ERROR_INVALID, "%s: a frame of %d x %d pixels can't follow one of %d x %d", self->path,
                     codes->width, codes->height, self->width, self->height);
     g_autofree uint16_t *plane = g_new(uint16_t, ((size_t)codes->width + 1) * ((size_t)codes->height + 1));
+    static const int gbra_order[] = {1, 2, 0, 3};
     for (int i = 0; i < 4; i++)
-        if (!send_plane(self, codes, (int[]){1, 2, 0, 3}[i], plane))
+        if (!send_plane(self, codes, gbra_order[i], plane))
             return wait_for_encoder(self, false, error);
     self->frame_count++;
     self->source_hash = movie_fold_hash(self->source_hash, layered_text(notes, IMAGE_SOURCE_HASH));
@@ -217,7 +221,7 @@ static size_t count_frames(int descriptor)
     return count;
 }
 
-/* Where a file has this hash, or -1. */
+/* The offset of this hash in a file, or -1. */
 static off_t find_hash(int descriptor, const char *hash)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, NULL);

@@ -1,4 +1,7 @@
-/* Movie files, which the program ffmpeg encodes. Errors name the path. */
+/*
+ * Writes movies, by streaming raw 16-bit frames to the program ffmpeg, whose output goes into a file draft. Errors name
+ * the path.
+ */
 #ifndef IMBUF_MOVIE_H
 #define IMBUF_MOVIE_H
 
@@ -10,10 +13,10 @@ typedef struct movie movie;
 /* What a frame of a movie of this name can hold, with IMAGE_MOVIE; or 0 if it is no movie's name. */
 unsigned movie_abilities(const char *path);
 
-/* That ffmpeg is there, and that players can be told of this display's colours. */
+/* Checks that ffmpeg is installed, and that a movie can be tagged with this display's colours. */
 bool movie_check(const char *path, const color_display *display, GError **error);
 
-/* It must stay on one thread, which outlives it. Unless it is finished, it leaves no file. */
+/* A movie must be used on one thread, which outlives it. Unless it is finished, it leaves no file. */
 movie *movie_new(const char *path, double fps, const image_write_options *options);
 void movie_free(movie *self);
 

@@ -20,7 +20,8 @@ typedef struct {
 static void blend_pixel(imbuf_blend blend, float *pixel, const float *other, float share)
 {
     for (int c = 0; c < (blend == IMBUF_MIX || blend == IMBUF_OVER ? 4 : 3); c++) {
-        float a = pixel[c], b = other[c];
+        float a = pixel[c];
+        float b = other[c];
         const float results[] = {b, a + b, a - b, a * b, a + b - a * b, fabsf(a - b), b + a * (1 - other[3])};
         pixel[c] = a * (1 - share) + results[blend] * share;
     }
@@ -33,8 +34,8 @@ static void mix_rows(void *data, size_t first, size_t end)
     g_autofree float *graded = g_new(float, 4 * width);
     for (int y = (int)first; y < (int)end; y++) {
         float *row = imbuf_row(self->image, y);
-        const float *other = self->other ? imbuf_row(self->other, y) : graded,
-                    *mask = self->mask ? imbuf_row(self->mask, y) : NULL;
+        const float *other = self->other ? imbuf_row(self->other, y) : graded;
+        const float *mask = self->mask ? imbuf_row(self->mask, y) : NULL;
         if (!self->other) {
             color_chain_apply_premultiplied(self->chain, memcpy(graded, row, width * sizeof(float[4])), width);
             for (size_t x = 0; x < 4 * width; x += 4) /* An offset must not light up what is empty. */

@@ -15,16 +15,16 @@ typedef enum {
     IMBUF_OVER
 } imbuf_blend;
 
-/* Of all but the last, up to NULL. */
+/* The names of the blend modes, except IMBUF_OVER. NULL ends the list. */
 extern const char *const imbuf_blend_names[];
 
 /* Blends `other` onto the image, by `factor` times the alpha of `mask`, which may be NULL. */
 void imbuf_mix(imbuf *image, const imbuf *other, imbuf_blend blend, float factor, const imbuf *mask);
 
-/* Takes its straight colours through a chain, as far as the mask says. */
+/* Applies a chain to the image's unpremultiplied colours, weighted by the alpha of `mask`, which may be NULL. */
 void imbuf_grade(imbuf *image, const color_chain *chain, const imbuf *mask);
 
-/* Makes a matte the part that it is of what the other image covers. */
+/* Divides a matte by the other image's alpha, which makes it relative to what that image covers. */
 void imbuf_divide_by_alpha(imbuf *image, const imbuf *other);
 
 #endif

@@ -16,8 +16,10 @@ static void blend_pixel(const blending *self, const uint16_t halves[4], void *co
 {
     uint8_t *bytes = codes;
     uint16_t *shorts = codes;
-    bool wide = self->codes->type == IMBUF_SHORT, has_alpha = self->codes->channels == 4;
-    float top = wide ? 65535 : 255, sum[4];
+    bool wide = self->codes->type == IMBUF_SHORT;
+    bool has_alpha = self->codes->channels == 4;
+    float top = wide ? 65535 : 255;
+    float sum[4];
     halves_to_floats(halves, sum, 4);
     float rest = (1 - sum[3]) * (has_alpha ? (float)(wide ? shorts[3] : bytes[3]) / top : 1);
     sum[3] += rest;
@@ -35,7 +37,8 @@ static void blend_pixel(const blending *self, const uint16_t halves[4], void *co
 static void blend_rows(void *data, size_t first, size_t end)
 {
     const blending *self = data;
-    size_t step = imbuf_pixel_size(self->codes), width = (size_t)self->codes->width;
+    size_t step = imbuf_pixel_size(self->codes);
+    size_t width = (size_t)self->codes->width;
     for (int y = (int)first; y < (int)end; y++) {
         const uint16_t *over = imbuf_row(self->overlay, y);
         char *row = imbuf_row(self->codes, y);

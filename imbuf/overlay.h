@@ -1,4 +1,7 @@
-/* What is drawn over a picture after its view transform. */
+/*
+ * Composites the overlay layer (grids, outlines, text) over a picture. That happens after the view transform, so that
+ * overlays keep their colours under any view.
+ */
 #ifndef IMBUF_OVERLAY_H
 #define IMBUF_OVERLAY_H
 

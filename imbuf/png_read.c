@@ -1,11 +1,11 @@
-/* Reads PNG, through libspng. */
+/* Reads PNG as 8- or 16-bit RGBA, through libspng, with its colour space, text and EXIF orientation. */
 #include "imbuf/codecs.h"
 
 #include <spng.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(spng_ctx, spng_ctx_free)
 
-/* In the specification's order of precedence. */
+/* Reads the colour space in the PNG specification's order of precedence: iCCP, sRGB, and then gAMA with cHRM. */
 static void read_space(spng_ctx *reader, imbuf *pixels)
 {
     struct spng_iccp profile;
@@ -15,8 +15,10 @@ static void read_space(spng_ctx *reader, imbuf *pixels)
     if (spng_get_iccp(reader, &profile) == 0) {
         tag_with_icc(pixels, profile.profile, profile.profile_len);
     } else if (spng_get_srgb(reader, &intent) != 0) {
-        if (spng_get_gama(reader, &gamma) == 0 && gamma > 0)
-            pixels->space.kind = COLOR_POWER, pixels->space.gamma = 1 / gamma;
+        if (spng_get_gama(reader, &gamma) == 0 && gamma > 0) {
+            pixels->space.kind = COLOR_POWER;
+            pixels->space.gamma = 1 / gamma;
+        }
         if (spng_get_chrm(reader, &c) == 0)
             pixels->space.primaries = (color_primaries){
                 {c.red_x, c.red_y}, {c.green_x, c.green_y}, {c.blue_x, c.blue_y}, {c.white_point_x, c.white_point_y}};

@@ -1,4 +1,7 @@
-/* Writes PNG. The libraries for it would use zlib, on one core; libdeflate is several times as fast. */
+/*
+ * Writes PNG, chunk by chunk as its specification says. Rows are filtered and deflated in parallel with libdeflate,
+ * which is several times as fast as the zlib that PNG libraries use on one core.
+ */
 #include "imbuf/codecs.h"
 
 #include "base/lanes.h"
@@ -9,6 +12,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const char png_signature[] = "\x89PNG\r\n\x1a\n";
 
 enum { MAX_CHUNK = 1 << 30 };
 
@@ -81,8 +86,12 @@ static inline void filter_row(const uint8_t *row, const uint8_t *above, size_t s
     enum { PAETH = 4 };
     *out++ = PAETH;
     for (size_t i = 0; i < size; i++) {
-        int16_t a = row[i], b = above[i + step], c = above[i];
-        int16_t to_a = (int16_t)abs(b - c), to_b = (int16_t)abs(a - c), to_c = (int16_t)abs(a + b - 2 * c);
+        int16_t a = row[i];
+        int16_t b = above[i + step];
+        int16_t c = above[i];
+        int16_t to_a = (int16_t)abs(b - c);
+        int16_t to_b = (int16_t)abs(a - c);
+        int16_t to_c = (int16_t)abs(a + b - 2 * c);
         out[i] = (uint8_t)(row[i + step] - (to_a <= MIN(to_b, to_c) ? a : to_b <= to_c ? b : c));
     }
 }
@@ -93,14 +102,17 @@ static void copy_big_endian(const filtering *self, size_t y, uint8_t *row)
     if (self->pixels->type == IMBUF_BYTE)
         memcpy(row, shorts, self->row_size);
     else
-        for (size_t i = 0; i < self->row_size / 2; i++)
-            row[2 * i] = (uint8_t)(shorts[i] >> 8), row[2 * i + 1] = (uint8_t)shorts[i];
+        for (size_t i = 0; i < self->row_size / 2; i++) {
+            row[2 * i] = (uint8_t)(shorts[i] >> 8);
+            row[2 * i + 1] = (uint8_t)shorts[i];
+        }
 }
 
 VECTORIZED static void filter_rows(void *data, size_t first, size_t end)
 {
     const filtering *self = data;
-    size_t step = imbuf_pixel_size(self->pixels), padded = step + self->row_size;
+    size_t step = imbuf_pixel_size(self->pixels);
+    size_t padded = step + self->row_size;
     g_autofree uint8_t *rows = g_malloc0_n(2, padded);
     for (size_t y = MAX(first, 1) - 1; y < end; y++) {
         uint8_t *row = rows + padded * (y & 1);
@@ -110,10 +122,40 @@ VECTORIZED static void filter_rows(void *data, size_t first, size_t end)
     }
 }
 
+static void append_data_and_end(GString *file, const char *stream, size_t size)
+{
+    for (size_t done = 0; done < size; done += MAX_CHUNK)
+        append_chunk(file, "IDAT", stream + done, MIN(size - done, MAX_CHUNK));
+    append_chunk(file, "IEND", "", 0);
+}
+
+GBytes *png_encode_uncompressed(const imbuf *pixels)
+{
+    size_t row_size = (size_t)pixels->width * imbuf_pixel_size(pixels);
+    size_t size = (row_size + 1) * (size_t)pixels->height;
+    size_t room = libdeflate_zlib_compress_bound(NULL, size);
+    g_autofree char *rows = g_try_malloc0(size); /* Each row starts with a zero, which is the filter "None". */
+    g_autofree char *stream = g_try_malloc(room);
+    struct libdeflate_compressor *compressor = rows && stream ? libdeflate_alloc_compressor(0) : NULL;
+    if (!compressor)
+        return NULL;
+    for (int y = 0; y < pixels->height; y++)
+        memcpy(rows + (size_t)y * (row_size + 1) + 1, imbuf_row(pixels, y), row_size);
+    size_t stream_size = libdeflate_zlib_compress(compressor, rows, size, stream, room);
+    libdeflate_free_compressor(compressor);
+    g_clear_pointer(&rows, g_free);
+
+    GString *file = g_string_new(png_signature);
+    append_header(file, pixels);
+    append_data_and_end(file, stream, stream_size);
+    return g_string_free_to_bytes(file);
+}
+
 GBytes *png_encode(const encoding *self, GError **error)
 {
     const imbuf *pixels = self->pixels;
-    size_t row_size = (size_t)pixels->width * imbuf_pixel_size(pixels), size = (row_size + 1) * (size_t)pixels->height;
+    size_t row_size = (size_t)pixels->width * imbuf_pixel_size(pixels);
+    size_t size = (row_size + 1) * (size_t)pixels->height;
     g_autofree uint8_t *filtered = g_try_malloc(size);
     if (!filtered) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "no memory to encode it");
@@ -121,13 +163,12 @@ GBytes *png_encode(const encoding *self, GError **error)
     }
     parallel_for((size_t)pixels->height, imbuf_grain(pixels), filter_rows, &(filtering){pixels, row_size, filtered});
 
-    g_autoptr(GString) file = g_string_new("\x89PNG\r\n\x1a\n"), compressed = g_string_new(NULL);
+    g_autoptr(GString) file = g_string_new(png_signature);
+    g_autoptr(GString) compressed = g_string_new(NULL);
     append_header(file, pixels);
     if (!append_space(file, &pixels->space, error) || !deflate_append(compressed, filtered, size, error))
         return NULL;
     append_metadata(file, self->image);
-    for (size_t done = 0; done < compressed->len; done += MAX_CHUNK)
-        append_chunk(file, "IDAT", compressed->str + done, MIN(compressed->len - done, MAX_CHUNK));
-    append_chunk(file, "IEND", "", 0);
+    append_data_and_end(file, compressed->str, compressed->len);
     return g_string_free_to_bytes(g_steal_pointer(&file));
 }

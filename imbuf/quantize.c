@@ -5,6 +5,11 @@
 
 #include <string.h>
 
+/* 2^32 over the plastic number and over its square: the steps of the R2 sequence. */
+#define R2_STEP_X 3242174889U
+#define R2_STEP_Y 2447445414U
+#define DITHER_RANGE 0.98F /* Thresholds stop short of 0 and 1, so that exact codes stay as they are. */
+
 typedef struct {
     const imbuf_access *source;
     const quantize_desc *desc;
@@ -17,11 +22,11 @@ static uint16_t round_code(float value, float top, float threshold)
     return (uint16_t)((value > 0 ? MIN(value, 1) : 0) * top + threshold);
 }
 
-/* Roberts's R2 sequence, as even as blue noise and with no table. It stops short of 0 and 1, so exact codes stay. */
+/* Martin Roberts's R2 low-discrepancy sequence, which is about as even as blue noise and needs no table. */
 static float dither_threshold(int x, int y)
 {
-    uint32_t bits = (uint32_t)x * 3242174889U + (uint32_t)y * 2447445414U;
-    return 0.5F + 0.98F * ((float)(bits >> 8) * 0x1p-24F - 0.5F);
+    uint32_t bits = (uint32_t)x * R2_STEP_X + (uint32_t)y * R2_STEP_Y;
+    return 0.5F + DITHER_RANGE * ((float)(bits >> 8) * 0x1p-24F - 0.5F);
 }
 
 static void round_row(const job *self, float (*pixels)[4], int y)

@@ -1,4 +1,7 @@
-/* From light to the codes of a display image. Stills of every format go through here. */
+/*
+ * Turns linear floats into the 8- or 16-bit codes of a display image: the display transform, optional dither, and
+ * rounding. Images of every such format go through here.
+ */
 #ifndef IMBUF_QUANTIZE_H
 #define IMBUF_QUANTIZE_H
 

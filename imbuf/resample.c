@@ -6,15 +6,17 @@
 #include <math.h>
 #include <string.h>
 
+#define GAUSSIAN_RADIUS 3.5 /* In standard deviations. */
+
 const char *const imbuf_filter_names[] = {"cubic", "triangle", "box", "nearest", NULL};
 
-/* Each is given the distance in its own units, and the width of a source pixel in those. */
+/* A filter. `weight` gets a source pixel's distance and width, both in the filter's own units. */
 typedef struct {
     double (*weight)(double distance, double pixel);
     double radius;
 } kernel;
 
-/* Catmull and Rom's. */
+/* The Catmull-Rom spline. */
 static double cubic(double x, double pixel G_GNUC_UNUSED)
 {
     return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0;
@@ -25,7 +27,7 @@ static double triangle(double x, double pixel G_GNUC_UNUSED)
     return MAX(1 - x, 0);
 }
 
-/* The area that the pixel shares with it. */
+/* The length that the source pixel shares with the box. */
 static double box(double x, double pixel)
 {
     return MAX(MIN(x + pixel / 2, 0.5) - MAX(x - pixel / 2, -0.5), 0);
@@ -46,7 +48,8 @@ typedef struct {
 /* Mirrored about the edge pixels' centres, so that a pattern of single pixels goes on. */
 static int mirrored(int index, int size)
 {
-    int period = MAX(2 * size - 2, 1), place = ABS(index) % period;
+    int period = MAX(2 * size - 2, 1);
+    int place = ABS(index) % period;
     return place < size ? place : period - place;
 }
 
@@ -66,10 +69,12 @@ static axis plan_axis(int from, int to, kernel shape, mapping map)
     for (int i = 0; i < to; i++) {
         int *sources = self.sources + (size_t)i * (size_t)self.taps;
         float *weights = self.weights + (size_t)i * (size_t)self.taps;
-        double center = map.start + (i + 0.5) * map.step - 0.5, sum = 0;
+        double center = map.start + (i + 0.5) * map.step - 0.5;
+        double sum = 0;
         int first = unit > 0 ? (int)floor(center - reach) + 1 : (int)(center + 0.5);
         for (int tap = 0; tap < self.taps; tap++) {
-            sum += weights[tap] = unit > 0 ? (float)shape.weight(fabs(first + tap - center) / unit, 1 / unit) : 1;
+            weights[tap] = unit > 0 ? (float)shape.weight(fabs(first + tap - center) / unit, 1 / unit) : 1;
+            sum += weights[tap];
             sources[tap] = mirrored(weights[tap] != 0 ? first + tap : (int)(center + 0.5), from);
         }
         for (int tap = 0; tap < self.taps; tap++)
@@ -94,8 +99,11 @@ static inline void weigh(const axis *plan, size_t index, const float *values, si
     for (size_t start = 0; start < count; start += RUN) {
         float sum[RUN], least[RUN], most[RUN];
         size_t run = MIN(count - start, RUN);
-        for (size_t i = 0; i < run; i++)
-            sum[i] = 0, least[i] = INFINITY, most[i] = -INFINITY;
+        for (size_t i = 0; i < run; i++) {
+            sum[i] = 0;
+            least[i] = INFINITY;
+            most[i] = -INFINITY;
+        }
         for (int tap = 0; tap < plan->taps; tap++) {
             const float *given = values + (size_t)sources[tap] * stride + start;
             for (size_t i = 0; i < run; i++) {
@@ -148,7 +156,7 @@ static imbuf *resample(const imbuf_access *source, int64_t width, int64_t height
     return g_steal_pointer(&result);
 }
 
-/* `maps` lack their units. */
+/* Sets the unit of each mapping for the filter, and resamples. */
 static imbuf *resize(const imbuf_access *source, int64_t width, int64_t height, imbuf_filter filter, mapping maps[2],
                      GError **error)
 {
@@ -168,10 +176,11 @@ imbuf *imbuf_resize(const imbuf_access *source, int64_t width, int64_t height, i
 imbuf *imbuf_blur(const imbuf_access *source, const double sigmas[2], GError **error)
 {
     const imbuf *image = imbuf_access_image(source);
-    return resample(source, image->width, image->height, (kernel){gaussian, 3.5},
+    return resample(source, image->width, image->height, (kernel){gaussian, GAUSSIAN_RADIUS},
                     (mapping[]){{0, 1, sigmas[0]}, {0, 1, sigmas[1]}}, error);
 }
 
+/* Keeps a pinhole camera's 3 x 3 matrix true for the resized image. Any other attribute is left alone. */
 static void scale_intrinsics(image_attribute *attribute, const double factors[2])
 {
     for (size_t i = 0; i < 2 && attribute->count == 9 && strcmp(attribute->name, "intrinsics") == 0; i++) {
@@ -187,11 +196,13 @@ static bool resize_frame(layered_image *image, const color_working *working, int
 {
     if (!imbuf_check_size(width, height, error))
         return false;
-    rect old = image->frame, frame = {0, 0, (int)width, (int)height};
+    rect old = image->frame;
+    rect frame = {0, 0, (int)width, (int)height};
     rect region = layered_scale_window(image->region, old, frame);
     if (!layered_crop(image, rect_union(image->region, old), error))
         return false;
-    double across = rect_width(old) / (double)width, down = rect_height(old) / (double)height;
+    double across = rect_width(old) / (double)width;
+    double down = rect_height(old) / (double)height;
     for (unsigned i = 0; i < image->attributes->len; i++)
         scale_intrinsics(image->attributes->pdata[i], (double[]){1 / across, 1 / down});
     mapping maps[] = {{old.x0 - image->region.x0 + region.x0 * across, across},

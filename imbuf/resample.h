@@ -1,4 +1,7 @@
-/* Scaling and blurring, in premultiplied light. The results are floats. */
+/*
+ * Scales and blurs images with separable filters, across and then down, on premultiplied linear colour. The weights of
+ * each axis are computed once. The results are floats.
+ */
 #ifndef IMBUF_RESAMPLE_H
 #define IMBUF_RESAMPLE_H
 
@@ -7,7 +10,7 @@
 
 typedef enum { IMBUF_CUBIC, IMBUF_TRIANGLE, IMBUF_BOX, IMBUF_NEAREST } imbuf_filter;
 
-/* In that order, up to NULL. */
+/* The names of the filters. NULL ends the list. */
 extern const char *const imbuf_filter_names[];
 
 /* No pixel leaves the range of those that it is made of, so highlights get no dark ring. */
@@ -20,7 +23,7 @@ imbuf *imbuf_resize(const imbuf_access *source, int64_t width, int64_t height, i
 bool layered_scale(layered_image *image, const color_working *working, const double size[2], double factor,
                    imbuf_filter filter, GError **error);
 
-/* By a Gaussian of these standard deviations, across and down. */
+/* Blurs by a Gaussian with these standard deviations, across and down. */
 imbuf *imbuf_blur(const imbuf_access *source, const double sigmas[2], GError **error);
 
 #endif

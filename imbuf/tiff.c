@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 G_GNUC_PRINTF(4, 0)
-static int keep_first(TIFF *tiff G_GNUC_UNUSED, void *complaint, const char *module G_GNUC_UNUSED, const char *format,
+static int keep_first(TIFF *tiff G_GNUC_UNUSED, void *first_error, const char *module G_GNUC_UNUSED, const char *format,
                       va_list arguments)
 {
-    if (!*(char *)complaint)
-        g_vsnprintf(complaint, sizeof((tiff_file *)NULL)->complaint, format, arguments);
+    if (!*(char *)first_error)
+        g_vsnprintf(first_error, sizeof((tiff_file *)NULL)->first_error, format, arguments);
     return true;
 }
 
@@ -31,11 +31,11 @@ bool tiff_open(tiff_file *self, const uint8_t *data, size_t size, const char *mo
     for (size_t done = 0; done < size && written >= 0; done += (size_t)written)
         written = pwrite(self->descriptor, data + done, size - done, (off_t)done);
     if (self->descriptor < 0 || written < 0) {
-        g_strlcpy(self->complaint, g_strerror(errno), sizeof self->complaint);
+        g_strlcpy(self->first_error, g_strerror(errno), sizeof self->first_error);
         return false;
     }
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    TIFFOpenOptionsSetErrorHandlerExtR(options, keep_first, self->complaint);
+    TIFFOpenOptionsSetErrorHandlerExtR(options, keep_first, self->first_error);
     TIFFOpenOptionsSetWarningHandlerExtR(options, note_warning, self);
     self->tiff = TIFFFdOpenExt(self->descriptor, "the file", mode, options);
     TIFFOpenOptionsFree(options);

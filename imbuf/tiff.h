@@ -1,4 +1,4 @@
-/* What reading and writing TIFF share: libtiff on a file in memory, with its complaints kept. */
+/* What reading and writing TIFF share: libtiff on a file in memory (a memfd), with its first error message kept. */
 #ifndef IMBUF_TIFF_H
 #define IMBUF_TIFF_H
 
@@ -10,10 +10,12 @@ typedef struct {
     TIFF *tiff;
     int descriptor;
     bool lost_tag;
-    char complaint[256];
+    char first_error[256];
 } tiff_file;
 
-/* To read `data`, or if that is NULL to write. The struct must not move, and must be closed whatever the result. */
+/*
+ * Opens `data` for reading or, if it is NULL, a new file. The struct must not move, and must be closed even on failure.
+ */
 bool tiff_open(tiff_file *self, const uint8_t *data, size_t size, const char *mode);
 void tiff_close(tiff_file *self);
 

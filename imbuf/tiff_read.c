@@ -56,8 +56,10 @@ static bool read_block(TIFF *tiff, const layout *self, rect block, char *buffer,
     bool planar = self->planar == PLANARCONFIG_SEPARATE;
     size_t size = self->bits / 8;
     for (int channel = 0, loaded = -1; channel < (self->has_alpha || self->colors == 4 ? 4 : 3); channel++) {
-        int sample = self->colors == 1 ? channel / 3 : channel, plane = planar ? sample : 0;
-        uint32_t x = (uint32_t)block.x0, y = (uint32_t)block.y0;
+        int sample = self->colors == 1 ? channel / 3 : channel;
+        int plane = planar ? sample : 0;
+        uint32_t x = (uint32_t)block.x0;
+        uint32_t y = (uint32_t)block.y0;
         if (plane != loaded &&
             (TIFFIsTiled(tiff)
                  ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, (uint16_t)plane), buffer, room)
@@ -72,7 +74,8 @@ static bool read_block(TIFF *tiff, const layout *self, rect block, char *buffer,
 
 static bool read_blocks(tiff_file *file, const layout *self, imbuf *pixels)
 {
-    uint32_t width = self->width, height = self->height;
+    uint32_t width = self->width;
+    uint32_t height = self->height;
     if (TIFFIsTiled(file->tiff)) {
         TIFFGetField(file->tiff, TIFFTAG_TILEWIDTH, &width);
         TIFFGetField(file->tiff, TIFFTAG_TILELENGTH, &height);
@@ -83,13 +86,13 @@ static bool read_blocks(tiff_file *file, const layout *self, imbuf *pixels)
         (size_t)width * height * (self->bits / 8U) * (self->planar == PLANARCONFIG_SEPARATE ? 1U : self->samples);
     g_autofree char *buffer = imbuf_check_size(width, height, NULL) ? g_try_malloc0(room) : NULL;
     if (!buffer)
-        g_strlcpy(file->complaint, "its tiles or strips are too large", sizeof file->complaint);
-    bool fine = buffer != NULL;
-    for (int y = 0; fine && y < pixels->height; y += (int)height)
-        for (int x = 0; fine && x < pixels->width; x += (int)width)
-            fine = read_block(file->tiff, self, (rect){x, y, x + (int)width, y + (int)height}, buffer, (tmsize_t)room,
-                              pixels);
-    return fine;
+        g_strlcpy(file->first_error, "its tiles or strips are too large", sizeof file->first_error);
+    bool ok = buffer != NULL;
+    for (int y = 0; ok && y < pixels->height; y += (int)height)
+        for (int x = 0; ok && x < pixels->width; x += (int)width)
+            ok = read_block(file->tiff, self, (rect){x, y, x + (int)width, y + (int)height}, buffer, (tmsize_t)room,
+                            pixels);
+    return ok;
 }
 
 static bool read_as_rgba(TIFF *tiff, const layout *self, imbuf *pixels)
@@ -102,16 +105,18 @@ static bool read_as_rgba(TIFF *tiff, const layout *self, imbuf *pixels)
     return true;
 }
 
-/* To an imbuf's conventions for alpha and for white. */
+/* Converts to an imbuf's conventions: zero is black, codes have straight alpha, and floats are premultiplied. */
 static void normalize(const layout *self, imbuf *pixels)
 {
-    bool codes = imbuf_has_codes(pixels), inverted = self->colors && self->photometric == PHOTOMETRIC_MINISWHITE;
+    bool codes = imbuf_has_codes(pixels);
+    bool inverted = self->colors && self->photometric == PHOTOMETRIC_MINISWHITE;
     g_autofree float *values = g_new(float, 4 * (size_t)pixels->width);
     for (int y = 0; self->colors < 4 && y < pixels->height; y++) {
         void *row = imbuf_row(pixels, y);
         imbuf_read_row(pixels, y, values);
         for (int i = 0; i < 4 * pixels->width; i++) {
-            float alpha = self->has_alpha ? values[i | 3] : 1, value = inverted ? 1 - values[i] : values[i];
+            float alpha = self->has_alpha ? values[i | 3] : 1;
+            float value = inverted ? 1 - values[i] : values[i];
             if (self->premultiplied == codes)
                 value = !codes ? value * alpha : alpha > 0 ? MIN(value / alpha, 1) : 0;
             values[i] = i % 4 == 3 ? alpha : value;
@@ -128,7 +133,7 @@ static void normalize(const layout *self, imbuf *pixels)
 static bool broken(const tiff_file *file, GError **error)
 {
     return FAIL(error, GESSO_ERROR_INVALID, "broken or unsupported TIFF: %s",
-                *file->complaint ? file->complaint : "it is cut short");
+                *file->first_error ? file->first_error : "it is cut short");
 }
 
 static bool read_image(tiff_file *file, decoding *out, GError **error)
@@ -141,7 +146,7 @@ static bool read_image(tiff_file *file, decoding *out, GError **error)
     if (!layered_set_color(out->image, imbuf_new(self.width, self.height, 4, type, error)))
         return false;
     imbuf *pixels = out->image->color;
-    *file->complaint = '\0';
+    *file->first_error = '\0';
     if (!(self.colors ? read_blocks(file, &self, pixels) : read_as_rgba(file->tiff, &self, pixels)))
         return broken(file, error);
     normalize(&self, pixels);
@@ -161,7 +166,7 @@ static bool read_image(tiff_file *file, decoding *out, GError **error)
 bool tiff_decode(decoding *self, GError **error)
 {
     tiff_file file;
-    bool fine = tiff_open(&file, self->data, self->size, "r") ? read_image(&file, self, error) : broken(&file, error);
+    bool ok = tiff_open(&file, self->data, self->size, "r") ? read_image(&file, self, error) : broken(&file, error);
     tiff_close(&file);
-    return fine;
+    return ok;
 }

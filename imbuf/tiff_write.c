@@ -27,8 +27,9 @@ static void describe(TIFF *tiff, const encoding *self)
 
 static bool write_strips(TIFF *tiff, const imbuf *pixels)
 {
-    size_t rows = imbuf_grain(pixels), height = (size_t)pixels->height,
-           row_size = (size_t)pixels->width * imbuf_pixel_size(pixels);
+    size_t rows = imbuf_grain(pixels);
+    size_t height = (size_t)pixels->height;
+    size_t row_size = (size_t)pixels->width * imbuf_pixel_size(pixels);
     for (size_t y = 0; y < height; y += rows)
         if (TIFFWriteEncodedStrip(tiff, (uint32_t)(y / rows), imbuf_row(pixels, (int)y),
                                   (tmsize_t)(MIN(rows, height - y) * row_size)) < 0)
@@ -45,7 +46,7 @@ GBytes *tiff_encode(const encoding *self, GError **error)
     if (file.tiff && write_strips(file.tiff, self->pixels))
         written = g_mapped_file_new_from_fd(file.descriptor, false, error);
     else
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_FILE, "cannot encode TIFF: %s", file.complaint);
+        g_set_error(error, GESSO_ERROR, GESSO_ERROR_FILE, "cannot encode TIFF: %s", file.first_error);
     tiff_close(&file);
     return written ? g_mapped_file_get_bytes(written) : NULL;
 }

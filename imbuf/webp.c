@@ -1,4 +1,7 @@
-/* WebP. Of an animation, the first frame is read. */
+/*
+ * Reads and writes WebP, through libwebp, with ICC profiles, EXIF's orientation and XMP. Of an animation, the first
+ * frame is read.
+ */
 #include "imbuf/codecs.h"
 
 #include <string.h>
@@ -32,7 +35,8 @@ bool webp_decode(decoding *self, GError **error)
                             4 * (size_t)frame.width * (size_t)frame.height, 4 * frame.width))
         return FAIL(error, GESSO_ERROR_INVALID, "broken WebP: its pixels can't be decoded");
 
-    WebPData profile = find_chunk(file, "ICCP"), exif = find_chunk(file, "EXIF");
+    WebPData profile = find_chunk(file, "ICCP");
+    WebPData exif = find_chunk(file, "EXIF");
     if (profile.size)
         tag_with_icc(pixels, profile.bytes, profile.size);
     if (exif.size)
@@ -49,14 +53,19 @@ static bool compress(const encoding *self, WebPMemoryWriter *stream)
     if (!WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, (float)self->options->quality) || !WebPPictureInit(&picture) ||
         (self->options->quality == 100 && !WebPConfigLosslessPreset(&config, 3)))
         return false;
-    config.use_sharp_yuv = config.thread_level = picture.use_argb = true;
-    picture.width = pixels->width, picture.height = pixels->height;
-    picture.writer = WebPMemoryWrite, picture.custom_ptr = stream;
-    bool fine = (pixels->channels == 4 ? WebPPictureImportRGBA : WebPPictureImportRGB)(
-                    &picture, pixels->pixels, pixels->channels * pixels->width) &&
-                WebPEncode(&config, &picture);
+    config.use_sharp_yuv = true;
+    config.thread_level = true;
+    picture.use_argb = true;
+    picture.width = pixels->width;
+    picture.height = pixels->height;
+    picture.writer = WebPMemoryWrite;
+    picture.custom_ptr = stream;
+    int stride = pixels->channels * pixels->width;
+    bool imported = pixels->channels == 4 ? WebPPictureImportRGBA(&picture, pixels->pixels, stride)
+                                          : WebPPictureImportRGB(&picture, pixels->pixels, stride);
+    bool ok = imported && WebPEncode(&config, &picture);
     WebPPictureFree(&picture);
-    return fine;
+    return ok;
 }
 
 static bool add_chunk(WebPMux *file, const char *name, const void *data, size_t size)

@@ -194,3 +194,17 @@ TEST(each_of_assimps_test_models_is_rendered_unless_it_is_broken)
         CHECK_THAT(exists(output) != is_broken, "%s", output);
     }
 }
+
+TEST(an_opacity_map_of_any_format_becomes_the_alpha_of_the_texture)
+{
+    write_texture("paint.png");
+    const char *const masks[] = {"mask.png", "mask.jpg", "mask.tga", "mask.bmp", "mask.hdr", "deep.png", "deep.tif"};
+    for (size_t i = 0; i < G_N_ELEMENTS(masks); i++) {
+        const char *type = g_str_has_prefix(masks[i], "deep") ? "uint16" : "uint8";
+        RUN("oiiotool --pattern constant:color=0,0,0 16x16 3 --fill:color=1,1,1 16x8+0+0 -d %s -o %s", type, masks[i]);
+        const char *card = write_card(".", text("map_Kd paint.png\nmap_d %s", masks[i]));
+        image frame = draw(load(card, "engine: eevee\nrender: {transparent: true}"), 1);
+        CHECK_NEAR(at(frame, 0, 0.5)[3], 1, 0.02);
+        CHECK_NEAR(at(frame, 0, -0.5)[3], 0, 0.02);
+    }
+}

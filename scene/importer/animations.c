@@ -1,22 +1,27 @@
+/*
+ * Translates Assimp's animations into glTF's. Each node's position, rotation and scale keys, and each mesh's morph
+ * weights, become a channel with a linear sampler.
+ */
 #include "scene/importer/importer.h"
 
 #include <assimp/cimport.h>
 #include <math.h>
 #include <string.h>
 
-#define USUAL_TICKS_PER_SECOND 25
+#define DEFAULT_TICKS_PER_SECOND 25
 
 typedef struct {
     importer *importer;
     json_t *channels, *samplers;
     double ticks_per_second;
-    GArray *times, *values; /* Of the channel in the making. */
+    GArray *times, *values; /* Of the channel that is being built. */
 } builder;
 
-/* One that is out of order or not finite is left out. */
+/* A key that is out of order or not finite is left out. */
 static void add_key(const builder *self, double ticks, const float *values, unsigned count)
 {
-    float time = (float)(ticks / self->ticks_per_second), sum = time;
+    float time = (float)(ticks / self->ticks_per_second);
+    float sum = time;
     for (unsigned i = 0; i < count; i++)
         sum += values[i];
     if (!isfinite(sum) || (self->times->len && time < g_array_index(self->times, float, self->times->len - 1)))
@@ -31,8 +36,8 @@ static void end_channel(const builder *self, int node, const char *path, int wid
         json_array_append_new(self->channels,
                               json_pack("{si s{si ss}}", "sampler", (int)json_array_size(self->samplers), "target",
                                         "node", node, "path", path));
-        int times = glb_floats(self->importer, (const float *)(void *)self->times->data, self->times->len, 1),
-            values = glb_floats(self->importer, (const float *)(void *)self->values->data,
+        int times = glb_floats(self->importer, (const float *)(void *)self->times->data, self->times->len, 1);
+        int values = glb_floats(self->importer, (const float *)(void *)self->values->data,
                                 self->values->len / (unsigned)width, width);
         json_array_append_new(self->samplers, json_pack("{si si}", "input", times, "output", values));
     }
@@ -40,31 +45,32 @@ static void end_channel(const builder *self, int node, const char *path, int wid
     g_array_set_size(self->values, 0);
 }
 
-/* glTF animates no node that has a matrix. */
-static void take_apart(const importer *self, int index)
+/* glTF can't animate a node that has a matrix, so the matrix becomes a translation, a rotation and a scale. */
+static void decompose_matrix(const importer *self, int index)
 {
     json_t *json = json_array_get(json_object_get(self->root, "nodes"), (size_t)index);
     struct aiVector3D scale, position;
-    struct aiQuaternion turn;
-    aiDecomposeMatrix(&((const struct aiNode *)self->nodes->pdata[index])->mTransformation, &scale, &turn, &position);
+    struct aiQuaternion rotation;
+    aiDecomposeMatrix(&((const struct aiNode *)self->nodes->pdata[index])->mTransformation, &scale, &rotation,
+                      &position);
     json_object_del(json, "matrix");
-    json_object_update_new(json, json_pack("{so so so}", "translation", glb_numbers(&position.x, 3), "scale",
-                                           glb_numbers(&scale.x, 3), "rotation",
-                                           glb_numbers((const float[]){turn.x, turn.y, turn.z, turn.w}, 4)));
+    json_object_update_new(
+        json, json_pack("{so so so}", "translation", glb_numbers(&position.x, 3), "scale", glb_numbers(&scale.x, 3),
+                        "rotation", glb_numbers((const float[]){rotation.x, rotation.y, rotation.z, rotation.w}, 4)));
 }
 
 static void add_motion(const builder *self, const struct aiNodeAnim *keys)
 {
-    int node = nodes_find(self->importer, keys->mNodeName.data);
+    int node = glb_find_node(self->importer, keys->mNodeName.data);
     if (node <= 0)
         return;
-    take_apart(self->importer, node);
+    decompose_matrix(self->importer, node);
     for (unsigned i = 0; i < keys->mNumPositionKeys; i++)
         add_key(self, keys->mPositionKeys[i].mTime, &keys->mPositionKeys[i].mValue.x, 3);
     end_channel(self, node, "translation", 3);
     for (unsigned i = 0; i < keys->mNumRotationKeys; i++) {
-        struct aiQuaternion turn = keys->mRotationKeys[i].mValue;
-        add_key(self, keys->mRotationKeys[i].mTime, (const float[]){turn.x, turn.y, turn.z, turn.w}, 4);
+        struct aiQuaternion rotation = keys->mRotationKeys[i].mValue;
+        add_key(self, keys->mRotationKeys[i].mTime, (const float[]){rotation.x, rotation.y, rotation.z, rotation.w}, 4);
     }
     end_channel(self, node, "rotation", 4);
     for (unsigned i = 0; i < keys->mNumScalingKeys; i++)
@@ -75,8 +81,9 @@ static void add_motion(const builder *self, const struct aiNodeAnim *keys)
 /* For an FBX, Assimp adds a star and a number to the node's name. */
 static void add_morphing(const builder *self, const struct aiMeshMorphAnim *keys)
 {
-    const char *name = keys->mName.data, *star = strrchr(name, '*');
-    int index = nodes_find(self->importer, star ? g_strndup(name, (size_t)(star - name)) : name);
+    const char *name = keys->mName.data;
+    const char *star = strrchr(name, '*');
+    int index = glb_find_node(self->importer, star ? g_strndup(name, (size_t)(star - name)) : name);
     const struct aiNode *node = index < 0 ? NULL : self->importer->nodes->pdata[index];
     unsigned count = 0;
     for (unsigned i = 0; node && i < node->mNumMeshes; i++)
@@ -95,12 +102,14 @@ void animations_add(importer *self)
 {
     for (unsigned i = 0; i < self->scene->mNumAnimations; i++) {
         const struct aiAnimation *each = self->scene->mAnimations[i];
-        builder made = {self,
-                        json_array(),
-                        json_array(),
-                        each->mTicksPerSecond > 0 ? each->mTicksPerSecond : USUAL_TICKS_PER_SECOND,
-                        g_array_new(false, false, sizeof(float)),
-                        g_array_new(false, false, sizeof(float))};
+        builder made = {
+            .importer = self,
+            .channels = json_array(),
+            .samplers = json_array(),
+            .ticks_per_second = each->mTicksPerSecond > 0 ? each->mTicksPerSecond : DEFAULT_TICKS_PER_SECOND,
+            .times = g_array_new(false, false, sizeof(float)),
+            .values = g_array_new(false, false, sizeof(float)),
+        };
         for (unsigned n = 0; n < each->mNumChannels; n++)
             add_motion(&made, each->mChannels[n]);
         for (unsigned n = 0; n < each->mNumMorphMeshChannels; n++)

@@ -1,9 +1,20 @@
+/*
+ * The glTF document that the importer builds, and its output as a GLB: a header, a JSON chunk and a binary chunk, as
+ * the glTF 2.0 specification lays them out.
+ */
 #include "scene/importer/importer.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* From the specification. The first three are "glTF", "JSON" and "BIN" in little-endian ASCII. */
+enum { GLB_MAGIC = 0x46546C67, CHUNK_JSON = 0x4E4F534A, CHUNK_BIN = 0x004E4942 };
+enum { GLB_VERSION = 2, GLB_HEADERS_SIZE = 12 + 2 * 8 };
+enum { COMPONENT_UNSIGNED_INT = 5125, COMPONENT_FLOAT = 5126 };
+
+#define MAX_BUFFER_SIZE 0xF0000000U /* Leaves room for the JSON within a GLB's 4 GiB. */
 
 void refuse(const char *format, ...)
 {
@@ -29,8 +40,8 @@ void glb_warn(importer *self, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    json_t *warnings = json_object_get(json_object_get(self->root, "extras"), "warnings"),
-           *sentence = glb_text(g_strdup_vprintf(format, arguments));
+    json_t *warnings = json_object_get(json_object_get(self->root, "extras"), "warnings");
+    json_t *sentence = glb_text(g_strdup_vprintf(format, arguments));
     va_end(arguments);
     for (size_t i = 0; i < json_array_size(warnings); i++)
         if (json_equal(json_array_get(warnings, i), sentence))
@@ -40,10 +51,11 @@ void glb_warn(importer *self, const char *format, ...)
 
 json_t *glb_text(const char *text)
 {
-    return !*text ? NULL
-                  : json_string(g_utf8_validate(text, -1, NULL)
-                                    ? text
-                                    : g_convert(text, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL));
+    if (!*text)
+        return NULL;
+    if (g_utf8_validate(text, -1, NULL))
+        return json_string(text);
+    return json_string(g_convert(text, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL));
 }
 
 json_t *glb_uri(const char *path)
@@ -71,10 +83,10 @@ int glb_add(importer *self, const char *array, json_t *item)
 int glb_view(importer *self, const void *data, size_t size)
 {
     json_int_t offset = self->buffer->len;
-    if (size > 0xF0000000U - self->buffer->len)
+    if (size > MAX_BUFFER_SIZE - self->buffer->len)
         refuse("as glTF it is larger than the limit of 4 GiB");
-    g_byte_array_append(g_byte_array_append(self->buffer, data, (unsigned)size), (const uint8_t[3]){0},
-                        -(unsigned)size % 4);
+    g_byte_array_append(self->buffer, data, (unsigned)size);
+    g_byte_array_append(self->buffer, (const uint8_t[3]){0}, -(unsigned)size % 4); /* Pads to a multiple of 4. */
     return glb_add(self, "bufferViews",
                    json_pack("{si sI sI}", "buffer", 0, "byteOffset", offset, "byteLength", (json_int_t)size));
 }
@@ -89,12 +101,12 @@ static int add_accessor(importer *self, const void *words, size_t count, int wid
 
 int glb_floats(importer *self, const float *values, size_t count, int width)
 {
-    return add_accessor(self, values, count, width, 5126);
+    return add_accessor(self, values, count, width, COMPONENT_FLOAT);
 }
 
 int glb_indices(importer *self, const uint32_t *indices, size_t count)
 {
-    return add_accessor(self, indices, count, 1, 5125);
+    return add_accessor(self, indices, count, 1, COMPONENT_UNSIGNED_INT);
 }
 
 static json_t *uris_of(const GPtrArray *paths)
@@ -112,15 +124,22 @@ void glb_write(importer *self)
         json_pack("{so so}", "read", uris_of(self->files.read), "unread", uris_of(self->files.unread)));
     glb_add(self, "buffers", json_pack("{sI}", "byteLength", (json_int_t)self->buffer->len));
     char *json = json_dumps(self->root, JSON_COMPACT);
-    size_t length = json ? strlen(json) : SIZE_MAX / 2, padding = -length % 4,
-           size = 28 + length + padding + self->buffer->len;
+    size_t length = json ? strlen(json) : SIZE_MAX / 2;
+    size_t padding = -length % 4;
+    size_t size = GLB_HEADERS_SIZE + length + padding + self->buffer->len;
     if (size > UINT32_MAX)
         refuse("as glTF it is larger than the limit of 4 GiB");
-    fwrite((const uint32_t[]){0x46546C67, 2, (uint32_t)size, (uint32_t)(length + padding), 0x4E4F534A}, 4, 5, stdout);
+    fwrite((const uint32_t[]){GLB_MAGIC, GLB_VERSION, (uint32_t)size, (uint32_t)(length + padding), CHUNK_JSON}, 4, 5,
+           stdout);
     printf("%s%*s", json, (int)padding, "");
-    fwrite((const uint32_t[]){self->buffer->len, 0x004E4942}, 4, 2, stdout);
+    fwrite((const uint32_t[]){self->buffer->len, CHUNK_BIN}, 4, 2, stdout);
     if (self->buffer->len)
         fwrite(self->buffer->data, 1, self->buffer->len, stdout);
     if (fflush(stdout) != 0 || ferror(stdout))
         refuse("the importer could not hand it over");
+}
+
+int glb_find_node(const importer *self, const char *name)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(self->node_indices, name)) - 1;
 }

@@ -1,4 +1,10 @@
-/* gesso-import turns one file that Assimp reads into a GLB. It runs once and ends, so it frees nothing. */
+/*
+ * gesso-import is a program that converts one file that Assimp reads into a binary glTF (GLB) on standard output.
+ * libgesso runs it, so that a damaged file crashes only this process. It runs once and ends, so it frees little.
+ *
+ * source.c has Assimp read the file. The materials, nodes, meshes, cameras and animations are then translated, each by
+ * the file of that name, and added to the document that glb.c holds.
+ */
 #ifndef IMPORTER_IMPORTER_H
 #define IMPORTER_IMPORTER_H
 
@@ -12,18 +18,19 @@
 
 typedef struct {
     const char *path;
-    bool names_only; /* Only the list of the files that it names is wanted. */
+    const char *home; /* The folder of the program and its modules. */
+    bool names_only;  /* Only the list of the files that the scene names is wanted. */
     scene_files files;
     file_lookup *lookup;
-    GHashTable *texture_names; /* For one that a library in another folder gives, the name from the scene's folder. */
+    GHashTable *texture_names; /* Maps a texture's name in a material library to its name from the scene's folder. */
     const struct aiScene *scene;
 
-    json_t *root;
-    GByteArray *buffer;
+    json_t *root;             /* The GLB's JSON chunk. */
+    GByteArray *buffer;       /* The GLB's binary chunk. */
     GPtrArray *nodes;         /* Assimp's, in the order of glTF's. */
-    GHashTable *node_indices; /* By name, plus 1. */
-    GHashTable *meshes;       /* JSON indices, by the bytes of a node's list. */
-    GHashTable *textures;     /* By what they are made from, plus 1. */
+    GHashTable *node_indices; /* Each node's index plus 1, by its name. */
+    GHashTable *meshes;       /* Each glTF mesh's index, by the bytes of the list of Assimp's meshes in it. */
+    GHashTable *textures;     /* Each image's index plus 1, by a text that says what it is made from. */
 } importer;
 
 /* glb.c: the document. ------------------------------------------------------------------------------------------- */
@@ -45,6 +52,9 @@ int glb_view(importer *self, const void *data, size_t size);
 int glb_floats(importer *self, const float *values, size_t count, int width);
 int glb_indices(importer *self, const uint32_t *indices, size_t count);
 
+/* The index of the node with this name, or -1. */
+int glb_find_node(const importer *self, const char *name);
+
 void glb_write(importer *self);
 
 /* The parts, each in the file of its name. ----------------------------------------------------------------------- */
@@ -52,19 +62,20 @@ void glb_write(importer *self);
 /* libraries.c. Looks up all that an OBJ with this text names. */
 void libraries_name_files(importer *self, const char *text);
 
-/* source.c. Sets the scene, unless it is an OBJ and only its names are wanted. */
+/* source.c. Sets `scene`, unless the file is an OBJ and only the names of its files are wanted. */
 void source_read(importer *self);
 
-/* The transform that makes it y up and metres. `up` is "auto", "y" or "z"; a `unit` of 0 is the file's. */
+/* The transform to y up and metres. `up` is "auto", "y" or "z". A `unit` of 0 means the file's own. */
 struct aiMatrix4x4 source_root_transform(const importer *self, const char *up, double unit);
 
-/* The path of a file that the scene names, or NULL. It warns or refuses as need be, but not of a missing file. */
-const char *source_find(importer *self, const char *name, const char *kind);
+/* files.c. The path of a file that the scene names, or NULL. Warns of a moved file, and refuses a forbidden one. */
+const char *files_find(importer *self, const char *name, const char *kind);
 
-/* Looks up a texture, and returns the spelling of its name that source_find is to be given. */
-const char *source_lookup_texture(importer *self, const char *name);
+/* Looks up a texture, and returns the spelling of its name that files_find is to be given. */
+const char *files_lookup_texture(importer *self, const char *name);
 
-bool source_is(const importer *self, const char *pattern);
+/* Whether the scene's own path matches a pattern such as "*.fbx". */
+bool files_scene_matches(const importer *self, const char *pattern);
 
 /* mend.c. Takes the bytes, and returns those that Assimp is to read. */
 GBytes *mend_file(const char *path, GBytes *bytes);
@@ -79,7 +90,9 @@ int texture_of_bumps(importer *self, const char *name, int sampler); /* Normals,
 /* materials.c */
 void materials_add(importer *self);
 
-/* Whether its vertex colours replace the material's. Beside a texture they are mostly masks for a game's shader. */
+/*
+ * Whether a mesh's vertex colours replace its material's. Beside a texture they are mostly masks for a game's shader.
+ */
 bool materials_take_colors(const importer *self, const struct aiMesh *mesh);
 
 /* meshes.c. Gives the node its mesh and its skin. */
@@ -87,7 +100,6 @@ void meshes_add(importer *self, const struct aiNode *node, int index);
 
 /* nodes.c */
 void nodes_add(importer *self, struct aiMatrix4x4 root);
-int nodes_find(const importer *self, const char *name); /* Or -1. */
 
 /* cameras.c. `unit` is the file's, in metres. */
 void cameras_add(importer *self, float unit);

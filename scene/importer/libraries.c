@@ -33,14 +33,15 @@ static void name_textures(importer *self, const char *library, const char *text)
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int end;
         g_match_info_fetch_pos(match, 0, NULL, &end);
-        char *name = rest_of_line(text + end), *beside_library = g_build_filename(folder, name, NULL);
+        char *name = rest_of_line(text + end);
+        char *beside_library = g_build_filename(folder, name, NULL);
         lookup_status status = LOOKUP_MISSING;
         if (*name && strcmp(folder, ".") != 0 && !g_path_is_absolute(name))
             status = lookup_file(self->lookup, beside_library)->status;
         if (status == LOOKUP_FOUND || status == LOOKUP_OUTSIDE)
             g_hash_table_insert(self->texture_names, name, beside_library);
         else if (*name)
-            source_lookup_texture(self, name);
+            files_lookup_texture(self, name);
     }
 }
 

@@ -1,9 +1,20 @@
+/*
+ * The importer's entry point. A damaged file can make Assimp loop for ever or ask for all memory, so while Assimp
+ * reads, the process limits itself in proportion to the file's size. The limits are relaxed afterwards, because that
+ * size says nothing about the textures.
+ */
 #include "scene/importer/importer.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+
+enum { ARG_FILE = 1, ARG_MODE, ARG_UP, ARG_UNIT, ARG_ROOTS };
+
+/* Each limit is a fixed part, and a part for each megabyte of the file. */
+enum { READ_SECONDS = 10, TOTAL_SECONDS = 600, SECONDS_PER_MEGABYTE = 5 };
+enum { READ_MEGABYTES = 128, MEGABYTES_PER_MEGABYTE = 400 };
 
 static void set_limit(int resource, double most)
 {
@@ -21,26 +32,28 @@ static void limit_memory(G_GNUC_UNUSED double bytes)
 #endif
 }
 
-/* A damaged file can make Assimp loop for ever, or ask for all memory. Its size says nothing of its textures. */
 int main(int argc, char **argv)
 {
     struct stat file;
-    if (argc < 5 || stat(argv[1], &file) != 0)
+    if (argc < ARG_ROOTS || stat(argv[ARG_FILE], &file) != 0)
         refuse("expected: gesso-import FILE convert|list auto|y|z UNIT [ROOT]...; libgesso runs it");
-    importer self = {argv[1], strcmp(argv[2], "list") == 0, scene_files_new()};
-    self.lookup = lookup_new(self.path, (const char *const *)argv + 5, &self.files);
+    importer self = {.path = argv[ARG_FILE],
+                     .home = g_path_get_dirname(argv[0]),
+                     .names_only = strcmp(argv[ARG_MODE], "list") == 0,
+                     .files = scene_files_new()};
+    self.lookup = lookup_new(self.path, (const char *const *)argv + ARG_ROOTS, &self.files);
     double megabytes = (double)file.st_size / 1e6;
     set_limit(RLIMIT_CORE, 0);
-    set_limit(RLIMIT_CPU, 10 + 5 * megabytes);
-    limit_memory((128 + 400 * megabytes) * 1e6);
+    set_limit(RLIMIT_CPU, READ_SECONDS + SECONDS_PER_MEGABYTE * megabytes);
+    limit_memory((READ_MEGABYTES + MEGABYTES_PER_MEGABYTE * megabytes) * 1e6);
     glb_start(&self);
     source_read(&self);
-    set_limit(RLIMIT_CPU, 600 + 5 * megabytes);
+    set_limit(RLIMIT_CPU, TOTAL_SECONDS + SECONDS_PER_MEGABYTE * megabytes);
     limit_memory(G_MAXDOUBLE);
 
     if (!self.names_only) {
         materials_add(&self);
-        nodes_add(&self, source_root_transform(&self, argv[3], g_ascii_strtod(argv[4], NULL)));
+        nodes_add(&self, source_root_transform(&self, argv[ARG_UP], g_ascii_strtod(argv[ARG_UNIT], NULL)));
         animations_add(&self);
     }
     glb_write(&self);

@@ -1,7 +1,12 @@
-/* Phong's materials, and the physical ones that some formats add, as glTF's. */
+/*
+ * Translates Assimp's materials into glTF's metallic-roughness model. Physical parameters are taken where a format has
+ * them, and otherwise derived from Phong's.
+ */
 #include "scene/importer/importer.h"
 
 #include <math.h>
+
+#define DEFAULT_ROUGHNESS 0.6F /* For a material that has no Phong exponent. */
 
 typedef struct {
     importer *importer;
@@ -51,68 +56,73 @@ static slot find_slot(const builder *self, enum aiTextureType type, enum aiTextu
     return found;
 }
 
-/* NULL for a texture of -1. glTF's v runs the other way. */
-static json_t *use(const builder *self, slot where, int texture)
+/* glTF's textureInfo, or NULL for a texture of -1. The offset is flipped, because glTF's v runs downwards. */
+static json_t *texture_info(const builder *self, slot where, int texture)
 {
-    float moved[5] = {0, 0, 1, 1};
-    aiGetMaterialFloatArray(self->source, AI_MATKEY_UVTRANSFORM(where.type, 0), moved,
-                            &(unsigned){G_N_ELEMENTS(moved)});
+    float transform[5] = {0, 0, 1, 1};
+    aiGetMaterialFloatArray(self->source, AI_MATKEY_UVTRANSFORM(where.type, 0), transform,
+                            &(unsigned){G_N_ELEMENTS(transform)});
     return texture < 0 ? NULL
                        : json_pack("{si si s{s{so so}}}", "index", texture, "texCoord", where.uv_set == 1, "extensions",
                                    "KHR_texture_transform", "offset",
-                                   glb_numbers((const float[]){moved[0], 1 - moved[3] - moved[1]}, 2), "scale",
-                                   glb_numbers(moved + 2, 2));
+                                   glb_numbers((const float[]){transform[0], 1 - transform[3] - transform[1]}, 2),
+                                   "scale", glb_numbers(transform + 2, 2));
 }
 
-static json_t *use_plain(const builder *self, slot where)
+static json_t *plain_texture_info(const builder *self, slot where)
 {
-    return use(self, where, texture_plain(self->importer, where.name, where.sampler));
+    return texture_info(self, where, texture_plain(self->importer, where.name, where.sampler));
 }
 
 /* Walter et al. match Phong's exponent to a microfacet's slope in "Microfacet Models for Refraction", 2007. */
 static json_t *make_reflection(const builder *self)
 {
-    slot rough = find_slot(self, aiTextureType_DIFFUSE_ROUGHNESS, aiTextureType_NONE),
-         metal = find_slot(self, aiTextureType_METALNESS, aiTextureType_NONE);
+    slot rough = find_slot(self, aiTextureType_DIFFUSE_ROUGHNESS, aiTextureType_NONE);
+    slot metal = find_slot(self, aiTextureType_METALNESS, aiTextureType_NONE);
     float exponent = number(self, AI_MATKEY_SHININESS, 0);
-    float roughness = number(self, AI_MATKEY_ROUGHNESS_FACTOR, exponent > 0 ? powf(2 / (exponent + 2), 0.25F) : 0.6F);
+    float roughness =
+        number(self, AI_MATKEY_ROUGHNESS_FACTOR, exponent > 0 ? powf(2 / (exponent + 2), 0.25F) : DEFAULT_ROUGHNESS);
     int texture = texture_of_metal(self->importer, rough.name, metal.name, (rough.name ? rough : metal).sampler);
     return json_pack("{sf sf so*}", "roughnessFactor", rough.name && texture >= 0 ? 1 : CLAMP(roughness, 0.0, 1.0),
                      "metallicFactor",
                      metal.name && texture >= 0 ? 1 : CLAMP(number(self, AI_MATKEY_METALLIC_FACTOR, 0), 0.0, 1.0),
-                     "metallicRoughnessTexture", use(self, rough.name ? rough : metal, texture));
+                     "metallicRoughnessTexture", texture_info(self, rough.name ? rough : metal, texture));
 }
 
-/* A texture replaces the colour beside it. Nobody means an opacity of 0. */
+/* A texture replaces the colour of its slot. An opacity of 0 is taken for an exporter's mistake, and ignored. */
 static void add_material(const builder *self)
 {
-    const struct aiColor4D white = {1, 1, 1, 1}, grey = {0.6F, 0.6F, 0.6F, 1};
-    slot base = find_slot(self, aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE),
-         alpha = find_slot(self, aiTextureType_OPACITY, aiTextureType_NONE),
-         glow = find_slot(self, aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE),
-         normals = find_slot(self, aiTextureType_NORMALS, aiTextureType_NORMAL_CAMERA),
-         bumps = find_slot(self, aiTextureType_HEIGHT, aiTextureType_NONE), placed = base.name ? base : alpha;
-    bool has_own = !source_is(self->importer, "*.stl") && !source_is(self->importer, "*.ply");
-    struct aiColor4D paint = base.name ? white
-                             : has_own ? color(self, AI_MATKEY_BASE_COLOR, color(self, AI_MATKEY_COLOR_DIFFUSE, grey))
-                                       : grey,
-                     emission = glow.name ? white : color(self, AI_MATKEY_COLOR_EMISSIVE, (struct aiColor4D){0});
+    const struct aiColor4D white = {1, 1, 1, 1};
+    const struct aiColor4D grey = {0.6F, 0.6F, 0.6F, 1};
+    slot base = find_slot(self, aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE);
+    slot alpha = find_slot(self, aiTextureType_OPACITY, aiTextureType_NONE);
+    slot emissive = find_slot(self, aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE);
+    slot normals = find_slot(self, aiTextureType_NORMALS, aiTextureType_NORMAL_CAMERA);
+    slot bumps = find_slot(self, aiTextureType_HEIGHT, aiTextureType_NONE);
+    slot placed = base.name ? base : alpha;
+    bool has_materials = !files_scene_matches(self->importer, "*.stl") && !files_scene_matches(self->importer, "*.ply");
+    struct aiColor4D base_color = base.name ? white
+                                  : has_materials
+                                      ? color(self, AI_MATKEY_BASE_COLOR, color(self, AI_MATKEY_COLOR_DIFFUSE, grey))
+                                      : grey;
+    struct aiColor4D emission = emissive.name ? white : color(self, AI_MATKEY_COLOR_EMISSIVE, (struct aiColor4D){0});
     float opacity = number(self, AI_MATKEY_OPACITY, 1);
-    paint.a = opacity > 0 && opacity < 1 ? opacity : 1;
+    base_color.a = opacity > 0 && opacity < 1 ? opacity : 1;
     struct aiString name = {0};
     aiGetMaterialString(self->source, AI_MATKEY_NAME, &name);
 
     json_t *surface = make_reflection(self);
-    json_object_set_new(surface, "baseColorFactor", glb_numbers(&paint.r, 4));
-    json_object_set_new(surface, "baseColorTexture",
-                        use(self, placed, texture_with_alpha(self->importer, base.name, alpha.name, placed.sampler)));
+    json_object_set_new(surface, "baseColorFactor", glb_numbers(&base_color.r, 4));
+    json_object_set_new(
+        surface, "baseColorTexture",
+        texture_info(self, placed, texture_with_alpha(self->importer, base.name, alpha.name, placed.sampler)));
     json_t *material = json_pack(
         "{so* sb ss so so so* so* so*}", "name", glb_text(name.data), "doubleSided", true, "alphaMode",
-        paint.a < 1 || alpha.name ? "BLEND" : "OPAQUE", "pbrMetallicRoughness", surface, "emissiveFactor",
-        glb_numbers(&emission.r, 3), "emissiveTexture", use_plain(self, glow), "occlusionTexture",
-        use_plain(self, find_slot(self, aiTextureType_AMBIENT_OCCLUSION, aiTextureType_NONE)), "normalTexture",
-        normals.name ? use_plain(self, normals)
-                     : use(self, bumps, texture_of_bumps(self->importer, bumps.name, bumps.sampler)));
+        base_color.a < 1 || alpha.name ? "BLEND" : "OPAQUE", "pbrMetallicRoughness", surface, "emissiveFactor",
+        glb_numbers(&emission.r, 3), "emissiveTexture", plain_texture_info(self, emissive), "occlusionTexture",
+        plain_texture_info(self, find_slot(self, aiTextureType_AMBIENT_OCCLUSION, aiTextureType_NONE)), "normalTexture",
+        normals.name ? plain_texture_info(self, normals)
+                     : texture_info(self, bumps, texture_of_bumps(self->importer, bumps.name, bumps.sampler)));
     glb_add(self->importer, "materials", material);
 }
 

@@ -1,11 +1,17 @@
-/* Rewrites what is valid, but what Assimp 5.2 misreads, and refuses what it would read only in part. */
+/*
+ * Works around Assimp 5.2's parsers before they see a file. Valid input that they would misread is rewritten, and
+ * truncated input that they would accept in part is refused.
+ */
 #include "scene/importer/importer.h"
 
 #include "base/file.h"
 
 #include <string.h>
 
-/* Most of its parsers stumble over a byte order mark, or over the UTF-16 that it announces. */
+/* A binary STL has a header, a 32-bit count, and then that many triangles. */
+enum { STL_HEADER_SIZE = 80, STL_PREAMBLE_SIZE = 84, STL_TRIANGLE_SIZE = 50 };
+
+/* Most of Assimp's parsers stumble over a byte order mark, or over the UTF-16 that it announces. */
 GBytes *mend_byte_order_mark(GBytes *bytes)
 {
     size_t size;
@@ -24,8 +30,8 @@ GBytes *mend_byte_order_mark(GBytes *bytes)
 static GBytes *mend_ply(GBytes *bytes)
 {
     size_t size;
-    const char *data = g_bytes_get_data(bytes, &size),
-               *end = memmem(data, size, "end_header\n", strlen("end_header\n"));
+    const char *data = g_bytes_get_data(bytes, &size);
+    const char *end = memmem(data, size, "end_header\n", strlen("end_header\n"));
     const char *format = end ? memmem(data, (size_t)(end - data), "format binary", strlen("format binary")) : NULL;
     const char *element = format ? memmem(format, (size_t)(end - format), "\nelement", strlen("\nelement")) : NULL;
     const char *first = end ? end + strlen("end_header\n") : NULL;
@@ -37,7 +43,7 @@ static GBytes *mend_ply(GBytes *bytes)
     return g_string_free_to_bytes(mended);
 }
 
-/* It fails on the space before an element's first number. */
+/* Assimp fails on white space before an element's first number, so that is removed. */
 static GBytes *mend_collada(GBytes *bytes)
 {
     size_t size, kept = 0;
@@ -53,7 +59,7 @@ static GBytes *mend_collada(GBytes *bytes)
     return g_bytes_new_take(text, kept);
 }
 
-/* It compares each object's name with all before it. A group does as well, and is looked up. */
+/* Assimp compares each object's name with all before it, but looks groups up in a map. So objects become groups. */
 static GBytes *mend_obj(GBytes *bytes)
 {
     size_t size;
@@ -63,16 +69,17 @@ static GBytes *mend_obj(GBytes *bytes)
     return g_bytes_new_take(text, size);
 }
 
-/* A binary one has a header of 80 bytes, which may begin like text, and then counts its triangles of 50. */
+/* The header of a binary STL may begin like a text one, so the two are told apart by their size and their end. */
 static GBytes *check_stl(GBytes *bytes)
 {
     size_t size, tail;
     const char *data = g_bytes_get_data(bytes, &size);
     uint32_t count = 0;
-    if (size >= 84)
-        memcpy(&count, data + 80, sizeof count);
+    if (size >= STL_PREAMBLE_SIZE)
+        memcpy(&count, data + STL_HEADER_SIZE, sizeof count);
     tail = MIN(size, 1024);
-    if (size != 84 + 50 * (size_t)count && !memmem(data + size - tail, tail, "endsolid", strlen("endsolid")))
+    if (size != STL_PREAMBLE_SIZE + STL_TRIANGLE_SIZE * (size_t)count &&
+        !memmem(data + size - tail, tail, "endsolid", strlen("endsolid")))
         refuse("it is cut short, or no STL: it has neither the size that a binary header states, nor an endsolid");
     return bytes;
 }

@@ -1,11 +1,15 @@
-/* A node's meshes become the primitives of one, with one skin for them all. */
+/*
+ * Translates Assimp's meshes into glTF's. All meshes of a node become the primitives of one glTF mesh, and share one
+ * skin. Morph targets become differences from the rest shape.
+ */
 #include "scene/importer/importer.h"
 
 #include <assimp/cimport.h>
 #include <math.h>
 #include <string.h>
 
-enum { INFLUENCES = 8 };
+enum { INFLUENCES = 8 };     /* Joints for each vertex: two of glTF's sets of four. */
+enum { MODE_TRIANGLES = 4 }; /* glTF's mode. Those of points and lines are 0 and 1. */
 
 typedef struct {
     importer *importer;
@@ -19,11 +23,11 @@ static void set_floats(const builder *self, json_t *attributes, const char *name
     json_object_set_new(attributes, name, json_integer(glb_floats(self->importer, values, count, width)));
 }
 
-/* Scanners and sculpting programs store what a screen shows. Collada's are linear. */
+/* Scanners and sculpting programs store vertex colours in sRGB (IEC 61966-2-1). Collada's and glTF's are linear. */
 static void add_colors(const builder *self, const struct aiMesh *mesh, json_t *attributes)
 {
     g_autofree float *colors = g_memdup2(mesh->mColors[0], mesh->mNumVertices * sizeof *mesh->mColors[0]);
-    bool encoded = !source_is(self->importer, "*.?ae");
+    bool encoded = !files_scene_matches(self->importer, "*.?ae");
     for (size_t i = 0; i < 4 * (size_t)mesh->mNumVertices; i++) {
         float code = colors[i] > 0 ? MIN(colors[i], 1) : 0;
         colors[i] = !encoded || i % 4 == 3 ? code
@@ -36,8 +40,10 @@ static void add_colors(const builder *self, const struct aiMesh *mesh, json_t *a
 static void add_uvs(const builder *self, const struct aiMesh *mesh, int set, json_t *attributes)
 {
     g_autofree float *uvs = g_new(float, 2 * (size_t)mesh->mNumVertices);
-    for (size_t v = 0; v < mesh->mNumVertices; v++)
-        uvs[2 * v] = mesh->mTextureCoords[set][v].x, uvs[2 * v + 1] = 1 - mesh->mTextureCoords[set][v].y;
+    for (size_t v = 0; v < mesh->mNumVertices; v++) {
+        uvs[2 * v] = mesh->mTextureCoords[set][v].x;
+        uvs[2 * v + 1] = 1 - mesh->mTextureCoords[set][v].y;
+    }
     set_floats(self, attributes, set ? "TEXCOORD_1" : "TEXCOORD_0", uvs, mesh->mNumVertices, 2);
 }
 
@@ -53,18 +59,21 @@ static float add_joint(const builder *self, int node, struct aiMatrix4x4 inverse
 static void add_weights(const builder *self, const struct aiMesh *mesh, json_t *attributes)
 {
     size_t count = mesh->mNumVertices;
-    g_autofree float *joints = g_new0(float, INFLUENCES *count), *weights = g_new0(float, INFLUENCES *count);
+    g_autofree float *joints = g_new0(float, INFLUENCES *count);
+    g_autofree float *weights = g_new0(float, INFLUENCES *count);
 #define SLOT(vertex, i) ((size_t)(i) / 4 * 4 * count + 4 * (size_t)(vertex) + (i) % 4)
     for (unsigned b = 0; b < mesh->mNumBones; b++) {
         const struct aiBone *bone = mesh->mBones[b];
-        int node = nodes_find(self->importer, bone->mName.data);
+        int node = glb_find_node(self->importer, bone->mName.data);
         float joint = node < 0 ? 0 : add_joint(self, node, bone->mOffsetMatrix);
         for (const struct aiVertexWeight *each = bone->mWeights; each < bone->mWeights + bone->mNumWeights; each++) {
             size_t weakest = SLOT(MIN(each->mVertexId, count - 1), 0U);
             for (size_t i = 1; i < INFLUENCES && each->mVertexId < count; i++)
                 weakest = weights[SLOT(each->mVertexId, i)] < weights[weakest] ? SLOT(each->mVertexId, i) : weakest;
-            if (each->mVertexId < count && each->mWeight > weights[weakest])
-                weights[weakest] = each->mWeight, joints[weakest] = joint;
+            if (each->mVertexId < count && each->mWeight > weights[weakest]) {
+                weights[weakest] = each->mWeight;
+                joints[weakest] = joint;
+            }
         }
     }
     for (size_t v = 0; v < count; v++) {
@@ -123,7 +132,8 @@ static void drop_unseen_points(struct aiMesh *cloud)
 
 static void add_primitives(const builder *self, const struct aiMesh *mesh)
 {
-    json_t *attributes = json_object(), *targets = make_targets(self, mesh);
+    json_t *attributes = json_object();
+    json_t *targets = make_targets(self, mesh);
     set_floats(self, attributes, "POSITION", &mesh->mVertices->x, mesh->mNumVertices, 3);
     if (mesh->mNormals)
         set_floats(self, attributes, "NORMAL", &mesh->mNormals->x, mesh->mNumVertices, 3);
@@ -148,7 +158,7 @@ static void add_primitives(const builder *self, const struct aiMesh *mesh)
                 : NULL;
         json_array_append_new(self->primitives,
                               json_pack("{sO sO so* si si}", "attributes", attributes, "targets", targets, "indices",
-                                        listed, "mode", corners == 3 ? 4 : (int)corners - 1, "material",
+                                        listed, "mode", corners == 3 ? MODE_TRIANGLES : (int)corners - 1, "material",
                                         (int)mesh->mMaterialIndex));
     }
 }

@@ -1,15 +1,11 @@
+/* Translates Assimp's node hierarchy into glTF's, breadth first, and then adds the nodes' meshes and cameras. */
 #include "scene/importer/importer.h"
 
 #include "base/file.h"
 
 #include <assimp/cimport.h>
 
-int nodes_find(const importer *self, const char *name)
-{
-    return GPOINTER_TO_INT(g_hash_table_lookup(self->node_indices, name)) - 1;
-}
-
-/* The root is named as the file, so that is the asset. */
+/* The root is named after the file, which so becomes the name of the asset. */
 void nodes_add(importer *self, struct aiMatrix4x4 root)
 {
     g_ptr_array_add(self->nodes, self->scene->mRootNode);
@@ -25,7 +21,7 @@ void nodes_add(importer *self, struct aiMatrix4x4 root)
         glb_add(self, "nodes",
                 json_pack("{so* so so}", "name", glb_text(i ? node->mName.data : file_stem(self->path)), "matrix",
                           glb_numbers(&columns.a1, 16), "children", children));
-        if (nodes_find(self, node->mName.data) <= 0)
+        if (glb_find_node(self, node->mName.data) <= 0)
             g_hash_table_insert(self->node_indices, node->mName.data, GUINT_TO_POINTER(i + 1));
     }
     for (unsigned i = 0; i < self->nodes->len; i++)

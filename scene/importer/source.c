@@ -1,4 +1,7 @@
-/* Has Assimp read the file, and serves it each file that it asks for. */
+/*
+ * Has Assimp read the scene. Assimp opens no file itself: callbacks serve it each file from memory, after the path has
+ * been checked (files.c) and the bytes mended (mend.c). This file also finds the scene's unit and up axis.
+ */
 #include "scene/importer/importer.h"
 
 #include "base/file.h"
@@ -45,30 +48,7 @@ static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin orig
     return aiReturn_SUCCESS;
 }
 
-const char *source_find(importer *self, const char *name, const char *kind)
-{
-    const lookup_result *file = lookup_file(self->lookup, name);
-    if (file->status == LOOKUP_OUTSIDE && !self->names_only)
-        refuse("the %s %s %s", kind, name, file->problem);
-    if (file->status == LOOKUP_MOVED)
-        glb_warn(self, "the %s %s %s", kind, name, file->problem);
-    return file->path;
-}
-
-/* Collada escapes its names as URIs, and the other formats don't. */
-const char *source_lookup_texture(importer *self, const char *name)
-{
-    const char *from_library = g_hash_table_lookup(self->texture_names, name);
-    if (from_library)
-        return from_library;
-    const char *unescaped = g_uri_unescape_string(name, NULL);
-    if (lookup_file(self->lookup, name)->status != LOOKUP_MISSING || !unescaped)
-        return name;
-    lookup_file(self->lookup, unescaped);
-    return unescaped;
-}
-
-/* The maps that Gesso doesn't draw are named too. */
+/* Looks up every texture, even of kinds that Gesso doesn't draw, so that the list of the scene's files is complete. */
 static void name_textures(importer *self)
 {
     for (unsigned i = 0; i < self->scene->mNumMaterials; i++) {
@@ -79,7 +59,7 @@ static void name_textures(importer *self)
             if (strcmp(property->mKey.data, _AI_MATKEY_TEXTURE_BASE) == 0)
                 aiGetMaterialString(material, _AI_MATKEY_TEXTURE_BASE, property->mSemantic, property->mIndex, &name);
             if (name.length)
-                source_lookup_texture(self, name.data);
+                files_lookup_texture(self, name.data);
         }
     }
 }
@@ -88,7 +68,7 @@ typedef struct {
     importer *importer;
     GHashTable *contents; /* By path. */
     char *missing;        /* The first name that has failed since a file was last opened. */
-} library;
+} file_server;
 
 static char *last_part(const char *name)
 {
@@ -96,7 +76,7 @@ static char *last_part(const char *name)
 }
 
 /* Assimp tries several spellings of a name and then, for a library of materials, the name of the scene. */
-static void note_attempt(library *self, const char *name, bool is_found)
+static void note_attempt(file_server *self, const char *name, bool is_found)
 {
     if (is_found && self->missing && strcmp(last_part(self->missing), last_part(name)) != 0)
         glb_warn(self->importer, "the file %s is missing, so Assimp went on with %s", self->missing, name);
@@ -108,12 +88,12 @@ static void note_attempt(library *self, const char *name, bool is_found)
 
 static struct aiFile *open_named(struct aiFileIO *io, const char *name, const char *mode G_GNUC_UNUSED)
 {
-    library *self = (library *)(void *)io->UserData;
+    file_server *self = (file_server *)(void *)io->UserData;
     importer *owner = self->importer;
     bool is_main = strcmp(name, owner->path) == 0;
     g_autofree char *folder = g_path_get_dirname(owner->path);
     const char *own = g_str_has_prefix(name, folder) && name[strlen(folder)] == '/' ? name + strlen(folder) + 1 : name;
-    const char *path = is_main ? owner->path : source_find(owner, own, "file");
+    const char *path = is_main ? owner->path : files_find(owner, own, "file");
     GBytes *bytes = path ? g_hash_table_lookup(self->contents, path) : NULL;
     if (path && !bytes && (bytes = file_read(path, UINT32_MAX, NULL))) {
         bytes = mend_file(path, bytes);
@@ -130,16 +110,11 @@ static void close_file(struct aiFileIO *io G_GNUC_UNUSED, struct aiFile *file)
     g_free(file);
 }
 
-bool source_is(const importer *self, const char *pattern)
-{
-    return file_name_matches(pattern, self->path);
-}
-
 /* Joining would drop the points of a cloud, which has no faces. An STL's normals are redundant, and often wrong. */
 static unsigned steps_for(const importer *self)
 {
     unsigned steps = aiProcess_Triangulate | aiProcess_JoinIdenticalVertices |
-                     (source_is(self, "*.stl") ? aiProcess_DropNormals : 0);
+                     (files_scene_matches(self, "*.stl") ? aiProcess_DropNormals : 0);
     for (unsigned i = 0; i < self->scene->mNumMeshes; i++) {
         const struct aiMesh *mesh = self->scene->mMeshes[i];
         if (!mesh->mNumFaces || mesh->mNumAnimMeshes || mesh->mNumBones)
@@ -150,8 +125,8 @@ static unsigned steps_for(const importer *self)
 
 void source_read(importer *self)
 {
-    library files = {self, g_hash_table_new(g_str_hash, g_str_equal)};
-    GBytes *obj = source_is(self, "*.obj") ? file_read(self->path, UINT32_MAX, NULL) : NULL;
+    file_server files = {self, g_hash_table_new(g_str_hash, g_str_equal)};
+    GBytes *obj = files_scene_matches(self, "*.obj") ? file_read(self->path, UINT32_MAX, NULL) : NULL;
     if (obj) {
         obj = mend_byte_order_mark(obj);
         libraries_name_files(self, g_bytes_get_size(obj) ? g_bytes_get_data(obj, NULL) : "");
@@ -165,11 +140,12 @@ void source_read(importer *self)
                                                &(struct aiFileIO){open_named, close_file, (char *)&files}, properties);
     if (self->scene && !self->names_only)
         self->scene = aiApplyPostProcessing(self->scene, steps_for(self));
-    if (!self->scene || !self->scene->mRootNode)
-        refuse("%s", strstr(aiGetErrorString(), "bad_alloc")
-                         ? "it asks for far more memory than its size explains, so it is likely damaged"
-                     : *aiGetErrorString() ? aiGetErrorString()
-                                           : "its faces are damaged");
+    if (!self->scene || !self->scene->mRootNode) {
+        const char *reason = aiGetErrorString();
+        if (strstr(reason, "bad_alloc"))
+            refuse("it asks for far more memory than its size explains, so it is likely damaged");
+        refuse("%s", *reason ? reason : "its faces are damaged");
+    }
     name_textures(self);
     if (files.missing)
         glb_warn(self, "the file %s is missing", files.missing);
@@ -196,11 +172,14 @@ static void read_fbx_axes(const importer *self, float rows[4][4])
         {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
     double unit = read_metadata(self, "UnitScaleFactor", 1);
     int chosen[3], used = 0;
-    for (int i = 0; i < 3; i++)
-        used |= 1 << (chosen[i] = (int)CLAMP(read_metadata(self, axes[i][0], i), 0, 2));
+    for (int i = 0; i < 3; i++) {
+        chosen[i] = (int)CLAMP(read_metadata(self, axes[i][0], i), 0, 2);
+        used |= 1 << chosen[i];
+    }
+    bool is_permutation = used == 7;
     for (int i = 0; i < 3; i++) {
         rows[i][i] = 0;
-        rows[i][used == 7 ? chosen[i] : i] =
+        rows[i][is_permutation ? chosen[i] : i] =
             (float)((unit > 0 ? unit : 1) / (read_metadata(self, axes[i][1], 1) < 0 ? -100 : 100));
     }
 }
@@ -210,11 +189,12 @@ struct aiMatrix4x4 source_root_transform(const importer *self, const char *up, d
 {
     float rows[4][4];
     memcpy(rows, &self->scene->mRootNode->mTransformation, sizeof rows);
-    if (source_is(self, "*.fbx"))
+    if (files_scene_matches(self, "*.fbx"))
         read_fbx_axes(self, rows);
-    float own = sqrtf(rows[0][0] * rows[0][0] + rows[0][1] * rows[0][1] + rows[0][2] * rows[0][2]),
-          wanted = unit > 0 ? (float)unit : own;
-    static const float y_up[3][3] = {{1}, {0, 1}, {0, 0, 1}}, z_up[3][3] = {{1}, {0, 0, 1}, {0, -1}};
+    float own = sqrtf(rows[0][0] * rows[0][0] + rows[0][1] * rows[0][1] + rows[0][2] * rows[0][2]);
+    float wanted = unit > 0 ? (float)unit : own;
+    static const float y_up[3][3] = {{1}, {0, 1}, {0, 0, 1}};
+    static const float z_up[3][3] = {{1}, {0, 0, 1}, {0, -1}};
     for (int i = 0; i < 9; i++)
         rows[i / 3][i % 3] =
             wanted * (*up == 'a' ? rows[i / 3][i % 3] / own : (*up == 'y' ? y_up : z_up)[i / 3][i % 3]);

@@ -1,28 +1,31 @@
-/* Passes on the images that libgesso reads. Any other, and any that glTF wants packed differently, becomes a PNG. */
+/*
+ * Textures for the glTF. An image that libgesso reads is passed on as it is. One of another format, or one whose
+ * channels glTF wants packed differently, is decoded and embedded as a PNG, by imbuf's codec module. A height map
+ * becomes a normal map.
+ */
 #include "scene/importer/importer.h"
 
 #include "base/file.h"
+#include "imbuf/module/image_codecs.h"
 
+#include <dlfcn.h>
 #include <math.h>
-#include <spng.h>
-#include <stb/stb_image.h>
 #include <string.h>
 
 /* A white texel is this many texels of height above a black one. */
 #define BUMP_HEIGHT 4
 
-typedef struct {
-    int width, height;
-    uint8_t (*pixels)[4];
-    bool has_alpha;
-} texels;
+/* In a normal map, blue exceeds the mean of red and green by at least this many codes, on average. */
+enum { NORMAL_MAP_BLUE = 32 };
+
+enum { BLUE = 2, ALPHA = 3 };
 
 typedef struct {
     const char *path; /* Unless it is embedded. */
     const void *data; /* NULL if it is missing. */
     size_t size;
-    texels raw; /* If Assimp has decoded it. */
-} source;
+    rgba8_image raw; /* If Assimp has decoded it. */
+} texture_source;
 
 static const char *base_name(const char *name)
 {
@@ -31,7 +34,7 @@ static const char *base_name(const char *name)
     return name;
 }
 
-/* Its name is a star and its index, or the file's that it once was. */
+/* An embedded texture is named by a star and its index, or by the name that its file once had. */
 static const struct aiTexture *find_embedded(const importer *self, const char *name)
 {
     for (unsigned i = 0; i < self->scene->mNumTextures; i++) {
@@ -43,171 +46,185 @@ static const struct aiTexture *find_embedded(const importer *self, const char *n
     return NULL;
 }
 
-static source map_file(importer *self, const char *name)
+static texture_source map_file(importer *self, const char *name)
 {
-    const char *path = source_find(self, source_lookup_texture(self, name), "texture");
+    const char *path = files_find(self, files_lookup_texture(self, name), "texture");
     GMappedFile *file = path ? g_mapped_file_new(path, false, NULL) : NULL;
     if (file && g_mapped_file_get_length(file))
-        return (source){path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file)};
+        return (texture_source){path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file)};
     glb_warn(self, "the texture %s is %s", name, path ? "empty, or can't be read" : "missing");
-    return (source){0};
+    return (texture_source){0};
 }
 
-static source find_source(importer *self, const char *name)
+static texture_source find_source(importer *self, const char *name)
 {
     const struct aiTexture *embedded = find_embedded(self, name);
-    source found = {0};
+    texture_source found = {0};
     if (embedded && embedded->mHeight) {
-        found.raw = (texels){(int)embedded->mWidth, (int)embedded->mHeight,
-                             g_malloc_n(embedded->mWidth, 4 * (size_t)embedded->mHeight), true};
+        found.raw = (rgba8_image){(int)embedded->mWidth, (int)embedded->mHeight,
+                                  g_malloc_n(embedded->mWidth, 4 * (size_t)embedded->mHeight), true};
         for (size_t i = 0; i < (size_t)embedded->mWidth * embedded->mHeight; i++)
             memcpy(found.raw.pixels[i],
                    (const uint8_t[]){embedded->pcData[i].r, embedded->pcData[i].g, embedded->pcData[i].b,
                                      embedded->pcData[i].a},
                    4);
     } else if (embedded) {
-        found = (source){NULL, embedded->pcData, embedded->mWidth};
+        found = (texture_source){NULL, embedded->pcData, embedded->mWidth};
     } else {
         found = map_file(self, name);
     }
     return found;
 }
 
-static bool is_native(const source *from)
+/* Whether libgesso reads the format itself. The importer decides this alone, so as not to load the codecs. */
+static bool is_native(const texture_source *from)
 {
-    static const char *const signs[] = {"\x89PNG", "\xFF\xD8\xFF", "RIFF", "II*", "II+", "MM", "v/1\x01", "#?"};
-    for (size_t i = 0; from->size > 4 && i < G_N_ELEMENTS(signs); i++)
-        if (memcmp(from->data, signs[i], strlen(signs[i])) == 0)
+    static const char *const signatures[] = {"\x89PNG", "\xFF\xD8\xFF", "RIFF", "II*", "II+", "MM", "v/1\x01", "#?"};
+    for (size_t i = 0; from->size > 4 && i < G_N_ELEMENTS(signatures); i++)
+        if (memcmp(from->data, signatures[i], strlen(signatures[i])) == 0)
             return true;
     return false;
 }
 
-/* It has no pixels if it is missing, or of a format that stb_image lacks. */
-static texels decode(const source *from)
+/* Loads the module on the first call. */
+static const image_codecs *codecs(const importer *self)
 {
-    texels image = from->raw;
-    int channels = 0;
-    if (from->data && from->size < INT32_MAX) {
-        image.pixels =
-            (void *)stbi_load_from_memory(from->data, (int)from->size, &image.width, &image.height, &channels, 4);
-        image.has_alpha = channels % 2 == 0;
+    static const image_codecs *loaded;
+    if (!loaded) {
+        void *module = dlopen(g_build_filename(self->home, IMAGE_CODECS_MODULE, NULL), RTLD_LAZY);
+        loaded = module ? dlsym(module, IMAGE_CODECS_SYMBOL) : NULL;
     }
-    return image;
+    if (!loaded)
+        refuse("a texture cannot be converted: %s", dlerror());
+    return loaded;
 }
 
-static texels read_texels(importer *self, const char *name)
+/* The result has no pixels if the texture is missing, damaged or of an unknown format. */
+static rgba8_image decode(const importer *self, const texture_source *from)
 {
-    source from = name ? find_source(self, name) : (source){0};
-    texels image = decode(&from);
+    return from->data ? codecs(self)->decode(from->data, from->size) : from->raw;
+}
+
+static rgba8_image read_texels(importer *self, const char *name)
+{
+    texture_source from = name ? find_source(self, name) : (texture_source){0};
+    rgba8_image image = decode(self, &from);
     if (from.data && !image.pixels)
-        glb_warn(self, "the texture %s is left out: for this use it must be a whole PNG, JPEG, TGA, BMP or PSD", name);
+        glb_warn(self,
+                 "the texture %s is left out: for this use it must be a whole PNG, JPEG, TGA, BMP, PSD, TIFF or WebP",
+                 name);
     return image;
 }
 
-static json_t *encode(importer *self, texels image)
+/* Embeds an image as a PNG, frees its pixels, and returns its JSON. */
+static json_t *encode(importer *self, rgba8_image image)
 {
-    spng_ctx *png = spng_ctx_new(SPNG_CTX_ENCODER);
-    spng_set_option(png, SPNG_ENCODE_TO_BUFFER, 1);
-    spng_set_option(png, SPNG_IMG_COMPRESSION_LEVEL, 0);
-    spng_set_ihdr(
-        png, &(struct spng_ihdr){(uint32_t)image.width, (uint32_t)image.height, 8, SPNG_COLOR_TYPE_TRUECOLOR_ALPHA});
-    int failure = spng_encode_image(png, image.pixels, 4 * (size_t)image.width * (size_t)image.height, SPNG_FMT_PNG,
-                                    SPNG_ENCODE_FINALIZE);
-    size_t size;
-    g_autofree void *bytes = failure ? NULL : spng_get_png_buffer(png, &size, &failure);
-    if (!bytes)
-        refuse("a texture cannot be converted: %s", spng_strerror(failure));
-    spng_ctx_free(png);
+    g_autoptr(GBytes) png = codecs(self)->encode_png(&image);
+    if (!png)
+        refuse("a texture cannot be converted: out of memory");
     g_free(image.pixels);
-    return json_pack("{si}", "bufferView", glb_view(self, bytes, size));
+    return json_pack("{si}", "bufferView", glb_view(self, g_bytes_get_data(png, NULL), g_bytes_get_size(png)));
 }
 
-/* Images are made once, and known by a recipe. These two return the texture, or -1. */
-static int recall(importer *self, const char *recipe, int sampler)
+/* Each image is made once, and kept under a key that says what from. Returns a texture of that image, or -1. */
+static int find_texture(importer *self, const char *key, int sampler)
 {
-    int image = GPOINTER_TO_INT(g_hash_table_lookup(self->textures, recipe)) - 1;
+    int image = GPOINTER_TO_INT(g_hash_table_lookup(self->textures, key)) - 1;
     return image < 0 ? -1 : glb_add(self, "textures", json_pack("{si si}", "source", image, "sampler", sampler));
 }
 
-static int remember(importer *self, char *recipe, const char *name, json_t *image, int sampler)
+static int add_texture(importer *self, char *key, const char *name, json_t *image, int sampler)
 {
     json_object_set_new(image, "name", glb_text(base_name(name)));
-    g_hash_table_insert(self->textures, recipe, GINT_TO_POINTER(glb_add(self, "images", image) + 1));
-    return recall(self, recipe, sampler);
+    g_hash_table_insert(self->textures, key, GINT_TO_POINTER(glb_add(self, "images", image) + 1));
+    return find_texture(self, key, sampler);
 }
 
 /* An empty URI is a missing image. */
 int texture_plain(importer *self, const char *name, int sampler)
 {
-    char *recipe = g_strconcat("plain\n", name, NULL);
-    int known = name ? recall(self, recipe, sampler) : -1;
+    char *key = g_strconcat("plain\n", name, NULL);
+    int known = name ? find_texture(self, key, sampler) : -1;
     if (!name || known >= 0)
         return known;
-    source from = find_source(self, name);
-    texels image = is_native(&from) ? (texels){0} : decode(&from);
+    texture_source from = find_source(self, name);
+    rgba8_image image = is_native(&from) ? (rgba8_image){0} : decode(self, &from);
     if (from.data && !is_native(&from) && !image.pixels)
         glb_warn(self, "the texture %s is damaged, or not a PNG, JPEG, TGA, BMP, PSD, TIFF, WebP, HDR or EXR", name);
-    return remember(self, recipe, name,
-                    image.pixels        ? encode(self, image)
-                    : !is_native(&from) ? json_pack("{ss}", "uri", "")
-                    : from.path         ? json_pack("{so}", "uri", glb_uri(from.path))
-                                        : json_pack("{si}", "bufferView", glb_view(self, from.data, from.size)),
-                    sampler);
+    json_t *json;
+    if (image.pixels)
+        json = encode(self, image);
+    else if (!is_native(&from))
+        json = json_pack("{ss}", "uri", "");
+    else if (from.path)
+        json = json_pack("{so}", "uri", glb_uri(from.path));
+    else
+        json = json_pack("{si}", "bufferView", glb_view(self, from.data, from.size));
+    return add_texture(self, key, name, json, sampler);
 }
 
-static const uint8_t *texel_at(texels image, int64_t x, int64_t y, texels whole)
+/* The nearest texel, with `image` stretched to the size of `whole`. A missing image is white. */
+static const uint8_t *texel_at(rgba8_image image, int64_t x, int64_t y, rgba8_image whole)
 {
     return image.pixels ? image.pixels[y * image.height / whole.height * image.width + x * image.width / whole.width]
                         : (const uint8_t *)"\xFF\xFF\xFF\xFF";
 }
 
-/* The second's grey, or its alpha if it has one and that is the channel, goes into a channel of the first. */
+/*
+ * Replaces one channel of the first image with the second's red. For ALPHA, the second's alpha is used if it has one.
+ */
 static int pack(importer *self, const char *first, const char *second, int channel, int sampler)
 {
-    char *recipe = g_strdup_printf("packed %d\n%s\n%s", channel, first ? first : "", second ? second : "");
-    int known = recall(self, recipe, sampler);
+    char *key = g_strdup_printf("packed %d\n%s\n%s", channel, first ? first : "", second ? second : "");
+    int known = find_texture(self, key, sampler);
     if (known >= 0)
         return known;
-    texels base = read_texels(self, first), added = read_texels(self, second);
-    if (!base.pixels && (!added.pixels || (first && channel == 3)))
+    rgba8_image base = read_texels(self, first);
+    rgba8_image added = read_texels(self, second);
+    if (!base.pixels && (!added.pixels || (first && channel == ALPHA)))
         return -1;
-    texels both = {MAX(base.pixels ? base.width : 0, added.pixels ? added.width : 0),
-                   MAX(base.pixels ? base.height : 0, added.pixels ? added.height : 0)};
+    rgba8_image both = {MAX(base.pixels ? base.width : 0, added.pixels ? added.width : 0),
+                        MAX(base.pixels ? base.height : 0, added.pixels ? added.height : 0)};
     both.pixels = g_malloc_n((size_t)both.width * (size_t)both.height, 4);
     for (int64_t i = 0; i < (int64_t)both.width * both.height; i++) {
         memcpy(both.pixels[i], texel_at(base, i % both.width, i / both.width, both), 4);
         both.pixels[i][channel] =
-            texel_at(added, i % both.width, i / both.width, both)[channel == 3 && added.has_alpha ? 3 : 0];
+            texel_at(added, i % both.width, i / both.width, both)[channel == ALPHA && added.has_alpha ? ALPHA : 0];
     }
-    g_free(base.pixels), g_free(added.pixels);
-    return remember(self, recipe, first ? first : second, encode(self, both), sampler);
+    g_free(base.pixels);
+    g_free(added.pixels);
+    return add_texture(self, key, first ? first : second, encode(self, both), sampler);
 }
 
 int texture_with_alpha(importer *self, const char *color, const char *alpha, int sampler)
 {
-    int packed = alpha && g_strcmp0(color, alpha) != 0 ? pack(self, color, alpha, 3, sampler) : -1;
+    int packed = alpha && g_strcmp0(color, alpha) != 0 ? pack(self, color, alpha, ALPHA, sampler) : -1;
     return packed >= 0 ? packed : texture_plain(self, color, sampler);
 }
 
 int texture_of_metal(importer *self, const char *roughness, const char *metallic, int sampler)
 {
-    return !roughness && !metallic ? -1 : pack(self, roughness, metallic, 2, sampler);
+    return !roughness && !metallic ? -1 : pack(self, roughness, metallic, BLUE, sampler);
 }
 
-static bool is_grey(texels image)
+static bool is_height_map(rgba8_image image)
 {
-    int64_t blue = 0, count = (int64_t)image.width * image.height;
+    int64_t blue = 0;
+    int64_t count = (int64_t)image.width * image.height;
     for (int64_t i = 0; i < count; i++)
         blue += image.pixels[i][2] - (image.pixels[i][0] + image.pixels[i][1]) / 2;
-    return blue < 32 * count;
+    return blue < NORMAL_MAP_BLUE * count;
 }
 
-static texels normals_of(texels heights)
+/* A tangent-space normal map, by central differences that wrap around the edges. */
+static rgba8_image normals_of(rgba8_image heights)
 {
-    int64_t width = heights.width, height = heights.height;
-    texels normals = {heights.width, heights.height, g_malloc_n((size_t)(width * height), 4)};
+    int64_t width = heights.width;
+    int64_t height = heights.height;
+    rgba8_image normals = {heights.width, heights.height, g_malloc_n((size_t)(width * height), 4)};
     for (int64_t i = 0; i < width * height; i++) {
-        int64_t x = i % width, y = i / width;
+        int64_t x = i % width;
+        int64_t y = i / width;
         float tilt[3] = {
             (float)(heights.pixels[i - x + (x + width - 1) % width][0] - heights.pixels[i - x + (x + 1) % width][0]),
             (float)(heights.pixels[(y + 1) % height * width + x][0] -
@@ -220,17 +237,17 @@ static texels normals_of(texels heights)
     return normals;
 }
 
-/* Exporters put either kind into the slot for bumps. */
+/* Exporters put both height maps and normal maps into the bump slot. */
 int texture_of_bumps(importer *self, const char *name, int sampler)
 {
-    char *recipe = g_strconcat("bumps\n", name, NULL);
-    int known = name ? recall(self, recipe, sampler) : -1;
+    char *key = g_strconcat("bumps\n", name, NULL);
+    int known = name ? find_texture(self, key, sampler) : -1;
     if (!name || known >= 0)
         return known;
-    texels image = read_texels(self, name);
-    known = !image.pixels    ? -1
-            : is_grey(image) ? remember(self, recipe, name, encode(self, normals_of(image)), sampler)
-                             : texture_plain(self, name, sampler);
+    rgba8_image image = read_texels(self, name);
+    known = !image.pixels          ? -1
+            : is_height_map(image) ? add_texture(self, key, name, encode(self, normals_of(image)), sampler)
+                                   : texture_plain(self, name, sampler);
     g_free(image.pixels);
     return known;
 }

@@ -1,0 +1,32 @@
+/* Finds the files that a scene names, through scene/lookup.h, and warns of or refuses what the lookup objects to. */
+#include "scene/importer/importer.h"
+
+#include "base/file.h"
+
+const char *files_find(importer *self, const char *name, const char *kind)
+{
+    const lookup_result *file = lookup_file(self->lookup, name);
+    if (file->status == LOOKUP_OUTSIDE && !self->names_only)
+        refuse("the %s %s %s", kind, name, file->problem);
+    if (file->status == LOOKUP_MOVED)
+        glb_warn(self, "the %s %s %s", kind, name, file->problem);
+    return file->path;
+}
+
+/* Collada escapes its names as URIs, and the other formats don't. */
+const char *files_lookup_texture(importer *self, const char *name)
+{
+    const char *from_library = g_hash_table_lookup(self->texture_names, name);
+    if (from_library)
+        return from_library;
+    const char *unescaped = g_uri_unescape_string(name, NULL);
+    if (lookup_file(self->lookup, name)->status != LOOKUP_MISSING || !unescaped)
+        return name;
+    lookup_file(self->lookup, unescaped);
+    return unescaped;
+}
+
+bool files_scene_matches(const importer *self, const char *pattern)
+{
+    return file_name_matches(pattern, self->path);
+}
