@@ -1,4 +1,7 @@
-/* The `gesso` program. It uses nothing of the library but its public header. */
+/*
+ * What the files of the `gesso` program share. main.c parses the command line into an `invocation`, and calls one of
+ * the commands below. The program uses nothing of the library but its public header.
+ */
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
@@ -13,7 +16,7 @@ typedef struct {
     gesso_context *context;
     char **arguments; /* What follows the command, up to NULL. */
     unsigned argument_count;
-    char **profiles; /* One, if any. */
+    char **profiles; /* At most one. It is an array so that a second -p can be refused. */
     char *engine, *frames, *layer, *report, *contact_sheet, *progress, *job;
     char **settings, **roots, **outputs, **pixels, **sbatch;
     int chunk;
@@ -34,19 +37,20 @@ int command_engines(const invocation *call);
 int command_devices(const invocation *call);
 int command_info(const invocation *call);
 
-/* Makes a profile of this name with -e, -s and --root laid over it, and returns an exit status. */
-int stack_profile(const invocation *call, const char *name, gesso_profile **profile);
-bool set_keys(const invocation *call, gesso_profile *profile); /* Only -s and --root. */
+/* Loads the named profile, or the default for NULL, and applies -e, -s and --root. Returns an exit status. */
+int build_profile(const invocation *call, const char *name, gesso_profile **profile);
+bool set_keys(const invocation *call, gesso_profile *profile); /* Applies only -s and --root. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
 
-/* terminal.c: all that goes to standard error. The last three print a failure, and return its exit status. */
+/* terminal.c. These print to standard error. Those that return an int return the exit status for the failure. */
 void terminal_warning(void *user, const char *message);
 int terminal_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int terminal_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int terminal_failure(const gesso_context *context);
-int terminal_status(const gesso_context *context); /* That of its failure, which is not printed. */
+int terminal_status(
+    const gesso_context *context); /* The exit status for the context's last error. It prints nothing. */
 
-/* One whose warnings and progress come here, and its traces if they are wanted. */
+/* A context that prints its warnings and progress, and its traces if they are wanted. */
 gesso_context *terminal_context(bool strict, bool trace);
 
 /* From now on, progress and failures go to standard output in the lines of Open Job Description. */
@@ -55,12 +59,12 @@ void terminal_use_openjd(void);
 /* Prints to standard output with control characters made harmless, since names come from files. */
 void terminal_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Parses and frees a report of the library's. NULL stays NULL. */
+/* report.c. Parses and frees a JSON report from the library. NULL gives NULL. */
 json_t *report_parse(char *text);
-json_t *report_string(const char *text); /* Likewise. It mends what is not UTF-8. */
+json_t *report_string(const char *text); /* NULL gives NULL. Invalid UTF-8 is replaced. */
 const char *report_text(const json_t *object, const char *key);
 
-/* Prints it as JSON or through `print`, and frees it. A NULL report is the context's failure. */
+/* Prints a report as JSON or through `print`, and frees it. For NULL it prints the context's error. */
 int report_print(const invocation *call, json_t *report, void (*print)(json_t *report));
 
 /* A parameter's or a key's type with its choices or range, for people. The caller frees it. */

@@ -1,11 +1,12 @@
-/* `gesso engines` and `gesso devices`. */
+/* `gesso engines` and `gesso devices`, which print the library's JSON reports of what is installed. */
 #include "cli/cli.h"
 
 #include <stdlib.h>
 
 static void print_engine(json_t *engine)
 {
-    const char *description = report_text(engine, "description"), *refused = report_text(engine, "refused");
+    const char *description = report_text(engine, "description");
+    const char *refused = report_text(engine, "refused");
     terminal_print("%s%s%s\n  %s\n", report_text(engine, "name"), description ? ": " : "",
                    description ? description : "", report_text(engine, "manifest"));
     if (refused)
@@ -14,7 +15,8 @@ static void print_engine(json_t *engine)
     for (size_t i = 0; i < json_array_size(params); i++) {
         const json_t *param = json_array_get(params, i);
         const char *initial = report_text(param, "default");
-        g_autofree char *type = report_type(param), *scopes = report_join(json_object_get(param, "scopes"), ", ");
+        g_autofree char *type = report_type(param);
+        g_autofree char *scopes = report_join(json_object_get(param, "scopes"), ", ");
         terminal_print("\n  %s%s%s\n      %s\n      %s; for the %s\n", report_text(param, "name"), initial ? ": " : "",
                        initial ? initial : "", report_text(param, "help"), type, scopes);
     }
@@ -28,7 +30,7 @@ static void print_engines(json_t *engines)
     }
 }
 
-/* Loading runs a stranger's code, so each engine gets a process of its own, where a crash costs only itself. */
+/* Loading an engine runs its code, so each is loaded in a process of its own, where a crash harms no other. */
 static void add_parameters(json_t *engine)
 {
     const char *line[] = {"/proc/self/exe", "engines", "--json", "--", report_text(engine, "name"), NULL};

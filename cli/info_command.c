@@ -1,15 +1,16 @@
-/* `gesso info`. */
+/* `gesso info`, which prints the library's JSON report of a scene as a line for each key. */
 #include "cli/cli.h"
 
-enum { MOST_NAMES = 20 };
+enum { MAX_NAMES = 20 };
 
 static void print_list(const char *key, const json_t *list)
 {
     size_t count = json_array_size(list);
     if (count)
         terminal_print("%-12s%zu: ", key, count);
-    for (size_t i = 0; i < MIN(count, MOST_NAMES); i++) {
-        const json_t *item = json_array_get(list, i), *seconds = json_object_get(item, "seconds");
+    for (size_t i = 0; i < MIN(count, MAX_NAMES); i++) {
+        const json_t *item = json_array_get(list, i);
+        const json_t *seconds = json_object_get(item, "seconds");
         terminal_print("%s%s", i ? ", " : "", report_text(item, "name"));
         if (seconds)
             terminal_print(" (%.3g s)", json_number_value(seconds));
@@ -17,7 +18,7 @@ static void print_list(const char *key, const json_t *list)
             terminal_print(" (%s)", report_text(item, "type"));
     }
     if (count)
-        terminal_print("%s\n", count > MOST_NAMES ? ", ... (--json lists all)" : "");
+        terminal_print("%s\n", count > MAX_NAMES ? ", ... (--json lists all)" : "");
 }
 
 static void print_scene(json_t *scene)
@@ -44,7 +45,7 @@ static void print_scene(json_t *scene)
 int command_info(const invocation *call)
 {
     g_autoptr(gesso_profile) profile = NULL;
-    int status = stack_profile(call, call->profiles ? *call->profiles : NULL, &profile);
+    int status = build_profile(call, call->profiles ? *call->profiles : NULL, &profile);
     return status ? status
                   : report_print(call, report_parse(gesso_scene_json(profile, call->arguments[0])), print_scene);
 }

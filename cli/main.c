@@ -1,3 +1,7 @@
+/*
+ * The entry point of `gesso`. One table lists the commands and another all options. GLib's parser gets the options that
+ * the chosen command takes, and writes its --help from them.
+ */
 #include "cli/cli.h"
 
 #include <locale.h>
@@ -10,7 +14,7 @@
 typedef struct {
     const char *name, *arguments, *summary, *example;
     const char *options; /* The long names of those that it takes, each between spaces. */
-    unsigned least, most;
+    unsigned min_arguments, max_arguments;
     int (*run)(const invocation *call);
 } command;
 
@@ -100,8 +104,8 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
         {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, "Print JSON", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &call->strict, "Fail on a warning", NULL},
     };
-    g_autofree char *name = g_strconcat("gesso ", chosen->name, NULL),
-                    *example = g_strconcat("Example:\n  ", chosen->example, NULL);
+    g_autofree char *name = g_strconcat("gesso ", chosen->name, NULL);
+    g_autofree char *example = g_strconcat("Example:\n  ", chosen->example, NULL);
     g_set_prgname(name);
     GOptionContext *parser = g_option_context_new(chosen->arguments);
     g_option_context_set_summary(parser, chosen->summary);
@@ -136,7 +140,7 @@ static int parse_and_run(const command *chosen, invocation *call, int argc, char
     if (call->progress)
         terminal_use_openjd();
     call->argument_count = call->arguments ? g_strv_length(call->arguments) : 0;
-    if (call->argument_count < chosen->least || call->argument_count > chosen->most)
+    if (call->argument_count < chosen->min_arguments || call->argument_count > chosen->max_arguments)
         return terminal_usage("expected: gesso %s %s", chosen->name, chosen->arguments);
     call->context = terminal_context(call->strict, call->trace);
     return chosen->run(call);
@@ -147,8 +151,8 @@ static int run(const command *chosen, int argc, char **argv)
     invocation call = {0};
     int status = parse_and_run(chosen, &call, argc, argv);
     gesso_context_free(call.context);
-    char **lists[] = {call.arguments, call.profiles, call.settings, call.roots, call.outputs, call.pixels, call.sbatch},
-         *texts[] = {call.engine, call.frames, call.layer, call.report, call.contact_sheet, call.progress, call.job};
+    char **lists[] = {call.arguments, call.profiles, call.settings, call.roots, call.outputs, call.pixels, call.sbatch};
+    char *texts[] = {call.engine, call.frames, call.layer, call.report, call.contact_sheet, call.progress, call.job};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -159,8 +163,11 @@ static int run(const command *chosen, int argc, char **argv)
     return EXIT_FAILURE;
 }
 
-/* The first process of a container outlives the signal's default action. */
-static void stop(int number)
+/*
+ * Removes unfinished files and ends. The first process of a container survives raise(), so it exits as a shell would
+ * report the signal.
+ */
+static void end_on_signal(int number)
 {
     gesso_abandon_files();
     raise(number);
@@ -169,7 +176,7 @@ static void stop(int number)
 
 static void handle_signals(void)
 {
-    const struct sigaction action = {.sa_handler = stop, .sa_flags = (int)(SA_RESETHAND | SA_NODEFER)};
+    const struct sigaction action = {.sa_handler = end_on_signal, .sa_flags = (int)(SA_RESETHAND | SA_NODEFER)};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     signal(SIGCHLD, SIG_DFL); /* If the caller had it ignored, no child's status could be read. */

@@ -1,14 +1,15 @@
-/* `gesso matte`. */
+/* `gesso matte`, which lists the Cryptomatte names in an EXR, or extracts mattes by name, wildcard or pixel. */
 #include "cli/cli.h"
 
 #include <stdlib.h>
 
-/* With one layer, the names alone, so that a script can read them. */
+/* If there is one layer, only the names are printed, so that a script can read them. */
 static void print_layers(json_t *layers)
 {
     bool several = json_array_size(layers) > 1;
     for (size_t i = 0; i < json_array_size(layers); i++) {
-        const json_t *layer = json_array_get(layers, i), *mattes = json_object_get(layer, "mattes");
+        const json_t *layer = json_array_get(layers, i);
+        const json_t *mattes = json_object_get(layer, "mattes");
         if (several)
             terminal_print("%s:\n", report_text(layer, "name"));
         for (size_t n = 0; n < json_array_size(mattes); n++) {
@@ -40,15 +41,18 @@ int command_matte(const invocation *call)
             return terminal_usage("--pixel %s: expected X,Y", call->pixels[i]);
     gesso_matte_desc desc = {call->layer, (const char *const *)call->arguments + 1, pixels, count};
     bool picks = count || *desc.patterns;
-    if (call->list ? call->outputs || call->preview || call->frames
-                   : !call->outputs || call->json || picks == call->preview)
+    bool is_listing = call->list && !call->outputs && !call->preview && !call->frames;
+    bool is_extracting = !call->list && call->outputs && !call->json && picks != call->preview;
+    if (!is_listing && !is_extracting)
         return terminal_usage("expected --list, or -o OUTPUT with either --preview or names, wildcards and --pixel");
     if (call->list)
         return report_print(call, report_parse(gesso_mattes_json(call->context, call->arguments[0], &desc)),
                             print_layers);
 
     g_autoptr(gesso_profile) profile = NULL;
-    int status = stack_profile(call, NULL, &profile);
+    int status = build_profile(call, NULL, &profile);
     gesso_job job = {(const char *[]){call->arguments[0], NULL}, call->frames, (const char *const *)call->outputs};
-    return status != EXIT_SUCCESS || gesso_matte(profile, &job, &desc) ? status : terminal_failure(call->context);
+    if (status != EXIT_SUCCESS)
+        return status;
+    return gesso_matte(profile, &job, &desc) ? EXIT_SUCCESS : terminal_failure(call->context);
 }

@@ -1,5 +1,8 @@
-/* The commands that stack a profile from the command line. */
-#include "cli/ledger.h"
+/*
+ * `gesso render`, `view`, `convert`, `comp` and `profile`. Each builds a profile from the command line. The first four
+ * then hand a job to the library.
+ */
+#include "cli/job_report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,20 +12,20 @@ bool set_keys(const invocation *call, gesso_profile *profile)
 {
     for (char **root = call->roots; root && *root; root++)
         gesso_profile_add_root(profile, *root);
-    bool fine = true;
-    for (char **setting = call->settings; fine && setting && *setting; setting++) {
+    bool ok = true;
+    for (char **setting = call->settings; ok && setting && *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-        fine = gesso_profile_set(profile, parts[0], parts[1]);
+        ok = gesso_profile_set(profile, parts[0], parts[1]);
     }
-    return fine;
+    return ok;
 }
 
-int stack_profile(const invocation *call, const char *name, gesso_profile **profile)
+int build_profile(const invocation *call, const char *name, gesso_profile **profile)
 {
     *profile = gesso_profile_new(call->context, name);
-    bool fine =
+    bool ok =
         *profile && (!call->engine || gesso_profile_set(*profile, "engine", call->engine)) && set_keys(call, *profile);
-    return fine ? EXIT_SUCCESS : terminal_failure(call->context);
+    return ok ? EXIT_SUCCESS : terminal_failure(call->context);
 }
 
 static int run_job(const invocation *call, job_function *run)
@@ -30,13 +33,13 @@ static int run_job(const invocation *call, job_function *run)
     if (!call->outputs && !call->in_place && run != gesso_viewport)
         return terminal_usage("expected -o OUTPUT");
     g_autoptr(gesso_profile) profile = NULL;
-    int status = stack_profile(call, call->profiles ? *call->profiles : NULL, &profile);
+    int status = build_profile(call, call->profiles ? *call->profiles : NULL, &profile);
     gesso_job job = {(const char *const *)call->arguments, call->frames, (const char *const *)call->outputs,
                      call->contact_sheet, .timeout = call->timeout};
     job.flags = (call->in_process ? 0 : GESSO_JOB_ISOLATED) | (call->skip_existing ? GESSO_JOB_SKIP_CURRENT : 0) |
                 (call->in_place ? GESSO_JOB_IN_PLACE : 0);
-    ledger_desc account = {call->context, call->report};
-    return status == EXIT_SUCCESS ? ledger_run(&account, run, profile, job) : status;
+    job_report_desc report = {call->context, call->report};
+    return status == EXIT_SUCCESS ? run_with_report(&report, run, profile, job) : status;
 }
 
 int command_render(const invocation *call)
@@ -87,7 +90,8 @@ static void print_keys(json_t *report)
 
 int command_profile(const invocation *call)
 {
-    const char *action = call->arguments[0], *name = call->arguments[1];
+    const char *action = call->arguments[0];
+    const char *name = call->arguments[1];
     if (strcmp(action, "keys") == 0 && !name)
         return report_print(call, report_parse(gesso_profile_keys_json(call->context)), print_keys);
     bool show = strcmp(action, "show") == 0;
@@ -95,7 +99,7 @@ int command_profile(const invocation *call)
         return terminal_usage("expected: gesso profile show|check PROFILE, or gesso profile keys [--json]");
 
     g_autoptr(gesso_profile) profile = NULL;
-    int status = stack_profile(call, name, &profile);
+    int status = build_profile(call, name, &profile);
     if (status != EXIT_SUCCESS)
         return status;
     if (!show)

@@ -1,3 +1,8 @@
+/*
+ * Everything that the program prints for people: messages, warnings, the progress bar and traces. Names come from
+ * untrusted files, so control characters are replaced. With --progress openjd it also prints Open Job Description's
+ * status lines.
+ */
 #include "cli/cli.h"
 
 #include <stdio.h>
@@ -35,7 +40,9 @@ static void print_lines(void *user G_GNUC_UNUSED, const char *lines)
     fflush(stdout);
 }
 
-/* Further lines are indented, so that no name in it can pass for a message, or for an order to a scheduler. */
+/*
+ * Further lines are indented, so that no name in a message can pass for another message, or for a scheduler's command.
+ */
 static void print_message(FILE *stream, const char *prefix, const char *message)
 {
     g_autoptr(GString) text = g_string_new(message);
@@ -65,8 +72,8 @@ int terminal_usage(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments),
-                    *hint = g_strdup_printf("\nTry '%s --help'.\n", g_get_prgname());
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *hint = g_strdup_printf("\nTry '%s --help'.\n", g_get_prgname());
     va_end(arguments);
     print_safely(stderr, "gesso: ", text, hint);
     return EXIT_USAGE;
@@ -126,8 +133,9 @@ static void print_trace(void *user G_GNUC_UNUSED, const char *json)
     double seconds = 0;
     json_int_t calls = 0;
     for (size_t i = 0; i < json_array_size(passes); i++) {
-        const json_t *pass = json_array_get(passes, i), *time = json_object_get(pass, "seconds"),
-                     *count = json_object_get(pass, "draw_calls");
+        const json_t *pass = json_array_get(passes, i);
+        const json_t *time = json_object_get(pass, "seconds");
+        const json_t *count = json_object_get(pass, "draw_calls");
         g_string_append_printf(table, "%9.2f %6lld  %s\n", 1000 * json_number_value(time), json_integer_value(count),
                                json_string_value(json_object_get(pass, "name")));
         seconds += json_number_value(time);

@@ -1,4 +1,4 @@
-/* The files of a job's folder. */
+/* Reads and writes the files of a job's folder, and works out from the tasks' reports which outputs are missing. */
 #include "cli/farm/farm.h"
 
 #include <errno.h>
@@ -20,17 +20,25 @@ static json_t *read_json(const farm *self, const char *name)
 bool farm_open(farm *self, const char *folder)
 {
     self->folder = g_canonicalize_filename(folder, NULL);
-    if (!(self->job = read_json(self, "job.json")))
+    self->job = read_json(self, "job.json");
+    if (!self->job)
         return false;
     int format = 0, tasks = 0, finish = 0;
     const char *text;
     bool whole =
         json_unpack(self->job, "{si si sb ss ss ss s[s] s[s]}", "format", &format, "tasks", &tasks, "finish", &finish,
                     "version", &text, "directory", &text, "staging", &text, "inputs", &text, "outputs", &text) == 0;
-    self->tasks = (unsigned)tasks, self->has_finish = finish;
-    if (format > FARM_FORMAT)
-        return !terminal_error("%s: a later release of Gesso made this job", self->folder);
-    return (whole && tasks > 0) || !terminal_error("%s: job.json is damaged", self->folder);
+    self->tasks = (unsigned)tasks;
+    self->has_finish = finish;
+    if (format > FARM_FORMAT) {
+        terminal_error("%s: a later release of Gesso made this job", self->folder);
+        return false;
+    }
+    if (!whole || tasks <= 0) {
+        terminal_error("%s: job.json is damaged", self->folder);
+        return false;
+    }
+    return true;
 }
 
 void farm_clear(farm *self)
@@ -48,21 +56,30 @@ bool farm_lock(farm *self)
     self->lock = fopen(path, "ae");
     if (self->lock && (flock(fileno(self->lock), LOCK_EX) == 0 || errno == ENOSYS))
         return true;
-    return !terminal_error("%s: cannot lock it: %s", path, g_strerror(errno));
+    terminal_error("%s: cannot lock it: %s", path, g_strerror(errno));
+    return false;
 }
 
 bool farm_write(const farm *self, const char *path, const char *text)
 {
-    g_autofree char *whole = g_build_filename(self->folder, path, NULL), *folder = g_path_get_dirname(whole);
+    g_autofree char *whole = g_build_filename(self->folder, path, NULL);
+    g_autofree char *folder = g_path_get_dirname(whole);
     g_autoptr(GError) error = NULL;
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return !terminal_error("%s: cannot make this folder: %s", folder, g_strerror(errno));
-    return g_file_set_contents(whole, text, -1, &error) || !terminal_error("%s", error->message);
+    if (g_mkdir_with_parents(folder, 0777) != 0) {
+        terminal_error("%s: cannot make this folder: %s", folder, g_strerror(errno));
+        return false;
+    }
+    if (!g_file_set_contents(whole, text, -1, &error)) {
+        terminal_error("%s", error->message);
+        return false;
+    }
+    return true;
 }
 
 bool farm_write_json(const farm *self, const char *path, json_t *value)
 {
-    g_autofree char *text = json_dumps(value, JSON_INDENT(2)), *lines = g_strconcat(text, "\n", NULL);
+    g_autofree char *text = json_dumps(value, JSON_INDENT(2));
+    g_autofree char *lines = g_strconcat(text, "\n", NULL);
     json_decref(value);
     return farm_write(self, path, lines);
 }
@@ -72,10 +89,11 @@ char *farm_report_path(const farm *self, unsigned task)
     return g_strdup_printf("%s/reports/%u.jsonl", self->folder, task);
 }
 
-/* An output's last line counts. One that a kill has cut short is passed over. */
+/* The last line of the task's report for each output. A line that a kill has cut short is ignored. */
 static json_t *latest_lines(const farm *self, unsigned task)
 {
-    g_autofree char *path = farm_report_path(self, task), *text = NULL;
+    g_autofree char *path = farm_report_path(self, task);
+    g_autofree char *text = NULL;
     g_auto(GStrv) lines = g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", 0);
     json_t *latest = json_object();
     for (char **line = lines; *line; line++) {
@@ -85,7 +103,7 @@ static json_t *latest_lines(const farm *self, unsigned task)
     return latest;
 }
 
-/* In nanoseconds, or -1 if the file is missing or empty. */
+/* A file's time of modification in nanoseconds, or -1 if it is missing or empty. */
 static int64_t written_at(const char *path)
 {
     struct stat file;
@@ -113,14 +131,16 @@ static bool is_written(const farm *self, const json_t *line, int64_t since)
 json_t *farm_missing(const farm *self, unsigned task, size_t *count)
 {
     g_autofree char *name = g_strdup_printf("tasks/%u.json", task);
-    json_auto_t *groups = read_json(self, name), *latest = latest_lines(self, task);
+    json_auto_t *groups = read_json(self, name);
+    json_auto_t *latest = latest_lines(self, task);
     json_t *missing = groups ? json_object() : NULL;
     int64_t since = earliest_valid(self, task);
     *count = 0;
     for (size_t i = 0; i < json_array_size(groups); i++) {
         const json_t *group = json_array_get(groups, i);
         bool whole = true;
-        for (size_t n = 0; n < json_array_size(group); n++, ++*count)
+        *count += json_array_size(group);
+        for (size_t n = 0; n < json_array_size(group); n++)
             whole &= is_written(self, json_object_get(latest, json_string_value(json_array_get(group, n))), since);
         for (size_t n = 0; !whole && n < json_array_size(group); n++) {
             const char *output = json_string_value(json_array_get(group, n));

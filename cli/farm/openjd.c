@@ -1,4 +1,7 @@
-/* A job template of Open Job Description, revision 2023-09. It holds no text of the user's, which could be {{code}}. */
+/*
+ * Exports a farm job as a template of Open Job Description, revision 2023-09. The template holds no free text from the
+ * user, because a scheduler would expand any {{...}} in it.
+ */
 #include "cli/farm/farm.h"
 
 static json_t *step(const char *name, unsigned first, unsigned last)

@@ -1,11 +1,14 @@
-/* All of a job's arrays have one name. That finds them in the queue, and makes the finish wait for them. */
+/*
+ * Submits a farm job to Slurm as job arrays, and asks about it, by running sbatch, squeue and scontrol. All arrays of a
+ * job have one name. That finds them in the queue, and lets --dependency=singleton hold back the finish.
+ */
 #include "cli/farm/farm.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Paths reach it as arguments, so no shell reads them. */
+/* Paths reach the script as arguments, so the shell never parses them. */
 static const char script[] = "#!/bin/sh\nexec \"$1\" farm run \"$2\" \"$SLURM_ARRAY_TASK_ID\"\n";
 
 /* slurm.conf(5): the indices of an array lie below MaxArraySize. */
@@ -23,7 +26,7 @@ static GStrv environment_for_queries(void)
     return environment;
 }
 
-/* Returns its standard output. What it says on standard error goes to the user. */
+/* Runs a command and returns its standard output. Its standard error goes to the user. */
 static char *call_slurm(char **command, char **environment, GError **error)
 {
     g_autofree char *output = NULL;
@@ -43,7 +46,8 @@ static char *query(const char *const *words, const char *clusters, GError **erro
     if (*clusters)
         g_strv_builder_add_many(builder, "--clusters", clusters, NULL);
     g_strv_builder_addv(builder, (const char **)words + 1);
-    g_auto(GStrv) command = g_strv_builder_end(builder), environment = environment_for_queries();
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    g_auto(GStrv) environment = environment_for_queries();
     return call_slurm(command, environment, error);
 }
 
@@ -71,7 +75,7 @@ static unsigned find_limit(const char *config, const char *pattern, unsigned oth
 }
 
 /* scontrol takes one cluster at a time. A site may keep it from users, and then Slurm's default is assumed. */
-unsigned slurm_most_tasks(char *const *options)
+unsigned slurm_max_tasks(char *const *options)
 {
     const char *clusters = clusters_of(options);
     g_auto(GStrv) names = *clusters ? g_strsplit(clusters, ",", 0) : g_strdupv((char *[]){"", NULL});
@@ -106,8 +110,10 @@ static bool read_queue(const farm *self, const char *clusters, queue_state *stat
                                  "--states=all", "--format=%K %T", name,    NULL};
     g_autoptr(GError) error = NULL;
     g_autofree char *output = query(words, clusters, &error);
-    if (!output)
-        return !terminal_error("%s", error->message);
+    if (!output) {
+        terminal_error("%s", error->message);
+        return false;
+    }
     g_auto(GStrv) lines = g_strsplit(output, "\n", 0);
     for (char **line = lines; *line; line++) {
         char *state;
@@ -120,7 +126,7 @@ static bool read_queue(const farm *self, const char *clusters, queue_state *stat
     return true;
 }
 
-/* The job's own options of sbatch, and then these. It borrows the texts. */
+/* The job's own options for sbatch, followed by `more_options`. The array borrows the texts. */
 static char **all_options(const farm *self, char *const *more_options)
 {
     const json_t *own = json_object_get(self->job, "sbatch");
@@ -159,7 +165,7 @@ static bool record_clusters(farm *self, const char *clusters)
     return farm_write_json(self, "job.json", json_incref(self->job));
 }
 
-/* Such as "0-3,7". */
+/* The wanted tasks in the syntax of --array, such as "0-3,7". */
 static char *ranges_of(const bool *wanted, unsigned first, unsigned end)
 {
     GString *text = g_string_new(NULL);
@@ -175,8 +181,8 @@ static char *ranges_of(const bool *wanted, unsigned first, unsigned end)
 /* Returns what sbatch prints: the job's id and, if a cluster was chosen, a semicolon and that. */
 static char *submit_array(const farm *self, const char *tasks, bool is_finish, char **options, const char *cluster)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL),
-                    *path = g_build_filename(self->folder, "task.sh", NULL);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *path = g_build_filename(self->folder, "task.sh", NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autoptr(GString) logs = g_string_new(self->folder);
     g_string_replace(logs, "%", "%%", 0);
@@ -206,8 +212,11 @@ static bool submit_arrays(farm *self, const char *drawing, const char *finish, c
     g_autofree char *id = NULL;
     if (!record_clusters(self, clusters_of(options)))
         return false;
-    if (*drawing && !(id = submit_array(self, drawing, false, options, NULL)))
-        return false;
+    if (*drawing) {
+        id = submit_array(self, drawing, false, options, NULL);
+        if (!id)
+            return false;
+    }
     if (!*finish)
         return true;
     const char *semicolon = id && *clusters_of(options) ? strchr(id, ';') : NULL;
@@ -217,12 +226,14 @@ static bool submit_arrays(farm *self, const char *drawing, const char *finish, c
 
 bool slurm_submit(farm *self, const bool *wanted, char *const *more_options)
 {
-    g_autofree char *drawing = ranges_of(wanted, 0, self->tasks),
-                    *finish = ranges_of(wanted, self->tasks, self->tasks + self->has_finish),
-                    *logs = g_build_filename(self->folder, "logs", NULL);
+    g_autofree char *drawing = ranges_of(wanted, 0, self->tasks);
+    g_autofree char *finish = ranges_of(wanted, self->tasks, self->tasks + self->has_finish);
+    g_autofree char *logs = g_build_filename(self->folder, "logs", NULL);
     if (!*drawing && !*finish)
         return true;
-    if (g_mkdir_with_parents(logs, 0777) != 0)
-        return !terminal_error("%s: cannot make this folder: %s", logs, g_strerror(errno));
+    if (g_mkdir_with_parents(logs, 0777) != 0) {
+        terminal_error("%s: cannot make this folder: %s", logs, g_strerror(errno));
+        return false;
+    }
     return farm_write(self, "task.sh", script) && submit_arrays(self, drawing, finish, more_options);
 }

@@ -1,13 +1,16 @@
-/* Every task is given the whole job, and skips what is not its own. So names and pixels are those of a local render. */
+/*
+ * Runs one task of a farm job. Every task is given the whole job and skips the outputs that are not its own, so names
+ * and pixels are the same as in a local render.
+ */
 #include "cli/farm/farm.h"
-#include "cli/ledger.h"
+#include "cli/job_report.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* It borrows the texts. */
+/* A NULL-terminated array that borrows the list's strings. */
 static const char **texts_of(const json_t *list)
 {
     const char **texts = g_new0(const char *, json_array_size(list) + 1);
@@ -16,7 +19,7 @@ static const char **texts_of(const json_t *list)
     return texts;
 }
 
-/* What it comes upon is struck from the list. */
+/* Each output that the job asks about is removed from `missing`, so those that remain are no longer in the job. */
 static bool skip_others(void *missing, const char *output)
 {
     return json_object_del(missing, output) != 0;
@@ -24,10 +27,10 @@ static bool skip_others(void *missing, const char *output)
 
 static int render_missing(const farm *self, gesso_context *context, unsigned task, json_t *missing)
 {
-    g_autofree char *profile_path = g_build_filename(self->folder, "profile.yaml", NULL),
-                    *report = farm_report_path(self, task);
-    g_autofree const char **inputs = texts_of(json_object_get(self->job, "inputs")),
-                          **outputs = texts_of(json_object_get(self->job, "outputs"));
+    g_autofree char *profile_path = g_build_filename(self->folder, "profile.yaml", NULL);
+    g_autofree char *report = farm_report_path(self, task);
+    g_autofree const char **inputs = texts_of(json_object_get(self->job, "inputs"));
+    g_autofree const char **outputs = texts_of(json_object_get(self->job, "outputs"));
     g_autoptr(gesso_profile) profile = gesso_profile_new(context, profile_path);
     if (!profile)
         return terminal_failure(context);
@@ -38,7 +41,8 @@ static int render_missing(const farm *self, gesso_context *context, unsigned tas
                      .staging = report_text(self->job, "staging"),
                      .flags = GESSO_JOB_ISOLATED,
                      .timeout = json_number_value(json_object_get(self->job, "timeout"))};
-    int status = ledger_run(&(ledger_desc){context, report, true, skip_others, missing}, gesso_render, profile, job);
+    int status =
+        run_with_report(&(job_report_desc){context, report, true, skip_others, missing}, gesso_render, profile, job);
     if (status == EXIT_SUCCESS && json_object_size(missing))
         return terminal_error("%s: its scene has gone since the job was made",
                               json_object_iter_key(json_object_iter(missing)));

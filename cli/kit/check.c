@@ -1,4 +1,7 @@
-/* `gesso plugin check`: gives each step of the trial a process, and says how that ended. */
+/*
+ * `gesso plugin check`: runs each step of trial.c in a child process, and prints how it ended. The child sends its
+ * findings through a pipe. If it crashes or hangs, a signal handler sends a backtrace, which addr2line resolves.
+ */
 #include "cli/kit/kit.h"
 
 #include <dlfcn.h>
@@ -41,8 +44,9 @@ static void report_signal(int number)
         dprintf(child.pipe, "it crashed while %s: %s\n", child.work, strsignal(number));
     void *frames[MAX_FRAMES];
     Dl_info place;
+    /* Frame 2 is the instruction that faulted. Later ones are return addresses, which point just past their calls. */
     for (int i = 0, count = backtrace(frames, MAX_FRAMES); i < count; i++)
-        if (dladdr(frames[i], &place) && strcmp(place.dli_fname, child.library) == 0) /* Frame 2 is no return. */
+        if (dladdr(frames[i], &place) && strcmp(place.dli_fname, child.library) == 0)
             dprintf(child.pipe, "0x%tx\n", (char *)frames[i] - (char *)place.dli_fbase - (i > 2));
     _exit(EXIT_FAILURE);
 }
@@ -60,12 +64,13 @@ G_GNUC_NORETURN static void run_child(trial *self, const trial_step *step)
             &(struct sigaction){.sa_handler = report_signal, .sa_flags = (int)(SA_ONSTACK | SA_RESETHAND | SA_NODEFER)},
             NULL);
     trial_run(self, step);
-    bool skipped = self->skipped && !self->findings->len;
-    dprintf(child.pipe, "%s%s", skipped ? self->skipped : self->findings->str,
-            skipped               ? "\n"
-            : self->findings->len ? ""
-                                  : "\n");
-    _exit(skipped ? EXIT_SKIPPED : self->findings->len ? EXIT_FAILURE : EXIT_SUCCESS);
+    if (self->findings->len) {
+        dprintf(child.pipe, "%s", self->findings->str);
+        _exit(EXIT_FAILURE);
+    }
+    /* Something is always written, so that an engine's own exit(0) does not pass for success. */
+    dprintf(child.pipe, "%s\n", self->skipped ? self->skipped : "");
+    _exit(self->skipped ? EXIT_SKIPPED : EXIT_SUCCESS);
 }
 
 static void print_line(const char *line)
@@ -85,29 +90,31 @@ static bool run_step(trial *self, const trial_step *step)
     int ends[2], status = 0;
     fflush(stdout);
     pid_t process = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (process < 0)
-        return !terminal_error("can't start a process: %s", g_strerror(errno));
+    if (process < 0) {
+        terminal_error("can't start a process: %s", g_strerror(errno));
+        return false;
+    }
     child.pipe = ends[1];
     if (process == 0)
         run_child(self, step);
     close(ends[1]);
-    g_autoptr(GString) said = g_string_new(NULL);
+    g_autoptr(GString) output = g_string_new(NULL);
     char buffer[4096];
     for (ssize_t size; (size = read(ends[0], buffer, sizeof buffer)) > 0;)
-        g_string_append_len(said, buffer, size);
+        g_string_append_len(output, buffer, size);
     close(ends[0]);
     waitpid(process, &status, 0);
 
-    int code = WIFEXITED(status) && said->len ? WEXITSTATUS(status) : EXIT_FAILURE;
-    if (!said->len && WIFEXITED(status))
-        g_string_printf(said, "it ended the process, with status %d", WEXITSTATUS(status));
-    else if (!said->len)
-        g_string_printf(said, "it was killed: %s", strsignal(WTERMSIG(status)));
+    int code = WIFEXITED(status) && output->len ? WEXITSTATUS(status) : EXIT_FAILURE;
+    if (!output->len && WIFEXITED(status))
+        g_string_printf(output, "it ended the process, with status %d", WEXITSTATUS(status));
+    else if (!output->len)
+        g_string_printf(output, "it was killed: %s", strsignal(WTERMSIG(status)));
     terminal_print("  %-15s%s\n", step->name,
                    code == EXIT_SUCCESS   ? "ok"
                    : code == EXIT_SKIPPED ? "skipped"
                                           : "FAILED");
-    g_auto(GStrv) lines = g_strsplit(said->str, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(output->str, "\n", -1);
     for (char **line = lines; *line; line++)
         print_line(*line);
     return code == EXIT_SUCCESS || code == EXIT_SKIPPED;
@@ -118,23 +125,27 @@ static bool check_engine(trial *self, const json_t *manifest)
     self->engine = report_text(manifest, "name");
     child.library = report_text(manifest, "library") ? report_text(manifest, "library") : "";
     terminal_print("%s (%s)\n", self->engine, report_text(manifest, "manifest"));
-    if (report_text(manifest, "refused"))
-        return terminal_print("  refused: %s\n", report_text(manifest, "refused")), false;
-    bool fine = true;
+    if (report_text(manifest, "refused")) {
+        terminal_print("  refused: %s\n", report_text(manifest, "refused"));
+        return false;
+    }
+    bool ok = true;
     for (const trial_step *step = trial_steps; step->name; step++) {
         bool passed = run_step(self, step);
-        fine &= passed;
+        ok &= passed;
         if (!passed && step->is_vital)
             break;
     }
-    return fine;
+    return ok;
 }
 
 /* The manifests in a folder, or one manifest, or that of an installed engine. It sets the path that finds them. */
 static json_t *find_manifests(const char *path)
 {
-    g_autofree char *whole = g_canonicalize_filename(path, NULL), *parent = g_path_get_dirname(whole);
-    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR), is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *parent = g_path_get_dirname(whole);
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
     if (is_folder || is_file)
         g_setenv("GESSO_PLUGIN_PATH", is_folder ? whole : parent, true);
     gesso_context *context = terminal_context(false, false);
@@ -164,17 +175,19 @@ static int check(const invocation *call, const char *path, const char *scene)
     g_autofree char *folder = g_dir_make_tmp("gesso-XXXXXX", &error);
     if (!folder)
         return terminal_error("%s", error->message);
-    g_autofree char *sample = g_build_filename(folder, "sample.gltf", NULL),
-                    *empty = g_build_filename(folder, "empty.gltf", NULL);
-    bool fine = g_file_set_contents(sample, kit_sample(), -1, &error) &&
-                g_file_set_contents(empty, "{\"asset\": {\"version\": \"2.0\"}, \"scenes\": [{}]}", -1, &error);
+    g_autofree char *sample = g_build_filename(folder, "sample.gltf", NULL);
+    g_autofree char *empty = g_build_filename(folder, "empty.gltf", NULL);
+    bool ok = g_file_set_contents(sample, kit_sample(), -1, &error) &&
+              g_file_set_contents(empty, "{\"asset\": {\"version\": \"2.0\"}, \"scenes\": [{}]}", -1, &error);
     trial self = {.call = call, .scene = scene ? scene : sample, .empty_scene = empty, .announce = announce};
     for (size_t i = 0; !error && i < json_array_size(manifests); i++)
-        fine &= check_engine(&self, json_array_get(manifests, i));
+        ok &= check_engine(&self, json_array_get(manifests, i));
     g_remove(sample);
     g_remove(empty);
     g_rmdir(folder);
-    return error ? terminal_error("%s", error->message) : fine ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (error)
+        return terminal_error("%s", error->message);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int command_plugin(const invocation *call)

@@ -1,4 +1,7 @@
-/* `gesso plugin`, for those who write engines. */
+/*
+ * `gesso plugin`, the kit for those who write engines. new.c starts an engine from a template. check.c puts an engine
+ * through the steps of trial.c, each in a process of its own.
+ */
 #ifndef KIT_KIT_H
 #define KIT_KIT_H
 
@@ -10,7 +13,7 @@ int kit_new(const char *folder, bool in_python);
 /* The text of a small glTF scene. */
 const char *kit_sample(void);
 
-/* One step of a check, as the process that runs it has it. */
+/* The state of one step of a check, in the process that runs it. */
 typedef struct {
     const invocation *call;
     const char *engine, *scene, *empty_scene;
@@ -31,7 +34,7 @@ typedef struct {
     void (*run)(trial *self);
 } trial_step;
 
-/* Up to one with no name. */
+/* The list ends with a step that has no name. */
 extern const trial_step trial_steps[];
 
 void trial_run(trial *self, const trial_step *step);

@@ -1,4 +1,4 @@
-/* `gesso plugin new`: copies the template. */
+/* `gesso plugin new`: writes the template of an engine, which is embedded in the program, with its name filled in. */
 #include "cli/kit/kit.h"
 
 #include <errno.h>
@@ -27,7 +27,7 @@ static char *with_name(const char *text, const char *name)
     return g_string_free(copy, false);
 }
 
-/* It takes back what it wrote if it fails. */
+/* If writing fails, the files that were written are removed. */
 static bool write_files(const char *folder, const char *name, bool in_python, GError **error)
 {
     g_autofree char *makefile = g_strconcat(in_python ? "" : build_mk.text, check_mk.text, NULL);
@@ -37,21 +37,23 @@ static bool write_files(const char *folder, const char *name, bool in_python, GE
                                   {"sample.gltf", sample_gltf.text},
                                   {"Makefile", makefile}};
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    bool fine = true;
-    for (size_t i = 0; fine && i < G_N_ELEMENTS(files); i++) {
-        g_autofree char *file = with_name(files[i].file, name), *text = with_name(files[i].text, name);
+    bool ok = true;
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *file = with_name(files[i].file, name);
+        g_autofree char *text = with_name(files[i].text, name);
         g_ptr_array_add(paths, g_build_filename(folder, file, NULL));
-        fine = g_file_set_contents(paths->pdata[i], text, -1, error);
+        ok = g_file_set_contents(paths->pdata[i], text, -1, error);
     }
-    for (unsigned i = 0; !fine && i < paths->len; i++)
+    for (unsigned i = 0; !ok && i < paths->len; i++)
         g_remove(paths->pdata[i]);
-    return fine;
+    return ok;
 }
 
 int kit_new(const char *folder, bool in_python)
 {
-    g_autofree char *whole = g_canonicalize_filename(folder, NULL), *name = g_path_get_basename(whole),
-                    *quoted = g_shell_quote(whole);
+    g_autofree char *whole = g_canonicalize_filename(folder, NULL);
+    g_autofree char *name = g_path_get_basename(whole);
+    g_autofree char *quoted = g_shell_quote(whole);
     if (!g_regex_match_simple("^[A-Za-z][A-Za-z0-9_-]*\\z", name, G_REGEX_RAW, 0))
         return terminal_usage("'%s' can't name an engine: start with a letter, and use ASCII letters, digits, _ and -",
                               name);

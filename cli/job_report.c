@@ -1,15 +1,15 @@
-#include "cli/ledger.h"
+#include "cli/job_report.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
-    const ledger_desc *desc;
+    const job_report_desc *desc;
     FILE *report;
     int report_errno;
     GHashTable *printed; /* All frames of a bad scene have the same error. */
-} ledger;
+} reporter;
 
 static json_t *line_of(const gesso_outcome *outcome)
 {
@@ -25,7 +25,7 @@ static json_t *line_of(const gesso_outcome *outcome)
                      "warnings", warnings, "seconds", outcome->seconds);
 }
 
-static bool open_report(ledger *self)
+static bool open_report(reporter *self)
 {
     g_autofree char *folder = g_path_get_dirname(self->desc->report);
     if (g_mkdir_with_parents(folder, 0777) != 0)
@@ -38,17 +38,17 @@ static bool open_report(ledger *self)
     return self->report != NULL;
 }
 
-/* An old report goes before any file changes, and not sooner, so that a job which is refused spares it. */
+/* An old report is replaced just before any other file changes, so a job that is refused leaves it alone. */
 static bool begin(void *user)
 {
-    ledger *self = user;
+    reporter *self = user;
     if (self->desc->report && !self->desc->is_part && !open_report(self))
         self->report_errno = errno;
     return self->report_errno == 0;
 }
 
 /* A part's report is opened for its first line, because its date tells when the task last wrote a file. */
-static bool add_line(ledger *self, const gesso_outcome *outcome)
+static bool add_line(reporter *self, const gesso_outcome *outcome)
 {
     if (!self->report && !open_report(self))
         return false;
@@ -57,9 +57,9 @@ static bool add_line(ledger *self, const gesso_outcome *outcome)
            fflush(self->report) == 0;
 }
 
-static void note(void *user, const gesso_outcome *outcome)
+static void record_outcome(void *user, const gesso_outcome *outcome)
 {
-    ledger *self = user;
+    reporter *self = user;
     if (outcome->error && g_hash_table_add(self->printed, g_strdup(outcome->error)))
         terminal_error("%s", outcome->error);
     if (self->desc->report && !self->report_errno && !(outcome->skipped && self->desc->is_part) &&
@@ -69,11 +69,11 @@ static void note(void *user, const gesso_outcome *outcome)
 
 static bool skip(void *user, const char *output)
 {
-    const ledger_desc *desc = ((const ledger *)user)->desc;
+    const job_report_desc *desc = ((const reporter *)user)->desc;
     return desc->skip && desc->skip(desc->user, output);
 }
 
-/* With its name left out before a wildcard, the report would replace the first scene. */
+/* Whether the path holds nothing but an old report. `--report *.glb` would otherwise replace the first scene. */
 static bool may_replace(const char *path)
 {
     static const char start[] = "{\"output\":";
@@ -86,15 +86,15 @@ static bool may_replace(const char *path)
     return is_report;
 }
 
-int ledger_run(const ledger_desc *desc, job_function *run, const gesso_profile *profile, gesso_job job)
+int run_with_report(const job_report_desc *desc, job_function *run, const gesso_profile *profile, gesso_job job)
 {
     if (desc->report && !desc->is_part && !may_replace(desc->report))
         return terminal_usage("--report %s: this file is no report, and would be lost", desc->report);
     g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    ledger self = {desc, .printed = printed};
+    reporter self = {desc, .printed = printed};
     job.skip = skip;
     job.begin = begin;
-    job.outcome = note;
+    job.outcome = record_outcome;
     job.user = &self;
     job.report = desc->report;
     int status = EXIT_SUCCESS;
