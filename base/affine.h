@@ -28,7 +28,9 @@ static inline vec3 vec3_from_doubles(const double *v)
 
 static inline void vec3_to_doubles(vec3 v, double *out)
 {
-    out[0] = v.x, out[1] = v.y, out[2] = v.z;
+    out[0] = v.x;
+    out[1] = v.y;
+    out[2] = v.z;
 }
 
 static inline void vec3_to_floats(vec3 v, float *out)
@@ -114,7 +116,10 @@ static inline double affine_determinant(const affine *m)
     return vec3_dot(m->x, vec3_cross(m->y, m->z));
 }
 
-/* What transforms normals: the inverse transpose times the absolute determinant, which a flat transform has too. */
+/*
+ * The transform for normals: the inverse transpose times the absolute determinant, which exists even if `m` is
+ * singular.
+ */
 static inline affine affine_for_normals(const affine *m)
 {
     double sign = affine_determinant(m) < 0 ? -1 : 1;
@@ -127,8 +132,12 @@ static inline affine affine_for_normals(const affine *m)
 /* From a translation, a quaternion (x, y, z, w) of any length, and a scale. */
 static inline affine affine_from_trs(const double t[3], const double q[4], const double s[3])
 {
-    double x = q[0], y = q[1], z = q[2], w = q[3];
-    double norm = x * x + y * y + z * z + w * w, k = norm > 0 ? 2 / norm : 0;
+    double x = q[0];
+    double y = q[1];
+    double z = q[2];
+    double w = q[3];
+    double norm = x * x + y * y + z * z + w * w;
+    double k = norm > 0 ? 2 / norm : 0;
     return (affine){vec3_scale((vec3){1 - k * (y * y + z * z), k * (x * y + z * w), k * (x * z - y * w)}, s[0]),
                     vec3_scale((vec3){k * (x * y - z * w), 1 - k * (x * x + z * z), k * (y * z + x * w)}, s[1]),
                     vec3_scale((vec3){k * (x * z + y * w), k * (y * z - x * w), 1 - k * (x * x + y * y)}, s[2]),
@@ -169,12 +178,13 @@ static inline vec3 box_center(const box *b)
     return vec3_scale(vec3_add(b->min, b->max), 0.5);
 }
 
-/* Half of its size. */
+/* Half of the box's size. */
 static inline vec3 box_extent(const box *b)
 {
     return vec3_scale(vec3_sub(b->max, b->min), 0.5);
 }
 
+/* Bits 0, 1 and 2 of `index` choose the greater x, y and z. */
 static inline vec3 box_corner(const box *b, unsigned index)
 {
     return (vec3){index & 1 ? b->max.x : b->min.x, index & 2 ? b->max.y : b->min.y, index & 4 ? b->max.z : b->min.z};
@@ -184,7 +194,8 @@ static inline vec3 box_corner(const box *b, unsigned index)
 static inline void box_add_box(box *b, const affine *m, const box *other)
 {
     affine size = {vec3_abs(m->x), vec3_abs(m->y), vec3_abs(m->z), {0, 0, 0}};
-    vec3 center = affine_point(m, box_center(other)), extent = affine_direction(&size, box_extent(other));
+    vec3 center = affine_point(m, box_center(other));
+    vec3 extent = affine_direction(&size, box_extent(other));
     box_add(b, vec3_sub(center, extent));
     box_add(b, vec3_add(center, extent));
 }

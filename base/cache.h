@@ -1,4 +1,7 @@
-/* Results that are slow to derive, kept in the user's cache folder. It holds a bounded number, and may lose any. */
+/*
+ * A disk cache for results that are slow to derive, in the user's cache folder. It is direct-mapped: a hash of the
+ * recipe and the input picks one of a fixed number of files. Each file has a checksum, and may be lost at any time.
+ */
 #ifndef BASE_CACHE_H
 #define BASE_CACHE_H
 

@@ -30,6 +30,7 @@ GBytes *file_read(const char *path, uint64_t limit, GError **error)
     return g_bytes_new_take(data, size);
 }
 
+/* The temporary names in use, where file_abandon_drafts can read them without a lock. */
 static _Atomic(char *) named_drafts[64];
 
 static char *hidden_name(const char *folder)
@@ -54,7 +55,7 @@ void file_abandon_drafts(void)
     }
 }
 
-/* A handler on another thread may be reading it. */
+/* Once drafts are abandoned the name is not freed, because a signal handler on another thread may be reading it. */
 static void forget_name(char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(named_drafts); i++)
@@ -76,7 +77,11 @@ static file_draft *open_draft(const char *path, const char *folder, mode_t mode,
         self->temporary = hidden_name(folder);
         self->descriptor = open(self->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
     }
-    return self->descriptor >= 0 || cannot_write(path, error) ? g_steal_pointer(&self) : NULL;
+    if (self->descriptor < 0) {
+        cannot_write(path, error);
+        return NULL;
+    }
+    return g_steal_pointer(&self);
 }
 
 /* Only trying tells: permissions say nothing of quotas and full disks, nor of what an NFS server lets root do. */
@@ -138,7 +143,9 @@ file_draft *file_draft_of_bytes(const char *path, GBytes *bytes, GError **error)
     return g_steal_pointer(&draft);
 }
 
-/* It is flushed where an old file is at stake, or a server may yet refuse the bytes. */
+/*
+ * The draft is flushed first if it replaces a file, or if it has a temporary name, as on NFS, where writes fail late.
+ */
 bool file_draft_commit(file_draft *self, GError **error)
 {
     g_autofree char *nameless = g_strdup_printf("/proc/self/fd/%d", self->descriptor);
@@ -203,8 +210,10 @@ char *file_resolve(const char *path)
         return g_canonicalize_filename(path, NULL);
 
     /* A name such as `missing/../link` leads back into what exists. */
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    g_autofree char *above = file_resolve(folder), *whole = g_canonicalize_filename(name, above);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *above = file_resolve(folder);
+    g_autofree char *whole = g_canonicalize_filename(name, above);
     real = realpath(whole, NULL);
     return real ? real : g_steal_pointer(&whole);
 }
@@ -255,7 +264,8 @@ GPtrArray *list_yaml_files(const char *folder)
 
 char *file_stem(const char *path)
 {
-    char *name = g_path_get_basename(path), *dot = strrchr(name, '.');
+    char *name = g_path_get_basename(path);
+    char *dot = strrchr(name, '.');
     if (dot && dot > name)
         *dot = '\0';
     return name;
@@ -263,7 +273,9 @@ char *file_stem(const char *path)
 
 bool file_name_matches(const char *pattern, const char *path)
 {
-    g_autofree char *wanted = g_ascii_strdown(pattern, -1), *valid = g_utf8_make_valid(path, -1);
-    g_autofree char *whole = g_ascii_strdown(valid, -1), *last = g_path_get_basename(whole);
+    g_autofree char *wanted = g_ascii_strdown(pattern, -1);
+    g_autofree char *valid = g_utf8_make_valid(path, -1);
+    g_autofree char *whole = g_ascii_strdown(valid, -1);
+    g_autofree char *last = g_path_get_basename(whole);
     return g_pattern_match_simple(wanted, whole) || g_pattern_match_simple(wanted, last);
 }

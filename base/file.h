@@ -1,4 +1,7 @@
-/* Whole files in and out. Errors name the path. */
+/*
+ * Reading and writing whole files, and working with paths. A file is written atomically: as a draft that has no name
+ * (O_TMPFILE) or a hidden one, which is then linked or renamed into place. Errors name the path.
+ */
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
@@ -6,7 +9,7 @@
 
 G_BEGIN_DECLS
 
-/* That it is a regular file of at most `limit` bytes. */
+/* Checks that the path is a regular file of at most `limit` bytes. */
 bool file_check(const char *path, uint64_t limit, GError **error);
 
 /* The bytes of a regular file of at most `limit` bytes. A zero that is not counted follows them. */
@@ -18,14 +21,17 @@ bool file_check_writable(const char *path, GError **error);
 /* Makes the missing folders. The file appears whole, with the mode of any old one, or the old one stays as it was. */
 bool file_write(const char *path, GBytes *bytes, GError **error);
 
-/* The same in steps. Where the file system allows, it has no name until it is whole, so even SIGKILL leaves nothing. */
+/*
+ * A file that is being written. Where the file system allows, it has no name yet, so even SIGKILL leaves nothing
+ * behind.
+ */
 typedef struct {
     char *path, *temporary; /* The second is NULL while it has no name. */
     int descriptor;
 } file_draft;
 
 file_draft *file_draft_new(const char *path, GError **error);
-file_draft *file_draft_of_bytes(const char *path, GBytes *bytes, GError **error); /* It only needs committing. */
+file_draft *file_draft_of_bytes(const char *path, GBytes *bytes, GError **error); /* Filled, but not committed. */
 bool file_draft_commit(file_draft *self, GError **error);
 void file_draft_free(file_draft *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(file_draft, file_draft_free)
@@ -34,7 +40,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(file_draft, file_draft_free)
 GPtrArray *file_drafts_new(void);
 bool file_drafts_commit(GPtrArray *drafts, GError **error);
 
-/* Removes those that have names. A signal's handler may call it. */
+/* Removes every draft that has a temporary name. A signal handler may call this. */
 void file_abandon_drafts(void);
 
 /* Whether both paths lead to one file that exists, through links of any kind. */

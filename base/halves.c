@@ -6,7 +6,7 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-/* These return how many they did. Every processor with AVX2 has F16C. */
+/* These return how many values they converted. Every processor with AVX2 has F16C. */
 __attribute__((target("avx2,f16c"))) static size_t widen_by_eight(const uint16_t *halves, float *values, size_t count)
 {
     size_t i = 0;

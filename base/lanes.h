@@ -1,4 +1,4 @@
-/* Vectors as wide as the processors that are common have them. */
+/* Portable SIMD through the vector extensions of GCC and Clang: 8 lanes with GCC on x86-64, and otherwise 4. */
 #ifndef BASE_LANES_H
 #define BASE_LANES_H
 
@@ -35,7 +35,7 @@
     }
 #endif
 
-/* They may lie anywhere in an array of their elements. */
+/* These vectors need only the alignment of their elements, so they may be read from anywhere in an array. */
 typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef int32_t ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef uint32_t uints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
@@ -44,13 +44,14 @@ typedef uint32_t uints __attribute__((vector_size(4 * LANES), aligned(4), may_al
 #define LANES_SELECT(mask, chosen, otherwise) (((mask) & (chosen)) | (~(mask) & (otherwise)))
 #define LANES_BITS(mask) lanes_bits((ints[]){mask})
 
-/* From four floats at each lane's address, a vector of the first ones, one of the second and one of the third. */
+/* Loads four floats from each lane's address, and transposes the first three into one vector each. */
 static inline void lanes_load_triples(const void *const from[LANES], floats triple[3])
 {
     typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
 #define ROW(i) LANES_JOIN(*(const four *)from[i], *(const four *)from[(i) + LANES - 4])
-    floats a = ROW(0), b = ROW(1), c = ROW(2), d = ROW(3), low = LANES_PICK(a, b, 0, 4, 1, 5),
-           other_low = LANES_PICK(c, d, 0, 4, 1, 5);
+    floats a = ROW(0), b = ROW(1), c = ROW(2), d = ROW(3);
+    floats low = LANES_PICK(a, b, 0, 4, 1, 5);
+    floats other_low = LANES_PICK(c, d, 0, 4, 1, 5);
 #undef ROW
     triple[0] = LANES_PICK(low, other_low, 0, 1, 4, 5);
     triple[1] = LANES_PICK(low, other_low, 2, 3, 6, 7);

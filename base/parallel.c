@@ -18,7 +18,7 @@ static struct thread_pool {
     unsigned threads, busy;
 } pool;
 
-static void *serve(void *unused G_GNUC_UNUSED)
+static void *run_pool_thread(void *unused G_GNUC_UNUSED)
 {
     g_mutex_lock(&pool.lock);
     for (;;) {
@@ -47,7 +47,7 @@ __attribute__((constructor)) static void watch_for_forks(void)
 
 static void add_thread(void)
 {
-    GThread *thread = g_thread_try_new("gesso-pool", serve, NULL, NULL);
+    GThread *thread = g_thread_try_new("gesso-pool", run_pool_thread, NULL, NULL);
     if (!thread)
         return;
     g_thread_unref(thread);
@@ -78,7 +78,7 @@ typedef struct {
 
     GMutex lock;
     GCond is_over;
-    size_t finished; /* Indices, under the lock. */
+    size_t finished; /* How many indices are done. The lock guards it. */
 } loop;
 
 static void take_runs(loop *self)
@@ -96,7 +96,7 @@ static void take_runs(loop *self)
     g_mutex_unlock(&self->lock);
 }
 
-static void help(void *shared)
+static void help_with_loop(void *shared)
 {
     take_runs(shared);
     g_atomic_rc_box_release(shared);
@@ -108,7 +108,7 @@ void parallel_for(size_t count, size_t grain, void (*work)(void *user, size_t fi
     *self = (loop){count, MAX(grain, 1), work, user};
     size_t runs = (count + self->grain - 1) / self->grain;
     for (size_t threads = 1; threads < MIN(runs, threads_count()); threads++)
-        parallel_submit(help, g_atomic_rc_box_acquire(self));
+        parallel_submit(help_with_loop, g_atomic_rc_box_acquire(self));
     take_runs(self);
 
     g_mutex_lock(&self->lock);

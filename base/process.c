@@ -25,8 +25,9 @@ void process_claim_threads(void)
 
 bool process_check_threads(GError **error)
 {
-    return !process_lost_threads() ||
-           FAIL(error, GESSO_ERROR_USAGE,
+    if (!process_lost_threads())
+        return true;
+    return FAIL(error, GESSO_ERROR_USAGE,
                 "this process was forked from one that had loaded a scene or an EXR, and the threads that did so don't "
                 "survive a fork. Fork sooner, or start processes afresh: in Python, with "
                 "multiprocessing.get_context(\"spawn\")");

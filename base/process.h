@@ -16,7 +16,7 @@ void process_bind_to_parent(void *unused);
 void process_claim_threads(void);
 bool process_lost_threads(void);
 
-/* Fails if they are lost. */
+/* Fails if this process has lost the threads. */
 bool process_check_threads(GError **error);
 
 G_END_DECLS

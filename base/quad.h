@@ -1,4 +1,7 @@
-/* Four floats that C's operators work on, for what runs once for each ray. Geometry ignores the last. */
+/*
+ * A SIMD vector of four floats that C's operators work on, for code that runs once for each ray. Dot and cross products
+ * ignore the fourth float.
+ */
 #ifndef BASE_QUAD_H
 #define BASE_QUAD_H
 

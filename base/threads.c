@@ -20,7 +20,8 @@ unsigned threads_affinity_count(void)
 /* The number that is word `index` of a file, or 0 if the file or the number is missing. */
 static double read_number(const char *folder, const char *name, unsigned index)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL), *text = NULL;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return 0;
     g_auto(GStrv) words = g_strsplit(text, " ", 0);

@@ -33,8 +33,10 @@ void color_chain_add_affine(color_chain *chain, color_matrix matrix, const doubl
     if (chain->count > 0 && chain->steps[chain->count - 1].kind == COLOR_STEP_MATRIX) {
         float(*rows)[4] = chain->steps[chain->count - 1].data;
         color_matrix earlier;
-        for (int i = 0; i < 9; i++)
-            earlier.rows[i / 3][i % 3] = rows[i / 3][i % 3], shift[i / 3] = rows[i / 3][3];
+        for (int i = 0; i < 9; i++) {
+            earlier.rows[i / 3][i % 3] = rows[i / 3][i % 3];
+            shift[i / 3] = rows[i / 3][3];
+        }
         color_apply(&matrix, shift);
         matrix = color_product(matrix, earlier);
         drop_last(chain);
@@ -44,8 +46,10 @@ void color_chain_add_affine(color_chain *chain, color_matrix matrix, const doubl
     if (color_matrices_agree(matrix, color_scaling(1), 1e-6) && shift[0] == 0 && shift[1] == 0 && shift[2] == 0)
         return;
     float(*rows)[4] = color_chain_add(chain, COLOR_STEP_MATRIX, 3)->data;
-    for (int i = 0; i < 9; i++)
-        rows[i / 3][i % 3] = (float)matrix.rows[i / 3][i % 3], rows[i / 3][3] = (float)shift[i / 3];
+    for (int i = 0; i < 9; i++) {
+        rows[i / 3][i % 3] = (float)matrix.rows[i / 3][i % 3];
+        rows[i / 3][3] = (float)shift[i / 3];
+    }
 }
 
 void color_chain_add_matrix(color_chain *chain, color_matrix matrix)
@@ -65,9 +69,13 @@ void color_chain_add_power(color_chain *chain, const double exponents[3])
 /* Fritsch and Butland, "A method for constructing local monotone piecewise cubic interpolants", 1984. */
 static double slope_at(const double (*points)[2], size_t count, size_t i)
 {
-    const double *before = points[i > 0 ? i - 1 : 1], *at = points[i], *after = points[i + 1 < count ? i + 1 : i - 1];
-    double left = fabs(at[0] - before[0]), right = fabs(after[0] - at[0]);
-    double rise = (at[1] - before[1]) / (at[0] - before[0]), next_rise = (after[1] - at[1]) / (after[0] - at[0]);
+    const double *before = points[i > 0 ? i - 1 : 1];
+    const double *at = points[i];
+    const double *after = points[i + 1 < count ? i + 1 : i - 1];
+    double left = fabs(at[0] - before[0]);
+    double right = fabs(after[0] - at[0]);
+    double rise = (at[1] - before[1]) / (at[0] - before[0]);
+    double next_rise = (after[1] - at[1]) / (after[0] - at[0]);
     return rise * next_rise > 0 ? 3 * (left + right) / ((left + 2 * right) / rise + (2 * left + right) / next_rise) : 0;
 }
 

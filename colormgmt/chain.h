@@ -13,17 +13,19 @@ enum { COLOR_TABLE_PIECES = 4096, COLOR_MOST_POINTS = 64 };
 
 /* Those up to COLOR_STEP_SRGB_ENCODE treat each channel apart. */
 typedef enum {
-    COLOR_STEP_POWER,       /* Of what is above zero, to the exponents in data[0]. */
-    COLOR_STEP_SPLINE,      /* On the channels that data[0] marks; then come its points: x, y and slope. */
-    COLOR_STEP_TABLE,       /* From 0 to 1, with entries spaced evenly in the fourth root. */
-    COLOR_STEP_SRGB_DECODE, /* Unlike the next, it doesn't clamp. */
+    COLOR_STEP_POWER,       /* Raises positive values to the exponents in data[0]. */
+    COLOR_STEP_SPLINE,      /* data[0] marks the channels. The points follow, as x, y and slope. */
+    COLOR_STEP_TABLE,       /* A 1D LUT from 0 to 1, whose entries are even in the fourth root. */
+    COLOR_STEP_SRGB_DECODE, /* Doesn't clamp, unlike encoding. */
     COLOR_STEP_SRGB_ENCODE,
     COLOR_STEP_MATRIX,  /* Three rows, each with an offset. */
     COLOR_STEP_NEUTRAL, /* Khronos's PBR Neutral tone curve. */
-    COLOR_STEP_LIMIT,   /* Clamps to 0 and 1. What lies more than data[0][3] outside becomes the colour there. */
-    COLOR_STEP_CUBE, /* data[0] likewise, for a limit on the fourth number; data[1][0] is the side; red runs fastest. */
+    COLOR_STEP_LIMIT,   /* Clamps to [0, 1]. A colour more than data[0][3] outside becomes data[0]. */
+    /* A 3D LUT of side data[1][0], red fastest, from data[2]. Where its fourth number exceeds data[0][3], data[0] is
+       used. */
+    COLOR_STEP_CUBE,
     COLOR_STEP_OCIO,
-    COLOR_STEP_ICC, /* Only in the decoding of images, which no device does this way. */
+    COLOR_STEP_ICC, /* Only for decoding images, which is never done on a GPU. */
 } color_step_kind;
 
 typedef struct {
@@ -31,7 +33,7 @@ typedef struct {
     float (*data)[4];
     size_t count;
 
-    /* For the last two kinds. */
+    /* For COLOR_STEP_OCIO and COLOR_STEP_ICC, which call a library. */
     void *object;
     void (*apply)(void *object, float (*pixels)[4], size_t count);
     GDestroyNotify destroy;
@@ -49,7 +51,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(color_chain, color_chain_clear)
 /* Appends a step with `count` zeroed vectors of data. The result holds until the next one is added. */
 color_step *color_chain_add(color_chain *chain, color_step_kind kind, size_t count);
 
-/* These add nothing that would change nothing, and join a matrix to the one before it. */
+/* These skip a step that would change nothing, and merge a matrix with one just before it. */
 void color_chain_add_matrix(color_chain *chain, color_matrix matrix);
 void color_chain_add_affine(color_chain *chain, color_matrix matrix, const double offset[3]);
 void color_chain_add_power(color_chain *chain, const double exponents[3]);
@@ -69,7 +71,7 @@ void color_steps_apply(const color_step *steps, size_t step_count, float (*pixel
 /* The same for a whole chain, on premultiplied pixels. */
 void color_chain_apply_premultiplied(const color_chain *chain, float (*pixels)[4], size_t count);
 
-/* Light that has no coverage, such as a glow, keeps its colour both ways. */
+/* A pixel with zero alpha, such as a glow, keeps its colour. */
 void color_unpremultiply(float (*pixels)[4], size_t count);
 
 G_END_DECLS

@@ -1,4 +1,7 @@
-/* The steps of a chain, on the processor. */
+/*
+ * Applies the steps of a colour chain on the CPU. Each kind of step is a function on one pixel, which a macro wraps in
+ * a vectorised loop. drw/shaders/display.glsl does the same on the GPU.
+ */
 #include "colormgmt/chain.h"
 
 #include "base/lanes.h"
@@ -10,7 +13,7 @@
 typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 
 /* NaN gives 0. */
-static float unit(float value)
+static float saturate(float value)
 {
     return value > 0 ? MIN(value, 1) : 0;
 }
@@ -21,6 +24,7 @@ static void power(const color_step *step, float *pixel)
         pixel[c] = pixel[c] > 0 ? MIN(powf(pixel[c], step->data[0][c]), 1e30F) : pixel[c];
 }
 
+/* Cubic Hermite interpolation between the points, continued straight beyond the ends. */
 static void spline(const color_step *step, float *pixel)
 {
     for (int c = 0; c < 3; c++) {
@@ -29,8 +33,12 @@ static void spline(const color_step *step, float *pixel)
         size_t i = 1;
         while (i + 2 < step->count && pixel[c] > step->data[i + 1][0])
             i++;
-        const float *a = step->data[i], *b = step->data[i + 1];
-        float x = CLAMP(pixel[c], a[0], b[0]), width = b[0] - a[0], t = (x - a[0]) / width, s = 1 - t;
+        const float *a = step->data[i];
+        const float *b = step->data[i + 1];
+        float x = CLAMP(pixel[c], a[0], b[0]);
+        float width = b[0] - a[0];
+        float t = (x - a[0]) / width;
+        float s = 1 - t;
         pixel[c] = a[1] + (b[1] - a[1]) * t * t * (3 - 2 * t) + width * t * s * (a[2] * s - b[2] * t) +
                    (pixel[c] - x) * (pixel[c] < x ? a[2] : b[2]);
     }
@@ -39,7 +47,7 @@ static void spline(const color_step *step, float *pixel)
 static void table(const color_step *step, float *pixel)
 {
     for (int c = 0; c < 3; c++) {
-        float place = sqrtf(sqrtf(unit(pixel[c]))) * COLOR_TABLE_PIECES;
+        float place = sqrtf(sqrtf(saturate(pixel[c]))) * COLOR_TABLE_PIECES;
         int i = MIN((int)place, COLOR_TABLE_PIECES - 1);
         pixel[c] = step->data[i][c] + (step->data[i + 1][c] - step->data[i][c]) * (place - (float)i);
     }
@@ -53,20 +61,26 @@ static void decode(const color_step *step G_GNUC_UNUSED, float *pixel)
 
 static void matrix(const color_step *step, float *pixel)
 {
-    const float r = pixel[0], g = pixel[1], b = pixel[2];
+    const float r = pixel[0];
+    const float g = pixel[1];
+    const float b = pixel[2];
     for (int c = 0; c < 3; c++)
         pixel[c] = step->data[c][0] * r + step->data[c][1] * g + step->data[c][2] * b + step->data[c][3];
 }
 
-/* The names are those of the specification. */
+/* Khronos's PBR Neutral tone mapper. The variables are named as in its specification. */
 static void neutral(const color_step *step G_GNUC_UNUSED, float *pixel)
 {
-    const float f90 = 0.04F, ks = 0.8F - f90, kd = 0.15F;
+    const float f90 = 0.04F;
+    const float ks = 0.8F - f90;
+    const float kd = 0.15F;
     for (int c = 0; c < 3; c++)
         pixel[c] = MAX(pixel[c], 0);
-    float x = MIN(pixel[0], MIN(pixel[1], pixel[2])), f = x <= 2 * f90 ? x - x * x / (4 * f90) : f90;
+    float x = MIN(pixel[0], MIN(pixel[1], pixel[2]));
+    float f = x <= 2 * f90 ? x - x * x / (4 * f90) : f90;
     float p = MAX(pixel[0], MAX(pixel[1], pixel[2])) - f;
-    float pn = 1 - (1 - ks) * (1 - ks) / (p + 1 - 2 * ks), g = 1 / (kd * (p - pn) + 1);
+    float pn = 1 - (1 - ks) * (1 - ks) / (p + 1 - 2 * ks);
+    float g = 1 / (kd * (p - pn) + 1);
     for (int c = 0; c < 3; c++)
         pixel[c] = p <= ks ? pixel[c] - f : (pixel[c] - f) * (pn / p) * g + pn * (1 - g);
 }
@@ -75,21 +89,25 @@ static void limit(const color_step *step, float *pixel)
 {
     float beyond = 0;
     for (int c = 0; c < 3; c++) {
-        beyond = MAX(beyond, fabsf(pixel[c] - unit(pixel[c])));
-        pixel[c] = unit(pixel[c]);
+        beyond = MAX(beyond, fabsf(pixel[c] - saturate(pixel[c])));
+        pixel[c] = saturate(pixel[c]);
     }
     if (beyond > step->data[0][3])
         memcpy(pixel, step->data[0], sizeof(float[3]));
 }
 
-/* In tetrahedra, which keep greys grey: from the cell's first corner along the axes, the farthest first. */
+/*
+ * Tetrahedral interpolation, which keeps greys grey. It walks from the cell's first corner along each axis, in the
+ * order of the largest fraction.
+ */
 static void cube(const color_step *step, float *pixel)
 {
-    int side = (int)step->data[1][0], strides[3] = {1, side, side * side};
+    int side = (int)step->data[1][0];
+    int strides[3] = {1, side, side * side};
     const quad *node = (const quad *)step->data[2];
     float parts[3];
     for (int c = 0; c < 3; c++) {
-        float place = unit(pixel[c]) * (float)(side - 1);
+        float place = saturate(pixel[c]) * (float)(side - 1);
         int cell = MIN((int)place, side - 2);
         parts[c] = place - (float)cell;
         node += (ptrdiff_t)cell * strides[c];
@@ -149,8 +167,8 @@ static void scale_color(float *pixel, float factor)
     *(quad *)pixel *= (quad){factor, factor, factor, 1};
 }
 
-/* Dividing by less would overflow. */
-static bool is_partial(float alpha)
+/* Dividing by a smaller alpha would overflow. */
+static bool is_partial_alpha(float alpha)
 {
     return alpha > 1e-12F && alpha < 1;
 }
@@ -158,7 +176,7 @@ static bool is_partial(float alpha)
 void color_unpremultiply(float (*pixels)[4], size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (is_partial(pixels[i][3]))
+        if (is_partial_alpha(pixels[i][3]))
             scale_color(pixels[i], 1 / pixels[i][3]);
 }
 
@@ -183,7 +201,7 @@ void color_chain_apply_premultiplied(const color_chain *chain, float (*pixels)[4
         color_unpremultiply(pixels, MIN(count, RUN));
         color_steps_apply(chain->steps, chain->count, pixels, MIN(count, RUN));
         for (size_t i = 0; i < MIN(count, RUN); i++)
-            if (empty[i] || is_partial(pixels[i][3]))
+            if (empty[i] || is_partial_alpha(pixels[i][3]))
                 scale_color(pixels[i], pixels[i][3]);
     }
 }

@@ -5,7 +5,9 @@
 
 const char *const color_view_names[] = {"standard", "raw", "agx", "pbr_neutral", NULL};
 
-/* Sobotka's AgX, with the primaries and the curve that Eary Chow gave it for Blender. It spans these stops from grey.
+/*
+ * Troy Sobotka's AgX, with the primaries and the curve that Eary Chow gave it for Blender. It spans these stops below
+ * and above middle grey.
  */
 #define AGX_GREY 0.18
 #define AGX_BELOW 10.0
@@ -13,9 +15,13 @@ const char *const color_view_names[] = {"standard", "raw", "agx", "pbr_neutral",
 
 static double agx_curve(double of_white)
 {
-    const double slope = 2.4, hardness = 1.5, gamma = 2.4, pivot = pow(AGX_GREY, 1 / gamma);
+    const double slope = 2.4;
+    const double hardness = 1.5;
+    const double gamma = 2.4;
+    const double pivot = pow(AGX_GREY, 1 / gamma);
     double stops = MAX(log2(of_white) + AGX_ABOVE, -AGX_BELOW);
-    double rise = slope * stops / (AGX_BELOW + AGX_ABOVE), room = stops < 0 ? pivot : 1 - pivot;
+    double rise = slope * stops / (AGX_BELOW + AGX_ABOVE);
+    double room = stops < 0 ? pivot : 1 - pivot;
     double last_rise = slope * (stops < 0 ? AGX_BELOW : AGX_ABOVE) / (AGX_BELOW + AGX_ABOVE);
     double bend = pow(fabs(rise) / room, hardness) - pow(fabs(rise) / last_rise, hardness);
     return pow(MAX(pivot + rise / pow(1 + bend, 1 / hardness), 0), gamma);
@@ -46,7 +52,7 @@ static color_space space_of(const icc_profile *profile)
                    : (color_space){.kind = COLOR_SRGB};
 }
 
-/* From light on a display. */
+/* Appends the steps from display-linear Rec. 709 to the output's numbers. */
 static bool add_proof_and_encoding(color_display *self, const color_display_desc *desc, icc_profile *output,
                                    const color_working *working, GError **error)
 {
@@ -60,8 +66,10 @@ static bool add_proof_and_encoding(color_display *self, const color_display_desc
             return false;
     }
     self->space = space_of(output);
-    if (!output)
-        return color_chain_add(&self->chain, COLOR_STEP_SRGB_ENCODE, 0);
+    if (!output) {
+        color_chain_add(&self->chain, COLOR_STEP_SRGB_ENCODE, 0);
+        return true;
+    }
     return icc_add_encoding(&self->chain, output, how, gamut, error);
 }
 
@@ -74,7 +82,8 @@ static bool add_ocio(color_display *self, const color_display_desc *desc, const 
     video_tags named = video_tags_of_display_name(desc->ocio.display);
     bool is_srgb = strcmp(named.primaries, "bt709") == 0 && strcmp(named.transfer, "iec61966-2-1") == 0;
     icc_profile *shown = desc->ocio.profile;
-    bool known = shown || is_srgb, converted = desc->output || desc->proof.device;
+    bool known = shown || is_srgb;
+    bool converted = desc->output || desc->proof.device;
     if (is_data || !converted) {
         self->space = known && !is_data ? space_of(shown) : (color_space){0};
         self->named = known || is_data ? (video_tags){0} : named;

@@ -1,4 +1,7 @@
-/* The display transform: from the working space to the numbers of a screen or of an 8- or 16-bit file. */
+/*
+ * The display transform, from the working space to the numbers of a screen or of an 8- or 16-bit file. It is a colour
+ * chain of three parts: the view (tone mapping), an optional soft proof, and the encoding for the output.
+ */
 #ifndef COLORMGMT_DISPLAY_H
 #define COLORMGMT_DISPLAY_H
 
@@ -10,22 +13,22 @@ G_BEGIN_DECLS
 
 typedef enum { COLOR_VIEW_STANDARD, COLOR_VIEW_RAW, COLOR_VIEW_AGX, COLOR_VIEW_NEUTRAL, COLOR_VIEW_OCIO } color_view;
 
-/* Of all but the last, up to NULL. */
+/* The names of the views, except COLOR_VIEW_OCIO. NULL ends the list. */
 extern const char *const color_view_names[];
 
 typedef struct {
     color_view view;
     struct {
         const char *display, *view, *look;
-        icc_profile *profile; /* What that display is. NULL is sRGB if its name says so, else unknown. */
+        icc_profile *profile; /* Describes the display. Without it, only an sRGB display is known, by its name. */
     } ocio;
-    color_proof proof;   /* Its device may be NULL. Its rendering is the output's too, if so. */
+    color_proof proof;   /* Without a device there is no proof, and the rendering intent is the output's. */
     icc_profile *output; /* NULL is sRGB, or the OpenColorIO display. */
 } color_display_desc;
 
 typedef struct {
     color_chain chain;
-    color_space space; /* Of the result. */
+    color_space space; /* The space of the chain's result. */
     video_tags named;  /* What the name of an OpenColorIO display says, if nothing else describes the result. */
 } color_display;
 

@@ -28,7 +28,8 @@ color_matrix color_inverse(color_matrix matrix)
 {
     color_matrix adjugate;
     for (int row = 0; row < 3; row++) {
-        const double *a = matrix.rows[(row + 1) % 3], *b = matrix.rows[(row + 2) % 3];
+        const double *a = matrix.rows[(row + 1) % 3];
+        const double *b = matrix.rows[(row + 2) % 3];
         for (int column = 0; column < 3; column++)
             adjugate.rows[column][row] =
                 a[(column + 1) % 3] * b[(column + 2) % 3] - a[(column + 2) % 3] * b[(column + 1) % 3];
@@ -79,7 +80,7 @@ static color_matrix to_xyz(const color_primaries *p)
     return color_product(directions, white_through(color_inverse(directions), p->white));
 }
 
-/* ICC.1:2010, annex E. */
+/* The linear Bradford transform between two white points, from ICC.1:2010, annex E. */
 static color_matrix adaptation(const double from[2], const double to[2])
 {
     const color_matrix cones = {{{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
@@ -122,6 +123,7 @@ color_primaries color_primaries_of(color_matrix to_rec709)
 
 color_matrix color_rec709_to_connection(void)
 {
-    const double sum = 0.9642 + 1 + 0.8249;
-    return color_product(adaptation(color_rec709.white, (double[]){0.9642 / sum, 1 / sum}), to_xyz(&color_rec709));
+    const double d50_x = 0.9642, d50_z = 0.8249; /* The ICC's white, at a Y of 1. */
+    const double sum = d50_x + 1 + d50_z;
+    return color_product(adaptation(color_rec709.white, (double[]){d50_x / sum, 1 / sum}), to_xyz(&color_rec709));
 }

@@ -1,4 +1,7 @@
-/* Primaries, and the matrices between them. Linear Rec. 709 is the space through which all others connect. */
+/*
+ * RGB primaries, and the 3 x 3 matrices between them. Matrices are derived from chromaticities as in SMPTE RP 177, and
+ * white points are adapted by the Bradford transform. All spaces connect through linear Rec. 709.
+ */
 #ifndef COLORMGMT_GAMUT_H
 #define COLORMGMT_GAMUT_H
 
@@ -24,13 +27,13 @@ color_matrix color_inverse(color_matrix matrix);
 void color_apply(const color_matrix *matrix, double rgb[3]);
 bool color_matrices_agree(color_matrix a, color_matrix b, double within);
 
-/* Whether it is finite and has an inverse. A file may claim any primaries. */
+/* Whether a matrix is finite and has an inverse. A file may claim any primaries. */
 bool color_matrix_is_usable(color_matrix matrix);
 
 /* White goes to white, by Bradford's adaptation, except from CIE XYZ, whose numbers are measurements. */
 color_matrix color_to_rec709(const color_primaries *primaries);
 
-/* Whether they are the same, but for the rounding of a file. */
+/* Whether two sets of primaries are the same, but for the rounding in a file. */
 bool color_primaries_agree(const color_primaries *a, const color_primaries *b);
 
 /* The inverse of color_to_rec709: a standard's primaries if the matrix is close to theirs. */

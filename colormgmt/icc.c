@@ -6,16 +6,19 @@
 #include <math.h>
 #include <string.h>
 
+/* Places in a profile's header, from ICC.1, section 7.2. */
+enum { HEADER_DATE = 24, HEADER_SIGNATURE = 36, HEADER_SIZE = 128 };
+
 const char *const icc_intent_names[] = {"perceptual", "relative", "saturation", "absolute", NULL};
 
 static const char *const model_names[] = {[COLOR_RGB] = "RGB", [COLOR_GREY] = "grey", [COLOR_CMYK] = "CMYK"};
 
-/* Counted, because its transforms need its context. */
+/* Reference-counted, because a profile's transforms need its context. */
 struct icc_profile {
     cmsContext context;
     cmsHPROFILE handle;
     GBytes *bytes;
-    char *name, *complaint;
+    char *name, *first_error;
     color_model model;
 };
 
@@ -24,24 +27,24 @@ struct icc_transform {
     cmsHTRANSFORM handle;
 };
 
-static void note_complaint(cmsContext context, cmsUInt32Number code G_GNUC_UNUSED, const char *text)
+static void keep_first_error(cmsContext context, cmsUInt32Number code G_GNUC_UNUSED, const char *text)
 {
     icc_profile *self = cmsGetContextUserData(context);
-    if (!self->complaint)
-        self->complaint = g_utf8_make_valid(text, -1);
+    if (!self->first_error)
+        self->first_error = g_utf8_make_valid(text, -1);
 }
 
 static bool broken(const icc_profile *self, const char *otherwise, GError **error)
 {
     return FAIL(error, GESSO_ERROR_INVALID, "%s: broken ICC profile: %s", self->name,
-                self->complaint ? self->complaint : otherwise);
+                self->first_error ? self->first_error : otherwise);
 }
 
 static bool read_header(icc_profile *self, GError **error)
 {
     size_t size;
     const uint8_t *data = g_bytes_get_data(self->bytes, &size);
-    if (size < 128 || memcmp(data + 36, "acsp", 4) != 0)
+    if (size < HEADER_SIZE || memcmp(data + HEADER_SIGNATURE, "acsp", 4) != 0)
         return FAIL(error, GESSO_ERROR_INVALID, "%s: %s", self->name,
                     size ? "not an ICC profile" : "the file is empty");
     if (((size_t)data[0] << 24 | (size_t)data[1] << 16 | (size_t)data[2] << 8 | data[3]) > size)
@@ -67,7 +70,7 @@ icc_profile *icc_open(GBytes *bytes, const char *name, GError **error)
     self->bytes = g_bytes_ref(bytes);
     self->name = g_strdup(name);
     self->context = cmsCreateContext(NULL, self);
-    cmsSetLogErrorHandlerTHR(self->context, note_complaint);
+    cmsSetLogErrorHandlerTHR(self->context, keep_first_error);
     return read_header(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
@@ -79,7 +82,7 @@ static void clear_profile(void *data)
     cmsDeleteContext(self->context);
     g_bytes_unref(self->bytes);
     g_free(self->name);
-    g_free(self->complaint);
+    g_free(self->first_error);
 }
 
 void icc_close(icc_profile *profile)
@@ -120,7 +123,9 @@ bool icc_matrix(const icc_profile *profile, int intent, color_matrix *to_light)
         const cmsCIEXYZ *primary = cmsReadTag(profile->handle, colorants[c]);
         if (!primary || !curve_of(profile, c))
             return false;
-        xyz.rows[0][c] = primary->X, xyz.rows[1][c] = primary->Y, xyz.rows[2][c] = primary->Z;
+        xyz.rows[0][c] = primary->X;
+        xyz.rows[1][c] = primary->Y;
+        xyz.rows[2][c] = primary->Z;
     }
     *to_light = color_product(color_inverse(color_rec709_to_connection()), xyz);
     if (color_matrices_agree(*to_light, color_scaling(1), 6e-4)) /* Profiles of sRGB differ by their rounding. */
@@ -186,7 +191,8 @@ static void encode_curves(void *profile, float (*pixels)[4], size_t count)
 {
     for (int c = 0; c < 3; c++) {
         const cmsToneCurve *curve = curve_of(profile, c);
-        bool same = c > 0 && curve == curve_of(profile, c - 1), falls = cmsIsToneCurveDescending(curve);
+        bool same = c > 0 && curve == curve_of(profile, c - 1);
+        bool falls = cmsIsToneCurveDescending(curve);
         for (size_t i = 0; i < count; i++) {
             float code = 0.5F;
             for (int bit = 2; bit <= 22 && !same; bit++)
@@ -217,7 +223,7 @@ bool icc_add_decoding(color_chain *chain, icc_profile *profile, color_model mode
         return FAIL(error, GESSO_ERROR_INVALID, "%s: it is for %s, and the pixels are %s", profile->name,
                     model_names[profile->model], model_names[model]);
     if (icc_matrix(profile, ICC_PERCEPTUAL, &matrix)) {
-        if (!has_linear_curves(profile)) /* Which floats may then exceed. */
+        if (!has_linear_curves(profile)) /* Without a table, floats may exceed 1. */
             color_chain_add_table(chain, decode_curves, profile);
         color_chain_add_matrix(chain, matrix);
         return true;
@@ -230,7 +236,8 @@ bool icc_add_decoding(color_chain *chain, icc_profile *profile, color_model mode
         color_chain_add_table(chain, decode_greys, transform);
     } else {
         color_step *step = color_chain_add(chain, COLOR_STEP_ICC, 0);
-        step->object = g_steal_pointer(&transform), step->apply = icc_transform_apply,
+        step->object = g_steal_pointer(&transform);
+        step->apply = icc_transform_apply;
         step->destroy = icc_transform_free;
     }
     return true;
@@ -306,6 +313,7 @@ GBytes *icc_describe(const color_space *space)
     uint8_t *data = g_malloc(size);
     cmsSaveProfileToMem(profile, data, &size);
     cmsCloseProfile(profile);
-    memcpy(data + 24, (uint8_t[12]){2000 >> 8, 2000 & 255, 0, 1, 0, 1}, 12);
+    const uint8_t fixed_date[12] = {2000 >> 8, 2000 & 255, 0, 1, 0, 1}; /* 1 January 2000, in big-endian shorts. */
+    memcpy(data + HEADER_DATE, fixed_date, sizeof fixed_date);
     return g_bytes_new_take(data, size);
 }

@@ -1,4 +1,7 @@
-/* ICC profiles, through lcms2. "Light" is linear Rec. 709, without bounds. */
+/*
+ * ICC profiles (ICC.1), through lcms2. A profile of a matrix and curves becomes plain steps of a colour chain. One of
+ * tables is baked into a 3D LUT, or applied by lcms2. "Light" here means unbounded linear Rec. 709.
+ */
 #ifndef COLORMGMT_ICC_H
 #define COLORMGMT_ICC_H
 
@@ -14,7 +17,7 @@ enum { ICC_PERCEPTUAL, ICC_RELATIVE, ICC_SATURATION, ICC_ABSOLUTE };
 
 typedef struct {
     int intent;
-    bool black_point; /* Compensate for it. */
+    bool black_point; /* Use black point compensation. */
 } icc_rendering;
 
 typedef struct icc_profile icc_profile;
@@ -27,10 +30,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(icc_profile, icc_close)
 color_model icc_model(const icc_profile *profile);
 GBytes *icc_bytes(const icc_profile *profile);
 
-/* Whether it can turn colours into device values, and not only the other way. */
+/* Whether the profile can turn colours into device values, and not only the other way. */
 bool icc_is_reversible(const icc_profile *profile, int intent);
 
-/* If three curves and a matrix are all that it does under this intent, it gives that matrix. */
+/* If the profile is only three curves and a matrix under this intent, this sets the matrix and returns true. */
 bool icc_matrix(const icc_profile *profile, int intent, color_matrix *to_light);
 
 /* lcms2's own conversion, which any thread may apply. Device values run from 0 to 1, and CMYK's K is in alpha. */

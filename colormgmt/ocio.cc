@@ -131,12 +131,12 @@ ocio_config *ocio_open(const char *path, GError **error)
 {
     auto self = std::make_unique<ocio_config>();
     self->path = path;
-    bool fine = attempt(self->path, error, [&] {
+    bool ok = attempt(self->path, error, [&] {
         self->config = OCIO::Config::CreateFromFile(path);
         if (!self->config->getColorSpace(OCIO::ROLE_SCENE_LINEAR))
             throw std::runtime_error("the config has no colour space in the role scene_linear");
     });
-    return fine ? self.release() : nullptr;
+    return ok ? self.release() : nullptr;
 }
 
 void ocio_close(ocio_config *config)

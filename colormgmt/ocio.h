@@ -1,4 +1,7 @@
-/* OpenColorIO configs. Their errors start with the config's path. */
+/*
+ * OpenColorIO configs, behind a C interface. A transform becomes one step of a colour chain, which runs on
+ * OpenColorIO's CPU processor or is turned into GLSL. Errors start with the config's path.
+ */
 #ifndef COLORMGMT_OCIO_H
 #define COLORMGMT_OCIO_H
 
@@ -12,7 +15,9 @@ typedef struct ocio_config ocio_config;
 ocio_config *ocio_open(const char *path, GError **error);
 void ocio_close(ocio_config *config);
 
-/* Those of its scene_linear role, found through a space that it shares with the world. Without one, Rec. 709's. */
+/*
+ * The primaries of the scene_linear role, measured against a well-known space in the config. Rec. 709's if it has none.
+ */
 color_primaries ocio_working_primaries(const ocio_config *config);
 
 /* All that the file defines, with its default first, whatever the environment says. The caller frees them. */

@@ -8,7 +8,11 @@
 #define DISPLAY_TOLERANCE 0.002F
 #define PRESS_TOLERANCE 5
 
-enum { SEARCHED_SIDE = 33, SEARCH_STEPS = 12 };
+/* For a profile that must be inverted by search. */
+enum { SEARCHED_SIDE = 33, SEARCH_STEPS = 12, SWEEPS_PER_STEP = 8 };
+#define INK_STEP 0.02F    /* For finite differences. */
+#define CLOSE_ENOUGH 0.05 /* The sum of the errors in L*, a* and b*. */
+#define DAMPING 100       /* Keeps an ink that has little effect from taking large steps. */
 
 static void set_warning(color_step *step, const double *light, color_matrix from_light, float tolerance)
 {
@@ -42,7 +46,9 @@ static void to_lab(const press *self, const float *light, double lab[3])
     cmsCIELab result;
     color_apply(&self->to_xyz, xyz);
     cmsXYZ2Lab(cmsD50_XYZ(), &result, &(cmsCIEXYZ){xyz[0], xyz[1], xyz[2]});
-    lab[0] = result.L, lab[1] = result.a, lab[2] = result.b;
+    lab[0] = result.L;
+    lab[1] = result.a;
+    lab[2] = result.b;
 }
 
 /* The colour of `ink` in labs[0], and how it changes with each ink in the others. */
@@ -51,8 +57,10 @@ static void measure_slopes(const press *self, const float ink[4], double labs[5]
     float probes[5][4], steps[5];
     for (int i = 0; i <= self->inks; i++) {
         memcpy(probes[i], ink, sizeof probes[i]);
-        if (i > 0)
-            probes[i][i - 1] += steps[i] = ink[i - 1] < 0.5F ? 0.02F : -0.02F;
+        if (i > 0) {
+            steps[i] = ink[i - 1] < 0.5F ? INK_STEP : -INK_STEP;
+            probes[i][i - 1] += steps[i];
+        }
     }
     icc_transform_apply(self->nearest_light, probes, (size_t)self->inks + 1);
     for (int i = 0; i <= self->inks; i++) {
@@ -71,13 +79,13 @@ static void search_inks(const press *self, float *pixel)
     for (int step = 0; step < SEARCH_STEPS; step++) {
         measure_slopes(self, ink, labs);
         double miss[3] = {wanted[0] - labs[0][0], wanted[1] - labs[0][1], wanted[2] - labs[0][2]};
-        if (fabs(miss[0]) + fabs(miss[1]) + fabs(miss[2]) < 0.05)
+        if (fabs(miss[0]) + fabs(miss[1]) + fabs(miss[2]) < CLOSE_ENOUGH)
             break;
-        for (int turn = 0; turn < 8 * self->inks; turn++) {
+        for (int turn = 0; turn < SWEEPS_PER_STEP * self->inks; turn++) {
             int i = turn % self->inks;
             const double *slope = labs[i + 1];
             double best = (slope[0] * miss[0] + slope[1] * miss[1] + slope[2] * miss[2]) /
-                          (slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2] + 100);
+                          (slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2] + DAMPING);
             double change = CLAMP(ink[i] + best, 0, 1) - ink[i];
             ink[i] += (float)change;
             for (int c = 0; c < 3; c++)
@@ -97,8 +105,8 @@ static void separate(const press *self, icc_transform *transform, float *pixel)
         pixel[c] = CLAMP(pixel[c], 0, 1);
 }
 
-/* Leaves in the fourth number how far the device misses the colour at best, if that is asked for. */
-static void print(void *data, float (*pixels)[4], size_t count)
+/* Replaces colours by how they look in print. For a gamut warning, the fourth number gets the least CIE 1976 error. */
+static void simulate_press(void *data, float (*pixels)[4], size_t count)
 {
     const press *self = data;
     for (size_t i = 0; i < count; i++) {
@@ -128,18 +136,27 @@ static bool add_press(color_chain *chain, const color_proof *proof, color_matrix
     icc_rendering nearest = {looks.intent, proof->how.black_point};
     g_autoptr(icc_transform) to_light = icc_transform_new(device, ICC_TO_LIGHT, looks, error);
     g_autoptr(icc_transform) nearest_light = to_light ? icc_transform_new(device, ICC_TO_LIGHT, nearest, error) : NULL;
-    g_autoptr(icc_transform) to_device = NULL, nearest_ink = NULL;
-    if (!nearest_light || (reversible && !(to_device = icc_transform_new(device, ICC_FROM_LIGHT, proof->how, error))) ||
-        (reversible && proof->warning && !(nearest_ink = icc_transform_new(device, ICC_FROM_LIGHT, nearest, error))))
+    if (!nearest_light)
         return false;
-    press self = {to_device,
-                  to_light,
-                  nearest_ink,
-                  nearest_light,
-                  color_rec709_to_connection(),
-                  icc_model(device) == COLOR_CMYK ? 4 : 3};
-    set_warning(icc_add_cube(chain, gamut, reversible ? ICC_CUBE_SIDE : SEARCHED_SIDE, print, &self), proof->warning,
-                color_scaling(1), PRESS_TOLERANCE);
+    g_autoptr(icc_transform) to_device =
+        reversible ? icc_transform_new(device, ICC_FROM_LIGHT, proof->how, error) : NULL;
+    if (reversible && !to_device)
+        return false;
+    bool needs_nearest = reversible && proof->warning;
+    g_autoptr(icc_transform) nearest_ink =
+        needs_nearest ? icc_transform_new(device, ICC_FROM_LIGHT, nearest, error) : NULL;
+    if (needs_nearest && !nearest_ink)
+        return false;
+    press self = {
+        .to_device = to_device,
+        .to_light = to_light,
+        .nearest_ink = nearest_ink,
+        .nearest_light = nearest_light,
+        .to_xyz = color_rec709_to_connection(),
+        .inks = icc_model(device) == COLOR_CMYK ? 4 : 3,
+    };
+    set_warning(icc_add_cube(chain, gamut, reversible ? ICC_CUBE_SIDE : SEARCHED_SIDE, simulate_press, &self),
+                proof->warning, color_scaling(1), PRESS_TOLERANCE);
     return true;
 }
 

@@ -1,4 +1,8 @@
-/* Soft proofs: light as another device would show it. */
+/*
+ * Soft proofing: showing colours as another device would. A device of a matrix and curves only clips to its gamut. For
+ * any other, such as a press, each colour is separated into inks and converted back, and the round trip is baked into a
+ * 3D LUT. "Light" means linear Rec. 709.
+ */
 #ifndef COLORMGMT_PROOF_H
 #define COLORMGMT_PROOF_H
 

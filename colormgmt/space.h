@@ -1,4 +1,4 @@
-/* What the numbers of an image mean. */
+/* The colour space that an image is tagged with, which says what its numbers mean. */
 #ifndef COLORMGMT_SPACE_H
 #define COLORMGMT_SPACE_H
 
@@ -30,7 +30,7 @@ static inline color_space color_space_linear(const color_primaries *primaries)
     return space;
 }
 
-/* Of a power or the sRGB curve. A space that names none has Rec. 709's. */
+/* The primaries of a COLOR_POWER or COLOR_SRGB space. One that names none has Rec. 709's. */
 static inline const color_primaries *color_space_primaries(const color_space *space)
 {
     return space->primaries.white[1] != 0 ? &space->primaries : &color_rec709;

@@ -78,8 +78,8 @@ static inline int32_t limited_bits(float value, float least)
 VECTORIZED static void encode_bytes(const float *restrict linear, uint8_t *restrict codes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        int32_t bits = limited_bits(linear[i], 0x1p-13F),
-                code = tables.lowest_code[(bits >> BUCKET_SHIFT) - FIRST_BUCKET];
+        int32_t bits = limited_bits(linear[i], 0x1p-13F);
+        int32_t code = tables.lowest_code[(bits >> BUCKET_SHIFT) - FIRST_BUCKET];
         codes[i] = (uint8_t)(code + (bits >= bits_of(tables.next_code_from[code])));
     }
 }

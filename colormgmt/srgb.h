@@ -10,7 +10,7 @@ double srgb_decode(double encoded);
 /* The nearest 8-bit code of each value, by table. What is below 0, and NaN, give 0; what is above 1 gives 255. */
 void srgb_encode_bytes(const float *linear, uint8_t *codes, size_t count);
 
-/* The curve itself, by table and within 5e-7, for RGBA pixels in place. It clamps likewise, and leaves alpha alone. */
+/* Encodes RGBA pixels in place, by table and to within 5e-7. It clamps in the same way, and leaves alpha alone. */
 void srgb_encode_pixels(float (*pixels)[4], size_t count);
 
 #endif

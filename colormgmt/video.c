@@ -81,7 +81,8 @@ static const char *measure_transfer(const color_chain *to_rec709)
     for (const struct curve *curve = curves; curve->tag; curve++) {
         bool agrees = true;
         for (int step = 1; step < STEPS; step++) {
-            float code = (float)step / STEPS, grey[4] = {code, code, code, 1};
+            float code = (float)step / STEPS;
+            float grey[4] = {code, code, code, 1};
             color_steps_apply(to_rec709->steps, to_rec709->count, &grey, 1);
             agrees &= fabs(grey[1] - decode(curve, code)) < CURVE_TOLERANCE;
         }

@@ -1,4 +1,7 @@
-/* The space in which pictures are computed, and the ways into it. */
+/*
+ * The working space, in which pictures are computed, and the conversion of an image's colours into it. Most conversions
+ * decode to linear Rec. 709 first, and then apply one matrix.
+ */
 #ifndef COLORMGMT_WORKING_H
 #define COLORMGMT_WORKING_H
 
@@ -13,7 +16,7 @@ typedef struct {
     ocio_config *ocio; /* Or NULL. */
 } color_working;
 
-/* What a file of its numbers is to be tagged with. */
+/* The tag for a file whose numbers are in the working space. */
 color_space color_working_space(const color_working *working);
 
 color_matrix color_working_from_rec709(const color_working *working);

@@ -7,7 +7,9 @@
 
 #include <math.h>
 
-/* `image` starts as a copy of the first input's colour, and becomes the result. */
+#define BLUR_REACH 4 /* How far a Gaussian spreads, in standard deviations. */
+
+/* One node while it runs. `image` starts as a copy of the first input's colour, and becomes the result. */
 typedef struct {
     const comp_graph *graph;
     const comp_files *files;
@@ -16,17 +18,21 @@ typedef struct {
     layered_image *image;
 } step;
 
-static bool replace(layered_image *image, imbuf *pixels)
+/* Takes ownership of the pixels, and returns false if they are NULL. */
+static bool replace_color(layered_image *image, imbuf *pixels)
 {
     imbuf_free(image->color);
-    return (image->color = pixels) != NULL;
+    image->color = pixels;
+    return pixels != NULL;
 }
 
 /* An input's pixels in a region, with zeros where it has none. An input that is not linked gives NULL. */
 static bool pixels_in(const layered_image *input, rect region, imbuf **pixels, GError **error)
 {
-    return !input ||
-           (*pixels = imbuf_crop(input->color, rect_move(region, -input->region.x0, -input->region.y0), error));
+    if (!input)
+        return true;
+    *pixels = imbuf_crop(input->color, rect_move(region, -input->region.x0, -input->region.y0), error);
+    return *pixels != NULL;
 }
 
 /* A picture with no alpha, such as a matte in a file of its own, masks by its grey. */
@@ -50,7 +56,7 @@ static bool read_file(step *self, GError **error)
     if (!access)
         return false;
     self->image->is_edited = imbuf_access_converts(access) && self->image->origin && self->image->origin->is_color;
-    return replace(self->image, imbuf_access_all(access, 4, IMBUF_FLOAT, error));
+    return replace_color(self->image, imbuf_access_all(access, 4, IMBUF_FLOAT, error));
 }
 
 static bool extract_matte(step *self, GError **error)
@@ -63,7 +69,7 @@ static bool extract_matte(step *self, GError **error)
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) layers = cryptomatte_layers(self->inputs[COMP_INPUT], keys->layer.text, error);
     const cryptomatte_layer *layer = layers ? cryptomatte_match(layers, patterns, ids, error) : NULL;
-    if (!layer || !replace(self->image, cryptomatte_extract(layer, ids, error)))
+    if (!layer || !replace_color(self->image, cryptomatte_extract(layer, ids, error)))
         return false;
     if (keys->relative.number)
         imbuf_divide_by_alpha(self->image->color, self->inputs[COMP_INPUT]->color);
@@ -71,11 +77,13 @@ static bool extract_matte(step *self, GError **error)
     return true;
 }
 
+/* Saturation about the luminance (CIE Y) comes first, then gain and offset, then gamma. */
 static void add_grade(color_chain *chain, const comp_keys *keys, const color_working *space)
 {
-    color_matrix gain = color_scaling(exp2(keys->exposure.number)), saturation = color_scaling(keys->saturation.number),
-                 to_xyz =
-                     color_product(color_inverse(color_to_rec709(&color_cie_xyz)), color_to_rec709(&space->primaries));
+    color_matrix gain = color_scaling(exp2(keys->exposure.number));
+    color_matrix saturation = color_scaling(keys->saturation.number);
+    color_matrix to_xyz =
+        color_product(color_inverse(color_to_rec709(&color_cie_xyz)), color_to_rec709(&space->primaries));
     for (int i = 0; i < 9; i++) {
         gain.rows[i / 3][i % 3] *= keys->gain.numbers[i / 3];
         saturation.rows[i / 3][i % 3] += (1 - keys->saturation.number) * to_xyz.rows[1][i % 3];
@@ -121,13 +129,13 @@ static bool blur(step *self, GError **error)
 {
     layered_image *image = self->image;
     double sigma = self->node->keys.radius.number;
-    int reach = (int)ceil(4 * sigma);
+    int reach = (int)ceil(BLUR_REACH * sigma);
     if (!layered_crop(image,
                       rect_union(image->region, rect_intersect(rect_grow(image->region, reach, reach), image->frame)),
                       error))
         return false;
     g_autoptr(imbuf_access) access = imbuf_access_new(image->color, NULL, error);
-    return replace(image, imbuf_blur(access, (double[]){sigma, sigma}, error));
+    return replace_color(image, imbuf_blur(access, (double[]){sigma, sigma}, error));
 }
 
 static bool scale(step *self, GError **error)
@@ -144,8 +152,13 @@ static bool write_file(step *self, GError **error)
 
 static bool run(step *self, GError **error)
 {
-    static bool (*const operations[COMP_TYPES])(step *, GError **) = {read_file, extract_matte, grade, grade,     mix,
-                                                                      mix,       blur,          scale, write_file};
+    static bool (*const operations[COMP_TYPES])(step *, GError **) = {
+        [COMP_READ] = read_file,   [COMP_CRYPTOMATTE] = extract_matte,
+        [COMP_GRADE] = grade,      [COMP_CURVES] = grade,
+        [COMP_MIX] = mix,          [COMP_OVER] = mix,
+        [COMP_BLUR] = blur,        [COMP_SCALE] = scale,
+        [COMP_WRITE] = write_file,
+    };
     const layered_image *first = self->inputs[COMP_INPUT];
     if (first) {
         self->image = layered_copy_description(first);
@@ -163,16 +176,15 @@ layered_image *comp_evaluate(const comp_graph *graph, const comp_files *files, G
 {
     size_t count = graph->nodes->len;
     g_autofree layered_image **images = g_new0(layered_image *, count);
-    bool fine = true;
-    for (size_t i = 0; fine && i < count; i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
         step self = {graph, files, graph->nodes->pdata[i]};
         for (int link = 0; link < COMP_LINKS; link++)
             self.inputs[link] = self.node->links[link] ? images[self.node->links[link]->index] : NULL;
-        fine = run(&self, error);
+        ok = run(&self, error);
         images[i] = self.image;
         for (size_t done = 0; done <= i; done++)
-            if (!fine ||
-                (((const comp_node *)graph->nodes->pdata[done])->last_use <= i && done != graph->result->index))
+            if (!ok || (((const comp_node *)graph->nodes->pdata[done])->last_use <= i && done != graph->result->index))
                 g_clear_pointer(&images[done], layered_free);
     }
     return images[graph->result->index];

@@ -1,18 +1,21 @@
-/* Computes one frame of a compositor's graph. */
+/*
+ * Computes one frame of a compositing graph. The nodes run in order, each on a whole image of premultiplied floats, and
+ * an image is freed after the last node that reads it.
+ */
 #ifndef COMP_EVALUATE_H
 #define COMP_EVALUATE_H
 
 #include "framework/comp/graph.h"
 #include "imbuf/layered.h"
 
-/* Files are the caller's business. */
+/* The caller's functions for read and write nodes. */
 typedef struct {
     layered_image *(*read)(void *user, const comp_node *node, GError **error);
     bool (*write)(void *user, const comp_node *node, layered_image *image, GError **error);
     void *user;
 } comp_files;
 
-/* The image of the graph's result. */
+/* Returns the image of the graph's result node. */
 layered_image *comp_evaluate(const comp_graph *graph, const comp_files *files, GError **error);
 
 #endif

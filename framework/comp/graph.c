@@ -58,7 +58,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(comp_node, node_free)
 
 static bool read_keys(const comp_graph *graph, tree *map, comp_node *node, GError **error)
 {
-    g_autofree char *prefix = g_strconcat(map->key, ".", NULL), *folder = g_path_get_dirname(map->origin);
+    g_autofree char *prefix = g_strconcat(map->key, ".", NULL);
+    g_autofree char *folder = g_path_get_dirname(map->origin);
     if (!key_table_fill_defaults(specs[node->type], map, error) ||
         !key_table_read(&(key_table){specs[node->type], &node->keys, prefix, 0, graph->space}, map, error))
         return false;
@@ -71,9 +72,11 @@ static bool read_keys(const comp_graph *graph, tree *map, comp_node *node, GErro
     return true;
 }
 
-static bool connect(comp_graph *graph, comp_node *node, GError **error)
+/* Gives a node its place in the order, and checks the rules that involve other nodes. */
+static bool add_to_order(comp_graph *graph, comp_node *node, GError **error)
 {
-    node->index = node->last_use = graph->nodes->len;
+    node->index = graph->nodes->len;
+    node->last_use = node->index;
     for (int i = 0; i < COMP_LINKS; i++)
         if (node->links[i])
             node->links[i]->last_use = node->index;
@@ -93,7 +96,7 @@ static bool connect(comp_graph *graph, comp_node *node, GError **error)
     return true;
 }
 
-static void *build(void *user, tree *map, GError **error)
+static void *build_node(void *user, tree *map, GError **error)
 {
     reader *self = user;
     int type = node_map_type(map, type_names, error);
@@ -105,27 +108,35 @@ static void *build(void *user, tree *map, GError **error)
         if (link->node && !(node->links[i] = node_map_follow(&self->map, link->node, link->text, error)))
             return NULL;
     }
-    if (!connect(self->graph, node, error))
+    if (!add_to_order(self->graph, node, error))
         return NULL;
     g_ptr_array_add(self->graph->nodes, node);
     return g_steal_pointer(&node);
 }
 
-comp_graph *comp_graph_read(const char *path, const color_working *space, GError **error)
+static bool read_nodes(reader *self, GError **error)
 {
     static const setting_spec top[] = {{"nodes", 0, SETTING_MAP}, {0}};
+    tree *root = self->graph->root;
+    if (root->kind == TREE_MAP && !key_table_read(&(key_table){top, &(setting){0}, "", 0, NULL}, root, error))
+        return false;
+    if (!self->map.map)
+        return tree_fail(root, error, "a graph is a mapping that has `nodes`");
+    if (!node_map_build(&self->map, error))
+        return false;
+    if (!self->graph->result)
+        return tree_fail(self->map.map, error, "the graph needs a write node with no file, for the output");
+    return true;
+}
+
+comp_graph *comp_graph_read(const char *path, const color_working *space, GError **error)
+{
+
     g_autoptr(comp_graph) graph = g_new(comp_graph, 1);
     *graph = (comp_graph){tree_read_file(path, error), g_ptr_array_new_with_free_func((GDestroyNotify)node_free), NULL,
                           space};
-    reader self = {graph, {tree_get(graph->root, "nodes"), build, &self}};
-    bool fine =
-        graph->root &&
-        (graph->root->kind != TREE_MAP ||
-         key_table_read(&(key_table){top, &(setting){0}, "", 0, NULL}, graph->root, error)) &&
-        (self.map.map || tree_fail(graph->root, error, "a graph is a mapping that has `nodes`")) &&
-        node_map_build(&self.map, error) &&
-        (graph->result || tree_fail(self.map.map, error, "the graph needs a write node with no file, for the output"));
-    return fine ? g_steal_pointer(&graph) : NULL;
+    reader self = {graph, {tree_get(graph->root, "nodes"), build_node, &self}};
+    return graph->root && read_nodes(&self, error) ? g_steal_pointer(&graph) : NULL;
 }
 
 void comp_graph_free(comp_graph *self)

@@ -1,4 +1,7 @@
-/* A compositor's graph, read from YAML and checked. */
+/*
+ * A compositing graph, read from YAML and checked. A table for each type of node lists its keys. Links are followed
+ * depth first, which puts the nodes in an order in which they can run.
+ */
 #ifndef COMP_GRAPH_H
 #define COMP_GRAPH_H
 
@@ -35,8 +38,8 @@ struct comp_node {
     char *path; /* `file`, from the graph's folder. */
     comp_node *links[COMP_LINKS];
     size_t index;
-    size_t last_use; /* The index of the last node that needs its image. */
-    bool needs_layers;
+    size_t last_use;   /* The index of the last node that needs its image. */
+    bool needs_layers; /* A Cryptomatte node reads this one, so the file's other layers are needed. */
 };
 
 typedef struct {
@@ -46,7 +49,7 @@ typedef struct {
     const color_working *space;
 } comp_graph;
 
-/* Errors have their line. */
+/* Error messages name the line of the file. */
 comp_graph *comp_graph_read(const char *path, const color_working *space, GError **error);
 void comp_graph_free(comp_graph *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(comp_graph, comp_graph_free)
