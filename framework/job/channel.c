@@ -151,7 +151,7 @@ void channel_finish(const GError *error)
     call_with_value(MESSAGE_FINISH, pack_error(error));
 }
 
-/* The parent's side.------------------------------------------------------------------------------------------------ */
+/* The parent's side. ----------------------------------------------------------------------------------------------- */
 
 static GVariant *unpack(const char *type, const char *data, size_t size)
 {
