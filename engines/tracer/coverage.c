@@ -96,6 +96,8 @@ HOT static uint32_t mark_instance(const camera *self, const context *ctx, uint32
     gesso_mesh mesh;
     vec columns[4], points[8];
     ctx->scene->instance(ctx->frame, index, &instance);
+    if (instance.hidden_from_camera)
+        return 0;
     ctx->scene->mesh(ctx->frame, instance.mesh, &mesh);
     embree_columns(ctx, (const double(*)[4])instance.transform, columns);
     float slack =

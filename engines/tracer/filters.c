@@ -29,16 +29,29 @@ void filter_by_chance(candidates all)
         if (!all->valid[i])
             continue;
         gesso_hit hit = hit_at(all, i);
+        const instance_traits *traits = &stage_of(all)->geometry.traits[hit.instance];
+        uint64_t id = OF_RAY(uint32_t, id);
+        if (traits->hidden_from_camera && !(id & SCATTERED_RAY)) {
+            all->valid[i] = 0;
+            continue;
+        }
+        if (!traits->tests_alpha)
+            continue;
         gesso_material material;
         ctx->scene->points(ctx->frame, &hit, 1, GESSO_OPACITY, NULL, &material);
-        uint64_t id = OF_RAY(uint32_t, id), bits = hash(hash(id << 32 | hit.instance) + hit.triangle);
+        uint64_t bits = hash(hash((id | SCATTERED_RAY) << 32 | hit.instance) + hit.triangle);
         all->valid[i] = material.alpha > (id == MEETS_ALL ? 0 : (float)(bits >> 40) * 0x1p-24F) ? -1 : 0;
     }
 }
 
 static vec light_passed(const stage *shown, const gesso_hit *hit, bool through_any_glass)
 {
-    bool transmits = shown->geometry.traits[hit->instance].transmits;
+    const instance_traits *traits = &shown->geometry.traits[hit->instance];
+    bool transmits = traits->transmits;
+    if (traits->casts_no_shadow)
+        return (vec){1, 1, 1};
+    if (!traits->tests_alpha && !transmits)
+        return (vec){0};
     gesso_point point;
     gesso_material material;
     shown->ctx.scene->points(shown->ctx.frame, hit, 1, transmits ? GESSO_WHOLE_MATERIAL : GESSO_OPACITY, &point,

@@ -3,10 +3,33 @@
 #include "engines/common/embree.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Rays are faster without instances. So a mesh that is used once is moved to its place, and so are the copies of all
  * others if together they have no more triangles than this. */
 enum { MOST_COPIED_TRIANGLES = 1 << 18 };
+
+/* Filter functions slow rays down, so triangles get only those that they need. */
+enum { INTERSECT_FILTER = 1 << 0, OCCLUSION_FILTER = 1 << 1 };
+
+static unsigned filters_needed(const instance_traits *traits)
+{
+    bool rays_may_pass = traits->tests_alpha || traits->hidden_from_camera;
+    bool shadow_rays_may_pass = traits->tests_alpha || traits->transmits || traits->casts_no_shadow;
+    return (rays_may_pass ? INTERSECT_FILTER : 0) | (shadow_rays_may_pass ? OCCLUSION_FILTER : 0);
+}
+
+static instance_traits traits_of(const gesso_instance *instance)
+{
+    return (instance_traits){.two_sided = instance->two_sided,
+                             .holdout = instance->holdout,
+                             .emits = instance->emits,
+                             .unlit = instance->features & GESSO_MATERIAL_UNLIT,
+                             .transmits = instance->features & GESSO_MATERIAL_TRANSMISSION,
+                             .tests_alpha = !instance->opaque || instance->holdout,
+                             .hidden_from_camera = instance->hidden_from_camera,
+                             .casts_no_shadow = instance->casts_no_shadow};
+}
 
 static RTCScene new_scene(const geometry *self)
 {
@@ -28,13 +51,12 @@ static void attach(const geometry *self, RTCScene *scene, RTCGeometry part, uint
     embree_attach(*scene, part, id);
 }
 
-static RTCGeometry new_triangles(const geometry *self, const gesso_mesh *mesh, uint32_t instance)
+static RTCGeometry new_triangles(const geometry *self, const gesso_mesh *mesh, unsigned filters)
 {
     RTCGeometry triangles = embree_triangles(self->device, mesh);
-    const instance_traits *traits = &self->traits[instance];
-    if (!traits->opaque || traits->holdout)
+    if (filters & INTERSECT_FILTER)
         rtcSetGeometryIntersectFilterFunction(triangles, self->meets);
-    if (!traits->opaque || traits->holdout || traits->transmits)
+    if (filters & OCCLUSION_FILTER)
         rtcSetGeometryOccludedFilterFunction(triangles, self->shades);
     return triangles;
 }
@@ -42,7 +64,7 @@ static RTCGeometry new_triangles(const geometry *self, const gesso_mesh *mesh, u
 static void add_copy(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
                      const gesso_mesh *mesh)
 {
-    RTCGeometry triangles = new_triangles(self, mesh, index);
+    RTCGeometry triangles = new_triangles(self, mesh, filters_needed(&self->traits[index]));
     vec columns[4], *moved = rtcSetNewGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                                      sizeof(vec), mesh->vertex_count);
     embree_columns(ctx, instance->transform, columns);
@@ -55,24 +77,25 @@ static void add_copy(geometry *self, const context *ctx, uint32_t index, const g
 static void build_mesh(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
                        const gesso_mesh *mesh)
 {
-    RTCGeometry triangles = new_triangles(self, mesh, index);
+    shared_mesh *shared = &self->meshes[instance->mesh];
+    RTCGeometry triangles = new_triangles(self, mesh, shared->filters);
     uint32_t steps = instance->deforms ? ctx->scene->info(ctx->frame)->steps : 1;
     gesso_step step;
     rtcSetGeometryTimeStepCount(triangles, steps);
     for (uint32_t i = 0; i < steps && ctx->scene->step(ctx->frame, index, i, &step); i++)
         embree_share_vertices(triangles, i, instance->deforms ? step.vertices : mesh->vertices, mesh->vertex_count);
-    attach(self, &self->meshes[instance->mesh], triangles, 0);
-    rtcCommitScene(self->meshes[instance->mesh]);
+    attach(self, &shared->scene, triangles, 0);
+    rtcCommitScene(shared->scene);
 }
 
 static void add_instance(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
                          const gesso_mesh *mesh)
 {
-    if (!self->meshes[instance->mesh])
+    if (!self->meshes[instance->mesh].scene)
         build_mesh(self, ctx, index, instance, mesh);
     RTCGeometry placed = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_INSTANCE);
     uint32_t steps = instance->animated ? ctx->scene->info(ctx->frame)->steps : 1;
-    rtcSetGeometryInstancedScene(placed, self->meshes[instance->mesh]);
+    rtcSetGeometryInstancedScene(placed, self->meshes[instance->mesh].scene);
     rtcSetGeometryTimeStepCount(placed, steps);
     gesso_step step;
     for (uint32_t i = 0; i < steps && ctx->scene->step(ctx->frame, index, i, &step); i++) {
@@ -97,17 +120,20 @@ static void forget_scene(geometry *self)
     release(&self->still);
     release(&self->moving);
     for (uint32_t i = 0; self->meshes && i < self->mesh_count; i++)
-        release(&self->meshes[i]);
+        release(&self->meshes[i].scene);
     free(self->meshes);
     free(self->traits);
-    self->meshes = NULL, self->traits = NULL, self->serial = 0;
+    self->meshes = NULL;
+    self->traits = NULL;
 }
 
 static bool build_still(geometry *self, const context *ctx)
 {
     forget_scene(self);
     self->mesh_count = ctx->scene->info(ctx->frame)->mesh_count;
-    self->meshes = context_allocate(ctx, self->mesh_count, sizeof(RTCScene));
+    self->instance_count = ctx->instance_count;
+    self->has_non_casters = false;
+    self->meshes = context_allocate(ctx, self->mesh_count, sizeof *self->meshes);
     self->traits = context_allocate(ctx, ctx->instance_count, sizeof *self->traits);
     uint32_t *uses = self->meshes && self->traits ? context_allocate(ctx, self->mesh_count, sizeof *uses) : NULL;
     if (!uses)
@@ -116,12 +142,9 @@ static bool build_still(geometry *self, const context *ctx)
     gesso_instance each;
     gesso_mesh mesh;
     for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++) {
-        self->traits[i] = (instance_traits){each.opaque,
-                                            each.two_sided,
-                                            each.holdout,
-                                            each.emits,
-                                            each.features & GESSO_MATERIAL_UNLIT,
-                                            each.features & GESSO_MATERIAL_TRANSMISSION};
+        self->traits[i] = traits_of(&each);
+        self->meshes[each.mesh].filters |= filters_needed(&self->traits[i]);
+        self->has_non_casters |= each.casts_no_shadow;
         copied += !each.animated && uses[each.mesh]++ ? mesh.triangle_count : 0;
     }
     for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++)
@@ -141,7 +164,7 @@ static void build_moving(geometry *self, const context *ctx)
     release(&self->moving);
     for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++)
         if (each.deforms)
-            release(&self->meshes[each.mesh]);
+            release(&self->meshes[each.mesh].scene);
     for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++)
         if (each.animated && mesh.triangle_count)
             add_instance(self, ctx, i, &each, &mesh);
@@ -149,17 +172,45 @@ static void build_moving(geometry *self, const context *ctx)
         rtcCommitScene(self->moving);
 }
 
+/* The geometry's serial does not vouch for the traits of animated instances, so they are compared here. */
+static bool traits_are_current(const geometry *self, const context *ctx)
+{
+    if (ctx->instance_count != self->instance_count)
+        return false;
+    gesso_instance instance;
+    for (uint32_t i = 0; ctx->scene->instance(ctx->frame, i, &instance); i++) {
+        instance_traits traits = traits_of(&instance);
+        if (memcmp(&traits, &self->traits[i], sizeof traits) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool still_is_current(const geometry *self, const context *ctx)
+{
+    const gesso_scene_info *info = ctx->scene->info(ctx->frame);
+    if (self->serial == 0)
+        return false;
+    if (info->serial == self->serial)
+        return true;
+    return info->geometry_serial != 0 && info->geometry_serial == self->geometry_serial &&
+           traits_are_current(self, ctx);
+}
+
 bool geometry_update(geometry *self, const context *ctx)
 {
-    uint32_t serial = ctx->scene->info(ctx->frame)->serial;
-    self->device = self->device ? self->device : embree_device_new(ctx);
-    if (self->device && (serial == self->serial || build_still(self, ctx)))
+    const gesso_scene_info *info = ctx->scene->info(ctx->frame);
+    if (!self->device)
+        self->device = embree_device_new(ctx);
+    bool built = self->device && (still_is_current(self, ctx) || build_still(self, ctx));
+    if (built)
         build_moving(self, ctx);
     enum RTCError error = rtcGetDeviceError(self->device);
     if (error)
         ctx->drw->fail(ctx->frame, error == RTC_ERROR_OUT_OF_MEMORY ? "there is not enough memory"
                                                                     : "Embree could not build the scene");
-    self->serial = !error && self->meshes && self->traits ? serial : 0;
+    self->serial = built && !error ? info->serial : 0;
+    self->geometry_serial = info->geometry_serial;
     return self->serial != 0;
 }
 

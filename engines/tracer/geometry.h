@@ -6,15 +6,25 @@
 
 /* What paths ask of an instance at every hit. */
 typedef struct {
-    bool opaque, two_sided, holdout, emits, unlit, transmits;
+    bool two_sided, holdout, emits, unlit, transmits;
+    bool tests_alpha; /* Its material's alpha decides whether a ray passes. */
+    bool hidden_from_camera, casts_no_shadow;
 } instance_traits;
+
+/* An Embree scene of one mesh, which its instances share. */
+typedef struct {
+    RTCScene scene;   /* NULL until an instance needs it. */
+    unsigned filters; /* Those that any of its instances needs. */
+} shared_mesh;
 
 typedef struct {
     RTCDevice device;
     RTCScene still, moving; /* Either may be NULL. */
-    RTCScene *meshes;       /* Of those that are instanced. */
-    uint32_t serial, mesh_count;
+    shared_mesh *meshes;
     instance_traits *traits;
+    uint32_t mesh_count, instance_count;
+    uint32_t serial, geometry_serial; /* The scene's, when the traits were read and when `still` was built. */
+    bool has_non_casters;             /* Some instance casts no shadow. */
     RTCFilterFunctionN meets, shades; /* Set these first. They judge hits on what rays and shadow rays may pass. */
 } geometry;
 

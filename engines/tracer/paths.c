@@ -60,10 +60,76 @@ static inline void arrive(wave *self, const path *current, const struct RTCRayHi
         next->throughput[c] *= expf(-current->absorption[c] * ray->ray.tfar);
 }
 
+/* The traits of the instance that the ray has hit, or NULL if it has hit nothing. */
+static const instance_traits *traits_at(const wave *self, const struct RTCRayHit *ray)
+{
+    if (ray->hit.geomID == RTC_INVALID_GEOMETRY_ID)
+        return NULL;
+    return &self->stage->geometry.traits[geometry_instance(ray->hit.instID[0], ray->hit.geomID)];
+}
+
+/* Moves the ray's hit on to the next surface along it. */
+static void trace_past_hit(wave *self, struct RTCRayHit *ray)
+{
+    ray->ray.tnear = nextafterf(ray->ray.tfar * 1.000002F, INFINITY);
+    ray->ray.tfar = INFINITY;
+    forget_hit(ray);
+    geometry_intersect(&self->stage->geometry, &self->options, ray, 1);
+}
+
+/* Adds the light of the lamps between the ray's start and its hit, and of the emitter or the world at its end. */
+static void add_light_of_segment(const stage *shown, const path *current, const struct RTCRayHit *ray)
+{
+    vec direction = direction_of(ray);
+    if (shown->lights.tree.has_balls) {
+        vec start = (vec){ray->ray.org_x, ray->ray.org_y, ray->ray.org_z} + direction * ray->ray.tnear;
+        float distance = ray->ray.tfar - ray->ray.tnear;
+        path_add_light(current, lights_along(&shown->lights, &current->from, start, direction, distance));
+    }
+    if (ray->hit.geomID == RTC_INVALID_GEOMETRY_ID) {
+        environment_draw world = {.direction = direction, .share = 1};
+        environment_find(&shown->lights.world, &world, 1);
+        escape(shown, current, &world);
+        return;
+    }
+    gesso_hit hit = stage_hit(shown, ray, 0);
+    if (!shown->geometry.traits[hit.instance].emits)
+        return;
+    gesso_point point;
+    gesso_material material;
+    shown->ctx.scene->points(shown->ctx.frame, &hit, 1, GESSO_EMISSION, &point, &material);
+    vec position = context_place(&shown->ctx, point.position);
+    float weight = lights_weigh_emitter(&shown->lights, &current->from, &hit, &point, position);
+    path_add_light(current, clamped(vec_from(material.emission), 1e20F) * weight);
+}
+
+/*
+ * Shadow rays find only a part of the direct light, and scattered rays find the rest. So a diffuse ray that hits an
+ * instance which casts no shadow also collects the direct light behind it. It ignores glass of that kind altogether,
+ * whose caustics would count the light twice. Glossy rays stop as usual, or reflections would be see-through.
+ */
+static void see_past_non_casters(wave *self, const path *current, struct RTCRayHit *ray)
+{
+    const instance_traits *traits = traits_at(self, ray);
+    while (traits && traits->casts_no_shadow && traits->transmits && !traits->emits) {
+        trace_past_hit(self, ray);
+        traits = traits_at(self, ray);
+    }
+    struct RTCRayHit beyond = *ray;
+    while (traits && traits->casts_no_shadow) {
+        trace_past_hit(self, &beyond);
+        add_light_of_segment(self->stage, current, &beyond);
+        traits = traits_at(self, &beyond);
+    }
+}
+
 void wave_finish(wave *self)
 {
     for (wave_shade(self); self->count;) {
         geometry_intersect(&self->stage->geometry, &self->options, self->rays, self->count);
+        for (uint32_t i = 0; self->stage->geometry.has_non_casters && i < self->count; i++)
+            if (self->paths[i].is_diffuse_ray)
+                see_past_non_casters(self, &self->paths[i], &self->rays[i]);
         uint16_t hits[WAVE_SIZE + BATCH_SIZE];
         uint32_t count = meet_lights(self, hits);
         self->count = 0;

@@ -40,6 +40,7 @@ typedef struct {
     uint32_t row;
     uint16_t surfaces, bounces; /* The first counts smooth sheets too. */
     bool reflected, diffused;   /* Ever. */
+    bool is_diffuse_ray;        /* Its latest bounce was diffuse. */
 } path;
 
 typedef struct {
@@ -117,8 +118,11 @@ static inline void path_add_light(const path *self, vec light)
     *path_pass(self, self->bounces) += self->throughput * light;
 }
 
-/* A ray with this id meets even what is quite clear. Other ids are random. */
+/* A ray with this id meets even what is quite clear. Other ids are random, but for their lowest bit. */
 #define MEETS_ALL 0
+
+/* That bit is set once the path has been scattered. Until then it is a camera ray, even behind a smooth sheet. */
+#define SCATTERED_RAY 1U
 
 static inline struct RTCRay make_ray(vec from, vec direction, float end, float shutter, uint32_t id)
 {

@@ -48,14 +48,16 @@ static inline void go_on(wave *all, const shading *self)
         next->throughput *= self->value * (1 / self->density);
         next->bounces++;
         next->reflected |= !through;
-        next->diffused |= self->lobe == LOBE_DIFFUSE;
+        next->is_diffuse_ray = self->lobe == LOBE_DIFFUSE;
+        next->diffused |= next->is_diffuse_ray;
     }
     if (self->lobe == LOBE_GLASS && through)
         next->absorption = self->point->front ? absorption_of(self->material) : (vec){0};
 
     uint32_t id = (uint32_t)next->sequence.key + (next->sequence.index << 13) + 2U * next->surfaces;
+    id = (id & ~SCATTERED_RAY) | (next->bounces > 0);
     all->rays[all->count].ray =
-        make_ray(leave(self, self->direction, through), self->direction, INFINITY, self->hit->shutter, id | 1);
+        make_ray(leave(self, self->direction, through), self->direction, INFINITY, self->hit->shutter, id);
     forget_hit(&all->rays[all->count]);
     float strength = brightness(next->throughput);
     all->count += (strength > 0) & (strength < INFINITY) & (dot(self->direction, self->direction) < 2);

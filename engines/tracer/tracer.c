@@ -123,6 +123,7 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
         .create = create,
         .destroy = destroy,
         .view_draw = view_draw,
+        .understands = GESSO_RAY_VISIBILITY,
     };
     (void)host, (void)manifest;
     return &engine;
