@@ -50,7 +50,7 @@ static bool draw_direction(const bsdf *scattering, uint32_t *random, vec *direct
     vec numbers = {0};
     for (int i = 0; i < 3; i++)
         numbers[i] = random_next(random);
-    return bsdf_sample(scattering, numbers, direction) != LOBES;
+    return bsdf_sample(scattering, numbers, direction) != LOBE_NONE;
 }
 
 TEST(each_white_lobe_scatters_all_light_and_no_more)
@@ -63,11 +63,11 @@ TEST(each_white_lobe_scatters_all_light_and_no_more)
         double sum = 0;
         for (int n = 0; n < SAMPLES; n++) {
             vec direction;
-            float density;
+            float pdf;
             if (!draw_direction(&scattering, &random, &direction))
                 continue;
-            vec value = bsdf_value(&scattering, direction, &density);
-            sum += density > 0 ? value[0] / density : 0;
+            vec value = bsdf_value(&scattering, direction, &pdf);
+            sum += pdf > 0 ? value[0] / pdf : 0;
         }
         CHECK_THAT(fabs(sum / SAMPLES - 1) < 0.012, "%s scatters %g", name, sum / SAMPLES);
     }
@@ -83,11 +83,11 @@ static double expected_in(const bsdf *scattering, int band, int sector)
         double down = G_PI * (band + (row + 0.5) / STEPS) / BANDS;
         for (int column = 0; column < STEPS; column++) {
             double around = 2 * G_PI * (sector + (column + 0.5) / STEPS) / SECTORS - G_PI;
-            float density;
+            float pdf;
             bsdf_value(scattering,
                        (vec){(float)(sin(down) * cos(around)), (float)(sin(down) * sin(around)), (float)cos(down)},
-                       &density);
-            sum += density * sin(down);
+                       &pdf);
+            sum += pdf * sin(down);
         }
     }
     return sum * SAMPLES * 2 * G_PI * G_PI / (BANDS * SECTORS * STEPS * STEPS);
@@ -128,7 +128,7 @@ TEST(sixteen_samples_fall_one_into_each_box_of_a_sixteenth)
     for (int32_t trial = 0; trial < 200; trial++) {
         uint32_t filled = 0, columns = 1U << trial % 5, rows = 16 / columns;
         for (uint32_t i = 0; i < 16; i++) {
-            vec point = sampler_get(numbers, sequence_of(trial, -3, 16 * (uint32_t)trial + i), (uint32_t)trial % 7);
+            vec point = sampler_get(numbers, sample_id_of(trial, -3, 16 * (uint32_t)trial + i), (uint32_t)trial % 7);
             filled |= 1U << ((uint32_t)(point[0] * (float)columns) * rows + (uint32_t)(point[1] * (float)rows));
         }
         CHECK(filled == 0xFFFF);

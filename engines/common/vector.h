@@ -119,6 +119,13 @@ static inline vec out_of_basis(const basis *axes, vec v)
     return axes->x * v[0] + axes->y * v[1] + axes->z * v[2];
 }
 
+/* Applies an affine matrix, whose last column is the translation. */
+static inline vec transform_point(const vec columns[4], const float point[3])
+{
+    return columns[0] * point[0] + columns[1] * point[1] + columns[2] * point[2] + columns[3];
+}
+
+/* An axis-aligned bounding box. NO_BOX is empty, and the start of a union. */
 typedef struct {
     vec low, high;
 } box;

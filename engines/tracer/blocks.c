@@ -1,12 +1,19 @@
 #include "engines/tracer/blocks.h"
 
+#include "engines/tracer/filters.h"
+#include "engines/tracer/integrator.h"
+#include "engines/tracer/ray.h"
+
 #ifdef __SSE__
-#include <xmmintrin.h>
+#include <pmmintrin.h>
 #endif
 
-enum { MOST_LAYERS = 256, LEAST_SAMPLES_TO_SETTLE = 32 };
+enum {
+    MAX_LAYERS = 256,          /* Along one primary ray. The last counts as opaque. */
+    MIN_ADAPTIVE_SAMPLES = 32, /* Fewer give no reliable variance. */
+};
 
-/* A layer with less of the pixel than this is shaded by chance, so that many layers cost no more than a few. */
+/* A layer with less of the pixel than this is shaded at random, so that many layers cost no more than a few. */
 #define FAINT_LAYER 0.125F
 
 typedef struct {
@@ -14,261 +21,319 @@ typedef struct {
 } pixel;
 
 typedef struct {
-    wave paths;
-    const round_of_samples *round;
-    bool sees_nothing; /* In this block. */
-    struct RTCRayHit rays[WAVE_SIZE];
-    surfaces seen; /* By some of the rays, in their order. */
-    struct camera_sample {
-        vec passes[PASSES];
-        sequence sequence;
-        pixel at;
-        gesso_ray_choice choice;
-        gesso_ray ray;
-        float alpha;
-    } samples[WAVE_SIZE];
+    vec passes[PASS_COUNT]; /* The light that its paths have found. */
+    sample_id id;
+    pixel pixel;
+    gesso_ray_choice choice;
+    gesso_ray ray;
+    float alpha;
+} camera_sample;
+
+/* One thread's working memory. Below, `index` counts in `samples` and `rays`, and `slot` in `layers`. */
+typedef struct {
+    wavefront wave;
+    const sample_round *round;
+    bool block_is_empty; /* No primary ray of the current block can hit anything. */
+    struct RTCRayHit rays[WAVEFRONT_SIZE];
+    hit_batch layers; /* The current hits of a run of the rays. */
+    camera_sample samples[WAVEFRONT_SIZE];
 } worker;
 
-/* The choices are made. */
-static void aim(worker *self, uint32_t count)
+/* Turns the first `count` samples' choices into rays. */
+static void generate_primary_rays(worker *self, uint32_t count)
 {
-    const stage *shown = self->round->stage;
-    for (struct camera_sample *each = self->samples; each < self->samples + count; each++)
-        shown->film->ray(shown->ctx.frame, each->at.x, each->at.y, &each->choice, &each->ray);
+    const tracer_state *tracer = self->round->tracer;
+    for (camera_sample *each = self->samples; each < self->samples + count; each++)
+        tracer->film->ray(tracer->ctx.frame, each->pixel.x, each->pixel.y, &each->choice, &each->ray);
     for (uint32_t i = 0; i < count; i++) {
         const gesso_ray *ray = &self->samples[i].ray;
-        self->rays[i].ray = make_ray(vec_from(ray->origin) + shown->ctx.eye, vec_from(ray->direction), ray->end,
-                                     self->samples[i].choice.shutter, MEETS_ALL);
+        self->rays[i].ray = ray_make(vec_from(ray->origin) + tracer->ctx.eye, vec_from(ray->direction), ray->end,
+                                     self->samples[i].choice.shutter, PRIMARY_RAY);
         self->rays[i].ray.tnear = most(ray->start, 0);
-        forget_hit(&self->rays[i]);
+        ray_clear_hit(&self->rays[i]);
     }
 }
 
-static void trace_together(worker *self, uint32_t count)
+/* Back faces are not culled yet, since most rays hit none and the filter is slow. find_layer makes up for it. */
+static void trace_primary_rays(worker *self, uint32_t count)
 {
-    aim(self, count);
-    if (self->sees_nothing)
+    generate_primary_rays(self, count);
+    if (self->block_is_empty)
         return;
-    self->paths.options.coherent = true;
-    geometry_intersect(&self->round->stage->geometry, &self->paths.options, self->rays, count);
-    self->paths.options.coherent = false;
+    self->wave.query.coherent = true;
+    geometry_intersect(&self->round->tracer->geometry, &self->wave.query, self->rays, count);
+    self->wave.query.coherent = false;
 }
 
-static void trace_again(worker *self, uint32_t slot, float start)
+/* Traces one primary ray again from the distance `start`, and culls back faces. */
+static void retrace(worker *self, uint32_t index, float start)
 {
-    struct RTCRayHit *ray = &self->rays[slot];
+    struct RTCRayHit *ray = &self->rays[index];
     ray->ray.tnear = start;
-    ray->ray.tfar = self->samples[slot].ray.end;
-    forget_hit(ray);
-    self->paths.options.filter = filter_backs;
-    geometry_intersect(&self->round->stage->geometry, &self->paths.options, ray, 1);
-    self->paths.options.filter = NULL;
+    ray->ray.tfar = self->samples[index].ray.end;
+    ray_clear_hit(ray);
+    self->wave.query.filter = filter_back_faces;
+    geometry_intersect(&self->round->tracer->geometry, &self->wave.query, ray, 1);
+    self->wave.query.filter = NULL;
 }
 
-static gesso_hit hit_of(const worker *self, uint32_t slot)
+static gesso_hit primary_hit(const worker *self, uint32_t index)
 {
-    const gesso_ray *aimed = &self->samples[slot].ray;
-    return stage_hit(self->round->stage, &self->rays[slot], aimed->width + aimed->spread * self->rays[slot].ray.tfar);
+    const gesso_ray *cone = &self->samples[index].ray;
+    const struct RTCRayHit *ray = &self->rays[index];
+    return ray_hit(ray, cone->width + cone->spread * ray->ray.tfar, self->round->tracer->time);
 }
 
-static bool has_hit(const worker *self, uint32_t slot)
+/* Calls `visit` for each ray. If the ray has a hit, that is evaluated and lies in `slot`. */
+static inline void visit_rays(worker *self, uint32_t count, void (*visit)(worker *self, uint32_t index, uint32_t slot))
 {
-    return self->rays[slot].hit.geomID != RTC_INVALID_GEOMETRY_ID;
-}
-
-/* Gives each ray to `use`, with the place in `seen` of what it has hit, if anything. */
-static inline void read_hits(worker *self, uint32_t count, void (*use)(worker *self, uint32_t slot, uint32_t seen))
-{
-    for (uint32_t slot = 0, end = 0; slot < count;) {
-        for (self->seen.count = 0; end < count && self->seen.count < BATCH_SIZE; end++)
-            if (has_hit(self, end))
-                self->seen.hits[self->seen.count++] = hit_of(self, end);
-        stage_read(self->round->stage, &self->seen, 0, self->seen.count);
-        for (uint32_t seen = 0; slot < end; slot++) {
-            bool hit = has_hit(self, slot);
-            use(self, slot, seen);
-            seen += hit;
+    hit_batch *layers = &self->layers;
+    for (uint32_t index = 0; index < count;) {
+        uint32_t end = index;
+        for (layers->count = 0; end < count && layers->count < BATCH_SIZE; end++)
+            if (ray_has_hit(&self->rays[end]))
+                layers->hits[layers->count++] = primary_hit(self, end);
+        hit_batch_evaluate(layers, &self->round->tracer->ctx, 0, layers->count);
+        for (uint32_t slot = 0; index < end; index++) {
+            bool has_slot = ray_has_hit(&self->rays[index]); /* Read first, since `visit` may retrace the ray. */
+            visit(self, index, slot);
+            slot += has_slot;
         }
     }
 }
 
-/* Puts the next surface that the camera sees in that place. Most rays meet no back, so the first try looked for none.
- */
-static bool next_layer(worker *self, uint32_t slot, uint32_t seen, int layer)
+/* Puts a ray's visible surface number `layer` into `slot`, or returns false if there is none. Ask for them in order. */
+static bool find_layer(worker *self, uint32_t index, uint32_t slot, int layer)
 {
-    const stage *shown = self->round->stage;
-    const struct RTCRay *ray = &self->rays[slot].ray;
-    if (!has_hit(self, slot))
+    const tracer_state *tracer = self->round->tracer;
+    const struct RTCRayHit *ray = &self->rays[index];
+    hit_batch *layers = &self->layers;
+    if (!ray_has_hit(ray))
         return false;
-    if (layer == 0 &&
-        (self->seen.points[seen].front || shown->geometry.traits[self->seen.hits[seen].instance].two_sided))
+    if (layer == 0 && (layers->points[slot].front || tracer->geometry.traits[layers->hits[slot].instance].two_sided))
         return true;
-    trace_again(self, slot, layer ? ray->tfar * 1.000002F : ray->tnear);
-    if (!has_hit(self, slot))
+    retrace(self, index, layer > 0 ? ray->ray.tfar * JUST_PAST_HIT : ray->ray.tnear);
+    if (!ray_has_hit(ray))
         return false;
-    self->seen.hits[seen] = hit_of(self, slot);
-    stage_read(shown, &self->seen, seen, 1);
+    layers->hits[slot] = primary_hit(self, index);
+    hit_batch_evaluate(layers, &tracer->ctx, slot, 1);
     return true;
 }
 
-static void give_centre(worker *self, uint32_t slot, uint32_t seen)
+/* Tells the film of the first opaque surface along a ray. */
+static void report_opaque_surface(worker *self, uint32_t index, uint32_t slot)
 {
-    const stage *shown = self->round->stage;
-    for (int layer = 0; layer < MOST_LAYERS && next_layer(self, slot, seen, layer); layer++) {
-        if (self->seen.materials[seen].alpha < 1)
+    const tracer_state *tracer = self->round->tracer;
+    for (int layer = 0; layer < MAX_LAYERS && find_layer(self, index, slot, layer); layer++) {
+        if (self->layers.materials[slot].alpha < 1)
             continue;
-        const gesso_hit *hit = &self->seen.hits[seen];
-        float depth = -self->rays[slot].ray.tfar * dot(vec_from(hit->direction), vec_from(self->round->info.axes[2]));
-        shown->film->set_surface(shown->ctx.frame, self->samples[slot].at.x, self->samples[slot].at.y, depth, hit);
+        const gesso_hit *hit = &self->layers.hits[slot];
+        vec camera_back = vec_from(self->round->info.axes[2]);
+        float depth = -self->rays[index].ray.tfar * dot(vec_from(hit->direction), camera_back);
+        pixel at = self->samples[index].pixel;
+        tracer->film->set_surface(tracer->ctx.frame, at.x, at.y, depth, hit);
         return;
     }
 }
 
-static void find_centres(worker *self, const pixel *pixels, uint32_t count)
+/* Depth, normals and the like come from one ray through each pixel's centre. */
+static void trace_data_passes(worker *self, const pixel *pixels, uint32_t count)
 {
+    const gesso_ray_choice center = {.filter = {0.5F, 0.5F}, .lens = {0.5F, 0.5F}, .shutter = 0.5F};
     for (uint32_t i = 0; i < count; i++)
-        self->samples[i] = (struct camera_sample){.at = pixels[i], .choice = {{0.5F, 0.5F}, {0.5F, 0.5F}, 0.5F}};
-    trace_together(self, count);
-    read_hits(self, count, give_centre);
+        self->samples[i] = (camera_sample){.pixel = pixels[i], .choice = center};
+    trace_primary_rays(self, count);
+    visit_rays(self, count, report_opaque_surface);
 }
 
-/* Each surface gets its opacity's part of what is left, so alpha and mattes have no noise from transparency. */
-static void start_paths(worker *self, uint32_t slot, uint32_t seen)
+/*
+ * Whether to shade a faint layer, which then counts as FAINT_LAYER. This is systematic sampling: `sum` starts at a
+ * random number, gains each layer's probability, and picks a layer whenever it passes 1. It is negative before the
+ * first call.
+ */
+static bool picks_faint_layer(const tracer_state *tracer, const camera_sample *sample, float weight, float *sum)
 {
-    const stage *shown = self->round->stage;
-    struct camera_sample *sample = &self->samples[slot];
-    const struct RTCRay *ray = &self->rays[slot].ray;
-    pixel at = sample->at;
-    float left = 1, luck = -1;
-    for (int layer = 0; left > 0 && next_layer(self, slot, seen, layer); layer++) {
-        const gesso_hit *hit = &self->seen.hits[seen];
-        float share = layer + 1 < MOST_LAYERS ? left * clamp(self->seen.materials[seen].alpha, 0, 1) : left;
-        left -= share;
-        if (shown->geometry.traits[hit->instance].holdout)
+    if (*sum < 0)
+        *sum = sampler_get(tracer->sampler, sample->id, DIMENSION_LAYERS)[0];
+    *sum += weight / FAINT_LAYER;
+    if (*sum < 1)
+        return false;
+    *sum -= 1;
+    return true;
+}
+
+/* Starts a path on each layer of a ray. Layers are composited front to back, so alpha and mattes get no noise. */
+static void start_paths(worker *self, uint32_t index, uint32_t slot)
+{
+    const tracer_state *tracer = self->round->tracer;
+    camera_sample *sample = &self->samples[index];
+    pixel at = sample->pixel;
+    float transmittance = 1;
+    float faint_sum = -1;
+    for (int layer = 0; transmittance > 0 && find_layer(self, index, slot, layer); layer++) {
+        const gesso_hit *hit = &self->layers.hits[slot];
+        float alpha = layer + 1 < MAX_LAYERS ? clamp(self->layers.materials[slot].alpha, 0, 1) : 1;
+        float weight = transmittance * alpha;
+        transmittance -= weight;
+        if (tracer->geometry.traits[hit->instance].holdout)
             continue;
-        sample->alpha += share;
-        shown->film->add_matte(shown->ctx.frame, at.x, at.y, hit->instance, share);
-        if (share < FAINT_LAYER) {
-            luck = (luck < 0 ? sampler_get(shown->sampler, sample->sequence, DIMENSION_LAYERS)[0] : luck) +
-                   share / FAINT_LAYER;
-            if (luck < 1)
+        sample->alpha += weight;
+        tracer->film->add_matte(tracer->ctx.frame, at.x, at.y, hit->instance, weight);
+        if (weight < FAINT_LAYER) {
+            if (!picks_faint_layer(tracer, sample, weight, &faint_sum))
                 continue;
-            luck -= 1, share = FAINT_LAYER;
+            weight = FAINT_LAYER;
         }
-        *wave_next(&self->paths) = (path){.throughput = {share, share, share},
-                                          .sequence = {sample->sequence.key + (uint64_t)layer, sample->sequence.index},
-                                          .passes = sample->passes,
-                                          .width = hit->width,
-                                          .spread = sample->ray.spread,
-                                          .row = at.y};
-        wave_start(&self->paths, &self->seen, seen);
+        *integrator_next_path(&self->wave) = (path){.throughput = {weight, weight, weight},
+                                                    .sample = {sample->id.key + (uint64_t)layer, sample->id.index},
+                                                    .passes = sample->passes,
+                                                    .width = hit->width,
+                                                    .spread = sample->ray.spread,
+                                                    .row = at.y};
+        integrator_start_path(&self->wave, &self->layers, slot);
     }
-    if (left > 0) {
-        float behind[4];
-        shown->film->background(shown->ctx.frame, at.y, (const float[]){ray->dir_x, ray->dir_y, ray->dir_z}, behind);
-        sample->passes[EMISSION] += vec_from(behind) * left;
-        sample->alpha += behind[3] * left;
+    if (transmittance > 0) {
+        float background[4];
+        tracer->film->background(tracer->ctx.frame, at.y, sample->ray.direction, background);
+        sample->passes[PASS_EMISSION] += vec_from(background) * transmittance;
+        sample->alpha += background[3] * transmittance;
     }
 }
 
-static void deliver(const worker *self, const struct camera_sample *first, pixel at, block_noise *noise)
+/* Sums this round's samples of one pixel, which start at `first`, into the film and into `noise` unless that is NULL.
+ */
+static void add_to_film(const worker *self, const camera_sample *first, pixel at, block_noise *noise)
 {
-    const round_of_samples *round = self->round;
-    vec passes[PASSES] = {0}, color = {0};
-    for (const struct camera_sample *each = first; each < first + round->samples; each++) {
-        vec sum = {0};
-        for (int pass = 0; pass < PASSES; pass++) {
-            vec light = clamped(each->passes[pass], 1e20F);
-            if (pass == INDIRECT && round->clamp > 0 && largest(light) > round->clamp)
+    const sample_round *round = self->round;
+    vec passes[PASS_COUNT] = {0};
+    vec color = {0};
+    for (const camera_sample *each = first; each < first + round->samples; each++) {
+        vec radiance = {0};
+        for (int pass = 0; pass < PASS_COUNT; pass++) {
+            vec light = clamped(each->passes[pass], MAX_RADIANCE);
+            if (pass == PASS_INDIRECT && round->clamp > 0 && largest(light) > round->clamp)
                 light *= round->clamp / largest(light);
             passes[pass] += light;
-            sum += pass == ALBEDO ? (vec){0} : light;
+            radiance += pass == PASS_ALBEDO ? (vec){0} : light;
         }
-        color += with_last(sum, each->alpha);
+        color += with_last(radiance, each->alpha);
         if (noise) {
-            float *sums = noise->sums[at.y % BLOCK_SIDE * BLOCK_SIDE + at.x % BLOCK_SIDE], value = brightness(sum) / 3;
-            sums[0] += value, sums[1] += value * value;
+            pixel_moments *moments = &noise->pixels[at.y % BLOCK_SIDE * BLOCK_SIDE + at.x % BLOCK_SIDE];
+            float grey = brightness(radiance) / 3;
+            moments->brightness += grey;
+            moments->squares += grey * grey;
         }
     }
     gesso_samples sums = {(float)round->samples, {color[0], color[1], color[2], color[3]}, (const float *)passes};
-    round->stage->film->add(round->stage->ctx.frame, at.x, at.y, &sums);
+    round->tracer->film->add(round->tracer->ctx.frame, at.x, at.y, &sums);
 }
 
-/* As many pixels as fit into a wave with all their samples. */
+/* A frame of one sample goes through the centres of the pixel and the lens. */
+static inline void begin_sample(const sample_round *round, camera_sample *sample, pixel at, sample_id id)
+{
+    const sampler *points = round->tracer->sampler;
+    vec random = round->info.samples > 1 ? sampler_get(points, id, DIMENSION_PIXEL) : (vec){0.5F, 0.5F, 0.5F, 0.5F};
+    for (int pass = 0; pass < PASS_COUNT; pass++)
+        sample->passes[pass] = (vec){0};
+    sample->id = id;
+    sample->pixel = at;
+    sample->alpha = 0;
+    sample->choice =
+        (gesso_ray_choice){.filter = {random[0], random[1]},
+                           .lens = {random[2], random[3]},
+                           .shutter = round->has_motion_blur ? sampler_get(points, id, DIMENSION_SHUTTER)[0] : 0.5F};
+}
+
+/* Takes this round's samples of `count` pixels. Together they must fit into one wavefront. */
 HOT static void trace_pixels(worker *self, const pixel *pixels, uint32_t count, block_noise *noise)
 {
-    const round_of_samples *round = self->round;
-    const sampler *numbers = round->stage->sampler;
-    for (uint32_t i = 0, slot = 0; i < count; i++) {
-        sequence own = sequence_of((int32_t)pixels[i].x + round->info.corner[0],
-                                   (int32_t)pixels[i].y + round->info.corner[1], round->first_sample);
-        for (uint32_t n = 0; n < round->samples; n++, slot++, own.index++) {
-            vec random = round->info.samples > 1 ? sampler_get(numbers, own, DIMENSION_PIXEL) : (vec){0} + 0.5F;
-            struct camera_sample *sample = &self->samples[slot];
-            for (int pass = 0; pass < PASSES; pass++)
-                sample->passes[pass] = (vec){0};
-            sample->sequence = own, sample->at = pixels[i], sample->alpha = 0;
-            sample->choice = (gesso_ray_choice){{random[0], random[1]},
-                                                {random[2], random[3]},
-                                                round->blurs ? sampler_get(numbers, own, DIMENSION_SHUTTER)[0] : 0.5F};
+    const sample_round *round = self->round;
+    camera_sample *sample = self->samples;
+    for (uint32_t i = 0; i < count; i++) {
+        /* Random numbers follow the place in the whole frame, so that a crop equals that part of it. */
+        sample_id id = sample_id_of((int32_t)pixels[i].x + round->info.corner[0],
+                                    (int32_t)pixels[i].y + round->info.corner[1], round->first_sample);
+        for (uint32_t n = 0; n < round->samples; n++) {
+            begin_sample(round, sample++, pixels[i], id);
+            id.index++;
         }
     }
-    trace_together(self, count * round->samples);
-    read_hits(self, count * round->samples, start_paths);
-    wave_finish(&self->paths);
+    trace_primary_rays(self, count * round->samples);
+    visit_rays(self, count * round->samples, start_paths);
+    integrator_finish(&self->wave);
     for (size_t i = 0; i < count; i++)
-        deliver(self, self->samples + i * round->samples, pixels[i], noise);
+        add_to_film(self, self->samples + i * round->samples, pixels[i], noise);
 }
 
-/* The standard error of the noisiest pixel, after a square root such as a display's curve. */
-static bool has_settled(const block_noise *noise, float samples, float threshold)
+/*
+ * Whether every pixel's standard error is below the threshold on a display. The display's curve is taken as a square
+ * root, which divides a variance by 4 times the mean. Above white, the error counts relative to the mean.
+ */
+static bool has_converged(const block_noise *noise, float samples, float threshold)
 {
-    bool settled = samples >= LEAST_SAMPLES_TO_SETTLE;
-    for (int i = 0; settled && i < BLOCK_SIDE * BLOCK_SIDE; i++) {
-        float mean = noise->sums[i][0] / samples, variance = (noise->sums[i][1] / samples - mean * mean) / samples;
-        settled = variance <= 4 * threshold * threshold * (mean + 1e-3F) * most(mean, 1);
+    const float darkest = 1e-3F; /* Keeps black pixels from needing no variance at all. */
+    bool converged = samples >= MIN_ADAPTIVE_SAMPLES;
+    for (int i = 0; converged && i < BLOCK_PIXELS; i++) {
+        float mean = noise->pixels[i].brightness / samples;
+        float variance_of_mean = (noise->pixels[i].squares / samples - mean * mean) / samples;
+        converged = variance_of_mean <= 4 * threshold * threshold * (mean + darkest) * most(mean, 1);
     }
-    return settled;
+    return converged;
 }
 
-static void trace_block(worker *self, size_t index)
+/* Lists a block's pixels inside the picture, and returns their number. They go by quadrants, for coherent rays. */
+static uint32_t list_pixels(const sample_round *round, uint32_t column, uint32_t row, pixel pixels[BLOCK_PIXELS])
 {
-    const round_of_samples *round = self->round;
-    block_noise *noise = round->noise ? &round->noise[index] : NULL;
-    if (noise && noise->settled)
-        return;
-    uint32_t column = (uint32_t)(index % round->blocks.columns), row = (uint32_t)(index / round->blocks.columns),
-             count = 0, at_once = WAVE_SIZE / round->samples;
-    self->sees_nothing = coverage_is_empty(&round->blocks, column, row);
-    if (self->sees_nothing && round->transparent)
-        return;
-    pixel pixels[BLOCK_SIDE * BLOCK_SIDE];
-    for (uint32_t i = 0; i < BLOCK_SIDE * BLOCK_SIDE; i++) { /* In quarters, so that a wave's rays lie close. */
-        pixels[count] =
-            (pixel){column * BLOCK_SIDE + i % 4 + i / 16 % 2 * 4, row * BLOCK_SIDE + i / 4 % 4 + i / 32 * 4};
+    enum { QUADRANT_SIDE = BLOCK_SIDE / 2, QUADRANT_PIXELS = QUADRANT_SIDE * QUADRANT_SIDE };
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < BLOCK_PIXELS; i++) {
+        uint32_t quadrant = i / QUADRANT_PIXELS;
+        uint32_t within = i % QUADRANT_PIXELS;
+        pixels[count] = (pixel){column * BLOCK_SIDE + quadrant % 2 * QUADRANT_SIDE + within % QUADRANT_SIDE,
+                                row * BLOCK_SIDE + quadrant / 2 * QUADRANT_SIDE + within / QUADRANT_SIDE};
         count += pixels[count].x < round->info.width && pixels[count].y < round->info.height;
     }
+    return count;
+}
+
+static void trace_block(worker *self, size_t block)
+{
+    const sample_round *round = self->round;
+    block_noise *noise = round->noise ? &round->noise[block] : NULL;
+    if (noise && noise->has_converged)
+        return;
+    uint32_t column = (uint32_t)(block % round->coverage.columns);
+    uint32_t row = (uint32_t)(block / round->coverage.columns);
+    self->block_is_empty = coverage_is_empty(&round->coverage, column, row);
+    if (self->block_is_empty && round->is_transparent)
+        return;
+
+    pixel pixels[BLOCK_PIXELS];
+    uint32_t count = list_pixels(round, column, row, pixels);
     if (round->first_sample == 0)
-        find_centres(self, pixels, count);
+        trace_data_passes(self, pixels, count);
+    uint32_t at_once = WAVEFRONT_SIZE / round->samples;
     for (uint32_t done = 0; done < count; done += at_once)
         trace_pixels(self, pixels + done, count - done < at_once ? count - done : at_once, noise);
     if (noise)
-        noise->settled = has_settled(noise, (float)(round->first_sample + round->samples), round->noise_threshold);
+        noise->has_converged =
+            has_converged(noise, (float)(round->first_sample + round->samples), round->noise_threshold);
 }
 
 void blocks_trace(void *round, size_t first, size_t end)
 {
 #ifdef __SSE__
-    unsigned modes = _mm_getcsr();
-    _mm_setcsr(modes | 0x8040); /* Embree asks for numbers too small to be normal to count as zero. */
+    /* Embree's manual asks for denormal numbers to count as zero, for speed. */
+    unsigned saved_modes = _mm_getcsr();
+    _mm_setcsr(saved_modes | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
 #endif
     worker self;
     self.round = round;
-    const stage *shown = self.round->stage;
-    wave_init(&self.paths, shown);
-    for (size_t i = first; i < end && !shown->film->is_cancelled(shown->ctx.frame); i++)
+    const tracer_state *tracer = self.round->tracer;
+    integrator_init(&self.wave, tracer);
+    for (size_t i = first; i < end && !tracer->film->is_cancelled(tracer->ctx.frame); i++)
         trace_block(&self, i);
 #ifdef __SSE__
-    _mm_setcsr(modes);
+    _mm_setcsr(saved_modes);
 #endif
 }

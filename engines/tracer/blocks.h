@@ -1,30 +1,39 @@
-/* From a block of pixels to paths, and from what they find to the film. */
+/*
+ * The camera's side of the tracer, for blocks of 8 x 8 pixels. It traces the primary rays, peels the transparent layers
+ * that each one crosses, starts a path on each layer, and adds the paths' light to the film. With a noise threshold, a
+ * block takes no more samples once the variance of its pixels is low enough.
+ */
 #ifndef TRACER_BLOCKS_H
 #define TRACER_BLOCKS_H
 
 #include "engines/tracer/coverage.h"
-#include "engines/tracer/paths.h"
+#include "engines/tracer/state.h"
 
-enum { MOST_ROUND_SAMPLES = 16 };
+enum { MAX_ROUND_SAMPLES = 16, BLOCK_PIXELS = BLOCK_SIDE * BLOCK_SIDE };
 
-/* The sums of each pixel's brightness and of its square. */
+/* Sums over a pixel's samples, which give its variance. */
 typedef struct {
-    float sums[BLOCK_SIDE * BLOCK_SIDE][2];
-    bool settled;
+    float brightness, squares;
+} pixel_moments;
+
+typedef struct {
+    pixel_moments pixels[BLOCK_PIXELS];
+    bool has_converged;
 } block_noise;
 
-/* Some more samples for every pixel. */
+/* One pass over the picture, which adds `samples` samples to every pixel. */
 typedef struct {
-    const stage *stage;
+    const tracer_state *tracer;
     gesso_frame_info info;
-    coverage blocks;
+    coverage coverage;
     uint32_t first_sample, samples;
-    bool blurs, transparent;
-    float clamp, noise_threshold; /* Zero is none. */
-    block_noise *noise;           /* With a threshold, for each block. */
-} round_of_samples;
+    bool has_motion_blur;
+    bool is_transparent;          /* The background is. */
+    float clamp, noise_threshold; /* The parameters of these names. Zero turns either off. */
+    block_noise *noise;           /* One for each block, or NULL without a threshold. */
+} sample_round;
 
-/* For parallel_for. */
+/* Traces the blocks from `first` to before `end` of a sample_round. It is a task for `parallel_for`. */
 void blocks_trace(void *round, size_t first, size_t end);
 
 #endif

@@ -1,109 +1,124 @@
-/* Light that comes straight to a batch of surfaces. */
-#include "engines/tracer/shading.h"
+#include "engines/tracer/direct.h"
 
-static inline uint32_t light_samples(const stage *shown, const path *self)
+/* A shadow ray goes this part of the way, so that it does not hit the emitter that it aims at. */
+#define SHADOW_RAY_LENGTH 0.99999F
+
+/* The first surface takes more samples under an environment map, which is where they remove the most noise. */
+static inline uint32_t light_sample_count(const tracer_state *tracer, const path *current)
 {
-    return self->surfaces == 0 && environment_is_aimed_at(&shown->lights.world) ? MOST_LIGHT_SAMPLES : 1;
+    return current->surfaces == 0 && environment_is_sampled(&tracer->lights.environment) ? MAX_LIGHT_SAMPLES : 1;
 }
 
-/* A path's light samples are neighbours in one sequence, which spreads them evenly together. */
-static inline vec light_numbers(const stage *shown, const path *self, uint32_t index)
+/* The random numbers for light sample `index`. A path's samples are consecutive points, so they are stratified. */
+static inline vec light_random(const tracer_state *tracer, const path *current, uint32_t index)
 {
-    uint32_t place = self->sequence.index * light_samples(shown, self) + index;
-    sequence own = {self->sequence.key + ((uint64_t)(place / SAMPLER_POINTS) << 32), place % SAMPLER_POINTS};
-    return sampler_get(shown->sampler, own, DIMENSION_SURFACES + 2U * self->surfaces);
+    uint32_t point = current->sample.index * light_sample_count(tracer, current) + index;
+    sample_id id = {current->sample.key + ((uint64_t)(point / SAMPLER_POINTS) << 32), point % SAMPLER_POINTS};
+    return sampler_get(tracer->sampler, id, DIMENSION_SURFACES + 2U * current->surfaces);
 }
 
-/* False if no light comes from there. */
-static inline bool read_draw(light_sample *sample)
+/* Completes a sample of the environment from its answered query. Returns false if no light comes from there. */
+static inline bool finish_environment_sample(light_sample *sample)
 {
-    const environment_draw *draw = sample->in_world;
-    sample->direction = draw->direction, sample->density = draw->density;
-    sample->light = environment_light(draw->place) * (1 / draw->density);
-    return draw->density > 0;
+    const environment_query *query = sample->pending;
+    sample->direction = query->direction;
+    sample->pdf = query->pdf;
+    sample->light = environment_radiance(query->texels) * (1 / query->pdf);
+    return query->pdf > 0;
 }
 
-static inline bool may_scatter(const shading *self)
+/* False if the BSDF is surely zero towards the sampled light. `|` avoids branches. */
+static inline bool may_scatter_light(const shading_point *self)
 {
-    return (dot(self->light.direction, self->scattering.axes.z) > 0) | (self->from.to.behind < 0) |
-           (self->scattering.chances[LOBE_COAT] > 0);
+    bool is_in_front = dot(self->light.direction, self->bsdf.axes.z) > 0;
+    bool transmits = self->vertex.receiver.back_sign < 0;
+    bool has_coat = self->bsdf.probabilities[LOBE_COAT] > 0; /* The coat has a normal of its own. */
+    return is_in_front | transmits | has_coat;
 }
 
 /*
- * No path can meet a light of no size, so behind glass there would be none of it. Its shadow rays go straight through
- * instead, and to count it once, only a path that has never been reflected aims at it from the far side of glass.
+ * Queues the shadow ray of a point's light sample, or adds the light at once if that casts no shadows.
+ *
+ * No scattered ray can hit a delta light, so none of its light would arrive behind glass. Its shadow rays go straight
+ * through glass instead. To count it once, only a path that was never reflected samples it through its own surface.
  */
-static inline void aim_at_light(wave *all, const shading *self)
+static inline void queue_shadow_ray(wavefront *wave, const shading_point *self)
 {
     const light_sample *sample = &self->light;
     const path *current = self->path;
-    bool through = self->from.to.behind < 0 && dot(sample->direction, self->scattering.axes.z) < 0,
-         sizeless = sample->density == 0;
+    bool transmitted = self->vertex.receiver.back_sign < 0 && dot(sample->direction, self->bsdf.axes.z) < 0;
+    bool is_delta = sample->pdf == 0;
     vec light = self->value * sample->light * current->throughput;
-    if (!(largest(light) > 0) || (through && sizeless && current->reflected))
+    if (!(largest(light) > 0) || (transmitted && is_delta && current->has_reflected))
         return;
-    shadow *own = &all->shadows[all->shadow_count];
-    *own = (shadow){sizeless ? light : light * balance(sample->density, self->density),
-                    path_pass(current, current->bounces + 1), sizeless && !through};
-    if (!sample->shadow) {
-        *own->sum += own->light;
+
+    uint32_t index = wave->shadow_count;
+    shadow_payload *payload = &wave->shadows[index];
+    *payload = (shadow_payload){.light = is_delta ? light : light * power_heuristic(sample->pdf, self->pdf),
+                                .pass = path_pass(current, current->bounces + 1),
+                                .passes_any_glass = is_delta && !transmitted};
+    if (!sample->casts_shadow) {
+        *payload->pass += payload->light;
         return;
     }
-    vec origin = leave(self, sample->direction, through),
-        way = sample->distant ? sample->direction : sample->target - origin;
-    float distance = sample->distant ? 1 : length(way);
-    all->shadow_rays[all->shadow_count] =
-        make_ray(origin, way * (1 / distance), sample->distant ? INFINITY : distance * 0.99999F, self->hit->shutter,
-                 all->shadow_count);
-    all->shadow_count += distance > 0;
+    vec origin = spawn_origin(self, sample->direction, transmitted);
+    vec to_light = sample->is_distant ? sample->direction : sample->position - origin;
+    float distance = sample->is_distant ? 1 : length(to_light);
+    float end = sample->is_distant ? INFINITY : distance * SHADOW_RAY_LENGTH;
+    wave->shadow_rays[index] = ray_make(origin, to_light * (1 / distance), end, self->hit->shutter, index);
+    wave->shadow_count += distance > 0;
 }
 
-static void trace_shadows(wave *self)
+static void trace_shadow_rays(wavefront *wave)
 {
-    geometry_occlude(&self->stage->geometry, &self->options, self->shadow_rays, self->shadow_count);
-    for (uint32_t i = 0; i < self->shadow_count; i++)
-        *self->shadows[i].sum += self->shadows[i].light * (float)(self->shadow_rays[i].tfar >= 0);
-    self->shadow_count = 0;
-}
-
-/* Takes sample `index` of the lights, for those that have so many. */
-static inline void sample_lights(wave *all, const group *wanting, uint32_t index)
-{
-    const stage *shown = all->stage;
-    environment_draw draws[BATCH_SIZE];
-    uint32_t drawn = 0;
-    group lit = {0}, in_world = {0};
-    EACH (each, *wanting)
-        each->random = light_numbers(shown, each->path, index);
-    EACH (each, *wanting) {
-        bool found = lights_sample(&shown->lights, &shown->ctx, &each->from, &each->odds, each->random, each->hit,
-                                   draws + drawn, &each->light),
-             is_world = found && each->light.in_world;
-        admit(&in_world, each, is_world);
-        admit(&lit, each, found && !is_world && may_scatter(each));
-        drawn += is_world;
+    geometry_occlude(&wave->tracer->geometry, &wave->query, wave->shadow_rays, wave->shadow_count);
+    for (uint32_t i = 0; i < wave->shadow_count; i++) {
+        bool arrives = wave->shadow_rays[i].tfar >= 0; /* Embree marks a blocked ray with minus infinity. */
+        *wave->shadows[i].pass += wave->shadows[i].light * (float)arrives;
     }
-    environment_sample(&shown->lights.world, draws, drawn);
-    EACH (each, in_world) {
-        bool shines = read_draw(&each->light);
-        admit(&lit, each, shines & may_scatter(each));
+    wave->shadow_count = 0;
+}
+
+/* Takes light sample `index` at each of the points. Samples of the environment are collected and drawn together. */
+static inline void sample_lights(wavefront *wave, const shading_list *points, uint32_t index)
+{
+    const tracer_state *tracer = wave->tracer;
+    environment_query queries[BATCH_SIZE];
+    uint32_t query_count = 0;
+    shading_list lit = {0};
+    shading_list pending = {0};
+    EACH (each, *points)
+        each->random = light_random(tracer, each->path, index);
+    EACH (each, *points) {
+        bool found = lights_sample(&tracer->lights, &tracer->ctx, &each->vertex, &each->light_weights, each->random,
+                                   each->hit, queries + query_count, &each->light);
+        bool is_pending = found && each->light.pending;
+        append_if(&pending, each, is_pending);
+        append_if(&lit, each, found && !is_pending && may_scatter_light(each));
+        query_count += is_pending;
+    }
+    environment_sample(&tracer->lights.environment, queries, query_count);
+    EACH (each, pending) {
+        bool found = finish_environment_sample(&each->light);
+        append_if(&lit, each, found & may_scatter_light(each));
     }
     EACH (each, lit)
-        each->value = bsdf_value(&each->scattering, each->light.direction, &each->density);
+        each->value = bsdf_value(&each->bsdf, each->light.direction, &each->pdf);
     EACH (each, lit)
-        aim_at_light(all, each);
+        queue_shadow_ray(wave, each);
 }
 
-HOT void shade_direct_light(wave *all, const group *batch)
+HOT void add_direct_light(wavefront *wave, const shading_list *points)
 {
-    const stage *shown = all->stage;
-    EACH (each, *batch)
-        lights_weigh(&shown->lights, &each->from, (float)light_samples(shown, each->path), &each->odds);
-    for (uint32_t index = 0; index < MOST_LIGHT_SAMPLES; index++) {
-        group wanting = {0};
-        EACH (each, *batch)
-            admit(&wanting, each, index < light_samples(shown, each->path));
-        sample_lights(all, &wanting, index);
+    const tracer_state *tracer = wave->tracer;
+    EACH (each, *points)
+        lights_weigh(&tracer->lights, &each->vertex, (float)light_sample_count(tracer, each->path),
+                     &each->light_weights);
+    for (uint32_t index = 0; index < MAX_LIGHT_SAMPLES; index++) {
+        shading_list sampling = {0};
+        EACH (each, *points)
+            append_if(&sampling, each, index < light_sample_count(tracer, each->path));
+        sample_lights(wave, &sampling, index);
     }
-    trace_shadows(all);
+    trace_shadow_rays(wave);
 }

@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Rays are faster without instances. So a mesh that is used once is moved to its place, and so are the copies of all
- * others if together they have no more triangles than this. */
-enum { MOST_COPIED_TRIANGLES = 1 << 18 };
+/*
+ * Rays are faster without instancing. So a static mesh that is used once is flattened: its vertices are transformed
+ * into the static scene. Meshes that are used more often are flattened too, if that adds no more triangles than this.
+ */
+enum { MAX_FLATTENED_TRIANGLES = 1 << 18 };
 
 /* Filter functions slow rays down, so triangles get only those that they need. */
 enum { INTERSECT_FILTER = 1 << 0, OCCLUSION_FILTER = 1 << 1 };
@@ -45,9 +47,11 @@ static void release(RTCScene *scene)
     *scene = NULL;
 }
 
+/* Makes the scene if it is NULL. */
 static void attach(const geometry *self, RTCScene *scene, RTCGeometry part, uint32_t id)
 {
-    *scene = *scene ? *scene : new_scene(self);
+    if (!*scene)
+        *scene = new_scene(self);
     embree_attach(*scene, part, id);
 }
 
@@ -55,25 +59,26 @@ static RTCGeometry new_triangles(const geometry *self, const gesso_mesh *mesh, u
 {
     RTCGeometry triangles = embree_triangles(self->device, mesh);
     if (filters & INTERSECT_FILTER)
-        rtcSetGeometryIntersectFilterFunction(triangles, self->meets);
+        rtcSetGeometryIntersectFilterFunction(triangles, self->intersect_filter);
     if (filters & OCCLUSION_FILTER)
-        rtcSetGeometryOccludedFilterFunction(triangles, self->shades);
+        rtcSetGeometryOccludedFilterFunction(triangles, self->occlusion_filter);
     return triangles;
 }
 
-static void add_copy(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
-                     const gesso_mesh *mesh)
+static void add_flattened(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
+                          const gesso_mesh *mesh)
 {
     RTCGeometry triangles = new_triangles(self, mesh, filters_needed(&self->traits[index]));
-    vec columns[4], *moved = rtcSetNewGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
-                                                     sizeof(vec), mesh->vertex_count);
+    vec *vertices = rtcSetNewGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec),
+                                            mesh->vertex_count);
+    vec columns[4];
     embree_columns(ctx, instance->transform, columns);
-    for (uint32_t v = 0; moved && v < mesh->vertex_count; v++)
-        moved[v] = columns[0] * mesh->vertices[v][0] + columns[1] * mesh->vertices[v][1] +
-                   columns[2] * mesh->vertices[v][2] + columns[3];
-    attach(self, &self->still, triangles, index);
+    for (uint32_t i = 0; vertices && i < mesh->vertex_count; i++)
+        vertices[i] = transform_point(columns, mesh->vertices[i]);
+    attach(self, &self->static_scene, triangles, index);
 }
 
+/* Builds the shared scene of an instance's mesh. One that deforms gets its vertices at every step of the motion. */
 static void build_mesh(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
                        const gesso_mesh *mesh)
 {
@@ -86,6 +91,15 @@ static void build_mesh(geometry *self, const context *ctx, uint32_t index, const
         embree_share_vertices(triangles, i, instance->deforms ? step.vertices : mesh->vertices, mesh->vertex_count);
     attach(self, &shared->scene, triangles, 0);
     rtcCommitScene(shared->scene);
+}
+
+/* Embree inverts an instance's matrix, so an axis that is scaled to zero gets a little length. */
+static void make_invertible(vec columns[4])
+{
+    const float little = 1e-6F;
+    for (int axis = 0; axis < 3; axis++)
+        if (largest(absolute(columns[axis])) == 0)
+            columns[axis] = unit(cross(columns[(axis + 1) % 3], columns[(axis + 2) % 3])) * little;
 }
 
 static void add_instance(geometry *self, const context *ctx, uint32_t index, const gesso_instance *instance,
@@ -101,13 +115,10 @@ static void add_instance(geometry *self, const context *ctx, uint32_t index, con
     for (uint32_t i = 0; i < steps && ctx->scene->step(ctx->frame, index, i, &step); i++) {
         vec columns[4];
         embree_columns(ctx, (const double(*)[4])step.transform, columns);
-        /* Rays can't be taken into a mesh that is scaled flat, so that gets a little depth. */
-        for (int axis = 0; axis < 3; axis++)
-            if (largest(absolute(columns[axis])) == 0)
-                columns[axis] = unit(cross(columns[(axis + 1) % 3], columns[(axis + 2) % 3])) * 1e-6F;
+        make_invertible(columns);
         rtcSetGeometryTransform(placed, i, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, columns);
     }
-    attach(self, instance->animated ? &self->moving : &self->still, placed, index);
+    attach(self, instance->animated ? &self->animated_scene : &self->static_scene, placed, index);
 }
 
 static bool read_instance(const context *ctx, uint32_t index, gesso_instance *instance, gesso_mesh *mesh)
@@ -115,10 +126,10 @@ static bool read_instance(const context *ctx, uint32_t index, gesso_instance *in
     return ctx->scene->instance(ctx->frame, index, instance) && ctx->scene->mesh(ctx->frame, instance->mesh, mesh);
 }
 
-static void forget_scene(geometry *self)
+static void release_scenes(geometry *self)
 {
-    release(&self->still);
-    release(&self->moving);
+    release(&self->static_scene);
+    release(&self->animated_scene);
     for (uint32_t i = 0; self->meshes && i < self->mesh_count; i++)
         release(&self->meshes[i].scene);
     free(self->meshes);
@@ -127,49 +138,62 @@ static void forget_scene(geometry *self)
     self->traits = NULL;
 }
 
-static bool build_still(geometry *self, const context *ctx)
+/* Starts afresh: reads the traits of all instances, and builds the static scene. False if memory runs out. */
+static bool build_static(geometry *self, const context *ctx)
 {
-    forget_scene(self);
+    release_scenes(self);
     self->mesh_count = ctx->scene->info(ctx->frame)->mesh_count;
     self->instance_count = ctx->instance_count;
     self->has_non_casters = false;
     self->meshes = context_allocate(ctx, self->mesh_count, sizeof *self->meshes);
     self->traits = context_allocate(ctx, ctx->instance_count, sizeof *self->traits);
-    uint32_t *uses = self->meshes && self->traits ? context_allocate(ctx, self->mesh_count, sizeof *uses) : NULL;
-    if (!uses)
+    if (!self->meshes || !self->traits)
         return false;
-    uint64_t copied = 0;
-    gesso_instance each;
+    uint32_t *static_uses = context_allocate(ctx, self->mesh_count, sizeof *static_uses);
+    if (!static_uses)
+        return false;
+
+    uint64_t repeated_triangles = 0;
+    gesso_instance instance;
     gesso_mesh mesh;
-    for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++) {
-        self->traits[i] = traits_of(&each);
-        self->meshes[each.mesh].filters |= filters_needed(&self->traits[i]);
-        self->has_non_casters |= each.casts_no_shadow;
-        copied += !each.animated && uses[each.mesh]++ ? mesh.triangle_count : 0;
+    for (uint32_t i = 0; read_instance(ctx, i, &instance, &mesh); i++) {
+        self->traits[i] = traits_of(&instance);
+        self->meshes[instance.mesh].filters |= filters_needed(&self->traits[i]);
+        self->has_non_casters |= instance.casts_no_shadow;
+        if (instance.animated)
+            continue;
+        if (static_uses[instance.mesh] > 0)
+            repeated_triangles += mesh.triangle_count;
+        static_uses[instance.mesh]++;
     }
-    for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++)
-        if (!each.animated && mesh.triangle_count)
-            (uses[each.mesh] == 1 || copied <= MOST_COPIED_TRIANGLES ? add_copy : add_instance)(self, ctx, i, &each,
-                                                                                                &mesh);
-    if (self->still)
-        rtcCommitScene(self->still);
-    free(uses);
+    for (uint32_t i = 0; read_instance(ctx, i, &instance, &mesh); i++) {
+        if (instance.animated || mesh.triangle_count == 0)
+            continue;
+        if (static_uses[instance.mesh] == 1 || repeated_triangles <= MAX_FLATTENED_TRIANGLES)
+            add_flattened(self, ctx, i, &instance, &mesh);
+        else
+            add_instance(self, ctx, i, &instance, &mesh);
+    }
+    if (self->static_scene)
+        rtcCommitScene(self->static_scene);
+    free(static_uses);
     return true;
 }
 
-static void build_moving(geometry *self, const context *ctx)
+/* Rigid meshes keep their hierarchies and are only placed again. Those that deform are rebuilt. */
+static void build_animated(geometry *self, const context *ctx)
 {
-    gesso_instance each;
+    gesso_instance instance;
     gesso_mesh mesh;
-    release(&self->moving);
-    for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++)
-        if (each.deforms)
-            release(&self->meshes[each.mesh].scene);
-    for (uint32_t i = 0; read_instance(ctx, i, &each, &mesh); i++)
-        if (each.animated && mesh.triangle_count)
-            add_instance(self, ctx, i, &each, &mesh);
-    if (self->moving)
-        rtcCommitScene(self->moving);
+    release(&self->animated_scene);
+    for (uint32_t i = 0; read_instance(ctx, i, &instance, &mesh); i++)
+        if (instance.deforms)
+            release(&self->meshes[instance.mesh].scene);
+    for (uint32_t i = 0; read_instance(ctx, i, &instance, &mesh); i++)
+        if (instance.animated && mesh.triangle_count)
+            add_instance(self, ctx, i, &instance, &mesh);
+    if (self->animated_scene)
+        rtcCommitScene(self->animated_scene);
 }
 
 /* The geometry's serial does not vouch for the traits of animated instances, so they are compared here. */
@@ -186,7 +210,7 @@ static bool traits_are_current(const geometry *self, const context *ctx)
     return true;
 }
 
-static bool still_is_current(const geometry *self, const context *ctx)
+static bool static_scene_is_current(const geometry *self, const context *ctx)
 {
     const gesso_scene_info *info = ctx->scene->info(ctx->frame);
     if (self->serial == 0)
@@ -202,9 +226,9 @@ bool geometry_update(geometry *self, const context *ctx)
     const gesso_scene_info *info = ctx->scene->info(ctx->frame);
     if (!self->device)
         self->device = embree_device_new(ctx);
-    bool built = self->device && (still_is_current(self, ctx) || build_still(self, ctx));
+    bool built = self->device && (static_scene_is_current(self, ctx) || build_static(self, ctx));
     if (built)
-        build_moving(self, ctx);
+        build_animated(self, ctx);
     enum RTCError error = rtcGetDeviceError(self->device);
     if (error)
         ctx->drw->fail(ctx->frame, error == RTC_ERROR_OUT_OF_MEMORY ? "there is not enough memory"
@@ -216,23 +240,23 @@ bool geometry_update(geometry *self, const context *ctx)
 
 void geometry_clear(geometry *self)
 {
-    forget_scene(self);
+    release_scenes(self);
     if (self->device)
         rtcReleaseDevice(self->device);
 }
 
-void geometry_intersect(const geometry *self, embree_query *options, struct RTCRayHit *rays, uint32_t count)
+void geometry_intersect(const geometry *self, embree_query *query, struct RTCRayHit *rays, uint32_t count)
 {
-    if (self->still)
-        embree_intersect(self->still, options, rays, count);
-    if (self->moving)
-        embree_intersect(self->moving, options, rays, count);
+    if (self->static_scene)
+        embree_intersect(self->static_scene, query, rays, count);
+    if (self->animated_scene)
+        embree_intersect(self->animated_scene, query, rays, count);
 }
 
-void geometry_occlude(const geometry *self, embree_query *options, struct RTCRay *rays, uint32_t count)
+void geometry_occlude(const geometry *self, embree_query *query, struct RTCRay *rays, uint32_t count)
 {
-    if (self->still)
-        embree_occlude(self->still, options, rays, count);
-    if (self->moving)
-        embree_occlude(self->moving, options, rays, count);
+    if (self->static_scene)
+        embree_occlude(self->static_scene, query, rays, count);
+    if (self->animated_scene)
+        embree_occlude(self->animated_scene, query, rays, count);
 }

@@ -1,10 +1,14 @@
-/* The scene's triangles in Embree. What stands still is built once, and the rest for each frame. */
+/*
+ * The scene's triangles in Embree's bounding volume hierarchies (Wald et al., "Embree: A Kernel Framework for Efficient
+ * CPU Ray Tracing", 2014). Static instances are in one, which is kept until the geometry is edited. Animated instances
+ * are in another, which is built for each frame. Positions count from the context's anchor.
+ */
 #ifndef TRACER_GEOMETRY_H
 #define TRACER_GEOMETRY_H
 
 #include "engines/common/embree.h"
 
-/* What paths ask of an instance at every hit. */
+/* The fields of a gesso_instance that paths read at every hit, packed for the cache. */
 typedef struct {
     bool two_sided, holdout, emits, unlit, transmits;
     bool tests_alpha; /* Its material's alpha decides whether a ray passes. */
@@ -14,36 +18,31 @@ typedef struct {
 /* An Embree scene of one mesh, which its instances share. */
 typedef struct {
     RTCScene scene;   /* NULL until an instance needs it. */
-    unsigned filters; /* Those that any of its instances needs. */
+    unsigned filters; /* The filter functions that any of its instances needs. */
 } shared_mesh;
 
+/* It starts as zeros, but for the two filter functions. */
 typedef struct {
     RTCDevice device;
-    RTCScene still, moving; /* Either may be NULL. */
+    RTCScene static_scene, animated_scene; /* Either is NULL if it would be empty. */
     shared_mesh *meshes;
     instance_traits *traits;
     uint32_t mesh_count, instance_count;
-    uint32_t serial, geometry_serial; /* The scene's, when the traits were read and when `still` was built. */
+    uint32_t serial, geometry_serial; /* The host's, at the last update. `serial` is zero if that failed. */
     bool has_non_casters;             /* Some instance casts no shadow. */
-    RTCFilterFunctionN meets, shades; /* Set these first. They judge hits on what rays and shadow rays may pass. */
+
+    /* These judge the hits on instances that a path's ray, or a shadow ray, may pass. */
+    RTCFilterFunctionN intersect_filter, occlusion_filter;
 } geometry;
 
-/* On failure it fails the frame. */
+/* Call it before each frame. On failure it fails the frame and returns false. */
 bool geometry_update(geometry *self, const context *ctx);
 void geometry_clear(geometry *self);
 
-void geometry_intersect(const geometry *self, embree_query *options, struct RTCRayHit *rays, uint32_t count);
-void geometry_occlude(const geometry *self, embree_query *options, struct RTCRay *rays, uint32_t count);
+/* Finds each ray's nearest hit. */
+void geometry_intersect(const geometry *self, embree_query *query, struct RTCRayHit *rays, uint32_t count);
 
-static inline uint32_t geometry_instance(uint32_t instance_id, uint32_t geometry_id)
-{
-    return instance_id == RTC_INVALID_GEOMETRY_ID ? geometry_id : instance_id;
-}
-
-/* How far off a surface a point must be, for rounding not to put it back. */
-static inline float geometry_margin(vec position, const gesso_point *point)
-{
-    return 1.5e-6F * (largest(absolute(position)) + point->size);
-}
+/* Sets `tfar` to minus infinity in each ray that is blocked. */
+void geometry_occlude(const geometry *self, embree_query *query, struct RTCRay *rays, uint32_t count);
 
 #endif

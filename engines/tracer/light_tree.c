@@ -4,6 +4,7 @@
 
 #define LEAF 0x80000000U
 
+/* As HOT, and for AVX-512 too, whose registers hold all of a node's lanes. */
 #if defined(__x86_64__) && !defined(__clang__)
 #define WIDE __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
 #else
@@ -12,90 +13,116 @@
 
 typedef float lanes[TREE_WIDTH];
 
-/* The fields of an emitter, for each child. Spare lanes have no power. */
+/* The fields of an `emitter`, with a lane for each child. Unused lanes have no power. */
 struct tree_node {
-    lanes x, y, z, radius, power, axis_x, axis_y, axis_z, scale, offset, flip;
-    uint32_t children[TREE_WIDTH]; /* A node, or LEAF and an id. */
-    uint32_t place;                /* In its parent, as in `places`. */
-    uint32_t balls;                /* A bit for each child that has one. */
+    lanes x, y, z, radius, power, axis_x, axis_y, axis_z, cone_scale, cone_offset;
+    lanes back_sign;               /* -1 if the child is two-sided, and else 1. */
+    uint32_t children[TREE_WIDTH]; /* The index of a node, or LEAF plus an emitter's id. */
+    uint32_t slot;                 /* This node's own, in its parent, counted like the tree's `slots`. */
+    uint32_t sphere_mask;          /* A bit for each child that is a sphere or holds one. */
 };
 
 typedef struct {
     emitter *first;
     uint32_t count;
-} run;
+} emitter_range;
 
-static box bounds_of(run part, float radii)
+/* The box around the emitters' spheres, with their radii scaled. A scale of 0 bounds their centres. */
+static box bounds_of(emitter_range range, float radius_scale)
 {
-    box all = NO_BOX;
-    for (const emitter *each = part.first; each < part.first + part.count; each++)
-        all = box_union(all, box_grown((box){each->center, each->center}, radii * each->radius));
-    return all;
+    box bounds = NO_BOX;
+    for (const emitter *each = range.first; each < range.first + range.count; each++)
+        bounds = box_union(bounds, box_grown((box){each->center, each->center}, radius_scale * each->radius));
+    return bounds;
 }
 
-/* Across the middle of its longest side, unless that leaves next to nothing on one. Returns the second part. */
-static run split(run *part)
+static int longest_axis(vec size)
 {
-    box all = bounds_of(*part, 0);
-    vec size = all.high - all.low;
-    int axis = size[0] >= size[1] && size[0] >= size[2] ? 0 : size[1] >= size[2] ? 1 : 2;
-    uint32_t below = 0, count = part->count;
+    if (size[0] >= size[1] && size[0] >= size[2])
+        return 0;
+    return size[1] >= size[2] ? 1 : 2;
+}
+
+/* Splits a range at the middle of its longest axis, or by count if one side would be empty. Returns the second part. */
+static emitter_range split(emitter_range *range)
+{
+    box bounds = bounds_of(*range, 0);
+    vec size = bounds.high - bounds.low;
+    int axis = longest_axis(size);
+    float middle = bounds.low[axis] + 0.5F * size[axis];
+    uint32_t count = range->count;
+    uint32_t below = 0;
     for (uint32_t i = 0; i < count; i++) {
-        emitter each = part->first[i];
-        if (each.center[axis] < all.low[axis] + 0.5F * size[axis])
-            part->first[i] = part->first[below], part->first[below++] = each;
-    }
-    part->count = below > 0 && below < count ? below : count / 2;
-    return (run){part->first + part->count, count - part->count};
-}
-
-static emitter merge(run part)
-{
-    if (part.count == 1)
-        return *part.first;
-    box all = bounds_of(part, 1);
-    emitter merged = {(all.low + all.high) / 2, .offset = 1};
-    for (const emitter *each = part.first; each < part.first + part.count; each++) {
-        merged.radius = most(merged.radius, length(each->center - merged.center) + each->radius);
-        merged.power += each->power * (each->both_ways ? 0.5F : 1);
-        merged.is_ball |= each->is_ball;
-    }
-    return merged;
-}
-
-static void set_lane(tree_node *node, uint32_t i, emitter from)
-{
-    node->x[i] = from.center[0], node->y[i] = from.center[1], node->z[i] = from.center[2];
-    node->axis_x[i] = from.axis[0], node->axis_y[i] = from.axis[1], node->axis_z[i] = from.axis[2];
-    node->radius[i] = from.radius, node->power[i] = from.power;
-    node->scale[i] = from.scale, node->offset[i] = from.offset, node->flip[i] = from.both_ways ? -1 : 1;
-    node->balls |= (uint32_t)from.is_ball << i;
-}
-
-/* With no nodes yet, it only counts them. */
-static void build_node(light_tree *self, run all, uint32_t place)
-{
-    run parts[TREE_WIDTH] = {all};
-    uint32_t index = self->node_count++, count = 1;
-    for (; count < TREE_WIDTH && count < all.count; count++) {
-        run *fullest = parts;
-        for (run *each = parts; each < parts + count; each++)
-            fullest = each->count > fullest->count ? each : fullest;
-        parts[count] = split(fullest);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (self->nodes) {
-            set_lane(&self->nodes[index], i, merge(parts[i]));
-            self->nodes[index].children[i] = parts[i].count > 1 ? self->node_count : LEAF | parts[i].first->id;
-            self->nodes[index].place = place;
-            self->places[parts[i].first->id] = index * TREE_WIDTH + i;
+        emitter each = range->first[i];
+        if (each.center[axis] < middle) {
+            range->first[i] = range->first[below];
+            range->first[below++] = each;
         }
-        if (parts[i].count > 1)
-            build_node(self, parts[i], index * TREE_WIDTH + i);
+    }
+    range->count = below > 0 && below < count ? below : count / 2;
+    return (emitter_range){range->first + range->count, count - range->count};
+}
+
+/* One emitter that stands for a range. A group shines all round, where a triangle's mean cosine is a half. */
+static emitter merge(emitter_range range)
+{
+    if (range.count == 1)
+        return *range.first;
+    box bounds = bounds_of(range, 1);
+    emitter group = {.center = (bounds.low + bounds.high) / 2, .cone_offset = 1};
+    for (const emitter *each = range.first; each < range.first + range.count; each++) {
+        group.radius = most(group.radius, length(each->center - group.center) + each->radius);
+        group.power += each->power * (each->two_sided ? 0.5F : 1);
+        group.is_sphere |= each->is_sphere;
+    }
+    return group;
+}
+
+static void set_lane(tree_node *node, uint32_t lane, emitter child)
+{
+    node->x[lane] = child.center[0];
+    node->y[lane] = child.center[1];
+    node->z[lane] = child.center[2];
+    node->axis_x[lane] = child.axis[0];
+    node->axis_y[lane] = child.axis[1];
+    node->axis_z[lane] = child.axis[2];
+    node->radius[lane] = child.radius;
+    node->power[lane] = child.power;
+    node->cone_scale[lane] = child.cone_scale;
+    node->cone_offset[lane] = child.cone_offset;
+    node->back_sign[lane] = child.two_sided ? -1 : 1;
+    node->sphere_mask |= (uint32_t)child.is_sphere << lane;
+}
+
+/* Adds the subtree of a range, whose root goes into `slot` of its parent. While `nodes` is NULL, it only counts nodes.
+ */
+static void build_node(light_tree *self, emitter_range range, uint32_t slot)
+{
+    uint32_t index = self->node_count++;
+    emitter_range children[TREE_WIDTH] = {range};
+    uint32_t count = 1;
+    for (; count < TREE_WIDTH && count < range.count; count++) {
+        emitter_range *fullest = children;
+        for (emitter_range *each = children; each < children + count; each++)
+            fullest = each->count > fullest->count ? each : fullest;
+        children[count] = split(fullest);
+    }
+    for (uint32_t lane = 0; lane < count; lane++) {
+        emitter_range child = children[lane];
+        uint32_t child_slot = index * TREE_WIDTH + lane;
+        if (self->nodes) {
+            tree_node *node = &self->nodes[index];
+            set_lane(node, lane, merge(child));
+            node->children[lane] = child.count > 1 ? self->node_count : LEAF | child.first->id;
+            node->slot = slot;
+            self->slots[child.first->id] = child_slot; /* For a group, its subtree overwrites this. */
+        }
+        if (child.count > 1)
+            build_node(self, child, child_slot);
     }
 }
 
-static int by_id(const void *a, const void *b)
+static int compare_ids(const void *a, const void *b)
 {
     return (int)((const emitter *)a)->id - (int)((const emitter *)b)->id;
 }
@@ -103,123 +130,151 @@ static int by_id(const void *a, const void *b)
 bool light_tree_build(light_tree *self, const context *ctx, emitter *emitters, uint32_t count)
 {
     light_tree_clear(self);
-    if (!count)
+    if (count == 0)
         return true;
-    build_node(self, (run){emitters, count}, 0);
-    qsort(emitters, count, sizeof *emitters, by_id);
-    *self = (light_tree){context_allocate(ctx, self->node_count, sizeof(tree_node)), 0,
-                         context_allocate(ctx, count, sizeof(uint32_t))};
-    if (!self->nodes || !self->places)
+
+    /* The first build counts the nodes. The second starts from the same order, so that it splits alike. */
+    build_node(self, (emitter_range){emitters, count}, 0);
+    qsort(emitters, count, sizeof *emitters, compare_ids);
+    *self = (light_tree){.nodes = context_allocate(ctx, self->node_count, sizeof(tree_node)),
+                         .slots = context_allocate(ctx, count, sizeof(uint32_t))};
+    if (!self->nodes || !self->slots)
         return false;
-    build_node(self, (run){emitters, count}, 0);
-    self->has_balls = self->nodes->balls;
+    build_node(self, (emitter_range){emitters, count}, 0);
+    self->has_spheres = self->nodes->sphere_mask != 0;
     return true;
 }
 
 void light_tree_clear(light_tree *self)
 {
     free(self->nodes);
-    free(self->places);
+    free(self->slots);
     *self = (light_tree){0};
 }
 
-/* `size` is at least the chord between the directions to a child's centre and to any other part of it. */
-WIDE static float weigh(const tree_node *restrict node, const receiver *restrict to, float *restrict weights)
+/* Fills in the importances of a node's children, and returns their sum. */
+WIDE static float weigh_children(const tree_node *restrict node, const receiver *restrict to,
+                                 float *restrict importances)
 {
     for (int i = 0; i < TREE_WIDTH; i++) {
-        float x = node->x[i] - to->position[0], y = node->y[i] - to->position[1], z = node->z[i] - to->position[2];
-        float inverse = 1 / sqrtf(most(x * x + y * y + z * z, node->radius[i] * node->radius[i] + 1e-12F));
-        float sine = node->radius[i] * inverse, size = sine + sine * sine;
-        float lit = (x * to->normal[0] + y * to->normal[1] + z * to->normal[2]) * inverse,
-              aligned = (x * to->mirrored[0] + y * to->mirrored[1] + z * to->mirrored[2]) * inverse,
-              facing = (x * node->axis_x[i] + y * node->axis_y[i] + z * node->axis_z[i]) * -inverse;
-        facing = clamp((most(facing, facing * node->flip[i]) + size) * node->scale[i] + node->offset[i], 0, 1);
-        weights[i] = node->power[i] * facing * inverse * inverse * receiver_weight(to, lit, aligned, size);
+        float x = node->x[i] - to->position[0];
+        float y = node->y[i] - to->position[1];
+        float z = node->z[i] - to->position[2];
+        float inverse_distance = 1 / sqrtf(most(x * x + y * y + z * z, node->radius[i] * node->radius[i] + 1e-12F));
+
+        /* `angle` is at least the chord between the directions to the child's centre and to any other part of it. */
+        float sine = node->radius[i] * inverse_distance;
+        float angle = sine + sine * sine;
+
+        float cos_normal = (x * to->normal[0] + y * to->normal[1] + z * to->normal[2]) * inverse_distance;
+        float cos_reflection =
+            (x * to->reflection[0] + y * to->reflection[1] + z * to->reflection[2]) * inverse_distance;
+        float cos_axis = (x * node->axis_x[i] + y * node->axis_y[i] + z * node->axis_z[i]) * -inverse_distance;
+        float best_cos_axis = most(cos_axis, cos_axis * node->back_sign[i]) + angle;
+        float cone = clamp(best_cos_axis * node->cone_scale[i] + node->cone_offset[i], 0, 1);
+        importances[i] = node->power[i] * cone * inverse_distance * inverse_distance *
+                         receiver_response(to, cos_normal, cos_reflection, angle);
     }
+
+    /* The order of the sum is spelled out, so that it is vectorised and rounds alike on every processor. */
     float sums[4];
     for (int i = 0; i < 4; i++)
-        sums[i] = (weights[i] + weights[i + 4]) + (weights[i + 8] + weights[i + 12]);
+        sums[i] = (importances[i] + importances[i + 4]) + (importances[i + 8] + importances[i + 12]);
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-float light_tree_weigh(const light_tree *self, const receiver *to, float weights[TREE_WIDTH])
+float light_tree_weigh(const light_tree *self, const receiver *to, float importances[TREE_WIDTH])
 {
-    return self->nodes ? weigh(self->nodes, to, weights) : 0;
+    return self->nodes ? weigh_children(self->nodes, to, importances) : 0;
 }
 
-/* Without a branch, which the processor could not predict. `choice` becomes what is left of it in that lane. */
-static inline int find_lane(const float weights[TREE_WIDTH], double *choice)
+/* Which of four weights `choice` falls into. It subtracts the weights before that one, and has no branch to mispredict.
+ */
+static inline size_t pick_of_four(const float weights[4], double *choice)
 {
-    float quarters[4], before[5] = {0};
+    float before[4] = {0};
+    for (int i = 0; i < 3; i++)
+        before[i + 1] = before[i] + weights[i];
+    int picked = (*choice >= before[1]) + (*choice >= before[2]) + (*choice >= before[3]);
+    *choice -= before[picked];
+    return (size_t)picked;
+}
+
+/* Likewise, of all lanes. */
+static inline size_t pick_lane(const float weights[TREE_WIDTH], double *choice)
+{
+    float quarters[4];
     for (size_t i = 0; i < 4; i++)
         quarters[i] = (weights[4 * i] + weights[4 * i + 1]) + (weights[4 * i + 2] + weights[4 * i + 3]);
-    int lane = 0;
-    const float *parts = quarters;
-    for (int level = 0; level < 2; level++) {
-        for (int i = 0; i < 3; i++)
-            before[i + 1] = before[i] + parts[i];
-        int part = (*choice >= before[1]) + (*choice >= before[2]) + (*choice >= before[3]);
-        *choice -= before[part];
-        lane = 4 * lane + part;
-        parts = weights + 4 * (size_t)part;
-    }
-    return lane;
+    size_t first = 4 * pick_of_four(quarters, choice);
+    return first + pick_of_four(weights + first, choice);
 }
 
-uint32_t light_tree_pick(const light_tree *self, const receiver *to, float weights[TREE_WIDTH], double choice,
-                         float *weight)
+uint32_t light_tree_pick(const light_tree *self, const receiver *to, float importances[TREE_WIDTH], double choice,
+                         float *share)
 {
     const tree_node *node = self->nodes;
-    for (float factor = 1;;) {
-        int lane = find_lane(weights, &choice);
-        float own = weights[lane];
-        *weight = own * factor;
-        if (node->children[lane] & LEAF || !(own > 0))
+    float share_per_importance = 1;
+    for (;;) {
+        size_t lane = pick_lane(importances, &choice);
+        float importance = importances[lane];
+        *share = importance * share_per_importance;
+        if (node->children[lane] & LEAF || !(importance > 0))
             return node->children[lane] & ~LEAF;
+
+        /* What is left of the random number is stretched over the next node's children. */
         node = &self->nodes[node->children[lane]];
-        float sum = weigh(node, to, weights);
-        choice *= (double)sum / own;
-        factor = *weight / most(sum, 1e-30F);
+        float sum = weigh_children(node, to, importances);
+        choice *= (double)sum / importance;
+        share_per_importance = *share / most(sum, 1e-30F);
     }
 }
 
 float light_tree_share(const light_tree *self, const receiver *to, uint32_t id)
 {
-    float share = 1, weights[TREE_WIDTH];
-    for (uint32_t place = self->places[id];; place = self->nodes[place / TREE_WIDTH].place) {
-        float sum = weigh(&self->nodes[place / TREE_WIDTH], to, weights);
-        if (place < TREE_WIDTH)
-            return share * weights[place];
-        share *= weights[place % TREE_WIDTH] / most(sum, 1e-30F);
+    float share = 1;
+    uint32_t slot = self->slots[id];
+    for (;;) {
+        const tree_node *node = &self->nodes[slot / TREE_WIDTH];
+        float importances[TREE_WIDTH];
+        float sum = weigh_children(node, to, importances);
+        if (node == self->nodes)
+            return share * importances[slot];
+        share *= importances[slot % TREE_WIDTH] / most(sum, 1e-30F);
+        slot = node->slot;
     }
 }
 
+/* The arguments of light_tree_trace. */
 typedef struct {
-    vec from, direction;
+    vec origin, direction;
     float end;
-    void (*meet)(void *user, uint32_t id);
+    void (*visit)(void *user, uint32_t id);
     void *user;
-} tracing;
+} tree_ray;
 
-static void trace_node(const light_tree *self, const tree_node *node, const tracing *ray)
+static void trace_node(const light_tree *self, const tree_node *node, const tree_ray *ray)
 {
-    for (uint32_t left = node->balls; left; left &= left - 1) {
-        int i = __builtin_ctz(left);
-        vec apart = (vec){node->x[i], node->y[i], node->z[i]} - ray->from;
-        float along = dot(apart, ray->direction);
-        vec aside = apart - ray->direction * along;
-        float inside = node->radius[i] * node->radius[i] - dot(aside, aside);
-        if (inside <= 0 || along - sqrtf(inside) > ray->end || along + sqrtf(inside) < 0)
+    for (uint32_t mask = node->sphere_mask; mask; mask &= mask - 1) {
+        int lane = __builtin_ctz(mask);
+        vec to_center = (vec){node->x[lane], node->y[lane], node->z[lane]} - ray->origin;
+        float along = dot(to_center, ray->direction);
+        vec aside = to_center - ray->direction * along;
+        float half_chord_squared = node->radius[lane] * node->radius[lane] - dot(aside, aside);
+        if (half_chord_squared <= 0)
             continue;
-        if (!(node->children[i] & LEAF))
-            trace_node(self, &self->nodes[node->children[i]], ray);
-        else if (along > sqrtf(inside))
-            ray->meet(ray->user, node->children[i] & ~LEAF);
+        float half_chord = sqrtf(half_chord_squared);
+        if (along - half_chord > ray->end || along + half_chord < 0)
+            continue;
+        if (!(node->children[lane] & LEAF))
+            trace_node(self, &self->nodes[node->children[lane]], ray);
+        else if (along > half_chord)
+            ray->visit(ray->user, node->children[lane] & ~LEAF);
     }
 }
 
-void light_tree_trace(const light_tree *self, vec from, vec direction, float end, void (*meet)(void *user, uint32_t id),
-                      void *user)
+void light_tree_trace(const light_tree *self, vec origin, vec direction, float end,
+                      void (*visit)(void *user, uint32_t id), void *user)
 {
-    trace_node(self, self->nodes, &(tracing){from, direction, end, meet, user});
+    trace_node(self, self->nodes, &(tree_ray){origin, direction, end, visit, user});
 }

@@ -1,6 +1,7 @@
 /*
- * Picks one of many lamps and emitting triangles by what it is likely to give to a point. Conty Estevez and Kulla,
- * "Importance Sampling of Many Lights with Adaptive Tree Splitting", 2018, with wide nodes and the surface's gloss.
+ * Picks one of many lamps and emitting triangles by its importance: an estimate of the light that it gives to a point.
+ * After Conty Estevez and Kulla, "Importance Sampling of Many Lights with Adaptive Tree Splitting", 2018. Here nodes
+ * have 16 children, which are weighed at once in SIMD lanes, and the estimate includes the surface's glossy lobe.
  */
 #ifndef TRACER_LIGHT_TREE_H
 #define TRACER_LIGHT_TREE_H
@@ -9,55 +10,70 @@
 
 enum { TREE_WIDTH = 16 };
 
-/* A point that is to be lit, with its surface in few numbers. */
+/* A point that is to be lit, with its BSDF summed up in a few numbers. */
 typedef struct {
-    vec position, normal, mirrored;
-    float matte, gloss, spread; /* Two albedos, and the square of GGX's alpha. */
-    float behind;               /* -1 if it takes light from behind too, and else 1. */
+    vec position, normal;
+    vec reflection;        /* The view direction, mirrored about the normal. */
+    float diffuse, glossy; /* The shares of the broad lobes and of the specular one. */
+    float alpha_squared;   /* Of the specular lobe's GGX. */
+    float back_sign;       /* -1 if it takes light from behind too, and else 1. */
 } receiver;
 
-/* At a cosine c to its axis, it gives `power` times c * scale + offset, from 0 to 1. */
+/* A light, or a group of them, within a sphere. */
 typedef struct {
     vec center, axis;
-    float radius, power, scale, offset;
-    bool both_ways;
-    bool is_ball; /* Rays can meet it as a sphere. */
+    float radius, power;
+    float cone_scale,
+        cone_offset; /* At a cosine c to the axis, it gives clamp(c * scale + offset, 0, 1) of its power. */
+    bool two_sided;  /* The sign of c is ignored. */
+    bool is_sphere;  /* Rays can hit it as a sphere. In a group, some member is one. */
     uint32_t id;
 } emitter;
 
 typedef struct tree_node tree_node;
 
+/* It starts as zeros. */
 typedef struct {
-    tree_node *nodes;
+    tree_node *nodes; /* The root is first. NULL if there are no emitters. */
     uint32_t node_count;
-    uint32_t *places; /* Of each id: its node times TREE_WIDTH, plus its lane. */
-    bool has_balls;
+    uint32_t *slots; /* For each id: the index of its node times TREE_WIDTH, plus its lane. */
+    bool has_spheres;
 } light_tree;
 
-/* It sorts the emitters, whose ids are below their count. On failure it fails the frame. */
+/* The emitters' ids must be their indices, and it reorders them. On failure it fails the frame and returns false. */
 bool light_tree_build(light_tree *self, const context *ctx, emitter *emitters, uint32_t count);
 void light_tree_clear(light_tree *self);
 
-/* Of light from a direction with these cosines to the normal and the mirrored view, and this angular radius. */
-static inline float receiver_weight(const receiver *to, float lit, float aligned, float size)
+/*
+ * Roughly what a receiver scatters of a light that has these cosines to its normal and its reflection, and this angular
+ * radius. The constants are empirical. They change the noise, and never the converged picture.
+ */
+static inline float receiver_response(const receiver *self, float cos_normal, float cos_reflection, float angle)
 {
-    lit = clamp(most(lit, lit * to->behind) + size, 0, 1);
-    float spread = to->spread + 0.25F * size * size, falloff = spread + 0.5F * (1 - aligned);
-    return lit * to->matte + least(8 * lit, 1) * to->gloss * (0.05F + 0.25F * spread / (falloff * falloff));
+    const float horizon_steepness = 8; /* The glossy lobe fades only at cosines below 1 over this. */
+    const float glossy_floor = 0.05F;  /* Lights far from the reflection keep some probability. */
+    float cosine = clamp(most(cos_normal, cos_normal * self->back_sign) + angle, 0, 1);
+    float width = self->alpha_squared + 0.25F * angle * angle;
+    float falloff = width + 0.5F * (1 - cos_reflection);
+    float lobe = glossy_floor + 0.25F * width / (falloff * falloff); /* The shape of GGX, widened by the light. */
+    return cosine * self->diffuse + least(horizon_steepness * cosine, 1) * self->glossy * lobe;
 }
 
-/* Fills in the weights of the root's children, and returns their sum. */
-float light_tree_weigh(const light_tree *self, const receiver *to, float weights[TREE_WIDTH]);
+/* Fills in the importances of the root's children, and returns their sum. */
+float light_tree_weigh(const light_tree *self, const receiver *to, float importances[TREE_WIDTH]);
 
-/* `choice` is from 0 to that sum. `weight` gets the emitter's share of the sum, which may be 0. */
-uint32_t light_tree_pick(const light_tree *self, const receiver *to, float weights[TREE_WIDTH], double choice,
-                         float *weight);
+/*
+ * Returns an emitter's id. It takes the importances from light_tree_weigh, and overwrites them. `choice` is a random
+ * number from 0 to their sum. `share` gets the emitter's part of that sum, which is 0 if none was found.
+ */
+uint32_t light_tree_pick(const light_tree *self, const receiver *to, float importances[TREE_WIDTH], double choice,
+                         float *share);
 
-/* That share again. */
+/* The share that light_tree_pick would give for this emitter. */
 float light_tree_share(const light_tree *self, const receiver *to, uint32_t id);
 
-/* Calls `meet` for each ball that a ray goes into before `end`. */
-void light_tree_trace(const light_tree *self, vec from, vec direction, float end, void (*meet)(void *user, uint32_t id),
-                      void *user);
+/* Calls `visit` for each sphere that a ray enters before the distance `end`. It needs `has_spheres`. */
+void light_tree_trace(const light_tree *self, vec origin, vec direction, float end,
+                      void (*visit)(void *user, uint32_t id), void *user);
 
 #endif

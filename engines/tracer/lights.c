@@ -1,187 +1,243 @@
 #include "engines/tracer/lights.h"
 
 #include "engines/tracer/angles.h"
-#include "engines/tracer/geometry.h"
+#include "engines/tracer/ray.h"
 
-static inline float world_weight(const lights *self, const receiver *to)
+/* A glossy lobe counts half, since BSDF samples serve it better. */
+static inline float environment_weight(const lights *self, const receiver *to)
 {
-    float behind = to->behind < 0 ? environment_weight(&self->world, -to->normal) : 0;
-    return (environment_weight(&self->world, to->normal) + behind) * (to->matte + 0.5F * to->gloss);
+    float front = environment_importance(&self->environment, to->normal);
+    float back = to->back_sign < 0 ? environment_importance(&self->environment, -to->normal) : 0;
+    return (front + back) * (to->diffuse + 0.5F * to->glossy);
 }
 
-static inline float sun_weight(const lamp *sun, const receiver *to)
+static inline float sun_weight(const punctual_light *sun, const receiver *to)
 {
-    return brightness(sun->color) * receiver_weight(to, -dot(sun->direction, to->normal),
-                                                    -dot(sun->direction, to->mirrored), sqrtf(2 * sun->depth));
+    float cos_normal = -dot(sun->direction, to->normal);
+    float cos_reflection = -dot(sun->direction, to->reflection);
+    return brightness(sun->color) * receiver_response(to, cos_normal, cos_reflection, sqrtf(2 * sun->cap_height));
 }
 
-/* The radiance of a cone of this depth that gives an irradiance of 1, over the density of its directions. */
-static inline float cone_light(float depth)
+/* A sun or a lamp fills a spherical cap of directions. This is its radiance times its solid angle, per irradiance. */
+static inline float cap_light(float cap_height)
 {
-    return 2 / (2 - depth);
+    return 2 / (2 - cap_height);
 }
 
-static inline void aim_at_cone(light_sample *sample, float depth, float chance, vec random)
+/* Takes a sample that has a light's irradiance and central direction, and spreads it over the light's cap. */
+static inline void sample_light_cap(light_sample *sample, float cap_height, float probability, vec random)
 {
-    sample->light *= cone_light(depth) / chance;
-    sample->density = depth > 0 && sample->shadow ? chance / (2 * PI * depth) : 0;
-    if (depth > 0) {
+    sample->light *= cap_light(cap_height) / probability;
+    sample->pdf = cap_height > 0 && sample->casts_shadow ? probability / (2 * PI * cap_height) : 0;
+    if (cap_height > 0) {
         basis axes = basis_around(sample->direction);
-        sample->direction = out_of_basis(&axes, in_cone(depth, random[0], random[1]));
+        sample->direction = out_of_basis(&axes, sample_cap(cap_height, random[0], random[1]));
     }
 }
 
-/* Its irradiance, as KHR_lights_punctual recommends, and the depth of the cone that it fills. From inside that is 0. */
-static inline vec lamp_light(const lamp *self, vec from, vec *direction, float *depth)
+/*
+ * A lamp's irradiance at a point, with the range and the cone that KHR_lights_punctual recommends. It also gives the
+ * direction to the lamp and the height of its cap. From inside its sphere, a lamp is a delta light of limited strength.
+ */
+static inline vec lamp_irradiance(const punctual_light *lamp, vec point, vec *direction, float *cap_height)
 {
-    vec apart = self->position - from;
-    float squared = most(dot(apart, apart), 1e-12F), inverse = 1 / squared, faded = squared * self->fading,
-          covered = self->radius * self->radius * inverse;
-    *direction = apart * sqrtf(inverse);
-    *depth = covered > 0 && covered < 1 ? covered / (1 + sqrtf(1 - covered)) : 0;
-    float cone = clamp(self->cone_offset - dot(*direction, self->direction) * self->cone_scale, 0, 1);
-    return self->color * (most(1 - faded * faded, 0) * cone * cone * (covered > 1 ? inverse / covered : inverse));
+    vec to_lamp = lamp->position - point;
+    float distance_squared = most(dot(to_lamp, to_lamp), 1e-12F);
+    float inverse_square = 1 / distance_squared;
+    *direction = to_lamp * sqrtf(inverse_square);
+
+    float sine_squared = lamp->radius * lamp->radius * inverse_square;
+    *cap_height = sine_squared > 0 && sine_squared < 1 ? sine_squared / (1 + sqrtf(1 - sine_squared)) : 0;
+
+    float range_used = distance_squared * lamp->inverse_range_squared;
+    float window = most(1 - range_used * range_used, 0);
+    float cone = clamp(lamp->cone_offset - dot(*direction, lamp->direction) * lamp->cone_scale, 0, 1);
+    float falloff = sine_squared > 1 ? inverse_square / sine_squared : inverse_square;
+    return lamp->color * (window * cone * cone * falloff);
 }
 
-static inline void aim_at_lamp(const lamp *self, vec from, float chance, vec random, light_sample *sample)
+static inline void sample_lamp(const punctual_light *lamp, vec point, float probability, vec random,
+                               light_sample *sample)
 {
-    float depth;
-    sample->light = lamp_light(self, from, &sample->direction, &depth);
-    sample->shadow = self->shadow;
-    sample->target = self->position;
-    aim_at_cone(sample, depth, chance, random);
-    if (depth > 0) {
-        float along = dot(self->position - from, sample->direction);
-        vec aside = self->position - from - sample->direction * along;
-        sample->target =
-            from + sample->direction * (along - sqrtf(most(self->radius * self->radius - dot(aside, aside), 0)));
+    float cap_height;
+    sample->light = lamp_irradiance(lamp, point, &sample->direction, &cap_height);
+    sample->casts_shadow = lamp->casts_shadow;
+    sample->position = lamp->position;
+    sample_light_cap(sample, cap_height, probability, random);
+    if (cap_height > 0) {
+        /* The shadow ray ends where it enters the sphere. */
+        float along = dot(lamp->position - point, sample->direction);
+        vec aside = lamp->position - point - sample->direction * along;
+        float half_chord = sqrtf(most(lamp->radius * lamp->radius - dot(aside, aside), 0));
+        sample->position = point + sample->direction * (along - half_chord);
     }
 }
 
-static float triangle_density(const gesso_point *point, vec apart)
+/* The pdf per solid angle of a uniform point on a triangle, which lies `offset` from the viewer. */
+static float triangle_pdf(const gesso_point *point, vec offset)
 {
-    float squared = dot(apart, apart);
-    return squared * sqrtf(squared) / most(point->area * fabsf(dot(vec_from(point->face_normal), apart)), 1e-30F);
+    float distance_squared = dot(offset, offset);
+    return distance_squared * sqrtf(distance_squared) /
+           most(point->area * fabsf(dot(vec_from(point->face_normal), offset)), 1e-30F);
 }
 
-/* Heitz, "A Low-Distortion Map Between Triangle and Square", 2019. The material needs the direction to the point. */
-static bool aim_at_triangle(const context *ctx, gesso_hit hit, vec from, float chance, vec random, light_sample *sample)
+/* Samples the triangle of `hit` uniformly: Heitz, "A Low-Distortion Map Between Triangle and Square", 2019. */
+static bool sample_triangle(const context *ctx, gesso_hit hit, vec viewer, float probability, vec random,
+                            light_sample *sample)
 {
     float shift = least(random[0], random[1]) / 2;
-    hit.weights[0] = random[0] - shift, hit.weights[1] = random[1] - shift;
+    hit.weights[0] = random[0] - shift;
+    hit.weights[1] = random[1] - shift;
+
+    /* The host is asked twice, because the material depends on the direction to the point. */
     gesso_point point;
-    gesso_material material;
     ctx->scene->points(ctx->frame, &hit, 1, GESSO_EMISSION, &point, NULL);
     vec position = context_place(ctx, point.position);
-    sample->direction = unit(position - from);
+    sample->direction = unit(position - viewer);
     for (int i = 0; i < 3; i++)
         hit.direction[i] = sample->direction[i];
+    gesso_material material;
     ctx->scene->points(ctx->frame, &hit, 1, GESSO_EMISSION, &point, &material);
-    sample->density = chance * triangle_density(&point, position - from);
-    sample->light = clamped(vec_from(material.emission), 1e20F) * (clamp(material.alpha, 0, 1) / sample->density);
-    sample->target = position + vec_from(point.face_normal) *
-                                    (2 * geometry_margin(position, &point) + 2e-6F * length(position - from));
-    return sample->density > 0;
+
+    sample->pdf = probability * triangle_pdf(&point, position - viewer);
+    sample->light = clamped(vec_from(material.emission), MAX_RADIANCE) * (clamp(material.alpha, 0, 1) / sample->pdf);
+
+    /* The shadow ray ends just off the triangle. Its rounding error grows with its length. */
+    const float error_per_metre = 2e-6F;
+    float clearance = 2 * ray_epsilon(position, &point) + error_per_metre * length(position - viewer);
+    sample->position = position + vec_from(point.face_normal) * clearance;
+    return sample->pdf > 0;
 }
 
-HOT void lights_weigh(const lights *self, departure *from, float count, light_odds *odds)
+HOT void lights_weigh(const lights *self, path_vertex *vertex, float sample_count, light_weights *weights)
 {
-    odds->near = light_tree_weigh(&self->tree, &from->to, odds->branches);
-    odds->world = world_weight(self, &from->to);
-    odds->total = odds->near + odds->world;
+    weights->tree = light_tree_weigh(&self->tree, &vertex->receiver, weights->branches);
+    weights->environment = environment_weight(self, &vertex->receiver);
+    weights->total = weights->tree + weights->environment;
     for (uint32_t i = 0; i < self->sun_count; i++)
-        odds->total += sun_weight(&self->suns[i], &from->to);
-    from->scale = odds->total > 1e-30F ? count / odds->total : 0;
+        weights->total += sun_weight(&self->suns[i], &vertex->receiver);
+    vertex->samples_per_importance = weights->total > 1e-30F ? sample_count / weights->total : 0;
 }
 
-HOT bool lights_sample(const lights *self, const context *ctx, const departure *from, const light_odds *odds,
-                       vec random, const gesso_hit *when, environment_draw *draw, light_sample *sample)
+/* `choice` is from 0 to the tree's importance. */
+static inline bool sample_tree(const lights *self, const context *ctx, const path_vertex *vertex,
+                               const light_weights *weights, double choice, vec random, const gesso_hit *hit,
+                               light_sample *sample)
 {
-    const receiver *to = &from->to;
-    float near = odds->near, world = odds->world;
-    double choice = ((double)random[2] + random[3] * 0x1p-24) * odds->total;
-    sample->shadow = true;
-    sample->in_world = NULL;
-    sample->distant = !(choice < near);
-    if (!sample->distant) {
-        float weights[TREE_WIDTH];
-        memcpy(weights, odds->branches, sizeof weights);
-        uint32_t id = light_tree_pick(&self->tree, to, weights, choice, &near);
-        if (!(near * from->scale > 0))
-            return false;
-        if (id < self->lamp_count)
-            return aim_at_lamp(&self->lamps[id], to->position, near * from->scale, random, sample), true;
-        const emitting_triangle *source = &self->triangles[id - self->lamp_count];
-        return aim_at_triangle(
-            ctx, (gesso_hit){source->instance, source->triangle, .shutter = when->shutter, .time = when->time},
-            to->position, near * from->scale, random, sample);
-    }
-    if ((choice -= near + world) < 0) {
-        draw->u = random[0], draw->v = random[1], draw->share = world * from->scale;
-        sample->in_world = draw;
+    const receiver *to = &vertex->receiver;
+    float importances[TREE_WIDTH];
+    memcpy(importances, weights->branches, sizeof importances);
+    float share;
+    uint32_t id = light_tree_pick(&self->tree, to, importances, choice, &share);
+    float probability = share * vertex->samples_per_importance;
+    if (!(probability > 0))
+        return false;
+    if (id < self->lamp_count) {
+        sample_lamp(&self->lamps[id], to->position, probability, random, sample);
         return true;
     }
-    for (const lamp *sun = self->suns; sun < self->suns + self->sun_count && from->scale > 0; sun++) {
-        float weight = sun_weight(sun, to);
-        if ((choice -= weight) >= 0)
+    const emitting_triangle *source = &self->triangles[id - self->lamp_count];
+    gesso_hit on_source = {source->instance, source->triangle, .shutter = hit->shutter, .time = hit->time};
+    return sample_triangle(ctx, on_source, to->position, probability, random, sample);
+}
+
+/* `choice` is from 0 to the importance of all suns. */
+static inline bool sample_suns(const lights *self, const path_vertex *vertex, double choice, vec random,
+                               light_sample *sample)
+{
+    if (!(vertex->samples_per_importance > 0))
+        return false;
+    for (const punctual_light *sun = self->suns; sun < self->suns + self->sun_count; sun++) {
+        float weight = sun_weight(sun, &vertex->receiver);
+        choice -= weight;
+        if (choice >= 0)
             continue;
-        sample->direction = -sun->direction, sample->light = sun->color, sample->shadow = sun->shadow;
-        aim_at_cone(sample, sun->depth, weight * from->scale, random);
+        sample->direction = -sun->direction;
+        sample->light = sun->color;
+        sample->casts_shadow = sun->casts_shadow;
+        sample_light_cap(sample, sun->cap_height, weight * vertex->samples_per_importance, random);
         return true;
     }
     return false;
 }
 
-static inline vec met_cone(const departure *from, vec irradiance, float depth, float weight)
+HOT bool lights_sample(const lights *self, const context *ctx, const path_vertex *vertex, const light_weights *weights,
+                       vec random, const gesso_hit *hit, environment_query *query, light_sample *sample)
 {
-    float density = 1 / (2 * PI * depth);
-    return irradiance * (cone_light(depth) * density * balance(from->density, weight * from->scale * density));
+    /* Two random numbers make one of 48 bits, since 24 are too few to pick among a million triangles. */
+    double choice = ((double)random[2] + random[3] * 0x1p-24) * weights->total;
+    sample->casts_shadow = true;
+    sample->pending = NULL;
+    sample->is_distant = !(choice < weights->tree);
+    if (!sample->is_distant)
+        return sample_tree(self, ctx, vertex, weights, choice, random, hit, sample);
+    choice -= weights->tree + weights->environment;
+    if (choice < 0) {
+        query->u = random[0];
+        query->v = random[1];
+        query->pdf_scale = weights->environment * vertex->samples_per_importance;
+        sample->pending = query;
+        return true;
+    }
+    return sample_suns(self, vertex, choice, random, sample);
 }
 
-HOT vec lights_beyond(const lights *self, const departure *from, const environment_draw *world)
+/* The MIS-weighted radiance of a sun or a lamp whose cap a ray has hit. */
+static inline vec hit_cap_radiance(const path_vertex *previous, vec irradiance, float cap_height, float importance)
 {
-    vec sum = environment_light(world->place);
-    if (from->density == 0)
+    float cap_pdf = 1 / (2 * PI * cap_height);
+    float light_pdf = importance * previous->samples_per_importance * cap_pdf;
+    return irradiance * (cap_light(cap_height) * cap_pdf * power_heuristic(previous->pdf, light_pdf));
+}
+
+HOT vec lights_distant_radiance(const lights *self, const path_vertex *previous, const environment_query *query)
+{
+    vec sum = environment_radiance(query->texels);
+    if (previous->pdf == 0)
         return sum;
-    sum *= balance(from->density, world->density * world_weight(self, &from->to) * from->scale);
-    for (const lamp *sun = self->suns; sun < self->suns + self->sun_count; sun++) {
-        vec chord = world->direction + sun->direction;
-        if (dot(chord, chord) < 2 * sun->depth && sun->shadow)
-            sum += met_cone(from, sun->color, sun->depth, sun_weight(sun, &from->to));
+    float light_pdf = query->pdf * environment_weight(self, &previous->receiver) * previous->samples_per_importance;
+    sum *= power_heuristic(previous->pdf, light_pdf);
+    for (const punctual_light *sun = self->suns; sun < self->suns + self->sun_count; sun++) {
+        vec chord = query->direction + sun->direction; /* More precise than a cosine, for a small sun. */
+        if (dot(chord, chord) < 2 * sun->cap_height && sun->casts_shadow)
+            sum += hit_cap_radiance(previous, sun->color, sun->cap_height, sun_weight(sun, &previous->receiver));
     }
     return sum;
 }
 
+/* The radiance of the lamps that a ray has entered so far. */
 typedef struct {
-    vec sum;
+    vec radiance;
     const lights *lights;
-    const departure *from;
-} meeting;
+    const path_vertex *previous;
+} lamp_sum;
 
-static void meet_lamp(void *data, uint32_t id)
+static void add_lamp_radiance(void *data, uint32_t id)
 {
-    meeting *self = data;
+    lamp_sum *sum = data;
+    const receiver *to = &sum->previous->receiver;
     vec direction;
-    float depth;
-    vec irradiance = lamp_light(&self->lights->lamps[id], self->from->to.position, &direction, &depth);
-    if (depth > 0)
-        self->sum +=
-            met_cone(self->from, irradiance, depth, light_tree_share(&self->lights->tree, &self->from->to, id));
+    float cap_height;
+    vec irradiance = lamp_irradiance(&sum->lights->lamps[id], to->position, &direction, &cap_height);
+    if (cap_height > 0)
+        sum->radiance +=
+            hit_cap_radiance(sum->previous, irradiance, cap_height, light_tree_share(&sum->lights->tree, to, id));
 }
 
-vec lights_along(const lights *self, const departure *from, vec origin, vec direction, float end)
+vec lights_lamp_radiance(const lights *self, const path_vertex *previous, vec origin, vec direction, float end)
 {
-    meeting met = {.lights = self, .from = from};
-    light_tree_trace(&self->tree, origin, direction, end, meet_lamp, &met);
-    return met.sum;
+    lamp_sum sum = {.lights = self, .previous = previous};
+    light_tree_trace(&self->tree, origin, direction, end, add_lamp_radiance, &sum);
+    return sum.radiance;
 }
 
-float lights_weigh_emitter(const lights *self, const departure *from, const gesso_hit *hit, const gesso_point *point,
-                           vec position)
+float lights_emitter_mis_weight(const lights *self, const path_vertex *previous, const gesso_hit *hit,
+                                const gesso_point *point, vec position)
 {
-    const uint32_t *ids = self->ids[hit->instance];
-    if (from->density == 0 || !ids || !ids[hit->triangle])
+    const uint32_t *ids = self->triangle_ids[hit->instance];
+    if (previous->pdf == 0 || !ids || !ids[hit->triangle])
         return 1;
-    return balance(from->density, light_tree_share(&self->tree, &from->to, ids[hit->triangle] - 1) * from->scale *
-                                      triangle_density(point, position - from->to.position));
+    const receiver *to = &previous->receiver;
+    float probability = light_tree_share(&self->tree, to, ids[hit->triangle] - 1) * previous->samples_per_importance;
+    return power_heuristic(previous->pdf, probability * triangle_pdf(point, position - to->position));
 }

@@ -1,79 +1,98 @@
-/* All that gives light: the world, suns, lamps and emitting triangles. A path aims at one of them from each surface. */
+/*
+ * All that gives light: the environment, suns (directional lights), lamps (point and spot lights) and emitting
+ * triangles. A light sample picks one of them by its importance, with light_tree.c for the last two kinds.
+ *
+ * A scattered ray can hit the same lights, unless they are delta lights, which have no size. The two ways are combined
+ * by multiple importance sampling (MIS): Veach and Guibas, "Optimally Combining Sampling Techniques for Monte Carlo
+ * Rendering", 1995.
+ */
 #ifndef TRACER_LIGHTS_H
 #define TRACER_LIGHTS_H
 
 #include "engines/tracer/environment.h"
 #include "engines/tracer/light_tree.h"
 
+/* A sun or a lamp. */
 typedef struct {
     vec position, direction, color;
-    float radius; /* Of a lamp. */
-    float depth;  /* Of a sun: 1 less the cosine of its radius. */
-    float fading; /* 1 over the square of the range. */
-    float cone_scale, cone_offset;
-    bool shadow;
-} lamp;
+    float radius;                  /* Of a lamp's sphere. */
+    float cap_height;              /* Of a sun's disc: 1 less the cosine of its angular radius. */
+    float inverse_range_squared;   /* Zero if the range is unlimited. */
+    float cone_scale, cone_offset; /* Of a spot, as KHR_lights_punctual defines them. Otherwise 0 and 1. */
+    bool casts_shadow;
+} punctual_light;
 
 typedef struct {
     uint32_t instance, triangle;
 } emitting_triangle;
 
+/* It starts as zeros. In the tree, the lamps have the first ids and the triangles the rest. */
 typedef struct {
-    environment world;
-    lamp *suns, *lamps;
+    environment environment;
+    punctual_light *suns, *lamps;
     uint32_t sun_count, lamp_count;
-    emitting_triangle *triangles; /* Their ids in the tree follow the lamps'. */
-    uint32_t **ids;               /* For each instance that has some: its triangles' ids plus 1, or 0. */
+    emitting_triangle *triangles;
+
+    /* For each instance, NULL or an array with each triangle's id plus 1. Zero is a triangle that is not in the tree.
+     */
+    uint32_t **triangle_ids;
     uint32_t instance_count;
+
     light_tree tree;
-    bool can_be_met; /* Some of it, by a path. */
-    uint32_t serial; /* Zero if anything in it moves. */
+    bool can_be_hit; /* Some light is no delta light. */
+    uint32_t serial; /* The host's, when the lights were collected. Zero if they must be collected for every frame. */
 } lights;
 
-/* What a path keeps of its last surface, to weigh the light that it meets against the chance of having aimed there. */
+/* A point where a path scatters. The path keeps it until the next one, for the MIS weight of the light that it hits. */
 typedef struct {
-    receiver to;
-    float scale;   /* The number of light samples, over the weights of all lights. */
-    float density; /* Of the direction that it took. Zero for the camera. */
-} departure;
+    receiver receiver;
+    float samples_per_importance; /* The number of light samples there, over the importance of all lights. */
+    float pdf;                    /* Of the direction that the path took. Zero for the camera. */
+} path_vertex;
+
+/* The importances of the lights for one receiver. */
+typedef struct {
+    float branches[TREE_WIDTH]; /* Of the children of the tree's root. */
+    float tree, environment, total;
+} light_weights;
 
 typedef struct {
-    vec direction, target;
-    vec light;                  /* Over the density, or over the chance if there is none. */
-    float density;              /* Zero if no path can meet it. */
-    environment_draw *in_world; /* Unless NULL, the above come from this. */
-    bool distant;               /* It has no target. */
-    bool shadow;
+    vec direction;
+    vec position; /* On the light, unless that is distant. */
+    vec light;    /* The radiance over `pdf`. For a delta light, the irradiance over the probability of picking it. */
+    float pdf;    /* Per solid angle, times the number of samples. Zero for a delta light, which no ray can hit. */
+    environment_query *pending; /* Unless this is NULL, the fields above must still be taken from it. */
+    bool is_distant, casts_shadow;
 } light_sample;
 
-/* gather.c. On failure it fails the frame. */
+/* These two are in collect_lights.c. Update before each frame. On failure that fails the frame and returns false. */
 bool lights_update(lights *self, const context *ctx);
 void lights_clear(lights *self);
 
-/* The weights of the lights for one receiver. */
-typedef struct {
-    float branches[TREE_WIDTH], near, world, total;
-} light_odds;
+/* Prepares for `sample_count` samples at a vertex, and sets its `samples_per_importance`. */
+void lights_weigh(const lights *self, path_vertex *vertex, float sample_count, light_weights *weights);
 
-/* For `count` samples. Sets the departure's scale. */
-void lights_weigh(const lights *self, departure *from, float count, light_odds *odds);
+/*
+ * Samples one light, at the time of `hit`. Returns false if it finds none. If it picks the environment, it only sets up
+ * `query` and makes that the sample's `pending`, so that the caller can hand many to environment_sample.
+ */
+bool lights_sample(const lights *self, const context *ctx, const path_vertex *vertex, const light_weights *weights,
+                   vec random, const gesso_hit *hit, environment_query *query, light_sample *sample);
 
-/* False if no light is found. If it picks the world it sets up `draw`, for environment_sample. */
-bool lights_sample(const lights *self, const context *ctx, const departure *from, const light_odds *odds, vec random,
-                   const gesso_hit *when, environment_draw *draw, light_sample *sample);
+/* The MIS-weighted radiance of the environment and the suns, for a query that environment_look_up has answered. */
+vec lights_distant_radiance(const lights *self, const path_vertex *previous, const environment_query *query);
 
-/* The light from beyond the scene, in a direction that environment_find has had. */
-vec lights_beyond(const lights *self, const departure *from, const environment_draw *world);
+/* The MIS-weighted radiance of the lamps that a ray enters before the distance `end`. */
+vec lights_lamp_radiance(const lights *self, const path_vertex *previous, vec origin, vec direction, float end);
 
-/* That of lamps along a ray, and an emitter's weight. Like the above, they weigh against having aimed there. */
-vec lights_along(const lights *self, const departure *from, vec origin, vec direction, float end);
-float lights_weigh_emitter(const lights *self, const departure *from, const gesso_hit *hit, const gesso_point *point,
-                           vec position);
+/* The MIS weight of the emission that a ray from `previous` has hit. */
+float lights_emitter_mis_weight(const lights *self, const path_vertex *previous, const gesso_hit *hit,
+                                const gesso_point *point, vec position);
 
-/* Veach's power heuristic. */
-static inline float balance(float own, float other)
+/* The MIS weight of a sample with this pdf, against another technique's pdf for the same direction. */
+static inline float power_heuristic(float pdf, float other_pdf)
 {
-    float ratio = other / own;
+    float ratio = other_pdf / pdf;
     return 1 / (1 + ratio * ratio);
 }
 

@@ -1,81 +1,106 @@
-/* Whether paths go on from their surfaces, and where to. */
-#include "engines/tracer/shading.h"
+#include "engines/tracer/scatter.h"
 
-enum { MOST_SURFACES = 4096, SURE_SURFACES = 12 };
+enum {
+    MAX_SURFACES = 4096,
+    LONG_PATH_SURFACES = 12, /* From here on even a path that loses no light may end, as it must inside clear glass. */
+};
+#define LONG_PATH_SURVIVAL 0.99F
 
-/*
- * Russian roulette, by what the surface will leave of the path. One number decides it all along a path, so a pixel's
- * paths end evenly. The first bounce is spared where it may find direct light. Diffuse paths end a little sooner,
- * which costs as much noise as it saves time.
- */
-static inline bool survives(const stage *shown, shading *self)
+/* The survival of diffuse paths is divided by 1 plus this. Empirical: it adds as much noise as it saves time. */
+#define DIFFUSE_PENALTY 0.3F
+
+/* In proportion to the throughput after this surface. The first bounce is spared if it may find direct light. */
+static inline float survival_probability(const tracer_state *tracer, const shading_point *self)
 {
-    path *current = self->path;
-    self->random = sampler_get(shown->sampler, current->sequence, DIMENSION_SURFACES + 2U * current->surfaces + 1);
-    current->luck = current->surfaces++ ? current->luck : self->random[3] + 0x1p-25F;
-    float heaviest = 1 + 0.3F * (current->diffused ? 1 : self->scattering.chances[LOBE_DIFFUSE]),
-          chance = current->bounces == 0 && shown->lights.can_be_met
-                       ? 1
-                       : least(largest(current->throughput * self->scattering.albedo) / heaviest,
-                               current->surfaces < SURE_SURFACES ? 1 : 0.99F),
-          gain = 1 / chance;
-    current->throughput *= gain;
-    current->luck *= gain;
-    return (current->luck <= 1) & (current->surfaces < MOST_SURFACES);
+    const path *current = self->path;
+    if (current->bounces == 0 && tracer->lights.can_be_hit)
+        return 1;
+    float diffuse_part = current->has_diffused ? 1 : self->bsdf.probabilities[LOBE_DIFFUSE];
+    float throughput = largest(current->throughput * self->bsdf.albedo);
+    float limit = current->surfaces < LONG_PATH_SURFACES ? 1 : LONG_PATH_SURVIVAL;
+    return least(throughput / (1 + DIFFUSE_PENALTY * diffuse_part), limit);
 }
 
+/* One random number decides the roulette all along a path, so the lengths of a pixel's paths are stratified. */
+static inline bool survives_roulette(const tracer_state *tracer, shading_point *self)
+{
+    const float above_zero = 0x1p-25F; /* Half the sampler's step. Zero would survive for ever. */
+    path *current = self->path;
+    self->random = sampler_get(tracer->sampler, current->sample, DIMENSION_SURFACES + 2U * current->surfaces + 1);
+    current->roulette = current->surfaces == 0 ? self->random[3] + above_zero : current->roulette;
+    current->surfaces++;
+
+    float compensation = 1 / survival_probability(tracer, self);
+    current->throughput *= compensation;
+    current->roulette *= compensation;
+    return (current->roulette <= 1) & (current->surfaces < MAX_SURFACES);
+}
+
+/* The absorption coefficient, as KHR_materials_volume defines it. */
 static vec absorption_of(const gesso_material *material)
 {
+    float distance = most(material->attenuation_distance, 1e-9F);
     vec absorption = {0};
-    for (int c = 0; c < 3; c++)
-        absorption[c] =
-            -logf(clamp(material->attenuation_color[c], 1e-6F, 1)) / most(material->attenuation_distance, 1e-9F);
+    for (int channel = 0; channel < 3; channel++)
+        absorption[channel] = -logf(clamp(material->attenuation_color[channel], 1e-6F, 1)) / distance;
     return absorption;
 }
 
-static inline void go_on(wave *all, const shading *self)
+/* An id that differs between pixels, samples and surfaces. ray.h says what it is for. */
+static inline uint32_t next_ray_id(const path *next)
 {
-    const bsdf *scattering = &self->scattering;
-    bool through = self->lobe == LOBE_STRAIGHT || self->lobe == LOBE_FROSTED ||
-                   (self->lobe == LOBE_GLASS && dot(self->direction, scattering->axes.z) < 0);
-    path *next = &all->paths[all->count];
-    *next = *self->path;
-    if (self->lobe == LOBE_STRAIGHT) {
-        next->throughput *= scattering->passed / scattering->chances[LOBE_STRAIGHT];
-    } else {
-        next->from = self->from;
-        next->from.density = self->density;
-        next->throughput *= self->value * (1 / self->density);
-        next->bounces++;
-        next->reflected |= !through;
-        next->is_diffuse_ray = self->lobe == LOBE_DIFFUSE;
-        next->diffused |= next->is_diffuse_ray;
-    }
-    if (self->lobe == LOBE_GLASS && through)
-        next->absorption = self->point->front ? absorption_of(self->material) : (vec){0};
-
-    uint32_t id = (uint32_t)next->sequence.key + (next->sequence.index << 13) + 2U * next->surfaces;
-    id = (id & ~SCATTERED_RAY) | (next->bounces > 0);
-    all->rays[all->count].ray =
-        make_ray(leave(self, self->direction, through), self->direction, INFINITY, self->hit->shutter, id);
-    forget_hit(&all->rays[all->count]);
-    float strength = brightness(next->throughput);
-    all->count += (strength > 0) & (strength < INFINITY) & (dot(self->direction, self->direction) < 2);
+    const int sample_shift = 13; /* Above twice MAX_SURFACES. */
+    uint32_t seed = (uint32_t)next->sample.key + (next->sample.index << sample_shift) + 2U * next->surfaces;
+    return (seed & ~SCATTERED_RAY) | (next->bounces > 0 ? SCATTERED_RAY : 0);
 }
 
-HOT void shade_scatter(wave *all, const group *batch)
+/* Queues the path with its sampled direction, unless its throughput is zero or either is not finite. */
+static inline void queue_scattered_ray(wavefront *wave, const shading_point *self)
 {
-    group surviving = {0}, going = {0};
-    EACH (each, *batch)
-        admit(&surviving, each, survives(all->stage, each));
-    EACH (each, surviving) {
-        each->direction = vec_from(each->hit->direction);
-        each->lobe = bsdf_sample(&each->scattering, each->random, &each->direction);
-        admit(&going, each, each->lobe != LOBES);
+    const bsdf *surface = &self->bsdf;
+    bool transmitted = self->lobe == LOBE_THIN_SMOOTH || self->lobe == LOBE_THIN_ROUGH ||
+                       (self->lobe == LOBE_GLASS && dot(self->direction, surface->axes.z) < 0);
+    path *next = &wave->paths[wave->count];
+    *next = *self->path;
+    if (self->lobe == LOBE_THIN_SMOOTH) {
+        next->throughput *= surface->transmittance / surface->probabilities[LOBE_THIN_SMOOTH];
+    } else {
+        next->previous = self->vertex;
+        next->previous.pdf = self->pdf;
+        next->throughput *= self->value * (1 / self->pdf);
+        next->bounces++;
+        next->has_reflected |= !transmitted;
+        next->is_diffuse_ray = self->lobe == LOBE_DIFFUSE;
+        next->has_diffused |= next->is_diffuse_ray;
     }
-    EACH (each, going)
-        if (each->lobe != LOBE_STRAIGHT)
-            each->value = bsdf_value(&each->scattering, each->direction, &each->density);
-    EACH (each, going)
-        go_on(all, each);
+    if (self->lobe == LOBE_GLASS && transmitted)
+        next->absorption = self->point->front ? absorption_of(self->material) : (vec){0};
+
+    struct RTCRayHit *ray = &wave->rays[wave->count];
+    vec origin = spawn_origin(self, self->direction, transmitted);
+    ray->ray = ray_make(origin, self->direction, INFINITY, self->hit->shutter, next_ray_id(next));
+    ray_clear_hit(ray);
+
+    float strength = brightness(next->throughput);
+    bool has_valid_direction = dot(self->direction, self->direction) < 2; /* False for NaN. */
+    wave->count += (strength > 0) & (strength < INFINITY) & has_valid_direction;
+}
+
+HOT void scatter_paths(wavefront *wave, const shading_list *points)
+{
+    shading_list survivors = {0};
+    EACH (each, *points)
+        append_if(&survivors, each, survives_roulette(wave->tracer, each));
+
+    shading_list scattered = {0};
+    EACH (each, survivors) {
+        each->direction = vec_from(each->hit->direction);
+        each->lobe = bsdf_sample(&each->bsdf, each->random, &each->direction);
+        append_if(&scattered, each, each->lobe != LOBE_NONE);
+    }
+    EACH (each, scattered)
+        if (each->lobe != LOBE_THIN_SMOOTH)
+            each->value = bsdf_value(&each->bsdf, each->direction, &each->pdf);
+    EACH (each, scattered)
+        queue_scattered_ray(wave, each);
 }

@@ -1,38 +1,48 @@
-/* What paths find at a batch of surfaces: emission, and how those scatter. */
 #include "engines/tracer/shading.h"
 
-static inline receiver describe(const bsdf *scattering, vec position, vec to_eye)
+#include "engines/tracer/direct.h"
+#include "engines/tracer/scatter.h"
+
+/* Lights are chosen as if no surface were smoother than this, so that those near a mirror's direction have a chance. */
+#define MIN_RECEIVER_ALPHA_SQUARED 0.002F
+
+/* Sums a BSDF up in the few numbers by which a light is chosen for it. */
+static inline receiver make_receiver(const bsdf *surface, vec position, vec to_eye)
 {
-    const float *chances = scattering->chances;
-    float through = chances[LOBE_FROSTED] + chances[LOBE_GLASS];
-    vec normal = scattering->axes.z;
-    return (receiver){position,
-                      normal,
-                      normal * (2 * dot(normal, to_eye)) - to_eye,
-                      chances[LOBE_DIFFUSE] + chances[LOBE_COAT] + through,
-                      chances[LOBE_GLOSS],
-                      most(scattering->base.facets.squared, 0.002F),
-                      through > 0 ? -1 : 1};
+    const float *probabilities = surface->probabilities;
+    float transmitted = probabilities[LOBE_THIN_ROUGH] + probabilities[LOBE_GLASS];
+    vec normal = surface->axes.z;
+    return (receiver){.position = position,
+                      .normal = normal,
+                      .reflection = normal * (2 * dot(normal, to_eye)) - to_eye,
+                      .diffuse = probabilities[LOBE_DIFFUSE] + probabilities[LOBE_COAT] + transmitted,
+                      .glossy = probabilities[LOBE_SPECULAR],
+                      .alpha_squared = most(surface->specular.ggx.alpha_squared, MIN_RECEIVER_ALPHA_SQUARED),
+                      .back_sign = transmitted > 0 ? -1 : 1};
 }
 
-/* False if the path ends here. One of glTF's unlit surfaces shows its colour to the eye and in mirrors, and to all else
- * is diffuse. */
-static inline bool meet_surface(wave *all, uint32_t index, shading *self)
+/*
+ * Sets a shading point up from hit `index` of the batch. Returns false if the path ends there, which it does on glTF's
+ * unlit surfaces: they show their colour to the camera and in mirrors, and are diffuse to all other rays.
+ */
+static inline bool begin_point(wavefront *wave, uint32_t index, shading_point *self)
 {
-    const stage *shown = all->stage;
-    path *current = self->path = &all->visitors[index];
-    self->hit = &all->visited.hits[index];
-    self->point = &all->visited.points[index];
-    self->material = &all->visited.materials[index];
-    const instance_traits *traits = &shown->geometry.traits[self->hit->instance];
-    vec position = context_place(&shown->ctx, self->point->position),
-        emission = clamped(vec_from(self->material->emission), 1e20F);
+    const tracer_state *tracer = wave->tracer;
+    path *current = &wave->batch_paths[index];
+    self->path = current;
+    self->hit = &wave->batch.hits[index];
+    self->point = &wave->batch.points[index];
+    self->material = &wave->batch.materials[index];
+
+    const instance_traits *traits = &tracer->geometry.traits[self->hit->instance];
+    vec position = context_place(&tracer->ctx, self->point->position);
+    vec emission = clamped(vec_from(self->material->emission), MAX_RADIANCE);
     if (traits->emits && largest(emission) > 0)
-        emission *= lights_weigh_emitter(&shown->lights, &current->from, self->hit, self->point, position);
-    if (traits->unlit && (traits->emits || !current->diffused)) {
+        emission *= lights_emitter_mis_weight(&tracer->lights, &current->previous, self->hit, self->point, position);
+    if (traits->unlit && (traits->emits || !current->has_diffused)) {
         path_add_light(current, emission);
         if (current->surfaces == 0)
-            current->passes[ALBEDO] += current->throughput * clamped(vec_from(self->material->base_color), 1);
+            current->passes[PASS_ALBEDO] += current->throughput * clamped(vec_from(self->material->base_color), 1);
         return false;
     }
     if (traits->unlit) {
@@ -41,34 +51,39 @@ static inline bool meet_surface(wave *all, uint32_t index, shading *self)
             self->material->normal[i] = self->point->face_normal[i];
     }
     self->emission = traits->emits ? emission : (vec){0};
-    self->from.to.position = position;
+    self->vertex.receiver.position = position;
     return true;
 }
 
-/* False if the path has had its last bounce. */
-static inline bool take_in_surface(const stage *shown, shading *self)
+/* The clear coat dims only the emission that the camera sees, since light sampling knows nothing of the coat. */
+static inline void add_emission_and_albedo(const shading_point *self)
 {
-    path *current = self->path;
+    const path *current = self->path;
     if (largest(self->emission) > 0)
-        path_add_light(current, self->emission * (current->bounces ? 1 : self->scattering.uncoated));
+        path_add_light(current, self->emission * (current->bounces ? 1 : self->bsdf.coat_transmittance));
     if (current->surfaces == 0)
-        current->passes[ALBEDO] += current->throughput * self->scattering.albedo;
-    self->from.to = describe(&self->scattering, self->from.to.position, -vec_from(self->hit->direction));
-    return current->bounces <= shown->bounces;
+        current->passes[PASS_ALBEDO] += current->throughput * self->bsdf.albedo;
 }
 
-HOT void wave_shade(wave *self)
+HOT void shade_batch(wavefront *wave)
 {
-    shading all[BATCH_SIZE];
-    group met = {0}, lit = {0};
-    for (uint32_t i = 0; i < self->visited.count; i++)
-        admit(&met, &all[i], meet_surface(self, i, &all[i]));
-    self->visited.count = 0;
-    EACH (each, met)
-        bsdf_make(&each->scattering, self->stage->tables, each->material, -vec_from(each->hit->direction),
-                  each->point->front);
-    EACH (each, met)
-        admit(&lit, each, take_in_surface(self->stage, each));
-    shade_direct_light(self, &lit);
-    shade_scatter(self, &lit);
+    const tracer_state *tracer = wave->tracer;
+    shading_point points[BATCH_SIZE];
+    shading_list with_bsdf = {0};
+    for (uint32_t i = 0; i < wave->batch.count; i++)
+        append_if(&with_bsdf, &points[i], begin_point(wave, i, &points[i]));
+    wave->batch.count = 0;
+
+    EACH (each, with_bsdf)
+        bsdf_make(&each->bsdf, tracer->tables, each->material, -vec_from(each->hit->direction), each->point->front);
+
+    shading_list with_bounces_left = {0};
+    EACH (each, with_bsdf) {
+        add_emission_and_albedo(each);
+        receiver *own = &each->vertex.receiver;
+        *own = make_receiver(&each->bsdf, own->position, -vec_from(each->hit->direction));
+        append_if(&with_bounces_left, each, each->path->bounces <= tracer->max_bounces);
+    }
+    add_direct_light(wave, &with_bounces_left);
+    scatter_paths(wave, &with_bounces_left);
 }

@@ -1,8 +1,17 @@
-/* Tracer: an unbiased path tracer on Embree, with Eevee's surfaces and lights. */
+/*
+ * Tracer: an unbiased path tracer on Embree, with Eevee's surfaces and lights. This file describes it to the host,
+ * brings its geometry and lights up to date for each frame, and takes the samples in rounds.
+ *
+ * A sample goes through these files: blocks.c traces the camera's rays; integrator.c follows the paths from there;
+ * shading.c shades their hits, with direct.c for the lights and scatter.c for the next rays.
+ */
 #include "engines/tracer/blocks.h"
+#include "engines/tracer/filters.h"
 
 #include <stdlib.h>
 #include <time.h>
+
+enum { BLOCKS_PER_TASK = 4 };
 
 static const gesso_param params[] = {
     {"bounces", GESSO_INT, "1024", 0, 1024, .help = "The most times that light is scattered before its last surface."},
@@ -13,16 +22,16 @@ static const gesso_param params[] = {
     {0},
 };
 
-static const gesso_pass_desc passes[PASSES + 1] = {
-    [ALBEDO] = {"albedo", .channels = "RGB"},
-    [EMISSION] = {"emission", .channels = "RGB"},
-    [DIRECT] = {"direct", .channels = "RGB"},
-    [INDIRECT] = {"indirect", .channels = "RGB"},
+static const gesso_pass_desc passes[PASS_COUNT + 1] = {
+    [PASS_ALBEDO] = {"albedo", .channels = "RGB"},
+    [PASS_EMISSION] = {"emission", .channels = "RGB"},
+    [PASS_DIRECT] = {"direct", .channels = "RGB"},
+    [PASS_INDIRECT] = {"indirect", .channels = "RGB"},
 };
 
 static void destroy(void *instance)
 {
-    stage *self = instance;
+    tracer_state *self = instance;
     geometry_clear(&self->geometry);
     lights_clear(&self->lights);
     free(self->sampler);
@@ -32,99 +41,115 @@ static void destroy(void *instance)
 static const char *create(void *instance, const gesso_host *host, void *user)
 {
     (void)user;
-    stage *self = instance;
+    tracer_state *self = instance;
     const char *failure = context_find_tables(&self->ctx, host);
     self->film = host->table(host, GESSO_FILM, GESSO_FILM_VERSION);
-    self->geometry = (geometry){.meets = filter_by_chance, .shades = filter_shadows};
     if (failure || !self->film)
         return "the host lacks a table of this version";
+    self->geometry = (geometry){.intersect_filter = filter_path_hits, .occlusion_filter = filter_shadow_hits};
     self->sampler = malloc(sizeof *self->sampler);
     self->tables = malloc(sizeof *self->tables);
-    if (!self->sampler || !self->tables)
-        return destroy(self), "there is not enough memory";
+    if (!self->sampler || !self->tables) {
+        destroy(self);
+        return "there is not enough memory";
+    }
     sampler_init(self->sampler);
     bsdf_tables_init(self->tables);
     return NULL;
 }
 
-static double seconds(void)
+static double seconds_now(void)
 {
     struct timespec now;
     return timespec_get(&now, TIME_UTC) ? (double)now.tv_sec + 1e-9 * (double)now.tv_nsec : 0;
 }
 
-static size_t count_blocks(const round_of_samples *round)
+static size_t count_blocks(const sample_round *round)
 {
-    return (size_t)round->blocks.columns * round->blocks.rows;
+    return (size_t)round->coverage.columns * round->coverage.rows;
 }
 
-static bool is_transparent(const stage *self)
+static bool background_is_transparent(const tracer_state *self)
 {
-    float behind[4];
-    self->film->background(self->ctx.frame, 0, (const float[]){0, 0, 1}, behind);
-    return behind[3] == 0;
+    float background[4];
+    self->film->background(self->ctx.frame, 0, (const float[]){0, 0, 1}, background);
+    return background[3] == 0;
 }
 
-/* Where somebody waits for them, rounds start small and double. */
-static void take_samples(const stage *self, round_of_samples *round, double start)
+/* The samples per pixel of the round after `done` of them. Progressive rounds have 1, 1, 2, 4 and so on. */
+static uint32_t round_size(uint32_t done, uint32_t total, bool is_progressive)
+{
+    uint32_t size = MAX_ROUND_SAMPLES;
+    if (is_progressive && done < MAX_ROUND_SAMPLES)
+        size = done > 0 ? done : 1;
+    return size < total - done ? size : total - done;
+}
+
+static void take_samples(const tracer_state *self, sample_round *round, double start_time)
 {
     const context *ctx = &self->ctx;
-    double limit = context_param(ctx, "time_limit");
-    for (uint32_t done = 0; done < round->info.samples && !self->film->is_cancelled(ctx->frame);) {
-        bool is_small = (round->info.interactive || limit > 0) && done < MOST_ROUND_SAMPLES;
-        uint32_t wanted = is_small ? done + !done : MOST_ROUND_SAMPLES;
+    double time_limit = context_param(ctx, "time_limit");
+    bool is_progressive = round->info.interactive || time_limit > 0;
+    uint32_t done = 0;
+    while (done < round->info.samples && !self->film->is_cancelled(ctx->frame)) {
         round->first_sample = done;
-        round->samples = wanted < round->info.samples - done ? wanted : round->info.samples - done;
-        ctx->tools->parallel_for(count_blocks(round), 4, blocks_trace, round);
+        round->samples = round_size(done, round->info.samples, is_progressive);
+        ctx->tools->parallel_for(count_blocks(round), BLOCKS_PER_TASK, blocks_trace, round);
         done += round->samples;
-        if (limit > 0 && seconds() - start >= limit)
+        if (time_limit > 0 && seconds_now() - start_time >= time_limit)
             return;
         if (done < round->info.samples)
             self->film->show(ctx->frame, done);
     }
 }
 
+static void trace_frame(tracer_state *self, double start_time)
+{
+    const context *ctx = &self->ctx;
+    sample_round round = {.tracer = self,
+                          .info = *ctx->drw->info(ctx->frame),
+                          .coverage = coverage_find(ctx, self->film),
+                          .has_motion_blur = ctx->scene->info(ctx->frame)->steps > 1,
+                          .is_transparent = background_is_transparent(self),
+                          .clamp = (float)context_param(ctx, "clamp"),
+                          .noise_threshold = (float)context_param(ctx, "noise_threshold")};
+    for (uint32_t i = 0; i < ctx->instance_count; i++)
+        if (self->geometry.traits[i].transmits)
+            bsdf_tables_add_glass(self->tables);
+    self->time = (float)round.info.time;
+    self->max_bounces = (uint32_t)context_param(ctx, "bounces");
+    if (round.noise_threshold > 0)
+        round.noise = context_allocate(ctx, count_blocks(&round), sizeof(block_noise));
+    take_samples(self, &round, start_time);
+    free(round.noise);
+    free(round.coverage.counts);
+}
+
 static void view_draw(void *instance, gesso_frame *frame)
 {
-    stage *self = instance;
+    tracer_state *self = instance;
     context *ctx = &self->ctx;
-    double start = seconds();
-    if (context_begin(ctx, frame) && geometry_update(&self->geometry, ctx) && lights_update(&self->lights, ctx)) {
-        round_of_samples round = {self,
-                                  *ctx->drw->info(frame),
-                                  coverage_find(ctx, self->film),
-                                  .blurs = ctx->scene->info(frame)->steps > 1,
-                                  .transparent = is_transparent(self),
-                                  .clamp = (float)context_param(ctx, "clamp"),
-                                  .noise_threshold = (float)context_param(ctx, "noise_threshold")};
-        for (uint32_t i = 0; i < ctx->instance_count; i++)
-            if (self->geometry.traits[i].transmits)
-                bsdf_tables_add_glass(self->tables);
-        self->time = (float)round.info.time;
-        self->bounces = (uint32_t)context_param(ctx, "bounces");
-        if (round.noise_threshold > 0)
-            round.noise = context_allocate(ctx, count_blocks(&round), sizeof(block_noise));
-        take_samples(self, &round, start);
-        free(round.noise);
-        free(round.blocks.counts);
-    }
+    double start_time = seconds_now();
+    if (context_begin(ctx, frame) && geometry_update(&self->geometry, ctx) && lights_update(&self->lights, ctx))
+        trace_frame(self, start_time);
     context_end(ctx);
 }
 
 const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manifest *manifest)
 {
+    (void)host;
+    (void)manifest;
     static const gesso_engine engine = {
         .abi_version = GESSO_ABI_VERSION,
         .name = "tracer",
         .flags = GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE,
         .params = params,
         .passes = passes,
-        .instance_size = sizeof(stage),
+        .instance_size = sizeof(tracer_state),
         .create = create,
         .destroy = destroy,
         .view_draw = view_draw,
         .understands = GESSO_RAY_VISIBILITY,
     };
-    (void)host, (void)manifest;
     return &engine;
 }
