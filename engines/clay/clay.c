@@ -1,4 +1,7 @@
-/* Clay: shows form and nothing else. A matcap gives each normal its colour, so it needs no lights and no textures. */
+/*
+ * Clay: shows form and nothing else. A matcap gives each normal its colour, so it needs no lights and no textures. A
+ * frame draws the ambient occlusion, then the surfaces, then depth of field. Only shaders are kept between frames.
+ */
 #include "engines/common/defocus.h"
 #include "engines/common/matcaps.h"
 #include "engines/common/occlusion.h"
@@ -41,6 +44,7 @@ static const gesso_shader_desc shaders[] = {
     {0},
 };
 
+/* SHARP takes the picture before depth of field. The other two each stand for a pair of framebuffers. */
 enum { SHARP, CIRCLES, OCCLUSION = CIRCLES + 2 };
 
 static const gesso_framebuffer_desc framebuffers[] = {
@@ -68,15 +72,15 @@ static void view_realtime(void *instance, gesso_frame *frame)
 {
     clay *self = instance;
     const gesso_drw *drw = self->drw;
-    drw->expect(frame, SURFACE, NULL);
-    gesso_texture occluded = occlusion_draw(&self->occlusion, drw, frame, OCCLUSION);
+    drw->expect(frame, SURFACE, NULL); /* The host can compile it while the occlusion is drawn. */
+    gesso_texture occlusion_map = occlusion_draw(&self->occlusion, drw, frame, OCCLUSION);
     bool blurred = defocus_is_wanted(drw, frame);
 
     if (blurred)
         drw->bind_framebuffer(frame, SHARP, 0);
     drw->draw_background(frame, GESSO_BACKGROUND_WORLD);
     drw->draw_batch_list(frame, drw->create_param_batches(frame, SURFACE, "matcap"), GESSO_DEPTH_TEST,
-                         GESSO_INPUTS({"occlusion", .texture = occluded}));
+                         GESSO_INPUTS({"occlusion", .texture = occlusion_map}));
     if (blurred) {
         drw->unbind_framebuffer(frame);
         defocus_draw(&self->defocus, drw, frame, CIRCLES, drw->attachment(frame, SHARP, 0));
@@ -96,6 +100,7 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
         .create = create,
         .view_realtime = view_realtime,
     };
-    (void)host, (void)manifest;
+    (void)host;
+    (void)manifest;
     return &engine;
 }

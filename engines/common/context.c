@@ -4,30 +4,36 @@
 
 const char *context_find_tables(context *self, const gesso_host *host)
 {
-    *self =
-        (context){host->table(host, GESSO_DRW, GESSO_DRW_VERSION), host->table(host, GESSO_SCENE, GESSO_SCENE_VERSION),
-                  host->table(host, GESSO_TOOLS, GESSO_TOOLS_VERSION)};
+    *self = (context){.drw = host->table(host, GESSO_DRW, GESSO_DRW_VERSION),
+                      .scene = host->table(host, GESSO_SCENE, GESSO_SCENE_VERSION),
+                      .tools = host->table(host, GESSO_TOOLS, GESSO_TOOLS_VERSION)};
     return self->drw && self->scene && self->tools ? NULL : "the host lacks a table of this version";
 }
 
-/* With nothing that stands still, it keeps near the camera, in steps. */
+/* With no static instance, the anchor follows the camera in steps of this many metres. */
+#define ANCHOR_STEP 256.0
+
 static void find_anchor(context *self)
 {
-    const double step = 256, *camera = self->drw->info(self->frame)->origin;
-    double sum[3] = {0}, count = 0;
+    const double *camera = self->drw->info(self->frame)->origin;
+    double sum[3] = {0};
+    uint32_t count = 0;
     gesso_instance instance;
     for (uint32_t i = 0; self->scene->instance(self->frame, i, &instance); i++) {
-        for (int axis = 0; axis < 3 && !instance.animated; axis++)
+        if (instance.animated)
+            continue;
+        for (int axis = 0; axis < 3; axis++)
             sum[axis] += instance.transform[axis][3];
-        count += !instance.animated;
+        count++;
     }
     for (int axis = 0; axis < 3; axis++)
-        self->anchor[axis] = count > 0 ? sum[axis] / count : round(camera[axis] / step) * step;
+        self->anchor[axis] = count > 0 ? sum[axis] / count : round(camera[axis] / ANCHOR_STEP) * ANCHOR_STEP;
 }
 
 static box instance_box(const context *self, const gesso_instance *instance)
 {
-    vec center = {0}, extent = {0};
+    vec center = {0};
+    vec extent = {0};
     for (int row = 0; row < 3; row++) {
         center[row] = (float)(instance->transform[row][3] - self->anchor[row]);
         for (int column = 0; column < 3; column++)
@@ -45,8 +51,10 @@ bool context_begin(context *self, gesso_frame *frame)
     self->eye = context_place(self, self->drw->info(frame)->origin);
     self->bounds = self->instance_count ? NO_BOX : (box){0};
     gesso_instance instance;
-    for (uint32_t i = 0; self->boxes && self->scene->instance(frame, i, &instance); i++)
-        self->bounds = box_union(self->bounds, self->boxes[i] = instance_box(self, &instance));
+    for (uint32_t i = 0; self->boxes && self->scene->instance(frame, i, &instance); i++) {
+        self->boxes[i] = instance_box(self, &instance);
+        self->bounds = box_union(self->bounds, self->boxes[i]);
+    }
     return self->boxes != NULL;
 }
 

@@ -18,7 +18,7 @@ static const gesso_shader_desc blur_shader = {
                                        {"circles", GESSO_IMAGE, GESSO_NEAREST},
                                        {"reach", GESSO_FLOAT},
                                        {"dof_samples", GESSO_INT},
-                                       {"fills", GESSO_BOOL},
+                                       {"prefilter", GESSO_BOOL},
                                        {0}},
 };
 
@@ -39,12 +39,14 @@ void defocus_draw(defocus *self, const gesso_drw *drw, gesso_frame *frame, uint3
     drw->unbind_framebuffer(frame);
 
     const gesso_input circles = {"circles", .texture = drw->attachment(frame, framebuffer, 0)};
-    drw->bind_framebuffer(frame, framebuffer + 1, 0);
+    uint32_t prefiltered = framebuffer + 1;
+    drw->bind_framebuffer(frame, prefiltered, 0);
     drw->draw_fullscreen(
         frame, self->blur, 0,
-        GESSO_INPUTS({"sharp", .texture = sharp}, {"fills", GESSO_BOOL, &(int32_t){1}}, circles, reach));
+        GESSO_INPUTS({"sharp", .texture = sharp}, {"prefilter", GESSO_BOOL, &(int32_t){1}}, circles, reach));
     drw->unbind_framebuffer(frame);
+
     drw->draw_fullscreen(frame, self->blur, 0,
-                         GESSO_INPUTS({"sharp", .texture = drw->attachment(frame, framebuffer + 1, 0)},
-                                      {"fills", GESSO_BOOL, &(int32_t){0}}, circles, reach));
+                         GESSO_INPUTS({"sharp", .texture = drw->attachment(frame, prefiltered, 0)},
+                                      {"prefilter", GESSO_BOOL, &(int32_t){0}}, circles, reach));
 }

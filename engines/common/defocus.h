@@ -1,4 +1,7 @@
-/* Depth of field, for any engine that declares these parameters and these two framebuffers. */
+/*
+ * Depth of field as a post-process, for any engine that declares these parameters and framebuffers. confusion.glsl
+ * finds each pixel's circle of confusion from the depth prepass, and two passes of defocus.glsl blur by it.
+ */
 #ifndef COMMON_DEFOCUS_H
 #define COMMON_DEFOCUS_H
 
@@ -21,13 +24,14 @@
 
 /* It starts as zeros. */
 typedef struct {
-    bool ready;
+    bool ready; /* The shaders below have been made. */
     uint32_t confusion, blur;
 } defocus;
 
 bool defocus_is_wanted(const gesso_drw *drw, gesso_frame *frame);
 
-/* Draws `sharp`, blurred, into what is bound. */
+/* Draws `sharp`, blurred, into the bound framebuffer. `framebuffer` is the index of the first of DEFOCUS_FRAMEBUFFERS.
+ */
 void defocus_draw(defocus *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer, gesso_texture sharp);
 
 #endif

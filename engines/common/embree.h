@@ -18,7 +18,7 @@ typedef struct RTCIntersectContext embree_context;
 #define EMBREE_ALLOW_QUERY_FILTER RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION
 #endif
 
-/* How rays are traced. Filter functions are given its address as their context. */
+/* The options with which rays are traced. Filter functions are given its address as their context. */
 typedef struct {
     embree_context context;
     bool coherent;             /* The rays of one call run close together. */
@@ -31,6 +31,7 @@ static inline void embree_query_init(embree_query *query)
     embree_context_init(&query->context);
 }
 
+/* embree_intersect finds each ray's nearest hit. embree_occlude sets a blocked ray's `tfar` to minus infinity. */
 #if EMBREE_MAJOR == 4
 static inline void embree_intersect(RTCScene scene, embree_query *query, struct RTCRayHit *batch, uint32_t count)
 {
@@ -75,7 +76,7 @@ static inline RTCDevice embree_device_new(const context *ctx)
     return rtcNewDevice(options);
 }
 
-/* It borrows the mesh's triangles, and has no vertices yet. */
+/* A geometry that borrows the mesh's indices, and has no vertices yet. */
 static inline RTCGeometry embree_triangles(RTCDevice device, const gesso_mesh *mesh)
 {
     RTCGeometry triangles = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
@@ -91,7 +92,7 @@ static inline void embree_share_vertices(RTCGeometry triangles, uint32_t step, c
                                sizeof *vertices, count);
 }
 
-/* The scene takes the part over. */
+/* Commits a geometry and hands it over to the scene, in which hits on it have this id. */
 static inline void embree_attach(RTCScene scene, RTCGeometry part, uint32_t id)
 {
     rtcCommitGeometry(part);
@@ -99,7 +100,7 @@ static inline void embree_attach(RTCScene scene, RTCGeometry part, uint32_t id)
     rtcReleaseGeometry(part);
 }
 
-/* An instance's transform, from the context's anchor. */
+/* The columns of an instance's matrix, with its translation counted from the context's anchor. */
 static inline void embree_columns(const context *ctx, const double transform[3][4], vec columns[4])
 {
     for (int i = 0; i < 3; i++)

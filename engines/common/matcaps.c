@@ -14,6 +14,7 @@ typedef struct {
 const char *const matcap_names[] = {"clay",     "terracotta", "porcelain", "wax", "jade",
                                     "graphite", "bronze",     "steel",     NULL};
 
+/* In the order of the names. */
 static const material materials[] = {
     {{0.47F, 0.40F, 0.335F}, {0.10F, 0.05F, 0.02F}, {0.04F, 0.04F, 0.04F}, 0.46F, 0.04F},
     {{0.42F, 0.15F, 0.08F}, {0.16F, 0.08F, 0.05F}, {0.02F, 0.02F, 0.02F}, 0.62F, 0.10F},
@@ -35,7 +36,8 @@ static const struct {
     {{0.66F, 0.44F, -0.609F}, {0.62F, 0.70F, 0.85F}, 0.25F},
 };
 
-static const float sky[3] = {0.12F, 0.135F, 0.16F}, ground[3] = {0.04F, 0.036F, 0.03F};
+static const float sky[3] = {0.12F, 0.135F, 0.16F};
+static const float ground[3] = {0.04F, 0.036F, 0.03F};
 
 static float dot(const float a[3], const float b[3])
 {
@@ -43,10 +45,10 @@ static float dot(const float a[3], const float b[3])
 }
 
 /* Schlick's approximation of Fresnel's equations. */
-static float fresnel(float head_on, float grazing, float cosine)
+static float fresnel(float f0, float f90, float cosine)
 {
-    float rest = 1 - cosine;
-    return head_on + (grazing - head_on) * rest * rest * rest * rest * rest;
+    float x = 1 - cosine;
+    return f0 + (f90 - f0) * x * x * x * x * x;
 }
 
 /* The sky above and the ground below, with a horizon as soft as `blur`. */
@@ -56,50 +58,75 @@ static float surroundings(int channel, float up, float blur)
     return ground[channel] + (sky[channel] - ground[channel]) * t;
 }
 
-/* GGX, widened by the light's size, with Hammon's fit of the Smith term; times pi and the cosine. */
-static float highlight(const material *m, const float n[3], const float l[3], float size)
+/* GGX, widened by the light's size, with Hammon's fit of the Smith term; times pi and the cosine. The view is +z. */
+static float highlight(const material *m, const float normal[3], const float to_light[3], float light_size)
 {
-    float alpha = hypotf(m->roughness * m->roughness, size / 2), squared = alpha * alpha;
-    float lit = fmaxf(dot(n, l), 0), half = (dot(n, l) + n[2]) / sqrtf(2 + 2 * l[2]);
-    float spread = half * half * (squared - 1) + 1;
-    return squared / (spread * spread) * lit * 0.5F / ((1 - alpha) * 2 * lit * n[2] + alpha * (lit + n[2]));
+    float alpha = hypotf(m->roughness * m->roughness, light_size / 2);
+    float alpha_squared = alpha * alpha;
+    float cos_view = normal[2];
+    float cos_light = fmaxf(dot(normal, to_light), 0);
+    float cos_half = (dot(normal, to_light) + cos_view) / sqrtf(2 + 2 * to_light[2]);
+    float ndf_root = cos_half * cos_half * (alpha_squared - 1) + 1;
+    float masking_divisor = (1 - alpha) * 2 * cos_light * cos_view + alpha * (cos_light + cos_view);
+    return alpha_squared / (ndf_root * ndf_root) * cos_light * 0.5F / masking_divisor;
 }
 
-static void shade(const material *m, const float n[3], float *rgb)
+/* Wrap lighting: a cosine that reaches past the terminator, clamped at zero as softly as the light is large. */
+static float wrapped_diffuse(float cosine, float wrap, float light_size)
 {
-    float rim = m->sheen * (1 - n[2]) * (1 - n[2]);
+    float wrapped = (cosine + wrap) / (1 + wrap);
+    return (wrapped + hypotf(wrapped, light_size / 2)) / 2;
+}
+
+/* A tone curve with a shoulder that keeps the hue, so that highlights keep their shape on a display. */
+static void compress_highlights(float *rgb)
+{
+    const float knee = 0.6F;
+    const float headroom = 0.4F;
+    const float max_whitening = 0.25F;
+    float peak = fmaxf(rgb[0], fmaxf(rgb[1], rgb[2]));
+    if (!(peak > knee))
+        return;
+    float compressed = knee + headroom * tanhf((peak - knee) / headroom);
+    float white = max_whitening * (1 - compressed / peak);
+    for (int c = 0; c < 3; c++)
+        rgb[c] = compressed * (rgb[c] / peak * (1 - white) + white);
+}
+
+static void shade(const material *m, const float normal[3], float *rgb)
+{
+    float cos_view = normal[2];
+    float rim = m->sheen * (1 - cos_view) * (1 - cos_view);
+    float reflection_up = 2 * normal[1] * cos_view;
     for (int c = 0; c < 3; c++) {
-        float mirrored = fresnel(m->specular[c], fmaxf(m->specular[c], 1 - m->roughness), n[2]);
-        rgb[c] = m->diffuse[c] * (surroundings(c, n[1], 1) + rim) +
-                 2 * mirrored * surroundings(c, 2 * n[1] * n[2], m->roughness);
+        float reflectance = fresnel(m->specular[c], fmaxf(m->specular[c], 1 - m->roughness), cos_view);
+        rgb[c] = m->diffuse[c] * (surroundings(c, normal[1], 1) + rim) +
+                 2 * reflectance * surroundings(c, reflection_up, m->roughness);
     }
     for (size_t i = 0; i < sizeof lights / sizeof *lights; i++) {
-        const float *l = lights[i].direction;
-        float gloss = highlight(m, n, l, lights[i].size);
+        const float *to_light = lights[i].direction;
+        float specular = highlight(m, normal, to_light, lights[i].size);
+        float cos_view_half = sqrtf((1 + to_light[2]) / 2);
         for (int c = 0; c < 3; c++) {
-            float wrapped = (dot(n, l) + m->scatter[c]) / (1 + m->scatter[c]), soft = lights[i].size / 2;
-            float diffuse = (wrapped + hypotf(wrapped, soft)) / 2;
-            rgb[c] += lights[i].color[c] *
-                      (m->diffuse[c] * diffuse + gloss * fresnel(m->specular[c], 1, sqrtf((1 + l[2]) / 2)));
+            float diffuse = wrapped_diffuse(dot(normal, to_light), m->scatter[c], lights[i].size);
+            rgb[c] +=
+                lights[i].color[c] * (m->diffuse[c] * diffuse + specular * fresnel(m->specular[c], 1, cos_view_half));
         }
     }
-
-    /* A shoulder that keeps the hue, so that highlights keep their shape on a display. */
-    float peak = fmaxf(rgb[0], fmaxf(rgb[1], rgb[2]));
-    for (int c = 0; c < 3 && peak > 0.6F; c++) {
-        float kept = 0.6F + 0.4F * tanhf((peak - 0.6F) / 0.4F), white = 0.25F * (1 - kept / peak);
-        rgb[c] = kept * (rgb[c] / peak * (1 - white) + white);
-    }
+    compress_highlights(rgb);
 }
 
 void matcap_paint(void *user, uint32_t choice, uint32_t size, float *rgba)
 {
     (void)user;
+    const float rim_radius = 0.998F; /* The picture's corners repeat the colours at this radius. */
     for (uint32_t row = 0; row < size; row++) {
         for (uint32_t column = 0; column < size; column++, rgba += 4) {
-            float x = (2 * (float)column + 1) / (float)size - 1, y = 1 - (2 * (float)row + 1) / (float)size;
-            float inward = 0.998F / fmaxf(hypotf(x, y), 0.998F); /* The corners repeat the rim. */
-            x *= inward, y *= inward;
+            float x = (2 * (float)column + 1) / (float)size - 1;
+            float y = 1 - (2 * (float)row + 1) / (float)size;
+            float inward = rim_radius / fmaxf(hypotf(x, y), rim_radius);
+            x *= inward;
+            y *= inward;
             shade(&materials[choice], (const float[]){x, y, sqrtf(1 - x * x - y * y)}, rgba);
             rgba[3] = 1;
         }

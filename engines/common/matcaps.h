@@ -1,4 +1,8 @@
-/* Matcaps: balls of a few materials, lit in one small studio. */
+/*
+ * The built-in matcaps: pictures of a lit sphere, from which matcap.glsl takes a colour for each normal. They are
+ * painted on demand, by shading a sphere of each material under three lights and a sky. All their numbers were chosen
+ * by eye.
+ */
 #ifndef COMMON_MATCAPS_H
 #define COMMON_MATCAPS_H
 
@@ -12,7 +16,7 @@
 
 extern const char *const matcap_names[];
 
-/* A gesso_param's `paint`. */
+/* Paints the matcap `matcap_names[choice]`. It is the `paint` of MATCAP_PARAM. */
 void matcap_paint(void *user, uint32_t choice, uint32_t size, float *rgba);
 
 #endif

@@ -21,15 +21,23 @@ static const gesso_shader_desc blur_shader = {
     .inputs = (const gesso_variable[]){{"noisy", GESSO_IMAGE, GESSO_NEAREST}, {0}},
 };
 
+/* Half as many again as the frame's samples, so that its noise falls with theirs. */
+static int32_t default_samples(uint32_t frame_samples)
+{
+    enum { MIN_SAMPLES = 8 };
+    return frame_samples > MIN_SAMPLES ? 3 * (int32_t)frame_samples / 2 : MIN_SAMPLES;
+}
+
 gesso_texture occlusion_find(occlusion *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer,
                              float distance, int32_t samples)
 {
     if (!self->ready)
         *self = (occlusion){true, drw->create_shader(frame, &sampling_shader), drw->create_shader(frame, &blur_shader)};
     if (samples == 0)
-        samples = drw->info(frame)->samples > 8 ? 3 * (int32_t)drw->info(frame)->samples / 2 : 8;
+        samples = default_samples(drw->info(frame)->samples);
 
-    drw->bind_framebuffer(frame, framebuffer + 1, 0);
+    uint32_t noisy = framebuffer + 1;
+    drw->bind_framebuffer(frame, noisy, 0);
     drw->draw_fullscreen(frame, self->sampling, 0,
                          GESSO_INPUTS({"prepass", .texture = drw->prepass_depth(frame)},
                                       {"reach", GESSO_FLOAT, &(float){OCCLUSION_REACH}},
@@ -37,14 +45,14 @@ gesso_texture occlusion_find(occlusion *self, const gesso_drw *drw, gesso_frame 
     drw->unbind_framebuffer(frame);
 
     drw->bind_framebuffer(frame, framebuffer, 0);
-    drw->draw_fullscreen(frame, self->blur, 0,
-                         GESSO_INPUTS({"noisy", .texture = drw->attachment(frame, framebuffer + 1, 0)}));
+    drw->draw_fullscreen(frame, self->blur, 0, GESSO_INPUTS({"noisy", .texture = drw->attachment(frame, noisy, 0)}));
     drw->unbind_framebuffer(frame);
     return drw->attachment(frame, framebuffer, 0);
 }
 
 gesso_texture occlusion_draw(occlusion *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer)
 {
+    /* Without `ao` no shader reads the texture, but the input must still be one. */
     if (!drw->param(frame, (gesso_batch){0}, "ao"))
         return drw->attachment(frame, framebuffer, 0);
     return occlusion_find(self, drw, frame, framebuffer, (float)drw->param(frame, (gesso_batch){0}, "ao_distance"),

@@ -1,10 +1,14 @@
-/* Ambient occlusion from the depth prepass, for any engine that declares these parameters and framebuffers. */
+/*
+ * Screen-space ambient occlusion, for any engine that declares these parameters and framebuffers. occlusion.glsl
+ * samples the depth prepass at half size, occlusion_blur.glsl removes the noise, and surface shaders read the result
+ * through occlusion_lookup.glsl.
+ */
 #ifndef COMMON_OCCLUSION_H
 #define COMMON_OCCLUSION_H
 
 #include <gesso/drw.h>
 
-/* The most that it reaches, as a fraction of the frame's height. */
+/* The largest radius of its samples, as a fraction of the frame's height. */
 #define OCCLUSION_REACH 0.12F
 
 /* clang-format off */
@@ -17,7 +21,7 @@
     {.name = "ao_samples", .type = GESSO_INT, .initial = "0", .max = 128, \
      .help = "Depth samples for each two by two pixels. 0 follows render.samples."}
 
-/* Two, in this order. */
+/* Two consecutive entries for the engine's array of framebuffers. */
 #define OCCLUSION_FRAMEBUFFERS \
     {.name = "occlusion", .attachments = {GESSO_RG32F}, .scale = 0.5F}, \
     {.name = "noisy occlusion", .attachments = {GESSO_RG32F}, .scale = 0.5F}
@@ -29,14 +33,14 @@
 
 /* It starts as zeros. */
 typedef struct {
-    bool ready;
+    bool ready; /* The shaders below have been made. */
     uint32_t sampling, blur;
 } occlusion;
 
-/* Returns the input `occlusion`. `framebuffer` is the first of the two. */
+/* Returns the texture for the input `occlusion`. `framebuffer` is the index of the first of OCCLUSION_FRAMEBUFFERS. */
 gesso_texture occlusion_draw(occlusion *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer);
 
-/* The same for an engine without these parameters. */
+/* The same for an engine without OCCLUSION_PARAMS. `distance` and `samples` stand for ao_distance and ao_samples. */
 gesso_texture occlusion_find(occlusion *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer,
                              float distance, int32_t samples);
 

@@ -1,4 +1,7 @@
-/* Points and colours of four floats, which C's operators work on. Geometry leaves the last one alone. */
+/*
+ * The engines' vector maths. A `vec` is four floats in a SIMD register, on which C's operators work lane by lane. It
+ * holds a point, a direction or a colour in the first three. The geometric functions ignore the fourth.
+ */
 #ifndef COMMON_VECTOR_H
 #define COMMON_VECTOR_H
 
@@ -17,7 +20,7 @@
 
 typedef float vec __attribute__((vector_size(16)));
 
-/* Of NaN and a number, these give the second. */
+/* The minimum and the maximum, each one instruction, unlike fminf and fmaxf. If either is NaN, they return `b`. */
 static inline float least(float a, float b)
 {
     return a < b ? a : b;
@@ -55,6 +58,7 @@ static inline float length(vec v)
     return sqrtf(dot(v, v));
 }
 
+/* Normalises a vector. Zero stays zero. */
 static inline vec unit(vec v)
 {
     return v * (1 / sqrtf(most(dot(v, v), 1e-36F)));
@@ -65,7 +69,7 @@ static inline vec absolute(vec v)
     return (vec){fabsf(v[0]), fabsf(v[1]), fabsf(v[2])};
 }
 
-/* From 0 to `high`, and 0 for NaN. */
+/* Clamps each lane between 0 and `high`. NaN becomes 0. */
 static inline vec clamped(vec v, float high)
 {
     typedef int32_t mask __attribute__((vector_size(16)));
@@ -80,17 +84,19 @@ static inline vec cross(vec a, vec b)
     return __builtin_shufflevector(turned, turned, 1, 2, 0, 3);
 }
 
+/* The largest of the first three lanes. */
 static inline float largest(vec v)
 {
     return most(v[0], most(v[1], v[2]));
 }
 
+/* The sum of the channels, as a weight for sampling. It is no luminance. */
 static inline float brightness(vec color)
 {
     return color[0] + color[1] + color[2];
 }
 
-/* Of +x, -x, +y, -y, +z and -z. */
+/* The axis of a cube's face. They are numbered +x, -x, +y, -y, +z, -z. */
 static inline vec face_direction(int face)
 {
     vec direction = {0};
@@ -98,14 +104,17 @@ static inline vec face_direction(int face)
     return direction;
 }
 
-/* Three perpendicular axes. Duff et al., "Building an Orthonormal Basis, Revisited", 2017; shadow.glsl has it too. */
+/* Three perpendicular unit vectors. */
 typedef struct {
     vec x, y, z;
 } basis;
 
+/* Duff et al., "Building an Orthonormal Basis, Revisited", 2017. Eevee's shadow.glsl must give the same axes. */
 static inline basis basis_around(vec z)
 {
-    float sign = copysignf(1, z[2] + 0), a = -1 / (sign + z[2]), b = z[0] * z[1] * a;
+    float sign = copysignf(1, z[2] + 0); /* Adding zero turns -0 into +0, as the shader's comparison has it. */
+    float a = -1 / (sign + z[2]);
+    float b = z[0] * z[1] * a;
     return (basis){{1 + sign * z[0] * z[0] * a, sign * b, -sign * z[0]}, {b, sign + z[1] * z[1] * a, -z[1]}, z};
 }
 
@@ -139,15 +148,19 @@ static inline bool box_is_empty(box b)
 
 static inline box box_union(box a, box b)
 {
-    for (int i = 0; i < 3; i++)
-        a.low[i] = least(a.low[i], b.low[i]), a.high[i] = most(a.high[i], b.high[i]);
+    for (int i = 0; i < 3; i++) {
+        a.low[i] = least(a.low[i], b.low[i]);
+        a.high[i] = most(a.high[i], b.high[i]);
+    }
     return a;
 }
 
 static inline box box_overlap(box a, box b)
 {
-    for (int i = 0; i < 3; i++)
-        a.low[i] = most(a.low[i], b.low[i]), a.high[i] = least(a.high[i], b.high[i]);
+    for (int i = 0; i < 3; i++) {
+        a.low[i] = most(a.low[i], b.low[i]);
+        a.high[i] = least(a.high[i], b.high[i]);
+    }
     return a;
 }
 
@@ -164,12 +177,13 @@ static inline float box_distance(box b, vec point)
     return length(apart);
 }
 
-/* From 0 to below 1: O'Neill's PCG, with the output function RXS-M-XS. */
+/* A random number from 0 to below 1: O'Neill's PCG, with the output function RXS-M-XS. */
 static inline float random_next(uint32_t *state)
 {
-    uint32_t word = *state = *state * 747796405U + 2891336453U;
-    word = (word >> ((word >> 28) + 4) ^ word) * 277803737U;
-    return (float)((word >> 22 ^ word) >> 8) * 0x1p-24F;
+    *state = *state * 747796405U + 2891336453U;
+    uint32_t word = ((*state >> ((*state >> 28) + 4)) ^ *state) * 277803737U;
+    word ^= word >> 22;
+    return (float)(word >> 8) * 0x1p-24F;
 }
 
 #endif

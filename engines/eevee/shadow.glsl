@@ -1,127 +1,207 @@
-// Reads the tiles that shadows.c lays out. Depth is 1 at the light and falls from there, linearly over a plane.
+// Eevee's shadows, from the tiles that shadows.c lays out in one atlas: cascades for a sun, and one tile or a cube of six
+// for a lamp. sun_receiver and lamp_receiver project a surface into its tile. hard_shadow and soft_shadow then compare
+// the texels around it with the surface's plane, so that wide filters need no more bias.
+//
+// Depth is 1 at the light and falls from there. It is linear across a plane in the tile.
+
+// The texels of a row of `lights`, which is a `light` of lights.h.
+const int LIGHT_POSITION = 0;   // Then one over the square of its range.
+const int LIGHT_COLOR = 1;      // Then its radius.
+const int LIGHT_DIRECTION = 2;  // Then its kind, which is 0 for a sun.
+const int LIGHT_CONE = 3;       // A spot's scale and offset. Then the side of a shadow tile, and a lamp's zoom.
+const int LIGHT_TILES = 4;      // A lamp's tiles, or the first of two texels for each cascade of a sun.
+const int LIGHT_FIELD_COUNT = 12;
 
 vec4 light_field(int light, int field)
 {
     return texelFetch(lights, ivec2(field, light), 0);
 }
 
-// A point of surface in its tile.
+// A point of a surface, in its tile.
 struct receiver {
-    vec2 corner;
-    vec3 at;      // In texels, and the depth of its plane there.
-    vec2 slope;   // Of the depth of its plane.
-    float slack;  // What lies further behind that plane is another surface.
-    float blur;   // The penumbra's radius in texels, for each unit by which a caster's depth is greater.
-    float widest;
-    mat2x3 disc;  // From an offset across the ray to one in the tile, and what that is to be divided by, less 1.
+    vec2 corner;           // Of the tile, in the atlas.
+    vec3 at;               // In texels, and the depth of the surface's plane there.
+    vec2 slope;            // Of that depth, per texel.
+    float tolerance;       // What lies further than this behind the plane is another surface.
+    float penumbra_scale;  // The penumbra's radius in texels, for each unit by which a blocker's depth is greater.
+    float max_penumbra;    // In texels.
+    mat2x3 disc;           // From an offset across the ray to one in the tile, and what that is to be divided by, less 1.
 };
 
-// The filter is centred above the surface, by so many texels, so that in a corner it lies more on the caster.
-const float LIFT = 0.8;
-const float STEEPEST = 0.04;  // The least cosine between the normal and the way to the light.
+// The filter is centred this many texels above the surface, so that in a corner it lies more on the blocker.
+const float NORMAL_OFFSET = 0.8;
+const float MIN_LIGHT_COSINE = 0.04;  // Limits the slope of a surface under grazing light.
+const float SHADOW_GUARD = 3.0;       // As in cascades.h.
 
+// Duff et al., "Building an Orthonormal Basis, Revisited", 2017. It must match basis_around in vector.h.
 mat3 basis_around(vec3 z)
 {
-    float side = z.z >= 0.0 ? 1.0 : -1.0, a = -1.0 / (side + z.z), b = z.x * z.y * a;
-    return mat3(1.0 + side * z.x * z.x * a, side * b, -side * z.x, b, side + z.y * z.y * a, -z.y, z);
+    float z_sign = z.z >= 0.0 ? 1.0 : -1.0;
+    float a = -1.0 / (z_sign + z.z);
+    float b = z.x * z.y * a;
+    return mat3(vec3(1.0 + z_sign * z.x * z.x * a, z_sign * b, -z_sign * z.x), vec3(b, z_sign + z.y * z.y * a, -z.y), z);
 }
 
-// In the finest cascade that holds it. The plane is raised by `bias` texels.
-receiver under_sun(int light, vec3 direction, float side, float radius, vec3 point, vec3 normal, float bias)
+// Projects into the finest cascade that holds the point. `side` is a tile's, and the plane is raised by `bias` texels.
+receiver sun_receiver(int light, vec3 direction, float side, float radius, vec3 point, vec3 normal, float bias)
 {
     mat3 axes = basis_around(direction);
     point *= axes;
     normal *= axes;
-    vec4 offset, scale;
+    float cosine = max(-normal.z, MIN_LIGHT_COSINE);
+    vec3 shift = normal * NORMAL_OFFSET + vec3(0.0, 0.0, (NORMAL_OFFSET - bias) / cosine);  // In texels.
+    float penumbra_limit = side / 16.0;
+    float usable = 0.5 * side - SHADOW_GUARD - (radius > 0.0 ? penumbra_limit : 0.0);
+
+    vec4 offset;  // To texels and depth. Then whether this cascade is the last.
+    vec4 scale;   // Texels per metre, depth per metre, and the tile's corner.
     vec3 at;
-    int field = 4;
-    float inner = 0.5 * side - 3.0 - (radius > 0.0 ? side / 16.0 : 0.0);
+    int field = LIGHT_TILES;
     do {
         offset = light_field(light, field++);
         scale = light_field(light, field++);
-        at = (point + (normal * LIFT + vec3(0.0, 0.0, (LIFT - bias) / max(-normal.z, STEEPEST))) / scale.x) * scale.xxy + offset.xyz;
-    } while (offset.w == 0.0 && field < 12 && max(abs(at.x - 0.5 * side), abs(at.y - 0.5 * side)) > inner);
-    float blur = -radius * scale.x / scale.y;
-    return receiver(scale.zw, at, normal.xy * (scale.y / (scale.x * max(-normal.z, STEEPEST))),
-                    -(bias + 1.0) * scale.y / (scale.x * max(-normal.z, STEEPEST)), blur, min(0.5 * blur * (1.0 - at.z), side / 16.0), mat2x3(1.0));
+        at = (point + shift / scale.x) * scale.xxy + offset.xyz;
+    } while (offset.w == 0.0 && field < LIGHT_FIELD_COUNT && max(abs(at.x - 0.5 * side), abs(at.y - 0.5 * side)) > usable);
+
+    receiver r;
+    r.corner = scale.zw;
+    r.at = at;
+    r.slope = normal.xy * (scale.y / (scale.x * cosine));
+    r.tolerance = -(bias + 1.0) * scale.y / (scale.x * cosine);
+    r.penumbra_scale = -radius * scale.x / scale.y;
+    r.max_penumbra = min(0.5 * r.penumbra_scale * (1.0 - at.z), penumbra_limit);
+    r.disc = mat2x3(1.0);
+    return r;
 }
 
-// `point` counts from the lamp.
-receiver under_lamp(int light, vec3 direction, float side, float zoom, float radius, vec3 point, vec3 normal, float bias)
+vec3 major_axis(vec3 v)
 {
-    vec4 tiles = light_field(light, 4);
+    vec3 size = abs(v);
+    return size.x > max(size.y, size.z) ? vec3(1.0, 0.0, 0.0) : size.y > size.z ? vec3(0.0, 1.0, 0.0) : vec3(0.0, 0.0, 1.0);
+}
+
+// Likewise for a lamp, from which `point` counts. `zoom` is the texels per metre at a distance of 1, negated for a cube.
+receiver lamp_receiver(int light, vec3 direction, float side, float zoom, float radius, vec3 point, vec3 normal, float bias)
+{
+    vec4 tiles = light_field(light, LIGHT_TILES);
+    float first_tile = tiles.x;
+    float tiles_across = tiles.y;
+    float depth_scale = tiles.z;  // The depth at a distance z along the axis is depth_scale / z + depth_offset.
+    float depth_offset = tiles.w;
+    bool is_cube = zoom < 0.0;
     float scale = abs(zoom);
-    float texel = length(point) / scale;
-    point += normal * (LIFT * texel);
-    vec3 size = abs(point);
-    vec3 major = size.x > max(size.y, size.z) ? vec3(1.0, 0.0, 0.0) : size.y > size.z ? vec3(0.0, 1.0, 0.0) : vec3(0.0, 0.0, 1.0);
-    bool back = dot(point, major) < 0.0;
-    float tile = tiles.x + (zoom < 0.0 ? dot(major, vec3(0.0, 2.0, 4.0)) + float(back) : 0.0), row = floor((tile + 0.5) / tiles.y);
-    mat3 axes = basis_around(zoom < 0.0 ? back ? -major : major : direction);
+    float texel_size = length(point) / scale;
+    point += normal * (NORMAL_OFFSET * texel_size);
+
+    // A cube's tiles are +x, -x, +y, -y, +z and -z.
+    vec3 major = major_axis(point);
+    bool is_negative = dot(point, major) < 0.0;
+    float tile = first_tile + (is_cube ? dot(major, vec3(0.0, 2.0, 4.0)) + float(is_negative) : 0.0);
+    float row = floor((tile + 0.5) / tiles_across);
+    vec3 face_direction = is_negative ? -major : major;
+    mat3 axes = basis_around(is_cube ? face_direction : direction);
     point *= axes;
     normal *= axes;
-    float inverse = 1.0 / max(point.z, 1e-9), lifted = max(-dot(normal, point), STEEPEST * point.z + 1e-12);
-    float offset = max(lifted + (LIFT - bias) * texel, 0.25 * lifted);  // From the lamp to the plane.
-    mat3 ray = basis_around(point * inversesqrt(dot(point, point) + 1e-30));
-    vec3 lean = vec3(point.xy * inverse, 1.0 - 1.0 / scale);
-    return receiver(vec2(tile - row * tiles.y, row) * side,
-                    vec3(point.xy * (scale * inverse) + 0.5 * side, tiles.z * inverse * lifted / offset + tiles.w),
-                    normal.xy * (-tiles.z / (offset * scale)), tiles.z * inverse * (bias + 1.0) * texel / offset,
-                    scale * radius / tiles.z, min(scale * min(2.0 * radius * inverse, 0.28), side / 6.0),
-                    mat2x3(ray[0] - lean * ray[0].z, ray[1] - lean * ray[1].z));
+
+    // The lamp's distances from the plane through the offset point, and from the surface's own plane with its bias.
+    float inverse_z = 1.0 / max(point.z, 1e-9);
+    float to_offset_plane = max(-dot(normal, point), MIN_LIGHT_COSINE * point.z + 1e-12);
+    float to_plane = max(to_offset_plane + (NORMAL_OFFSET - bias) * texel_size, 0.25 * to_offset_plane);
+
+    receiver r;
+    r.corner = vec2(tile - row * tiles_across, row) * side;
+    r.at = vec3(point.xy * (scale * inverse_z) + 0.5 * side, depth_scale * inverse_z * to_offset_plane / to_plane + depth_offset);
+    r.slope = normal.xy * (-depth_scale / (to_plane * scale));
+    r.tolerance = depth_scale * inverse_z * (bias + 1.0) * texel_size / to_plane;
+    r.penumbra_scale = scale * radius / depth_scale;
+
+    const float max_penumbra_angle = 0.28;  // In radians. shadows.c leaves a sixth of the tile's side for it.
+    r.max_penumbra = min(scale * min(2.0 * radius * inverse_z, max_penumbra_angle), side / 6.0);
+
+    // The filter's disc lies across the ray, not in the tile, so that it has one size on every face of a cube.
+    mat3 ray_axes = basis_around(point * inversesqrt(dot(point, point) + 1e-30));
+    vec3 lean = vec3(point.xy * inverse_z, 1.0 - 1.0 / scale);
+    r.disc = mat2x3(ray_axes[0] - lean * ray_axes[0].z, ray_axes[1] - lean * ray_axes[1].z);
+    return r;
 }
 
-// By how much the caster in a texel is nearer than the receiver's plane there.
-float caster_lead(receiver r, float side, vec2 texel)
+// By how much the depth in a texel exceeds that of the receiver's plane. Above zero, the texel blocks the light.
+float blocker_height(receiver r, float side, vec2 texel)
 {
     texel = max(min(texel, side - 1.0), 0.0);
     return texelFetch(shadow_maps, ivec2(r.corner + texel), 0).x - r.at.z - dot(r.slope, texel + 0.5 - r.at.xy);
 }
 
-// Three by three texels, weighted by a quadratic B-spline. One that looks past the receiver has no say, so that no
-// light leaks where a wall meets the ceiling.
+// The visibility of a light of no size: percentage-closer filtering of three by three texels, with a quadratic B-spline.
+// A texel that looks past the receiver is left out, so that no light leaks where a wall meets the ceiling.
 float hard_shadow(receiver r, float side)
 {
-    vec2 texel = floor(r.at.xy), part = r.at.xy - texel, before = 0.5 * (1.0 - part) * (1.0 - part), after = 0.5 * part * part;
-    vec3 across = vec3(before.x, 1.0 - before.x - after.x, after.x), down = vec3(before.y, 1.0 - before.y - after.y, after.y);
-    float dark = 0.0, votes = 1e-4, row = -1.0;
+    vec2 texel = floor(r.at.xy);
+    vec2 fraction = r.at.xy - texel;
+    vec2 before = 0.5 * (1.0 - fraction) * (1.0 - fraction);
+    vec2 after = 0.5 * fraction * fraction;
+    vec3 column_weights = vec3(before.x, 1.0 - before.x - after.x, after.x);
+    vec3 row_weights = vec3(before.y, 1.0 - before.y - after.y, after.y);
+
+    float blocked = 0.0;
+    float counted = 1e-4;
+    float row = -1.0;
     do {
-        vec3 leads = vec3(caster_lead(r, side, texel + vec2(-1.0, row)), caster_lead(r, side, texel + vec2(0.0, row)),
-                          caster_lead(r, side, texel + vec2(1.0, row)));
-        dark += down.x * dot(across, vec3(greaterThan(leads, vec3(0.0))));
-        votes += down.x * dot(across, vec3(greaterThan(leads, vec3(-r.slack))));
-        down = down.yzx;
+        vec3 heights = vec3(blocker_height(r, side, texel + vec2(-1.0, row)), blocker_height(r, side, texel + vec2(0.0, row)),
+                            blocker_height(r, side, texel + vec2(1.0, row)));
+        blocked += row_weights.x * dot(column_weights, vec3(greaterThan(heights, vec3(0.0))));
+        counted += row_weights.x * dot(column_weights, vec3(greaterThan(heights, vec3(-r.tolerance))));
+        row_weights = row_weights.yzx;
     } while (++row < 2.0);
-    return clamp(1.1 - 1.3 * dark / votes, 0.0, 1.0);
+    return clamp(1.1 - 1.3 * blocked / counted, 0.0, 1.0);  // A little more contrast cuts off the filter's tails.
 }
 
-// The radius of the penumbra of what lies at an offset across the ray. That is the same on each face of a lamp's cube.
+// The radius of the penumbra that is cast by what lies at an offset across the ray. It is negative if nothing blocks.
 float penumbra_at(receiver r, float side, vec2 offset)
 {
-    vec3 moved = r.disc * offset + vec3(0.0, 0.0, 1.0);
-    return caster_lead(r, side, floor(r.at.xy + moved.xy / moved.z)) * r.blur * moved.z;
+    vec3 projected = r.disc * offset + vec3(0.0, 0.0, 1.0);
+    return blocker_height(r, side, floor(r.at.xy + projected.xy / projected.z)) * r.penumbra_scale * projected.z;
 }
 
-// Fernando, "Percentage-Closer Soft Shadows", 2005, on a golden spiral that Jimenez's gradient noise turns.
+// Jimenez, "Next Generation Post Processing in Call of Duty: Advanced Warfare", 2014. Each round shifts it.
+float interleaved_gradient_noise()
+{
+    const float golden_fraction = 0.618034;
+    vec2 pixel = gl_FragCoord.xy + gesso.region.xy;
+    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))) + golden_fraction * float(gesso.round));
+}
+
+// The visibility of a light with a size: Fernando, "Percentage-Closer Soft Shadows", 2005, on a golden spiral that noise
+// turns. Where the penumbra is narrower than two texels, it blends into `hard`, which is hard_shadow's result.
 float soft_shadow(receiver r, float side, float hard)
 {
-    const mat2 golden_angle = mat2(-0.737369, 0.675490, -0.675490, -0.737369);
-    const float searches = float(shadow_samples) * 0.5;
-    float noise = fract(52.9829189 * fract(dot(gl_FragCoord.xy + gesso.region.xy, vec2(0.06711056, 0.00583715))) + 0.618034 * float(gesso.round));
-    vec2 direction = vec2(cos(2.0 * GESSO_PI * noise), sin(2.0 * GESSO_PI * noise)), found = vec2(0.0, 1e-6);
+    const mat2 golden_rotation = mat2(-0.737369, 0.675490, -0.675490, -0.737369);
+    float noise = interleaved_gradient_noise();
+    vec2 direction = vec2(cos(2.0 * GESSO_PI * noise), sin(2.0 * GESSO_PI * noise));
+
+    // The blocker search averages the penumbras that about reach this point.
+    const float search_samples = float(shadow_samples) * 0.5;
+    float penumbra_sum = 0.0;
+    float blocker_count = 1e-6;
     float i = 0.0;
     do {
-        float apart = r.widest * i / searches, radius = penumbra_at(r, side, direction * apart);
-        found += radius > 0.7 * apart ? vec2(radius, 1.0) : vec2(0.0);
-        direction = golden_angle * direction;
-    } while (++i < searches && r.widest > 1.0);
+        float offset = r.max_penumbra * i / search_samples;
+        float penumbra = penumbra_at(r, side, direction * offset);
+        bool reaches = penumbra > 0.7 * offset;
+        penumbra_sum += reaches ? penumbra : 0.0;
+        blocker_count += reaches ? 1.0 : 0.0;
+        direction = golden_rotation * direction;
+    } while (++i < search_samples && r.max_penumbra > 1.0);
 
-    float radius = min(found.x / found.y, r.widest), lit = 0.0;
+    // The filter covers that radius evenly. It ignores blockers whose own penumbra falls far short of this point.
+    float radius = min(penumbra_sum / blocker_count, r.max_penumbra);
+    float jitter = fract(noise * 7.0);
+    float lit = 0.0;
     i = 0.0;
     do {
-        float apart = radius * sqrt((i + fract(noise * 7.0)) / float(shadow_samples));
-        lit += float(penumbra_at(r, side, direction * apart) <= 0.25 * apart);
-        direction = golden_angle * direction;
+        float offset = radius * sqrt((i + jitter) / float(shadow_samples));
+        lit += float(penumbra_at(r, side, direction * offset) <= 0.25 * offset);
+        direction = golden_rotation * direction;
     } while (++i < float(shadow_samples) && radius > 1.0);
     return mix(hard, lit / i, clamp(radius - 1.0, 0.0, 1.0));
 }

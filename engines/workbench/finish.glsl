@@ -1,60 +1,87 @@
-// Puts together what surface.glsl wrote, the floor and the background, and draws the lines between and within objects.
+// Workbench's last pass. It composites what surface.glsl wrote over the floor and the background, marks ridges and
+// valleys by the curvature on the screen, and outlines objects.
+//
+// `front_...` are that shader's outputs for the nearest surfaces, and `layers_...` its layered ones, at twice the size.
+
+const float MAX_HALF_FLOAT = 65504.0;
 
 ivec2 pixel;
 
-// From one neighbour to the opposite one.
-vec4 shape_change(ivec2 step)
+// The central difference of `front_shape`: the normal in xy, and the object's code in zw.
+vec4 shape_difference(ivec2 offset)
 {
     ivec2 last = ivec2(gesso.size) - 1;
-    return texelFetch(front_shape, min(pixel + step, last), 0) - texelFetch(front_shape, max(pixel - step, 0), 0);
+    return texelFetch(front_shape, min(pixel + offset, last), 0) - texelFetch(front_shape, max(pixel - offset, 0), 0);
 }
 
-// The codes are averaged like colours, so the part of their whole step that lies within a width is anti-aliased.
-float edge_within(int width)
+// The larger of the horizontal and the vertical change in the objects' codes, over a distance in pixels.
+float code_change(int radius)
 {
-    vec2 near = vec2(length(shape_change(ivec2(width, 0)).zw), length(shape_change(ivec2(0, width)).zw));
-    vec2 far = vec2(length(shape_change(ivec2(width + 1, 0)).zw), length(shape_change(ivec2(0, width + 1)).zw));
-    return clamp(1.05 * max(near.x, near.y) / max(max(far.x, far.y), 0.03) - 0.05, 0.0, 1.0);
+    return max(length(shape_difference(ivec2(radius, 0)).zw), length(shape_difference(ivec2(0, radius)).zw));
 }
 
-// Normals part on a ridge and meet in a valley. Where objects change, they say nothing.
-float relief()
+// Codes are averaged like colours. So the part of their whole step that lies within the width is anti-aliased.
+float outline_coverage(int width)
 {
-    vec4 across = shape_change(ivec2(1, 0)), down = shape_change(ivec2(0, 1));
-    float bend = (across.x - down.y) * clamp(1.0 - 30.0 * (length(across.zw) + length(down.zw)), 0.0, 1.0);
-    bend /= 1.0 + abs(bend);
-    return bend > 0.0 ? 1.0 + 0.9 * cavity_ridge * bend : exp2(1.6 * cavity_valley * bend);
+    const float min_step = 0.03;  // Less is rounding, and no other object.
+    return clamp(1.05 * code_change(width) / max(code_change(width + 1), min_step) - 0.05, 0.0, 1.0);
 }
 
-// The floor over the background.
-vec4 ground()
+// A factor for the colour. Normals diverge on a ridge and converge in a valley. The gains were chosen by eye.
+float curvature_shading()
 {
-    vec4 behind = texelFetch(backdrop, pixel, 0);
-    if (floor_kind == NO_FLOOR)
-        return behind;
-    // Seen at a slant, a pixel is many texels long, so it takes four rays on a rotated grid.
+    const float ridge_gain = 0.9;
+    const float valley_stops = 1.6;
+    vec4 across = shape_difference(ivec2(1, 0));
+    vec4 down = shape_difference(ivec2(0, 1));
+    float same_object = clamp(1.0 - 30.0 * (length(across.zw) + length(down.zw)), 0.0, 1.0);
+    float curvature = (across.x - down.y) * same_object;
+    curvature /= 1.0 + abs(curvature);
+    return curvature > 0.0 ? 1.0 + ridge_gain * cavity_ridge * curvature : exp2(valley_stops * cavity_valley * curvature);
+}
+
+// The floor's premultiplied colour along the view ray through a position on the screen.
+vec4 floor_at_position(vec2 position)
+{
     mat3 to_view = mat3(gesso.view_from_render);
-    vec4 own = vec4(0.0);
-    vec2 aside = vec2(0.17, 0.48);
+    vec3 origin = gesso_view_position(position, 0.0);
+    vec3 direction = gesso_view_position(position, 1.0) - origin;
+    vec4 hit = intersect_floor(origin * to_view, direction * to_view);
+
+    const float bias = 0.3;
+    float footprint = 0.6 * gesso_spread(abs(hit.w)) / gesso.pixels_per_unit;  // Of one of the pixel's four rays.
+    float lit = key_visibility(hit.xyz, vec3(0.0, 1.0, 0.0), footprint, bias);
+    return hit.w > 0.0 ? shade_floor(hit.xyz, to_key.y > 0.0 ? lit : 1.0) : vec4(0.0);
+}
+
+vec4 floor_over_background()
+{
+    vec4 background = texelFetch(backdrop, pixel, 0);
+    if (floor_kind == NO_FLOOR)
+        return background;
+
+    // Seen at a slant, a pixel is many shadow texels long, so it takes four rays on a rotated grid.
+    vec4 sum = vec4(0.0);
+    vec2 offset = vec2(0.17, 0.48);
     int i = 0;
     do {
-        vec3 from = gesso_view_position(gl_FragCoord.xy + aside, 0.0);
-        vec4 point = floor_point(from * to_view, (gesso_view_position(gl_FragCoord.xy + aside, 1.0) - from) * to_view);
-        float lit = key_visibility(point.xyz, vec3(0.0, 1.0, 0.0), 0.6 * gesso_spread(abs(point.w)) / gesso.pixels_per_unit, 0.3);
-        own += point.w > 0.0 ? 0.25 * floor_light(point.xyz, to_key.y > 0.0 ? lit : 1.0) : vec4(0.0);
-        aside = vec2(-aside.y, aside.x);
+        sum += 0.25 * floor_at_position(gl_FragCoord.xy + offset);
+        offset = vec2(-offset.y, offset.x);
     } while (++i < 4);
-    return own + behind * (1.0 - own.a);
+    return sum + background * (1.0 - sum.a);
 }
 
-// Weighted blended transparency (McGuire and Bavoil, 2013), on the pixel's four texels.
-vec4 through_layers(vec4 behind)
+// McGuire and Bavoil, "Weighted Blended Order-Independent Transparency", 2013, on the pixel's four texels.
+vec4 blend_layers(vec4 behind)
 {
     vec4 sum = vec4(0.0);
     for (int i = 0; i < 4; i++) {
         ivec2 texel = 2 * pixel + ivec2(i & 1, i >> 1);
-        vec4 solid = texelFetch(layers_color, texel, 0), veils = texelFetch(layers_veil, texel, 0);
-        sum += mix(vec4(veils.rgb / max(veils.a, 1e-6), 1.0), solid + behind * (1.0 - solid.a), exp2(-texelFetch(layers_shape, texel, 0).x));
+        vec4 opaque = texelFetch(layers_color, texel, 0);
+        vec4 accumulated = texelFetch(layers_transparent, texel, 0);
+        float transmittance = exp2(-texelFetch(layers_shape, texel, 0).x);
+        vec3 mean_light = accumulated.rgb / max(accumulated.a, 1e-6);
+        sum += mix(vec4(mean_light, 1.0), opaque + behind * (1.0 - opaque.a), transmittance);
     }
     return 0.25 * sum;
 }
@@ -62,16 +89,18 @@ vec4 through_layers(vec4 behind)
 void main()
 {
     pixel = ivec2(gl_FragCoord.xy);
-    vec4 behind = layered || floor_kind != NO_FLOOR ? ground() : vec4(0.0), front = texelFetch(front_color, pixel, 0);
-    float share = front.a;
+    vec4 behind = layered || floor_kind != NO_FLOOR ? floor_over_background() : vec4(0.0);
+    vec4 front = texelFetch(front_color, pixel, 0);
+    float coverage = front.a;
     if (layered) {
-        float veiled = texelFetch(front_veil, pixel, 0).x;
-        front += veiled * through_layers(behind);
-        share += veiled;
+        float transparent_part = texelFetch(front_transparent, pixel, 0).x;
+        front += transparent_part * blend_layers(behind);
+        coverage += transparent_part;
     }
     if (cavity)
-        front.rgb *= relief();
+        front.rgb *= curvature_shading();
     if (outline)
-        front = mix(front, vec4(outline_color, 1.0) * share, edge_within(outline_width));
-    color = min(front + behind * texelFetch(prepass, pixel, 0).y, 65504.0);
+        front = mix(front, vec4(outline_color, 1.0) * coverage, outline_coverage(outline_width));
+    float uncovered = texelFetch(prepass, pixel, 0).y;
+    color = min(front + behind * uncovered, MAX_HALF_FLOAT);
 }

@@ -1,4 +1,7 @@
-/* Workbench's one light that stands still in the world, and its shadow maps. */
+/*
+ * Workbench's key light: a directional light that is fixed in the world, and the only one that casts shadows. Its
+ * cascades are tiles of one depth atlas, two by two, which shadow.glsl reads.
+ */
 #ifndef WORKBENCH_KEY_LIGHT_H
 #define WORKBENCH_KEY_LIGHT_H
 
@@ -6,12 +9,13 @@
 
 /* It starts as zeros. */
 typedef struct {
-    vec to_key;
-    gesso_texture atlas, cascades;
+    vec to_key; /* The direction towards the light. */
+    gesso_texture atlas;
+    gesso_texture cascades; /* A row of texels that tells shadow.glsl where the tiles are. */
     uint32_t atlas_size[2];
 } key_light;
 
-/* What shadow.glsl reads, and the values of those that are no parameters. */
+/* The inputs that shadow.glsl reads, for a shader's description; then the values of those that are no parameters. */
 /* clang-format off */
 #define KEY_LIGHT_INPUTS \
     {"shadows", GESSO_BOOL, GESSO_CONSTANT}, {"shadow_strength", GESSO_FLOAT}, {"to_key", GESSO_VEC3}, \
@@ -22,6 +26,7 @@ typedef struct {
     {"cascades", .texture = (key)->cascades}
 /* clang-format on */
 
+/* Reads the light's parameters and draws its shadow maps. Call it in each draw callback. */
 void key_light_update(key_light *self, const context *ctx);
 
 #endif

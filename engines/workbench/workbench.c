@@ -1,4 +1,11 @@
-/* Workbench: solid shading for playblasts. It has its own lights, and takes from a material only its colour. */
+/*
+ * Workbench: solid shading for playblasts. It has its own lights, and takes from a material only its colour.
+ *
+ * A frame draws the key light's shadow maps and the ambient occlusion, and shades the nearest surfaces with
+ * surface.glsl. If `xray` makes some transparent, all surfaces are drawn again as layers. finish.glsl composites these
+ * with the floor and the background, and depth of field comes last. Nothing that depends on the scene is kept between
+ * frames.
+ */
 #include "engines/common/defocus.h"
 #include "engines/common/matcaps.h"
 #include "engines/common/occlusion.h"
@@ -15,6 +22,8 @@ GESSO_EMBED(finish_glsl, "engines/workbench/finish.glsl");
 
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define FLAGS(...) .flags = ((const uint32_t[]){__VA_ARGS__})
+
+/* The engine's flags with `color_by: texture`. */
 #define TEXTURED (GESSO_ENGINE_BASE_COLOR | GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING)
 
 static const gesso_param params[] = {
@@ -62,6 +71,10 @@ static const gesso_param params[] = {
     {0},
 };
 
+/* The choices of `floor` and `floor_at` that this file tells apart. */
+enum { NO_FLOOR };
+enum { AT_LOWEST, AT_ORIGIN };
+
 enum { SURFACE, FINISH };
 
 /* clang-format off */
@@ -90,7 +103,8 @@ static const gesso_shader_desc shaders[] = {
                                                     FLOOR_INPUTS,
                                                     {0}},
                  .outputs =
-                     (const gesso_variable[]){{"color", GESSO_VEC4}, {"shape", GESSO_VEC4}, {"veil", GESSO_VEC4}, {0}}},
+                     (const gesso_variable[]){
+                         {"color", GESSO_VEC4}, {"shape", GESSO_VEC4}, {"transparent", GESSO_VEC4}, {0}}},
     [FINISH] = {.name = "finish",
                 .kind = GESSO_SHADER_FULLSCREEN,
                 .common = GESSO_SOURCES(&shadow_glsl, &floor_glsl),
@@ -106,23 +120,27 @@ static const gesso_shader_desc shaders[] = {
                                                    {"backdrop", GESSO_IMAGE, GESSO_NEAREST},
                                                    {"front_color", GESSO_IMAGE, GESSO_NEAREST},
                                                    {"front_shape", GESSO_IMAGE, GESSO_NEAREST},
-                                                   {"front_veil", GESSO_IMAGE, GESSO_NEAREST},
+                                                   {"front_transparent", GESSO_IMAGE, GESSO_NEAREST},
                                                    {"layers_color", GESSO_IMAGE, GESSO_NEAREST},
                                                    {"layers_shape", GESSO_IMAGE, GESSO_NEAREST},
-                                                   {"layers_veil", GESSO_IMAGE, GESSO_NEAREST},
+                                                   {"layers_transparent", GESSO_IMAGE, GESSO_NEAREST},
                                                    KEY_LIGHT_INPUTS,
                                                    FLOOR_INPUTS,
                                                    {0}}},
     {0},
 };
 
-enum { BACKDROP, FRONT, VEILED_FRONT, LAYERS, SHARP, CIRCLES, OCCLUSION = CIRCLES + 2 };
+enum { BACKDROP, FRONT, LAYERED_FRONT, LAYERS, SHARP, CIRCLES, OCCLUSION = CIRCLES + 2 };
 
-/* surface.glsl says what their attachments hold. */
+/*
+ * BACKDROP takes the background. The next three take the outputs of surface.glsl, which says what they hold: for the
+ * nearest surfaces, for those if some are transparent, and for the layers. SHARP takes the picture before depth of
+ * field.
+ */
 static const gesso_framebuffer_desc framebuffers[] = {
     [BACKDROP] = {"backdrop", {GESSO_RGBA16F}},
     [FRONT] = {"front", {GESSO_RGBA16F, GESSO_RGBA16F}},
-    [VEILED_FRONT] = {"veiled front", {GESSO_RGBA16F, GESSO_RGBA16F, GESSO_R16F}},
+    [LAYERED_FRONT] = {"layered front", {GESSO_RGBA16F, GESSO_RGBA16F, GESSO_R16F}},
     [LAYERS] = {"layers", {GESSO_RGBA16F, GESSO_R16F, GESSO_RGBA16F, GESSO_DEPTH}, .scale = 2},
     [SHARP] = {"sharp", {GESSO_RGBA16F}},
     [CIRCLES] = DEFOCUS_FRAMEBUFFERS,
@@ -136,18 +154,16 @@ typedef struct {
     occlusion occlusion;
     defocus defocus;
 
-    /* Of this callback. */
+    /* The rest is set anew in each draw callback. */
     gesso_batch_list batches;
-    gesso_texture occluded;
+    gesso_texture occlusion_map;
     int32_t floor_kind;
     float floor_disc[4]; /* Its middle in render space, and the radius at which it starts to fade. */
 } workbench;
 
-#define FLOOR_VALUES(self)                                                                                             \
-    {"floor_kind", GESSO_INT, &(self)->floor_kind},                                                                    \
-    {                                                                                                                  \
-        "floor_disc", GESSO_VEC4, (self)->floor_disc                                                                   \
-    }
+/* clang-format off */
+#define FLOOR_VALUES(self) {"floor_kind", GESSO_INT, &(self)->floor_kind}, {"floor_disc", GESSO_VEC4, (self)->floor_disc}
+/* clang-format on */
 
 static const char *create(void *instance, const gesso_host *host, void *user)
 {
@@ -158,78 +174,93 @@ static const char *create(void *instance, const gesso_host *host, void *user)
 static void place_floor(workbench *self)
 {
     const context *ctx = &self->ctx;
-    const double *origin = ctx->drw->info(ctx->frame)->origin;
-    double all[2][3] = {0};
     self->floor_kind = (int32_t)context_param(ctx, "floor");
-    if (!self->floor_kind)
+    if (self->floor_kind == NO_FLOOR)
         return;
-    ctx->scene->bounds(ctx->frame, all);
-    double height = (context_param(ctx, "floor_at") ? 0 : all[0][1]) + context_param(ctx, "floor_offset");
-    for (int axis = 0; axis < 3; axis++)
-        self->floor_disc[axis] = (float)((axis == 1 ? height : (all[0][axis] + all[1][axis]) / 2) - origin[axis]);
-    self->floor_disc[3] = (float)(hypot(all[1][0] - all[0][0], all[1][2] - all[0][2]) / 2 + fabs(all[1][1] - height));
+    double corners[2][3] = {0};
+    ctx->scene->bounds(ctx->frame, corners);
+    const double *low = corners[0];
+    const double *high = corners[1];
+    const double *camera = ctx->drw->info(ctx->frame)->origin;
+    double height = context_param(ctx, "floor_at") == AT_ORIGIN ? 0 : low[1];
+    height += context_param(ctx, "floor_offset");
+    self->floor_disc[0] = (float)((low[0] + high[0]) / 2 - camera[0]);
+    self->floor_disc[1] = (float)(height - camera[1]);
+    self->floor_disc[2] = (float)((low[2] + high[2]) / 2 - camera[2]);
+
+    /* The disc has room for the objects, and for a shadow as long as they are high. */
+    self->floor_disc[3] = (float)(hypot(high[0] - low[0], high[2] - low[2]) / 2 + fabs(high[1] - height));
 }
 
-static bool is_veil(const workbench *self, gesso_batch batch)
+static bool is_transparent(const workbench *self, gesso_batch batch)
 {
     return self->ctx.drw->param(self->ctx.frame, batch, "xray") > 0;
 }
 
-static bool has_veils(const workbench *self)
+/* Past the last batch, its id is zero. */
+static gesso_batch batch_at(const workbench *self, uint32_t index)
 {
-    gesso_batch batch;
-    for (uint32_t i = 0; (batch = self->ctx.drw->batch(self->ctx.frame, self->batches, i)).id; i++)
-        if (is_veil(self, batch))
+    return self->ctx.drw->batch(self->ctx.frame, self->batches, index);
+}
+
+static bool has_transparency(const workbench *self)
+{
+    for (uint32_t i = 0; batch_at(self, i).id; i++)
+        if (is_transparent(self, batch_at(self, i)))
             return true;
     return false;
 }
 
-typedef enum { NEAREST, SOLID_LAYERS, VEIL_LAYERS } surfaces;
+typedef enum { NEAREST, OPAQUE_LAYERS, TRANSPARENT_LAYERS } surface_pass;
 
-static void draw_surfaces(const workbench *self, surfaces which)
+static void draw_surfaces(const workbench *self, surface_pass which)
 {
     const context *ctx = &self->ctx;
-    int32_t layered = which != NEAREST, ao = !layered && context_param(ctx, "cavity");
+    int32_t layered = which != NEAREST;
+    int32_t ao = !layered && context_param(ctx, "cavity");
     float valley = (float)context_param(ctx, "cavity_valley");
     const gesso_input *inputs =
         GESSO_INPUTS({"layered", GESSO_BOOL, &layered}, {"ao", GESSO_BOOL, &ao}, {"ao_strength", GESSO_FLOAT, &valley},
-                     {"occlusion", .texture = self->occluded}, KEY_LIGHT_VALUES(&self->key), FLOOR_VALUES(self));
-    uint32_t state = GESSO_DEPTH_TEST | (which == VEIL_LAYERS ? GESSO_BLEND_ADD : GESSO_DEPTH_WRITE);
-    gesso_batch batch;
-    if (!layered)
+                     {"occlusion", .texture = self->occlusion_map}, KEY_LIGHT_VALUES(&self->key), FLOOR_VALUES(self));
+    if (!layered) {
         ctx->drw->draw_batch_list(ctx->frame, self->batches, 0, inputs);
-    for (uint32_t i = 0; layered && (batch = ctx->drw->batch(ctx->frame, self->batches, i)).id; i++)
-        if (is_veil(self, batch) == (which == VEIL_LAYERS))
-            ctx->drw->draw_batch(ctx->frame, batch, state, inputs);
+        return;
+    }
+    bool transparent = which == TRANSPARENT_LAYERS;
+    uint32_t state = GESSO_DEPTH_TEST | (transparent ? GESSO_BLEND_ADD : GESSO_DEPTH_WRITE);
+    for (uint32_t i = 0; batch_at(self, i).id; i++)
+        if (is_transparent(self, batch_at(self, i)) == transparent)
+            ctx->drw->draw_batch(ctx->frame, batch_at(self, i), state, inputs);
 }
 
-/* Inputs that the constants leave unread get the prepass. */
+/* Runs finish.glsl. An image that this variant of it does not read must still be given, and the prepass stands in. */
 static void finish(const workbench *self, int32_t layered, bool has_backdrop)
 {
     const gesso_drw *drw = self->ctx.drw;
     gesso_frame *frame = self->ctx.frame;
     gesso_texture prepass = drw->prepass_depth(frame);
-    uint32_t front = layered ? VEILED_FRONT : FRONT;
+    uint32_t front = layered ? LAYERED_FRONT : FRONT;
     drw->draw_fullscreen(
         frame, FINISH, has_backdrop ? 0 : GESSO_BLEND_ADD,
         GESSO_INPUTS({"layered", GESSO_BOOL, &layered}, {"prepass", .texture = prepass},
                      {"backdrop", .texture = has_backdrop ? drw->attachment(frame, BACKDROP, 0) : prepass},
                      {"front_color", .texture = drw->attachment(frame, front, 0)},
                      {"front_shape", .texture = drw->attachment(frame, front, 1)},
-                     {"front_veil", .texture = layered ? drw->attachment(frame, front, 2) : prepass},
+                     {"front_transparent", .texture = layered ? drw->attachment(frame, front, 2) : prepass},
                      {"layers_color", .texture = layered ? drw->attachment(frame, LAYERS, 0) : prepass},
                      {"layers_shape", .texture = layered ? drw->attachment(frame, LAYERS, 1) : prepass},
-                     {"layers_veil", .texture = layered ? drw->attachment(frame, LAYERS, 2) : prepass},
+                     {"layers_transparent", .texture = layered ? drw->attachment(frame, LAYERS, 2) : prepass},
                      KEY_LIGHT_VALUES(&self->key), FLOOR_VALUES(self)));
 }
 
+/* Lets the host compile these programs while the shadows and the occlusion are drawn. */
 static void expect_programs(const workbench *self)
 {
     const context *ctx = &self->ctx;
     int32_t ao = context_param(ctx, "cavity") != 0;
     if (!ao)
         return;
-    int32_t layered = has_veils(self);
+    int32_t layered = has_transparency(self);
     ctx->drw->expect(
         ctx->frame, SURFACE,
         GESSO_INPUTS({"layered", GESSO_BOOL, &(int32_t){false}}, {"ao", GESSO_BOOL, &ao}, FLOOR_VALUES(self)));
@@ -240,7 +271,8 @@ static void draw_scene(const workbench *self)
 {
     const gesso_drw *drw = self->ctx.drw;
     gesso_frame *frame = self->ctx.frame;
-    bool layered = has_veils(self), has_backdrop = layered || self->floor_kind;
+    bool layered = has_transparency(self);
+    bool has_backdrop = layered || self->floor_kind != NO_FLOOR;
     if (has_backdrop) {
         drw->bind_framebuffer(frame, BACKDROP, 0);
         drw->draw_background(frame, GESSO_BACKGROUND_WHOLE);
@@ -248,17 +280,18 @@ static void draw_scene(const workbench *self)
     } else {
         drw->draw_background(frame, GESSO_BACKGROUND_WORLD);
     }
-    if (!has_backdrop && !context_param(&self->ctx, "cavity") && !context_param(&self->ctx, "outline")) {
+    bool needs_finish = has_backdrop || context_param(&self->ctx, "cavity") || context_param(&self->ctx, "outline");
+    if (!needs_finish) {
         draw_surfaces(self, NEAREST);
         return;
     }
-    drw->bind_framebuffer(frame, layered ? VEILED_FRONT : FRONT, 0);
+    drw->bind_framebuffer(frame, layered ? LAYERED_FRONT : FRONT, 0);
     draw_surfaces(self, NEAREST);
     drw->unbind_framebuffer(frame);
     if (layered) {
         drw->bind_framebuffer(frame, LAYERS, 0);
-        draw_surfaces(self, SOLID_LAYERS);
-        draw_surfaces(self, VEIL_LAYERS);
+        draw_surfaces(self, OPAQUE_LAYERS);
+        draw_surfaces(self, TRANSPARENT_LAYERS);
         drw->unbind_framebuffer(frame);
     }
     finish(self, layered, has_backdrop);
@@ -276,9 +309,11 @@ static void view_realtime(void *instance, gesso_frame *frame)
     expect_programs(self);
     key_light_update(&self->key, ctx);
     context_end(ctx);
-    self->occluded = context_param(ctx, "cavity") ? occlusion_find(&self->occlusion, drw, frame, OCCLUSION,
-                                                                   (float)context_param(ctx, "cavity_distance"), 0)
-                                                  : drw->prepass_depth(frame);
+    float cavity_distance = (float)context_param(ctx, "cavity_distance");
+    if (context_param(ctx, "cavity"))
+        self->occlusion_map = occlusion_find(&self->occlusion, drw, frame, OCCLUSION, cavity_distance, 0);
+    else
+        self->occlusion_map = drw->prepass_depth(frame); /* A stand-in that is never read. */
 
     bool blurred = defocus_is_wanted(drw, frame);
     if (blurred)
@@ -303,6 +338,7 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
         .create = create,
         .view_realtime = view_realtime,
     };
-    (void)host, (void)manifest;
+    (void)host;
+    (void)manifest;
     return &engine;
 }
