@@ -14,28 +14,35 @@ static void measure(const gesso_picture *picture, const char *object)
     static float depth[PIXELS], matte[PIXELS];
     gesso_picture_read(picture, "depth", depth);
     gesso_picture_matte(picture, "crypto_object", (uint32_t[]){gesso_matte_id(object)}, 1, matte);
-    double covered = 0, nearest = 1e10;
+    double covered = 0;
+    double nearest = 1e10;
     for (int i = 0; i < PIXELS; i++) {
         covered += matte[i];
-        nearest = matte[i] > 0.5F && depth[i] < nearest ? depth[i] : nearest;
+        if (matte[i] > 0.5F && depth[i] < nearest)
+            nearest = depth[i];
     }
     printf("%s covers %.1f %%, from %.2f m\n", object, 100 * covered / PIXELS, nearest);
 }
 
 int main(int argc, char **argv)
 {
-    gesso_context *context =
-        argc == 3 ? gesso_context_new(&(gesso_context_desc){.abi_version = GESSO_ABI_VERSION}) : NULL;
-    if (!context) {
-        fputs(argc == 3 ? "libgesso is too old\n" : "Usage: embed SCENE OBJECT\n", stderr);
+    if (argc != 3) {
+        fputs("Usage: embed SCENE OBJECT\n", stderr);
         return EXIT_FAILURE;
     }
+    gesso_context *context = gesso_context_new(&(gesso_context_desc){.abi_version = GESSO_ABI_VERSION});
+    if (!context) {
+        fputs("libgesso is too old\n", stderr);
+        return EXIT_FAILURE;
+    }
+
+    /* Each step is skipped once one has failed. The context keeps the reason, and freeing NULL does nothing. */
     gesso_profile *profile = gesso_profile_new(context, NULL);
-    bool fine = profile && gesso_profile_set(profile, "engine", "clay") &&
-                gesso_profile_set(profile, "render", "{size: [320, 200], passes: [depth, crypto_object]}");
-    gesso_renderer *renderer = fine ? gesso_renderer_new(profile) : NULL;
-    gesso_picture *picture =
-        renderer && gesso_renderer_load(renderer, argv[1]) ? gesso_renderer_draw(renderer, 1) : NULL;
+    bool configured = profile && gesso_profile_set(profile, "engine", "clay") &&
+                      gesso_profile_set(profile, "render", "{size: [320, 200], passes: [depth, crypto_object]}");
+    gesso_renderer *renderer = configured ? gesso_renderer_new(profile) : NULL;
+    bool loaded = renderer && gesso_renderer_load(renderer, argv[1]);
+    gesso_picture *picture = loaded ? gesso_renderer_draw(renderer, 1) : NULL;
     int status = picture ? EXIT_SUCCESS : EXIT_FAILURE;
     if (picture)
         measure(picture, argv[2]);

@@ -11,7 +11,8 @@ typedef struct {
 
 typedef struct {
     uint32_t instance;
-    float distance, light; /* The distance is infinite if the ray hits nothing. */
+    float distance; /* Infinite if the ray hits nothing. */
+    float grey;
 } hit;
 
 static float dot(const float a[3], const float b[3])
@@ -19,43 +20,60 @@ static float dot(const float a[3], const float b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+/* The mean of the half sizes of the box around an instance. */
+static float ball_radius(const gesso_instance *instance)
+{
+    const float *extent = instance->extent;
+    float sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double *row = instance->transform[axis];
+        sum += (float)(fabs(row[0]) * extent[0] + fabs(row[1]) * extent[1] + fabs(row[2]) * extent[2]);
+    }
+    return sum / 3;
+}
+
+/* Finds the nearest ball along a ray. It is lighter the more its surface faces up. */
 static hit cast(const balls *self, gesso_frame *frame, const gesso_ray *ray)
 {
-    const double *origin = self->drw->info(frame)->origin;
+    const double *camera =
+        self->drw->info(frame)->origin; /* Rays count from it, and instances from the world's origin. */
     hit nearest = {.distance = INFINITY};
-    gesso_instance each;
-    for (uint32_t i = 0; self->scene->instance(frame, i, &each); i++) {
-        float to_center[3], reach[3];
-        for (int k = 0; k < 3; k++) {
-            const double *row = each.transform[k];
-            to_center[k] = (float)(row[3] - origin[k]) - ray->origin[k];
-            reach[k] =
-                (float)(fabs(row[0]) * each.extent[0] + fabs(row[1]) * each.extent[1] + fabs(row[2]) * each.extent[2]);
-        }
-        float radius = (reach[0] + reach[1] + reach[2]) / 3, along = dot(to_center, ray->direction);
-        float distance =
-            along - sqrtf(radius * radius - dot(to_center, to_center) + along * along); /* NaN is a miss. */
+    gesso_instance instance;
+    for (uint32_t i = 0; self->scene->instance(frame, i, &instance); i++) {
+        float to_center[3];
+        for (int axis = 0; axis < 3; axis++)
+            to_center[axis] = (float)(instance.transform[axis][3] - camera[axis]) - ray->origin[axis];
+        float radius = ball_radius(&instance);
+        float along = dot(to_center, ray->direction);
+        float half_chord_squared = radius * radius - dot(to_center, to_center) + along * along;
+        if (half_chord_squared < 0)
+            continue;
+        float distance = along - sqrtf(half_chord_squared);
+        float above_center = distance * ray->direction[1] - to_center[1];
         if (distance > ray->start && distance < nearest.distance)
-            nearest = (hit){i, distance, 0.5F + 0.4F * (distance * ray->direction[1] - to_center[1]) / radius};
+            nearest = (hit){i, distance, 0.5F + 0.4F * above_center / radius};
     }
     return nearest;
 }
 
-/* The first sample is at the pixel's centre. The rest follow multiples of two irrational numbers. */
+/* The first sample is at the pixel's centre. The rest follow Roberts's R2 sequence, which spreads them evenly. */
 static void add_sample(const balls *self, gesso_frame *frame, uint32_t x, uint32_t y, uint32_t sample)
 {
-    float u = fmodf(0.5F + 0.7548777F * (float)sample, 1), v = fmodf(0.5F + 0.5698403F * (float)sample, 1);
+    float u = fmodf(0.5F + 0.7548777F * (float)sample, 1);
+    float v = fmodf(0.5F + 0.5698403F * (float)sample, 1);
     gesso_ray ray;
-    self->film->ray(frame, x, y, &(gesso_ray_choice){{u, v}, {0.5F, 0.5F}, 0.5F}, &ray);
+    self->film->ray(frame, x, y, &(gesso_ray_choice){.filter = {u, v}, .lens = {0.5F, 0.5F}, .shutter = 0.5F}, &ray);
     hit found = cast(self, frame, &ray);
-    gesso_samples sum = {1, {found.light, found.light, found.light, 1}};
+    gesso_samples sum = {.weight = 1, .color = {found.grey, found.grey, found.grey, 1}};
     if (isinf(found.distance))
         self->film->background(frame, y, ray.direction, sum.color);
     else
         self->film->add_matte(frame, x, y, found.instance, 1);
-    if (sample == 0 && !isinf(found.distance))
-        self->film->set_surface(frame, x, y, -found.distance * dot(ray.direction, self->drw->info(frame)->axes[2]),
-                                NULL);
+    if (sample == 0 && !isinf(found.distance)) {
+        const float *camera_back = self->drw->info(frame)->axes[2];
+        float depth = -found.distance * dot(ray.direction, camera_back);
+        self->film->set_surface(frame, x, y, depth, NULL);
+    }
     self->film->add(frame, x, y, &sum);
 }
 
@@ -95,6 +113,7 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
         .create = create,
         .view_draw = view_draw,
     };
-    (void)host, (void)manifest;
+    (void)host;
+    (void)manifest;
     return &engine;
 }

@@ -1,3 +1,5 @@
+// Draws ink where the depth's second difference is over a hundredth of the depth. On a plane it is about zero.
+
 float depth_at(int x, int y)
 {
     return texture(depths, (gl_FragCoord.xy + vec2(x, y)) / gesso.size).r;

@@ -1,3 +1,5 @@
+// Lights a surface from the upper left, and rounds that light up to one of a few bands.
+
 void surface(gesso_surface s)
 {
     float light = 0.5 + 0.5 * dot(s.normal, normalize(vec3(-1.0, 2.0, 1.5)));

@@ -63,6 +63,7 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
         .create = create,
         .view_realtime = view_realtime,
     };
-    (void)host, (void)manifest;
+    (void)host;
+    (void)manifest;
     return &engine;
 }

@@ -1,4 +1,6 @@
-/* Only this stage sees a whole triangle, so it marks the corners. */
+// Only this stage sees a whole triangle. It gives the corners barycentric coordinates, and the face a grey that is
+// lighter the more it faces up.
+
 layout(triangles) in;
 layout(triangle_strip, max_vertices = 3) out;
 

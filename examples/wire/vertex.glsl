@@ -1,3 +1,5 @@
+// Projects a vertex, and passes its position on for geometry.glsl to find the triangle's normal.
+
 void main()
 {
     gesso_vertex v = gesso_mesh_vertex();

@@ -7,7 +7,7 @@ GESSO_EMBED(fragment_glsl, "fragment.glsl");
 
 static const gesso_param params[] = {
     {.name = "ink", .type = GESSO_COLOR, .scopes = GESSO_SCOPE_ANY, .help = "The colour of the edges."},
-    {.name = "width", .type = GESSO_FLOAT, .initial = "1", .max = 32, .help = "Theirs, in pixels."},
+    {.name = "width", .type = GESSO_FLOAT, .initial = "1", .max = 32, .help = "The width of the edges, in pixels."},
     {0},
 };
 
@@ -49,13 +49,14 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
     static const gesso_engine engine = {
         .abi_version = GESSO_ABI_VERSION,
         .name = "wire",
-        .flags = GESSO_ENGINE_DRAW_EVERY_SAMPLE, /* That anti-aliases a mesh shader. */
+        .flags = GESSO_ENGINE_DRAW_EVERY_SAMPLE, /* A mesh shader is anti-aliased only with this. */
         .params = params,
         .shaders = shaders,
         .instance_size = sizeof(wire),
         .create = create,
         .view_realtime = view_realtime,
     };
-    (void)host, (void)manifest;
+    (void)host;
+    (void)manifest;
     return &engine;
 }
