@@ -170,3 +170,63 @@ TEST(a_threshold_or_a_time_limit_ends_the_sampling_early)
     image hurried = render(ball(), text(SMALL(65536) "engines: {tracer: {time_limit: 1e-9}}\n%s", lit));
     CHECK(at(hurried, 0, 0)[3] == 1 && mean_difference(hurried, many) > 2 * mean_difference(few, many));
 }
+
+/* The blind covers the wall for x below -0.5, from a height of 1. */
+static model *wall_with_blind(void)
+{
+    model *scene = grey_wall();
+    QUAD(scene, "blind", "black", -3, -2, -0.5F, 2, 1);
+    model_lambert(scene, "black", 0);
+    return scene;
+}
+
+TEST(an_object_hidden_from_the_camera_still_casts_a_traced_shadow)
+{
+    image frame = render(wall_with_blind(), TRACER "objects: {blind: {camera: false}}\n"
+                                                   "lights: {add: {key: {" SLANTED "}}}");
+    CHECK_NEAR(at(frame, 0, 0)[0], 0, 0.002);
+    CHECK_NEAR(at(frame, 0.75, 0)[0], 0.5, 0.002);
+
+    frame = render(wall_with_blind(), TRACER "objects: {blind: {camera: false}}\nlights: {add: {key: {type: "
+                                             "directional, direction: [-2, 0, -1], intensity: 7.024815}}}");
+    CHECK_NEAR(at(frame, -0.75, 0)[0], 0.5, 0.002);
+}
+
+TEST(an_object_that_casts_no_shadow_takes_no_light_from_a_sun_a_lamp_or_the_world)
+{
+    const struct {
+        const char *light;
+        double expected;
+    } cases[] = {
+        {DARK "lights: {add: {key: {" SLANTED "}}}", 0.5},
+        {DARK "lights: {add: {lamp: {type: point, position: [0, 0, 3], intensity: 28.27433, size: 3}}}", 0.5},
+        {"world: {color: [1, 1, 1]}", 0.5},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        model *scene = grey_wall();
+        QUAD(scene, "blind", "black", -3, -3, 3, 3, 1);
+        model_lambert(scene, "black", 0);
+        image frame = render(scene, text(SMALL(64) SPECK "objects: {blind: {shadow: false}}\n%s", cases[i].light));
+        CHECK_NEAR(mean(frame, 0), cases[i].expected, 0.005);
+    }
+}
+
+/* Animated copies of a mesh share one hierarchy, so the flags of the first must not decide for the second. */
+TEST(traced_copies_of_one_mesh_may_differ_in_their_visibility)
+{
+    model *scene = grey_wall();
+    int left = QUAD(scene, "left", "black", -1, -2, -0.5F, 2, 0.25F);
+    int right = model_add(scene, "nodes", "{'name': 'right', 'mesh': 1}");
+    model_lambert(scene, "black", 0);
+    int times = model_floats(scene, "SCALAR", 2, (float[]){0, 1});
+    model_animate(scene, left, "translation", "STEP", times,
+                  model_floats(scene, "VEC3", 2, (float[]){0, 0, 0, 0, 1, 0}));
+    model_animate(scene, right, "translation", "STEP", times,
+                  model_floats(scene, "VEC3", 2, (float[]){1, 0, 0, 1, 1, 0}));
+    image frame = render(scene, TRACER "objects: {right: {camera: false, shadow: false}}\n"
+                                       "lights: {add: {key: {" SLANTED "}}}");
+    CHECK_NEAR(at(frame, -0.875, 0)[0], 0, 0.002);
+    CHECK_NEAR(at(frame, -0.375, 0)[0], 0, 0.002);
+    CHECK_NEAR(at(frame, 0.125, 0)[0], 0.5, 0.002);
+    CHECK_NEAR(at(frame, 0.625, 0)[0], 0.5, 0.002);
+}
