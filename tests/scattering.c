@@ -1,4 +1,7 @@
-/* The tracer's lobes and its sampler, by statistics. All numbers are seeded. */
+/*
+ * Statistical tests of the tracer's BSDF and sampler: a white furnace for each lobe, a chi-squared test of its sampling
+ * against its pdf, and the stratification of the Sobol points. All random numbers are seeded.
+ */
 #include "engines/tracer/bsdf.h"
 #include "engines/tracer/sampler.h"
 #include "tests/support/test.h"
@@ -101,22 +104,29 @@ TEST(each_lobe_is_sampled_as_its_density_says)
         bsdf scattering;
         const char *name = make_case(shared, i, &scattering);
         uint32_t random = 2;
-        double seen[BANDS][SECTORS] = {0}, statistic = 0, bins = 0, rare[2] = {0};
+        double seen[BANDS][SECTORS] = {0};
         for (int n = 0; n < SAMPLES; n++) {
             vec way;
             if (draw_direction(&scattering, &random, &way))
                 seen[(int)(acosf(clamp(way[2], -1, 1)) / G_PI * (BANDS - 1e-4))]
                     [(int)((atan2f(way[1], way[0]) / G_PI + 1) / 2 * (SECTORS - 1e-4))]++;
         }
+        double statistic = 0;
+        double bins = 0;
+        double rare_expected = 0;
+        double rare_found = 0;
         for (int bin = 0; bin < BANDS * SECTORS; bin++) {
-            double expected = expected_in(&scattering, bin / SECTORS, bin % SECTORS),
-                   found = seen[bin / SECTORS][bin % SECTORS];
-            if (expected < 10)
-                rare[0] += expected, rare[1] += found;
-            else
-                statistic += pow(found - expected, 2) / expected, bins++;
+            double expected = expected_in(&scattering, bin / SECTORS, bin % SECTORS);
+            double found = seen[bin / SECTORS][bin % SECTORS];
+            if (expected < 10) {
+                rare_expected += expected;
+                rare_found += found;
+            } else {
+                statistic += pow(found - expected, 2) / expected;
+                bins++;
+            }
         }
-        statistic += pow(rare[1] - rare[0], 2) / MAX(rare[0], 1);
+        statistic += pow(rare_found - rare_expected, 2) / MAX(rare_expected, 1);
         CHECK_THAT(bins > 20 && statistic < bins + 4 * sqrt(2 * bins), "%s: %g in %g bins", name, statistic, bins);
     }
 }
@@ -126,7 +136,9 @@ TEST(sixteen_samples_fall_one_into_each_box_of_a_sixteenth)
     sampler *numbers = keep(g_new(sampler, 1));
     sampler_init(numbers);
     for (int32_t trial = 0; trial < 200; trial++) {
-        uint32_t filled = 0, columns = 1U << trial % 5, rows = 16 / columns;
+        uint32_t filled = 0;
+        uint32_t columns = 1U << trial % 5;
+        uint32_t rows = 16 / columns;
         for (uint32_t i = 0; i < 16; i++) {
             vec point = sampler_get(numbers, sample_id_of(trial, -3, 16 * (uint32_t)trial + i), (uint32_t)trial % 7);
             filled |= 1U << ((uint32_t)(point[0] * (float)columns) * rows + (uint32_t)(point[1] * (float)rows));
