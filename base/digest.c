@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -13,11 +14,38 @@
 
 enum { BLOCK_SIZE = 128 << 10 };
 
-static digest digest_bytes(const void *data, size_t size)
+static digest to_text(XXH128_hash_t hash)
 {
-    XXH128_hash_t hash = XXH3_128bits(data, size);
     digest result;
     g_snprintf(result.text, sizeof result.text, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+    return result;
+}
+
+digest digest_bytes(const void *data, size_t size)
+{
+    return to_text(XXH3_128bits(data, size));
+}
+
+struct digest_stream {
+    XXH3_state_t state;
+};
+
+digest_stream *digest_stream_new(void)
+{
+    digest_stream *self = g_aligned_alloc0(1, sizeof *self, _Alignof(digest_stream));
+    XXH3_128bits_reset(&self->state);
+    return self;
+}
+
+void digest_stream_add(digest_stream *self, const void *data, size_t size)
+{
+    XXH3_128bits_update(&self->state, data, size);
+}
+
+digest digest_stream_finish(digest_stream *self)
+{
+    digest result = to_text(XXH3_128bits_digest(&self->state));
+    g_aligned_free(self);
     return result;
 }
 
@@ -28,6 +56,15 @@ digest digest_printf(const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return digest_bytes(text, strlen(text));
+}
+
+digest digest_file_status(const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    const int64_t facts[] = {(int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                             status.st_ctim.tv_nsec};
+    return digest_bytes(facts, sizeof facts);
 }
 
 uint64_t digest_key(const char *text)

@@ -77,6 +77,14 @@ static void cull_clusters(const drw_geometry *geometry, uint32_t index, const dr
     }
 }
 
+static bool is_left_out(const drw_geometry *geometry, uint32_t index, const drw_cull_rules *rules)
+{
+    const drw_instance *instance = &geometry->instances[index];
+    return (rules->viewer == DRW_CAMERA_VIEW && instance->hidden_from_camera) ||
+           (rules->viewer == DRW_LIGHT_VIEW && instance->casts_no_shadow) ||
+           (geometry->materials && drw_material_of(geometry, index)->features & rules->ignored);
+}
+
 void drw_cull(const drw_geometry *geometry, const drw_view *view, const drw_cull_rules *rules, GArray *spans)
 {
     uint32_t whole = geometry->device->software ? WHOLE_IN_SOFTWARE : WHOLE_IN_HARDWARE;
@@ -86,7 +94,7 @@ void drw_cull(const drw_geometry *geometry, const drw_view *view, const drw_cull
         uint32_t i = rules->instances ? rules->instances[n] : n;
         const drw_instance *instance = &geometry->instances[i];
         const affine *placed = &geometry->placed[i];
-        if (geometry->materials && drw_material_of(geometry, i)->features & rules->ignored)
+        if (is_left_out(geometry, i, rules))
             continue;
         local_view local = {drw_plane_pull_back(view->x, placed),
                             drw_plane_pull_back(view->y, placed),

@@ -1,4 +1,4 @@
-/* Finds what a view may see. */
+/* Finds what a view may see: instances by their boxes, then clusters of triangles by their boxes and normal cones. */
 #ifndef DRW_CULL_H
 #define DRW_CULL_H
 
@@ -11,7 +11,11 @@ typedef struct {
     rect pixels;
 } drw_span;
 
+/* Whose view it is. An instance may be hidden from the camera, or from the lights. */
+typedef enum { DRW_CAMERA_VIEW, DRW_LIGHT_VIEW, DRW_OTHER_VIEW } drw_viewer;
+
 typedef struct {
+    drw_viewer viewer;
     const uint32_t *instances; /* Which to look at. NULL is all. */
     size_t instance_count;
     int margin;          /* In pixels, for filters. */

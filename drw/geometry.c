@@ -1,6 +1,7 @@
 #include "drw/geometry.h"
 
 #include <half.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* What gesso_load_instance in mesh.glsl reads. */
@@ -52,13 +53,27 @@ static void upload_indices(drw_geometry *geometry, const drw_mesh *mesh)
     }
 }
 
-static void upload(drw_geometry *geometry, drw_mesh *mesh)
+/* The lengths with one more mesh. Its vertices start at an even index, because raster.vert finds a line by halving. */
+static drw_buffer_lengths with_mesh(drw_buffer_lengths lengths, const drw_mesh *mesh)
 {
+    return (drw_buffer_lengths){lengths.vertices + lengths.vertices % 2 + mesh->vertex_count,
+                                lengths.indices + (mesh->corners == 3 ? 3 * (size_t)mesh->element_count : 0),
+                                lengths.attributes + (size_t)mesh->attribute_texels * mesh->vertex_count};
+}
+
+static void append_mesh(drw_geometry *geometry, drw_mesh *mesh)
+{
+    drw_buffer_lengths before = geometry->used;
+    geometry->used = with_mesh(before, mesh);
+    mesh->first_vertex = (uint32_t)(geometry->used.vertices - mesh->vertex_count);
+    mesh->first_index = (uint32_t)before.indices;
+    mesh->first_attribute = mesh->attributes ? (uint32_t)before.attributes : 0;
+    mesh->resident_in = geometry->buffers_number;
+
     drw_geometry_update_mesh(geometry, mesh);
     write_elements(geometry, geometry->patches, mesh->first_vertex, mesh->vertex_count, 1, mesh->patches);
     if (mesh->indices)
         upload_indices(geometry, mesh);
-    geometry->has_lines |= mesh->corners < 3;
     if (!geometry->keeps_meshes)
         drw_mesh_trim(mesh);
 }
@@ -71,76 +86,115 @@ static bool check_count(const drw_device *device, const char *what, size_t count
     return true;
 }
 
-/* After the instances' records. */
-static void upload_values(drw_geometry *geometry, size_t count)
+static bool has_room_for(const drw_geometry *geometry, const GPtrArray *meshes)
 {
-    size_t place = geometry->instance_count * sizeof(record) / 16;
-    geometry->first_values = g_new(uint32_t, count);
-    for (size_t i = 0; i < count; place += geometry->materials[i++].value_count) {
-        geometry->first_values[i] = (uint32_t)place;
-        write_elements(geometry, geometry->records, place, geometry->materials[i].value_count, 16,
-                       geometry->materials[i].values);
-    }
+    drw_buffer_lengths needed = geometry->used;
+    for (unsigned i = 0; i < meshes->len; i++)
+        if (((const drw_mesh *)meshes->pdata[i])->resident_in != geometry->buffers_number)
+            needed = with_mesh(needed, meshes->pdata[i]);
+    return geometry->vertices && needed.vertices <= geometry->capacity.vertices &&
+           needed.indices <= geometry->capacity.indices && needed.attributes <= geometry->capacity.attributes;
 }
 
-drw_geometry *drw_geometry_new(drw_device *device, const drw_geometry_desc *desc, bool keep_meshes, GError **error)
+static void free_mesh_buffers(drw_geometry *geometry)
 {
-    const GPtrArray *meshes = desc->meshes;
-    size_t vertices = 0, indices = 0, attributes = G_N_ELEMENTS(no_attributes), values = 0,
-           instance_count = desc->instance_count;
-    for (size_t i = 0; i < desc->material_count; i++)
-        values += desc->materials[i].value_count;
-    for (unsigned i = 0; i < meshes->len; i++) {
-        drw_mesh *mesh = meshes->pdata[i];
-        vertices += vertices % 2; /* raster.vert finds the ends of a line by halving. */
-        mesh->first_vertex = (uint32_t)vertices;
-        mesh->first_index = (uint32_t)indices;
-        vertices += mesh->vertex_count;
-        indices += mesh->indices ? 3 * (size_t)mesh->element_count : 0;
-        mesh->first_attribute = mesh->attributes ? (uint32_t)attributes : 0;
-        attributes += (size_t)mesh->attribute_texels * mesh->vertex_count;
-    }
-    size_t most_instances =
-        MIN(DRW_MAX_INSTANCES, (device->max_texels - MIN(values, device->max_texels)) / (sizeof(record) / 16));
-    if (!check_count(device, "triangles", indices / 3, device->max_texels / 3, error) ||
-        !check_count(device, "vertices", vertices, MIN(DRW_MAX_VERTICES, device->max_texels), error) ||
-        !check_count(device, "vertex attributes", attributes, device->max_texels, error) ||
-        !check_count(device, "instances", instance_count, most_instances, error))
-        return NULL;
+    drw_buffer **buffers[] = {&geometry->vertices, &geometry->patches, &geometry->indices, &geometry->attributes};
+    for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
+        drw_buffer_free(geometry->device, g_steal_pointer(buffers[i]));
+}
 
-    drw_geometry *geometry = g_new(drw_geometry, 1);
-    *geometry = (drw_geometry){
-        .device = device,
-        .keeps_meshes = keep_meshes,
-        .instances = desc->instances,
-        .materials = desc->materials,
-        .instance_count = instance_count,
-        .vertices = new_buffer(device, vertices * sizeof(drw_vertex), GESSO_RGBA32UI),
-        .patches = new_buffer(device, vertices, 0),
-        .indices = new_buffer(device, indices * sizeof(uint32_t), GESSO_R32UI),
-        .attributes = new_buffer(device, attributes * sizeof(drw_attributes), GESSO_RGBA32UI),
-        .records = new_buffer(device, instance_count * sizeof(record) + 16 * values, GESSO_RGBA32UI),
-        .placed = g_new(affine, instance_count),
-    };
-    if (!device->backend->check(device, error)) {
-        drw_geometry_free(geometry);
-        return NULL;
-    }
+/* Makes empty buffers for these meshes. A geometry that has outgrown its buffers gets half as much again to spare. */
+static bool renew_mesh_buffers(drw_geometry *geometry, const GPtrArray *meshes, GError **error)
+{
+    static _Atomic uint64_t last_number;
+    drw_device *device = geometry->device;
+    size_t most = device->max_texels, most_vertices = MIN(DRW_MAX_VERTICES, most);
+    const drw_buffer_lengths empty = {.attributes = G_N_ELEMENTS(no_attributes)};
+    drw_buffer_lengths lengths = empty;
     for (unsigned i = 0; i < meshes->len; i++)
-        upload(geometry, meshes->pdata[i]);
+        lengths = with_mesh(lengths, meshes->pdata[i]);
+    if (!check_count(device, "triangles", lengths.indices / 3, most / 3, error) ||
+        !check_count(device, "vertices", lengths.vertices, most_vertices, error) ||
+        !check_count(device, "vertex attributes", lengths.attributes, most, error))
+        return false;
+    if (geometry->vertices)
+        lengths = (drw_buffer_lengths){MIN(lengths.vertices * 3 / 2, most_vertices), MIN(lengths.indices * 3 / 2, most),
+                                       MIN(lengths.attributes * 3 / 2, most)};
+
+    free_mesh_buffers(geometry);
+    geometry->vertices = new_buffer(device, lengths.vertices * sizeof(drw_vertex), GESSO_RGBA32UI);
+    geometry->patches = new_buffer(device, lengths.vertices, 0);
+    geometry->indices = new_buffer(device, lengths.indices * sizeof(uint32_t), GESSO_R32UI);
+    geometry->attributes = new_buffer(device, lengths.attributes * sizeof(drw_attributes), GESSO_RGBA32UI);
+    geometry->used = empty;
+    geometry->capacity = lengths;
+    geometry->buffers_number = ++last_number;
+    if (!device->backend->check(device, error))
+        return false;
     write_elements(geometry, geometry->attributes, 0, 1, sizeof no_attributes, no_attributes);
-    upload_values(geometry, desc->material_count);
-    for (uint32_t i = 0; i < instance_count; i++)
+    return true;
+}
+
+/* The buffer has the instances' records, which drw_geometry_place writes, and then the materials' values. */
+static bool renew_records(drw_geometry *geometry, size_t material_count, GError **error)
+{
+    drw_device *device = geometry->device;
+    size_t texels_per_record = sizeof(record) / 16, values = 0;
+    for (size_t i = 0; i < material_count; i++)
+        values += geometry->materials[i].value_count;
+    size_t room = (device->max_texels - MIN(values, device->max_texels)) / texels_per_record;
+    if (!check_count(device, "instances", geometry->instance_count, MIN(DRW_MAX_INSTANCES, room), error))
+        return false;
+
+    size_t place = geometry->instance_count * texels_per_record;
+    drw_buffer_free(device, geometry->records);
+    geometry->records = new_buffer(device, 16 * (place + values), GESSO_RGBA32UI);
+    geometry->placed = g_renew(affine, geometry->placed, geometry->instance_count);
+    geometry->first_values = g_renew(uint32_t, geometry->first_values, material_count);
+    if (!device->backend->check(device, error))
+        return false;
+    for (size_t i = 0; i < material_count; i++) {
+        const drw_material *material = &geometry->materials[i];
+        geometry->first_values[i] = (uint32_t)place;
+        write_elements(geometry, geometry->records, place, material->value_count, 16, material->values);
+        place += material->value_count;
+    }
+    return true;
+}
+
+drw_geometry *drw_geometry_new(drw_device *device)
+{
+    return g_memdup2(&(drw_geometry){device}, sizeof(drw_geometry));
+}
+
+bool drw_geometry_update(drw_geometry *geometry, const drw_geometry_desc *desc, GError **error)
+{
+    geometry->instances = desc->instances;
+    geometry->instance_count = desc->instance_count;
+    geometry->materials = desc->materials;
+    geometry->keeps_meshes = desc->keeps_meshes;
+    if (!has_room_for(geometry, desc->meshes) && !renew_mesh_buffers(geometry, desc->meshes, error))
+        return false;
+    if (!renew_records(geometry, desc->material_count, error))
+        return false;
+
+    geometry->has_lines = false;
+    for (unsigned i = 0; i < desc->meshes->len; i++) {
+        drw_mesh *mesh = desc->meshes->pdata[i];
+        geometry->has_lines |= mesh->corners < 3;
+        if (mesh->resident_in != geometry->buffers_number)
+            append_mesh(geometry, mesh);
+    }
+    geometry->has_blending = false;
+    for (uint32_t i = 0; i < desc->instance_count; i++)
         geometry->has_blending |= drw_opacity_of(geometry, i) == DRW_BLENDED;
-    return geometry;
+    return true;
 }
 
 void drw_geometry_free(drw_geometry *geometry)
 {
-    drw_buffer *buffers[] = {geometry->vertices, geometry->patches, geometry->indices, geometry->attributes,
-                             geometry->records};
-    for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
-        drw_buffer_free(geometry->device, buffers[i]);
+    free_mesh_buffers(geometry);
+    drw_buffer_free(geometry->device, geometry->records);
     g_free(geometry->placed);
     g_free(geometry->first_values);
     g_free(geometry);

@@ -1,4 +1,8 @@
-/* All meshes and their instances, on the device. */
+/*
+ * All meshes and their instances, on the device. The meshes lie one after another in four buffers, so that any shader
+ * can fetch any triangle. After an edit, new meshes are appended, and the buffers are packed again only once they are
+ * full.
+ */
 #ifndef DRW_GEOMETRY_H
 #define DRW_GEOMETRY_H
 
@@ -17,7 +21,7 @@ enum {
     DRW_SLOT_FRAGMENTS,
     DRW_SLOT_MORE_FRAGMENTS,
     DRW_SLOT_BATCHES,
-    DRW_SLOT_LOSSES = DRW_VIEW_SLOT + 1,
+    DRW_SLOT_BLEND_LOSSES = DRW_VIEW_SLOT + 1,
     DRW_HOST_SLOTS,
 };
 
@@ -25,7 +29,7 @@ enum { DRW_MAX_OWN_SAMPLERS = 16, DRW_MATTE_LAYERS = 3 };
 
 typedef struct {
     drw_mesh *mesh;
-    uint32_t mesh_index; /* Among the world's. */
+    uint32_t mesh_index; /* Among the geometry's meshes. */
     affine world;
     float color[4];
     uint32_t object, material;
@@ -33,6 +37,7 @@ typedef struct {
     bool two_sided;
     bool animated;
     bool holdout; /* Hides what is behind it, and leaves a hole. */
+    bool hidden_from_camera, casts_no_shadow;
 } drw_instance;
 
 /* All of it is borrowed. */
@@ -42,7 +47,13 @@ typedef struct {
     size_t instance_count;
     const drw_material *materials; /* NULL if the engine uses nothing of them. */
     size_t material_count;
+    bool keeps_meshes; /* Otherwise they are trimmed once they are uploaded, and no later update may have them. */
 } drw_geometry_desc;
+
+/* The lengths of the buffers of meshes, in their elements. */
+typedef struct {
+    size_t vertices, indices, attributes;
+} drw_buffer_lengths;
 
 typedef struct {
     drw_device *device;
@@ -52,15 +63,20 @@ typedef struct {
     uint32_t *first_values; /* Of each material, among the records. */
     bool has_lines, has_blending, keeps_meshes;
     drw_buffer *vertices, *patches, *indices, *attributes, *records;
+    drw_buffer_lengths used, capacity;
+    uint64_t buffers_number; /* The `resident_in` of the meshes that are in them. */
 
     /* As of the last drw_geometry_place. */
     affine *placed; /* From each instance's stored positions to render space. */
     box bounds;     /* In render space. */
 } drw_geometry;
 
-/* Uploads the meshes. Unless it keeps them, for work on the processor, it trims them. */
-drw_geometry *drw_geometry_new(drw_device *device, const drw_geometry_desc *desc, bool keep_meshes, GError **error);
+/* It is empty, and can't be drawn before its first update. */
+drw_geometry *drw_geometry_new(drw_device *device);
 void drw_geometry_free(drw_geometry *geometry);
+
+/* Takes other instances and materials, and uploads the meshes that it lacks. After a failure it can only be freed. */
+bool drw_geometry_update(drw_geometry *geometry, const drw_geometry_desc *desc, GError **error);
 
 /* After drw_mesh_deform. */
 void drw_geometry_update_mesh(drw_geometry *geometry, const drw_mesh *mesh);

@@ -12,6 +12,7 @@ typedef struct {
     void *pixels;
     drw_texture *texture; /* In their place, after drw_image_upload. */
     uint8_t *alphas;      /* Of all levels, if a plain opacity reads them. */
+    uint64_t serial;      /* Its owner's number for it. */
 } drw_image;
 
 typedef enum { DRW_OPAQUE, DRW_CUT_OUT, DRW_BLENDED } drw_opacity;

@@ -70,13 +70,17 @@ static void arrange_triangles(drw_mesh *mesh, const drw_mesh_desc *desc, const u
             copies[corner[last]] = t;
         mesh->sources[t] = corner[last];
         uint32_t *indices = mesh->indices + 3 * (size_t)t;
-        indices[0] = corner[(last + 1) % 3], indices[1] = corner[(last + 2) % 3], indices[2] = t;
+        indices[0] = corner[(last + 1) % 3];
+        indices[1] = corner[(last + 2) % 3];
+        indices[2] = t;
     }
     mesh->vertex_count = (uint32_t)count;
     for (size_t t = 0; t < count; t++) {
         for (uint32_t *index = mesh->indices + 3 * t; index < mesh->indices + 3 * t + 2; index++) {
-            if (copies[*index] == NO_VERTEX)
-                mesh->sources[copies[*index] = mesh->vertex_count++] = *index;
+            if (copies[*index] == NO_VERTEX) {
+                copies[*index] = mesh->vertex_count++;
+                mesh->sources[copies[*index]] = *index;
+            }
             *index = copies[*index];
         }
         copies[mesh->sources[t]] = (uint32_t)t; /* The latest copy is the one that the vertex cache holds. */
@@ -202,6 +206,13 @@ drw_mesh *drw_mesh_new(const drw_mesh_desc *desc)
     if (!desc->deforms)
         g_clear_pointer(&mesh->sources, g_free);
     return mesh;
+}
+
+size_t drw_mesh_size(const drw_mesh *mesh)
+{
+    size_t for_vertex = sizeof(drw_vertex) + 1 + (size_t)mesh->attribute_texels * sizeof(drw_attributes);
+    return mesh->vertex_count * for_vertex + mesh->element_count * sizeof(uint32_t[3]) +
+           mesh->cluster_count * sizeof(drw_cluster);
 }
 
 void drw_mesh_trim(drw_mesh *mesh)

@@ -59,7 +59,11 @@ typedef struct {
     int attribute_texels; /* For each vertex. */
     uint32_t *sources;    /* Of a mesh that deforms: the vertex of the description that each one copies. */
 
-    uint32_t first_vertex, first_index, first_attribute; /* Its place in a drw_geometry's buffers. */
+    uint64_t serial; /* Its owner's number for it, which shadows and engines tell meshes apart by. */
+
+    /* Its place in a drw_geometry's buffers, and the number of those buffers. */
+    uint32_t first_vertex, first_index, first_attribute;
+    uint64_t resident_in;
 } drw_mesh;
 
 /* A vertex's texels, or NULL if the mesh has none. */
@@ -71,6 +75,9 @@ static inline const drw_attributes *drw_mesh_attributes(const drw_mesh *mesh, si
 /* The description has at least one element. */
 drw_mesh *drw_mesh_new(const drw_mesh_desc *desc);
 void drw_mesh_free(drw_mesh *mesh);
+
+/* About how many bytes it holds. */
+size_t drw_mesh_size(const drw_mesh *mesh);
 
 /* Takes new positions, normals and tangents from a description that is otherwise the first one. */
 void drw_mesh_deform(drw_mesh *mesh, const drw_mesh_desc *desc);

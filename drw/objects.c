@@ -111,7 +111,7 @@ static bool draw_fragments(drw_canvas *canvas, drw_target target, const drw_batc
     drw_geometry_bind(canvas->geometry, &call.draw.bindings);
     samplers[DRW_SLOT_FRAGMENTS].texture = found->colors[DRW_FRAGMENTS];
     samplers[DRW_SLOT_MORE_FRAGMENTS].texture = canvas->gathered.colors[DRW_MORE_FRAGMENTS];
-    samplers[DRW_SLOT_LOSSES].texture = found->colors[is_transparent ? DRW_LAYER_BLEND_LOSSES : DRW_BLEND_LOSSES];
+    samplers[DRW_SLOT_BLEND_LOSSES].texture = found->colors[is_transparent ? DRW_LAYER_BLEND_LOSSES : DRW_BLEND_LOSSES];
     samplers[DRW_SLOT_BATCHES].texels = batch->partition->batch_of_instance;
     if (rect_is_empty(call.draw.scissor))
         return true;
@@ -181,6 +181,7 @@ static bool raster_batch(drw_canvas *canvas, const drw_pass *pass, const drw_bat
     drw_cull_rules rules = drw_canvas_cull_rules(canvas);
     rules.instances = batch->partition->members + starts[0];
     rules.instance_count = starts[1] - starts[0];
+    rules.viewer = pass->has_camera ? DRW_OTHER_VIEW : DRW_CAMERA_VIEW;
     rules.keep_all |= !is_surface; /* A mesh shader puts vertices where it likes. */
 
     drw_call call;
@@ -209,6 +210,7 @@ bool drw_draw_depth(drw_canvas *canvas, const drw_pass *pass, GError **error)
 
     /* A light is stopped by the back of a one-sided surface too. */
     drw_cull_rules rules = drw_canvas_cull_rules(canvas);
+    rules.viewer = pass->has_camera ? DRW_LIGHT_VIEW : DRW_CAMERA_VIEW;
     rules.keep_backfaces = pass->has_camera;
     drw_call call;
     g_autoptr(GArray) spans = init_raster(&call, canvas, &depth_only, &rules);

@@ -164,7 +164,7 @@ static uint32_t draw_batch(update *self, drw_texture *atlas, size_t count, GHash
     return stale;
 }
 
-/* The world is placed around `origin` meanwhile, so that the frame's camera doesn't round any position. */
+/* The geometry is placed around `origin` meanwhile, so that the frame's camera doesn't round any position. */
 uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, bool through_glass, const GArray *views,
                             GError **error)
 {
@@ -179,6 +179,7 @@ uint32_t drw_shadows_update(drw_shadows *self, drw_canvas *canvas, vec3 origin, 
     g_autoptr(GHashTable) before = self->drawn;
     self->drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     update work = {canvas, before, origin, drw_canvas_cull_rules(canvas), changing, tinted};
+    work.rules.viewer = DRW_LIGHT_VIEW;
     work.rules.keep_backfaces = true;
     work.rules.ignored = through_glass ? GESSO_MATERIAL_TRANSMISSION : 0;
 

@@ -11,7 +11,7 @@ typedef struct {
     rect tile;
 } drw_shadow_view;
 
-/* It borrows the atlas, and serves one world. */
+/* It borrows the atlas. It notices only what is `animated`, so it must be replaced when anything else changes. */
 drw_shadows *drw_shadows_new(drw_texture *atlas);
 void drw_shadows_free(drw_shadows *self);
 

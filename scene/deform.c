@@ -9,7 +9,7 @@ static bool is_skinned(const scene_node *node, const scene_primitive *primitive)
 
 bool scene_deforms(const scene_node *node, const scene_primitive *primitive)
 {
-    return is_skinned(node, primitive) || primitive->target_count > 0;
+    return is_skinned(node, primitive) || primitive->target_count > 0 || primitive->sample_count > 0;
 }
 
 static void add_stream(const scene_primitive *primitive, const scene_stream *stream, double weight, float *vectors)
@@ -20,6 +20,24 @@ static void add_stream(const scene_primitive *primitive, const scene_stream *str
         for (size_t c = 0; c < 3; c++)
             vectors[3 * v + c] += (float)weight * delta[c];
     }
+}
+
+static void mix_vectors(const float *from, const float *to, float part, size_t count, float *result)
+{
+    for (size_t i = 0; result && i < 3 * count; i++)
+        result[i] = from[i] + (to[i] - from[i]) * part;
+}
+
+static void interpolate_samples(const scene_primitive *primitive, double time, float *positions, float *normals)
+{
+    const scene_vertex_sample *before = primitive->samples, *last = before + primitive->sample_count - 1;
+    while (before < last && before[1].time <= time)
+        before++;
+    const scene_vertex_sample *after = before < last && time > before->time ? before + 1 : before;
+    float part = after == before ? 0 : (float)((time - before->time) / (after->time - before->time));
+    mix_vectors(before->positions, after->positions, part, primitive->vertex_count, positions);
+    if (before->normals && after->normals)
+        mix_vectors(before->normals, after->normals, part, primitive->vertex_count, normals);
 }
 
 /* A vertex with no weights follows the first joint. */
@@ -87,6 +105,8 @@ affine scene_deform(const scene_pose *pose, int node, const scene_primitive *pri
         memset(tangents, 0, size);
     add_stream(primitive, &primitive->normal, 1, normals);
     add_stream(primitive, &primitive->tangent, 1, tangents);
+    if (primitive->sample_count)
+        interpolate_samples(primitive, scene_node_time(owner, pose->playback, pose->time), positions, normals);
     for (size_t i = 0; i < primitive->target_count; i++) {
         add_stream(primitive, &primitive->targets[i].position, pose->weights[owner->first_weight + i], positions);
         add_stream(primitive, &primitive->targets[i].normal, pose->weights[owner->first_weight + i], normals);

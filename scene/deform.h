@@ -1,4 +1,4 @@
-/* Morphs and skins. */
+/* Moves a primitive's vertices: between its samples in time, then by morph targets, then by linear blend skinning. */
 #ifndef SCENE_DEFORM_H
 #define SCENE_DEFORM_H
 

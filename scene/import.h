@@ -2,7 +2,7 @@
 #ifndef SCENE_IMPORT_H
 #define SCENE_IMPORT_H
 
-#include "scene/scene.h"
+#include "scene/load.h"
 
 /* Returns a GLB. With `names_only` it has nothing but the list of the files that the scene names. */
 GBytes *import_run(const char *path, const scene_options *options, bool names_only, GError **error);

@@ -6,9 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Still encoded. One of its sources is set, unless the file is missing. */
+/* An image that is still encoded. One of `path`, `base64` and `data` is set, unless its file is missing. */
 typedef struct {
     const char *name;
+    uint64_t stamp; /* Only copies of one image have the same one. */
     const char *path;
     const char *base64;
     const uint8_t *data;
@@ -55,6 +56,8 @@ typedef enum {
     MATERIAL_INPUTS,
 } material_input_kind;
 
+enum { MATERIAL_LAST_UV_SET = 255 };
+
 typedef struct {
     double factor[4]; /* For a normal or occlusion map, its scale or strength. */
     int texture;      /* Or -1. */
@@ -71,5 +74,11 @@ typedef struct {
     bool two_sided, unlit, specular_glossiness;
     material_input inputs[MATERIAL_INPUTS];
 } scene_material;
+
+/* The input that gives the surface its colour. */
+static inline material_input_kind material_color_input(const scene_material *material)
+{
+    return material->specular_glossiness ? MATERIAL_LEGACY_DIFFUSE : MATERIAL_BASE_COLOR;
+}
 
 #endif

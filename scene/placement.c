@@ -49,6 +49,16 @@ GArray *scene_placements(const scene *self, const bool *shown, GError **error)
     return placements;
 }
 
+bool scene_placement_exists(const scene_placement *placement, const scene_pose *pose, double time)
+{
+    const double tolerance = 1e-6; /* For a span that is meant to begin on a frame. */
+    const scene_primitive *primitive = placement->primitive;
+    if (!primitive->is_transient)
+        return true;
+    double own_time = scene_node_time(&pose->scene->nodes[placement->node], pose->playback, time) + tolerance;
+    return own_time >= primitive->begin && own_time < primitive->end;
+}
+
 affine scene_placement_world(const scene_placement *placement, const affine *node_world)
 {
     return placement->copy ? affine_compose(node_world, placement->copy) : *node_world;

@@ -15,6 +15,9 @@ typedef struct {
 /* For the nodes that `shown` marks: an array of placements, with those of each primitive side by side. */
 GArray *scene_placements(const scene *self, const bool *shown, GError **error);
 
+/* Whether its primitive exists at a time of the scene. */
+bool scene_placement_exists(const scene_placement *placement, const scene_pose *pose, double time);
+
 /* From the primitive's vertices to the world, given the transform of its node or the one that scene_deform gave. */
 affine scene_placement_world(const scene_placement *placement, const affine *node_world);
 

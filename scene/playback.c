@@ -1,9 +1,25 @@
 #include "scene/playback.h"
 
-#include "scene/pose.h"
 
 /* Rest values are doubles and keys are floats, which exporters round again when they bake. */
 #define REST_TOLERANCE 1e-5
+
+bool scene_channel_varies(const scene_channel *channel)
+{
+    bool cubic = channel->interpolation == SCENE_CUBIC;
+    size_t per_key = channel->values.count / channel->times.count, per_value = per_key / (cubic ? 3 : 1);
+    for (size_t i = 0; channel->times.count > 1 && i < channel->values.count; i++) {
+        float value[4], steady[4] = {0};
+        bool is_tangent = cubic && i % per_key / per_value != 1;
+        scene_stream_get(&channel->values, i, value);
+        if (!is_tangent)
+            scene_stream_get(&channel->values, i % per_key, steady);
+        for (size_t c = 0; c < channel->values.width; c++)
+            if (value[c] != steady[c])
+                return true;
+    }
+    return false;
+}
 
 static const double *rest_values(const scene *source, const scene_channel *channel, size_t *count)
 {
@@ -64,20 +80,27 @@ GArray *playback_default_clips(const scene *source)
     return clips;
 }
 
-const scene_animation *playback_merge(scene *source, const GArray *clips)
+playback *playback_new(const scene *source, const GArray *clips, bool loop)
 {
-    if (clips->len <= 1)
-        return clips->len ? &source->animations[g_array_index(clips, int, 0)] : NULL;
-    scene_animation *merged = SCENE_NEW(source, scene_animation, 1);
-    GArray *channels = g_array_new(false, false, sizeof(scene_channel));
+    playback *self = g_new(playback, 1);
+    *self = (playback){g_array_new(false, false, sizeof(scene_channel)), .end = source->sampled_end};
     for (unsigned i = 0; i < clips->len; i++) {
         const scene_animation *clip = &source->animations[g_array_index(clips, int, i)];
-        merged->end = MAX(merged->end, clip->end);
+        self->end = MAX(self->end, clip->end);
         for (const scene_channel *channel = clip->channels; channel < clip->channels + clip->channel_count; channel++)
-            if (moves(source, channel))
-                g_array_append_vals(channels, channel, 1);
+            if (clips->len == 1 || moves(source, channel))
+                g_array_append_vals(self->channels, channel, 1);
     }
-    merged->channel_count = channels->len;
-    merged->channels = scene_keep(source, g_array_free(channels, false));
-    return merged;
+    self->clock.period = loop ? self->end : 0;
+
+    const scene_animation *parts = &source->parts_animation;
+    g_array_append_vals(self->channels, parts->channels, (unsigned)parts->channel_count);
+    self->end = MAX(self->end, parts->end);
+    return self;
+}
+
+void playback_free(playback *self)
+{
+    g_array_unref(self->channels);
+    g_free(self);
 }

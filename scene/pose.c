@@ -2,11 +2,27 @@
 
 #include <string.h>
 
-scene_pose *scene_pose_new(const scene *self)
+/* A key that is meant for a frame is a float, and often lies a little after the frame's time. */
+static double with_tolerance(double time)
+{
+    return time + 1e-6 + fabs(time) * 2e-7;
+}
+
+double scene_node_time(const scene_node *node, const playback *playing, double time)
+{
+    const scene_clock *clock = node->clock ? node->clock : &playing->clock;
+    time -= clock->delay;
+    if (clock->period <= 0)
+        return time;
+    double cycles = floor(with_tolerance(time) / clock->period);
+    return MAX(time - cycles * clock->period, 0);
+}
+
+scene_pose *scene_pose_new(const scene *source, const playback *playing)
 {
     scene_pose *pose = g_new(scene_pose, 1);
-    *pose = (scene_pose){self, g_new(scene_trs, self->node_count), g_new(affine, self->node_count),
-                         g_new(double, self->weight_count)};
+    *pose = (scene_pose){source, playing, .local = g_new(scene_trs, source->node_count),
+                         .world = g_new(affine, source->node_count), .weights = g_new(double, source->weight_count)};
     return pose;
 }
 
@@ -15,7 +31,6 @@ void scene_pose_free(scene_pose *pose)
     g_free(pose->local);
     g_free(pose->world);
     g_free(pose->weights);
-    g_clear_pointer(&pose->held, g_hash_table_unref);
     g_free(pose);
 }
 
@@ -26,14 +41,16 @@ static double key_time(const scene_channel *channel, size_t key)
     return time;
 }
 
-/* The last key that is not after `time`, or the first. A key that is meant for a frame is often rounded past it. */
+/* The last key that is not after `time`, or the first. */
 static size_t find_key(const scene_channel *channel, double time)
 {
     size_t low = 0, high = channel->times.count;
-    time += 1e-6 + fabs(time) * 2e-7;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        *(key_time(channel, middle) <= time ? &low : &high) = middle;
+        if (key_time(channel, middle) <= with_tolerance(time))
+            low = middle;
+        else
+            high = middle;
     }
     return low;
 }
@@ -50,30 +67,17 @@ static void add_values(const scene_channel *channel, size_t index, size_t count,
     }
 }
 
-bool scene_channel_varies(const scene_channel *channel)
-{
-    bool cubic = channel->interpolation == SCENE_CUBIC;
-    size_t per_key = channel->values.count / channel->times.count, per_value = per_key / (cubic ? 3 : 1);
-    for (size_t i = 0; channel->times.count > 1 && i < channel->values.count; i++) {
-        float value[4], steady[4] = {0};
-        scene_stream_get(&channel->values, i, value);
-        if (!cubic || i % per_key / per_value == 1) /* The others are tangents. */
-            scene_stream_get(&channel->values, i % per_key, steady);
-        for (size_t c = 0; c < channel->values.width; c++)
-            if (value[c] != steady[c])
-                return true;
-    }
-    return false;
-}
-
 /* The weights of two quaternions along the shorter arc between them. */
 static void slerp_weights(const scene_channel *channel, size_t key, double t, double weights[2])
 {
     double a[4] = {0}, b[4] = {0}, ab = 0, aa = 0, bb = 0;
     add_values(channel, key, 4, 1, a);
     add_values(channel, key + 1, 4, 1, b);
-    for (int i = 0; i < 4; i++)
-        ab += a[i] * b[i], aa += a[i] * a[i], bb += b[i] * b[i];
+    for (int i = 0; i < 4; i++) {
+        ab += a[i] * b[i];
+        aa += a[i] * a[i];
+        bb += b[i] * b[i];
+    }
     double angle = acos(fmin(fabs(ab) / sqrt(aa * bb), 1));
     weights[0] = angle > 1e-6 ? sin((1 - t) * angle) / sqrt(aa) : 1 - t;
     weights[1] = copysign(angle > 1e-6 ? sin(t * angle) / sqrt(bb) : t, ab);
@@ -104,9 +108,10 @@ static void evaluate(const scene_channel *channel, double time, double *values, 
     add_values(channel, key + 1, count, weights[1], values);
 }
 
-static void apply_channel(scene_pose *pose, const scene_channel *channel, double time)
+static void apply_channel(scene_pose *pose, const scene_channel *channel)
 {
     const scene_node *node = &pose->scene->nodes[channel->node];
+    double time = scene_node_time(node, pose->playback, pose->time);
     scene_trs *trs = &pose->local[channel->node];
     if (channel->path == SCENE_WEIGHTS)
         evaluate(channel, time, pose->weights + node->first_weight, pose->scene->meshes[node->mesh].weight_count);
@@ -115,33 +120,31 @@ static void apply_channel(scene_pose *pose, const scene_channel *channel, double
                  channel->values.width);
 }
 
-void scene_pose_hold(scene_pose *pose, int node, const affine *world)
+/* The node's parent is already in place. */
+static affine find_world(const scene_pose *pose, int index)
 {
-    if (!pose->held)
-        pose->held = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_hash_table_insert(pose->held, GINT_TO_POINTER(node), g_memdup2(world, sizeof *world));
+    const scene_track *held = pose->held ? g_hash_table_lookup(pose->held, GINT_TO_POINTER(index)) : NULL;
+    if (held)
+        return scene_track_at(held, pose->time);
+    const scene_node *node = &pose->scene->nodes[index];
+    const scene_trs *trs = &pose->local[index];
+    affine local = node->track ? scene_track_at(node->track, scene_node_time(node, pose->playback, pose->time))
+                               : affine_from_trs(trs->translation, trs->rotation, trs->scale);
+    return node->parent < 0 ? local : affine_compose(&pose->world[node->parent], &local);
 }
 
-void scene_pose_set(scene_pose *pose, const scene_animation *animation, double time)
+void scene_pose_set(scene_pose *pose, double time)
 {
     const scene *self = pose->scene;
+    pose->time = time;
     for (size_t i = 0; i < self->node_count; i++) {
         const scene_node *node = &self->nodes[i];
         pose->local[i] = node->trs;
         for (size_t w = 0; node->mesh >= 0 && w < self->meshes[node->mesh].weight_count; w++)
             pose->weights[node->first_weight + w] = node->weights[w];
     }
-    for (size_t i = 0; animation && i < animation->channel_count; i++)
-        apply_channel(pose, &animation->channels[i], time);
-
-    for (size_t i = 0; i < self->node_count; i++) {
-        int index = self->order[i];
-        const scene_node *node = &self->nodes[index];
-        const scene_trs *trs = &pose->local[index];
-        affine local = node->matrix ? *node->matrix : affine_from_trs(trs->translation, trs->rotation, trs->scale);
-        const affine *held = pose->held ? g_hash_table_lookup(pose->held, GINT_TO_POINTER(index)) : NULL;
-        pose->world[index] = held               ? *held
-                             : node->parent < 0 ? local
-                                                : affine_compose(&pose->world[node->parent], &local);
-    }
+    for (unsigned i = 0; i < pose->playback->channels->len; i++)
+        apply_channel(pose, &g_array_index(pose->playback->channels, scene_channel, i));
+    for (size_t i = 0; i < self->node_count; i++)
+        pose->world[self->order[i]] = find_world(pose, self->order[i]);
 }

@@ -1,28 +1,31 @@
-/* A scene at one time. */
+/* A scene at one time: where each node is, and the weights of its morph targets. Keys interpolate as glTF 2.0 says. */
 #ifndef SCENE_POSE_H
 #define SCENE_POSE_H
 
-#include "scene/scene.h"
+#include "scene/playback.h"
 
 typedef struct {
     const scene *scene;
+    const playback *playback;
+
+    /* A scene_track for each node that a program holds at a place in the world. It is borrowed, and may be NULL. */
+    GHashTable *held;
+
+    double time;
     scene_trs *local;
     affine *world;
     double *weights;
-    GHashTable *held; /* Places in the world, by node. NULL until there is one. */
 } scene_pose;
 
-scene_pose *scene_pose_new(const scene *self);
+/* It borrows both. */
+scene_pose *scene_pose_new(const scene *source, const playback *playing);
 void scene_pose_free(scene_pose *pose);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene_pose, scene_pose_free)
 
-/* False if all its keys say the same. */
-bool scene_channel_varies(const scene_channel *channel);
+/* The result depends on no earlier time. */
+void scene_pose_set(scene_pose *pose, double time);
 
-/* From the next scene_pose_set on, the node is there in the world, or with NULL where the scene has it. */
-void scene_pose_hold(scene_pose *pose, int node, const affine *world);
-
-/* The result depends on no earlier time. `animation` may be NULL, and holds at its ends. */
-void scene_pose_set(scene_pose *pose, const scene_animation *animation, double time);
+/* How far a node's own animation has played at a time of the scene. */
+double scene_node_time(const scene_node *node, const playback *playing, double time);
 
 #endif

@@ -1,119 +1,32 @@
 #include "scene/scene.h"
 
-#include "base/file.h"
-#include "scene/gltf/gltf.h"
-#include "scene/import.h"
-
 #include <string.h>
 
-const char *const scene_light_kinds[] = {"directional", "point", "spot", NULL};
+const char *const scene_light_kinds[] = {"directional", "point", "spot", "rect", "disk", NULL};
 
-#define USD "USD is not read: import it into Blender or Houdini, and export glTF"
-
-/* Any other name is tried as glTF. */
-static const struct format {
-    const char *pattern;
-    bool imported;
-    const char *advice;
-} formats[] = {
-    {"*.gltf"},
-    {"*.glb"},
-    {"*.obj", true},
-    {"*.fbx", true},
-    {"*.ply", true},
-    {"*.stl", true},
-    {"*.dae", true},
-    {"*.zae", true},
-    {"*.usd", .advice = USD},
-    {"*.usda", .advice = USD},
-    {"*.usdc", .advice = USD},
-    {"*.usdz", .advice = USD},
-    {"*.abc", .advice = "Alembic is not read: import it into Blender or Houdini, and export glTF"},
-    {"*.blend", .advice =
-                    "Blender's own files are not read; convert it to glTF with: blender -b FILE.blend --python-expr "
-                    "\"import bpy; bpy.ops.export_scene.gltf(filepath='FILE.glb')\""},
-    {0},
-};
-
-static const struct format *format_of(const char *path)
+scene *scene_ref(scene *self)
 {
-    const struct format *format = formats;
-    while (format->pattern && !file_name_matches(format->pattern, path))
-        format++;
-    return format;
+    return g_atomic_rc_box_acquire(self);
 }
 
-bool scene_has_extension(const char *path)
+static void clear_scene(void *data)
 {
-    return format_of(path)->pattern;
-}
-
-/* What a copy or a checkout leaves in place of a scene. */
-static bool check_start(const char *path, GError **error)
-{
-    static const char pointer[] = "version https://git-lfs";
-    g_autoptr(GMappedFile) file = file_check(path, UINT32_MAX, error) ? g_mapped_file_new(path, false, error) : NULL;
-    size_t size = file ? g_mapped_file_get_length(file) : 0;
-    if (size >= sizeof pointer && memcmp(g_mapped_file_get_contents(file), pointer, sizeof pointer - 1) == 0)
-        return FAIL(error, GESSO_ERROR_INVALID, "%s: it is only a pointer of Git LFS; `git lfs pull` fetches the file",
-                    path);
-    return file && (size || FAIL(error, GESSO_ERROR_INVALID, "%s: the file is empty", path));
-}
-
-static scene *scene_new(const char *path)
-{
-    scene *self = g_new0(scene, 1);
-    self->extensions = g_ptr_array_new_with_free_func(g_free);
-    self->warnings = g_ptr_array_new_with_free_func(g_free);
-    self->memory = g_ptr_array_new_with_free_func(g_free);
-    self->named = scene_files_new();
-    g_ptr_array_add(self->named.read, g_strdup(path));
-    self->files = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    self->path = scene_keep(self, g_strdup(path));
-    return self;
-}
-
-static bool read_scene(scene *self, const scene_options *options, bool names_only, GError **error)
-{
-    const char *path = self->path;
-    const struct format *format = format_of(path);
-    if (format->advice)
-        return FAIL(error, GESSO_ERROR_INVALID, "%s: %s", path, format->advice);
-    if (!check_start(path, error))
-        return false;
-    g_autoptr(GBytes) bytes =
-        format->imported ? import_run(path, options, names_only, error) : file_read(path, UINT32_MAX, error);
-    return bytes && gltf_load(self, bytes, &(gltf_options){options->roots, format->imported, names_only}, error);
-}
-
-scene *scene_load(const char *path, const scene_options *options, GError **error)
-{
-    g_autoptr(scene) self = scene_new(path);
-    return read_scene(self, options, false, error) ? g_steal_pointer(&self) : NULL;
-}
-
-void scene_list_files(const char *path, const scene_options *options, scene_files *named)
-{
-    g_autoptr(scene) self = scene_new(path);
-    read_scene(self, options, true, NULL);
-    file_add_paths(named->read, self->named.read);
-    file_add_paths(named->unread, self->named.unread);
-}
-
-void scene_free(scene *self)
-{
+    scene *self = data;
+    void *arrays[] = {self->nodes,   self->meshes, self->materials,  self->textures, self->images,   self->skins,
+                      self->cameras, self->lights, self->animations, self->sets,     self->variants, self->order};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+    scene_files_clear(&self->named);
     g_ptr_array_unref(self->extensions);
     g_ptr_array_unref(self->warnings);
     g_ptr_array_unref(self->memory);
-    scene_files_clear(&self->named);
     g_ptr_array_unref(self->files);
-    g_free(self);
+    g_ptr_array_unref(self->sources);
 }
 
-void *scene_keep(scene *self, void *memory)
+void scene_unref(scene *self)
 {
-    g_ptr_array_add(self->memory, memory);
-    return memory;
+    g_atomic_rc_box_release_full(self, clear_scene);
 }
 
 bool *scene_set_members(const scene *self, int set)
@@ -126,4 +39,30 @@ bool *scene_set_members(const scene *self, int set)
         members[node] |= parent >= 0 && members[parent];
     }
     return members;
+}
+
+scene_stream scene_primitive_uv(const scene_primitive *primitive, int set)
+{
+    char name[32];
+    g_snprintf(name, sizeof name, "TEXCOORD_%d", set);
+    for (size_t i = 0; i < primitive->attribute_count; i++)
+        if (strcmp(primitive->attributes[i].name, name) == 0)
+            return primitive->attributes[i].values;
+    return (scene_stream){0};
+}
+
+int scene_find_node(const scene *self, const char *name)
+{
+    for (size_t i = 0; i < self->node_count; i++)
+        if (strcmp(self->nodes[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+GHashTable *scene_index_nodes(const scene *self)
+{
+    GHashTable *nodes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = self->node_count; i > 0; i--)
+        g_hash_table_insert(nodes, (void *)self->nodes[i - 1].name, GSIZE_TO_POINTER(i));
+    return nodes;
 }

@@ -1,42 +1,72 @@
 /*
- * A scene file's contents. Once loaded it is never changed, and every index and range in it is valid. An index is -1
- * where there is nothing. Everything has a name: "node7" stands in where the file gives none.
+ * A scene in flat arrays: a file's contents, what a program has built, or many of those put together (assembly.h).
+ * builder.h fills it. After that it never changes, so threads and renderers share it by reference, and every index and
+ * range in it is valid. An index is -1 where there is nothing. Everything has a name, such as "node7" if its source
+ * gives none.
  */
 #ifndef SCENE_SCENE_H
 #define SCENE_SCENE_H
 
-#include "base/affine.h"
 #include "base/error.h"
 #include "scene/lookup.h"
 #include "scene/material.h"
 #include "scene/stream.h"
+#include "scene/track.h"
 
 enum {
-    SCENE_MAX_ELEMENTS = 1 << 27, /* In an accessor, and in all meshes together. */
+    SCENE_MAX_ELEMENTS = 1 << 27, /* In one stream, and in all meshes together. */
+    SCENE_MAX_NODES = 1 << 23,
+    SCENE_MAX_WEIGHTS = 1 << 24, /* Of all nodes' morph targets together. */
+    SCENE_MAX_COPIES = 1 << 24,  /* Of all instanced nodes together. */
     SCENE_MAX_JOINT_SETS = 4,
 };
 
+/* A morph target: what it adds to each vertex. */
 typedef struct {
     scene_stream position, normal, tangent;
 } scene_target;
 
 typedef struct {
-    int corners; /* Of an element: points, lines and triangles are all lists. */
+    const char *name; /* As glTF has them: "TEXCOORD_2", or "_TEMPERATURE". */
+    scene_stream values;
+} scene_attribute;
+
+/* A primitive's vertices at one time. Between two samples they move in straight lines. */
+typedef struct {
+    double time;
+    const float *positions, *normals; /* Like the primitive's `positions`. The normals may be NULL. */
+} scene_vertex_sample;
+
+/* Points, lines or triangles of one material. */
+typedef struct {
+    uint64_t stamp; /* Only primitives with the same elements and vertices have the same one. */
+    int corners;    /* Of an element: 1, 2 or 3. */
     uint32_t element_count, vertex_count;
-    uint32_t *indices;
-    float *positions;
+    const uint32_t *indices;
+    const float *positions;
     box bounds;
 
-    /* Only the vertices that are used are counted above. This has the place of each in the streams below. */
-    uint32_t *vertices;
-    scene_stream normal, tangent, uv[2], color;
+    /* `vertex_count` has only the vertices that elements use. The streams have all that the source gave. */
+    uint32_t source_vertex_count;
+    const uint32_t *vertices; /* For each one that is used, its place in the streams. */
+    scene_stream normal, tangent, color;
     scene_stream joints[SCENE_MAX_JOINT_SETS], weights[SCENE_MAX_JOINT_SETS];
     uint32_t joints_needed;
-    scene_target *targets;
+    const scene_attribute *attributes; /* All other streams, texture coordinates among them. */
+    size_t attribute_count;
+    const scene_target *targets;
     size_t target_count;
 
+    /* In the order of their times. If there are any, they replace `positions` and `normal`. */
+    const scene_vertex_sample *samples;
+    size_t sample_count;
+
+    /* It exists from `begin` until just before `end`. A mesh whose topology changes has a primitive for each span. */
+    bool is_transient;
+    double begin, end;
+
     int material;
-    struct scene_variant_material {
+    const struct scene_variant_material {
         int variant, material;
     } * variants;
     size_t variant_count;
@@ -46,7 +76,7 @@ typedef struct {
     const char *name;
     scene_primitive *primitives;
     size_t primitive_count;
-    double *weights;
+    double *weights; /* Of its morph targets, at rest. */
     size_t weight_count;
 } scene_mesh;
 
@@ -54,16 +84,28 @@ typedef struct {
     double translation[3], rotation[4], scale[3];
 } scene_trs;
 
+#define SCENE_REST_TRS ((scene_trs){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}})
+
+/* Turns the scene's time into that of an animation. Both are in seconds. */
+typedef struct {
+    double delay;
+    double period; /* After which it starts again. With 0 it holds at its ends. */
+} scene_clock;
+
 typedef struct {
     const char *name;
     int parent, mesh, skin, camera, light;
     scene_trs trs;
-    const affine *matrix; /* In place of `trs`, unless it is NULL. */
-    double *weights;      /* As many as its mesh has. */
-    size_t first_weight;  /* Their place among all nodes' weights. */
-    affine *copies;       /* Where the mesh stands in the node, if it is instanced. */
+    const scene_track *track; /* In place of `trs`, unless it is NULL. */
+    const scene_clock *clock; /* NULL for a node of the main file. */
+    const double *weights;    /* As many as its mesh has. */
+    size_t first_weight;      /* Their place among all nodes' weights. */
+    const affine *copies;     /* Where the mesh stands in the node, if it is instanced. */
     size_t copy_count;
 } scene_node;
+
+#define SCENE_EMPTY_NODE                                                                                               \
+    ((scene_node){.parent = -1, .mesh = -1, .skin = -1, .camera = -1, .light = -1, .trs = SCENE_REST_TRS})
 
 typedef struct {
     const char *name;
@@ -76,16 +118,21 @@ typedef struct {
     const char *name;
     bool perspective;
     double half_height; /* At distance 1, if it is perspective. */
-    double near, far;   /* `far` may be infinite. */
+    double near, far;   /* `far` may be infinite. With 0 for both, nothing is clipped. */
 } scene_camera;
 
-typedef enum { SCENE_DIRECTIONAL, SCENE_POINT, SCENE_SPOT } scene_light_kind;
+/* The numbers are those of gesso_light_kind. */
+typedef enum { SCENE_DIRECTIONAL, SCENE_POINT, SCENE_SPOT, SCENE_RECT, SCENE_DISK } scene_light_kind;
 extern const char *const scene_light_kinds[];
 
+/* It shines along its node's -z. */
 typedef struct {
     const char *name;
     scene_light_kind kind;
     double color[3], intensity, range, inner_angle, outer_angle;
+    double size;          /* A diameter: in metres, or for a directional light in degrees. */
+    double dimensions[2]; /* Of a rectangle, along x and y. */
+    bool has_known_units; /* Its intensity is in Gesso's, so no scale is guessed for it. */
 } scene_light;
 
 typedef enum { SCENE_TRANSLATION, SCENE_ROTATION, SCENE_SCALE, SCENE_WEIGHTS } scene_property;
@@ -113,10 +160,10 @@ typedef struct {
 } scene_set;
 
 typedef struct {
-    const char *path;
+    const char *path; /* What messages call it. */
     scene_node *nodes;
     scene_mesh *meshes;
-    scene_material *materials; /* The last one is the default, for primitives that name none. */
+    scene_material *materials;
     scene_texture *textures;
     scene_image *images;
     scene_skin *skins;
@@ -126,39 +173,36 @@ typedef struct {
     scene_set *sets; /* At least one. */
     const char **variants;
     size_t node_count, mesh_count, material_count, texture_count, image_count, skin_count, camera_count, light_count,
-        animation_count, set_count, variant_count, weight_count;
-    int default_set;
-    int *order; /* All nodes, each after its parent. */
+        animation_count, set_count, variant_count;
 
-    scene_files named;                /* Its own file is the first. */
+    size_t element_count, weight_count, copy_count; /* The totals that have limits. */
+    int default_set;
+    int default_material; /* Of primitives that name none. */
+    int *order;           /* All nodes, each after its parent. */
+    double sampled_end;   /* The last time in the main file's tracks and vertex samples. */
+    scene_animation parts_animation; /* Of all parts of an assembly. It plays whichever other animation does. */
+
+    scene_files named;                /* The files that it was read from, its own first. */
     GPtrArray *extensions, *warnings; /* Strings. */
-    GPtrArray *memory, *files;        /* What the pointers above point into. */
+    GPtrArray *memory, *files;        /* What the pointers above point into: plain memory, and GBytes. */
+    GPtrArray *sources;               /* Other scenes that they point into. */
+    size_t size;                      /* About how many bytes it holds. */
 } scene;
 
-typedef struct {
-    const char *home;         /* The folder that has the importer. */
-    const char *const *roots; /* The folders that it may read besides its own, up to NULL. */
-    const char *up;           /* For what is imported: "y", "z", or NULL for the file's word; */
-    double unit;              /* and its metres, or 0 likewise. */
-} scene_options;
-
-/* Whether its extension is that of a scene, even one that is only refused with advice. */
-bool scene_has_extension(const char *path);
-
-/* Any thread may call it. */
-scene *scene_load(const char *path, const scene_options *options, GError **error);
-
-/* Adds what scene_load would put into `named`, without reading the meshes. A damaged file lists what it can. */
-void scene_list_files(const char *path, const scene_options *options, scene_files *named);
-
-void scene_free(scene *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene, scene_free)
-
-/* Gives `memory`, which came from g_malloc, to the scene, and returns it. */
-void *scene_keep(scene *self, void *memory);
-#define SCENE_NEW(self, type, count) ((type *)scene_keep(self, g_new0(type, count)))
+scene *scene_ref(scene *self);
+void scene_unref(scene *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene, scene_unref)
 
 /* Whether each node is in a set. The caller frees the array. */
 bool *scene_set_members(const scene *self, int set);
+
+/* A set of texture coordinates. The stream has no data if the primitive lacks that set. */
+scene_stream scene_primitive_uv(const scene_primitive *primitive, int set);
+
+/* The first node of this name, or -1. It looks at each in turn. */
+int scene_find_node(const scene *self, const char *name);
+
+/* The first node of each name, plus 1. The table borrows the names. */
+GHashTable *scene_index_nodes(const scene *self);
 
 #endif

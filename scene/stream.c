@@ -23,13 +23,12 @@ size_t scene_component_size(scene_component component)
 
 static uint32_t read_unsigned(const uint8_t *at, size_t size)
 {
-    uint16_t two;
-    uint32_t four;
-    if (size == 4)
-        return memcpy(&four, at, 4), four;
-    if (size == 2)
-        return memcpy(&two, at, 2), two;
-    return *at;
+    if (size == 4) {
+        uint32_t four;
+        memcpy(&four, at, sizeof four);
+        return four;
+    }
+    return size == 2 ? at[0] | (uint32_t)at[1] << 8 : at[0];
 }
 
 void scene_stream_get(const scene_stream *stream, size_t index, float *values)

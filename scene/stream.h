@@ -25,6 +25,12 @@ typedef struct {
     bool normalized;
 } scene_stream;
 
+/* A stream over tightly packed floats, which it borrows. */
+static inline scene_stream scene_stream_of_floats(const float *values, uint32_t count, uint32_t width)
+{
+    return (scene_stream){(const uint8_t *)values, width * sizeof(float), count, width, SCENE_FLOAT};
+}
+
 /* 0 if this is no component type. */
 size_t scene_component_size(scene_component component);
 

@@ -90,99 +90,11 @@ static material_graph *parsed(const char *nodes)
     return keep_with(graph, (GDestroyNotify)graph_free);
 }
 
-/* Each sample is a pixel's centre. Where a node has an edge, rounding may put a few pixels on its other side. */
-static void check_engines_agree(const model *scene, const char *nodes)
-{
-    const char *profile = text("render: {samples: 1, size: [128, 128]}\nworld: {studio: false}\ngraphs: {g: %s}\n"
-                               "materials: {'*': {graph: g}}",
-                               graph_of(nodes));
-    image drawn = render(scene, text(EEVEE "engines: {eevee: {bounces: 0}}\n%s", profile)),
-          traced = render(scene, text(TRACER "%s", profile));
-    int apart = 0;
-    for (int i = 0; i < 3 * drawn.width * drawn.height; i++)
-        apart += fabsf(drawn.pixels[i / 3][i % 3] - traced.pixels[i / 3][i % 3]) > 0.01;
-    CHECK_THAT(apart < 150 && mean(traced, 0) + mean(traced, 1) + mean(traced, 2) > 0.01, "%d differ for %s", apart,
-               nodes);
-}
-
-/* A tilted card with smooth normals, colours and two sets of coordinates. */
-static model *varied_card(void)
-{
-    model *scene = card();
-    model_set(scene, "nodes/0/rotation", "[0.1, 0.2, 0.05, 0.97339611]");
-    model_set(scene, "nodes/0/scale", "[1.1, 0.9, 1]");
-    model_set(scene, "nodes/0/translation", "[0.05, 0, 0.5]");
-    const struct {
-        const char *name, *type;
-        float values[12];
-    } attributes[] = {{"NORMAL", "VEC3", {0, 0, 1, 0.6F, 0, 0.8F, 0, 0.6F, 0.8F, 0.28F, 0, 0.96F}},
-                      {"COLOR_0", "VEC3", {1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 0}},
-                      {"TEXCOORD_1", "VEC2", {0, 0.2F, 0.5F, 0, 1, 0.7F, 0.3F, 1}}};
-    for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++)
-        model_set(scene, text("meshes/0/primitives/0/attributes/%s", attributes[i].name),
-                  text("%d", model_floats(scene, attributes[i].type, 4, attributes[i].values)));
-    return scene;
-}
-
-/* Shows a vector whose parts may be below zero. */
-#define SIGNED(source) "it: {type: vector_math, mode: multiply_add, a: " source ", b: 0.25, c: 0.5}"
-
-TEST(eevee_and_the_tracer_agree_on_each_node)
-{
-    write_row("row.exr", 3, (const float[][4]){{0.9F, 0.4F, 0.8F, 1}, {0.2F, 0.7F, 0.9F, 1}, {0.5F, 0.1F, 0.7F, 1}});
-    const char *const nodes[] = {
-        "it: {type: vertex_color}",
-        "n: {type: uv_transform, rotation: 30, scale: [2, 3], offset: [0.1, 0.2]}, " SIGNED("n"),
-        "it: {type: image, file: row.exr, uv: at.local}",
-        "it: {type: image, file: row.exr, uv: at.local, wrap: mirror, filter: nearest}",
-        "it: {type: image, file: row.exr, uv: at.local, wrap: clamp, role: data}",
-        "n: {type: noise, octaves: 2.5}, it: {type: mix, factor: n.value, a: n.color}",
-        "n: {type: voronoi, scale: 2, randomness: 0.8}, it: {type: mix, factor: n.distance, a: n.color}",
-        "n: {type: uv_transform, offset: [0.02, 0.02]}, it: {type: checker, vector: n, scale: 0.9}",
-        "it: {type: combine, x: at.uv.y, y: at.random, z: 0.3}",
-        "it: {type: fresnel, ior: 3}",
-        "m: {type: image, file: row.exr, role: data}, n: {type: normal_map, color: m, strength: 0.7}, " SIGNED("n"),
-        "h: {type: noise, scale: 0.7, octaves: 1}, n: {type: bump, height: h.value, distance: 0.3}, " SIGNED("n")};
-    model *scene = varied_card();
-    for (size_t i = 0; i < G_N_ELEMENTS(nodes); i++)
-        check_engines_agree(scene, nodes[i]);
-    const char *const outputs[] = {"position", "local", "normal",    "face_normal", "tangent",
-                                   "to_eye",   "uv",    "second_uv", "backfacing",  "time"};
-    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
-        check_engines_agree(scene, text(SIGNED("at.%s"), outputs[i]));
-}
-
-/* Three modes at a time, one in each channel. */
-static void check_modes_agree(const char *node, const char *output, const char *modes)
-{
-    char **names = keep_with(g_strsplit(modes, " ", 0), (GDestroyNotify)g_strfreev);
-    for (guint i = 0, count = g_strv_length(names); i < count; i += 3) {
-        const char *nodes = text("n: {type: combine, x: m0%s, y: m1%s, z: m2%s}, " SIGNED("n"), output, output, output);
-        for (guint n = 0; n < 3; n++)
-            nodes = text("%s, m%u: {%s, mode: %s}", nodes, n, node, names[(i + n) % count]);
-        check_engines_agree(varied_card(), nodes);
-    }
-}
-
-TEST(eevee_and_the_tracer_agree_on_each_mode)
-{
-#define ARITHMETIC                                                                                                     \
-    "add subtract multiply divide multiply_add minimum maximum at_least less_than power modulo clamp absolute "        \
-    "floor fraction square_root sine cosine"
-    check_modes_agree("type: math, a: at.position.x, b: at.normal.z, c: 0.9", "", ARITHMETIC);
-    check_modes_agree("type: vector_math, a: at.position, b: [0.7, 0.4, 2], c: at.normal", ".y",
-                      ARITHMETIC " cross dot normalize reflect");
-    check_modes_agree("type: mix, a: at.uv, b: at.second_uv, factor: at.uv.x", ".g",
-                      "mix multiply add subtract screen darken lighten");
-    check_modes_agree("type: ramp, factor: at.uv.x, stops: [[0.2, 1], [0.5, 0], [0.9, 0.6]]", ".r",
-                      "linear smooth constant");
-}
-
 static const char *code_of(const char *nodes)
 {
     compiled_graph compiled;
     GPtrArray *memory = keep_with(g_ptr_array_new_with_free_func(g_free), (GDestroyNotify)g_ptr_array_unref);
-    CHECK(graph_compile(parsed(nodes), GESSO_ENGINE_MATERIALS, &compiled, memory, NULL));
+    graph_compile(parsed(nodes), GESSO_ENGINE_MATERIALS, &compiled, memory);
     return compiled.material.code[DRW_SURFACE_CODE].source.text;
 }
 

@@ -11,7 +11,7 @@ void ambient_update(ambient *self, const context *ctx)
     if (self->serial == serial || !environment_update(&self->world, ctx))
         return;
     grid baked = context_param(ctx, "bounces") > 0 ? grid_new(ctx) : (grid){0};
-    rays *scene = baked.nodes ? rays_new(ctx) : NULL;
+    rays *scene = baked.nodes ? rays_new(ctx, &self->meshes) : NULL;
     probes found = {0};
     if (scene) {
         grid_survey(&baked, ctx, scene);
@@ -19,6 +19,8 @@ void ambient_update(ambient *self, const context *ctx)
         found = probes_bake(ctx, scene, &baked, &self->world);
         rays_free(scene);
     }
+    if (!ctx->scene->info(ctx->frame)->expects_edits)
+        mesh_bvhs_clear(&self->meshes);
 
     uint32_t height = (uint32_t)most(MAP_ROW * (float)(1 + found.count), MAP_SHARP_SIDE);
     context_replace(ctx, &self->atlas,
@@ -35,5 +37,6 @@ void ambient_update(ambient *self, const context *ctx)
 
 void ambient_clear(ambient *self)
 {
+    mesh_bvhs_clear(&self->meshes);
     free(self->world.atlas);
 }

@@ -1,6 +1,5 @@
 #include "engines/eevee/rays.h"
 
-#include "engines/common/embree.h"
 #include "engines/eevee/lights.h"
 
 #include <stdlib.h>
@@ -9,13 +8,12 @@ enum { MOST_CANDIDATES = 32, MOST_LAYERS = 16 };
 
 struct rays {
     const context *ctx;
-    RTCDevice device;
+    mesh_bvhs *meshes;
     RTCScene scene;
-    RTCScene *meshes;
     gesso_instance *instances;
     light *lights;
     uint32_t light_count;
-    bool all_opaque;
+    bool all_block_light;
 };
 
 bool rays_include(const gesso_instance *instance)
@@ -27,62 +25,44 @@ bool rays_include(const gesso_instance *instance)
     return !instance->animated && fabs(determinant) > 1e-30;
 }
 
-/* So few rays are cast that a quick hierarchy beats a good one. */
-static RTCScene build_mesh(const rays *self, const gesso_mesh *mesh)
-{
-    RTCScene scene = rtcNewScene(self->device);
-    RTCGeometry triangles = embree_triangles(self->device, mesh);
-    embree_share_vertices(triangles, 0, mesh->vertices, mesh->vertex_count);
-    rtcSetGeometryBuildQuality(triangles, RTC_BUILD_QUALITY_LOW);
-    rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_LOW);
-    embree_attach(scene, triangles, 0);
-    rtcCommitScene(scene);
-    return scene;
-}
-
 static void add_instance(rays *self, uint32_t index, const gesso_instance *instance)
 {
     const context *ctx = self->ctx;
-    gesso_mesh mesh;
-    if (!rays_include(instance) || !ctx->scene->mesh(ctx->frame, instance->mesh, &mesh) || !mesh.triangle_count)
+    RTCScene mesh = rays_include(instance) ? mesh_bvhs_get(self->meshes, ctx, instance->mesh) : NULL;
+    if (!mesh)
         return;
-    if (!self->meshes[instance->mesh])
-        self->meshes[instance->mesh] = build_mesh(self, &mesh);
     vec columns[4];
     embree_columns(ctx, instance->transform, columns);
-    RTCGeometry placed = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_INSTANCE);
-    rtcSetGeometryInstancedScene(placed, self->meshes[instance->mesh]);
+    RTCGeometry placed = rtcNewGeometry(self->meshes->device, RTC_GEOMETRY_TYPE_INSTANCE);
+    rtcSetGeometryInstancedScene(placed, mesh);
     rtcSetGeometryTransform(placed, 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, columns);
     embree_attach(self->scene, placed, index);
-    self->all_opaque &= instance->opaque && !(instance->features & GESSO_MATERIAL_TRANSMISSION);
+    self->all_block_light &=
+        instance->opaque && !instance->casts_no_shadow && !(instance->features & GESSO_MATERIAL_TRANSMISSION);
 }
 
 static bool build(rays *self)
 {
     const context *ctx = self->ctx;
     gesso_light source;
-    self->scene = rtcNewScene(self->device);
+    self->scene = rtcNewScene(self->meshes->device);
     for (uint32_t i = 0; i < ctx->instance_count && ctx->scene->instance(ctx->frame, i, &self->instances[i]); i++)
         add_instance(self, i, &self->instances[i]);
     rtcCommitScene(self->scene);
     for (uint32_t i = 0; light_read(ctx, i, &self->lights[self->light_count], &source); i++)
         self->light_count += !source.animated;
-    return rtcGetDeviceError(self->device) == RTC_ERROR_NONE;
+    return rtcGetDeviceError(self->meshes->device) == RTC_ERROR_NONE;
 }
 
-rays *rays_new(const context *ctx)
+rays *rays_new(const context *ctx, mesh_bvhs *meshes)
 {
     const gesso_scene_info *info = ctx->scene->info(ctx->frame);
     rays *self = context_allocate(ctx, 1, sizeof *self);
     if (!self)
         return NULL;
-    *self = (rays){ctx,
-                   embree_device_new(ctx),
-                   .meshes = context_allocate(ctx, info->mesh_count, sizeof(RTCScene)),
-                   .instances = context_allocate(ctx, info->instance_count, sizeof(gesso_instance)),
-                   .lights = context_allocate(ctx, info->light_count, sizeof(light)),
-                   .all_opaque = true};
-    if (self->device && self->meshes && self->instances && self->lights && build(self))
+    *self = (rays){ctx, meshes, .instances = context_allocate(ctx, info->instance_count, sizeof(gesso_instance)),
+                   .lights = context_allocate(ctx, info->light_count, sizeof(light)), .all_block_light = true};
+    if (mesh_bvhs_update(meshes, ctx) && self->instances && self->lights && build(self))
         return self;
     ctx->drw->fail(ctx->frame, "Embree could not build the scene for baking; engines.eevee.bounces: 0 does without");
     rays_free(self);
@@ -93,12 +73,6 @@ void rays_free(rays *self)
 {
     if (self->scene)
         rtcReleaseScene(self->scene);
-    for (uint32_t i = 0; self->meshes && i < self->ctx->scene->info(self->ctx->frame)->mesh_count; i++)
-        if (self->meshes[i])
-            rtcReleaseScene(self->meshes[i]);
-    if (self->device)
-        rtcReleaseDevice(self->device);
-    free(self->meshes);
     free(self->instances);
     free(self->lights);
     free(self);
@@ -108,6 +82,14 @@ static struct RTCRay make_ray(vec from, vec direction, float start, float end)
 {
     return (struct RTCRay){from[0],      from[1],      from[2],     start,      direction[0],
                            direction[1], direction[2], .tfar = end, .mask = ~0U};
+}
+
+/* In place of an object to ignore: a shadow ray ignores all that cast no shadow. */
+#define NON_CASTERS (NO_OBJECT - 1)
+
+static bool is_ignored(const gesso_instance *instance, uint32_t ignored)
+{
+    return ignored == NON_CASTERS ? instance->casts_no_shadow : instance->object == ignored;
 }
 
 /* The direction's last number is how far to look. */
@@ -139,7 +121,7 @@ static bool cast(const rays *self, vec from, vec direction, uint32_t ignored, ui
                          there.front};
         float passed = clamp(material.transmission, 0, 1) * (1 - clamp(material.metallic, 0, 1));
         if (random_next(random) < least(material.alpha, 1) * (1 - passed) &&
-            self->instances[place.instance].object != ignored)
+            !is_ignored(&self->instances[place.instance], ignored))
             return true;
     }
     return false;
@@ -155,8 +137,8 @@ static bool reaches(const rays *self, const light *source, vec from, vec way, ui
     way[3] -= source->color[3] + 1e-3F;
     if (source->shadow_side == 0 || way[3] <= 0)
         return true;
-    if (!self->all_opaque)
-        return !cast(self, from, way, NO_OBJECT, random, &(ray_hit){0});
+    if (!self->all_block_light)
+        return !cast(self, from, way, NON_CASTERS, random, &(ray_hit){0});
     embree_query options;
     struct RTCRay ray = make_ray(from, way, 0, way[3]);
     embree_query_init(&options);

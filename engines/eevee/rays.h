@@ -2,7 +2,7 @@
 #ifndef EEVEE_RAYS_H
 #define EEVEE_RAYS_H
 
-#include "engines/common/context.h"
+#include "engines/eevee/mesh_bvhs.h"
 
 typedef struct rays rays;
 
@@ -19,7 +19,7 @@ typedef struct {
 bool rays_include(const gesso_instance *instance);
 
 /* On failure it fails the frame. It lasts no longer than the draw callback. */
-rays *rays_new(const context *ctx);
+rays *rays_new(const context *ctx, mesh_bvhs *meshes);
 void rays_free(rays *self);
 
 /* Any thread may call these. A ray passes through the object `ignored`, and by chance through what is not opaque. */

@@ -38,6 +38,7 @@ gesso_context *gesso_context_new(const gesso_context_desc *desc)
     abi_read(ABI_CONTEXT, desc->abi_version, desc, 0, &context->desc);
     context->home = context->desc.home ? g_canonicalize_filename(context->desc.home, NULL) : find_home();
     context->registry = registry_new(context->home, &engine_host);
+    context->resources = render_resources_new();
     return context;
 }
 
@@ -45,6 +46,7 @@ void gesso_context_free(gesso_context *context)
 {
     if (!context || process_lost_threads()) /* Then an engine's `release` might wait for a thread. */
         return;
+    render_resources_clear(&context->resources);
     registry_free(context->registry);
     g_clear_error(&context->error);
     g_free(context->home);

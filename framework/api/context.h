@@ -3,6 +3,7 @@
 #define API_CONTEXT_H
 
 #include "framework/plugin/registry.h"
+#include "framework/render/resources.h"
 
 #include <gesso/gesso.h>
 
@@ -10,6 +11,7 @@ struct gesso_context {
     gesso_context_desc desc;
     char *home;
     plugin_registry *registry;
+    render_resources resources;
     GError *error;
     GPtrArray *heard; /* Gets the warnings too, unless it is NULL. */
 };

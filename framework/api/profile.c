@@ -74,10 +74,8 @@ static bool apply_profile(gesso_profile *profile, const char *name, const tree *
         return tree_fail(extends, error, "extends needs one profile's name or path");
     if (!tree_is_unset(extends) && !apply_profile(profile, extends->text, extends, depth + 1, error))
         return false;
-    if (extends) {
-        g_hash_table_remove(root->by_key, "extends");
-        g_ptr_array_remove(root->items, extends);
-    }
+    if (extends)
+        tree_remove(root, "extends");
     tree_merge(profile->merged, g_steal_pointer(&root));
     return true;
 }
@@ -123,6 +121,18 @@ static void change(gesso_profile *profile, tree *keys)
 void gesso_profile_add_root(gesso_profile *profile, const char *folder)
 {
     g_ptr_array_add(profile->roots, *folder ? file_resolve(folder) : g_strdup(""));
+}
+
+gesso_profile *profile_copy(const gesso_profile *profile)
+{
+    GCopyFunc copy_text = (GCopyFunc)(void (*)(void))g_strdup, copy_tree = (GCopyFunc)(void (*)(void))tree_copy;
+    gesso_profile copy = {profile->context,
+                          tree_copy(profile->merged),
+                          g_strdup(profile->name),
+                          g_ptr_array_copy(profile->files, copy_text, NULL),
+                          g_ptr_array_copy(profile->changes, copy_tree, NULL),
+                          g_ptr_array_copy(profile->roots, copy_text, NULL)};
+    return g_memdup2(&copy, sizeof copy);
 }
 
 gesso_profile *profile_reread(const gesso_profile *profile, const char *engine, GError **error)
@@ -187,15 +197,18 @@ bool gesso_profile_set(gesso_profile *profile, const char *key, const char *yaml
     return keys != NULL;
 }
 
-static bool check_graphs(const profile_settings *settings, GError **error)
+static bool read_graphs(profile_settings *settings, GError **error)
 {
+    g_clear_pointer(&settings->graphs, g_hash_table_unref);
+    settings->graphs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)graph_free);
     for (size_t i = 0; i < tree_count(settings->keys.graphs.node); i++) {
         tree *nodes = tree_item(settings->keys.graphs.node, i);
         if (tree_is_unset(nodes))
             continue;
-        g_autoptr(material_graph) graph = graph_from_yaml(nodes, &settings->spaces.materials, error);
+        material_graph *graph = graph_from_yaml(nodes, &settings->spaces.materials, error);
         if (!graph)
             return false;
+        g_hash_table_insert(settings->graphs, nodes->key, graph);
     }
     return true;
 }
@@ -246,7 +259,7 @@ const plugin *profile_load_engine(profile_settings *settings, const plugin_regis
         g_prefix_error(error, "%s: ", where);
     }
     if (!engine || !settings_read_params(settings, name->text, engine->specs, error) ||
-        !settings_read_passes(settings, engine->engine.passes, error) || !check_graphs(settings, error))
+        !settings_read_passes(settings, engine->engine.passes, error) || !read_graphs(settings, error))
         return NULL;
     settings_read_flags(settings, &engine->engine);
     return engine;

@@ -18,6 +18,8 @@ struct gesso_profile {
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
 
+gesso_profile *profile_copy(const gesso_profile *profile);
+
 /* Makes it again from its files as they are now, and with another engine unless that is NULL. */
 gesso_profile *profile_reread(const gesso_profile *profile, const char *engine, GError **error);
 

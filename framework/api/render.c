@@ -1,6 +1,7 @@
 /* Rendering to files. */
 #include "framework/api/renderer.h"
 #include "framework/job/job.h"
+#include "framework/prepare/sources.h"
 
 #include <string.h>
 
@@ -20,7 +21,7 @@ static bool start(void *user, GPtrArray *files, GError **error)
         return false;
     self->profile_hash = settings_hash(work->settings);
     file_add_paths(files, self->shown->renderer->plugin->files);
-    return !tree_count(work->settings->keys.render.passes.node) || job_abilities(work) & IMAGE_LAYERS ||
+    return !setting_text_count(&work->settings->keys.render.passes) || job_abilities(work) & IMAGE_LAYERS ||
            context_warn(work->context, error, "%s: render.passes are left out, because only an EXR can hold them",
                         work->given.outputs[0]);
 }
@@ -30,13 +31,18 @@ static void stop(void *user)
     rendering *self = user;
     g_clear_pointer(&self->shown, gesso_renderer_free);
     g_clear_pointer(&self->profile_hash, g_free);
+
+    /* A worker's process ends without freeing the context, and a driver writes its cache of shaders when it is closed. */
+    if (self->work.given.flags & GESSO_JOB_ISOLATED) {
+        render_resources_clear(&self->work.context->resources);
+        self->work.context->resources = render_resources_new();
+    }
 }
 
 static void list_files(void *user, const char *path, int32_t frame G_GNUC_UNUSED, job_files *files)
 {
     const rendering *self = user;
-    scene_options options = prepared_scene_options(self->work.settings);
-    scene_list_files(path, &options, &files->named);
+    sources_list_files(path, self->work.settings, &files->named);
 }
 
 static bool open_scene(void *user, const char *path, const char *next, job_scene *opened, GError **error)
@@ -53,7 +59,7 @@ static layered_image *draw_frame(void *user, const job_picture *picture, GError 
 {
     const rendering *self = user;
     const renderer *host = self->shown->renderer;
-    layered_image *image = api_draw(self->shown, picture->view, picture->frame, error);
+    layered_image *image = api_draw(self->shown, &(frame_request){picture->frame, picture->view}, error);
     if (!image) {
         if (!strstr((*error)->message, picture->input))
             g_prefix_error(error, "%s: ", picture->input);

@@ -1,11 +1,12 @@
-/* Rendering to memory. */
+/* Rendering to memory: a renderer's life, its scene and its frames. edits.c and background.c have its other calls. */
 #include "framework/api/renderer.h"
 
 #include "base/process.h"
-#include "framework/api/profile.h"
-#include "framework/prepare/animated.h"
 
-#include <string.h>
+gesso_picture *api_picture_new(layered_image *image)
+{
+    return image ? g_memdup2(&(gesso_picture){image}, sizeof(gesso_picture)) : NULL;
+}
 
 gesso_renderer *api_renderer_new(gesso_context *context, profile_settings *settings, GError **error)
 {
@@ -14,8 +15,10 @@ gesso_renderer *api_renderer_new(gesso_context *context, profile_settings *setti
     if (!source)
         return NULL;
     gesso_renderer *self = g_new(gesso_renderer, 1);
-    *self = (gesso_renderer){context, renderer_new(settings_share(settings), source),
-                             tree_new(TREE_MAP, "gesso_renderer_set", 0)};
+    *self = (gesso_renderer){context, renderer_new(settings_share(settings), source, &context->resources),
+                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_mutex_init(&self->background.lock);
+    g_cond_init(&self->background.ended);
     return self;
 }
 
@@ -23,7 +26,34 @@ gesso_renderer *gesso_renderer_new(const gesso_profile *profile)
 {
     GError **error = context_error(profile->context);
     g_autoptr(profile_settings) settings = profile_check_keys(profile, error);
-    return settings ? api_renderer_new(profile->context, settings, error) : NULL;
+    gesso_renderer *self = settings ? api_renderer_new(profile->context, settings, error) : NULL;
+    if (!self)
+        return NULL;
+    settings->expects_edits = true;
+    self->profile = profile_copy(profile);
+    self->set_keys = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
+    self->frame_keys = tree_new(TREE_MAP, "gesso_renderer_set", 0);
+    return self;
+}
+
+static void forget_drawn_places(gesso_renderer *self)
+{
+    g_clear_pointer(&self->latest.places, g_hash_table_unref);
+    g_clear_pointer(&self->earlier.places, g_hash_table_unref);
+}
+
+static void abandon_background(background_frame *self)
+{
+    self->cancelled = true;
+    if (self->thread)
+        g_thread_join(self->thread);
+    if (self->thread && self->request.trace)
+        json_decref(trace_finish(self->request.trace, self->request.number));
+    g_clear_pointer(&self->so_far, layered_free);
+    g_clear_pointer(&self->result, layered_free);
+    g_clear_error(&self->error);
+    g_mutex_clear(&self->lock);
+    g_cond_clear(&self->ended);
 }
 
 /* In a forked child, closing the device would wait for threads that are not there. */
@@ -31,122 +61,115 @@ void gesso_renderer_free(gesso_renderer *self)
 {
     if (!self || process_lost_threads())
         return;
+    abandon_background(&self->background);
     renderer_free(self->renderer);
-    tree_free(self->changes);
+    forget_drawn_places(self);
+    tree_free(self->frame_keys);
+    g_clear_pointer(&self->set_keys, g_ptr_array_unref);
+    gesso_profile_free(self->profile);
+    g_hash_table_unref(self->warned);
     g_free(self);
 }
 
-static bool pass_on_warnings(gesso_renderer *self, GError **error)
+bool api_is_ready(const gesso_renderer *self, GError **error)
 {
-    GPtrArray *warnings = self->renderer->prepared->warnings;
-    bool fine = context_warn_all(self->context, warnings, error);
-    g_ptr_array_set_size(warnings, 0);
+    if (!process_check_threads(error))
+        return false;
+    return !self->background.thread ||
+           FAIL(error, GESSO_ERROR_USAGE, "a frame has been started, and must be finished first");
+}
+
+bool api_pass_on_warnings(gesso_renderer *self, GError **error)
+{
+    prepared_scene *prepared = self->renderer->prepared;
+    bool fine = true;
+    for (unsigned i = 0; fine && prepared && i < prepared->warnings->len; i++) {
+        const char *warning = prepared->warnings->pdata[i];
+        if (g_hash_table_add(self->warned, g_strdup(warning)))
+            fine = context_warn(self->context, error, "%s", warning);
+    }
+    if (prepared)
+        g_ptr_array_set_size(prepared->warnings, 0);
     return fine;
 }
 
+/* An empty scene is about to be filled, so a rule that matches nothing in it is no cause for a warning yet. */
 bool api_load(gesso_renderer *self, const char *path, GError **error)
 {
-    return renderer_load(self->renderer, path, error) && pass_on_warnings(self, error);
+    if (!renderer_load(self->renderer, path, error))
+        return false;
+    g_hash_table_remove_all(self->warned);
+    forget_drawn_places(self);
+    return !path || api_pass_on_warnings(self, error);
 }
 
 bool gesso_renderer_load(gesso_renderer *self, const char *path)
 {
     GError **error = context_error(self->context);
-    return process_check_threads(error) && api_load(self, path, error);
+    return api_is_ready(self, error) && api_load(self, path, error);
 }
 
-static bool may_change(const tree *change)
+/* Notes where objects are held in this frame, and returns where they were in the one before, if that was drawn last. */
+static GHashTable *advance_places(gesso_renderer *self, int32_t frame)
 {
-    static const char *const of_render[] = {"size", "samples", "crop", "overscan", NULL};
-    const tree *render = tree_get(change, "render");
-    bool may = tree_count(tree_get(change, "camera")) || tree_count(render);
-    for (size_t i = 0; i < tree_count(render); i++)
-        may &= tree_item(render, i)->key && g_strv_contains(of_render, tree_item(render, i)->key);
-    return may;
+    if (self->latest.places && self->latest.frame != frame) {
+        g_clear_pointer(&self->earlier.places, g_hash_table_unref);
+        self->earlier = self->latest;
+        self->latest.places = NULL;
+    }
+    g_clear_pointer(&self->latest.places, g_hash_table_unref);
+    self->latest = (drawn_places){assembly_copy_places(self->renderer->assembly), frame};
+    return (int64_t)self->earlier.frame + 1 == frame ? self->earlier.places : NULL;
 }
 
-bool gesso_renderer_set(gesso_renderer *self, const char *key, const char *yaml)
+bool api_request_frame(gesso_renderer *self, int32_t frame, profile_keys *keys, frame_request *request, GError **error)
 {
-    GError **error = context_error(self->context);
-    g_autoptr(tree) change = profile_read_change(key, yaml, error);
-    if (change && !may_change(change))
-        return FAIL(error, GESSO_ERROR_USAGE, "%s can't change between frames: it needs a new renderer", key);
-    if (!change || !settings_with(self->renderer->settings, change, &(profile_keys){0}, error))
+    const profile_settings *settings = self->renderer->settings;
+    if (!api_is_ready(self, error) || !settings_with(settings, self->frame_keys, keys, error) ||
+        !settings_check_together(keys, error) || !renderer_has_scene(self->renderer, error))
         return false;
-    tree_merge(self->changes, g_steal_pointer(&change));
-    self->renderer->camera = (camera_memo){0};
+    *request = (frame_request){frame, keys};
+    if (pass_set_has_host(settings->passes, PASS_MOTION))
+        request->places_before = advance_places(self, frame);
     return true;
 }
 
-static int find_object(const gesso_renderer *self, const char *name, GError **error)
+void api_begin_draw(const gesso_renderer *self, frame_request *request, trace *record)
 {
-    return process_check_threads(error) && renderer_has_scene(self->renderer, error)
-               ? prepared_find_node(self->renderer->prepared, name, error)
-               : -1;
+    if (!self->context->desc.trace)
+        return;
+    *record = trace_start(self->renderer->device);
+    request->trace = record;
 }
 
-bool gesso_renderer_place(gesso_renderer *self, const char *object, const double *transform)
-{
-    GError **error = context_error(self->context);
-    const double *m = transform;
-    double sum = 0;
-    for (int i = 0; m && i < 12; i++)
-        sum += m[i];
-    int node = isfinite(sum) || FAIL(error, GESSO_ERROR_USAGE, "the transform of '%s' is not finite", object)
-                   ? find_object(self, object, error)
-                   : -1;
-    if (node >= 0 &&
-        prepared_place(self->renderer->prepared, node,
-                       m ? &(affine){{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}}
-                         : NULL))
-        renderer_scene_changed(self->renderer);
-    return node >= 0;
-}
-
-bool gesso_renderer_locate(gesso_renderer *self, const char *object, int32_t frame, double *transform)
-{
-    int node = find_object(self, object, context_error(self->context));
-    if (node < 0)
-        return false;
-    const prepared_scene *prepared = self->renderer->prepared;
-    scene_pose_set(prepared->pose, prepared->animation,
-                   (frame - prepared->keys->render.first_frame.number) / prepared->keys->render.fps.number);
-    const affine *m = &prepared->pose->world[node];
-    memcpy(transform,
-           (const double[]){m->x.x, m->y.x, m->z.x, m->origin.x, m->x.y, m->y.y, m->z.y, m->origin.y, m->x.z, m->y.z,
-                            m->z.z, m->origin.z},
-           sizeof(double[12]));
-    return true;
-}
-
-layered_image *api_draw(gesso_renderer *self, const profile_keys *keys, int32_t frame, GError **error)
+layered_image *api_end_draw(gesso_renderer *self, const frame_request *request, layered_image *image, GError **error)
 {
     const gesso_context_desc *callbacks = &self->context->desc;
-    trace record = callbacks->trace ? trace_start(self->renderer->device) : (trace){0};
-    g_autoptr(layered_image) image =
-        frame_draw(self->renderer, &(frame_request){frame, keys, callbacks->trace ? &record : NULL}, error);
-    g_autofree char *report = callbacks->trace ? json_finish(trace_finish(&record, frame)) : NULL;
-    if (report && image)
+    g_autoptr(layered_image) drawn = image;
+    g_autofree char *report = request->trace ? json_finish(trace_finish(request->trace, request->number)) : NULL;
+    if (report && drawn)
         callbacks->trace(callbacks->user, report);
-    return image && pass_on_warnings(self, error) ? g_steal_pointer(&image) : NULL;
+    return drawn && api_pass_on_warnings(self, error) ? g_steal_pointer(&drawn) : NULL;
+}
+
+layered_image *api_draw(gesso_renderer *self, frame_request *request, GError **error)
+{
+    trace record;
+    api_begin_draw(self, request, &record);
+    return api_end_draw(self, request, frame_draw(self->renderer, request, error), error);
 }
 
 gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
 {
     GError **error = context_error(self->context);
     profile_keys keys;
-    if (!process_check_threads(error) || !settings_with(self->renderer->settings, self->changes, &keys, error) ||
-        !settings_check_together(&keys, error))
-        return NULL;
-    prepared_scene *prepared = self->renderer->prepared;
-    if (prepared && prepared_turn_studio(prepared, &keys))
-        renderer_scene_changed(self->renderer);
-    gesso_picture picture = {api_draw(self, &keys, frame, error)};
-    return picture.image ? g_memdup2(&picture, sizeof picture) : NULL;
+    frame_request request;
+    return api_request_frame(self, frame, &keys, &request, error) ? api_picture_new(api_draw(self, &request, error))
+                                                                  : NULL;
 }
 
 bool gesso_renderer_display(gesso_renderer *self, const char *pass, uint8_t *pixels)
 {
     GError **error = context_error(self->context);
-    return process_check_threads(error) && renderer_display(self->renderer, pass, pixels, error);
+    return api_is_ready(self, error) && renderer_display(self->renderer, pass, pixels, error);
 }

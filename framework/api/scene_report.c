@@ -1,10 +1,10 @@
 /* What `gesso info` says of a scene. */
-#include "framework/api/profile.h"
+#include "framework/api/renderer.h"
 #include "framework/prepare/names.h"
-#include "framework/prepare/prepared.h"
+#include "framework/prepare/prepare.h"
+#include "framework/prepare/sources.h"
 #include "imbuf/cryptomatte.h"
-#include "scene/placement.h"
-#include "scene/playback.h"
+#include "scene/flatten.h"
 
 static json_t *vector_json(vec3 v)
 {
@@ -38,10 +38,10 @@ static void report_mattes(const scene *self, const matte_names *names, const GAr
     }
     bool has_default = false;
     for (unsigned i = 0; i < placements->len; i++)
-        has_default |=
-            (size_t)g_array_index(placements, scene_placement, i).primitive->material + 1 == self->material_count;
-    for (size_t i = 0; i + !has_default < self->material_count; i++)
-        json_array_append_new(materials, named_matte(names->materials[i]));
+        has_default |= g_array_index(placements, scene_placement, i).primitive->material == self->default_material;
+    for (int i = 0; i < (int)self->material_count; i++)
+        if (has_default || i != self->default_material)
+            json_array_append_new(materials, named_matte(names->materials[i]));
     json_object_update_new(report,
                            json_pack("{so so so}", "materials", materials, "objects", objects, "assets", assets));
 }
@@ -92,7 +92,7 @@ static void report_lists(const scene *self, json_t *report)
 }
 
 /* Of the default scene and the default animations, at time 0. */
-static json_t *report_geometry(scene *self, const GArray *placements)
+static json_t *report_geometry(const scene *self, const GArray *placements)
 {
     json_int_t elements[4] = {0}, vertices = 0;
     for (unsigned i = 0; i < placements->len; i++) {
@@ -100,9 +100,10 @@ static json_t *report_geometry(scene *self, const GArray *placements)
         elements[primitive->corners] += primitive->element_count;
         vertices += primitive->vertex_count;
     }
-    g_autoptr(scene_pose) pose = scene_pose_new(self);
     g_autoptr(GArray) clips = playback_default_clips(self);
-    scene_pose_set(pose, playback_merge(self, clips), 0);
+    g_autoptr(playback) playing = playback_new(self, clips, false);
+    g_autoptr(scene_pose) pose = scene_pose_new(self, playing);
+    scene_pose_set(pose, 0);
     box bounds = BOX_EMPTY;
     scene_visit_hull(pose, placements, scene_add_to_box, &bounds);
     return json_pack("{so sI sI sI sI so?}", "path", json_text(self->path), "triangles", elements[3], "lines",
@@ -110,38 +111,54 @@ static json_t *report_geometry(scene *self, const GArray *placements)
                      json_pack("{so so}", "min", vector_json(bounds.min), "max", vector_json(bounds.max)));
 }
 
-/* Takes the scene. The scale is null if the scene has no lights, or the profile doesn't suit it. */
+/* The scale is null if the scene has no lights, or the profile doesn't suit it. */
 static json_t *report_light_scale(scene *self, profile_settings *settings)
 {
-    settings->ready_lights = true;
-    g_autoptr(prepared_scene) prepared = prepared_new_outline(self, settings, NULL);
+    g_autoptr(prepared_scene) prepared = self->light_count ? prepare_outline(self, settings, NULL) : NULL;
     return prepared && prepared->light_scale > 0 ? json_real(prepared->light_scale) : json_null();
 }
 
-char *gesso_scene_json(const gesso_profile *profile, const char *path)
+/* `warnings` gets the scene's, and those of rules that match nothing. */
+static char *report_assembly(const assembly *source, profile_settings *settings, GPtrArray *warnings, GError **error)
 {
-    GError **error = context_error(profile->context);
-    const plugin *engine;
-    g_autoptr(profile_settings) settings = profile_resolve(profile, &engine, error);
-    if (!settings)
-        return NULL;
-    scene_options options = prepared_scene_options(settings);
-    g_autoptr(scene) self = scene_load(path, &options, error);
+    g_autoptr(scene) self = assembly_flatten(source, settings->keys.render.fps.number, error);
     if (!self)
         return NULL;
-    scene_overrides *rules = overrides_new(self, settings, self->warnings);
-    g_autoptr(matte_names) names = matte_names_new(self, rules);
-    overrides_free(rules);
-    if (!context_warn_all(profile->context, self->warnings, error))
-        return NULL;
+    g_ptr_array_extend(warnings, self->warnings, (GCopyFunc)(void (*)(void))g_strdup, NULL);
     g_autofree bool *members = scene_set_members(self, self->default_set);
     g_autoptr(GArray) placements = scene_placements(self, members, error);
     if (!placements)
         return NULL;
+    scene_overrides *rules = overrides_new(self, settings, warnings);
+    g_autoptr(matte_names) names = matte_names_new(self, rules);
+    overrides_free(rules);
+
     json_t *report = report_geometry(self, placements);
     report_lists(self, report);
     report_mattes(self, names, placements, report);
     report_nodes(self, report);
-    json_object_set_new(report, "light_scale", report_light_scale(g_steal_pointer(&self), settings));
+    json_object_set_new(report, "light_scale", report_light_scale(self, settings));
     return json_finish(report);
+}
+
+char *gesso_scene_json(const gesso_profile *profile, const char *path)
+{
+    gesso_context *context = profile->context;
+    GError **error = context_error(context);
+    const plugin *source;
+    g_autoptr(profile_settings) settings = profile_resolve(profile, &source, error);
+    g_autoptr(assembly) loaded = settings ? sources_assemble(path, settings, context->resources.files, error) : NULL;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *report = loaded ? report_assembly(loaded, settings, warnings, error) : NULL;
+    return report && context_warn_all(context, warnings, error) ? g_steal_pointer(&report) : NULL;
+}
+
+/* The renderer tells the warnings when it draws. */
+char *gesso_renderer_json(gesso_renderer *self)
+{
+    GError **error = context_error(self->context);
+    if (!api_is_ready(self, error) || !renderer_has_scene(self->renderer, error))
+        return NULL;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    return report_assembly(self->renderer->assembly, self->renderer->settings, warnings, error);
 }

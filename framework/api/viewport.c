@@ -36,11 +36,11 @@ static document *open_document(void *data, const char *path, const char *engine_
     if (!opened)
         return NULL;
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    g_strv_builder_addv(files, (const char **)opened->facts->files);
+    g_strv_builder_addv(files, (const char **)opened->info->files);
     for (unsigned i = 0; i < profile->files->len; i++)
         g_strv_builder_add(files, profile->files->pdata[i]);
-    g_strfreev(opened->facts->files);
-    opened->facts->files = g_strv_builder_end(files);
+    g_strfreev(opened->info->files);
+    opened->info->files = g_strv_builder_end(files);
     return opened;
 }
 

@@ -22,10 +22,14 @@ static gesso_scene_info describe_scene(const engine *self)
     const prepared_scene *prepared = self->prepared;
     if (!(self->settings->engine_flags & GESSO_ENGINE_SCENE))
         return (gesso_scene_info){0};
-    uint32_t turn = (uint32_t)((prepared->studio_rotation + 2 * G_PI) * (1 << 28));
-    return (gesso_scene_info){self->prepared_serial, prepared->in_studio ? 2 + turn : 1,
-                              prepared->lights->len, prepared->placements->len,
-                              prepared->meshes->len, (uint32_t)MAX(prepared->step_count, 1)};
+    return (gesso_scene_info){.serial = self->serials.scene,
+                              .world_serial = self->serials.world,
+                              .light_count = prepared->lights->len,
+                              .instance_count = prepared->placements->len,
+                              .mesh_count = prepared->meshes->len,
+                              .steps = (uint32_t)MAX(prepared->step_count, 1),
+                              .geometry_serial = self->serials.geometry,
+                              .expects_edits = self->settings->expects_edits};
 }
 
 static gesso_frame_info describe_frame(const engine *self, const engine_call *call)
@@ -45,10 +49,11 @@ static gesso_frame_info describe_frame(const engine *self, const engine_call *ca
                              .origin = {origin.x, origin.y, origin.z},
                              .aperture = (float)shot->aperture,
                              .focus_distance = (float)shot->focus_distance,
-                             .passes = call->passes >> HOST_PASSES,
                              .features = self->features,
                              .linear = canvas->shape.space->linear,
-                             .interactive = call->in_viewport};
+                             .interactive = call->in_viewport || call->show};
+    for (size_t i = 0; i < self->plugin->pass_count; i++)
+        info.passes |= (uint32_t)pass_set_has(call->passes, self->plugin->engine.passes[i].name) << i;
     describe_camera(canvas, &shot->camera, &info);
     color_matrix from_rec709 = color_working_from_rec709(canvas->shape.space);
     for (int i = 0; i < 9; i++)
@@ -94,8 +99,8 @@ static void draw_on_film(engine *self, gesso_frame *frame)
     const engine_call *call = frame->given;
     lens_init(&frame->lens, call->shot, call->canvas, self->prepared->steps, self->prepared->step_count);
     frame->background = engine_background(self, true);
-    if (keys->world.hdri.node && !keys->render.transparent.number && !self->hdri_light)
-        self->hdri_light = engine_world_pixels(self, &frame->error);
+    if (keys->world.hdri.node && !keys->render.transparent.number && !self->world.light)
+        self->world.light = engine_world_pixels(self, &frame->error);
     if (!frame->error)
         self->plugin->engine.view_draw(self->instance, frame);
 }
@@ -103,6 +108,7 @@ static void draw_on_film(engine *self, gesso_frame *frame)
 bool engine_draw(engine *self, const engine_call *call, GError **error)
 {
     gesso_frame *frame = &self->frame;
+    engine_update_serials(self);
     *frame = (gesso_frame){.engine = self,
                            .given = call,
                            .open = true,

@@ -1,4 +1,4 @@
-/* An instance's life. */
+/* The life of an engine's instance: its creation, its scenes, its framebuffers and its end. */
 #include "framework/engine/instance.h"
 
 #include "base/cache.h"
@@ -37,6 +37,17 @@ bool frame_begin(gesso_frame *frame, const char *call)
 
 const gesso_host engine_host = {.abi_version = GESSO_ABI_VERSION, .table = find_table};
 
+param_value engine_param_value(gesso_type type, const setting *value)
+{
+    param_value result = {0};
+    if (drw_type_of(type)->integer)
+        result.integer = (int32_t)value->number;
+    else
+        for (int i = 0; i < 4; i++)
+            result.floats[i] = (float)value->numbers[i];
+    return result;
+}
+
 void engine_describe_canvas(const plugin *source, const profile_settings *settings, drw_canvas_desc *desc)
 {
     const gesso_engine *described = &source->engine;
@@ -71,7 +82,7 @@ uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked)
     return self->shaders->len - 1;
 }
 
-engine *engine_new(const plugin *source, const profile_settings *settings, drw_canvas *canvas, GError **error)
+engine *engine_new(const plugin *source, drw_canvas *canvas, resource_cache *files, GError **error)
 {
     static const char fence[1024];
     drw_device *device = canvas ? canvas->device : NULL;
@@ -94,7 +105,7 @@ engine *engine_new(const plugin *source, const profile_settings *settings, drw_c
     }
     engine *self = g_new(engine, 1);
     *self = (engine){.plugin = source,
-                     .settings = settings,
+                     .files = files,
                      .canvas = canvas,
                      .device = device,
                      .instance = instance,
@@ -138,8 +149,7 @@ void engine_free(engine *self)
     g_hash_table_foreach(self->images, free_image, self->device);
     g_hash_table_unref(self->images);
     g_hash_table_unref(self->shadows);
-    imbuf_free(self->hdri);
-    imbuf_free(self->hdri_light);
+    engine_forget_world(self);
     handles_free(&self->handles);
     g_ptr_array_unref(self->batch_lists);
     g_ptr_array_unref(self->shaders);
@@ -152,12 +162,17 @@ void engine_free(engine *self)
 void engine_set_scene(engine *self, const prepared_scene *prepared)
 {
     g_ptr_array_set_size(self->batch_lists, 0);
-    g_hash_table_remove_all(self->shadows);
     self->prepared = prepared;
-    self->prepared_serial++;
+    self->settings = prepared ? prepared->settings : NULL;
+    self->serials.has_new_scene = true;
     self->features = 0;
     for (size_t i = 0; prepared && prepared->materials && i < prepared->scene->material_count; i++)
         self->features |= prepared->materials->materials[i].features;
+}
+
+void engine_note_edit(engine *self)
+{
+    self->serials.is_edited = true;
 }
 
 static bool make_framebuffer(gesso_frame *frame, const gesso_framebuffer_desc *desc, drw_target *target)
@@ -173,8 +188,11 @@ static bool make_framebuffer(gesso_frame *frame, const gesso_framebuffer_desc *d
     for (size_t i = 0; desc->attachments[i]; i++) {
         drw_texture texture = {desc->attachments[i], (int)width, (int)height, (int)desc->layers, .cube = desc->cube};
         texture.levels = desc->mipmaps && i == 0 ? drw_all_levels(texture.width, texture.height) : 0;
-        *(texture.format == GESSO_DEPTH ? &target->depth : &target->colors[i]) =
-            device->backend->texture_new(device, &texture, NULL);
+        drw_texture *made = device->backend->texture_new(device, &texture, NULL);
+        if (texture.format == GESSO_DEPTH)
+            target->depth = made;
+        else
+            target->colors[i] = made;
     }
     return device->backend->check(device, &frame->error);
 }

@@ -2,6 +2,7 @@
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
 
+#include "base/resources.h"
 #include "drw/canvas.h"
 #include "framework/engine/film.h"
 #include "framework/engine/trace.h"
@@ -16,13 +17,18 @@ extern const gesso_host engine_host;
 /* The part of a canvas's description that the engine decides. The caller frees the shape's constants. */
 void engine_describe_canvas(const plugin *source, const profile_settings *settings, drw_canvas_desc *desc);
 
-/* It borrows all three. The canvas is NULL unless it is realtime; then this and the calls below need its device
- * entered. */
-engine *engine_new(const plugin *source, const profile_settings *settings, drw_canvas *canvas, GError **error);
+/*
+ * It borrows the plugin, the canvas and the cache of files. The canvas is NULL unless the engine is realtime. If it is,
+ * this and the calls below need the canvas's device entered.
+ */
+engine *engine_new(const plugin *source, drw_canvas *canvas, resource_cache *files, GError **error);
 void engine_free(engine *self);
 
-/* Borrows a prepared scene in place of the last one. It may be NULL. */
+/* Borrows a prepared scene, and its settings, in place of the last one. It may be NULL. */
 void engine_set_scene(engine *self, const prepared_scene *prepared);
+
+/* After objects of the same prepared scene have been held elsewhere, or its studio has turned. */
+void engine_note_edit(engine *self);
 
 /* After the canvas has changed its size. */
 void engine_drop_framebuffers(engine *self);
@@ -30,8 +36,8 @@ void engine_drop_framebuffers(engine *self);
 typedef struct {
     const drw_canvas_desc *canvas;
     const drw_shot *shot;
-    box bounds;      /* Of the objects, in the world. */
-    uint32_t passes; /* As in profile_settings. */
+    box bounds; /* Of the objects, in the world. */
+    const pass_set *passes;
     bool in_viewport;
     trace *trace; /* Or NULL. */
 

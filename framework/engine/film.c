@@ -15,7 +15,7 @@ static void *zeros(const film *self, bool wanted, size_t pixel_size, bool *enoug
     return memory;
 }
 
-film *film_new(int width, int height, uint32_t passes, int ranks, GError **error)
+film *film_new(int width, int height, const plugin *source, const pass_set *passes, int ranks, GError **error)
 {
     g_autoptr(film) self = g_new(film, 1);
     *self = (film){width, height, .capacity = (size_t)ranks + SPARE_RANKS};
@@ -23,11 +23,12 @@ film *film_new(int width, int height, uint32_t passes, int ranks, GError **error
     self->weights = zeros(self, true, sizeof *self->weights, &enough);
     self->colors = zeros(self, true, sizeof *self->colors, &enough);
     self->depths = zeros(self, true, sizeof *self->depths, &enough);
-    self->hits = zeros(self, passes & PASSES_FROM_POINTS, sizeof *self->hits, &enough);
-    for (int i = 0; i < MAX_ENGINE_PASSES; i++)
-        self->passes[i] = zeros(self, passes & 1U << (HOST_PASSES + i), sizeof **self->passes, &enough);
+    self->hits = zeros(self, pass_set_needs_points(passes), sizeof *self->hits, &enough);
+    for (size_t i = 0; i < source->pass_count; i++)
+        self->passes[i] =
+            zeros(self, pass_set_has(passes, source->engine.passes[i].name), sizeof **self->passes, &enough);
     for (int i = 0; i < DRW_MATTE_LAYERS; i++)
-        self->mattes[i] = zeros(self, passes & 1U << i, self->capacity * sizeof(drw_rank), &enough);
+        self->mattes[i] = zeros(self, pass_set_has_host(passes, i), self->capacity * sizeof(drw_rank), &enough);
     if (!enough) {
         g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "no memory for %d x %d pixels", width, height);
         return NULL;

@@ -18,8 +18,8 @@ typedef struct {
     gesso_hit *hits; /* Their instances count from 1. */
 } film;
 
-/* `passes` has a bit for each that is wanted, as in profile_settings. */
-film *film_new(int width, int height, uint32_t passes, int ranks, GError **error);
+/* `passes` are those that are wanted, which may be the plugin's own. */
+film *film_new(int width, int height, const plugin *source, const pass_set *passes, int ranks, GError **error);
 void film_free(film *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(film, film_free)
 

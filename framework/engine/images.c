@@ -23,6 +23,7 @@ static imbuf *paint(const engine *self, const gesso_param *param, uint32_t choic
     return image;
 }
 
+/* An image file that the profile names. */
 static imbuf *read_file(const engine *self, const char *path, GError **error)
 {
     g_autoptr(layered_image) file = spaces_read_image(&self->settings->spaces, path, &(image_read_options){0}, error);
@@ -68,19 +69,16 @@ static drw_texture *upload(engine *self, const imbuf *image, const color_working
 drw_texture *engine_image(engine *self, const gesso_param *param, const setting *value, GError **error)
 {
     const profile_spaces *spaces = &self->settings->spaces;
-    const color_working *space = !param                            ? &spaces->working
-                                 : param->role == GESSO_ROLE_COLOR ? &spaces->materials
-                                                                   : NULL;
-    bool is_file = !param || value->number < 0;
+    const color_working *space = param->role == GESSO_ROLE_COLOR ? &spaces->materials : NULL;
+    bool is_file = value->number < 0;
     g_autofree char *key = is_file ? g_strdup_printf("%d %s", space ? space->linear : -1, value->text)
                                    : g_strdup_printf("%s %d", param->name, (int)value->number);
     drw_texture *texture = g_hash_table_lookup(self->images, key);
     if (texture)
         return texture;
 
-    g_autoptr(imbuf) image = !param && self->hdri ? g_steal_pointer(&self->hdri)
-                             : is_file            ? read_file(self, value->text, error)
-                                                  : paint(self, param, (uint32_t)value->number, error);
+    g_autoptr(imbuf) image =
+        is_file ? read_file(self, value->text, error) : paint(self, param, (uint32_t)value->number, error);
     texture = image ? upload(self, image, space, error) : NULL;
     if (texture)
         g_hash_table_insert(self->images, g_steal_pointer(&key), texture);
@@ -89,11 +87,45 @@ drw_texture *engine_image(engine *self, const gesso_param *param, const setting 
     return texture;
 }
 
+static const imbuf *world_file(engine *self, GError **error)
+{
+    digest key = digest_printf("world %s %s %d", self->world.source.text, self->settings->color_digest.text,
+                               self->device ? self->device->max_texture_side : 0);
+    if (!self->world.file)
+        self->world.file = resource_find(self->files, key);
+    imbuf *image = self->world.file ? NULL : read_file(self, self->settings->keys.world.hdri.text, error);
+    if (image) {
+        size_t size = (size_t)image->width * (size_t)image->height * imbuf_pixel_size(image);
+        self->world.file = resource_add(self->files, key, (resource){image, size, (GDestroyNotify)imbuf_free});
+    }
+    return self->world.file ? self->world.file->value : NULL;
+}
+
+/* Only an edit can make the engine ask for the pixels again, so without edits the texture takes the file's place. */
+drw_texture *engine_world_texture(engine *self, GError **error)
+{
+    const imbuf *image = self->world.texture ? NULL : world_file(self, error);
+    if (!image)
+        return self->world.texture;
+    self->world.texture = upload(self, image, &self->settings->spaces.working, error);
+    if (!self->world.texture)
+        g_prefix_error(error, "%s: ", self->settings->keys.world.hdri.text);
+    if (!self->settings->expects_edits)
+        resource_discard(g_steal_pointer(&self->world.file));
+    return self->world.texture;
+}
+
 imbuf *engine_world_pixels(engine *self, GError **error)
 {
-    if (!self->hdri)
-        self->hdri = read_file(self, self->settings->keys.world.hdri.text, error);
-    g_autoptr(imbuf_access) access =
-        self->hdri ? imbuf_access_new(self->hdri, &self->settings->spaces.working, error) : NULL;
+    const imbuf *image = world_file(self, error);
+    g_autoptr(imbuf_access) access = image ? imbuf_access_new(image, &self->settings->spaces.working, error) : NULL;
     return access ? imbuf_access_all(access, 3, IMBUF_FLOAT, error) : NULL;
+}
+
+void engine_forget_world(engine *self)
+{
+    resource_release(self->world.file);
+    drw_texture_free(self->device, self->world.texture);
+    imbuf_free(self->world.light);
+    self->world = (world_image){0};
 }

@@ -6,17 +6,6 @@
 
 #include <string.h>
 
-param_value engine_param_value(gesso_type type, const setting *value)
-{
-    param_value result = {0};
-    if (drw_type_of(type)->integer)
-        result.integer = (int32_t)value->number;
-    else
-        for (int i = 0; i < 4; i++)
-            result.floats[i] = (float)value->numbers[i];
-    return result;
-}
-
 static bool fits(const gesso_variable *declared, const drw_texture *texture)
 {
     gesso_type type = texture->cube                            ? GESSO_IMAGE_CUBE

@@ -7,6 +7,7 @@
 #include "framework/engine/engine.h"
 #include "framework/engine/handles.h"
 #include "framework/engine/lens.h"
+#include "framework/prepare/digests.h"
 
 enum { MAX_BIND_DEPTH = 8 };
 
@@ -50,9 +51,26 @@ struct gesso_frame {
     drw_background background;
 };
 
+/* The forms of the world's image. Each is made when it is first needed, and lasts until the image changes. */
+typedef struct {
+    digest source;
+    resource *file; /* The decoded imbuf. */
+    drw_texture *texture;
+    imbuf *light; /* RGB floats, for the background of a film. */
+} world_image;
+
+/* The serials of gesso_scene_info, and the digests that they stand for. */
+typedef struct {
+    uint32_t scene, geometry, world;
+    prepared_digests digests;
+    digest world_digest;
+    bool has_new_scene, is_edited; /* Since the last frame. */
+} engine_serials;
+
 struct engine {
     const plugin *plugin;
-    const profile_settings *settings;
+    const profile_settings *settings; /* The prepared scene's. */
+    resource_cache *files;
     drw_canvas *canvas;
     drw_device *device;
     const prepared_scene *prepared;
@@ -62,10 +80,9 @@ struct engine {
     drw_texture *pass_sums[MAX_ENGINE_PASSES];
     uint32_t features;   /* Of all the prepared scene's materials. */
     GHashTable *images;  /* Textures, by a text that says what they show. */
-    imbuf *hdri;         /* The world's file, from when it is read until it is a texture. */
-    imbuf *hdri_light;   /* The same as RGB floats, for the background of a film. */
+    world_image world;
     GHashTable *shadows; /* For each atlas, its drw_shadows. */
-    uint32_t prepared_serial;
+    engine_serials serials;
     atomic_bool has_read_lights;
     handles handles;
     gesso_frame frame;
@@ -85,6 +102,14 @@ drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index);
 handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind);
 drw_background engine_background(const engine *self, bool world); /* Without its environment. */
 
+/* A parameter's value as a shader takes it. */
+typedef union {
+    float floats[4];
+    int32_t integer;
+} param_value;
+
+param_value engine_param_value(gesso_type type, const setting *value);
+
 /* audit.c. These do nothing unless the frame is traced. */
 void audit_draw(const gesso_frame *frame, const gesso_shader_desc *shader, const drw_input *values);
 void audit_callback(const gesso_frame *frame);
@@ -97,14 +122,10 @@ batch_list *engine_batch_list(engine *self, uint32_t shader, int split);
 void batch_list_free(batch_list *list);
 const setting *batch_param(const engine *self, const batch_list *list, uint32_t batch, int param);
 
-/* inputs.c. A parameter's value as a shader takes it. */
-typedef union {
-    float floats[4];
-    int32_t integer;
-} param_value;
+/* serials.c. Before a frame: advances each serial whose part of the scene has changed. */
+void engine_update_serials(engine *self);
 
-param_value engine_param_value(gesso_type type, const setting *value);
-
+/* inputs.c */
 typedef struct {
     drw_input values[DRW_MAX_INPUTS];
     param_value storage[DRW_MAX_INPUTS];
@@ -118,7 +139,9 @@ bool frame_inputs(gesso_frame *frame, const engine_shader *shader, const gesso_i
 bool frame_constants(gesso_frame *frame, const engine_shader *shader, const gesso_input *given, const batch_list *list,
                      uint32_t batch, shader_inputs *inputs);
 
-/* images.c. The engine keeps the textures. `param` may be NULL, for a colour image of the host's. */
+/* images.c. The engine keeps the textures. */
+drw_texture *engine_world_texture(engine *self, GError **error);
+void engine_forget_world(engine *self);
 drw_texture *engine_image(engine *self, const gesso_param *param, const setting *value, GError **error);
 
 /* The world's image as RGB floats, which the caller frees. */

@@ -48,7 +48,8 @@ static void bounds(gesso_frame *frame, double corners[2][3])
     box all = *framing_whole_bounds(frame->engine->prepared);
     if (frame->engine->prepared->pose->held) { /* The animation knows nothing of those. */
         box now = framing_bounds(frame->engine->prepared, false);
-        box_add(&all, now.min), box_add(&all, now.max);
+        box_add(&all, now.min);
+        box_add(&all, now.max);
     }
     vec3_to_doubles(all.min, corners[0]);
     vec3_to_doubles(all.max, corners[1]);
@@ -66,7 +67,9 @@ static void store_rows(const placed_instance *placed, double rows[3][4])
 {
     for (int i = 0; i < 9; i++)
         rows[i / 3][i % 3] = placed->axes[i % 3][i / 3];
-    rows[0][3] = placed->origin.x, rows[1][3] = placed->origin.y, rows[2][3] = placed->origin.z;
+    rows[0][3] = placed->origin.x;
+    rows[1][3] = placed->origin.y;
+    rows[2][3] = placed->origin.z;
 }
 
 static bool instance(gesso_frame *frame, uint32_t index, gesso_instance *out)
@@ -84,7 +87,9 @@ static bool instance(gesso_frame *frame, uint32_t index, gesso_instance *out)
                             .emits = graph_emits(prepared->materials->graphs->pdata[own->material]),
                             .holdout = own->holdout,
                             .animated = own->animated,
-                            .deforms = own->animated && own->mesh->sources};
+                            .deforms = own->animated && own->mesh->sources,
+                            .hidden_from_camera = own->hidden_from_camera,
+                            .casts_no_shadow = own->casts_no_shadow};
     store_rows(&prepared->now.instances[index], found.transform);
     vec3_to_floats(own->mesh->extent, found.extent);
     return give(frame, ABI_INSTANCE, &found, out);
@@ -112,7 +117,7 @@ static bool mesh(gesso_frame *frame, uint32_t index, gesso_mesh *out)
     const drw_mesh *own = index < info(frame)->mesh_count ? frame->engine->prepared->meshes->pdata[index] : NULL;
     return own && give(frame, ABI_MESH,
                        &(gesso_mesh){own->vertex_count, triangle_count(own), (const void *)own->vertices,
-                                     (const void *)own->indices},
+                                     (const void *)own->indices, own->serial},
                        out);
 }
 
@@ -157,8 +162,10 @@ static bool points(gesso_frame *frame, const gesso_hit *hits, uint32_t count, ge
     for (size_t i = 0; i < count; i++)
         if (!is_hit(frame, (const void *)((const char *)hits + i * size)))
             return false;
-    if (!abi_has_current_ray_structs(version))
-        return give_points(frame, hits, count, part, (char *)out, (char *)materials), true;
+    if (!abi_has_current_ray_structs(version)) {
+        give_points(frame, hits, count, part, (char *)out, (char *)materials);
+        return true;
+    }
     gesso_point unwanted[PREPARED_MOST_POINTS];
     for (size_t done = 0; done < count; done += PREPARED_MOST_POINTS)
         prepared_points(frame->engine->prepared, hits + done, MIN(count - done, PREPARED_MOST_POINTS), part,

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "framework/render/frames.h"
-#include "scene/scene.h"
+#include "scene/load.h"
 
 #include <string.h>
 

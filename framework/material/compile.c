@@ -19,7 +19,6 @@ typedef struct {
     GString *samplers;
     bool (*done)[PLACES];
     GString *body;
-    bool too_many_images;
 } compiler;
 
 static char *keep(const compiler *self, void *memory)
@@ -72,8 +71,7 @@ static char *declare_image(compiler *self, const graph_image *image)
            (result->images[i].embedded != image->embedded || g_strcmp0(result->images[i].path, image->path) != 0 ||
             result->images[i].is_color != image->is_color || result->images[i].flags != image->flags))
         i++;
-    self->too_many_images |= i == DRW_MAX_MATERIAL_IMAGES;
-    if (i == result->image_count && !self->too_many_images) {
+    if (i == result->image_count) {
         result->images[result->image_count++] = *image;
         g_string_append_printf(self->samplers, "layout(binding = %zu) uniform sampler2D gesso_image_%zu;\n",
                                DRW_MAX_SAMPLERS - 1 - i, i);
@@ -220,8 +218,7 @@ static void set_code(const compiler *self, const char *text, struct drw_code *co
     *code = (struct drw_code){{"the material", text}, keep(self, g_strdup(g_checksum_get_string(digest)))};
 }
 
-bool graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_graph *result, GPtrArray *memory,
-                   GError **error)
+void graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_graph *result, GPtrArray *memory)
 {
     g_autoptr(GHashTable) slots = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autofree char **functions = g_new0(char *, graph->nodes->len);
@@ -241,6 +238,7 @@ bool graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_
     drw_material *material = &result->material;
     *result =
         (compiled_graph){.material = {sees_through ? graph->opacity : DRW_OPAQUE, .features = graph_features(graph)}};
+    result->images = (void *)keep(&self, g_new(graph_image, graph->nodes->len));
     const char *texts[DRW_CODE_PARTS] = {0};
     bool whole = engine_flags & GESSO_ENGINE_MATERIALS;
     if (whole || engine_flags & GESSO_ENGINE_BASE_COLOR)
@@ -258,6 +256,4 @@ bool graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_
     material->value_count = self.values->len;
     material->values = (const void *)keep(&self, g_array_free(self.values, false));
     material->common = (const void *)keep(&self, g_array_free(self.common, false));
-    return !self.too_many_images ||
-           FAIL(error, GESSO_ERROR_LIMIT, "it reads more than %d images", DRW_MAX_MATERIAL_IMAGES);
 }

@@ -8,14 +8,13 @@
 enum { READS_FIRST_TEXEL = 1 << 0, READS_SECOND_UV = 1 << 1, READS_TANGENTS = 1 << 2, READS_UV = 1 << 3 };
 
 typedef struct {
-    drw_material material;                       /* Its images are left to be found, */
-    graph_image images[DRW_MAX_MATERIAL_IMAGES]; /* from these. */
+    drw_material material; /* It lacks its images, which the caller decodes from `images`. */
+    graph_image *images;   /* There may be more than a device can bind. */
     size_t image_count;
     unsigned reads;
 } compiled_graph;
 
 /* Only the parts that the GESSO_ENGINE_... flags ask for, with what those link to. `memory` gets what it points to. */
-bool graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_graph *result, GPtrArray *memory,
-                   GError **error);
+void graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_graph *result, GPtrArray *memory);
 
 #endif

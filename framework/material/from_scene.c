@@ -8,7 +8,29 @@ typedef struct {
     const scene *source;
     const scene_material *material;
     color_matrix from_rec709;
+    material_uv_slots slots;
 } builder;
+
+enum { NO_SET = MATERIAL_LAST_UV_SET + 1 };
+
+/* The lowest set after `previous` that one of its images uses. */
+static int next_uv_set(const scene_material *material, int previous)
+{
+    int next = NO_SET;
+    for (const material_input *input = material->inputs; input < material->inputs + MATERIAL_INPUTS; input++)
+        if (input->texture >= 0 && input->uv_set > previous)
+            next = MIN(next, input->uv_set);
+    return next;
+}
+
+/* Set 0 keeps the first slot if it can, because the `uv` pass and engines' own shaders read that. */
+material_uv_slots material_find_uv_slots(const scene_material *material)
+{
+    int first = next_uv_set(material, -1), second = next_uv_set(material, first);
+    if (second != NO_SET)
+        return (material_uv_slots){{first, second}, next_uv_set(material, second) != NO_SET};
+    return (material_uv_slots){{0, first == NO_SET ? 1 : MAX(first, 1)}};
+}
 
 static uint32_t sampler_flags(const scene_texture *texture)
 {
@@ -24,7 +46,7 @@ static uint32_t sampler_flags(const scene_texture *texture)
 
 static graph_link coordinates(const builder *self, const material_input *input)
 {
-    graph_link uv = graph_geometry(self->graph, input->uv_set ? GEOMETRY_SECOND_UV : GEOMETRY_UV);
+    graph_link uv = graph_geometry(self->graph, input->uv_set == self->slots.sets[0] ? GEOMETRY_UV : GEOMETRY_SECOND_UV);
     const double *offset = input->uv_offset, *scale = input->uv_scale;
     if (offset[0] == 0 && offset[1] == 0 && scale[0] == 1 && scale[1] == 1 && input->uv_rotation == 0)
         return uv;
@@ -54,10 +76,14 @@ static bool sample(const builder *self, material_input_kind kind, bool is_color,
     const scene_texture *texture = input->texture < 0 ? NULL : &self->source->textures[input->texture];
     const scene_image *image = texture && texture->image >= 0 ? &self->source->images[texture->image] : NULL;
     bool is_there = image && (image->path || image->base64 || image->data);
-    if (image && !is_there && output == WHOLE && (kind == MATERIAL_BASE_COLOR || kind == MATERIAL_LEGACY_DIFFUSE))
-        return *result = placeholder(self, input), true;
-    if (image && !is_there && kind == MATERIAL_EMISSION) /* Its factor alone would outshine all else. */
-        return *result = graph_triple(SOCKET_COLOR, (double[]){0, 0, 0}), true;
+    if (image && !is_there && output == WHOLE && kind == material_color_input(self->material)) {
+        *result = placeholder(self, input);
+        return true;
+    }
+    if (image && !is_there && kind == MATERIAL_EMISSION) { /* Its factor alone would outshine all else. */
+        *result = graph_triple(SOCKET_COLOR, (double[]){0, 0, 0});
+        return true;
+    }
     if (!is_there)
         return false;
     graph_node node = {.kind = NODE_IMAGE,
@@ -114,7 +140,7 @@ static void set_base(const builder *self, bool with_vertex_colors)
 {
     const scene_material *material = self->material;
     material_graph *graph = self->graph;
-    material_input_kind kind = material->specular_glossiness ? MATERIAL_LEGACY_DIFFUSE : MATERIAL_BASE_COLOR;
+    material_input_kind kind = material_color_input(material);
     graph_link base = color(self, kind, 1),
                alpha = times_image(self, graph_float(material->inputs[kind].factor[3]), kind, true, ALPHA);
     if (with_vertex_colors) {
@@ -178,7 +204,7 @@ static void set_lit_inputs(const builder *self)
 material_graph *graph_from_scene(const scene *source, const scene_material *material, bool with_vertex_colors,
                                  color_matrix from_rec709)
 {
-    builder self = {graph_new(), source, material, from_rec709};
+    builder self = {graph_new(), source, material, from_rec709, material_find_uv_slots(material)};
     set_base(&self, with_vertex_colors);
     if (!material->unlit)
         set_lit_inputs(&self);

@@ -35,6 +35,13 @@ material_graph *graph_new(void)
     return self;
 }
 
+material_graph *graph_copy(const material_graph *self)
+{
+    material_graph *copy = g_memdup2(self, sizeof *self);
+    copy->nodes = g_array_copy(self->nodes);
+    return copy;
+}
+
 void graph_free(material_graph *self)
 {
     g_array_unref(self->nodes);

@@ -16,10 +16,10 @@ typedef struct {
     double value[3];
 } graph_link;
 
-/* An image, and how it is read. */
+/* An image, and how it is read. It is either one of the scene's, or a file that the profile names. */
 typedef struct {
-    const scene_image *embedded; /* Either this */
-    const char *path;            /* or this. */
+    const scene_image *embedded;
+    const char *path;
     bool is_color;
     uint32_t flags;          /* Of a drw_sampler. */
     const drw_image *texels; /* For a graph_program, once the image is decoded. */
@@ -52,6 +52,7 @@ typedef struct {
 
 /* A default surface. */
 material_graph *graph_new(void);
+material_graph *graph_copy(const material_graph *self);
 void graph_free(material_graph *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(material_graph, graph_free)
 

@@ -11,7 +11,7 @@ const char *texture_name(const graph_image *source)
     return !source->embedded ? source->path : source->embedded->path ? source->embedded->path : source->embedded->name;
 }
 
-static GBytes *encoded_bytes(const scene_image *image, GError **error)
+GBytes *texture_read(const scene_image *image, GError **error)
 {
     if (image->path)
         return file_read(image->path, UINT32_MAX, error);
@@ -21,13 +21,11 @@ static GBytes *encoded_bytes(const scene_image *image, GError **error)
 }
 
 /* glTF has its images' own tags ignored. */
-static layered_image *decode(const graph_image *source, const profile_spaces *spaces, GError **error)
+static layered_image *decode(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, GError **error)
 {
     if (!source->embedded)
         return spaces_read_image(spaces, source->path, &(image_read_options){0}, error);
-    g_autoptr(GBytes) bytes = encoded_bytes(source->embedded, error);
-    g_autoptr(layered_image) image =
-        bytes ? image_file_decode(texture_name(source), bytes, &(image_read_options){.untagged = true}, error) : NULL;
+    g_autoptr(layered_image) image = image_file_decode(texture_name(source), encoded, &(image_read_options){.untagged = true}, error);
     return image && spaces_impose(spaces, texture_name(source), &image->color->space, error) ? g_steal_pointer(&image)
                                                                                              : NULL;
 }
@@ -55,10 +53,10 @@ static imbuf *straight_halves(imbuf *image, const color_working *space, GError *
     return result;
 }
 
-bool texture_load(const graph_image *source, const profile_spaces *spaces, bool mipmaps, drw_image *result,
+bool texture_load(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, bool mipmaps, drw_image *result,
                   GError **error)
 {
-    g_autoptr(layered_image) file = decode(source, spaces, error);
+    g_autoptr(layered_image) file = decode(source, encoded, spaces, error);
     if (!file || !layered_crop(file, file->frame, error))
         return false;
     imbuf *image = file->color;
@@ -92,11 +90,17 @@ drw_image texture_thumbnail(const drw_image *image)
     return (drw_image){desc, g_memdup2(level, (size_t)desc.width * (size_t)desc.height * size)};
 }
 
-uint8_t *texture_alphas(const drw_image *image)
+size_t texture_texel_count(const drw_image *image)
 {
     size_t count = 0;
     for (size_t level = 0; level < (size_t)image->desc.levels; level++)
         count += (size_t)drw_level_side(image->desc.width, level) * (size_t)drw_level_side(image->desc.height, level);
+    return count;
+}
+
+uint8_t *texture_alphas(const drw_image *image)
+{
+    size_t count = texture_texel_count(image);
     uint8_t *alphas = image->desc.format == GESSO_RGBA8 ? g_try_malloc(count) : NULL;
     for (size_t i = 0; alphas && i < count; i++)
         alphas[i] = ((const uint8_t *)image->pixels)[4 * i + 3];

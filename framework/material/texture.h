@@ -5,8 +5,15 @@
 #include "framework/material/graph.h"
 #include "framework/profile/spaces.h"
 
-bool texture_load(const graph_image *source, const profile_spaces *spaces, bool mipmaps, drw_image *result,
+/* The encoded bytes of one of a scene's images. */
+GBytes *texture_read(const scene_image *image, GError **error);
+
+/* `encoded` has the bytes of an image that is the scene's. For a file that the profile names it is NULL. */
+bool texture_load(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, bool mipmaps, drw_image *result,
                   GError **error);
+
+/* How many texels all its levels have together. */
+size_t texture_texel_count(const drw_image *image);
 
 /* For messages and for `color.inputs`. */
 const char *texture_name(const graph_image *source);

@@ -48,9 +48,4 @@ void overlay_paint_linear(const overlay_buffer *self, const float color[4]);
 /* A length times the buffer's scale, rounded to pixels. */
 int overlay_scaled_length(const overlay_buffer *self, double length);
 
-/* The names by which framework/render/frame.c knows the buffer. */
-typedef overlay_buffer sheet;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sheet, overlay_buffer_free)
-#define sheet_new overlay_buffer_new
-
 #endif

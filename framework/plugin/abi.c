@@ -1,5 +1,6 @@
 #include "framework/plugin/abi.h"
 
+#include <gesso/builder.h>
 #include <gesso/drw.h>
 #include <gesso/film.h>
 #include <gesso/gesso.h>
@@ -49,7 +50,16 @@ static const layout layouts[GESSO_ABI_VERSION + 1][ABI_STRUCTS] = {
            [ABI_LIGHT] = UP_TO(gesso_light, half_sides),
            [ABI_INSTANCE] = UP_TO(gesso_instance, casts_no_shadow),
            [ABI_MESH] = UP_TO(gesso_mesh, serial),
-           [ABI_JOB] = UP_TO(gesso_job, begin)},
+           [ABI_JOB] = UP_TO(gesso_job, begin),
+           [ABI_PART] = UP_TO(gesso_part_desc, loop),
+           [ABI_BUILT_IMAGE] = UP_TO(gesso_image_desc, size),
+           [ABI_BUILT_INPUT] = UP_TO(gesso_surface_input, uv_set),
+           [ABI_BUILT_MATERIAL] = UP_TO(gesso_material_desc, unlit),
+           [ABI_BUILT_ATTRIBUTE] = UP_TO(gesso_attribute, values),
+           [ABI_BUILT_GEOMETRY] = UP_TO(gesso_geometry_desc, end),
+           [ABI_BUILT_LIGHT] = UP_TO(gesso_light_desc, dimensions),
+           [ABI_BUILT_CAMERA] = UP_TO(gesso_camera_desc, clip),
+           [ABI_BUILT_OBJECT] = UP_TO(gesso_object_desc, camera)},
 };
 
 static const layout *layout_of(abi_struct kind, uint32_t version)

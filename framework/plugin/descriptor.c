@@ -343,6 +343,8 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
     if (engine->view_draw && (engine->view_realtime || engine->render_realtime || engine->shaders ||
                               engine->framebuffers || engine->position || engine->coverage))
         return BAD(error, "view_draw can't go with realtime callbacks, shaders, framebuffers or GLSL");
+    if (engine->understands & ~(uint32_t)(GESSO_RECT_LIGHTS | GESSO_DISK_LIGHTS | GESSO_RAY_VISIBILITY))
+        return BAD(error, "understands has unknown bits");
     if (engine->flags & ~ENGINE_FLAGS)
         return BAD(error, "flags has unknown bits");
     if (engine->needs >> g_strv_length((char **)drw_ability_names))

@@ -2,8 +2,8 @@
 
 #include "framework/prepare/framing.h"
 
-#define DEFAULT_FOV 30
-#define SENSOR_HEIGHT 0.024
+#define DEFAULT_FOV 30      /* In degrees. */
+#define SENSOR_HEIGHT 0.024 /* Of 35 mm still film, in metres. */
 
 typedef struct {
     const prepared_scene *prepared;
@@ -106,12 +106,15 @@ static void set_clipping(const shooting *self, const box *bounds, drw_camera *ca
 {
     const scene_camera *lens = scene_lens(self);
     const setting *clip = &self->keys->camera.clip;
-    if (clip->node)
-        camera->near = clip->numbers[0], camera->far = clip->numbers[1];
-    else if (lens && lens->perspective == camera->perspective)
-        camera->near = lens->near, camera->far = lens->far;
-    else
+    if (clip->node) {
+        camera->near = clip->numbers[0];
+        camera->far = clip->numbers[1];
+    } else if (lens && lens->perspective == camera->perspective && lens->far > 0) {
+        camera->near = lens->near;
+        camera->far = lens->far;
+    } else {
         clip_around(bounds, camera);
+    }
 }
 
 /* Sets the pose, and returns the half height. */

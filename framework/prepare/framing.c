@@ -7,25 +7,28 @@ typedef void (*hull_visitor)(void *user, const affine *world, const float *point
 static GArray *moving_placements(const prepared_scene *self)
 {
     GArray *moving = g_array_new(false, false, sizeof(scene_placement));
-    for (unsigned i = 0; i < self->placements->len; i++) {
-        const scene_placement *placement = &g_array_index(self->placements, scene_placement, i);
+    for (unsigned i = 0; i < self->lifelong_placements->len; i++) {
+        const scene_placement *placement = &g_array_index(self->lifelong_placements, scene_placement, i);
         if (self->animated[placement->node])
             g_array_append_vals(moving, placement, 1);
     }
     return moving;
 }
 
+/* The whole animation is the scene's own, so a camera stands still while a program places objects. */
 static void visit_poses(const prepared_scene *self, bool whole_animation, hull_visitor visit, void *user)
 {
-    if (!whole_animation || (!self->animation && !self->pose->held)) {
+    if (!whole_animation) {
         scene_visit_hull(self->pose, self->placements, visit, user);
         return;
     }
-    g_autoptr(scene_pose) pose = scene_pose_new(self->scene);
+    g_autoptr(scene_pose) pose = scene_pose_new(self->scene, self->playback);
+    scene_pose_set(pose, 0);
+    scene_visit_hull(pose, self->lifelong_placements, visit, user);
     g_autoptr(GArray) moving = moving_placements(self);
-    for (int step = 0; step <= (moving->len && self->animation ? ANIMATION_STEPS : 0); step++) {
-        scene_pose_set(pose, self->animation, step ? self->animation->end * step / ANIMATION_STEPS : 0);
-        scene_visit_hull(pose, step ? moving : self->placements, visit, user);
+    for (int step = 1; moving->len && step <= ANIMATION_STEPS; step++) {
+        scene_pose_set(pose, self->playback->end * step / ANIMATION_STEPS);
+        scene_visit_hull(pose, moving, visit, user);
     }
 }
 
@@ -78,7 +81,7 @@ vec3 framing_fit(const prepared_scene *self, const framing_request *request, dou
                                 vec3_step(vec3_scale(pose->y, -1), pose->z, slopes[1]), pose->z}};
     for (int side = 0; side < SIDES; side++) {
         hull.level[side] = hypot(hull.normals[side].x, hull.normals[side].z);
-        hull.reach[side] = self->placements->len ? -INFINITY : 0;
+        hull.reach[side] = (request->whole_animation ? self->lifelong_placements : self->placements)->len ? -INFINITY : 0;
     }
     visit_poses(self, request->whole_animation, add_support, &hull);
 

@@ -1,4 +1,4 @@
-/* Finds where a camera must stand to see everything. */
+/* Finds where a camera must stand to see everything, by pushing each side of its frustum against the vertices' hull. */
 #ifndef PREPARE_FRAMING_H
 #define PREPARE_FRAMING_H
 
@@ -6,7 +6,7 @@
 
 /* Both look at the prepared scene's present pose or, with `whole_animation`, at poses all through it. */
 
-/* A unit cube stands in for an empty prepared scene. */
+/* A unit cube stands in for an empty scene. */
 box framing_bounds(const prepared_scene *self, bool whole_animation);
 
 /* Those of the whole animation, which are found once. */

@@ -59,7 +59,7 @@ typedef struct {
 static double albedo_of(const scene_material *material)
 {
     const double *color =
-        material->inputs[material->specular_glossiness ? MATERIAL_LEGACY_DIFFUSE : MATERIAL_BASE_COLOR].factor;
+        material->inputs[material_color_input(material)].factor;
     return CLAMP(MAX(color[0], MAX(color[1], color[2])), LEAST_ALBEDO, 1);
 }
 

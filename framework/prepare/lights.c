@@ -7,6 +7,8 @@
 
 enum { MOST_LIGHTS = 4096 };
 
+#define BRIGHTEST 1e18   /* Products of such floats don't overflow. */
+#define DEFAULT_SIDE 1.0 /* Of a rectangle or a disk, in metres. */
 #define RADIANS(degrees) ((degrees) * (G_PI / 180))
 
 static light_keys lay_over(light_keys base, const light_keys *edit)
@@ -19,26 +21,55 @@ static light_keys lay_over(light_keys base, const light_keys *edit)
     return base;
 }
 
+/* The area of a rectangle or a disk, or 0 for any other light. */
+static double area_of(const prepared_light *each)
+{
+    if (each->light.kind == GESSO_RECT)
+        return each->dimensions[0] * each->dimensions[1];
+    return each->light.kind == GESSO_DISK ? G_PI * each->light.radius * each->light.radius : 0;
+}
+
+/* For an engine that doesn't understand an area light: a point light of the same size, as bright along its axis. */
+static void replace_with_point(prepared_light *each)
+{
+    double area = area_of(each);
+    each->light.kind = GESSO_POINT;
+    each->light.radius = (float)sqrt(area / G_PI);
+    for (int c = 0; c < 3; c++)
+        each->light.color[c] = (float)MIN(each->light.color[c] * area, BRIGHTEST);
+}
+
 /* `source` has the defaults, with its colour in the working space. */
 static void add_light(prepared_scene *self, const scene_light *source, int node, const light_keys *keys)
 {
     gesso_light light = {
-        .kind = keys->type.node ? (gesso_light_kind)keys->type.number : (gesso_light_kind)source->kind,
-        .range = (float)(keys->range.node ? keys->range.number : source->range),
+        .kind = (gesso_light_kind)setting_number_or(&keys->type, source->kind),
+        .range = (float)setting_number_or(&keys->range, source->range),
         .inner_angle = (float)(keys->cone.node ? RADIANS(keys->cone.numbers[0]) / 2 : source->inner_angle),
         .outer_angle = (float)(keys->cone.node ? RADIANS(keys->cone.numbers[1]) / 2 : source->outer_angle),
         .shadow = !keys->shadow.node || keys->shadow.number,
         .animated = node >= 0 && self->animated[node]};
     light.range = isfinite(light.range) ? light.range : 0;
-    light.radius =
-        (float)(light.kind == GESSO_DIRECTIONAL ? RADIANS(MIN(keys->size.number, 90)) : keys->size.number) / 2;
-    double intensity = keys->intensity.node ? keys->intensity.number : source->intensity, brightest = 0;
+    double size = setting_number_or(&keys->size, source->size);
+    if (light.kind == GESSO_DISK && size == 0)
+        size = DEFAULT_SIDE;
+    light.radius = (float)(light.kind == GESSO_DIRECTIONAL ? RADIANS(MIN(size, 90)) : size) / 2;
+
+    double intensity = setting_number_or(&keys->intensity, source->intensity), brightest = 0;
     for (int c = 0; c < 3; c++) {
-        light.color[c] = (float)CLAMP(intensity * (keys->color.node ? keys->color.numbers : source->color)[c], 0, 1e18);
+        light.color[c] = (float)CLAMP(intensity * (keys->color.node ? keys->color.numbers : source->color)[c], 0, BRIGHTEST);
         brightest = MAX(brightest, light.color[c]);
     }
+    prepared_light added = {light, node, *keys};
+    for (int axis = 0; axis < 2; axis++) {
+        double side = (keys->dimensions.node ? keys->dimensions.numbers : source->dimensions)[axis];
+        added.dimensions[axis] = side > 0 ? side : DEFAULT_SIDE;
+    }
+    uint32_t needed = light.kind == GESSO_RECT ? GESSO_RECT_LIGHTS : light.kind == GESSO_DISK ? GESSO_DISK_LIGHTS : 0;
+    if (needed & ~self->settings->engine_understands)
+        replace_with_point(&added);
     if (brightest > 0)
-        g_array_append_vals(self->lights, &(prepared_light){light, node, *keys}, 1);
+        g_array_append_val(self->lights, added);
 }
 
 static void add_scene_light(prepared_scene *self, const profile_settings *settings, int index, bool *used)
@@ -48,14 +79,14 @@ static void add_scene_light(prepared_scene *self, const profile_settings *settin
     light_keys keys = {0};
     for (unsigned i = 0; i < settings->lights->len; i++) {
         const profile_light *edit = &g_array_index(settings->lights, profile_light, i);
-        if (!edit->added && (g_pattern_match_simple(edit->node->key, node->name) ||
-                             g_pattern_match_simple(edit->node->key, source.name))) {
+        if (!edit->added && (g_pattern_match_simple(edit->name.text, node->name) ||
+                             g_pattern_match_simple(edit->name.text, source.name))) {
             keys = lay_over(keys, &edit->keys);
             used[i] = true;
         }
     }
     color_apply(&self->from_rec709, source.color);
-    source.intensity *= self->keys->lights.scale.node ? self->keys->lights.scale.number : 1;
+    source.intensity *= setting_number_or(&self->keys->lights.scale, 1);
     add_light(self, &source, index, &keys);
 }
 
@@ -67,27 +98,32 @@ static int first_camera(const prepared_scene *self)
     return -1;
 }
 
-/*
- * The prepared scene has only the scene's own lights so far. An intensity that the profile gives is not scaled. What
- * the profile hides still counts, so that the layers of a shot agree.
- */
+/* An intensity that the profile or a program gives is in Gesso's own units. */
+static bool is_scaled(const prepared_scene *self, const prepared_light *each)
+{
+    return !each->keys.intensity.node && !self->scene->lights[self->scene->nodes[each->node].light].has_known_units;
+}
+
+/* The prepared scene has only the scene's own lights so far. Hidden objects count, so that a shot's layers agree. */
 static void scale_lights_to_fit(prepared_scene *self)
 {
     g_autoptr(GArray) with_hidden = memcmp(self->members, self->shown, self->scene->node_count * sizeof(bool)) != 0
                                         ? scene_placements(self->scene, self->members, NULL)
                                         : NULL;
-    scene_pose_set(self->pose, self->animation, 0);
+    scene_pose_set(self->pose, 0);
     prepared_pose_lights(self);
     g_autoptr(GArray) scaled = g_array_new(false, false, sizeof(gesso_light));
-    for (unsigned i = 0; i < self->lights->len; i++)
-        if (!g_array_index(self->lights, prepared_light, i).keys.intensity.node)
-            g_array_append_val(scaled, g_array_index(self->lights, prepared_light, i).light);
+    for (unsigned i = 0; i < self->lights->len; i++) {
+        const prepared_light *each = &g_array_index(self->lights, prepared_light, i);
+        if (is_scaled(self, each))
+            g_array_append_val(scaled, each->light);
+    }
     self->light_scale =
-        light_scale_choose(&(light_scale_request){self->pose, with_hidden ? with_hidden : self->placements, scaled,
+        light_scale_choose(&(light_scale_request){self->pose, with_hidden ? with_hidden : self->lifelong_placements, scaled,
                                                   first_camera(self), self->keys->color.exposure.number});
     for (unsigned i = 0; i < self->lights->len; i++) {
         prepared_light *each = &g_array_index(self->lights, prepared_light, i);
-        for (int c = 0; c < 3 && !each->keys.intensity.node; c++)
+        for (int c = 0; c < 3 && is_scaled(self, each); c++)
             each->light.color[c] = (float)(each->light.color[c] * self->light_scale);
     }
 }
@@ -149,16 +185,37 @@ bool prepared_find_lights(prepared_scene *self, GError **error)
     size_t own_lights = add_scene_lights(self, used), count = own_lights;
     for (unsigned i = 0; i < settings->lights->len; i++) {
         const profile_light *entry = &g_array_index(settings->lights, profile_light, i);
-        g_autofree char *where = tree_where(entry->node);
         if (entry->added && ++count <= MOST_LIGHTS)
             add_light(self, &plain, LIGHT_ADDED, &entry->keys);
         else if (!used[i])
-            g_ptr_array_add(self->warnings, g_strdup_printf("%s: '%s' matches no light of %s", where, entry->node->key,
+            g_ptr_array_add(self->warnings, setting_describe(&entry->name, "'%s' matches no light of %s", entry->name.text,
                                                             self->scene->path));
     }
     choose_studio(self, own_lights, count - own_lights);
     return count <= MOST_LIGHTS || FAIL(error, GESSO_ERROR_LIMIT, "%s: %zu lights are past the limit of %d",
                                         self->scene->path, count, MOST_LIGHTS);
+}
+
+bool prepared_turn_studio(prepared_scene *self, const profile_keys *keys)
+{
+    if (!self->in_studio || self->studio_rotation == studio_rotation(keys))
+        return false;
+    self->studio_rotation = studio_rotation(keys);
+    prepared_light *key = (prepared_light *)(void *)self->lights->data;
+    if (self->lights->len && key->node == LIGHT_OF_STUDIO)
+        key->light = studio_light(keys);
+    return true;
+}
+
+/* A rectangle's height runs as nearly along `up` as it can. */
+static void orient_rectangle(prepared_light *each, const affine *pose)
+{
+    vec3 up = pose ? pose->y : (vec3){0, 1, 0};
+    if (each->keys.up.node)
+        up = vec3_from_doubles(each->keys.up.numbers);
+    affine axes = affine_look((vec3){0}, vec3_from_floats(each->light.direction), up);
+    vec3_to_floats(vec3_scale(axes.x, each->dimensions[0] / 2), each->light.half_sides[0]);
+    vec3_to_floats(vec3_scale(axes.y, each->dimensions[1] / 2), each->light.half_sides[1]);
 }
 
 void prepared_pose_lights(prepared_scene *self)
@@ -176,6 +233,8 @@ void prepared_pose_lights(prepared_scene *self)
                              : vec3_scale(pose->z, -1);
         vec3_to_floats(vec3_length(direction) > 0 ? vec3_unit(direction) : (vec3){0, -1, 0}, each->light.direction);
         vec3_to_doubles(position, each->light.position);
+        if (each->light.kind == GESSO_RECT)
+            orient_rectangle(each, pose);
     }
 }
 
@@ -186,7 +245,7 @@ double prepared_light_at(const prepared_scene *self, vec3 point)
         const prepared_light *each = &g_array_index(self->lights, prepared_light, i);
         const gesso_light *light = &each->light;
         vec3 apart = vec3_sub(point, vec3_from_doubles(light->position));
-        if (each->node >= 0)
+        if (each->node >= 0 && area_of(each) == 0)
             sum += MAX(light->color[0], MAX(light->color[1], light->color[2])) /
                    (light->kind == GESSO_DIRECTIONAL ? 1 : vec3_dot(apart, apart));
     }

@@ -10,6 +10,9 @@ bool prepared_find_lights(prepared_scene *self, GError **error);
 /* Adds a warning if Gesso has chosen the scale, and it is not 1. */
 void prepared_warn_of_light_scale(prepared_scene *self);
 
+/* The studio stands as `camera.azimuth` says. Returns whether these keys turn it. */
+bool prepared_turn_studio(prepared_scene *self, const profile_keys *keys);
+
 /* After the nodes have moved. */
 void prepared_pose_lights(prepared_scene *self);
 

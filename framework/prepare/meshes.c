@@ -11,7 +11,14 @@ static float *gather(const scene_primitive *primitive, const scene_stream *strea
     return wanted ? scene_stream_gather(stream, primitive->vertices, primitive->vertex_count, width) : NULL;
 }
 
-/* Without normals, glTF has given tangents ignored, and each triangle's own serve. */
+static float *gather_uvs(const scene_primitive *primitive, const mesh_needs *needs, int slot, bool wanted)
+{
+    wanted &= slot == 0 ? needs->reads != 0 : (needs->reads & READS_SECOND_UV) != 0;
+    scene_stream stream = wanted ? scene_primitive_uv(primitive, needs->uv_sets[slot]) : (scene_stream){0};
+    return gather(primitive, &stream, wanted, 2);
+}
+
+/* glTF says to ignore the tangents of a primitive that has no normals. Shaders then use each triangle's own. */
 static bool wants_tangents(const scene_primitive *primitive, const mesh_needs *needs)
 {
     return needs->reads & READS_TANGENTS && primitive->normal.data && primitive->corners == 3;
@@ -25,7 +32,7 @@ static drw_tangent *make_tangents(const scene_primitive *primitive, const drw_me
         return NULL;
     g_autofree float *given = gather(primitive, &primitive->tangent, true, 4);
     if (!given)
-        return desc->uvs[needs->tangent_uv_set] ? drw_find_tangents(desc, needs->tangent_uv_set) : NULL;
+        return desc->uvs[needs->tangent_uv_slot] ? drw_find_tangents(desc, needs->tangent_uv_slot) : NULL;
     drw_tangent *tangents = g_new(drw_tangent, primitive->vertex_count);
     for (size_t v = 0; v < primitive->vertex_count; v++) {
         if (posed)
@@ -47,8 +54,8 @@ static drw_mesh_desc describe(const scene_primitive *primitive, const float *pos
 drw_mesh *prepared_mesh_new(const scene_primitive *primitive, const mesh_needs *needs, bool deforms)
 {
     g_autofree float *normals = gather(primitive, &primitive->normal, true, 3),
-                     *uvs = gather(primitive, &primitive->uv[0], needs->reads, 2),
-                     *second_uvs = gather(primitive, &primitive->uv[1], needs->reads & READS_SECOND_UV, 2),
+                     *uvs = gather_uvs(primitive, needs, 0, true),
+                     *second_uvs = gather_uvs(primitive, needs, 1, true),
                      *colors = gather(primitive, &primitive->color, needs->reads, 4);
     g_auto(color_chain) chain = {0};
     color_chain_add_matrix(&chain, needs->from_rec709);
@@ -72,8 +79,7 @@ affine prepared_mesh_deform(drw_mesh *mesh, const scene_pose *pose, const scene_
          found = wants_tangents(primitive, needs) && !given;
     g_autofree float *positions = g_new(float, count), *normals = g_new(float, primitive->normal.data ? count : 0),
                      *posed = g_new(float, given ? count : 0);
-    g_autofree float *uvs = gather(primitive, &primitive->uv[0], found, 2),
-                     *second_uvs = gather(primitive, &primitive->uv[1], found && needs->reads & READS_SECOND_UV, 2);
+    g_autofree float *uvs = gather_uvs(primitive, needs, 0, found), *second_uvs = gather_uvs(primitive, needs, 1, found);
     affine world = scene_deform(pose, placement->node, primitive, positions, normals, posed);
 
     drw_mesh_desc desc = describe(primitive, positions, normals, uvs, second_uvs);

@@ -8,7 +8,8 @@
 
 typedef struct {
     unsigned reads; /* READS_... */
-    int tangent_uv_set;
+    int uv_sets[2];      /* The primitive's sets of texture coordinates that go into the mesh's two slots. */
+    int tangent_uv_slot; /* The one that tangents follow. */
     color_matrix from_rec709;
 } mesh_needs;
 

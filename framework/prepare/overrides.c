@@ -1,25 +1,35 @@
 #include "framework/prepare/overrides.h"
 
+#include "framework/prepare/material_edits.h"
+
 #include <gesso/engine.h>
 #include <string.h>
 
-/* What the rules of one scope set: these, then each parameter. NULL where they say nothing. */
-enum { MEMBERS = OVERRIDE_FLAGS, GRAPH, PARAMS };
+/* What the rules of one scope set: the flags, these, and each parameter. A slot is NULL where they say nothing. */
+enum {
+    COLLECTION = OVERRIDE_FLAGS,
+    GRAPH,
+    SURFACE,
+    PARAMS = SURFACE + sizeof(surface_keys) / sizeof(setting),
+};
 typedef const setting **rule_values;
 
 struct scene_overrides {
     const profile_settings *settings;
-    rule_values *by_layer, *by_object,
-        *by_collection; /* For each node. Nodes share their parent's until a rule matches them. */
+    /* For each node. A node shares its parent's values until a rule matches it. */
+    rule_values *by_layer, *by_object, *by_collection;
+
+    /* For each material. */
     rule_values *by_material;
+    const scene_material **materials;
+
     GArray *groups;
     GHashTable *indices;
     GPtrArray *memory;
 };
 
 typedef struct {
-    const tree *origin;
-    const char *text;
+    setting name;
     const profile_rule *rule;
     GPatternSpec *wildcard;
     bool used;
@@ -32,14 +42,17 @@ typedef struct {
     GHashTable *exact;
 } matcher;
 
-static void add_pattern(matcher *self, const profile_rule *rule, const tree *origin, const char *text)
+static void add_pattern(matcher *self, const profile_rule *rule, setting name)
 {
+    const char *text = name.text;
     unsigned index = self->patterns->len;
-    pattern added = {origin, text, rule, strpbrk(text, "*?") ? g_pattern_spec_new(text) : NULL, false};
+    pattern added = {name, rule, strpbrk(text, "*?") ? g_pattern_spec_new(text) : NULL, false};
     g_array_append_val(self->patterns, added);
     GArray *indices = added.wildcard ? self->wildcards : g_hash_table_lookup(self->exact, text);
-    if (!indices)
-        g_hash_table_insert(self->exact, (void *)text, indices = g_array_new(false, false, sizeof index));
+    if (!indices) {
+        indices = g_array_new(false, false, sizeof index);
+        g_hash_table_insert(self->exact, (void *)text, indices);
+    }
     g_array_append_val(indices, index);
 }
 
@@ -49,13 +62,13 @@ static matcher matcher_new(const profile_settings *settings, uint32_t scope)
                     g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref)};
     for (unsigned i = 0; i < settings->rules->len; i++) {
         const profile_rule *rule = &g_array_index(settings->rules, profile_rule, i);
-        const tree *listed = rule->keys.objects.node;
+        const setting *listed = &rule->keys.objects;
         if (rule->scope != scope)
             continue;
-        if (!listed || listed->text)
-            add_pattern(&self, rule, rule->node, listed ? listed->text : rule->node->key);
-        for (size_t n = 0; listed && n < tree_count(listed); n++)
-            add_pattern(&self, rule, tree_item(listed, n), tree_item(listed, n)->text);
+        if (!listed->node)
+            add_pattern(&self, rule, rule->name);
+        for (size_t n = 0; n < setting_text_count(listed); n++)
+            add_pattern(&self, rule, setting_text_at(listed, n));
     }
     return self;
 }
@@ -64,10 +77,8 @@ static void matcher_finish(matcher *self, const char *kind, const scene *source,
 {
     for (unsigned i = 0; i < self->patterns->len; i++) {
         pattern *each = &g_array_index(self->patterns, pattern, i);
-        g_autofree char *where = each->used ? NULL : tree_where(each->origin);
-        if (where)
-            g_ptr_array_add(warnings,
-                            g_strdup_printf("%s: '%s' matches no %s of %s", where, each->text, kind, source->path));
+        if (!each->used)
+            g_ptr_array_add(warnings, setting_describe(&each->name, "'%s' matches no %s of %s", each->name.text, kind, source->path));
         g_clear_pointer(&each->wildcard, g_pattern_spec_free);
     }
     g_array_unref(self->patterns);
@@ -88,6 +99,24 @@ static int ascending(const void *a, const void *b)
     return (int)*(const unsigned *)a - (int)*(const unsigned *)b;
 }
 
+static const setting *value_in(const profile_rule *rule, size_t slot)
+{
+    static const setting nothing;
+    if (slot >= PARAMS)
+        return &rule->params[slot - PARAMS];
+    if (slot >= SURFACE)
+        return &G_STRUCT_MEMBER(setting, &rule->keys.surface, (slot - SURFACE) * sizeof(setting));
+    const setting *values[SURFACE] = {[OVERRIDE_HIDE] = &rule->keys.hide,
+                                      [OVERRIDE_HOLDOUT] = &rule->keys.holdout,
+                                      [OVERRIDE_CAMERA] = &rule->keys.camera,
+                                      [OVERRIDE_SHADOW] = &rule->keys.shadow,
+                                      [OVERRIDE_WIRE] = &rule->keys.wire,
+                                      [OVERRIDE_SELECTED] = &rule->keys.selected,
+                                      [COLLECTION] = rule->scope == SCOPE_COLLECTION ? &rule->name : &nothing,
+                                      [GRAPH] = &rule->keys.graph};
+    return values[slot];
+}
+
 /* Lays the rules that match a name over `inherited`, in the profile's order. */
 static rule_values apply_matches(scene_overrides *self, matcher *rules, const char *name, rule_values inherited)
 {
@@ -105,12 +134,9 @@ static rule_values apply_matches(scene_overrides *self, matcher *rules, const ch
     rule_values result = matches->len ? new_rule_values(self, inherited) : inherited;
     for (unsigned i = 0; i < matches->len; i++) {
         pattern *match = &g_array_index(rules->patterns, pattern, g_array_index(matches, unsigned, i));
-        const profile_rule *rule = match->rule;
         match->used = true;
-        const setting *own[] = {&rule->keys.hide,     &rule->keys.holdout, &rule->keys.wire,
-                                &rule->keys.selected, &rule->keys.objects, &rule->keys.graph};
         for (size_t slot = 0; slot < PARAMS + self->settings->param_count; slot++) {
-            const setting *value = slot < PARAMS ? own[slot] : &rule->params[slot - PARAMS];
+            const setting *value = value_in(match->rule, slot);
             result[slot] = value->node ? value : result[slot];
         }
     }
@@ -131,12 +157,31 @@ static rule_values *match_nodes(scene_overrides *self, const scene *source, uint
     return by_node;
 }
 
+surface_keys overrides_surface(const scene_overrides *self, int material)
+{
+    surface_keys keys = {0};
+    for (size_t slot = SURFACE; slot < PARAMS; slot++)
+        if (self->by_material[material][slot])
+            G_STRUCT_MEMBER(setting, &keys, (slot - SURFACE) * sizeof(setting)) = *self->by_material[material][slot];
+    return keys;
+}
+
+static const scene_material *edited_copy(scene_overrides *self, const scene_material *original, int index)
+{
+    scene_material *copy = g_memdup2(original, sizeof *original);
+    g_ptr_array_add(self->memory, copy);
+    surface_keys keys = overrides_surface(self, index);
+    material_edit(copy, &keys, color_inverse(color_working_from_rec709(&self->settings->spaces.materials)));
+    return copy;
+}
+
 scene_overrides *overrides_new(const scene *source, const profile_settings *settings, GPtrArray *warnings)
 {
     scene_overrides *self = g_new(scene_overrides, 1);
     *self = (scene_overrides){
         .settings = settings,
         .by_material = g_new(rule_values, source->material_count),
+        .materials = g_new(const scene_material *, source->material_count),
         .groups = g_array_new(false, false, sizeof(shading_group)),
         .indices = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
         .memory = g_ptr_array_new_with_free_func(g_free)};
@@ -146,8 +191,11 @@ scene_overrides *overrides_new(const scene *source, const profile_settings *sett
     self->by_collection = match_nodes(self, source, SCOPE_COLLECTION, none, warnings);
 
     matcher rules = matcher_new(settings, GESSO_SCOPE_MATERIAL);
-    for (size_t i = 0; i < source->material_count; i++)
-        self->by_material[i] = apply_matches(self, &rules, source->materials[i].name, none);
+    for (int i = 0; i < (int)source->material_count; i++) {
+        const scene_material *material = &source->materials[i];
+        self->by_material[i] = apply_matches(self, &rules, material->name, none);
+        self->materials[i] = self->by_material[i] == none ? material : edited_copy(self, material, i);
+    }
     matcher_finish(&rules, "material", source, warnings);
     return self;
 }
@@ -158,6 +206,7 @@ void overrides_free(scene_overrides *self)
     g_free(self->by_object);
     g_free(self->by_collection);
     g_free(self->by_material);
+    g_free(self->materials);
     g_array_unref(self->groups);
     g_hash_table_unref(self->indices);
     g_ptr_array_unref(self->memory);
@@ -172,13 +221,19 @@ bool overrides_flag(const scene_overrides *self, int node, override_flag flag, b
 
 const char *overrides_collection(const scene_overrides *self, int node)
 {
-    return self->by_collection[node][MEMBERS] ? self->by_collection[node][MEMBERS]->node->key : NULL;
+    const setting *name = self->by_collection[node][COLLECTION];
+    return name ? name->text : NULL;
 }
 
-tree *overrides_graph(const scene_overrides *self, int material)
+const char *overrides_graph(const scene_overrides *self, int material)
 {
     const setting *name = self->by_material[material][GRAPH];
-    return name ? tree_get(self->settings->keys.graphs.node, name->text) : NULL;
+    return name ? name->text : NULL;
+}
+
+const scene_material *overrides_material(const scene_overrides *self, int material)
+{
+    return self->materials[material];
 }
 
 uint32_t overrides_find_group(scene_overrides *self, int node, int material)

@@ -17,14 +17,19 @@
     {                                                                                                                  \
 #name, offsetof(light_keys, name), SETTING_##kind, __VA_ARGS__                                                 \
     }
+#define PART(name, kind, ...)                                                                                          \
+    {                                                                                                                  \
+#name, offsetof(part_keys, name), SETTING_##kind, __VA_ARGS__                                                  \
+    }
+#define SURFACE(name, kind, most, help)                                                                                \
+    {                                                                                                                  \
+#name, offsetof(rule_keys, surface.name), SETTING_##kind, NULL, help, .max = (most),                           \
+                                                                              .scopes = GESSO_SCOPE_MATERIAL           \
+    }
 #define RANGE(least, most) .min = (least), .max = (most)
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define ANY .count = 0
 #define PER_OUTPUT .scopes = SETTING_SCOPE_OUTPUT
-
-const char *const pass_names[HOST_PASSES + 1] = {
-    "crypto_object", "crypto_material", "crypto_asset", "depth",  "distance",    "normal",
-    "camera_normal", "position",        "uv",           "motion", "object_index"};
 
 const char *const overlay_names[] = {"wire",     "grid",  "axes",    "outline", "bounds",  "cameras",
                                      "lights",   "bones", "origins", "edges",   "normals", "face_dots",
@@ -54,11 +59,17 @@ const setting_spec profile_key_specs[] = {
     KEY(render.threads, INTEGER, NULL,
         "How many threads to keep busy. Unset, the CPUs that the affinity mask and the cgroup's quota allow.",
         RANGE(1, THREADS_MAX)),
+    KEY(render.cache_size, INTEGER, NULL,
+        "The MiB of files, images and meshes to keep that the scene no longer uses. Unset, 512 in a program, and 32 in "
+        "a batch.",
+        RANGE(0, 999999)),
 
     KEY(scene.name, TEXT, NULL, "Which of the file's scenes to show, by name or index. Unset, the file chooses.", ANY),
     KEY(scene.animation, TEXTS, NULL,
         "Which animations to play, by name or index, or `none`. Unset, each that moves nothing an earlier one does.",
         ANY),
+    KEY(scene.loop, BOOL, "false", "Start the animation again when it ends.", ANY),
+    KEY(scene.add, MAP, NULL, "For each name, a file to place in the scene.", ANY),
     KEY(scene.variant, TEXT, NULL, "One of the file's variants of materials, by name or index.", ANY),
     KEY(scene.roots, FOLDERS, NULL, "Folders whose files a scene may read, besides its own.", ANY),
     KEY(scene.confine, BOOL, "true", "Off, a scene may read any file. Only for scenes that you trust.", ANY),
@@ -208,25 +219,60 @@ const setting_spec rule_key_specs[] = {
     RULE(hide, BOOL, "Leave the objects out.", GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
     RULE(holdout, BOOL, "Let them cut a transparent hole in what is behind them.",
          GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
+    RULE(camera, BOOL, "Off, the camera doesn't see them, but they still cast shadows, bounce light and are reflected.",
+         GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
+    RULE(shadow, BOOL, "Off, they cast no shadow.", GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
     RULE(wire, BOOL, "Mark them for the overlay `wire`.", GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
     RULE(selected, BOOL, "Select them, for the outline and edit mode's overlays.",
          GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
     RULE(graph, TEXT, "One of `graphs`, in place of the material.", GESSO_SCOPE_MATERIAL),
+    SURFACE(base_color, COLOR, 65504, "The colour. It replaces the material's factor, as each input below does."),
+    SURFACE(metallic, NUMBER, 1, "1 is metal."),
+    SURFACE(roughness, NUMBER, 1, "0 is a mirror."),
+    SURFACE(normal, NUMBER, 100, "The strength of the normal map."),
+    SURFACE(occlusion, NUMBER, 1, "The strength of the occlusion map."),
+    SURFACE(emission, COLOR, 65504, "The radiance that the surface emits."),
+    SURFACE(ior, NUMBER, 100, "The index of refraction."),
+    SURFACE(specular, NUMBER, 1, "The strength of a dielectric's reflection."),
+    SURFACE(specular_color, COLOR, 100, "The tint of that reflection."),
+    SURFACE(clearcoat, NUMBER, 1, "The strength of a layer of varnish."),
+    SURFACE(clearcoat_roughness, NUMBER, 1, "The varnish's roughness."),
+    SURFACE(clearcoat_normal, NUMBER, 100, "The strength of the varnish's normal map."),
+    SURFACE(sheen_color, COLOR, 1, "The colour of the sheen of cloth."),
+    SURFACE(sheen_roughness, NUMBER, 1, "The sheen's roughness."),
+    SURFACE(transmission, NUMBER, 1, "1 is glass."),
+    SURFACE(thickness, NUMBER, 1e12, "The glass's thickness. With 0 it is a thin wall."),
+    SURFACE(attenuation_color, COLOR, 1, "What white light becomes in the glass over `attenuation_distance`."),
+    SURFACE(attenuation_distance, NUMBER, 1e30, "In metres."),
+    SURFACE(alpha, NUMBER, 1, "The opacity. Below 1, an opaque material is blended."),
     RULE(engines, MAP, "For each engine's name, the parameters that differ here.",
          GESSO_SCOPE_LAYER | GESSO_SCOPE_MATERIAL | GESSO_SCOPE_OBJECT),
     {0},
 };
 
 const setting_spec light_key_specs[] = {
-    LIGHT(type, CHOICE, CHOICES("directional", "point", "spot")),
+    LIGHT(type, CHOICE, CHOICES("directional", "point", "spot", "rect", "disk")),
     LIGHT(position, NUMBER, .count = 3, RANGE(-1e12, 1e12)),
     LIGHT(target, NUMBER, .count = 3, RANGE(-1e12, 1e12)),
     LIGHT(direction, NUMBER, .count = 3, RANGE(-1e12, 1e12)),
+    LIGHT(up, NUMBER, .count = 3, RANGE(-1e12, 1e12)),
     LIGHT(color, COLOR, RANGE(0, 1e6)),
     LIGHT(intensity, NUMBER, RANGE(0, 1e12)),
     LIGHT(range, NUMBER, RANGE(0, 1e12)),
     LIGHT(cone, NUMBER, .count = 2, RANGE(0, 180)),
     LIGHT(size, NUMBER, RANGE(0, 1e6)),
+    LIGHT(dimensions, NUMBER, .count = 2, RANGE(1e-6, 1e6)),
     LIGHT(shadow, BOOL, ANY),
+    {0},
+};
+
+const setting_spec part_key_specs[] = {
+    PART(file, FILE, ANY),
+    PART(position, NUMBER, .count = 3, RANGE(-1e12, 1e12)),
+    PART(rotation, NUMBER, .count = 3, RANGE(-1e9, 1e9)),
+    PART(scale, SCALE, RANGE(-1e12, 1e12)),
+    PART(animation, TEXTS, ANY),
+    PART(offset, NUMBER, RANGE(-1e9, 1e9)),
+    PART(loop, BOOL, ANY),
     {0},
 };

@@ -2,30 +2,11 @@
 #ifndef PROFILE_KEYS_H
 #define PROFILE_KEYS_H
 
+#include "framework/profile/pass_set.h"
 #include "framework/profile/setting.h"
 
 #define LEAST_FPS 0.001
 #define MOST_FPS 100000
-
-/* The host's passes. An engine's come after them. */
-enum {
-    PASS_CRYPTO_OBJECT,
-    PASS_CRYPTO_MATERIAL,
-    PASS_CRYPTO_ASSET,
-    PASS_DEPTH,
-    PASS_DISTANCE,
-    PASS_NORMAL,
-    PASS_CAMERA_NORMAL,
-    PASS_POSITION,
-    PASS_UV,
-    PASS_MOTION,
-    PASS_OBJECT_INDEX,
-    HOST_PASSES
-};
-extern const char *const pass_names[HOST_PASSES + 1];
-
-/* As bits: those that are made from the surface at each pixel's centre. */
-#define PASSES_FROM_POINTS ((1U << HOST_PASSES) - (1U << PASS_DISTANCE))
 
 /* The bits of `overlays`. The last two stand for all of a mode's pass. */
 enum {
@@ -50,11 +31,13 @@ enum {
 };
 extern const char *const overlay_names[];
 
-/* The passes from which these overlays are drawn. */
-static inline uint32_t overlay_passes(uint32_t overlays)
+/* Adds the passes from which these overlays are drawn. */
+static inline void add_overlay_passes(pass_set *passes, uint32_t overlays)
 {
-    return (overlays & ~(uint32_t)OVERLAY_INFO ? 1U << PASS_DEPTH : 0) |
-           (overlays & OVERLAY_OUTLINE ? 1U << PASS_CRYPTO_OBJECT : 0);
+    if (overlays & ~(uint32_t)OVERLAY_INFO)
+        pass_set_add(passes, pass_names[PASS_DEPTH]);
+    if (overlays & OVERLAY_OUTLINE)
+        pass_set_add(passes, pass_names[PASS_CRYPTO_OBJECT]);
 }
 
 enum { FIT_ANIMATION, FIT_FRAME };
@@ -69,10 +52,10 @@ typedef struct {
     setting engine;
     struct {
         setting size, samples, transparent, passes, fps, first_frame, shutter, motion_steps, crop, overscan, line_width,
-            point_size, threads;
+            point_size, threads, cache_size;
     } render;
     struct {
-        setting name, animation, variant, roots, confine, up, unit;
+        setting name, animation, loop, variant, add, roots, confine, up, unit;
     } scene;
     struct {
         setting name, automatic, azimuth, elevation, margin, fit, position, target, up, fov, orthographic, height, clip,
@@ -121,19 +104,33 @@ typedef struct {
     setting overlays, engines, layers, materials, objects, collections, graphs, outputs;
 } profile_keys;
 
+/* The inputs of the principled surface, which a rule under `materials` may set. */
+typedef struct {
+    setting base_color, metallic, roughness, normal, occlusion, emission, ior, specular, specular_color, clearcoat,
+        clearcoat_roughness, clearcoat_normal, sheen_color, sheen_roughness, transmission, thickness, attenuation_color,
+        attenuation_distance, alpha;
+} surface_keys;
+
 /* The keys of an entry under `layers`, `materials` or `objects`. */
 typedef struct {
-    setting objects, hide, holdout, wire, selected, graph, engines;
+    setting objects, hide, holdout, camera, shadow, wire, selected, graph, engines;
+    surface_keys surface;
 } rule_keys;
 
 /* The keys of an entry under `lights.add` or `lights.edit`. */
 typedef struct {
-    setting type, position, target, direction, color, intensity, range, cone, size, shadow;
+    setting type, position, target, direction, up, color, intensity, range, cone, size, dimensions, shadow;
 } light_keys;
+
+/* The keys of an entry under `scene.add`. */
+typedef struct {
+    setting file, position, rotation, scale, animation, offset, loop;
+} part_keys;
 
 /* Each ends with an empty element. A rule's key is valid in the scopes that it lists. */
 extern const setting_spec profile_key_specs[];
 extern const setting_spec rule_key_specs[];
 extern const setting_spec light_key_specs[];
+extern const setting_spec part_key_specs[];
 
 #endif

@@ -61,12 +61,26 @@ static bool read_numbers(const request *self)
     return read_list_of_numbers(self, (size_t)self->spec->count, what);
 }
 
+static bool read_scale(const request *self)
+{
+    double *numbers = self->value->numbers;
+    if (self->node->kind != TREE_TEXT)
+        return read_list_of_numbers(self, 3, "a number, or a list of 3");
+    bool is_valid = read_number(self, self->node, &numbers[0]);
+    numbers[1] = numbers[0];
+    numbers[2] = numbers[0];
+    return is_valid;
+}
+
 static bool read_bool(const request *self)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on", NULL};
-    for (int i = 0; self->node->text && words[i]; i++)
-        if (g_ascii_strcasecmp(self->node->text, words[i]) == 0)
-            return self->value->number = i % 2, true;
+    for (int i = 0; self->node->text && words[i]; i++) {
+        if (g_ascii_strcasecmp(self->node->text, words[i]) == 0) {
+            self->value->number = i % 2;
+            return true;
+        }
+    }
     return expected(self, self->node, "true or false");
 }
 
@@ -211,9 +225,46 @@ size_t setting_text_count(const setting *value)
     return value->text ? 1 : tree_count(value->node);
 }
 
-tree *setting_text_at(const setting *value, size_t index)
+static tree *text_node(const setting *value, size_t index)
 {
     return value->text ? (tree *)value->node : tree_item(value->node, index);
+}
+
+setting setting_text_at(const setting *value, size_t index)
+{
+    if (value->text)
+        return *value;
+    const tree *item = text_node(value, index);
+    return (setting){item, .text = item->text};
+}
+
+bool setting_has_key(const setting *value, const char *key)
+{
+    return tree_get(value->node, key) != NULL;
+}
+
+G_GNUC_PRINTF(2, 0) static char *describe(const setting *value, const char *format, va_list arguments)
+{
+    g_autofree char *where = value->node ? tree_where(value->node) : NULL, *text = g_strdup_vprintf(format, arguments);
+    return where ? g_strconcat(where, ": ", text, NULL) : g_steal_pointer(&text);
+}
+
+char *setting_describe(const setting *value, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = describe(value, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+bool setting_fail(const setting *value, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = describe(value, format, arguments);
+    va_end(arguments);
+    return FAIL(error, GESSO_ERROR_INVALID, "%s", text);
 }
 
 static bool read_folders(const request *self)
@@ -221,7 +272,7 @@ static bool read_folders(const request *self)
     if (!read_texts(self))
         return false;
     for (size_t i = 0; i < setting_text_count(self->value); i++) {
-        tree *node = setting_text_at(self->value, i);
+        tree *node = text_node(self->value, i);
         if (!*node->text)
             return expected(self, node, "a folder's path");
         make_absolute(node);
@@ -247,7 +298,7 @@ static const struct {
     [SETTING_CHOICES] = {"list", read_choices},    [SETTING_FILE] = {"file", read_file},
     [SETTING_TEXT] = {"text", read_text},          [SETTING_TEXTS] = {"texts", read_texts},
     [SETTING_MAP] = {"mapping", read_map},         [SETTING_POINTS] = {"points", read_points},
-    [SETTING_FOLDERS] = {"folders", read_folders},
+    [SETTING_FOLDERS] = {"folders", read_folders}, [SETTING_SCALE] = {"scale", read_scale},
 };
 
 bool setting_read(const setting_spec *spec, const char *key, tree *node, setting *value, GError **error)

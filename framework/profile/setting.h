@@ -11,6 +11,7 @@ typedef enum {
     SETTING_NUMBER,
     SETTING_INTEGER,
     SETTING_RATE, /* A number, or a fraction such as 24000/1001. */
+    SETTING_SCALE, /* One number for all three axes, or a list of three. */
     SETTING_BOOL,
     SETTING_COLOR,
     SETTING_CHOICE,  /* Its index. */
@@ -47,9 +48,24 @@ typedef struct {
 /* Checks a node, which must outlive the setting, and makes a path in it absolute. `key` is for messages. */
 bool setting_read(const setting_spec *spec, const char *key, tree *node, setting *value, GError **error);
 
-/* The nodes of a setting that is one text or a list of them. */
+/* A number, or `otherwise` if the setting has no value. */
+static inline double setting_number_or(const setting *value, double otherwise)
+{
+    return value->node ? value->number : otherwise;
+}
+
+/* The items of a setting that is one text or a list of them. */
 size_t setting_text_count(const setting *value);
-tree *setting_text_at(const setting *value, size_t index);
+setting setting_text_at(const setting *value, size_t index);
+
+/* Whether a setting that is a mapping gives this key. */
+bool setting_has_key(const setting *value, const char *key);
+
+/* A sentence about a setting, which starts with where it was written, if it was. The caller frees it. */
+char *setting_describe(const setting *value, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Sets such a sentence as the error, and is false. */
+bool setting_fail(const setting *value, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* A colour that was written as "#rrggbb" holds those codes until this takes it into a space. Others stay. */
 void setting_decode_swatch(setting *value, const color_working *space);

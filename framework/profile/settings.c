@@ -6,6 +6,11 @@
 
 #include <string.h>
 
+static setting name_of(const tree *entry)
+{
+    return (setting){entry, .text = entry->key};
+}
+
 static bool read_rules(profile_settings *settings, const setting *section, uint32_t scope, GError **error)
 {
     for (size_t i = 0; i < tree_count(section->node); i++) {
@@ -14,11 +19,13 @@ static bool read_rules(profile_settings *settings, const setting *section, uint3
             continue;
         g_array_set_size(settings->rules, settings->rules->len + 1);
         profile_rule *rule = &g_array_index(settings->rules, profile_rule, settings->rules->len - 1);
-        *rule = (profile_rule){node, scope, g_strdup_printf("%s.%s.", section->node->key, node->key)};
+        *rule = (profile_rule){name_of(node), scope, g_strdup_printf("%s.%s.", section->node->key, node->key)};
         g_autofree char *key = g_strconcat("collections.", node->key, NULL);
         if (scope == SCOPE_COLLECTION
                 ? !setting_read(&(setting_spec){.kind = SETTING_TEXTS}, key, node, &rule->keys.objects, error)
-                : !key_table_read(&(key_table){rule_key_specs, &rule->keys, rule->path, scope, NULL}, node, error))
+                : !key_table_read(
+                      &(key_table){rule_key_specs, &rule->keys, rule->path, scope, &settings->spaces.materials}, node,
+                      error))
             return false;
         if (rule->keys.graph.node && tree_is_unset(tree_get(settings->keys.graphs.node, rule->keys.graph.text)))
             return tree_fail(rule->keys.graph.node, error, "%sgraph: there is no '%s' under graphs", rule->path,
@@ -33,16 +40,17 @@ static bool read_rules(profile_settings *settings, const setting *section, uint3
 static bool read_lights(profile_settings *settings, const tree *section, bool added, GError **error)
 {
     for (size_t i = 0; i < tree_count(section); i++) {
-        profile_light light = {tree_item(section, i), added};
+        tree *node = tree_item(section, i);
+        profile_light light = {name_of(node), added};
         const light_keys *keys = &light.keys;
-        g_autofree char *prefix = g_strdup_printf("lights.%s.%s.", section->key, light.node->key);
-        if (tree_is_unset(light.node))
+        g_autofree char *prefix = g_strdup_printf("lights.%s.%s.", section->key, node->key);
+        if (tree_is_unset(node))
             continue;
-        if (!key_table_read(&(key_table){light_key_specs, &light.keys, prefix, 0, &settings->spaces.working},
-                            tree_item(section, i), error))
+        if (!key_table_read(&(key_table){light_key_specs, &light.keys, prefix, 0, &settings->spaces.working}, node,
+                            error))
             return false;
         if (added && !keys->type.node)
-            return tree_fail(light.node, error, "%stype is missing: directional, point or spot", prefix);
+            return tree_fail(node, error, "%stype is missing: directional, point, spot, rect or disk", prefix);
         if (keys->target.node && keys->direction.node)
             return tree_fail(keys->target.node, error, "%starget can't go with a direction", prefix);
         const double *towards = keys->direction.numbers;
@@ -52,6 +60,29 @@ static bool read_lights(profile_settings *settings, const tree *section, bool ad
             return tree_fail(keys->cone.node, error, "%scone needs the inner angle first", prefix);
         g_array_append_val(settings->lights, light);
     }
+    return true;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const profile_part *)a)->name.text, ((const profile_part *)b)->name.text);
+}
+
+static bool read_parts(profile_settings *settings, const tree *section, GError **error)
+{
+    for (size_t i = 0; i < tree_count(section); i++) {
+        tree *node = tree_item(section, i);
+        profile_part part = {name_of(node)};
+        g_autofree char *prefix = g_strdup_printf("scene.add.%s.", node->key);
+        if (tree_is_unset(node))
+            continue;
+        if (!key_table_read(&(key_table){part_key_specs, &part.keys, prefix}, node, error))
+            return false;
+        if (!part.keys.file.node)
+            return tree_fail(node, error, "%sfile is missing", prefix);
+        g_array_append_val(settings->parts, part);
+    }
+    g_array_sort(settings->parts, by_name);
     return true;
 }
 
@@ -102,7 +133,7 @@ static GStrv list_roots(const profile_keys *keys)
 {
     g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
     for (size_t i = 0; i < setting_text_count(&keys->scene.roots); i++)
-        g_strv_builder_add(roots, setting_text_at(&keys->scene.roots, i)->text);
+        g_strv_builder_add(roots, setting_text_at(&keys->scene.roots, i).text);
     if (!keys->scene.confine.number)
         g_strv_builder_add(roots, "/");
     return g_strv_builder_end(roots);
@@ -120,6 +151,9 @@ static bool read_keys(profile_settings *settings, GError **error)
                          (listed & OVERLAY_EDIT ? OVERLAYS_OF_EDIT_MODE : 0);
     settings->ready_lights = settings->overlays & OVERLAY_LIGHTS;
     settings->roots = list_roots(&settings->keys);
+    settings->color_digest =
+        settings_digest(settings, (const char *[]){"color.ocio.config", "color.inputs", "color.manage.enabled",
+                                                   "color.manage.materials", NULL});
     table.space = &settings->spaces.working;
     return key_table_read(&table, settings->root, error) && display_check_keys(&settings->keys, table.space, error);
 }
@@ -168,6 +202,9 @@ profile_settings *settings_new(const tree *merged, GError **error)
     settings->root = tree_copy(merged);
     settings->rules = g_array_new(false, true, sizeof(profile_rule));
     settings->lights = g_array_new(false, false, sizeof(profile_light));
+    settings->passes = g_ptr_array_new();
+    settings->ready_passes = g_ptr_array_new();
+    settings->parts = g_array_new(false, false, sizeof(profile_part));
     g_array_set_clear_func(settings->rules, clear_rule);
     bool valid = read_keys(settings, error) && check_outputs(settings, error) &&
                  read_rules(settings, &keys->layers, GESSO_SCOPE_LAYER, error) &&
@@ -175,7 +212,8 @@ profile_settings *settings_new(const tree *merged, GError **error)
                  read_rules(settings, &keys->objects, GESSO_SCOPE_OBJECT, error) &&
                  read_rules(settings, &keys->collections, SCOPE_COLLECTION, error) &&
                  read_lights(settings, keys->lights.edit.node, false, error) &&
-                 read_lights(settings, keys->lights.add.node, true, error) && settings_check_together(keys, error);
+                 read_lights(settings, keys->lights.add.node, true, error) &&
+                 read_parts(settings, keys->scene.add.node, error) && settings_check_together(keys, error);
     return valid ? g_steal_pointer(&settings) : NULL;
 }
 
@@ -186,6 +224,10 @@ static void clear_settings(void *data)
     tree_free(settings->root);
     g_array_unref(settings->rules);
     g_array_unref(settings->lights);
+    g_array_unref(settings->parts);
+    g_ptr_array_unref(settings->passes);
+    g_ptr_array_unref(settings->ready_passes);
+    g_clear_pointer(&settings->graphs, g_hash_table_unref);
     g_free(settings->params);
     g_strfreev(settings->roots);
 }
@@ -234,6 +276,8 @@ bool settings_read_params(profile_settings *settings, const char *engine, const 
 void settings_read_flags(profile_settings *settings, const gesso_engine *engine)
 {
     settings->engine_flags = engine->flags;
+    settings->engine_understands = engine->understands;
+    settings->engine_version = engine->abi_version;
     settings->realtime = !engine->view_draw;
     for (unsigned i = 0; i <= settings->rules->len; i++) {
         const setting *values = i ? g_array_index(settings->rules, profile_rule, i - 1).params : settings->params;
@@ -245,16 +289,25 @@ void settings_read_flags(profile_settings *settings, const gesso_engine *engine)
 
 bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own, GError **error)
 {
-    const char *names[32] = {0};
-    memcpy(names, pass_names, sizeof pass_names);
-    for (size_t i = 0; own[i].name; i++)
-        names[HOST_PASSES + i] = own[i].name;
-    setting bits;
-    bool fine = setting_read(&(setting_spec){.kind = SETTING_CHOICES, .choices = names}, "render.passes",
-                             tree_get(tree_get(settings->root, "render"), "passes"), &bits, error);
-    settings->passes = (uint32_t)bits.number;
-    settings->ready_passes = settings->passes | overlay_passes(settings->overlays);
-    return fine;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (int pass = 0; pass < HOST_PASSES; pass++)
+        g_ptr_array_add(names, (void *)pass_names[pass]);
+    for (; own->name; own++)
+        g_ptr_array_add(names, (void *)own->name);
+    g_ptr_array_add(names, NULL);
+    const setting_spec spec = {.kind = SETTING_CHOICE, .choices = (const char *const *)names->pdata};
+    const setting *wanted = &settings->keys.render.passes;
+    if (wanted->text)
+        return setting_fail(wanted, error, "render.passes needs a list in [brackets], not '%.80s'", wanted->text);
+    for (size_t i = 0; i < setting_text_count(wanted); i++) {
+        setting name;
+        if (!setting_read(&spec, "render.passes", tree_item(wanted->node, i), &name, error))
+            return false;
+        pass_set_add(settings->passes, name.text);
+        pass_set_add(settings->ready_passes, name.text);
+    }
+    add_overlay_passes(settings->ready_passes, settings->overlays);
+    return true;
 }
 
 GPtrArray *settings_engine_blocks(const profile_settings *settings)
@@ -286,22 +339,34 @@ void settings_list_files(const profile_settings *settings, GPtrArray *paths)
         ocio_list_files(settings->spaces.working.ocio, paths);
 }
 
-static bool can_change_picture(const setting_spec *spec)
+static void write_value(const profile_settings *settings, const char *name, GString *text)
 {
-    return !g_strv_contains((const char *const[]){"render.threads", "scene.roots", "scene.confine", NULL}, spec->name);
+    g_auto(GStrv) path = g_strsplit(name, ".", 0);
+    const tree *node = settings->root;
+    for (char **key = path; *key; key++)
+        node = tree_get(node, *key);
+    if (tree_is_unset(node))
+        return;
+    g_string_append_printf(text, "%s: ", name);
+    tree_write_flow(text, node);
+}
+
+digest settings_digest(const profile_settings *settings, const char *const *names)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (; *names; names++)
+        write_value(settings, *names, all);
+    return digest_bytes(all->str, all->len);
 }
 
 char *settings_hash(const profile_settings *settings)
 {
+    static const char *const of_no_effect[] = {"render.threads", "render.cache_size", "scene.roots", "scene.confine",
+                                               NULL};
     g_autoptr(GString) all = g_string_new(NULL);
-    for (const setting_spec *spec = profile_key_specs; spec->name; spec++) {
-        g_auto(GStrv) path = g_strsplit(spec->name, ".", 0);
-        const tree *node = settings->root;
-        for (char **key = path; *key; key++)
-            node = tree_get(node, *key);
-        if (!tree_is_unset(node) && can_change_picture(spec))
-            tree_write_flow(g_string_append(g_string_append(all, spec->name), ": "), node);
-    }
+    for (const setting_spec *spec = profile_key_specs; spec->name; spec++)
+        if (!g_strv_contains(of_no_effect, spec->name))
+            write_value(settings, spec->name, all);
     char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, -1);
     hash[16] = 0;
     return hash;

@@ -1,7 +1,11 @@
-/* A merged profile, checked and typed. */
+/*
+ * A merged profile, checked and read into typed structs. What comes after this reads those, and no YAML. Settings don't
+ * change once their engine is loaded, so threads share them by reference, and an edit makes new ones.
+ */
 #ifndef PROFILE_SETTINGS_H
 #define PROFILE_SETTINGS_H
 
+#include "base/digest.h"
 #include "framework/profile/spaces.h"
 
 #include <gesso/engine.h>
@@ -10,36 +14,53 @@ enum { SCOPE_COLLECTION = 1 << 4 };
 
 /* An entry under `layers`, `materials`, `objects` or `collections`. */
 typedef struct {
-    const tree *node; /* Its key is the name or the pattern. */
+    setting name; /* Its text is the name or the pattern. */
     uint32_t scope;
     char *path; /* Its dotted key, for messages. */
     rule_keys keys;
     setting *params; /* After settings_read_params. Those that the rule leaves alone have no node. */
 } profile_rule;
 
+/* An entry under `lights.add` or `lights.edit`. */
 typedef struct {
-    const tree *node; /* Its key is the name or the pattern. */
+    setting name; /* Its text is the name or the pattern. */
     bool added;
     light_keys keys;
 } profile_light;
+
+/* An entry under `scene.add`. */
+typedef struct {
+    setting name;
+    part_keys keys;
+} profile_part;
 
 typedef struct {
     tree *root; /* With the defaults filled in. */
     profile_keys keys;
     profile_spaces spaces;
-    GArray *rules;   /* In the order of the profile. */
-    GArray *lights;  /* The edits, then the additions. */
-    setting *params; /* For the whole scene, after settings_read_params. */
+    GArray *rules;       /* In the order of the profile. */
+    GArray *lights;      /* The edits, then the additions. */
+    GArray *parts;       /* In the order of their names. */
+    uint32_t overlays;   /* With each mode's name spelt out. */
+    GStrv roots;         /* The folders of `scene.roots`. With `scene.confine` off, the file system's root. */
+    digest color_digest; /* Of the keys that decide how images are decoded. */
+    const char *home;    /* The folder of Gesso's own modules and programs. */
+
+    /* These are set when the engine is loaded. */
+    setting *params; /* For the whole scene. */
     size_t param_count;
-    uint32_t engine_flags; /* After settings_read_flags, */
-    bool realtime;         /* like whether the engine draws on a device. */
-    uint32_t passes;       /* A bit for each that is asked for, after settings_read_passes. */
-    uint32_t ready_passes; /* Those and all others that a frame may need. */
-    uint32_t overlays;     /* With each mode's name spelt out. */
-    const char *home;      /* The folder of Gesso's own modules and programs. */
-    bool ready_lights;     /* An overlay may need them. */
-    bool digests_scenes;   /* A prepared scene is to have the digest of its scene's files. */
-    GStrv roots;           /* The folders of `scene.roots`. With `scene.confine` off, the file system's root. */
+    GHashTable *graphs;          /* The material_graph of each name under `graphs`. */
+    uint32_t engine_flags;       /* With those that the parameters' values add. */
+    uint32_t engine_understands; /* GESSO_RECT_LIGHTS and those beside it. */
+    uint32_t engine_version;     /* Of the ABI. */
+    bool realtime;               /* The engine draws on a device. */
+    pass_set *passes;            /* Those that are asked for. */
+    pass_set *ready_passes;      /* Those and all others that a frame may need. */
+
+    /* What the one who draws needs besides. */
+    bool ready_lights;   /* An overlay may read the lights. */
+    bool digests_scenes; /* A prepared scene is to have the digest of its files. */
+    bool expects_edits;  /* A program may change the scene. */
 } profile_settings;
 
 /* Copies the tree. The engines' blocks are not looked into. */
@@ -65,6 +86,9 @@ bool settings_with(const profile_settings *settings, tree *changes, profile_keys
 
 /* Adds the paths of the files that the keys have named so far, and of OpenColorIO's tables. The array frees them. */
 void settings_list_files(const profile_settings *settings, GPtrArray *paths);
+
+/* Of the values of these keys or whole sections, which end with NULL. */
+digest settings_digest(const profile_settings *settings, const char *const *names);
 
 /* 16 hex digits for the values of all keys that can change a picture. The caller frees them. */
 char *settings_hash(const profile_settings *settings);

@@ -51,6 +51,13 @@ void tree_append(tree *parent, const char *key, tree *item)
         g_hash_table_insert(parent->by_key, item->key, item);
 }
 
+void tree_remove(tree *map, const char *key)
+{
+    tree *item = tree_get(map, key);
+    g_hash_table_remove(map->by_key, key);
+    g_ptr_array_remove(map->items, item);
+}
+
 void tree_merge(tree *base, tree *over)
 {
     if (base->kind == TREE_MAP && over->kind == TREE_MAP) {

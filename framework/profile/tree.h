@@ -60,6 +60,9 @@ static inline bool tree_is_unset(const tree *node)
 /* Takes ownership of `item`. For a list, `key` is NULL. For a map, it must not be in the map yet. */
 void tree_append(tree *parent, const char *key, tree *item);
 
+/* Frees an item of a map. It must exist. */
+void tree_remove(tree *map, const char *key);
+
 /* Merges `over` into `base`, and frees `over`. Maps merge key by key, and any other value replaces the old one. */
 void tree_merge(tree *base, tree *over);
 

@@ -3,7 +3,10 @@
 #include "drw/rounds.h"
 #include "framework/overlay/burn_in.h"
 #include "framework/overlay/overlays.h"
+#include "framework/prepare/choices.h"
+#include "framework/prepare/holds.h"
 #include "framework/prepare/lights.h"
+#include "framework/prepare/posing.h"
 #include "framework/render/burn_out.h"
 #include "framework/render/passes.h"
 #include "framework/render/tiles.h"
@@ -41,7 +44,7 @@ static bool pose(drawing *self, double frame, GError **error)
 {
     renderer *host = self->renderer;
     double frames = frame - self->keys->render.first_frame.number;
-    host->shot.time = frames / self->keys->render.fps.number;
+    host->shot.time = prepared_time_of(self->keys, frame);
     if (!prepared_pose(host->prepared, host->shot.time, &host->bounds, error))
         return false;
     box bounds = self->call.bounds = host->bounds;
@@ -60,9 +63,24 @@ static bool pose(drawing *self, double frame, GError **error)
 static bool take_snapshot(drawing *self, double frame, motion_snapshot **snapshot, GError **error)
 {
     const renderer *host = self->renderer;
-    return !(self->passes.wanted & 1U << PASS_MOTION) ||
-           (pose(self, frame, error) &&
-            (*snapshot = motion_snapshot_new(&host->canvas_desc, host->prepared, &host->shot.camera)));
+    if (!pose(self, frame, error))
+        return false;
+    *snapshot = motion_snapshot_new(&host->canvas_desc, host->prepared, &host->shot.camera);
+    return true;
+}
+
+/* For the motion pass: the scene in the frames after and before this one. */
+static bool take_snapshots(drawing *self, motion_snapshot **next, motion_snapshot **previous, GError **error)
+{
+    prepared_scene *prepared = self->renderer->prepared;
+    double frame = self->request->number;
+    GHashTable *before = self->request->places_before;
+    g_autoptr(GHashTable) in_motion = before ? prepared_holds_in_motion(prepared, before, frame) : NULL;
+    if (in_motion)
+        prepared->pose->held = in_motion;
+    bool fine = take_snapshot(self, frame + 1, next, error) && take_snapshot(self, frame - 1, previous, error);
+    prepared->pose->held = prepared->held;
+    return fine;
 }
 
 /* The shutter is open around the frame's own time. */
@@ -91,8 +109,7 @@ static bool has_holes(const imbuf *color)
     return holes;
 }
 
-/* The passes go there from now on. */
-static layered_image *new_picture(drawing *self, GError **error)
+static layered_image *new_picture(const drawing *self, GError **error)
 {
     const renderer *host = self->renderer;
     g_autoptr(layered_image) picture = layered_new();
@@ -100,13 +117,13 @@ static layered_image *new_picture(drawing *self, GError **error)
                            imbuf_new(rect_width(host->region), rect_height(host->region), 4, IMBUF_HALF, error)))
         return NULL;
     g_autofree char *number = g_strdup_printf("%d", self->request->number);
-    if (!tree_get(self->keys->output.metadata.node, "frame"))
+    if (!setting_has_key(&self->keys->output.metadata, "frame"))
         layered_set_text(picture, "frame", number);
     picture->region = host->region;
     picture->frame = whole_frame(self);
     picture->fps = self->keys->render.fps.number;
     passes_describe_camera(&host->shot, &host->canvas_desc, picture);
-    return self->passes.picture = g_steal_pointer(&picture);
+    return g_steal_pointer(&picture);
 }
 
 static bool finish_picture(const drawing *self, GError **error)
@@ -131,6 +148,42 @@ static bool draw_round(const drawing *self, int round, GError **error)
     return fine;
 }
 
+/* Shows the mean of the rounds up to this one. If there is no memory for that, it shows nothing. */
+static void show_rounds(const drawing *self, int round)
+{
+    const drw_canvas *canvas = self->renderer->canvas;
+    g_autoptr(layered_image) picture = new_picture(self, NULL);
+    g_autoptr(imbuf) sums =
+        picture ? imbuf_new(picture->color->width, picture->color->height, 4, IMBUF_FLOAT, NULL) : NULL;
+    if (!sums)
+        return;
+    canvas->device->backend->texture_read(canvas->device, canvas->sum, 0, self->passes.region, GESSO_RGBA32F,
+                                          sums->pixels);
+    for (int y = 0; y < sums->height; y++) {
+        float *row = imbuf_row(sums, y);
+        for (int i = 0; i < 4 * sums->width; i++)
+            row[i] /= (float)(round + 1);
+        imbuf_write_row(picture->color, y, row);
+    }
+    uint32_t samples = (uint32_t)((int64_t)canvas->desc.samples * (round + 1) / canvas->rounds);
+    self->request->show(self->request->user, g_steal_pointer(&picture), samples);
+}
+
+static bool draw_rounds(const drawing *self, GError **error)
+{
+    const frame_request *request = self->request;
+    int rounds = self->renderer->canvas->rounds;
+    for (int round = 0; round < rounds; round++) {
+        if (round > 0 && request->cancelled && *request->cancelled)
+            break;
+        if (!draw_round(self, round, error))
+            return false;
+        if (request->show && !request->in_viewport && round < rounds - 1)
+            show_rounds(self, round);
+    }
+    return true;
+}
+
 static layered_image *draw_realtime(drawing *self, GError **error)
 {
     renderer *host = self->renderer;
@@ -138,12 +191,10 @@ static layered_image *draw_realtime(drawing *self, GError **error)
     g_autoptr(layered_image) picture = new_picture(self, error);
     if (!picture)
         return NULL;
+    self->passes.picture = picture;
     drw_begin_frame(host->canvas, host->geometry, &host->shot);
     trace_mark(self->call.trace, "culling");
-    bool fine = true;
-    for (int round = 0;
-         fine && round < host->canvas->rounds && !(round && self->call.cancelled && *self->call.cancelled); round++)
-        fine = draw_round(self, round, error);
+    bool fine = draw_rounds(self, error);
     if (fine)
         device->backend->texture_read(device, host->canvas->target.colors[0], 0, self->passes.region, GESSO_RGBA16F,
                                       picture->color->pixels);
@@ -160,6 +211,7 @@ static layered_image *develop(drawing *self, GError **error)
 {
     const film *sums = self->call.film;
     g_autoptr(layered_image) picture = new_picture(self, error);
+    self->passes.picture = picture;
     if (picture)
         film_develop(sums, (const float(*)[4])sums->colors, self->passes.region, picture->color);
     return picture && passes_read_data(&self->passes, error) && finish_picture(self, error) ? g_steal_pointer(&picture)
@@ -179,7 +231,7 @@ static layered_image *draw_progressively(drawing *self, GError **error)
 {
     const drw_canvas_desc *desc = self->call.canvas;
     self->passes.film = self->call.film =
-        film_new(desc->width, desc->height, self->call.passes, desc->matte_ranks, error);
+        film_new(desc->width, desc->height, self->renderer->plugin, self->call.passes, desc->matte_ranks, error);
     self->call.show = self->request->show ? show_progress : NULL;
     self->call.user = self;
     return self->call.film && engine_draw(self->renderer->engine, &self->call, error) ? develop(self, error) : NULL;
@@ -190,14 +242,14 @@ static bool open_font(renderer *self, GError **error)
     return self->font || (self->font = font_new(self->settings->keys.overlay.font.text, error));
 }
 
-static sheet *draw_sheet(renderer *self, const layered_image *picture, uint32_t overlays, GHashTable *selection,
-                         double scale, GError **error)
+static overlay_buffer *draw_overlays(renderer *self, const layered_image *picture, uint32_t overlays,
+                                     GHashTable *selection, double scale, GError **error)
 {
     drw_camera camera = self->shot.camera;
     move_window(&camera, self->drawn, picture->region);
-    sheet *over = !(overlays & (OVERLAY_AXES | OVERLAY_INFO)) || open_font(self, error)
-                      ? sheet_new(picture->region, picture->frame, scale, error)
-                      : NULL;
+    overlay_buffer *over = !(overlays & (OVERLAY_AXES | OVERLAY_INFO)) || open_font(self, error)
+                               ? overlay_buffer_new(picture->region, picture->frame, scale, error)
+                               : NULL;
     if (over)
         overlays_draw(&(overlay_request){
             over, self->font, self->prepared, picture,
@@ -208,7 +260,7 @@ static sheet *draw_sheet(renderer *self, const layered_image *picture, uint32_t 
 imbuf *frame_draw_overlays(renderer *self, const layered_image *picture, uint32_t overlays, GHashTable *selection,
                            double scale, GError **error)
 {
-    g_autoptr(sheet) over = draw_sheet(self, picture, overlays, selection, scale, error);
+    g_autoptr(overlay_buffer) over = draw_overlays(self, picture, overlays, selection, scale, error);
     return over ? g_steal_pointer(&over->pixels) : NULL;
 }
 
@@ -216,12 +268,12 @@ static bool add_overlays(const drawing *self, layered_image *picture, double sec
 {
     renderer *host = self->renderer;
     const setting *scale = &self->keys->overlay.scale;
-    g_autoptr(sheet) over =
-        draw_sheet(host, picture, host->settings->overlays, NULL,
-                   scale->node ? scale->number : MAX(rect_height(picture->frame) / 1080.0, 1), error);
+    g_autoptr(overlay_buffer) over =
+        draw_overlays(host, picture, host->settings->overlays, NULL,
+                      scale->node ? scale->number : MAX(rect_height(picture->frame) / 1080.0, 1), error);
     if (over && host->settings->overlays & OVERLAY_INFO)
         burn_in_draw(over, host->font, host->prepared, self->keys, self->request->number, seconds);
-    passes_remove(picture, host->settings->ready_passes & ~host->settings->passes);
+    passes_keep_only(picture, host->settings->passes);
     return over && layered_add(picture, OVERLAY_LAYER, overlay_channels, g_steal_pointer(&over->pixels));
 }
 
@@ -246,7 +298,7 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
     drawing self = *(const drawing *)data;
     renderer *host = self.renderer;
     const frame_request *request = self.request;
-    uint32_t passes = request->in_viewport ? request->passes : host->settings->ready_passes;
+    const pass_set *passes = request->in_viewport ? request->passes : host->settings->ready_passes;
     self.keys = keys;
     self.call = (engine_call){&host->canvas_desc,      &host->shot,
                               .passes = passes,        .in_viewport = request->in_viewport,
@@ -258,11 +310,12 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
                        renderer_kept(host), &host->shot};
 
     g_autoptr(motion_snapshot) next = NULL, previous = NULL;
-    if (!take_snapshot(&self, request->number + 1.0, &next, error) ||
-        !take_snapshot(&self, request->number - 1.0, &previous, error) || !follow_motion(&self, error) ||
-        !pose(&self, request->number, error))
+    if (pass_set_has_host(passes, PASS_MOTION) && !take_snapshots(&self, &next, &previous, error))
         return NULL;
-    self.passes.next = next, self.passes.previous = previous;
+    self.passes.next = next;
+    self.passes.previous = previous;
+    if (!follow_motion(&self, error) || !pose(&self, request->number, error))
+        return NULL;
     trace_mark(request->trace, "buffers and pose");
 
     layered_image *picture = (host->canvas ? draw_realtime : draw_progressively)(&self, error);
@@ -277,11 +330,13 @@ layered_image *frame_draw(renderer *self, const frame_request *request, GError *
 {
     gint64 start = g_get_monotonic_time();
     self->has_frame = false;
-    if (!renderer_has_scene(self, error))
-        return NULL;
     drawing whole = {self, request, request->keys ? request->keys : &self->settings->keys};
+    if (!renderer_refresh(self, prepared_time_of(whole.keys, request->number), error))
+        return NULL;
     if (request->keys && !prepared_choose_camera(self->prepared, request->keys, error))
         return NULL;
+    if (self->settings->expects_edits && prepared_turn_studio(self->prepared, whole.keys))
+        engine_note_edit(self->engine);
     float reach = self->plugin->engine.reach;
     int side = renderer_longest_side(self);
     bool in_tiles = !request->in_viewport && tiles_needed(whole.keys, reach, side);

@@ -2,18 +2,21 @@
 #ifndef RENDER_FRAME_H
 #define RENDER_FRAME_H
 
-#include "framework/render/renderer.h"
+#include "framework/render/loading.h"
 
+/* All but the number is optional. */
 typedef struct {
     int32_t number;
-    const profile_keys *keys; /* In place of the profile's, for the size, the samples and the camera. Or NULL. */
-    trace *trace;             /* Likewise. */
+    const profile_keys *keys; /* In place of the profile's, for the size, the samples and the camera. */
+    trace *trace;
+    GHashTable *places_before; /* The assembly's `places` in the frame before, for the motion pass. */
 
-    bool in_viewport;             /* The rest is for that. */
-    uint32_t passes;              /* Any of the settings' `ready_passes`. */
+    bool in_viewport;
+    const pass_set *passes; /* In a viewport: any of the settings' `ready_passes`, and of the engine's own. */
+
     const atomic_bool *cancelled; /* Once it is set, the picture is left unfinished. */
 
-    /* Takes a picture so far, from an engine that is not realtime. */
+    /* Takes a picture so far. From a realtime engine it has only the colour, and a viewport gets none. */
     void (*show)(void *user, layered_image *picture, uint32_t samples);
     void *user;
 } frame_request;

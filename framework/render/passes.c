@@ -89,14 +89,14 @@ bool passes_read_data(const pass_request *self, GError **error)
 {
     drw_canvas *canvas = self->canvas;
     bool mapped = self->prepared->settings->engine_flags & GESSO_ENGINE_MATERIALS &&
-                  self->wanted & (1U << PASS_NORMAL | 1U << PASS_CAMERA_NORMAL);
+                  (pass_set_has_host(self->wanted, PASS_NORMAL) || pass_set_has_host(self->wanted, PASS_CAMERA_NORMAL));
     g_auto(drw_points) points = {0};
-    if (self->wanted & PASSES_FROM_POINTS &&
+    if (pass_set_needs_points(self->wanted) &&
         !(self->film ? film_find_points(self->film, self->prepared, self->shot, self->region, &points, error)
                      : drw_find_points(canvas, self->region, mapped, &points, error)))
         return false;
     for (int pass = PASS_DEPTH; pass < HOST_PASSES; pass++) {
-        if (!(self->wanted & 1U << pass))
+        if (!pass_set_has_host(self->wanted, pass))
             continue;
         imbuf *pixels = add_layer(self, pass, error);
         if (!pixels)
@@ -175,20 +175,22 @@ static bool read_engine_pass(const pass_request *self, size_t index, GError **er
 bool passes_read_averaged(const pass_request *self, GError **error)
 {
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
-        if (self->wanted & 1U << layer && !read_mattes(self, layer, error))
+        if (pass_set_has_host(self->wanted, layer) && !read_mattes(self, layer, error))
             return false;
     for (size_t i = 0; i < self->plugin->pass_count; i++)
-        if (self->wanted & 1U << (HOST_PASSES + i) && !read_engine_pass(self, i, error))
+        if (pass_set_has(self->wanted, self->plugin->engine.passes[i].name) && !read_engine_pass(self, i, error))
             return false;
     return true;
 }
 
-void passes_remove(layered_image *picture, uint32_t passes)
+void passes_keep_only(layered_image *picture, const pass_set *kept)
 {
     for (int pass = 0; pass < HOST_PASSES; pass++) {
-        if (passes & 1U << pass)
-            g_ptr_array_remove(picture->layers, (void *)layered_find(picture, pass_names[pass]));
-        if (passes & 1U << pass && pass < DRW_MATTE_LAYERS)
+        const image_layer *layer = layered_find(picture, pass_names[pass]);
+        if (!layer || pass_set_has_host(kept, pass))
+            continue;
+        g_ptr_array_remove(picture->layers, (void *)layer);
+        if (pass < DRW_MATTE_LAYERS)
             cryptomatte_remove_metadata(picture, matte_layer_names[pass]);
     }
 }
@@ -217,7 +219,9 @@ static void set_matrix(layered_image *picture, const char *name, const drw_plane
     double numbers[16];
     for (int i = 0; i < 4; i++) {
         const drw_plane *column = &columns[i];
-        numbers[i] = column->normal.x, numbers[4 + i] = column->normal.y, numbers[8 + i] = column->normal.z,
+        numbers[i] = column->normal.x;
+        numbers[4 + i] = column->normal.y;
+        numbers[8 + i] = column->normal.z;
         numbers[12 + i] = column->offset;
     }
     layered_set_numbers(picture, name, numbers, 16);

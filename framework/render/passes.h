@@ -9,13 +9,13 @@ extern const char *const matte_layer_names[DRW_MATTE_LAYERS];
 
 typedef struct {
     const drw_canvas_desc *desc;
-    drw_canvas *canvas; /* Either this */
-    const film *film;   /* or this. */
+    drw_canvas *canvas; /* Of a realtime engine. */
+    const film *film;   /* Of any other. */
     const plugin *plugin;
     const engine *engine;
     const prepared_scene *prepared;
-    uint32_t wanted; /* As in profile_settings. */
-    rect region;     /* Of the canvas. */
+    const pass_set *wanted;
+    rect region; /* Of the canvas. */
     const drw_shot *shot;
     const motion_snapshot *next, *previous; /* If motion is wanted. */
     layered_image *picture;
@@ -27,8 +27,8 @@ bool passes_read_data(const pass_request *self, GError **error);
 /* Mattes and the engine's own, after the last round. */
 bool passes_read_averaged(const pass_request *self, GError **error);
 
-/* Takes some of the host's out of a picture again. */
-void passes_remove(layered_image *picture, uint32_t passes);
+/* Takes the host's other passes out of a picture again. */
+void passes_keep_only(layered_image *picture, const pass_set *kept);
 
 /* A layer of mattes in false colour, as sRGB bytes with straight alpha. */
 void passes_preview_mattes(const drw_canvas *canvas, int layer, rect region, uint8_t *pixels);

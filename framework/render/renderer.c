@@ -1,9 +1,5 @@
 #include "framework/render/renderer.h"
 
-#include "base/process.h"
-#include "drw/devices.h"
-#include "drw/image.h"
-#include "framework/material/texture.h"
 #include "framework/profile/display.h"
 #include "framework/render/passes.h"
 #include "framework/render/tiles.h"
@@ -17,7 +13,7 @@ int renderer_longest_side(const renderer *self)
                         : INT32_MAX;
 }
 
-static void choose_regions(renderer *self, const profile_keys *keys, uint32_t passes)
+static void choose_regions(renderer *self, const profile_keys *keys, const pass_set *passes)
 {
     rect frame = {0, 0, (int)keys->render.size.numbers[0], (int)keys->render.size.numbers[1]};
     self->region = tiles_region(keys);
@@ -28,7 +24,7 @@ static void choose_regions(renderer *self, const profile_keys *keys, uint32_t pa
                                           .line_width = keys->render.line_width.number,
                                           .point_size = keys->render.point_size.number,
                                           .visibility_on_device = keys->device.visibility.number == VISIBILITY_DEVICE,
-                                          .matte_layers = passes % (1U << DRW_MATTE_LAYERS),
+                                          .matte_layers = pass_set_matte_layers(passes),
                                           .matte_ranks = (int)keys->cryptomatte.ranks.number,
                                           .frame = rect_move(frame, -self->drawn.x0, -self->drawn.y0),
                                           .shape = self->canvas_desc.shape,
@@ -36,180 +32,97 @@ static void choose_regions(renderer *self, const profile_keys *keys, uint32_t pa
                                           .may_blend = self->canvas_desc.may_blend};
 }
 
-renderer *renderer_new(profile_settings *settings, const plugin *source)
+renderer *renderer_new(profile_settings *settings, const plugin *source, const render_resources *resources)
 {
     renderer *self = g_new(renderer, 1);
-    *self = (renderer){.settings = settings, .plugin = source};
-    choose_regions(self, &settings->keys, settings->passes | overlay_passes(settings->overlays));
-    engine_describe_canvas(source, settings, &self->canvas_desc);
+    *self = (renderer){settings, source, resources, resource_cache_new()};
     return self;
-}
-
-static void unload(renderer *self)
-{
-    if (self->engine)
-        engine_set_scene(self->engine, NULL);
-    g_clear_pointer(&self->geometry, drw_geometry_free);
-    const prepared_materials *materials = self->prepared ? self->prepared->materials : NULL;
-    for (unsigned i = 0; materials && i < materials->images->len; i++)
-        drw_texture_free(self->device, ((prepared_image *)materials->images->pdata[i])->image.texture);
-    g_clear_pointer(&self->prepared, prepared_free);
-    self->camera = (camera_memo){0};
-    self->has_frame = self->has_warned_of_scale = self->has_warned_of_burn_out = false;
 }
 
 void renderer_enter(const renderer *self)
 {
     if (self->device)
-        self->device->backend->enter(self->device);
+        drw_shared_device_enter(self->shared_device);
 }
 
 void renderer_leave(const renderer *self)
 {
     if (self->device)
-        self->device->backend->leave(self->device);
+        drw_shared_device_leave(self->shared_device);
 }
 
-typedef struct scene_loading {
-    const profile_settings *settings;
-    char *path;
-    GThread *thread;
-    GError *error;
-} scene_loading;
-
-static void *load_scene(void *data)
-{
-    scene_loading *loading = data;
-    return prepared_new(loading->path, loading->settings, &loading->error);
-}
-
-static prepared_scene *await_scene(renderer *self, GError **error)
-{
-    g_autofree scene_loading *loading = g_steal_pointer(&self->loading);
-    prepared_scene *loaded = loading ? g_thread_join(loading->thread) : NULL;
-    if (loading && loading->error)
-        g_propagate_error(error, loading->error);
-    g_free(loading ? loading->path : NULL);
-    return loaded;
-}
-
-void renderer_prefetch(renderer *self, const char *path)
-{
-    if (self->loading && g_strcmp0(self->loading->path, path) == 0)
-        return;
-    G_GNUC_UNUSED g_autoptr(prepared_scene) unwanted = await_scene(self, NULL);
-    if (!path)
-        return;
-    self->loading = g_memdup2(&(scene_loading){self->settings, g_strdup(path)}, sizeof(scene_loading));
-    self->loading->thread = g_thread_new("gesso-load", load_scene, self->loading);
-}
-
-/* Frees the scene, the engine and the device. The next scene starts them again. */
+/* Frees the engine and all that is on the device. */
 static void stop(renderer *self)
 {
     renderer_enter(self);
-    unload(self);
     g_clear_pointer(&self->engine, engine_free);
+    g_clear_pointer(&self->geometry, drw_geometry_free);
     g_clear_pointer(&self->display, drw_display_free);
     g_clear_pointer(&self->canvas, drw_canvas_free);
-    if (self->device)
-        self->device->backend->close(self->device);
+    renderer_leave(self);
     self->device = NULL;
+    self->has_frame = false;
+    g_clear_pointer(&self->shared_device, drw_shared_device_unref);
+    g_free((char *)self->canvas_desc.shape.constants);
+    self->canvas_desc = (drw_canvas_desc){0};
+    g_clear_pointer(&self->started_with, settings_free);
 }
 
-void renderer_free(renderer *self)
+void renderer_destroy(renderer *self)
 {
-    renderer_prefetch(self, NULL);
     stop(self);
+    resource_cache_free(self->meshes);
     g_clear_pointer(&self->font, font_free);
-    g_free((char *)self->canvas_desc.shape.constants);
     settings_free(self->settings);
     g_free(self);
 }
 
-static bool enter_canvas(renderer *self, GError **error)
+drw_shared_device *renderer_choose_device(const renderer *self)
 {
     const profile_keys *keys = &self->settings->keys;
-    if (!self->device)
-        self->device =
-            drw_open((int)keys->device.backend.number, (int)keys->device.index.number, self->settings->home, error);
-    if (!self->device)
-        return false;
-    self->device->backend->enter(self->device);
-    self->device->has_srgb &= keys->device.srgb.number == SRGB_AUTO;
-    if (!self->canvas) { /* A frame or a tile gives it its size, so a scene that is refused costs no memory for it. */
-        self->canvas_desc.width = self->canvas_desc.height = 1;
-        self->canvas = drw_canvas_new(self->device, &self->canvas_desc, error);
-    }
-    return self->canvas != NULL;
+    drw_device_choice choice = {(int)keys->device.backend.number, (int)keys->device.index.number,
+                                keys->device.srgb.number == SRGB_SHADER};
+    return self->settings->realtime ? drw_device_pool_get(self->resources->devices, choice) : NULL;
 }
 
-/* Enters the device, and makes whatever is not there yet. */
-static bool start(renderer *self, GError **error)
+/* An engine's instance may assume that its parameters for the whole scene, its flags and the colour space stay. */
+static bool can_go_on(const renderer *self, const drw_shared_device *device)
 {
-    if (!self->plugin->engine.view_draw && !enter_canvas(self, error))
+    static const char *const fixed[] = {"engine", "engines", "device.visibility", NULL};
+    const profile_settings *before = self->started_with, *now = self->settings;
+    if (!self->engine || device != self->shared_device)
         return false;
-    if (!self->engine)
-        self->engine = engine_new(self->plugin, self->settings, self->canvas, error);
+    digest old_keys = settings_digest(before, fixed), keys = settings_digest(now, fixed);
+    return digest_equal(&old_keys, &keys) && digest_equal(&before->color_digest, &now->color_digest) &&
+           before->engine_flags == now->engine_flags;
+}
+
+bool renderer_start(renderer *self, drw_shared_device *device, GError **error)
+{
+    if (can_go_on(self, device))
+        return true;
+    stop(self);
+    if (device && !drw_shared_device_open(device, self->settings->home, error))
+        return false;
+    self->started_with = settings_share(self->settings);
+    self->shared_device = device ? drw_shared_device_ref(device) : NULL;
+    self->device = device ? device->device : NULL;
+    choose_regions(self, &self->settings->keys, NULL);
+    engine_describe_canvas(self->plugin, self->settings, &self->canvas_desc);
+
+    /* A frame or a tile gives the canvas its size, so a scene that is refused costs no memory for it. */
+    self->canvas_desc.width = 1;
+    self->canvas_desc.height = 1;
+    renderer_enter(self);
+    if (device)
+        self->canvas = drw_canvas_new(self->device, &self->canvas_desc, error);
+    if (!device || self->canvas)
+        self->engine = engine_new(self->plugin, self->canvas, self->resources->files, error);
+    renderer_leave(self);
     return self->engine != NULL;
 }
 
-static drw_geometry *upload(renderer *self, GError **error)
-{
-    const prepared_scene *prepared = self->prepared;
-    drw_geometry_desc desc = {
-        .meshes = prepared->meshes, .instances = prepared->instances, .instance_count = prepared->placements->len};
-    if (prepared->materials) {
-        desc.materials = prepared->materials->materials;
-        desc.material_count = prepared->scene->material_count;
-    }
-    for (unsigned i = 0; prepared->materials && i < prepared->materials->images->len; i++) {
-        prepared_image *image = prepared->materials->images->pdata[i];
-        if (!drw_image_upload(self->canvas, &image->image, error)) {
-            g_prefix_error(error, "%s: ", texture_name(&image->source));
-            return NULL;
-        }
-    }
-    bool on_processor = self->device->software && !self->canvas_desc.visibility_on_device;
-    return drw_geometry_new(self->device, &desc, on_processor || self->settings->engine_flags & GESSO_ENGINE_SCENE,
-                            error);
-}
-
-bool renderer_load(renderer *self, const char *path, GError **error)
-{
-    process_claim_threads();
-    renderer_prefetch(self, path);
-    if (self->device && self->device->is_lost)
-        stop(self);
-    bool started = start(self, error);
-    unload(self);
-    GError *failure = NULL;
-    self->prepared = await_scene(self, &failure);
-    if (failure) { /* The scene's failure is the nearer one to the user. */
-        g_clear_error(error);
-        g_propagate_error(error, failure);
-    }
-    if (started && self->prepared && (!self->canvas || (self->geometry = upload(self, error))))
-        engine_set_scene(self->engine, self->prepared);
-    else
-        unload(self);
-    renderer_leave(self);
-    return self->prepared != NULL;
-}
-
-void renderer_scene_changed(renderer *self)
-{
-    renderer_enter(self);
-    engine_set_scene(self->engine, self->prepared);
-    renderer_leave(self);
-}
-
-bool renderer_has_scene(const renderer *self, GError **error)
-{
-    return self->prepared || FAIL(error, GESSO_ERROR_USAGE, "no scene is loaded");
-}
-
-bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, uint32_t passes, GError **error)
+bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, const pass_set *passes, GError **error)
 {
     choose_regions(self, keys, passes);
     const drw_canvas_desc *wanted = &self->canvas_desc, *had = self->canvas ? &self->canvas->desc : wanted;
@@ -219,7 +132,8 @@ bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, uint32_t 
         g_clear_pointer(&self->display, drw_display_free);
     }
     return (!resized && rect_equal(had->frame, wanted->frame) && had->samples == wanted->samples &&
-            had->matte_layers == wanted->matte_layers && had->matte_ranks == wanted->matte_ranks) ||
+            had->matte_layers == wanted->matte_layers && had->matte_ranks == wanted->matte_ranks &&
+            had->line_width == wanted->line_width && had->point_size == wanted->point_size) ||
            drw_canvas_reshape(self->canvas, wanted, error);
 }
 
@@ -245,19 +159,22 @@ bool renderer_display(renderer *self, const char *pass, uint8_t *pixels, GError 
         return FAIL(error, GESSO_ERROR_USAGE, "no frame has been drawn, or only in tiles");
     if (!self->canvas)
         return FAIL(error, GESSO_ERROR_USAGE, "engine '%s' draws on no device", self->plugin->engine.name);
-    for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
-        if (self->settings->passes & 1U << layer && strcmp(pass, pass_names[layer]) == 0)
-            return passes_preview_mattes(self->canvas, layer, renderer_kept(self), pixels), true;
+    for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++) {
+        bool was_drawn = self->canvas->desc.matte_layers & 1U << layer;
+        if (was_drawn && pass_set_has(self->settings->passes, pass) && strcmp(pass, pass_names[layer]) == 0) {
+            passes_preview_mattes(self->canvas, layer, renderer_kept(self), pixels);
+            return true;
+        }
+    }
     if (strcmp(pass, "color") != 0)
         return FAIL(error, GESSO_ERROR_USAGE, "there is no pass '%s' to display", pass);
-    self->device->backend->enter(self->device);
+    renderer_enter(self);
     if (!self->display)
         self->display = make_display(self, error);
-    drw_texture *prepared =
-        self->display ? drw_display_draw(self->display, self->canvas->target.colors[0], error) : NULL;
-    if (prepared)
-        self->device->backend->texture_read(self->device, prepared, 0, renderer_kept(self), GESSO_RGBA8, pixels);
-    bool fine = prepared && self->device->backend->check(self->device, error);
-    self->device->backend->leave(self->device);
+    drw_texture *codes = self->display ? drw_display_draw(self->display, self->canvas->target.colors[0], error) : NULL;
+    if (codes)
+        self->device->backend->texture_read(self->device, codes, 0, renderer_kept(self), GESSO_RGBA8, pixels);
+    bool fine = codes && self->device->backend->check(self->device, error);
+    renderer_leave(self);
     return fine;
 }

@@ -1,4 +1,7 @@
-/* Brings a profile, an engine, a device and a scene together. frame.h draws with them. */
+/*
+ * Brings settings, an engine, a device and a scene together. loading.h gives it scenes and follows their edits, and
+ * frame.h draws with it.
+ */
 #ifndef RENDER_RENDERER_H
 #define RENDER_RENDERER_H
 
@@ -6,55 +9,62 @@
 #include "framework/engine/engine.h"
 #include "framework/overlay/text.h"
 #include "framework/prepare/camera.h"
+#include "framework/render/resources.h"
+#include "scene/assembly.h"
 
 typedef struct {
     profile_settings *settings;
     const plugin *plugin;
-    rect region; /* The pixels of the frame that pictures have, */
-    rect drawn;  /* and those that the canvas has. */
-    drw_canvas_desc canvas_desc;
+    const render_resources *resources;
+    resource_cache *meshes;
 
-    /* From the first scene on. An engine that is not realtime has neither device nor canvas. */
+    /* What runs. An engine that is not realtime has neither a device nor a canvas. */
+    profile_settings *started_with; /* The engine and the canvas point into these. NULL while nothing runs. */
+    drw_shared_device *shared_device;
     drw_device *device;
     drw_canvas *canvas;
     engine *engine;
-    drw_display *display; /* Once it is asked for, */
-    font *font;           /* like this. */
+    drw_display *display; /* These two are made when they are first needed. */
+    font *font;
 
-    struct scene_loading *loading; /* The next scene, if any. */
+    drw_canvas_desc canvas_desc;
+    rect region; /* The pixels of the frame that pictures have. */
+    rect drawn;  /* The pixels of the frame that the canvas has. */
 
-    /* Of the present scene. */
+    /* The scene, and what is derived from it. After an edit, renderer_refresh brings the second up to date. */
+    assembly *assembly;
+    bool is_stale;       /* The assembly's parts or shapes have changed. */
+    bool has_new_places; /* Its places have. */
     prepared_scene *prepared;
     drw_geometry *geometry;
     camera_memo camera;
-    drw_shot shot;  /* The latest frame's, with the window of the canvas. */
-    box bounds;     /* Around the objects in that frame. */
-    bool has_frame; /* The canvas holds a whole one. */
+    struct scene_loading *loading; /* The next scene, if one is being prefetched. */
+
+    /* Of the latest frame. */
+    drw_shot shot;  /* With the window of the canvas. */
+    box bounds;     /* Around the objects. */
+    bool has_frame; /* The canvas holds it whole. */
     bool has_warned_of_scale, has_warned_of_burn_out;
 } renderer;
 
-/* Takes the settings, which hold this plugin's parameters. */
-renderer *renderer_new(profile_settings *settings, const plugin *source);
-void renderer_free(renderer *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(renderer, renderer_free)
+/* Takes the settings, which hold this plugin's parameters. It borrows the resources. */
+renderer *renderer_new(profile_settings *settings, const plugin *source, const render_resources *resources);
 
-/* Makes the engine forget what it has derived from the prepared scene. */
-void renderer_scene_changed(renderer *self);
+/* Frees what is left once loading.h's renderer_free has taken the scene away. */
+void renderer_destroy(renderer *self);
 
-/* It and drawing may add to the prepared scene's warnings. */
-bool renderer_load(renderer *self, const char *path, GError **error);
+/* A reference to the device that the settings ask for, which may not be open yet. NULL if the engine needs none. */
+drw_shared_device *renderer_choose_device(const renderer *self);
 
-bool renderer_has_scene(const renderer *self, GError **error);
+/* Starts the engine, with a canvas on that device. One that runs stays, unless the settings ask for another. */
+bool renderer_start(renderer *self, drw_shared_device *device, GError **error);
 
-/* Starts to load a scene on another thread, for the next renderer_load. NULL only drops the last such one. */
-void renderer_prefetch(renderer *self, const char *path);
-
-/* The device is the calling thread's between these two. */
+/* The device, if there is one, is the calling thread's between these two. */
 void renderer_enter(const renderer *self);
 void renderer_leave(const renderer *self);
 
 /* Gives the canvas the size, the samples and the mattes that these ask for. */
-bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, uint32_t passes, GError **error);
+bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, const pass_set *passes, GError **error);
 
 /* The longest side that its canvas may have. */
 int renderer_longest_side(const renderer *self);

@@ -70,10 +70,7 @@ typedef struct {
 
 struct document {
     const document_kind *kind;
-    union {
-        document_info *info;
-        document_info *facts; /* The same, as framework/api/viewport.c names it. */
-    };
+    document_info *info;
     GPtrArray *warnings; /* The document's owner takes these. */
 
     /* The document's owner sets these. */

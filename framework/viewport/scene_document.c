@@ -12,6 +12,7 @@ enum { COARSEST_DRAFT = 16 };
 typedef struct {
     document base;
     plugin_registry *engines;
+    render_resources resources;
     renderer *renderer;
     int coarseness; /* Of such a draft. */
     int height;     /* That the latest picture is shown at. */
@@ -80,14 +81,15 @@ static bool draw(document *base, const picture_request *wanted, uint32_t overlay
     g_autoptr(tree) changes = write_changes(self, pass, error);
     if (!changes || !settings_with(base->info->settings, changes, &keys, error))
         return false;
-    uint32_t mattes = wanted->draft && !wanted->for_picking ? 0 : (1U << DRW_MATTE_LAYERS) - 1;
-    frame_request request = {self->frame,
-                             &keys,
-                             .in_viewport = true,
-                             1U << PASS_DEPTH | mattes | overlay_passes(overlays) | (pass < 0 ? 0 : 1U << pass),
-                             base->cancelled,
-                             wanted->draft ? NULL : show,
-                             self};
+    g_autoptr(GPtrArray) passes = g_ptr_array_new();
+    pass_set_add(passes, pass_names[PASS_DEPTH]);
+    for (int layer = 0; layer < DRW_MATTE_LAYERS && (!wanted->draft || wanted->for_picking); layer++)
+        pass_set_add(passes, pass_names[layer]);
+    add_overlay_passes(passes, overlays);
+    if (pass >= 0)
+        pass_set_add(passes, wanted->pass);
+    frame_request request = {
+        self->frame, &keys, .in_viewport = true, passes, base->cancelled, wanted->draft ? NULL : show, self};
     layered_image *picture = frame_draw(self->renderer, &request, error);
     GPtrArray *warnings = self->renderer->prepared->warnings;
     while (warnings->len)
@@ -121,6 +123,7 @@ static imbuf *overlay(document *base, const snapshot *latest, const overlay_opti
 static void free_scene(document *base)
 {
     renderer_free(((scene_document *)base)->renderer);
+    render_resources_clear(&((scene_document *)base)->resources);
     registry_free(((scene_document *)base)->engines);
 }
 
@@ -130,7 +133,7 @@ static const document_kind scene_kind = {draw, overlay, free_scene};
 static GArray *all_frames(const prepared_scene *prepared)
 {
     const profile_keys *keys = prepared->keys;
-    double animated = prepared->animation ? floor(prepared->animation->end * keys->render.fps.number + 1e-3) + 1 : 1;
+    double animated = floor(prepared->playback->end * keys->render.fps.number + 1e-3) + 1;
     double count = CLAMP(MAX(animated, fabs(keys->camera.turntable.number)), 1, MAX_FRAMES);
     GArray *frames = g_array_new(false, false, sizeof(int32_t));
     for (int32_t i = 0; i < count && keys->render.first_frame.number + i <= INT32_MAX; i++)
@@ -165,10 +168,12 @@ document *scene_document_new(profile_settings *settings, plugin_registry *engine
                              const char *path, const char *frames, GError **error)
 {
     scene_document *self = g_new(scene_document, 1);
-    *self = (scene_document){document_start(&scene_kind, settings, path), engines,
-                             renderer_new(settings_share(settings), source), 4};
+    *self =
+        (scene_document){document_start(&scene_kind, settings, path), engines, render_resources_new(), .coarseness = 4};
+    self->renderer = renderer_new(settings_share(settings), source, &self->resources);
     g_autoptr(document) base = &self->base;
-    settings->ready_passes = (1U << HOST_PASSES) - 1;
+    for (int pass = 0; pass < HOST_PASSES; pass++)
+        pass_set_add(settings->ready_passes, pass_names[pass]);
     settings->ready_lights = true;
     if (!renderer_load(self->renderer, path, error))
         return NULL;

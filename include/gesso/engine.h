@@ -182,7 +182,7 @@ typedef struct gesso_frame_info {
     float axes[3][3]; /* The camera's right, up and back. */
     float window[4];  /* The whole frame's left, right, bottom and top: at a distance of 1 if it has perspective. */
     bool perspective;
-    bool interactive; /* Somebody watches it in a viewport. */
+    bool interactive; /* Somebody watches it: in a viewport, or through gesso_renderer_poll. */
 } gesso_frame_info;
 
 /* It outlives every instance of the engine. Its functions may be called on any thread. */

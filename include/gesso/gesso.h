@@ -13,7 +13,8 @@
 
 #include <gesso/base.h>
 
-typedef struct gesso_context gesso_context;
+typedef struct gesso_context gesso_context; /* It keeps the device, its programs and decoded files for its renderers. */
+typedef struct gesso_builder gesso_builder; /* See <gesso/builder.h>. */
 typedef struct gesso_profile gesso_profile;
 typedef struct gesso_renderer gesso_renderer;
 typedef struct gesso_picture gesso_picture;
@@ -90,23 +91,82 @@ GESSO_EXPORT char *gesso_profile_yaml(gesso_profile *profile);
 GESSO_EXPORT gesso_renderer *gesso_renderer_new(const gesso_profile *profile);
 GESSO_EXPORT void gesso_renderer_free(gesso_renderer *renderer);
 
-/* Makes this file the scene to draw. The first call opens the device meanwhile. A failure may leave no scene. */
+/*
+ * Makes this file the scene to draw, with what `scene.add` places in it. From version 2, NULL is an empty scene. It
+ * ends all the edits below but those of keys. The first call opens the device meanwhile. A failure leaves the old
+ * scene.
+ */
 GESSO_EXPORT bool gesso_renderer_load(gesso_renderer *renderer, const char *path);
 
+/* What gesso_scene_json says, of the scene as it is now. From version 2. */
+GESSO_EXPORT char *gesso_renderer_json(gesso_renderer *renderer);
+
 /*
- * Sets a key for the frames to come, as gesso_profile_set does: one under `camera`, or `render.size`, `samples`, `crop`
- * or `overscan`. Any other needs a new renderer, and fails with GESSO_ERROR_USAGE. Null takes back an earlier call.
+ * Edits. Each redoes only what it touches, and the picture is that of a new renderer that is given the same scene.
+ * One that fails changes nothing. A transform is three rows of four numbers, and goes to the world.
+ */
+
+/*
+ * Sets any key for the frames to come, as gesso_profile_set does. The keys under `camera`, and `render.size`,
+ * `samples`, `crop` and `overscan`, are checked against each other only by the next frame. For those, null takes back
+ * an earlier call.
  */
 GESSO_EXPORT bool gesso_renderer_set(gesso_renderer *renderer, const char *key, const char *yaml);
 
-/*
- * Holds the first object of this name at a place in the world, until another scene is loaded. Its children follow.
- * `transform` is three rows of four numbers, and NULL gives the object back to its animation.
- */
+/* Holds the first object of this name at a place. Its children follow. NULL gives it back to its animation. */
 GESSO_EXPORT bool gesso_renderer_place(gesso_renderer *renderer, const char *object, const double *transform);
 
-/* Writes those twelve numbers, for where it is in a frame. */
+/* Holds it there in one frame. Between such frames it moves evenly, and blurs. From version 2, like the next three. */
+GESSO_EXPORT bool gesso_renderer_place_at(gesso_renderer *renderer, const char *object, double frame,
+                                          const double *transform);
+
+/* A part of a scene. Its objects are called NAME/OBJECT, and it is an object and an asset of its own name. */
+typedef struct gesso_part_desc {
+    const char *name;
+    const char *path;       /* Either a scene's file, which is stored once however often it is added, */
+    gesso_builder *builder; /* or what a builder holds. The builder then takes no more, but can be added again. */
+
+    /* The rest is optional. */
+    const double *transform;
+    const char *animation; /* A name or an index, or "none". NULL plays the file's default ones. */
+    double offset;         /* Delays the animation by so many frames. */
+    bool loop;
+} gesso_part_desc;
+
+GESSO_EXPORT bool gesso_renderer_add(gesso_renderer *renderer, const gesso_part_desc *part);
+
+/* Removes a part that was added by a call or by `scene.add`, and the edits to its objects. */
+GESSO_EXPORT bool gesso_renderer_remove(gesso_renderer *renderer, const char *name);
+
+/*
+ * Moves all the vertices of one object's mesh, which are three floats each, in the order in which its source has them.
+ * If it has normals, they become the smooth ones of the new shape.
+ */
+GESSO_EXPORT bool gesso_renderer_set_vertices(gesso_renderer *renderer, const char *object, const float *positions,
+                                              size_t vertex_count);
+
+/* Writes the transform that an object has in a frame. */
 GESSO_EXPORT bool gesso_renderer_locate(gesso_renderer *renderer, const char *object, int32_t frame, double *transform);
+
+/*
+ * Drawing in the background, from version 2. From gesso_renderer_start until gesso_renderer_finish, the renderer takes
+ * only these calls and gesso_renderer_free, which cancels the frame. Any other fails with GESSO_ERROR_USAGE.
+ */
+GESSO_EXPORT bool gesso_renderer_start(gesso_renderer *renderer, int32_t frame);
+
+/*
+ * Waits up to `seconds` for the frame to end, and returns whether it has, or whether none was started. Unless `picture`
+ * is NULL, it gets the newest picture that no call has returned yet, or else NULL, and `samples` gets how many samples
+ * that has. A realtime engine gives one for each of its rounds but the last, with only the colour.
+ */
+GESSO_EXPORT bool gesso_renderer_poll(gesso_renderer *renderer, double seconds, gesso_picture **picture,
+                                      uint32_t *samples);
+
+/* Ends the frame soon, without waiting for that. Any thread may call it. */
+GESSO_EXPORT void gesso_renderer_cancel(gesso_renderer *renderer);
+
+/* Waits, and returns what gesso_renderer_draw would. After a cancel, the picture has fewer samples, or gaps. */
+GESSO_EXPORT gesso_picture *gesso_renderer_finish(gesso_renderer *renderer);
 
 /* Draws one frame. The picture is the caller's, and may outlive the renderer. */
 GESSO_EXPORT gesso_picture *gesso_renderer_draw(gesso_renderer *renderer, int32_t frame);

@@ -8,7 +8,7 @@ from typing import Any
 import cffi
 
 _text = "".join((Path(__file__).parent / "include" / f"{name}.h").read_text()
-                for name in ("base", "embed", "engine", "drw", "gesso"))
+                for name in ("base", "embed", "engine", "drw", "gesso", "scene", "builder"))
 _text = re.sub(r"(?m)^#(?!define \w+ \d+$)(.*\\\n)*.*|^GESSO_EXPORT", "", _text)
 
 ffi: Any = cffi.FFI()

@@ -1,144 +1,125 @@
 """A scene, a profile and an engine, kept ready between frames."""
-import contextlib
-import enum
+import itertools
+import math
 import os
-import threading
-import warnings
-import weakref
 from collections.abc import Mapping
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._abi import constants, decode, encode, ffi, library
+from ._abi import encode, ffi
+from ._builder import Builder, Texture
+from ._context import Context, Error, FilePath
 from ._picture import Picture, take_json
-from ._values import to_yaml
+from ._values import to_positions, to_rows, to_yaml
 
-FilePath = str | os.PathLike[str]
-Status = enum.IntEnum("Status", ["USAGE", "FILE", "INVALID", "LIMIT", "DEVICE", "ENGINE"])
-
-
-class Error(Exception):
-    status: Status | None = None
+_WAIT_SECONDS = 0.1  # Between two such waits for a frame, Python can handle signals.
 
 
-class GessoWarning(UserWarning):
-    """Such as a missing texture."""
+class Progress(NamedTuple):
+    done: bool
+    picture: Picture | None  # The newest so far, or None before the first.
+    samples: int  # How many that picture has.
 
 
-_renderers: "weakref.WeakSet[Renderer]" = weakref.WeakSet()
-
-
-def _renew_locks() -> None:
-    """A thread that held a lock at the fork is not in the child, which would wait for it before it could fail."""
-    for renderer in _renderers:
-        renderer._lock = threading.RLock()
-
-
-os.register_at_fork(after_in_child=_renew_locks)
+def _transform(matrix: ArrayLike | None) -> Any:
+    return ffi.NULL if matrix is None else ffi.from_buffer("double[]", to_rows(matrix))
 
 
 class Renderer:
     """Any thread may use it. Calls wait for each other, and let other Python threads run."""
 
-    def __init__(self, scene: FilePath, settings: Mapping[str, object] | None = None, *,
+    def __init__(self, scene: FilePath | None, settings: Mapping[str, object] | None = None, *,
                  profile: FilePath | None = None, engine: str | None = None) -> None:
-        self._lock = threading.RLock()
-        _renderers.add(self)
-        self._renderer = self._context = ffi.NULL
-        self._library = library()
-        self._warnings: list[str] = []
-        heard = self._warnings
-        self._hear = ffi.callback("void(void *, const char *)", lambda _, message: heard.append(decode(message)))
-        self._context = self._library.gesso_context_new(
-            ffi.new("gesso_context_desc *", {"abi_version": constants.GESSO_ABI_VERSION, "warning": self._hear}))
-        if not self._context:
-            raise Error("libgesso is older than this package")
-        self._profile = os.path.abspath(profile) if profile and os.path.isfile(profile) else profile
-        self._scene = os.path.abspath(scene)
-        self._keys: dict[str, str] = {}
-        self._places: dict[str, list[float]] = {}
+        self._renderer = ffi.NULL
+        self._context = Context()
+        self._library = self._context.library
         self._shape: tuple[int, int] | None = None
-        self._start(self._with({**(settings or {}), **({"engine": engine} if engine else {})}))
+        self._progress = Progress(True, None, 0)
+        self._added: set[str] = set()
+        name = ffi.NULL if profile is None else encode(profile)
+        with ffi.gc(self._context.call("profile_new", self._context.handle, name),
+                    self._library.gesso_profile_free) as keys:
+            for key, value in {**(settings or {}), **({"engine": engine} if engine else {})}.items():
+                self._context.call("profile_set", keys, encode(key), encode(to_yaml(value)))
+            self._renderer = self._context.call("renderer_new", keys)
+        self._load(scene)
+        self._context.warn()
 
-    def _checked(self, result: Any) -> Any:
-        if not result:
-            error = Error(decode(self._library.gesso_last_error(self._context)))
-            error.status = Status(self._library.gesso_last_status(self._context))
-            raise error
-        return result
+    def _handle(self) -> Any:
+        if not self._renderer:
+            raise Error("the renderer is closed")
+        return self._renderer
 
     def _call(self, name: str, *arguments: object) -> Any:
-        with self._lock:
-            if not self._renderer:
-                raise Error("the renderer is closed")
-            return self._checked(getattr(self._library, f"gesso_renderer_{name}")(self._renderer, *arguments))
+        with self._context.lock:
+            return self._context.call(f"renderer_{name}", self._handle(), *arguments)
 
-    def _warn(self) -> None:
-        while self._warnings:
-            warnings.warn(self._warnings.pop(0), GessoWarning, stacklevel=3)
+    def _load(self, scene: FilePath | None) -> None:
+        with self._context.lock:
+            self._call("load", ffi.NULL if scene is None else encode(os.path.abspath(scene)))
+            self._shape = None
+            self._added.clear()
 
-    def _with(self, settings: Mapping[str, object]) -> dict[str, str]:
-        """The keys in the order in which they were last set, since a later one may override part of an earlier."""
-        kept = {key: text for key, text in self._keys.items() if key not in settings}
-        return kept | {key: to_yaml(value) for key, value in settings.items()}
-
-    def _new_profile(self, keys: dict[str, str]) -> Any:
-        name = ffi.NULL if self._profile is None else encode(self._profile)
-        profile = ffi.gc(self._checked(self._library.gesso_profile_new(self._context, name)),
-                         self._library.gesso_profile_free)
-        for key, text in keys.items():
-            self._checked(self._library.gesso_profile_set(profile, encode(key), encode(text)))
-        return profile
-
-    def _restore(self) -> None:
-        self._shape = None
-        self._call("load", encode(self._scene))
-        for name, rows in self._places.items():
-            self._call("place", encode(name), rows)
-
-    def _start(self, keys: dict[str, str]) -> None:
-        """A failure leaves the old renderer."""
-        with self._new_profile(keys) as profile:
-            spare, self._renderer = self._renderer, self._checked(self._library.gesso_renderer_new(profile))
-        try:
-            self._restore()
-            self._keys = keys
-        except Error:
-            spare, self._renderer = self._renderer, spare
-            raise
-        finally:
-            self._library.gesso_renderer_free(spare)
-        self._warn()
-
-    def load(self, scene: FilePath) -> None:
-        """Another scene, with the same device and programs."""
-        with self._lock:
-            try:
-                self._call("load", encode(scene))
-            except Error:
-                with contextlib.suppress(Error):
-                    self._restore()
-                raise
-            self._scene, self._places, self._shape = os.path.abspath(scene), {}, None
-        self._warn()
+    def load(self, scene: FilePath | None) -> None:
+        """Another scene, or with None an empty one. The keys stay, and all other edits end."""
+        self._load(scene)
+        self._context.warn()
 
     def set(self, key: str, value: object) -> None:
-        """Keys under `camera`, and the frame's size, samples and crop, cost nothing. Others load the scene again."""
-        with self._lock:
-            keys = self._with({key: value})
-            try:
-                self._call("set", encode(key), encode(keys[key]))
-                self._keys = keys
-            except Error as error:
-                if error.status != Status.USAGE:
-                    raise
-                self._start(keys)
+        """Changes any key of the profile. None unsets it."""
+        self._call("set", encode(key), encode(to_yaml(value)))
+        self._context.warn()
 
     def look_at(self, position: ArrayLike, target: ArrayLike) -> None:
         self.set("camera.position", position)
         self.set("camera.target", target)
+
+    def add(self, path: FilePath | Builder, name: str | None = None, matrix: ArrayLike | None = None, *,
+            animation: str | int | None = None, offset: float = 0, loop: bool = False) -> str:
+        """Places a file or what a builder holds, and returns its name. Its objects are called NAME/OBJECT."""
+        with self._context.lock:
+            if name is None:
+                stem = "built" if isinstance(path, Builder) else Path(path).stem
+                names = itertools.chain([stem], (f"{stem}.{number:03}" for number in itertools.count(1)))
+                name = next(each for each in names if each not in self._added)
+            fields = {"name": ffi.new("char[]", encode(name)), "transform": _transform(matrix), "offset": offset,
+                      "loop": loop}
+            if isinstance(path, Builder):
+                fields["builder"] = path.handle
+            else:
+                fields["path"] = ffi.new("char[]", encode(path))
+            if animation is not None:
+                fields["animation"] = ffi.new("char[]", encode(str(animation)))
+            self._call("add", ffi.new("gesso_part_desc *", fields))
+            self._added.add(name)
+            return name
+
+    def add_mesh(self, name: str, vertices: ArrayLike, faces: ArrayLike, matrix: ArrayLike | None = None, *,
+                 normals: ArrayLike | None = None, uvs: ArrayLike | None = None, colors: ArrayLike | None = None,
+                 smooth: bool = False, **inputs: ArrayLike | Texture) -> str:
+        """Adds one object with a material of the same name, whose inputs are further keywords such as `roughness`."""
+        attributes = {key: values for key, values in (("NORMAL", normals), ("TEXCOORD_0", uvs), ("COLOR_0", colors))
+                      if values is not None}
+        options: dict[str, Any] = ({} if colors is None else {"base_color": 1}) | inputs
+        builder = Builder()
+        material = builder.material(name, **options)
+        builder.object(None, builder.mesh(vertices, faces, smooth=smooth, material=material, attributes=attributes))
+        return self.add(builder, name, matrix)
+
+    def remove(self, name: str) -> None:
+        """Removes what `add`, `add_mesh` or `scene.add` has added."""
+        with self._context.lock:
+            self._call("remove", encode(name))
+            self._added.discard(name)
+        self._context.warn()
+
+    def set_vertices(self, name: str, vertices: ArrayLike) -> None:
+        """Moves all the vertices of an object's mesh. If it has normals, they become the smooth ones."""
+        positions = to_positions(vertices)
+        self._call("set_vertices", encode(name), ffi.from_buffer("float[]", positions), len(positions))
 
     def locate(self, name: str, frame: int = 1) -> NDArray[np.float64]:
         """The 4 x 4 matrix from an object to the world. Its last column is the position."""
@@ -146,33 +127,58 @@ class Renderer:
         self._call("locate", encode(name), frame, ffi.from_buffer("double[]", matrix))
         return matrix
 
-    def place(self, name: str, matrix: ArrayLike | None) -> None:
-        """Holds an object, with its children, at such a matrix. None gives it back to its animation."""
-        with self._lock:
-            if matrix is None:
-                self._call("place", encode(name), ffi.NULL)
-                self._places.pop(name, None)
-                return
-            if np.shape(matrix) not in ((3, 4), (4, 4)):
-                raise ValueError("a transform has 3 or 4 rows of 4 numbers")
-            array = np.asarray(matrix, np.float64)
-            if not np.allclose(array[3:], [0, 0, 0, 1]):
-                raise ValueError("a transform's last row is 0 0 0 1, and its last column the position")
-            rows = array[:3].ravel().tolist()
-            self._call("place", encode(name), rows)
-            self._places[name] = rows
+    def place(self, name: str, matrix: ArrayLike | None, frame: float | None = None) -> None:
+        """Holds an object and its children at such a matrix, in one frame or in all. None releases it."""
+        if frame is None:
+            self._call("place", encode(name), _transform(matrix))
+        else:
+            self._call("place_at", encode(name), frame, _transform(matrix))
+
+    def _take_picture(self, name: str, *arguments: object) -> Picture:
+        with self._context.lock:
+            self._shape = None
+            picture = Picture(self._call(name, *arguments))
+            self._shape = picture.shape
+            return picture
 
     def render(self, frame: int = 1) -> Picture:
-        with self._lock:
-            self._shape = None
-            picture = Picture(self._call("draw", frame))
-            self._shape = picture.shape
-        self._warn()
+        picture = self._take_picture("draw", frame)
+        self._context.warn()
+        return picture
+
+    def start(self, frame: int = 1) -> None:
+        """Renders in the background. Until `finish`, the only other calls are `poll`, `cancel` and `close`."""
+        with self._context.lock:
+            self._call("start", frame)
+            self._progress = Progress(False, None, 0)
+
+    def poll(self, timeout: float = 0) -> Progress:
+        """How far that frame has come, after waiting up to so many seconds for its end."""
+        picture, samples = ffi.new("gesso_picture **"), ffi.new("uint32_t *")
+        while True:
+            with self._context.lock:
+                done = self._library.gesso_renderer_poll(self._handle(), min(timeout, _WAIT_SECONDS), picture, samples)
+                newest = (Picture(picture[0]), samples[0]) if picture[0] else self._progress[1:]
+                self._progress = Progress(done, *newest)
+            timeout -= _WAIT_SECONDS
+            if done or timeout <= 0:
+                return self._progress
+
+    def cancel(self) -> None:
+        """Ends that frame soon. `finish` then returns what there is of it."""
+        with self._context.lock:
+            self._library.gesso_renderer_cancel(self._handle())
+
+    def finish(self) -> Picture:
+        """Waits for that frame."""
+        self.poll(math.inf)
+        picture = self._take_picture("finish")
+        self._context.warn()
         return picture
 
     def display(self, name: str = "color") -> NDArray[np.uint8]:
         """The latest frame through the profile's view, as RGBA codes with straight alpha."""
-        with self._lock:
+        with self._context.lock:
             if self._shape is None:
                 raise Error("render a frame first")
             pixels = np.empty((*self._shape, 4), np.uint8)
@@ -180,20 +186,15 @@ class Renderer:
             return pixels
 
     def info(self) -> dict[str, Any]:
-        """What `gesso info --json` says of the scene."""
-        with self._lock:
-            if not self._renderer:
-                raise Error("the renderer is closed")
-            with self._new_profile(self._keys) as profile:
-                return dict(take_json(self._checked(self._library.gesso_scene_json(profile, encode(self._scene)))))
+        """What `gesso info --json` says, of the scene as it is now."""
+        return dict(take_json(self._call("json")))
 
     def close(self) -> None:
         """Pictures stay valid."""
-        with self._lock:
-            if self._context:
-                self._library.gesso_renderer_free(self._renderer)
-                self._library.gesso_context_free(self._context)
-                self._renderer = self._context = ffi.NULL
+        with self._context.lock:
+            self._library.gesso_renderer_free(self._renderer)
+            self._renderer = ffi.NULL
+            self._context.close()
 
     def __enter__(self) -> Self:
         return self
@@ -202,4 +203,5 @@ class Renderer:
         self.close()
 
     def __del__(self) -> None:
-        self.close()
+        if hasattr(self, "_context"):
+            self.close()

@@ -1,9 +1,10 @@
-"""Python values as a profile writes them."""
+"""Python values as a profile writes them, and as the C functions take them."""
 import json
 import os
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 
 def _plain(value: object) -> Any:
@@ -17,3 +18,40 @@ def _plain(value: object) -> Any:
 def to_yaml(value: object) -> str:
     """JSON is YAML, but for its escapes of characters beyond 16 bits."""
     return json.dumps(value, default=_plain, ensure_ascii=False)
+
+
+def to_rows(matrices: ArrayLike, dimensions: int = 2) -> NDArray[np.float64]:
+    """The top three rows of a transform or, with 3 dimensions, of each in a list."""
+    array = np.asarray(matrices, np.float64)
+    if array.ndim != dimensions or array.shape[-2:] not in ((3, 4), (4, 4)):
+        raise ValueError("a transform has 3 or 4 rows of 4 numbers")
+    if not np.allclose(array[..., 3:, :], [0, 0, 0, 1]):
+        raise ValueError("a transform's last row is 0 0 0 1, and its last column the position")
+    return np.ascontiguousarray(array[..., :3, :])
+
+
+def to_positions(vertices: ArrayLike, dimensions: int = 2) -> NDArray[np.float32]:
+    array = np.ascontiguousarray(vertices, np.float32)
+    if array.ndim != dimensions or array.shape[-1] != 3:
+        raise ValueError(f"vertices need the shape ({'times, ' * (dimensions - 2)}count, 3), not {array.shape}")
+    return array
+
+
+def to_indices(values: ArrayLike) -> NDArray[np.uint32]:
+    array = np.asarray(values)
+    if array.size and (array.dtype.kind not in "iu" or array.min() < 0 or array.max() > np.iinfo(np.uint32).max):
+        raise ValueError("indices and counts are whole numbers, and not negative")
+    return np.ascontiguousarray(array, np.uint32)
+
+
+def to_triangles(faces: Any) -> NDArray[np.uint32]:
+    """Splits convex polygons, which may have different numbers of corners, into fans."""
+    if not isinstance(faces, np.ndarray) and len({np.size(face) for face in faces}) > 1:
+        return np.concatenate([to_triangles([face]) for face in faces])
+    array = to_indices(faces)
+    if array.ndim == 1 and array.size % 3 == 0:
+        array = array.reshape(-1, 3)
+    if array.ndim != 2 or array.shape[1] < 3:
+        raise ValueError(f"faces need the shape (count, corners) with 3 corners or more, not {array.shape}")
+    fan = [[0, corner, corner + 1] for corner in range(1, array.shape[1] - 1)]
+    return np.ascontiguousarray(array[:, fan].reshape(-1, 3))

@@ -1,3 +1,4 @@
+/* Animations: channels that each drive one property of one node from a sampler's keys. */
 #include "scene/gltf/gltf.h"
 
 /* Returns the last time. */
@@ -48,10 +49,11 @@ static void read_channel(gltf *reader, json_t *json, json_t *samplers, scene_ani
 
 void gltf_read_animation(gltf *reader, json_t *json)
 {
-    scene_animation *animation = &reader->scene->animations[reader->index];
+    scene_animation *animation = &(scene_animation){0};
     json_t *channels = gltf_array(reader, json, "channels"), *samplers = gltf_array(reader, json, "samplers");
     animation->name = gltf_name(reader, json, "animation");
     animation->channels = SCENE_NEW(reader->scene, scene_channel, json_array_size(channels));
     for (size_t i = 0; i < json_array_size(channels) && gltf_ok(reader); i++)
         read_channel(reader, json_array_get(channels, i), samplers, animation);
+    scene_add_animation(reader->scene, animation);
 }

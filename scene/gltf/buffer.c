@@ -45,6 +45,8 @@ void *gltf_allocate(gltf *reader, size_t count, size_t size)
     void *memory = gltf_ok(reader) ? g_try_malloc0_n(MAX(count, 1), size) : NULL;
     if (!memory)
         gltf_fail(reader, GESSO_ERROR_LIMIT, "no memory for %zu items of %zu bytes", count, size);
+    else
+        reader->scene->size += count * size;
     return scene_keep(reader->scene, memory);
 }
 

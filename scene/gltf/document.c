@@ -129,68 +129,51 @@ static void read_each(gltf *reader, json_t *owner, const char *array, void (*rea
 
 static void read_variant(gltf *reader, json_t *json)
 {
-    reader->scene->variants[reader->index] = gltf_name(reader, json, "variant");
+    scene_add_variant(reader->scene, gltf_name(reader, json, "variant"));
 }
 
-/* A file with no scenes is a library of nodes. Showing them all is more use than showing nothing. */
-static void add_set_of_all_roots(scene *self)
-{
-    scene_set *set = &self->sets[self->set_count++];
-    *set = (scene_set){"scene0", SCENE_NEW(self, int, self->node_count), 0};
-    for (size_t i = 0; i < self->node_count; i++)
-        if (self->nodes[i].parent < 0)
-            set->roots[set->root_count++] = (int)i;
-}
-
-static void allocate(gltf *reader, json_t *lights, json_t *variants)
+static void read_nodes(gltf *reader)
 {
     scene *self = reader->scene;
-    self->images = SCENE_NEW(self, scene_image, self->image_count = gltf_count(reader, "images"));
-    self->textures = SCENE_NEW(self, scene_texture, self->texture_count = gltf_count(reader, "textures"));
-    self->materials = SCENE_NEW(self, scene_material, self->material_count = gltf_count(reader, "materials") + 1);
-    self->meshes = SCENE_NEW(self, scene_mesh, self->mesh_count = gltf_count(reader, "meshes"));
-    self->cameras = SCENE_NEW(self, scene_camera, self->camera_count = gltf_count(reader, "cameras"));
-    self->skins = SCENE_NEW(self, scene_skin, self->skin_count = gltf_count(reader, "skins"));
-    self->nodes = SCENE_NEW(self, scene_node, self->node_count = gltf_count(reader, "nodes"));
-    self->animations = SCENE_NEW(self, scene_animation, self->animation_count = gltf_count(reader, "animations"));
-    self->sets = SCENE_NEW(self, scene_set, (self->set_count = gltf_count(reader, "scenes")) + 1);
-    self->lights = SCENE_NEW(self, scene_light, self->light_count = json_array_size(json_object_get(lights, "lights")));
-    self->variant_count = json_array_size(json_object_get(variants, "variants"));
-    self->variants = SCENE_NEW(self, const char *, self->variant_count);
+    size_t count = gltf_count(reader, "nodes");
+    g_autofree int *parents = g_new(int, count);
+    for (size_t i = 0; i < count; i++)
+        parents[i] = -1;
+    reader->parents = parents;
+    read_each(reader, reader->root, "nodes", gltf_read_node);
+    reader->parents = NULL;
     for (size_t i = 0; i < self->node_count; i++)
-        self->nodes[i].parent = -1;
-
-    reader->buffers = SCENE_NEW(self, gltf_bytes, gltf_count(reader, "buffers"));
-    reader->views = SCENE_NEW(self, gltf_bytes, gltf_count(reader, "bufferViews"));
-    reader->accessors = SCENE_NEW(self, scene_stream, gltf_count(reader, "accessors"));
-    reader->known_finite = SCENE_NEW(self, bool, gltf_count(reader, "accessors"));
+        self->nodes[i].parent = parents[i];
 }
 
+/* Each array is read after those that its items refer to. Only the nodes and the skins refer to nodes to come. */
 static void read_document(gltf *reader)
 {
     scene *self = reader->scene;
     json_t *root = reader->root;
     json_t *lights = gltf_extension(reader, root, "KHR_lights_punctual");
     json_t *variants = gltf_extension(reader, root, "KHR_materials_variants");
-    allocate(reader, lights, variants);
+    reader->buffers = SCENE_NEW(self, gltf_bytes, gltf_count(reader, "buffers"));
+    reader->views = SCENE_NEW(self, gltf_bytes, gltf_count(reader, "bufferViews"));
+    reader->accessors = SCENE_NEW(self, scene_stream, gltf_count(reader, "accessors"));
+    reader->known_finite = SCENE_NEW(self, bool, gltf_count(reader, "accessors"));
 
     read_each(reader, root, "images", gltf_read_image);
     read_each(reader, root, "textures", gltf_read_texture);
     read_each(reader, root, "materials", gltf_read_material);
-    reader->index = self->material_count - 1;
-    gltf_read_material(reader, NULL);
-    self->materials[reader->index].name = "default";
+    scene_add_default_material(self);
     read_each(reader, variants, "variants", read_variant);
     read_each(reader, root, "meshes", gltf_read_mesh);
     read_each(reader, root, "cameras", gltf_read_camera);
     read_each(reader, lights, "lights", gltf_read_light);
     read_each(reader, root, "skins", gltf_read_skin);
-    read_each(reader, root, "nodes", gltf_read_node);
-    gltf_order_nodes(reader);
+    read_nodes(reader);
     read_each(reader, root, "animations", gltf_read_animation);
     read_each(reader, root, "scenes", gltf_read_set);
-    if (self->set_count == 0)
-        add_set_of_all_roots(self);
+    GError *failure = NULL;
+    if (gltf_ok(reader))
+        scene_finish(self, &failure);
+    gltf_take_error(reader, failure);
     int chosen = gltf_index(reader, root, "scene", self->set_count);
     self->default_set = MAX(chosen, 0);
 }

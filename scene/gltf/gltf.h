@@ -7,7 +7,7 @@
 #ifndef SCENE_GLTF_H
 #define SCENE_GLTF_H
 
-#include "scene/scene.h"
+#include "scene/builder.h"
 
 #include <jansson.h>
 
@@ -24,7 +24,7 @@ typedef struct {
     gltf_bytes *buffers, *views; /* These and the accessors are read when they are first needed. */
     scene_stream *accessors;
     bool *known_finite;
-    size_t element_count, copy_count; /* So far. */
+    int *parents; /* Of each node, as its parent's `children` say. */
 
     const char *array; /* Where in the file the reader is, for messages. */
     size_t index;
@@ -50,6 +50,9 @@ static inline bool gltf_ok(const gltf *reader)
 void gltf_fail(gltf *reader, gesso_status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 #define gltf_invalid(reader, ...) gltf_fail(reader, GESSO_ERROR_INVALID, __VA_ARGS__)
 void gltf_warn(gltf *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Takes a failure of the builder's as the reader's own. `failure` may be NULL. */
+void gltf_take_error(gltf *reader, GError *failure);
 
 /* Fails unless the field is there. Returns `object`. */
 json_t *gltf_require(gltf *reader, json_t *object, const char *key);
@@ -105,7 +108,7 @@ scene_stream gltf_stream(gltf *reader, json_t *object, const char *key, uint32_t
 /* The same, and all of its numbers must be finite. */
 scene_stream gltf_finite_stream(gltf *reader, json_t *object, const char *key, uint32_t width);
 
-/* The readers of single items, which fill the scene's element at `reader->index`. -------------------------------- */
+/* The readers of single items. Each adds the item at `reader->index` to the scene. -------------------------------- */
 
 void gltf_read_image(gltf *reader, json_t *json);
 void gltf_read_texture(gltf *reader, json_t *json);
@@ -118,8 +121,6 @@ void gltf_read_node(gltf *reader, json_t *json);
 void gltf_read_set(gltf *reader, json_t *json);
 void gltf_read_animation(gltf *reader, json_t *json);
 
-/* After the nodes: sets the scene's `order`. */
-void gltf_order_nodes(gltf *reader);
 
 bool gltf_is_material_extension(const char *name);
 

@@ -46,6 +46,13 @@ static json_t *typed_field(gltf *reader, json_t *object, const char *key, json_t
     return NULL;
 }
 
+void gltf_take_error(gltf *reader, GError *failure)
+{
+    if (failure)
+        gltf_fail(reader, (gesso_status)failure->code, "%s", failure->message);
+    g_clear_error(&failure);
+}
+
 json_t *gltf_require(gltf *reader, json_t *object, const char *key)
 {
     if (!field(object, key))

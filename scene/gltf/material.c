@@ -12,43 +12,42 @@ static const struct {
     const char *factor; /* A field of the owner or, if it starts with a dot, of the texture. */
     const char *texture;
     size_t width;
-    double initial;
 } inputs[MATERIAL_INPUTS] = {
-    [MATERIAL_BASE_COLOR] = {PBR, "baseColorFactor", "baseColorTexture", 4, 1},
-    [MATERIAL_METALLIC] = {PBR, "metallicFactor", "metallicRoughnessTexture", 1, 1},
-    [MATERIAL_ROUGHNESS] = {PBR, "roughnessFactor", "metallicRoughnessTexture", 1, 1},
-    [MATERIAL_NORMAL] = {NULL, ".scale", "normalTexture", 1, 1},
-    [MATERIAL_OCCLUSION] = {NULL, ".strength", "occlusionTexture", 1, 1},
-    [MATERIAL_EMISSION] = {NULL, "emissiveFactor", "emissiveTexture", 3, 0},
-    [MATERIAL_EMISSION_STRENGTH] = {"KHR_materials_emissive_strength", "emissiveStrength", NULL, 1, 1},
-    [MATERIAL_IOR] = {"KHR_materials_ior", "ior", NULL, 1, 1.5},
-    [MATERIAL_SPECULAR] = {"KHR_materials_specular", "specularFactor", "specularTexture", 1, 1},
-    [MATERIAL_SPECULAR_COLOR] = {"KHR_materials_specular", "specularColorFactor", "specularColorTexture", 3, 1},
-    [MATERIAL_CLEARCOAT] = {"KHR_materials_clearcoat", "clearcoatFactor", "clearcoatTexture", 1, 0},
+    [MATERIAL_BASE_COLOR] = {PBR, "baseColorFactor", "baseColorTexture", 4},
+    [MATERIAL_METALLIC] = {PBR, "metallicFactor", "metallicRoughnessTexture", 1},
+    [MATERIAL_ROUGHNESS] = {PBR, "roughnessFactor", "metallicRoughnessTexture", 1},
+    [MATERIAL_NORMAL] = {NULL, ".scale", "normalTexture", 1},
+    [MATERIAL_OCCLUSION] = {NULL, ".strength", "occlusionTexture", 1},
+    [MATERIAL_EMISSION] = {NULL, "emissiveFactor", "emissiveTexture", 3},
+    [MATERIAL_EMISSION_STRENGTH] = {"KHR_materials_emissive_strength", "emissiveStrength", NULL, 1},
+    [MATERIAL_IOR] = {"KHR_materials_ior", "ior", NULL, 1},
+    [MATERIAL_SPECULAR] = {"KHR_materials_specular", "specularFactor", "specularTexture", 1},
+    [MATERIAL_SPECULAR_COLOR] = {"KHR_materials_specular", "specularColorFactor", "specularColorTexture", 3},
+    [MATERIAL_CLEARCOAT] = {"KHR_materials_clearcoat", "clearcoatFactor", "clearcoatTexture", 1},
     [MATERIAL_CLEARCOAT_ROUGHNESS] = {"KHR_materials_clearcoat", "clearcoatRoughnessFactor",
-                                      "clearcoatRoughnessTexture", 1, 0},
-    [MATERIAL_CLEARCOAT_NORMAL] = {"KHR_materials_clearcoat", ".scale", "clearcoatNormalTexture", 1, 1},
-    [MATERIAL_SHEEN_COLOR] = {"KHR_materials_sheen", "sheenColorFactor", "sheenColorTexture", 3, 0},
-    [MATERIAL_SHEEN_ROUGHNESS] = {"KHR_materials_sheen", "sheenRoughnessFactor", "sheenRoughnessTexture", 1, 0},
-    [MATERIAL_TRANSMISSION] = {"KHR_materials_transmission", "transmissionFactor", "transmissionTexture", 1, 0},
-    [MATERIAL_THICKNESS] = {"KHR_materials_volume", "thicknessFactor", "thicknessTexture", 1, 0},
-    [MATERIAL_ATTENUATION_DISTANCE] = {"KHR_materials_volume", "attenuationDistance", NULL, 1, INFINITY},
-    [MATERIAL_ATTENUATION_COLOR] = {"KHR_materials_volume", "attenuationColor", NULL, 3, 1},
-    [MATERIAL_DISPERSION] = {"KHR_materials_dispersion", "dispersion", NULL, 1, 0},
-    [MATERIAL_IRIDESCENCE] = {"KHR_materials_iridescence", "iridescenceFactor", "iridescenceTexture", 1, 0},
-    [MATERIAL_IRIDESCENCE_IOR] = {"KHR_materials_iridescence", "iridescenceIor", NULL, 1, 1.3},
-    [MATERIAL_IRIDESCENCE_THINNEST] = {"KHR_materials_iridescence", "iridescenceThicknessMinimum", NULL, 1, 100},
+                                      "clearcoatRoughnessTexture", 1},
+    [MATERIAL_CLEARCOAT_NORMAL] = {"KHR_materials_clearcoat", ".scale", "clearcoatNormalTexture", 1},
+    [MATERIAL_SHEEN_COLOR] = {"KHR_materials_sheen", "sheenColorFactor", "sheenColorTexture", 3},
+    [MATERIAL_SHEEN_ROUGHNESS] = {"KHR_materials_sheen", "sheenRoughnessFactor", "sheenRoughnessTexture", 1},
+    [MATERIAL_TRANSMISSION] = {"KHR_materials_transmission", "transmissionFactor", "transmissionTexture", 1},
+    [MATERIAL_THICKNESS] = {"KHR_materials_volume", "thicknessFactor", "thicknessTexture", 1},
+    [MATERIAL_ATTENUATION_DISTANCE] = {"KHR_materials_volume", "attenuationDistance", NULL, 1},
+    [MATERIAL_ATTENUATION_COLOR] = {"KHR_materials_volume", "attenuationColor", NULL, 3},
+    [MATERIAL_DISPERSION] = {"KHR_materials_dispersion", "dispersion", NULL, 1},
+    [MATERIAL_IRIDESCENCE] = {"KHR_materials_iridescence", "iridescenceFactor", "iridescenceTexture", 1},
+    [MATERIAL_IRIDESCENCE_IOR] = {"KHR_materials_iridescence", "iridescenceIor", NULL, 1},
+    [MATERIAL_IRIDESCENCE_THINNEST] = {"KHR_materials_iridescence", "iridescenceThicknessMinimum", NULL, 1},
     [MATERIAL_IRIDESCENCE_THICKEST] = {"KHR_materials_iridescence", "iridescenceThicknessMaximum",
-                                       "iridescenceThicknessTexture", 1, 400},
-    [MATERIAL_ANISOTROPY] = {"KHR_materials_anisotropy", "anisotropyStrength", "anisotropyTexture", 1, 0},
-    [MATERIAL_ANISOTROPY_ROTATION] = {"KHR_materials_anisotropy", "anisotropyRotation", NULL, 1, 0},
+                                       "iridescenceThicknessTexture", 1},
+    [MATERIAL_ANISOTROPY] = {"KHR_materials_anisotropy", "anisotropyStrength", "anisotropyTexture", 1},
+    [MATERIAL_ANISOTROPY_ROTATION] = {"KHR_materials_anisotropy", "anisotropyRotation", NULL, 1},
     [MATERIAL_DIFFUSE_TRANSMISSION] = {"KHR_materials_diffuse_transmission", "diffuseTransmissionFactor",
-                                       "diffuseTransmissionTexture", 1, 0},
+                                       "diffuseTransmissionTexture", 1},
     [MATERIAL_DIFFUSE_TRANSMISSION_COLOR] = {"KHR_materials_diffuse_transmission", "diffuseTransmissionColorFactor",
-                                             "diffuseTransmissionColorTexture", 3, 1},
-    [MATERIAL_LEGACY_DIFFUSE] = {LEGACY, "diffuseFactor", "diffuseTexture", 4, 1},
-    [MATERIAL_LEGACY_SPECULAR] = {LEGACY, "specularFactor", "specularGlossinessTexture", 3, 1},
-    [MATERIAL_LEGACY_GLOSSINESS] = {LEGACY, "glossinessFactor", "specularGlossinessTexture", 1, 1},
+                                             "diffuseTransmissionColorTexture", 3},
+    [MATERIAL_LEGACY_DIFFUSE] = {LEGACY, "diffuseFactor", "diffuseTexture", 4},
+    [MATERIAL_LEGACY_SPECULAR] = {LEGACY, "specularFactor", "specularGlossinessTexture", 3},
+    [MATERIAL_LEGACY_GLOSSINESS] = {LEGACY, "glossinessFactor", "specularGlossinessTexture", 1},
 };
 
 bool gltf_is_material_extension(const char *name)
@@ -64,41 +63,40 @@ static void read_texture_use(gltf *reader, json_t *json, material_input *input)
     json_t *transform = gltf_extension(reader, json, "KHR_texture_transform");
     size_t uv_set = gltf_size(reader, transform, "texCoord", gltf_size(reader, json, "texCoord", 0));
     input->texture = gltf_index(reader, gltf_require(reader, json, "index"), "index", reader->scene->texture_count);
-    input->uv_set = (int)MIN(uv_set, 255);
+    input->uv_set = (int)MIN(uv_set, MATERIAL_LAST_UV_SET);
     input->uv_rotation = gltf_number(reader, transform, "rotation", 0);
     gltf_numbers(reader, transform, "offset", input->uv_offset, 2);
     gltf_numbers(reader, transform, "scale", input->uv_scale, 2);
 }
 
-static material_input read_input(gltf *reader, json_t *material, int kind)
+/* `input` has the defaults. */
+static void read_input(gltf *reader, json_t *material, int kind, material_input *input)
 {
     const char *name = inputs[kind].owner, *factor = inputs[kind].factor;
     json_t *owner = !name                    ? material
                     : strcmp(name, PBR) == 0 ? gltf_object(reader, material, name)
                                              : gltf_extension(reader, material, name);
     json_t *texture = inputs[kind].texture ? gltf_object(reader, owner, inputs[kind].texture) : NULL;
-    double initial = inputs[kind].initial;
-    material_input input = {.factor = {initial, initial, initial, initial}, .texture = -1, .uv_scale = {1, 1}};
+    bool is_of_texture = *factor == '.';
     if (texture)
-        read_texture_use(reader, texture, &input);
+        read_texture_use(reader, texture, input);
     if (inputs[kind].width > 1)
-        gltf_numbers(reader, owner, factor, input.factor, inputs[kind].width);
+        gltf_numbers(reader, owner, factor, input->factor, inputs[kind].width);
     else
-        input.factor[0] = gltf_number(reader, *factor == '.' ? texture : owner, factor + (*factor == '.'), initial);
-    return input;
+        input->factor[0] = gltf_number(reader, is_of_texture ? texture : owner, factor + is_of_texture, input->factor[0]);
 }
 
 void gltf_read_material(gltf *reader, json_t *json)
 {
-    scene_material *material = &reader->scene->materials[reader->index];
-    material->name = gltf_name(reader, json, "material");
-    material->alpha = gltf_choice(reader, json, "alphaMode", (const char *[]){"OPAQUE", "MASK", "BLEND", NULL});
-    material->alpha_cutoff = gltf_number(reader, json, "alphaCutoff", 0.5);
-    material->two_sided = gltf_bool(reader, json, "doubleSided");
-    material->unlit = gltf_extension(reader, json, UNLIT) != NULL;
-    material->specular_glossiness = gltf_extension(reader, json, LEGACY) != NULL;
+    scene_material material = scene_material_new(gltf_name(reader, json, "material"));
+    material.alpha = gltf_choice(reader, json, "alphaMode", (const char *[]){"OPAQUE", "MASK", "BLEND", NULL});
+    material.alpha_cutoff = gltf_number(reader, json, "alphaCutoff", material.alpha_cutoff);
+    material.two_sided = gltf_bool(reader, json, "doubleSided");
+    material.unlit = gltf_extension(reader, json, UNLIT) != NULL;
+    material.specular_glossiness = gltf_extension(reader, json, LEGACY) != NULL;
     for (int kind = 0; kind < MATERIAL_INPUTS; kind++)
-        material->inputs[kind] = read_input(reader, json, kind);
+        read_input(reader, json, kind, &material.inputs[kind]);
+    scene_add_material(reader->scene, &material);
 }
 
 static int sampler_field(gltf *reader, json_t *sampler, const char *key, size_t otherwise)
@@ -113,18 +111,19 @@ void gltf_read_texture(gltf *reader, json_t *json)
     json_t *webp = gltf_extension(reader, json, "EXT_texture_webp");
     json_t *sampler =
         gltf_item(reader, "samplers", gltf_index(reader, json, "sampler", gltf_count(reader, "samplers")));
-    reader->scene->textures[reader->index] = (scene_texture){
+    scene_texture texture = {
         .image = gltf_index(reader, webp ? webp : json, "source", reader->scene->image_count),
         .mag_filter = sampler_field(reader, sampler, "magFilter", 0),
         .min_filter = sampler_field(reader, sampler, "minFilter", 0),
         .wrap_s = sampler_field(reader, sampler, "wrapS", REPEAT),
         .wrap_t = sampler_field(reader, sampler, "wrapT", REPEAT),
     };
+    scene_add_texture(reader->scene, &texture);
 }
 
 void gltf_read_image(gltf *reader, json_t *json)
 {
-    scene_image *image = &reader->scene->images[reader->index];
+    scene_image *image = &(scene_image){0};
     const char *uri = gltf_string(reader, json, "uri"), *base64 = uri ? gltf_base64(reader, uri) : NULL;
     image->name = gltf_name(reader, json, "image");
     if (base64) {
@@ -136,4 +135,5 @@ void gltf_read_image(gltf *reader, json_t *json)
         image->data = bytes.data;
         image->size = bytes.size;
     }
+    scene_add_image(reader->scene, image);
 }

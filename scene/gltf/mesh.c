@@ -3,6 +3,8 @@
 
 #include "scene/gltf/draco.h"
 
+#include <string.h>
+
 enum { POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN };
 
 /* Where a primitive's attributes come from. */
@@ -74,28 +76,7 @@ static size_t list_to_mode(size_t mode, size_t n, size_t indices)
     }
 }
 
-/* Numbers the vertices that are used. Many small primitives may share one large accessor, and must not each pay for it.
- */
-static void renumber(scene_primitive *primitive, size_t count, uint32_t available)
-{
-    g_autofree uint32_t *dense = available / 16 <= count ? g_new0(uint32_t, available) : NULL;
-    g_autoptr(GHashTable) sparse = dense ? NULL : g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t index = primitive->indices[i];
-        uint32_t number = dense ? dense[index] : GPOINTER_TO_UINT(g_hash_table_lookup(sparse, GUINT_TO_POINTER(index)));
-        if (!number) {
-            primitive->vertices[primitive->vertex_count] = index;
-            number = ++primitive->vertex_count;
-            if (dense)
-                dense[index] = number;
-            else
-                g_hash_table_insert(sparse, GUINT_TO_POINTER(index), GUINT_TO_POINTER(number));
-        }
-        primitive->indices[i] = number - 1;
-    }
-}
-
-static void read_elements(const source *from, json_t *json, scene_primitive *primitive)
+static void read_elements(const source *from, json_t *json, const scene_stream *positions, scene_primitive *primitive)
 {
     gltf *reader = from->reader;
     scene_stream indices = from->draco ? draco_indices(from->draco) : gltf_stream(reader, json, "indices", 1, 1);
@@ -106,36 +87,35 @@ static void read_elements(const source *from, json_t *json, scene_primitive *pri
         gltf_invalid(reader, "%zu is no primitive mode", mode);
     if (indices.component == SCENE_FLOAT)
         gltf_invalid(reader, "indices must be integers");
-    if ((reader->element_count += elements) > SCENE_MAX_ELEMENTS)
-        gltf_fail(reader, GESSO_ERROR_LIMIT, "the meshes have more than %d triangles, lines and points",
-                  SCENE_MAX_ELEMENTS);
-
-    primitive->corners = mode == POINTS ? 1 : mode < TRIANGLES ? 2 : 3;
-    size_t count = elements * (size_t)primitive->corners;
-    primitive->indices = gltf_allocate(reader, count, sizeof(uint32_t));
-    primitive->vertices = gltf_allocate(reader, MIN(count, from->vertex_count), sizeof(uint32_t));
-    for (size_t n = 0; n < count && gltf_ok(reader); n++) {
-        size_t at = list_to_mode(mode, n, given);
-        primitive->indices[n] = indices.data ? scene_stream_index(&indices, at) : (uint32_t)at;
-        if (primitive->indices[n] >= from->vertex_count)
-            gltf_invalid(reader, "an index is %u, but there are only %u vertices", primitive->indices[n],
-                         from->vertex_count);
+    GError *failure = NULL;
+    int corners = mode == POINTS ? 1 : mode < TRIANGLES ? 2 : 3;
+    size_t count = elements * (size_t)corners;
+    if (scene_reserve_elements(reader->scene, elements, &failure)) {
+        uint32_t *list = gltf_allocate(reader, count, sizeof *list);
+        for (size_t n = 0; n < count && gltf_ok(reader); n++) {
+            size_t at = list_to_mode(mode, n, given);
+            list[n] = indices.data ? scene_stream_index(&indices, at) : (uint32_t)at;
+        }
+        if (gltf_ok(reader))
+            scene_set_elements(reader->scene, primitive, corners, list, elements, positions, &failure);
     }
-    if (gltf_ok(reader)) {
-        primitive->element_count = (uint32_t)elements;
-        renumber(primitive, count, from->vertex_count);
-    }
+    gltf_take_error(reader, failure);
 }
 
-static void read_positions(gltf *reader, const scene_stream *stream, scene_primitive *primitive)
+/* Sets of texture coordinates, and an application's own attributes, whose names start with an underscore. */
+static void read_named_attributes(const source *from, scene_primitive *primitive)
 {
-    primitive->positions =
-        scene_keep(reader->scene, scene_stream_gather(stream, primitive->vertices, primitive->vertex_count, 3));
-    for (size_t v = 0; v < primitive->vertex_count; v++) {
-        vec3 position = vec3_from_floats(primitive->positions + 3 * v);
-        if (!isfinite(position.x + position.y + position.z))
-            gltf_invalid(reader, "the position of vertex %u is NaN or infinite", primitive->vertices[v]);
-        box_add(&primitive->bounds, position);
+    scene *self = from->reader->scene;
+    scene_attribute *attributes = SCENE_NEW(self, scene_attribute, json_object_size(from->attributes));
+    primitive->attributes = attributes;
+    for (void *at = json_object_iter(from->attributes); at; at = json_object_iter_next(from->attributes, at)) {
+        const char *name = json_object_iter_key(at);
+        bool is_uv = g_str_has_prefix(name, "TEXCOORD_");
+        if (!gltf_ok(from->reader) || (!is_uv && name[0] != '_'))
+            continue;
+        scene_stream values = is_uv ? read_attribute(from, name, 2, 2) : read_attribute(from, name, 1, 16);
+
+            attributes[primitive->attribute_count++] = (scene_attribute){scene_keep(self, g_strdup(name)), values};
     }
 }
 
@@ -164,10 +144,12 @@ static void read_joints(const source *from, scene_primitive *primitive, int set)
 static void read_targets(const source *from, json_t *targets, scene_primitive *primitive)
 {
     gltf *reader = from->reader;
-    primitive->targets = SCENE_NEW(reader->scene, scene_target, primitive->target_count = json_array_size(targets));
+    scene_target *all = SCENE_NEW(reader->scene, scene_target, json_array_size(targets));
+    primitive->targets = all;
+    primitive->target_count = json_array_size(targets);
     for (size_t i = 0; i < primitive->target_count; i++) {
         json_t *json = json_array_get(targets, i);
-        scene_target *target = &primitive->targets[i];
+        scene_target *target = &all[i];
         target->position = check_count(from, "a morph target", gltf_finite_stream(reader, json, "POSITION", 3));
         target->normal = check_count(from, "a morph target", gltf_stream(reader, json, "NORMAL", 3, 3));
         target->tangent = check_count(from, "a morph target", gltf_stream(reader, json, "TANGENT", 3, 4));
@@ -176,9 +158,9 @@ static void read_targets(const source *from, json_t *targets, scene_primitive *p
 
 static void read_materials(gltf *reader, json_t *json, scene_primitive *primitive)
 {
-    size_t materials = reader->scene->material_count - 1;
+    size_t materials = gltf_count(reader, "materials");
     int material = gltf_index(reader, json, "material", materials);
-    primitive->material = material < 0 ? (int)materials : material;
+    primitive->material = material < 0 ? reader->scene->default_material : material;
 
     json_t *mappings = gltf_array(reader, gltf_extension(reader, json, "KHR_materials_variants"), "mappings");
     GArray *pairs = g_array_new(false, false, sizeof *primitive->variants);
@@ -202,12 +184,10 @@ static void read_geometry(source *from, json_t *json, scene_primitive *primitive
     if (!positions.data) /* The specification has such a primitive skipped. */
         return;
     from->vertex_count = positions.count;
-    read_elements(from, json, primitive);
-    read_positions(from->reader, &positions, primitive);
+    read_elements(from, json, &positions, primitive);
     primitive->normal = read_attribute(from, "NORMAL", 3, 3);
     primitive->tangent = read_attribute(from, "TANGENT", 4, 4);
-    primitive->uv[0] = read_attribute(from, "TEXCOORD_0", 2, 2);
-    primitive->uv[1] = read_attribute(from, "TEXCOORD_1", 2, 2);
+    read_named_attributes(from, primitive);
     primitive->color = read_attribute(from, "COLOR_0", 3, 4);
     for (int set = 0; set < SCENE_MAX_JOINT_SETS; set++)
         read_joints(from, primitive, set);
@@ -236,15 +216,15 @@ static void read_primitive(gltf *reader, json_t *json, scene_primitive *primitiv
 
 void gltf_read_mesh(gltf *reader, json_t *json)
 {
-    scene_mesh *mesh = &reader->scene->meshes[reader->index];
     json_t *primitives = gltf_array(reader, json, "primitives");
-    mesh->name = gltf_name(reader, json, "mesh");
-    mesh->primitives = SCENE_NEW(reader->scene, scene_primitive, mesh->primitive_count = json_array_size(primitives));
-    for (size_t i = 0; i < mesh->primitive_count && gltf_ok(reader); i++) {
-        read_primitive(reader, json_array_get(primitives, i), &mesh->primitives[i]);
-        mesh->weight_count = MAX(mesh->weight_count, mesh->primitives[i].target_count);
+    scene_mesh mesh = {.name = gltf_name(reader, json, "mesh"), .primitive_count = json_array_size(primitives)};
+    mesh.primitives = SCENE_NEW(reader->scene, scene_primitive, mesh.primitive_count);
+    for (size_t i = 0; i < mesh.primitive_count && gltf_ok(reader); i++) {
+        read_primitive(reader, json_array_get(primitives, i), &mesh.primitives[i]);
+        mesh.weight_count = MAX(mesh.weight_count, mesh.primitives[i].target_count);
     }
-    mesh->weights = SCENE_NEW(reader->scene, double, mesh->weight_count);
-    if (mesh->weight_count)
-        gltf_numbers(reader, json, "weights", mesh->weights, mesh->weight_count);
+    mesh.weights = SCENE_NEW(reader->scene, double, mesh.weight_count);
+    if (mesh.weight_count)
+        gltf_numbers(reader, json, "weights", mesh.weights, mesh.weight_count);
+    scene_add_mesh(reader->scene, &mesh);
 }

@@ -4,7 +4,7 @@
 void gltf_read_camera(gltf *reader, json_t *json)
 {
     static const char *const kinds[] = {"orthographic", "perspective", NULL};
-    scene_camera *camera = &reader->scene->cameras[reader->index];
+    scene_camera *camera = &(scene_camera){0};
     int kind = gltf_choice(reader, gltf_require(reader, json, "type"), "type", kinds);
     json_t *lens = gltf_object(reader, gltf_require(reader, json, kinds[kind]), kinds[kind]);
     camera->name = gltf_name(reader, json, "camera");
@@ -24,22 +24,24 @@ void gltf_read_camera(gltf *reader, json_t *json)
     }
     if (camera->far <= camera->near)
         gltf_invalid(reader, "zfar must be beyond znear");
+    scene_add_camera(reader->scene, camera);
 }
 
 void gltf_read_light(gltf *reader, json_t *json)
 {
+    static const char *const kinds[] = {"directional", "point", "spot", NULL};
     json_t *spot = gltf_object(reader, json, "spot");
-    scene_light *light = &reader->scene->lights[reader->index];
-    *light = (scene_light){
+    scene_light light = {
         .name = gltf_name(reader, json, "light"),
-        .kind = gltf_choice(reader, gltf_require(reader, json, "type"), "type", scene_light_kinds),
+        .kind = gltf_choice(reader, gltf_require(reader, json, "type"), "type", kinds),
         .color = {1, 1, 1},
         .intensity = gltf_number(reader, json, "intensity", 1),
         .range = gltf_number(reader, json, "range", INFINITY),
         .inner_angle = gltf_number(reader, spot, "innerConeAngle", 0),
         .outer_angle = gltf_number(reader, spot, "outerConeAngle", G_PI / 4),
     };
-    gltf_numbers(reader, json, "color", light->color, 3);
+    gltf_numbers(reader, json, "color", light.color, 3);
+    scene_add_light(reader->scene, &light);
 }
 
 static affine affine_from_columns(const double m[16])
@@ -61,7 +63,7 @@ static void get_doubles(const scene_stream *stream, size_t index, double *values
 void gltf_read_skin(gltf *reader, json_t *json)
 {
     scene *self = reader->scene;
-    scene_skin *skin = &self->skins[reader->index];
+    scene_skin *skin = &(scene_skin){0};
     json_t *joints = gltf_array(reader, json, "joints");
     scene_stream matrices = gltf_finite_stream(reader, json, "inverseBindMatrices", 16);
     skin->name = gltf_name(reader, json, "skin");
@@ -75,12 +77,11 @@ void gltf_read_skin(gltf *reader, json_t *json)
     for (size_t i = 0; i < skin->joint_count && gltf_ok(reader); i++) {
         double columns[16] = {[0] = 1, [5] = 1, [10] = 1};
         get_doubles(&matrices, i, columns);
-        skin->joints[i] = gltf_as_index(reader, json_array_get(joints, i), "a joint", self->node_count);
+        skin->joints[i] = gltf_as_index(reader, json_array_get(joints, i), "a joint", gltf_count(reader, "nodes"));
         skin->inverse_binds[i] = affine_from_columns(columns);
     }
+    scene_add_skin(self, skin);
 }
-
-#define REST_TRS ((scene_trs){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}})
 
 static void read_copies(gltf *reader, json_t *attributes, scene_node *node)
 {
@@ -91,29 +92,29 @@ static void read_copies(gltf *reader, json_t *attributes, scene_node *node)
     for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)
         if (streams[i].data && streams[i].count != count)
             gltf_invalid(reader, "the attributes of its instances differ in length");
-    if ((reader->copy_count += count) >= 1 << 24)
-        gltf_fail(reader, GESSO_ERROR_LIMIT, "the nodes have %d instances or more", 1 << 24);
-    node->copies = count ? gltf_allocate(reader, count, sizeof(affine)) : NULL;
-    for (; node->copies && node->copy_count < count; node->copy_count++) {
-        scene_trs trs = REST_TRS;
-        get_doubles(&streams[0], node->copy_count, trs.translation);
-        get_doubles(&streams[1], node->copy_count, trs.rotation);
-        get_doubles(&streams[2], node->copy_count, trs.scale);
-        node->copies[node->copy_count] = affine_from_trs(trs.translation, trs.rotation, trs.scale);
+    node->copy_count = count;
+    if (count == 0 || count >= SCENE_MAX_COPIES) /* The builder refuses so many. */
+        return;
+    affine *copies = gltf_allocate(reader, count, sizeof(affine));
+    for (size_t i = 0; copies && i < count; i++) {
+        scene_trs trs = SCENE_REST_TRS;
+        get_doubles(&streams[0], i, trs.translation);
+        get_doubles(&streams[1], i, trs.rotation);
+        get_doubles(&streams[2], i, trs.scale);
+        copies[i] = affine_from_trs(trs.translation, trs.rotation, trs.scale);
     }
+    node->copies = copies;
 }
 
 static void read_mesh_use(gltf *reader, json_t *json, scene_node *node)
 {
     scene *self = reader->scene;
     const scene_mesh *mesh = &self->meshes[node->mesh];
-    node->first_weight = self->weight_count;
     node->weights = mesh->weights;
-    if ((self->weight_count += mesh->weight_count) > 1 << 24)
-        gltf_fail(reader, GESSO_ERROR_LIMIT, "the nodes have more than %d morph weights", 1 << 24);
     if (mesh->weight_count && json_object_get(json, "weights")) {
-        node->weights = SCENE_NEW(self, double, mesh->weight_count);
-        gltf_numbers(reader, json, "weights", node->weights, mesh->weight_count);
+        double *weights = SCENE_NEW(self, double, mesh->weight_count);
+        gltf_numbers(reader, json, "weights", weights, mesh->weight_count);
+        node->weights = weights;
     }
     for (size_t i = 0; node->skin >= 0 && i < mesh->primitive_count; i++)
         if (mesh->primitives[i].joints_needed > self->skins[node->skin].joint_count)
@@ -126,13 +127,12 @@ static void read_mesh_use(gltf *reader, json_t *json, scene_node *node)
 void gltf_read_node(gltf *reader, json_t *json)
 {
     scene *self = reader->scene;
-    scene_node *node = &self->nodes[reader->index];
+    scene_node *node = &SCENE_EMPTY_NODE;
     node->name = gltf_name(reader, json, "node");
     node->mesh = gltf_index(reader, json, "mesh", self->mesh_count);
     node->skin = gltf_index(reader, json, "skin", self->skin_count);
     node->camera = gltf_index(reader, json, "camera", self->camera_count);
     node->light = gltf_index(reader, gltf_extension(reader, json, "KHR_lights_punctual"), "light", self->light_count);
-    node->trs = REST_TRS;
     gltf_numbers(reader, json, "translation", node->trs.translation, 3);
     gltf_numbers(reader, json, "rotation", node->trs.rotation, 4);
     gltf_numbers(reader, json, "scale", node->trs.scale, 3);
@@ -145,45 +145,31 @@ void gltf_read_node(gltf *reader, json_t *json)
         differs |= columns[i] != identity[i];
     if (has_matrix && differs) {
         affine matrix = affine_from_columns(columns);
-        node->matrix = scene_keep(self, g_memdup2(&matrix, sizeof matrix));
+        node->track = scene_keep(self, scene_track_constant(&matrix));
     }
     if (node->mesh >= 0)
         read_mesh_use(reader, json, node);
 
     json_t *children = gltf_array(reader, json, "children");
     for (size_t i = 0; i < json_array_size(children); i++) {
-        int child = gltf_as_index(reader, json_array_get(children, i), "a child", self->node_count);
-        if (child >= 0 && self->nodes[child].parent >= 0)
+        int child = gltf_as_index(reader, json_array_get(children, i), "a child", gltf_count(reader, "nodes"));
+        if (child >= 0 && reader->parents[child] >= 0)
             gltf_invalid(reader, "its child %d already has a parent", child);
         else if (child >= 0)
-            self->nodes[child].parent = (int)reader->index;
+            reader->parents[child] = (int)reader->index;
     }
-}
-
-/* Breadth first, so that no depth overflows the stack. What is never reached is in a cycle. */
-void gltf_order_nodes(gltf *reader)
-{
-    scene *self = reader->scene;
-    size_t count = 0;
-    self->order = SCENE_NEW(self, int, self->node_count);
-    for (size_t i = 0; i < self->node_count; i++)
-        if (self->nodes[i].parent < 0)
-            self->order[count++] = (int)i;
-    for (size_t next = 0; next < count && gltf_ok(reader); next++) {
-        json_t *children = json_object_get(gltf_item(reader, "nodes", self->order[next]), "children");
-        for (size_t i = 0; i < json_array_size(children); i++)
-            self->order[count++] = (int)json_real_value(json_array_get(children, i));
-    }
-    if (count < self->node_count)
-        gltf_invalid(reader, "its nodes form a cycle");
+    GError *failure = NULL;
+    scene_add_node(self, node, &failure);
+    gltf_take_error(reader, failure);
 }
 
 void gltf_read_set(gltf *reader, json_t *json)
 {
-    scene_set *set = &reader->scene->sets[reader->index];
+    scene_set *set = &(scene_set){0};
     json_t *roots = gltf_array(reader, json, "nodes");
     set->name = gltf_name(reader, json, "scene");
     set->roots = SCENE_NEW(reader->scene, int, set->root_count = json_array_size(roots));
     for (size_t i = 0; i < set->root_count; i++)
         set->roots[i] = gltf_as_index(reader, json_array_get(roots, i), "a node", reader->scene->node_count);
+    scene_add_set(reader->scene, set);
 }

@@ -3,8 +3,10 @@
 #include "framework/comp/graph.h"
 #include "framework/material/from_yaml.h"
 #include "framework/plugin/plugin.h"
-#include "framework/prepare/prepared.h"
+#include "framework/prepare/posing.h"
+#include "framework/prepare/prepare.h"
 #include "framework/render/frames.h"
+#include "scene/load.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -16,9 +18,15 @@ static bool try_gltf(GError **error)
     g_autoptr(tree) keys = tree_read_text("scene: {confine: true}", "the fuzzer", error);
     g_autoptr(profile_settings) settings = settings_new(keys, error);
     settings->engine_flags = GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE | GESSO_ENGINE_BLENDING;
-    settings->ready_passes = 1U << PASS_CRYPTO_ASSET;
-    g_autoptr(prepared_scene) prepared = prepared_new(INPUT, settings, error);
-    return prepared && prepared_pose(prepared, 0.3, &(box){0}, error);
+    pass_set_add(settings->ready_passes, pass_names[PASS_CRYPTO_ASSET]);
+    resource_cache *cache = resource_cache_new();
+    g_autoptr(scene) source = scene_load(INPUT, &(scene_options){0}, error);
+    prepared_scene *prepared =
+        source ? prepare_scene(source, settings, 0, &(prepare_caches){cache, cache}, error) : NULL;
+    bool fine = prepared && prepared_pose(prepared, 0.3, &(box){0}, error);
+    g_clear_pointer(&prepared, prepared_free);
+    resource_cache_free(cache);
+    return fine;
 }
 
 /* What it writes, it must read again. */
@@ -42,7 +50,9 @@ static bool try_graphs(GError **error)
     g_autoptr(tree) root = steps ? NULL : tree_read_file(INPUT, error);
     g_autoptr(material_graph) graph = root ? graph_from_yaml(root, &space, error) : NULL;
     g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
-    return steps || (graph && graph_compile(graph, GESSO_ENGINE_MATERIALS, &(compiled_graph){0}, memory, error));
+    if (graph)
+        graph_compile(graph, GESSO_ENGINE_MATERIALS, &(compiled_graph){0}, memory);
+    return steps || graph;
 }
 
 static bool try_manifests(GError **error)

@@ -154,7 +154,7 @@ void table_draw_background(gesso_frame *frame, uint32_t flags)
     drw_background background = engine_background(frame->engine, world);
     background.whole = flags & GESSO_BACKGROUND_WHOLE;
     if (world && keys->world.hdri.node)
-        background.environment = engine_image(frame->engine, NULL, &keys->world.hdri, &frame->error);
+        background.environment = engine_world_texture(frame->engine, &frame->error);
     if (!frame->error)
         drw_draw_background(frame->engine->canvas, frame->pass, &background, &frame->error);
     table_mark(frame, NULL);

@@ -1,0 +1,103 @@
+#include "framework/prepare/instances.h"
+
+#include "framework/material/from_scene.h"
+#include "scene/builder.h"
+
+mesh_needs prepared_mesh_needs(const prepared_scene *self, const scene_primitive *primitive)
+{
+    const profile_settings *settings = self->settings;
+    int index = prepared_material_of(self, primitive);
+    mesh_needs needs = {.uv_sets = {0, 1}, .from_rec709 = self->from_rec709};
+    if (settings->engine_flags & (GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR) ||
+        pass_set_has_host(settings->ready_passes, PASS_UV))
+        needs.reads = READS_FIRST_TEXEL;
+    if (self->materials)
+        needs.reads |= self->materials->reads[index];
+    if (self->materials && !overrides_graph(self->overrides, index)) {
+        const scene_material *material = overrides_material(self->overrides, index);
+        const material_input *normal_map = &material->inputs[MATERIAL_NORMAL];
+        material_uv_slots slots = material_find_uv_slots(material);
+        needs.uv_sets[0] = slots.sets[0];
+        needs.uv_sets[1] = slots.sets[1];
+        needs.tangent_uv_slot = normal_map->texture >= 0 && normal_map->uv_set != slots.sets[0];
+    }
+    return needs;
+}
+
+/* A primitive's placements share one mesh, except that a node which deforms it needs its own. */
+static bool needs_new_mesh(const prepared_scene *self, size_t index)
+{
+    if (index == 0)
+        return true;
+    const scene_placement *placement = prepared_placement(self, index), *previous = placement - 1;
+    if (previous->primitive != placement->primitive)
+        return true;
+    return previous->node != placement->node && (prepared_deforms(self, placement) || prepared_deforms(self, previous));
+}
+
+/* `copy` counts the meshes that the primitive has had before this one. */
+static resource *find_or_build_mesh(const prepared_scene *self, const scene_placement *placement, size_t copy,
+                                    resource_cache *cache)
+{
+    mesh_needs needs = prepared_mesh_needs(self, placement->primitive);
+    bool deforms = prepared_deforms(self, placement);
+    const struct {
+        uint64_t numbers[7];
+        color_matrix from_rec709;
+    } recipe = {{placement->primitive->stamp, deforms, deforms ? copy : 0, needs.reads, (uint64_t)needs.uv_sets[0],
+                 (uint64_t)needs.uv_sets[1], (uint64_t)needs.tangent_uv_slot},
+                needs.from_rec709};
+    digest key = digest_bytes(&recipe, sizeof recipe);
+    resource *found = resource_find(cache, key);
+    if (found)
+        return found;
+    drw_mesh *mesh = prepared_mesh_new(placement->primitive, &needs, deforms);
+    mesh->serial = scene_new_stamp();
+    return resource_add(cache, key, (resource){mesh, drw_mesh_size(mesh), (GDestroyNotify)drw_mesh_free});
+}
+
+static drw_instance make_instance(const prepared_scene *self, const scene_placement *placement)
+{
+    int index = prepared_material_of(self, placement->primitive), node = placement->node;
+    const scene_material *material = overrides_material(self->overrides, index);
+    const double *factor = material->inputs[material_color_input(material)].factor;
+    double color[] = {factor[0], factor[1], factor[2]};
+    color_apply(&self->from_rec709, color);
+    return (drw_instance){.mesh = self->meshes->pdata[self->meshes->len - 1],
+                          .mesh_index = self->meshes->len - 1,
+                          .color = {(float)color[0], (float)color[1], (float)color[2], (float)factor[3]},
+                          .object = (uint32_t)node,
+                          .material = (uint32_t)index,
+                          .two_sided = material->two_sided,
+                          .animated = self->animated[node],
+                          .holdout = overrides_flag(self->overrides, node, OVERRIDE_HOLDOUT, false),
+                          .hidden_from_camera = !overrides_flag(self->overrides, node, OVERRIDE_CAMERA, true),
+                          .casts_no_shadow = !overrides_flag(self->overrides, node, OVERRIDE_SHADOW, true)};
+}
+
+bool prepared_make_instances(prepared_scene *self, resource_cache *mesh_cache, GError **error)
+{
+    size_t count = self->placements->len, elements = 0;
+    for (size_t i = 0; i < count; i++)
+        elements += needs_new_mesh(self, i) ? prepared_placement(self, i)->primitive->element_count : 0;
+    if (elements > SCENE_MAX_ELEMENTS)
+        return FAIL(error, GESSO_ERROR_LIMIT,
+                    "%s: with a copy for each node that deforms one, its meshes have more than %d triangles",
+                    self->scene->path, SCENE_MAX_ELEMENTS);
+
+    self->instances = g_new(drw_instance, count);
+    self->instance_groups = g_new(uint32_t, count);
+    for (size_t i = 0, copy = 0; i < count; i++) {
+        const scene_placement *placement = prepared_placement(self, i);
+        if (needs_new_mesh(self, i)) {
+            copy = i > 0 && placement[-1].primitive == placement->primitive ? copy + 1 : 0;
+            resource *mesh = find_or_build_mesh(self, placement, copy, mesh_cache);
+            g_ptr_array_add(self->mesh_resources, mesh);
+            g_ptr_array_add(self->meshes, mesh->value);
+        }
+        self->instances[i] = make_instance(self, placement);
+        self->instance_groups[i] =
+            overrides_find_group(self->overrides, placement->node, (int)self->instances[i].material);
+    }
+    return true;
+}

@@ -1,0 +1,194 @@
+#include "scene/assembly.h"
+
+#include "scene/builder.h"
+#include "scene/normals.h"
+
+#include <string.h>
+
+static int compare_names(const void *a, const void *b, void *user G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
+}
+
+static void free_part(void *data)
+{
+    scene_part *part = data;
+    g_free(part->name);
+    scene_unref(part->source);
+    resource_release(part->file);
+    g_array_unref(part->clips);
+    g_free(part);
+}
+
+assembly *assembly_new(scene *main)
+{
+    assembly *self = g_new(assembly, 1);
+    *self = (assembly){scene_ref(main), g_tree_new_full(compare_names, NULL, NULL, free_part),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)scene_unref)};
+    return self;
+}
+
+GHashTable *assembly_copy_places(const assembly *self)
+{
+    GHashTable *copy = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    GHashTableIter each;
+    void *name, *track;
+    for (g_hash_table_iter_init(&each, self->places); g_hash_table_iter_next(&each, &name, &track);)
+        g_hash_table_insert(copy, g_strdup(name), scene_track_copy(track));
+    return copy;
+}
+
+assembly *assembly_copy(const assembly *self)
+{
+    assembly *copy = assembly_new(self->main);
+    for (GTreeNode *at = g_tree_node_first(self->parts); at; at = g_tree_node_next(at))
+        assembly_add(copy, g_tree_node_value(at), NULL);
+    g_hash_table_unref(copy->places);
+    copy->places = assembly_copy_places(self);
+    GHashTableIter each;
+    void *name, *value;
+    for (g_hash_table_iter_init(&each, self->shapes); g_hash_table_iter_next(&each, &name, &value);)
+        g_hash_table_insert(copy->shapes, g_strdup(name), scene_ref(value));
+    return copy;
+}
+
+void assembly_free(assembly *self)
+{
+    g_clear_pointer(&self->nodes, g_hash_table_unref);
+    g_hash_table_unref(self->shapes);
+    g_hash_table_unref(self->places);
+    g_tree_unref(self->parts);
+    scene_unref(self->main);
+    g_free(self);
+}
+
+void assembly_set_main(assembly *self, scene *main)
+{
+    g_clear_pointer(&self->nodes, g_hash_table_unref);
+    g_autoptr(scene) old = self->main;
+    self->main = scene_ref(main);
+}
+
+bool assembly_add(assembly *self, const scene_part *part, GError **error)
+{
+    if (!*part->name || !g_utf8_validate(part->name, -1, NULL))
+        return FAIL(error, GESSO_ERROR_USAGE, "what is added needs a name, in UTF-8");
+    if (g_tree_lookup(self->parts, part->name))
+        return FAIL(error, GESSO_ERROR_USAGE, "'%s' has been added already: remove it, or choose another name",
+                    part->name);
+    scene_part *copy = g_memdup2(part, sizeof *part);
+    copy->name = g_strdup(part->name);
+    scene_ref(copy->source);
+    resource_hold(copy->file);
+    g_array_ref(copy->clips);
+    g_tree_insert(self->parts, copy->name, copy);
+    return true;
+}
+
+bool assembly_remove(assembly *self, const char *name)
+{
+    bool found = g_tree_remove(self->parts, name);
+    assembly_drop_stale_edits(self);
+    return found;
+}
+
+void assembly_remove_profile_parts(assembly *self)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (GTreeNode *at = g_tree_node_first(self->parts); at; at = g_tree_node_next(at))
+        if (((const scene_part *)g_tree_node_value(at))->is_from_profile)
+            g_ptr_array_add(names, g_strdup(g_tree_node_key(at)));
+    for (unsigned i = 0; i < names->len; i++)
+        g_tree_remove(self->parts, names->pdata[i]);
+}
+
+/* The search goes in the order in which flatten.c puts the nodes, so that both find the same of two namesakes. */
+assembly_object assembly_find(assembly *self, const char *name)
+{
+    if (!self->nodes)
+        self->nodes = scene_index_nodes(self->main);
+    int node = GPOINTER_TO_INT(g_hash_table_lookup(self->nodes, name)) - 1;
+    if (node >= 0)
+        return (assembly_object){self->main, node};
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        g_autofree char *part_name = g_strndup(name, (size_t)(slash - name));
+        const scene_part *part = g_tree_lookup(self->parts, part_name);
+        node = part && slash[1] ? scene_find_node(part->source, slash + 1) : -1;
+        if (node >= 0)
+            return (assembly_object){part->source, node};
+    }
+    const scene_part *part = g_tree_lookup(self->parts, name);
+    return part ? (assembly_object){part->source, scene_find_node(part->source, "")} : (assembly_object){0};
+}
+
+static gboolean lacks_object(void *name, void *track G_GNUC_UNUSED, void *self)
+{
+    return !assembly_find(self, name).source;
+}
+
+static gboolean lacks_source(void *name, void *shape, void *self)
+{
+    return assembly_find(self, name).source != ((const scene *)shape)->sources->pdata[0];
+}
+
+void assembly_drop_stale_edits(assembly *self)
+{
+    g_hash_table_foreach_remove(self->places, lacks_object, self);
+    g_hash_table_foreach_remove(self->shapes, lacks_source, self);
+}
+
+void assembly_place(assembly *self, const char *name, const double *frame, const affine *transform)
+{
+    if (!transform) {
+        g_hash_table_remove(self->places, name);
+        return;
+    }
+
+    /* A place for all frames is one sample before all time, which the first place for one frame replaces. */
+    const scene_track *old = frame ? g_hash_table_lookup(self->places, name) : NULL;
+    if (old && isinf(old->samples[0].time))
+        old = NULL;
+    g_hash_table_insert(self->places, g_strdup(name), scene_track_with(old, frame ? *frame : -INFINITY, transform));
+}
+
+/* Its normals follow the new positions, and its tangents are left to be derived. */
+static bool reshape(scene *shape, scene_primitive *primitive, const float *positions, GError **error)
+{
+    scene_stream stream = scene_stream_of_floats(positions, primitive->source_vertex_count, 3);
+    if (!scene_set_positions(shape, primitive, &stream, error))
+        return false;
+    primitive->sample_count = 0;
+    primitive->tangent = (scene_stream){0};
+    if (primitive->normal.data && primitive->corners == 3)
+        scene_set_smooth_normals(shape, primitive);
+    return true;
+}
+
+bool assembly_set_vertices(assembly *self, const char *name, const float *positions, size_t count, GError **error)
+{
+    assembly_object object = assembly_find(self, name);
+    int index = object.node < 0 ? -1 : object.source->nodes[object.node].mesh;
+    if (index < 0)
+        return FAIL(error, GESSO_ERROR_USAGE, "'%s' has no mesh of its own", name);
+    scene_mesh mesh = object.source->meshes[index];
+    size_t expected = 0;
+    for (size_t i = 0; i < mesh.primitive_count; i++)
+        expected += mesh.primitives[i].source_vertex_count;
+    if (count != expected)
+        return FAIL(error, GESSO_ERROR_USAGE, "'%s' has %zu vertices, not %zu", name, expected, count);
+
+    g_autoptr(scene) shape = scene_new(name);
+    g_ptr_array_add(shape->sources, scene_ref((scene *)object.source));
+    mesh.primitives = scene_keep(shape, g_memdup2(mesh.primitives, mesh.primitive_count * sizeof *mesh.primitives));
+    for (size_t i = 0; i < mesh.primitive_count; i++) {
+        if (!reshape(shape, &mesh.primitives[i], positions, error)) {
+            g_prefix_error(error, "'%s': ", name);
+            return false;
+        }
+        positions += 3 * (size_t)mesh.primitives[i].source_vertex_count;
+    }
+    scene_add_mesh(shape, &mesh);
+    g_hash_table_insert(self->shapes, g_strdup(name), g_steal_pointer(&shape));
+    return true;
+}

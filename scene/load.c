@@ -1,0 +1,88 @@
+#include "scene/load.h"
+
+#include "base/file.h"
+#include "scene/builder.h"
+#include "scene/gltf/gltf.h"
+#include "scene/import.h"
+
+#include <string.h>
+
+#define USD "USD is not read: import it into Blender or Houdini, and export glTF"
+
+/* Any other name is tried as glTF. */
+static const struct format {
+    const char *pattern;
+    bool imported;
+    const char *advice;
+} formats[] = {
+    {"*.gltf"},
+    {"*.glb"},
+    {"*.obj", true},
+    {"*.fbx", true},
+    {"*.ply", true},
+    {"*.stl", true},
+    {"*.dae", true},
+    {"*.zae", true},
+    {"*.usd", .advice = USD},
+    {"*.usda", .advice = USD},
+    {"*.usdc", .advice = USD},
+    {"*.usdz", .advice = USD},
+    {"*.abc", .advice = "Alembic is not read: import it into Blender or Houdini, and export glTF"},
+    {"*.blend", .advice =
+                    "Blender's own files are not read; convert it to glTF with: blender -b FILE.blend --python-expr "
+                    "\"import bpy; bpy.ops.export_scene.gltf(filepath='FILE.glb')\""},
+    {0},
+};
+
+static const struct format *format_of(const char *path)
+{
+    const struct format *format = formats;
+    while (format->pattern && !file_name_matches(format->pattern, path))
+        format++;
+    return format;
+}
+
+bool scene_has_extension(const char *path)
+{
+    return format_of(path)->pattern;
+}
+
+/* What a copy or a checkout leaves in place of a scene. */
+static bool check_start(const char *path, GError **error)
+{
+    static const char pointer[] = "version https://git-lfs";
+    g_autoptr(GMappedFile) file = file_check(path, UINT32_MAX, error) ? g_mapped_file_new(path, false, error) : NULL;
+    size_t size = file ? g_mapped_file_get_length(file) : 0;
+    if (size >= sizeof pointer && memcmp(g_mapped_file_get_contents(file), pointer, sizeof pointer - 1) == 0)
+        return FAIL(error, GESSO_ERROR_INVALID, "%s: it is only a pointer of Git LFS; `git lfs pull` fetches the file",
+                    path);
+    return file && (size || FAIL(error, GESSO_ERROR_INVALID, "%s: the file is empty", path));
+}
+
+static bool read_scene(scene *self, const scene_options *options, bool names_only, GError **error)
+{
+    const char *path = self->path;
+    const struct format *format = format_of(path);
+    g_ptr_array_add(self->named.read, g_strdup(path));
+    if (format->advice)
+        return FAIL(error, GESSO_ERROR_INVALID, "%s: %s", path, format->advice);
+    if (!check_start(path, error))
+        return false;
+    g_autoptr(GBytes) bytes =
+        format->imported ? import_run(path, options, names_only, error) : file_read(path, UINT32_MAX, error);
+    return bytes && gltf_load(self, bytes, &(gltf_options){options->roots, format->imported, names_only}, error);
+}
+
+scene *scene_load(const char *path, const scene_options *options, GError **error)
+{
+    g_autoptr(scene) self = scene_new(path);
+    return read_scene(self, options, false, error) ? g_steal_pointer(&self) : NULL;
+}
+
+void scene_list_files(const char *path, const scene_options *options, scene_files *named)
+{
+    g_autoptr(scene) self = scene_new(path);
+    read_scene(self, options, true, NULL);
+    file_add_paths(named->read, self->named.read);
+    file_add_paths(named->unread, self->named.unread);
+}
