@@ -2,7 +2,7 @@
  * Statistical tests of the tracer's BSDF and sampler: a white furnace for each lobe, a chi-squared test of its sampling
  * against its pdf, and the stratification of the Sobol points. All random numbers are seeded.
  */
-#include "engines/tracer/bsdf.h"
+#include "engines/common/bsdf.h"
 #include "engines/tracer/sampler.h"
 #include "tests/support/test.h"
 

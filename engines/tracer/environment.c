@@ -1,6 +1,6 @@
 #include "engines/tracer/environment.h"
 
-#include "engines/tracer/angles.h"
+#include "engines/common/angles.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "engines/tracer/lights.h"
 
-#include "engines/tracer/angles.h"
+#include "engines/common/angles.h"
 #include "engines/tracer/ray.h"
 
 /* A glossy lobe counts half, since BSDF samples serve it better. */

@@ -3,7 +3,7 @@
 #ifndef TRACER_STATE_H
 #define TRACER_STATE_H
 
-#include "engines/tracer/bsdf.h"
+#include "engines/common/bsdf.h"
 #include "engines/tracer/geometry.h"
 #include "engines/tracer/lights.h"
 #include "engines/tracer/sampler.h"

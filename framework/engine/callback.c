@@ -51,7 +51,11 @@ static gesso_frame_info describe_frame(const engine *self, const engine_call *ca
                              .focus_distance = (float)shot->focus_distance,
                              .features = self->features,
                              .linear = canvas->shape.space->linear,
-                             .interactive = call->in_viewport || call->show};
+                             .interactive = call->in_viewport || call->show,
+                             .transparent = self->settings->keys.render.transparent.number != 0,
+                             .transparent_glass = self->settings->keys.render.transparent.number != 0,
+                             .line_width = (float)canvas->line_width,
+                             .point_size = (float)canvas->point_size};
     for (size_t i = 0; i < self->plugin->pass_count; i++)
         info.passes |= (uint32_t)pass_set_has(call->passes, self->plugin->engine.passes[i].name) << i;
     describe_camera(canvas, &shot->camera, &info);

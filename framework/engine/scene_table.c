@@ -117,14 +117,15 @@ static bool mesh(gesso_frame *frame, uint32_t index, gesso_mesh *out)
     const drw_mesh *own = index < info(frame)->mesh_count ? frame->engine->prepared->meshes->pdata[index] : NULL;
     return own && give(frame, ABI_MESH,
                        &(gesso_mesh){own->vertex_count, triangle_count(own), (const void *)own->vertices,
-                                     (const void *)own->indices, own->serial},
+                                     (const void *)own->indices, own->serial, own->element_count - triangle_count(own),
+                                     own->corners == 1},
                        out);
 }
 
 static bool is_hit(const gesso_frame *frame, const gesso_hit *hit)
 {
     return hit && hit->instance < frame->scene.instance_count &&
-           hit->triangle < triangle_count(frame->engine->prepared->instances[hit->instance].mesh);
+           hit->triangle < frame->engine->prepared->instances[hit->instance].mesh->element_count;
 }
 
 bool frame_read_hit(const gesso_frame *frame, const gesso_hit *given, gesso_hit *hit)

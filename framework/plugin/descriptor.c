@@ -343,7 +343,7 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
     if (engine->view_draw && (engine->view_realtime || engine->render_realtime || engine->shaders ||
                               engine->framebuffers || engine->position || engine->coverage))
         return BAD(error, "view_draw can't go with realtime callbacks, shaders, framebuffers or GLSL");
-    if (engine->understands & ~(uint32_t)(GESSO_RECT_LIGHTS | GESSO_DISK_LIGHTS | GESSO_RAY_VISIBILITY))
+    if (engine->understands >= 2 * GESSO_LINES_AND_POINTS)
         return BAD(error, "understands has unknown bits");
     if (engine->flags & ~ENGINE_FLAGS)
         return BAD(error, "flags has unknown bits");

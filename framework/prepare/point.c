@@ -1,4 +1,4 @@
-/* As surface.glsl has it. */
+/* It rebuilds each point as drw/shaders/surface.glsl does, and tests/material_agreement.c holds the two together. */
 #include "framework/prepare/point.h"
 
 #include "base/lanes.h"
@@ -12,6 +12,7 @@ typedef struct {
     const drw_instance *instance;
     const placed_instance *placed;
     const uint32_t *indices;
+    uint32_t line[3]; /* The indices of a line, as a triangle whose last two corners are its end. */
     quad corners[3], normals[3];
     quad edges[2], face_normal; /* In the world. */
     float side;                 /* -1 if the ray meets its back. */
@@ -29,7 +30,9 @@ static inline void unpack_normals(uint32_t a, uint32_t b, uint32_t c, quad norma
     for (int i = 0; i < 4; i++)
         lengths[i] = sqrtf(lengths[i]);
     quad scale = quad_select(bits == (int32_t)DRW_NO_NORMAL, quad_of(0), 1 / lengths);
-    x *= scale, y *= scale, z *= scale;
+    x *= scale;
+    y *= scale;
+    z *= scale;
     for (int i = 0; i < 3; i++)
         normals[i] = (quad){x[i], y[i], z[i]};
 }
@@ -100,6 +103,8 @@ static inline void find_face(triangle *self, gesso_point *point)
         self->edges[i] = quad_mix(placed->axes, self->corners[i + 1] - self->corners[0]);
     quad face = quad_cross(self->edges[0] * scale, self->edges[1] * scale) * placed->handedness;
     float twice_area = sqrtf(quad_dot(face, face) + 1e-37F);
+    if (self->indices == self->line)
+        face = direction_of(self->hit) * -twice_area;
     self->side = copysignf(1, 0 - quad_dot(face, direction_of(self->hit)));
     self->face_normal = face * (self->side / twice_area);
     memcpy(point->face_normal, &self->face_normal, sizeof point->face_normal);
@@ -220,7 +225,14 @@ static inline void start_triangle(triangle *self, const prepared_scene *prepared
     self->hit = hit;
     self->instance = &prepared->instances[hit->instance];
     self->placed = &prepared->now.instances[hit->instance];
-    self->indices = self->instance->mesh->indices + 3 * (size_t)hit->triangle;
+    if (self->instance->mesh->indices) {
+        self->indices = self->instance->mesh->indices + 3 * (size_t)hit->triangle;
+    } else {
+        self->line[0] = 2 * hit->triangle;
+        self->line[1] = self->line[0] + 1;
+        self->line[2] = self->line[0] + 1;
+        self->indices = self->line;
+    }
     __builtin_prefetch(self->indices);
 }
 
@@ -259,8 +271,10 @@ static inline void find_each_material(const prepared_scene *self, const triangle
         for (uint64_t unseen = left; unseen; unseen &= unseen - 1) {
             int i = __builtin_ctzll(unseen);
             uint64_t is_alike = found[i].instance->material == material;
-            alike[taken] = &found[i], results[taken] = &materials[i];
-            taken += is_alike, left ^= is_alike << i;
+            alike[taken] = &found[i];
+            results[taken] = &materials[i];
+            taken += is_alike;
+            left ^= is_alike << i;
         }
         find_materials(self->materials->programs[material][part], alike, results, taken);
     }

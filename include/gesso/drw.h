@@ -14,7 +14,7 @@
 #include <gesso/engine.h>
 
 #define GESSO_DRW "gesso.drw"
-#define GESSO_DRW_VERSION 1
+#define GESSO_DRW_VERSION 2
 
 /* Handles, checked on use. Zero is none. */
 typedef struct gesso_texture {
@@ -188,6 +188,13 @@ typedef struct gesso_drw {
 
     /* Runs workgroups of a compute shader. Later calls see what it wrote. */
     void (*dispatch)(gesso_frame *frame, uint32_t shader, const uint32_t groups[3], const gesso_input *inputs);
+
+    /*
+     * From version 2. Gives this round's picture of a light group but the first: RGBA floats for each pixel of the
+     * host's framebuffer, whose alpha is ignored. The host averages the rounds, and the first group is what is left of
+     * the colour.
+     */
+    void (*set_light_group)(gesso_frame *frame, uint32_t group, const float *pixels);
 } gesso_drw;
 
 #endif

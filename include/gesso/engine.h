@@ -133,6 +133,12 @@ enum {
     GESSO_MATERIAL_CLEARCOAT = 1 << 1,
     GESSO_MATERIAL_SHEEN = 1 << 2,
     GESSO_MATERIAL_TRANSMISSION = 1 << 3,
+
+    /* From version 2, for an engine that understands GESSO_MATERIAL_EXTRAS. Shaders have no macros for these. */
+    GESSO_MATERIAL_ANISOTROPY = 1 << 4,
+    GESSO_MATERIAL_IRIDESCENCE = 1 << 5,
+    GESSO_MATERIAL_DISPERSION = 1 << 6,
+    GESSO_MATERIAL_DIFFUSE_TRANSMISSION = 1 << 7,
 };
 
 /* Framebuffers ---------------------------------------------------------------------------------------------------- */
@@ -183,6 +189,11 @@ typedef struct gesso_frame_info {
     float window[4];  /* The whole frame's left, right, bottom and top: at a distance of 1 if it has perspective. */
     bool perspective;
     bool interactive; /* Somebody watches it: in a viewport, or through gesso_renderer_poll. */
+
+    /* From version 2. */
+    bool transparent;             /* The frame has no background. */
+    bool transparent_glass;       /* Then the background that shows through clear glass is transparent too. */
+    float line_width, point_size; /* Of lines and points, in pixels. */
 } gesso_frame_info;
 
 /* It outlives every instance of the engine. Its functions may be called on any thread. */
@@ -227,6 +238,18 @@ enum {
     /* Its rays respect `hidden_from_camera` and `casts_no_shadow`. Otherwise `view_draw` gets no instance that is
      * hidden from the camera. The host's own visibility and `draw_shadows` respect both for every engine. */
     GESSO_RAY_VISIBILITY = 1 << 2,
+
+    GESSO_LIGHT_LINKS = 1 << 3,  /* Otherwise every light lights every object. */
+    GESSO_LIGHT_GROUPS = 1 << 4, /* Otherwise the pass `light_groups` is refused. */
+    GESSO_CATCHERS = 1 << 5,     /* Otherwise a shadow catcher is a holdout, and there is no `ground`. */
+
+    /* It reads gesso_material_extras. Otherwise a material is drawn without them, with a warning. */
+    GESSO_MATERIAL_EXTRAS = 1 << 6,
+
+    /* A realtime engine may be called at another time of the shutter in each round. Otherwise it draws no blur. */
+    GESSO_MOTION_BLUR = 1 << 7,
+
+    GESSO_LINES_AND_POINTS = 1 << 8, /* Its `view_draw` draws them. Otherwise they are left out, with a warning. */
 };
 
 typedef struct gesso_engine {

@@ -12,7 +12,7 @@
 #include <gesso/scene.h>
 
 #define GESSO_FILM "gesso.film"
-#define GESSO_FILM_VERSION 1
+#define GESSO_FILM_VERSION 2
 
 /* In render space, which is the world moved to put the frame's camera at the origin. */
 typedef struct gesso_ray {
@@ -55,6 +55,9 @@ typedef struct gesso_film {
     /* Lets a viewport show the pixels so far, which have up to this many samples. Only on the thread that draws, and
      * while no other adds. */
     void (*show)(gesso_frame *frame, uint32_t samples);
+
+    /* From version 2. Adds one light group's part of the sums that `add` gets. The groups add up to the colour. */
+    void (*add_light_group)(gesso_frame *frame, uint32_t x, uint32_t y, uint32_t group, const float color[3]);
 } gesso_film;
 
 #endif

@@ -24,6 +24,8 @@ typedef struct gesso_scene_info {
      * outlasts edits to lights, to the world and to a material's colours. */
     uint32_t geometry_serial;
     bool expects_edits; /* A program may change the scene, so what is derived from each mesh is worth keeping. */
+    uint32_t
+        light_group_count; /* 0 unless their pass is wanted. Group 0 has the world, emitters and all other lights. */
 } gesso_scene_info;
 
 /* What surrounds the scene: the profile's world, or a studio. */
@@ -56,6 +58,8 @@ typedef struct gesso_light {
 
     /* From version 2. From the centre of a GESSO_RECT to the middles of two sides that meet. */
     float half_sides[2][3];
+    uint32_t group; /* Below `light_group_count`, or 0. */
+    uint64_t link;  /* It lights only the instances that have this bit in `light_links`. With 0 it lights all. */
 } gesso_light;
 
 typedef struct gesso_instance {
@@ -71,6 +75,11 @@ typedef struct gesso_instance {
 
     /* From version 2, for an engine that understands GESSO_RAY_VISIBILITY. Other rays still meet the instance. */
     bool hidden_from_camera, casts_no_shadow;
+
+    /* The camera sees only what other objects do to it: the background, darkened by their shadows, plus the light that
+     * they add. In a transparent frame that darkening is its alpha. To all other rays it is an ordinary surface. */
+    bool catcher;
+    uint64_t light_links;
 } gesso_instance;
 
 /* An instance at one step of the motion. Between steps, both change linearly. */
@@ -89,9 +98,12 @@ typedef struct gesso_mesh {
     /* From version 2. No other mesh has this number, and an edit that leaves the mesh alone keeps it, with both arrays.
      * Read them in a later callback only if a mesh still has it. */
     uint64_t serial;
+    uint32_t line_count; /* Line n joins vertices 2n and 2n + 1. */
+    bool is_points;      /* Those lines have no length. */
 } gesso_mesh;
 
-/* A point on a triangle. */
+/* A point on a triangle or, from version 2, on a line, which faces the ray. Its first weight is then that of its end.
+ */
 typedef struct gesso_hit {
     uint32_t instance, triangle;
     float weights[2];   /* Of its second and third corners. */
@@ -121,6 +133,14 @@ typedef struct gesso_material {
     float alpha;
 } gesso_material;
 
+/* From version 2: the inputs that few materials have, as glTF's extensions define them. Zeros have no effect. */
+typedef struct gesso_material_extras {
+    float anisotropy, anisotropy_direction[3];                 /* The direction is in the world. */
+    float iridescence, iridescence_ior, iridescence_thickness; /* The thickness is in nanometres. */
+    float dispersion;
+    float diffuse_transmission, diffuse_transmission_color[3];
+} gesso_material_extras;
+
 /* Which of those to compute. Each includes the alpha. */
 typedef enum gesso_material_part { GESSO_WHOLE_MATERIAL, GESSO_EMISSION, GESSO_OPACITY } gesso_material_part;
 
@@ -146,6 +166,12 @@ typedef struct gesso_scene {
 
     /* The first number of a parameter for an instance, or NaN if there is no such parameter or instance. */
     double (*param)(gesso_frame *frame, uint32_t instance, const char *name);
+
+    /* From version 2. Like `points`, for hits on instances whose `features` have one of the extras. */
+    bool (*extras)(gesso_frame *frame, const gesso_hit *hits, uint32_t count, gesso_material_extras *extras);
+
+    /* A light at one step of the motion. */
+    bool (*light_step)(gesso_frame *frame, uint32_t light, uint32_t index, gesso_light *step);
 } gesso_scene;
 
 #endif

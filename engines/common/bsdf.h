@@ -3,11 +3,11 @@
  * reflection, and a base that is diffuse or transmits. Each layer passes on what its albedo leaves, so the whole
  * conserves energy. Eevee's brdf.glsl has the same layers, but for the glass.
  */
-#ifndef TRACER_BSDF_H
-#define TRACER_BSDF_H
+#ifndef COMMON_BSDF_H
+#define COMMON_BSDF_H
 
 #include "engines/common/albedo_table.h"
-#include "engines/tracer/glass.h"
+#include "engines/common/glass.h"
 
 #include <gesso/scene.h>
 

@@ -3,10 +3,10 @@
  * 2007. That model loses the light which meets more than one microfacet. A table of its albedo makes up for the loss.
  * Directions are local, with the normal along +z on the viewer's side.
  */
-#ifndef TRACER_GLASS_H
-#define TRACER_GLASS_H
+#ifndef COMMON_GLASS_H
+#define COMMON_GLASS_H
 
-#include "engines/tracer/ggx.h"
+#include "engines/common/ggx.h"
 
 enum { GLASS_TABLE_SIDE = 17 };
 

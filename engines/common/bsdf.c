@@ -1,4 +1,4 @@
-#include "engines/tracer/bsdf.h"
+#include "engines/common/bsdf.h"
 
 #include <string.h>
 

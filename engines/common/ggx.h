@@ -2,10 +2,10 @@
  * The GGX microfacet distribution for one view direction, with Smith's height-correlated masking: Heitz, "Understanding
  * the Masking-Shadowing Function in Microfacet-Based BRDFs", 2014. Directions are local, with the normal along +z.
  */
-#ifndef TRACER_GGX_H
-#define TRACER_GGX_H
+#ifndef COMMON_GGX_H
+#define COMMON_GGX_H
 
-#include "engines/tracer/angles.h"
+#include "engines/common/angles.h"
 
 /* Nothing is quite a mirror, as in Eevee. So every lobe has a finite pdf. */
 #define GGX_MIN_ALPHA 0.002F

@@ -1,4 +1,4 @@
-#include "engines/tracer/glass.h"
+#include "engines/common/glass.h"
 
 /*
  * The table's axis for eta follows the amplitude (eta - 1) / (eta + 1), up to this either way: eta from 1/4 to 4. It is

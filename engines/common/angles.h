@@ -1,6 +1,6 @@
 /* Sines and arc tangents by polynomials, good to about a millionth and several times as fast as the C library's. */
-#ifndef TRACER_ANGLES_H
-#define TRACER_ANGLES_H
+#ifndef COMMON_ANGLES_H
+#define COMMON_ANGLES_H
 
 #include "engines/common/vector.h"
 
