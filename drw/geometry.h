@@ -38,6 +38,7 @@ typedef struct {
     bool animated;
     bool holdout; /* Hides what is behind it, and leaves a hole. */
     bool hidden_from_camera, casts_no_shadow;
+    bool catcher; /* The engine shows only what other objects do to it. */
 } drw_instance;
 
 /* All of it is borrowed. */

@@ -135,6 +135,38 @@ int scene_add_set(scene *self, const scene_set *set)
     return APPEND(self, sets, set_count, set);
 }
 
+/* The copy has the capacity that with_item expects. */
+static void *copy_array(const void *array, size_t count, size_t size)
+{
+    return count ? memcpy(g_malloc_n((size_t)1 << g_bit_storage(count), size), array, count * size) : NULL;
+}
+
+void scene_copy_items(scene *self, const scene *source)
+{
+#define COPY(array, count)                                                                                             \
+    self->array = copy_array(source->array, source->count, sizeof *source->array);                                     \
+    self->count = source->count
+    COPY(nodes, node_count);
+    COPY(meshes, mesh_count);
+    COPY(materials, material_count);
+    COPY(textures, texture_count);
+    COPY(images, image_count);
+    COPY(skins, skin_count);
+    COPY(cameras, camera_count);
+    COPY(lights, light_count);
+    COPY(animations, animation_count);
+    COPY(sets, set_count);
+    COPY(variants, variant_count);
+#undef COPY
+    self->element_count = source->element_count;
+    self->weight_count = source->weight_count;
+    self->copy_count = source->copy_count;
+    self->default_set = source->default_set;
+    self->default_material = source->default_material;
+    self->sampled_end = source->sampled_end;
+    self->parts_animation = source->parts_animation;
+}
+
 static bool check_node_limits(const scene *self, size_t weights, size_t copies, GError **error)
 {
     if (self->node_count == SCENE_MAX_NODES)

@@ -178,6 +178,7 @@ typedef struct {
     size_t element_count, weight_count, copy_count; /* The totals that have limits. */
     int default_set;
     int default_material; /* Of primitives that name none. */
+    bool has_ground;      /* Its last node and its last material are the ground's, which no pattern matches. */
     int *order;           /* All nodes, each after its parent. */
     double sampled_end;   /* The last time in the main file's tracks and vertex samples. */
     scene_animation parts_animation; /* Of all parts of an assembly. It plays whichever other animation does. */
@@ -192,6 +193,16 @@ typedef struct {
 scene *scene_ref(scene *self);
 void scene_unref(scene *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene, scene_unref)
+
+static inline bool scene_node_is_ground(const scene *self, int node)
+{
+    return self->has_ground && (size_t)node + 1 == self->node_count;
+}
+
+static inline bool scene_material_is_ground(const scene *self, int material)
+{
+    return self->has_ground && (size_t)material + 1 == self->material_count;
+}
 
 /* Whether each node is in a set. The caller frees the array. */
 bool *scene_set_members(const scene *self, int set);

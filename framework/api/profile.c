@@ -259,7 +259,7 @@ const plugin *profile_load_engine(profile_settings *settings, const plugin_regis
         g_prefix_error(error, "%s: ", where);
     }
     if (!engine || !settings_read_params(settings, name->text, engine->specs, error) ||
-        !settings_read_passes(settings, engine->engine.passes, error) || !read_graphs(settings, error))
+        !settings_read_passes(settings, &engine->engine, error) || !read_graphs(settings, error))
         return NULL;
     settings_read_flags(settings, &engine->engine);
     return engine;

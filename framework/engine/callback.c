@@ -17,7 +17,7 @@ static void describe_camera(const drw_canvas_desc *canvas, const drw_camera *cam
     info->perspective = camera->perspective;
 }
 
-static gesso_scene_info describe_scene(const engine *self)
+static gesso_scene_info describe_scene(const engine *self, const engine_call *call)
 {
     const prepared_scene *prepared = self->prepared;
     if (!(self->settings->engine_flags & GESSO_ENGINE_SCENE))
@@ -29,13 +29,15 @@ static gesso_scene_info describe_scene(const engine *self)
                               .mesh_count = prepared->meshes->len,
                               .steps = (uint32_t)MAX(prepared->step_count, 1),
                               .geometry_serial = self->serials.geometry,
-                              .expects_edits = self->settings->expects_edits};
+                              .expects_edits = self->settings->expects_edits,
+                              .light_group_count = call->light_groups ? call->light_groups->names->len : 0};
 }
 
 static gesso_frame_info describe_frame(const engine *self, const engine_call *call)
 {
     const drw_canvas_desc *canvas = call->canvas;
     const drw_shot *shot = call->shot;
+    const profile_keys *keys = &self->settings->keys;
     vec3 origin = shot->camera.pose.origin;
     int rounds = self->canvas ? self->canvas->rounds : 1;
     gesso_frame_info info = {.width = (uint32_t)canvas->width,
@@ -52,8 +54,9 @@ static gesso_frame_info describe_frame(const engine *self, const engine_call *ca
                              .features = self->features,
                              .linear = canvas->shape.space->linear,
                              .interactive = call->in_viewport || call->show,
-                             .transparent = self->settings->keys.render.transparent.number != 0,
-                             .transparent_glass = self->settings->keys.render.transparent.number != 0,
+                             .transparent = keys->render.transparent.number != 0,
+                             .transparent_glass =
+                                 keys->render.transparent.number && keys->render.transparent_glass.number,
                              .line_width = (float)canvas->line_width,
                              .point_size = (float)canvas->point_size};
     for (size_t i = 0; i < self->plugin->pass_count; i++)
@@ -117,7 +120,7 @@ bool engine_draw(engine *self, const engine_call *call, GError **error)
                            .given = call,
                            .open = true,
                            .info = describe_frame(self, call),
-                           .scene = describe_scene(self),
+                           .scene = describe_scene(self, call),
                            .pass = frame->passes};
     (call->film ? draw_on_film : draw_realtime)(self, frame);
     frame->open = false;

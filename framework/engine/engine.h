@@ -5,6 +5,7 @@
 #include "base/resources.h"
 #include "drw/canvas.h"
 #include "framework/engine/film.h"
+#include "framework/engine/light_groups.h"
 #include "framework/engine/trace.h"
 
 #include <stdatomic.h>
@@ -39,7 +40,8 @@ typedef struct {
     box bounds; /* Of the objects, in the world. */
     const pass_set *passes;
     bool in_viewport;
-    trace *trace; /* Or NULL. */
+    trace *trace;               /* Or NULL. */
+    light_groups *light_groups; /* NULL unless their pass is wanted. */
 
     /* For an engine that is not realtime. All but the first are optional. */
     film *film;

@@ -72,6 +72,13 @@ static void add(gesso_frame *frame, uint32_t x, uint32_t y, const gesso_samples 
             self->passes[i][at][c] += samples.passes[4 * i + c];
 }
 
+static void add_light_group(gesso_frame *frame, uint32_t x, uint32_t y, uint32_t group, const float color[3])
+{
+    size_t at;
+    if (color && find_pixel(frame, x, y, &at) && light_groups_has_sums(frame->given->light_groups, group))
+        light_groups_add(frame->given->light_groups, group, at, color, 1);
+}
+
 static void add_matte(gesso_frame *frame, uint32_t x, uint32_t y, uint32_t instance, float weight)
 {
     size_t at;
@@ -118,4 +125,5 @@ const gesso_film engine_film_table = {
     .set_surface = set_surface,
     .is_cancelled = is_cancelled,
     .show = show,
+    .add_light_group = add_light_group,
 };

@@ -55,12 +55,27 @@ static void bounds(gesso_frame *frame, double corners[2][3])
     vec3_to_doubles(all.max, corners[1]);
 }
 
+static bool give_light(gesso_frame *frame, gesso_light found, gesso_light *out)
+{
+    frame->engine->has_read_lights = true;
+    if (found.group >= frame->scene.light_group_count) /* A viewport draws no groups. */
+        found.group = 0;
+    return give(frame, ABI_LIGHT, &found, out);
+}
+
 static bool light(gesso_frame *frame, uint32_t index, gesso_light *out)
 {
-    if (index >= info(frame)->light_count)
+    return index < info(frame)->light_count &&
+           give_light(frame, g_array_index(frame->engine->prepared->lights, prepared_light, index).light, out);
+}
+
+static bool light_step(gesso_frame *frame, uint32_t which, uint32_t index, gesso_light *out)
+{
+    if (which >= info(frame)->light_count || index >= frame->scene.steps)
         return false;
-    frame->engine->has_read_lights = true;
-    return give(frame, ABI_LIGHT, &g_array_index(frame->engine->prepared->lights, prepared_light, index).light, out);
+    if (frame->scene.steps == 1)
+        return light(frame, which, out);
+    return give_light(frame, frame->engine->prepared->steps[index].lights[which], out);
 }
 
 static void store_rows(const placed_instance *placed, double rows[3][4])
@@ -89,7 +104,9 @@ static bool instance(gesso_frame *frame, uint32_t index, gesso_instance *out)
                             .animated = own->animated,
                             .deforms = own->animated && own->mesh->sources,
                             .hidden_from_camera = own->hidden_from_camera,
-                            .casts_no_shadow = own->casts_no_shadow};
+                            .casts_no_shadow = own->casts_no_shadow,
+                            .catcher = own->catcher,
+                            .light_links = prepared_light_links(prepared, own)};
     store_rows(&prepared->now.instances[index], found.transform);
     vec3_to_floats(own->mesh->extent, found.extent);
     return give(frame, ABI_INSTANCE, &found, out);
@@ -189,5 +206,6 @@ const gesso_scene engine_scene_table = {.info = info,
                                         .instance = instance,
                                         .mesh = mesh,
                                         .step = step,
+                                        .light_step = light_step,
                                         .points = points,
                                         .param = param};

@@ -78,7 +78,7 @@ static void mark_meshes(const overlay_scene *self, const bool *nodes, double wid
     g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) meshes = g_array_new(false, false, sizeof(posed_mesh));
     g_autoptr(GArray) runs = g_array_new(false, false, sizeof(run));
-    for (unsigned i = 0; i < prepared->placements->len; i++) {
+    for (unsigned i = 0; i < prepared->object_placements->len; i++) {
         const scene_placement *placement = &g_array_index(prepared->placements, scene_placement, i);
         if (!nodes[placement->node] || prepared->instances[i].holdout)
             continue;

@@ -65,7 +65,7 @@ void overlay_bounds(const overlay_scene *self)
         const affine *world;
         box bounds;
     } *nodes = g_malloc0_n(prepared->scene->node_count, sizeof *nodes);
-    for (unsigned i = 0; i < prepared->placements->len; i++) {
+    for (unsigned i = 0; i < prepared->object_placements->len; i++) {
         const drw_instance *instance = &prepared->instances[i];
         const drw_mesh *mesh = instance->mesh;
         box local = {vec3_sub(mesh->center, mesh->extent), vec3_add(mesh->center, mesh->extent)};
@@ -155,12 +155,35 @@ static void mark_light(const pen *tool, const affine *camera, const gesso_light 
         pen_line(tool, at, point_on_circle(&axes, end, beam * sinf(light->outer_angle), i / 4.0));
 }
 
+/* A rectangle or a disk is outlined at its true size, with a line on the side that shines. */
+static void mark_area(const pen *tool, const prepared_light *each)
+{
+    const gesso_light *light = &each->light;
+    vec3 at = vec3_from_doubles(light->position);
+    vec3 direction = vec3_from_floats(light->direction);
+    pen_line(tool, at, vec3_step(at, direction, world_length(tool, at, BEAM_SIZE)));
+    if (each->shape == GESSO_DISK) {
+        affine axes = affine_look(at, direction, (vec3){0, 1, 0});
+        mark_ring(tool, &axes, at, light->radius);
+        return;
+    }
+    affine axes = {vec3_from_floats(light->half_sides[0]), vec3_from_floats(light->half_sides[1]), direction, at};
+    const vec3 corners[] = {{-1, -1, 0}, {1, -1, 0}, {1, 1, 0}, {-1, 1, 0}};
+    for (int i = 0; i < 4; i++)
+        pen_line(tool, affine_point(&axes, corners[i]), affine_point(&axes, corners[(i + 1) % 4]));
+}
+
 static void mark_lights(const overlay_scene *self, const pen *tool)
 {
     const GArray *lights = self->given.prepared->lights;
-    for (unsigned i = 0; i < lights->len; i++)
-        if (g_array_index(lights, prepared_light, i).node != LIGHT_OF_STUDIO)
-            mark_light(tool, &self->given.view.camera.pose, &g_array_index(lights, prepared_light, i).light);
+    for (unsigned i = 0; i < lights->len; i++) {
+        const prepared_light *each = &g_array_index(lights, prepared_light, i);
+        if (each->node == LIGHT_OF_STUDIO)
+            continue;
+        mark_light(tool, &self->given.view.camera.pose, &each->light);
+        if (each->shape == GESSO_RECT || each->shape == GESSO_DISK)
+            mark_area(tool, each);
+    }
 }
 
 void overlay_lights(const overlay_scene *self)

@@ -76,7 +76,8 @@ void overlay_outline(const overlay_scene *self)
     const prepared_scene *prepared = self->given.prepared;
     const image_layer *mattes = layered_find(self->given.picture, pass_names[PASS_CRYPTO_OBJECT]);
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
-    for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->placements->len; each++)
+    for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->object_placements->len;
+         each++)
         if (self->selected[each->object])
             g_hash_table_add(ids, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT]));
     if (!mattes || g_hash_table_size(ids) == 0)

@@ -36,7 +36,7 @@ void overlays_draw(const overlay_request *request)
     find_marked(prepared, OVERRIDE_WIRE, wired);
     if (!request->selection)
         find_marked(prepared, OVERRIDE_SELECTED, selected);
-    for (unsigned i = 0; request->selection && i < prepared->placements->len; i++)
+    for (unsigned i = 0; request->selection && i < prepared->object_placements->len; i++)
         selected[prepared->instances[i].object] = g_hash_table_contains(
             request->selection, GUINT_TO_POINTER(prepared->instances[i].matte_ids[PASS_CRYPTO_OBJECT]));
     for (size_t i = 0; i < G_N_ELEMENTS(overlays); i++)

@@ -17,6 +17,8 @@ static digest digest_geometry(const prepared_scene *self)
                                   each->holdout,
                                   each->hidden_from_camera,
                                   each->casts_no_shadow,
+                                  each->catcher,
+                                  prepared_light_links(self, each),
                                   material ? material->features : 0,
                                   material ? material->opacity : 0,
                                   material && graph_emits(self->materials->graphs->pdata[each->material])};

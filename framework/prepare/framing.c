@@ -19,7 +19,7 @@ static GArray *moving_placements(const prepared_scene *self)
 static void visit_poses(const prepared_scene *self, bool whole_animation, hull_visitor visit, void *user)
 {
     if (!whole_animation) {
-        scene_visit_hull(self->pose, self->placements, visit, user);
+        scene_visit_hull(self->pose, self->object_placements, visit, user);
         return;
     }
     g_autoptr(scene_pose) pose = scene_pose_new(self->scene, self->playback);
@@ -81,7 +81,8 @@ vec3 framing_fit(const prepared_scene *self, const framing_request *request, dou
                                 vec3_step(vec3_scale(pose->y, -1), pose->z, slopes[1]), pose->z}};
     for (int side = 0; side < SIDES; side++) {
         hull.level[side] = hypot(hull.normals[side].x, hull.normals[side].z);
-        hull.reach[side] = (request->whole_animation ? self->lifelong_placements : self->placements)->len ? -INFINITY : 0;
+        hull.reach[side] =
+            (request->whole_animation ? self->lifelong_placements : self->object_placements)->len ? -INFINITY : 0;
     }
     visit_poses(self, request->whole_animation, add_support, &hull);
 

@@ -63,6 +63,9 @@ static drw_instance make_instance(const prepared_scene *self, const scene_placem
     const double *factor = material->inputs[material_color_input(material)].factor;
     double color[] = {factor[0], factor[1], factor[2]};
     color_apply(&self->from_rec709, color);
+    bool is_holdout = overrides_flag(self->overrides, node, OVERRIDE_HOLDOUT, false);
+    bool is_catcher = overrides_flag(self->overrides, node, OVERRIDE_CATCHER, scene_node_is_ground(self->scene, node));
+    bool can_catch = self->settings->engine_understands & GESSO_CATCHERS;
     return (drw_instance){.mesh = self->meshes->pdata[self->meshes->len - 1],
                           .mesh_index = self->meshes->len - 1,
                           .color = {(float)color[0], (float)color[1], (float)color[2], (float)factor[3]},
@@ -70,7 +73,8 @@ static drw_instance make_instance(const prepared_scene *self, const scene_placem
                           .material = (uint32_t)index,
                           .two_sided = material->two_sided,
                           .animated = self->animated[node],
-                          .holdout = overrides_flag(self->overrides, node, OVERRIDE_HOLDOUT, false),
+                          .holdout = is_holdout || (is_catcher && !can_catch),
+                          .catcher = is_catcher && can_catch && !is_holdout,
                           .hidden_from_camera = !overrides_flag(self->overrides, node, OVERRIDE_CAMERA, true),
                           .casts_no_shadow = !overrides_flag(self->overrides, node, OVERRIDE_SHADOW, true)};
 }

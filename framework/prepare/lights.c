@@ -1,5 +1,7 @@
 #include "framework/prepare/lights.h"
 
+#include "colormgmt/blackbody.h"
+#include "framework/prepare/light_links.h"
 #include "framework/prepare/light_scale.h"
 #include "framework/prepare/studio.h"
 
@@ -39,6 +41,26 @@ static void replace_with_point(prepared_light *each)
         each->light.color[c] = (float)MIN(each->light.color[c] * area, BRIGHTEST);
 }
 
+/* What a light's temperature multiplies its colour by, in the working space. */
+static void find_tint(const prepared_scene *self, const setting *temperature, double tint[3])
+{
+    for (int c = 0; c < 3; c++)
+        tint[c] = 1;
+    if (!temperature->node)
+        return;
+    color_matrix from_rec709 = color_working_from_rec709(&self->settings->spaces.working);
+    color_of_blackbody(temperature->number, tint);
+    color_apply(&from_rec709, tint);
+}
+
+static uint32_t find_group(const prepared_scene *self, const setting *name)
+{
+    unsigned index;
+    bool is_listed =
+        name->node && g_ptr_array_find_with_equal_func(self->settings->light_groups, name->text, g_str_equal, &index);
+    return is_listed ? index : 0;
+}
+
 /* `source` has the defaults, with its colour in the working space. */
 static void add_light(prepared_scene *self, const scene_light *source, int node, const light_keys *keys)
 {
@@ -48,19 +70,23 @@ static void add_light(prepared_scene *self, const scene_light *source, int node,
         .inner_angle = (float)(keys->cone.node ? RADIANS(keys->cone.numbers[0]) / 2 : source->inner_angle),
         .outer_angle = (float)(keys->cone.node ? RADIANS(keys->cone.numbers[1]) / 2 : source->outer_angle),
         .shadow = !keys->shadow.node || keys->shadow.number,
-        .animated = node >= 0 && self->animated[node]};
+        .animated = node >= 0 && self->animated[node],
+        .group = find_group(self, &keys->group)};
     light.range = isfinite(light.range) ? light.range : 0;
     double size = setting_number_or(&keys->size, source->size);
     if (light.kind == GESSO_DISK && size == 0)
         size = DEFAULT_SIDE;
     light.radius = (float)(light.kind == GESSO_DIRECTIONAL ? RADIANS(MIN(size, 90)) : size) / 2;
 
+    const double *color = keys->color.node ? keys->color.numbers : source->color;
     double intensity = setting_number_or(&keys->intensity, source->intensity), brightest = 0;
+    double tint[3];
+    find_tint(self, &keys->temperature, tint);
     for (int c = 0; c < 3; c++) {
-        light.color[c] = (float)CLAMP(intensity * (keys->color.node ? keys->color.numbers : source->color)[c], 0, BRIGHTEST);
+        light.color[c] = (float)CLAMP(intensity * color[c] * tint[c], 0, BRIGHTEST);
         brightest = MAX(brightest, light.color[c]);
     }
-    prepared_light added = {light, node, *keys};
+    prepared_light added = {light, node, *keys, .shape = light.kind};
     for (int axis = 0; axis < 2; axis++) {
         double side = (keys->dimensions.node ? keys->dimensions.numbers : source->dimensions)[axis];
         added.dimensions[axis] = side > 0 ? side : DEFAULT_SIDE;
@@ -119,8 +145,8 @@ static void scale_lights_to_fit(prepared_scene *self)
             g_array_append_val(scaled, each->light);
     }
     self->light_scale =
-        light_scale_choose(&(light_scale_request){self->pose, with_hidden ? with_hidden : self->lifelong_placements, scaled,
-                                                  first_camera(self), self->keys->color.exposure.number});
+        light_scale_choose(&(light_scale_request){self->pose, with_hidden ? with_hidden : self->lifelong_placements,
+                                                  scaled, first_camera(self), self->keys->color.exposure.number});
     for (unsigned i = 0; i < self->lights->len; i++) {
         prepared_light *each = &g_array_index(self->lights, prepared_light, i);
         for (int c = 0; c < 3 && is_scaled(self, each); c++)
@@ -150,7 +176,7 @@ static size_t add_scene_lights(prepared_scene *self, bool *used)
     return shown;
 }
 
-void prepared_warn_of_light_scale(prepared_scene *self)
+static void warn_of_scale(prepared_scene *self)
 {
     if (self->keys->lights.scale.node || self->light_scale == 0 || self->light_scale == 1)
         return;
@@ -158,6 +184,27 @@ void prepared_warn_of_light_scale(prepared_scene *self)
                     g_strdup_printf("%s: its lights would burn it out, so lights.scale is %.3g (1/%.0f). Set that key "
                                     "to choose for yourself",
                                     self->scene->path, self->light_scale, 1 / self->light_scale));
+}
+
+static void warn_of_engine(prepared_scene *self, const char *shortcoming)
+{
+    g_ptr_array_add(self->warnings,
+                    g_strdup_printf("%s: engine '%s' %s", self->scene->path, self->keys->engine.text, shortcoming));
+}
+
+void prepared_warn_of_lights(prepared_scene *self)
+{
+    bool has_replaced = false, has_unlinked = false;
+    for (unsigned i = 0; i < self->lights->len; i++) {
+        const prepared_light *each = &g_array_index(self->lights, prepared_light, i);
+        has_replaced |= each->light.kind != each->shape;
+        has_unlinked |= prepared_light_is_linked(each) && !each->light.link;
+    }
+    warn_of_scale(self);
+    if (has_replaced)
+        warn_of_engine(self, "draws a point light in place of a rectangle or a disk");
+    if (has_unlinked)
+        warn_of_engine(self, "has no light linking, so every light lights every object");
 }
 
 /* A scene with a lamp but no camera is a prop, which its lamp was never meant to light. */
@@ -188,8 +235,8 @@ bool prepared_find_lights(prepared_scene *self, GError **error)
         if (entry->added && ++count <= MOST_LIGHTS)
             add_light(self, &plain, LIGHT_ADDED, &entry->keys);
         else if (!used[i])
-            g_ptr_array_add(self->warnings, setting_describe(&entry->name, "'%s' matches no light of %s", entry->name.text,
-                                                            self->scene->path));
+            g_ptr_array_add(self->warnings, setting_describe(&entry->name, "'%s' matches no light of %s",
+                                                             entry->name.text, self->scene->path));
     }
     choose_studio(self, own_lights, count - own_lights);
     return count <= MOST_LIGHTS || FAIL(error, GESSO_ERROR_LIMIT, "%s: %zu lights are past the limit of %d",
@@ -233,7 +280,7 @@ void prepared_pose_lights(prepared_scene *self)
                              : vec3_scale(pose->z, -1);
         vec3_to_floats(vec3_length(direction) > 0 ? vec3_unit(direction) : (vec3){0, -1, 0}, each->light.direction);
         vec3_to_doubles(position, each->light.position);
-        if (each->light.kind == GESSO_RECT)
+        if (each->shape == GESSO_RECT)
             orient_rectangle(each, pose);
     }
 }

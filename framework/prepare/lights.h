@@ -7,8 +7,8 @@
 /* Sets the prepared scene's lights, their scale, and whether it is in the studio. It needs the placements. */
 bool prepared_find_lights(prepared_scene *self, GError **error);
 
-/* Adds a warning if Gesso has chosen the scale, and it is not 1. */
-void prepared_warn_of_light_scale(prepared_scene *self);
+/* Adds warnings: if Gesso has chosen the scale and it is not 1, and for what the engine doesn't understand. */
+void prepared_warn_of_lights(prepared_scene *self);
 
 /* The studio stands as `camera.azimuth` says. Returns whether these keys turn it. */
 bool prepared_turn_studio(prepared_scene *self, const profile_keys *keys);

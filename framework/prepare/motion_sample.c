@@ -34,6 +34,7 @@ void motion_sample_take(motion_sample *self, const drw_instance *instances, size
 
 void motion_sample_clear(motion_sample *self)
 {
+    g_clear_pointer(&self->lights, g_free);
     g_clear_pointer(&self->instances, g_free);
     g_clear_pointer(&self->copies, g_ptr_array_unref);
 }

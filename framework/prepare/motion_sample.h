@@ -5,6 +5,8 @@
 #include "base/quad.h"
 #include "drw/geometry.h"
 
+#include <gesso/scene.h>
+
 enum { MOST_MOTION_STEPS = 33 };
 
 typedef struct {
@@ -16,7 +18,8 @@ typedef struct {
 } placed_instance;
 
 typedef struct {
-    affine camera;
+    affine camera; /* This and the lights are only in a step of the shutter. */
+    gesso_light *lights;
     placed_instance *instances;
     GPtrArray *copies; /* Of the vertices of meshes that deform. */
 } motion_sample;

@@ -78,7 +78,8 @@ static void matcher_finish(matcher *self, const char *kind, const scene *source,
     for (unsigned i = 0; i < self->patterns->len; i++) {
         pattern *each = &g_array_index(self->patterns, pattern, i);
         if (!each->used)
-            g_ptr_array_add(warnings, setting_describe(&each->name, "'%s' matches no %s of %s", each->name.text, kind, source->path));
+            g_ptr_array_add(warnings, setting_describe(&each->name, "'%s' matches no %s of %s", each->name.text, kind,
+                                                       source->path));
         g_clear_pointer(&each->wildcard, g_pattern_spec_free);
     }
     g_array_unref(self->patterns);
@@ -108,6 +109,7 @@ static const setting *value_in(const profile_rule *rule, size_t slot)
         return &G_STRUCT_MEMBER(setting, &rule->keys.surface, (slot - SURFACE) * sizeof(setting));
     const setting *values[SURFACE] = {[OVERRIDE_HIDE] = &rule->keys.hide,
                                       [OVERRIDE_HOLDOUT] = &rule->keys.holdout,
+                                      [OVERRIDE_CATCHER] = &rule->keys.catcher,
                                       [OVERRIDE_CAMERA] = &rule->keys.camera,
                                       [OVERRIDE_SHADOW] = &rule->keys.shadow,
                                       [OVERRIDE_WIRE] = &rule->keys.wire,
@@ -149,9 +151,11 @@ static rule_values *match_nodes(scene_overrides *self, const scene *source, uint
     matcher rules = matcher_new(self->settings, scope);
     rule_values *by_node = g_new(rule_values, source->node_count);
     for (size_t i = 0; i < source->node_count; i++) {
-        const scene_node *node = &source->nodes[source->order[i]];
-        by_node[source->order[i]] =
-            apply_matches(self, &rules, node->name, node->parent < 0 ? none : by_node[node->parent]);
+        int index = source->order[i];
+        const scene_node *node = &source->nodes[index];
+        rule_values inherited = node->parent < 0 ? none : by_node[node->parent];
+        by_node[index] =
+            scene_node_is_ground(source, index) ? none : apply_matches(self, &rules, node->name, inherited);
     }
     matcher_finish(&rules, "object", source, warnings);
     return by_node;
@@ -193,7 +197,8 @@ scene_overrides *overrides_new(const scene *source, const profile_settings *sett
     matcher rules = matcher_new(settings, GESSO_SCOPE_MATERIAL);
     for (int i = 0; i < (int)source->material_count; i++) {
         const scene_material *material = &source->materials[i];
-        self->by_material[i] = apply_matches(self, &rules, material->name, none);
+        self->by_material[i] =
+            scene_material_is_ground(source, i) ? none : apply_matches(self, &rules, material->name, none);
         self->materials[i] = self->by_material[i] == none ? material : edited_copy(self, material, i);
     }
     matcher_finish(&rules, "material", source, warnings);

@@ -20,7 +20,16 @@ typedef struct scene_overrides scene_overrides;
 scene_overrides *overrides_new(const scene *source, const profile_settings *settings, GPtrArray *warnings);
 void overrides_free(scene_overrides *self);
 
-typedef enum { OVERRIDE_HIDE, OVERRIDE_HOLDOUT, OVERRIDE_CAMERA, OVERRIDE_SHADOW, OVERRIDE_WIRE, OVERRIDE_SELECTED, OVERRIDE_FLAGS } override_flag;
+typedef enum {
+    OVERRIDE_HIDE,
+    OVERRIDE_HOLDOUT,
+    OVERRIDE_CATCHER,
+    OVERRIDE_CAMERA,
+    OVERRIDE_SHADOW,
+    OVERRIDE_WIRE,
+    OVERRIDE_SELECTED,
+    OVERRIDE_FLAGS
+} override_flag;
 
 /* `otherwise` is for a node of which no rule says it. */
 bool overrides_flag(const scene_overrides *self, int node, override_flag flag, bool otherwise);

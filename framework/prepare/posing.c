@@ -30,6 +30,9 @@ bool prepared_pose(prepared_scene *self, double time, box *bounds, GError **erro
             node_world = deform_mesh(self, placement, mesh);
         instance->world = scene_placement_world(placement, &node_world);
 
+        if (scene_node_is_ground(self->scene, placement->node))
+            continue;
+
         box own = BOX_EMPTY;
         box_add_box(&own, &instance->world,
                     &(box){vec3_sub(mesh->center, mesh->extent), vec3_add(mesh->center, mesh->extent)});
@@ -44,10 +47,20 @@ bool prepared_pose(prepared_scene *self, double time, box *bounds, GError **erro
     return true;
 }
 
+void prepared_keep_step(prepared_scene *self, int index, const affine *camera)
+{
+    motion_sample *step = &self->steps[index];
+    motion_sample_take(step, self->instances, self->placements->len, true);
+    step->camera = *camera;
+    step->lights = g_new(gesso_light, self->lights->len);
+    for (unsigned i = 0; i < self->lights->len; i++)
+        step->lights[i] = g_array_index(self->lights, prepared_light, i).light;
+}
+
 bool prepared_has_topology_of(const prepared_scene *self, double time)
 {
     const GArray *all = self->lifelong_placements;
-    for (unsigned i = 0; all != self->placements && i < all->len; i++) {
+    for (unsigned i = 0; all != self->object_placements && i < all->len; i++) {
         const scene_placement *placement = &g_array_index(all, scene_placement, i);
         if (scene_placement_exists(placement, self->pose, time) !=
             scene_placement_exists(placement, self->pose, self->topology_time))

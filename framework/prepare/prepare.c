@@ -2,8 +2,10 @@
 
 #include "framework/material/from_scene.h"
 #include "framework/prepare/choices.h"
+#include "framework/prepare/ground.h"
 #include "framework/prepare/holds.h"
 #include "framework/prepare/instances.h"
+#include "framework/prepare/light_links.h"
 #include "framework/prepare/lights.h"
 #include "framework/prepare/names.h"
 
@@ -40,9 +42,12 @@ static bool place(prepared_scene *self, GError **error)
     for (size_t i = 0; i < self->scene->node_count; i++)
         self->shown[i] = is_shown(self, (int)i);
     self->lifelong_placements = scene_placements(self->scene, self->shown, error);
-    if (self->lifelong_placements)
-        self->placements = placements_at(self, self->topology_time);
-    return self->placements != NULL;
+    if (!self->lifelong_placements)
+        return false;
+    self->object_placements = placements_at(self, self->topology_time);
+    self->placements = g_array_ref(self->object_placements);
+    prepared_place_ground(self);
+    return true;
 }
 
 static prepared_scene *outline_at(scene *source, profile_settings *settings, double time, bool with_lights,
@@ -133,6 +138,25 @@ static void warn_of_lines(prepared_scene *self)
     }
 }
 
+/* An engine that doesn't light the scene's materials has no shadows to catch, so nothing is amiss there. */
+static void warn_of_catchers(prepared_scene *self)
+{
+    const uint32_t lighting = GESSO_ENGINE_SCENE | GESSO_ENGINE_MATERIALS;
+    const char *engine = self->keys->engine.text;
+    if ((self->settings->engine_flags & lighting) != lighting || self->settings->engine_understands & GESSO_CATCHERS)
+        return;
+    if (self->keys->ground.show.number)
+        warn(self, "engine '%s' has no shadow catchers, so there is no ground", engine);
+    for (size_t i = 0; i < self->placements->len; i++) {
+        int node = prepared_placement(self, i)->node;
+        if (overrides_flag(self->overrides, node, OVERRIDE_CATCHER, false)) {
+            warn(self, "engine '%s' has no shadow catchers, so '%s' is a holdout", engine,
+                 self->scene->nodes[node].name);
+            return;
+        }
+    }
+}
+
 static void name_mattes(prepared_scene *self)
 {
     g_autoptr(matte_names) names = NULL;
@@ -150,8 +174,10 @@ prepared_scene *prepare_scene(scene *source, profile_settings *settings, double 
                               GError **error)
 {
     bool reads_lights = settings->engine_flags & GESSO_ENGINE_SCENE || settings->ready_lights;
-    g_autoptr(prepared_scene) self = outline_at(source, settings, time, reads_lights, error);
-    if (!self || !build_materials(self, caches, error) || !prepared_make_instances(self, caches->meshes, error))
+    g_autoptr(scene) whole = ground_add_to(source, settings, error);
+    g_autoptr(prepared_scene) self = whole ? outline_at(whole, settings, time, reads_lights, error) : NULL;
+    if (!self || !prepared_link_lights(self, error) || !build_materials(self, caches, error) ||
+        !prepared_make_instances(self, caches->meshes, error))
         return NULL;
     if (settings->digests_scenes)
         self->contents = digest_files(source->named.read);
@@ -161,6 +187,7 @@ prepared_scene *prepare_scene(scene *source, profile_settings *settings, double 
     warn_of_missing_uvs(self);
     warn_of_third_uvs(self);
     warn_of_lines(self);
+    warn_of_catchers(self);
     name_mattes(self);
     return g_steal_pointer(&self);
 }

@@ -15,6 +15,8 @@ void prepared_free(prepared_scene *self)
     g_free(self->instances);
     g_clear_pointer(&self->placements, g_array_unref);
     g_clear_pointer(&self->lifelong_placements, g_array_unref);
+    g_clear_pointer(&self->object_placements, g_array_unref);
+    g_free(self->light_links);
     g_array_unref(self->lights);
     g_free(self->whole_bounds);
     g_clear_pointer(&self->held, g_hash_table_unref);
@@ -43,7 +45,7 @@ size_t prepared_count(const prepared_scene *self, size_t *triangles)
     g_autofree bool *seen = g_new0(bool, self->scene->node_count);
     size_t objects = 0;
     *triangles = 0;
-    for (size_t i = 0; i < self->placements->len; i++) {
+    for (size_t i = 0; i < self->object_placements->len; i++) {
         const scene_placement *placement = prepared_placement(self, i);
         *triangles += placement->primitive->corners == 3 ? placement->primitive->element_count : 0;
         objects += !seen[placement->node];

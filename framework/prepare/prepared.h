@@ -14,12 +14,14 @@
 #include <gesso/scene.h>
 
 enum { LIGHT_ADDED = -1, LIGHT_OF_STUDIO = -2 };
+enum { GROUND_PIECES = 4 };
 
 typedef struct {
     gesso_light light;
-    int node;        /* Or one of the two above. */
-    light_keys keys; /* What the profile says of it. */
-    double dimensions[2]; /* Of a rectangle. */
+    int node;               /* Or one of the two above. */
+    light_keys keys;        /* What the profile says of it. */
+    double dimensions[2];   /* Of a rectangle. */
+    gesso_light_kind shape; /* Its kind, even if the engine gets a point light in its place. */
 } prepared_light;
 
 typedef struct {
@@ -46,16 +48,18 @@ typedef struct {
     GHashTable *held;  /* The pose borrows it. */
     box *whole_bounds; /* Empty until framing_whole_bounds has found them. */
 
-    GArray *lights;     /* Empty unless the engine or an overlay reads them. */
-    double light_scale; /* What multiplies the scene's own lights, or 0 if they are not read or it has none. */
+    GArray *lights;        /* Empty unless the engine or an overlay reads them. */
+    double light_scale;    /* What multiplies the scene's own lights, or 0 if they are not read or it has none. */
+    uint64_t *light_links; /* For each node, the `link` of each light that lights it. NULL if no light has one. */
     bool in_studio;
     double studio_rotation;
 
-    /* The placements of all times. `placements` has those that exist at `topology_time`, and is mostly the same array. */
-    GArray *lifelong_placements;
+    /* The placements of all times, and those that exist at `topology_time`. They are mostly the same array. */
+    GArray *lifelong_placements, *object_placements;
     double topology_time;
+    affine ground_pieces[GROUND_PIECES];
 
-    /* These three run in parallel. */
+    /* These three run in parallel. They start with `object_placements`, which the ground's pieces may follow. */
     GArray *placements;
     drw_instance *instances;
     uint32_t *instance_groups;
@@ -77,6 +81,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(prepared_scene, prepared_free)
 static inline const scene_placement *prepared_placement(const prepared_scene *self, size_t index)
 {
     return &g_array_index(self->placements, scene_placement, index);
+}
+
+static inline uint64_t prepared_light_links(const prepared_scene *self, const drw_instance *instance)
+{
+    return self->light_links ? self->light_links[instance->object] : 0;
 }
 
 /* The index of a primitive's material in the chosen variant. */

@@ -1,6 +1,7 @@
 #include "framework/profile/keys.h"
 
 #include "base/threads.h"
+#include "colormgmt/blackbody.h"
 #include "drw/devices.h"
 #include "imbuf/image_file.h"
 #include "imbuf/resample.h"
@@ -42,7 +43,10 @@ const setting_spec profile_key_specs[] = {
     KEY(render.size, INTEGER, "[1920, 1080]", "The frame's width and height in pixels.", .count = 2, RANGE(1, 65536)),
     KEY(render.samples, INTEGER, "16", "Visibility samples per pixel.", RANGE(1, 65536)),
     KEY(render.transparent, BOOL, "false", "Leave the background out, so that alpha is coverage.", ANY),
-    KEY(render.passes, TEXTS, "[]", "Passes to add to an EXR: these, and the engine's own.", .choices = pass_names),
+    KEY(render.transparent_glass, BOOL, "true",
+        "In a transparent frame, the background behind clear glass is left out too.", ANY),
+    KEY(render.passes, TEXTS, "[]", "Passes to add to an EXR: these, `light_groups`, and the engine's own.",
+        .choices = pass_names),
     KEY(render.fps, RATE, "24", "Frames per second: a number, or a fraction such as 24000/1001.",
         RANGE(LEAST_FPS, MOST_FPS)),
     KEY(render.shutter, NUMBER, "0",
@@ -117,6 +121,11 @@ const setting_spec profile_key_specs[] = {
         ANY),
     KEY(world.strength, NUMBER, "1", "Multiplies the world.", RANGE(0, 65504)),
     KEY(world.rotation, NUMBER, "0", "Turns the image about +y, in degrees.", ANY),
+
+    KEY(ground.show, BOOL, "false", "Lay an endless shadow catcher under the lowest point of the animation.", ANY),
+    KEY(ground.color, COLOR, "[0.8, 0.8, 0.8]", "The ground's colour, in the light that it bounces and in reflections.",
+        RANGE(0, 1)),
+    KEY(ground.roughness, NUMBER, NULL, "Gives the ground a gloss of this roughness. Unset, it is matte.", RANGE(0, 1)),
 
     KEY(lights.scale, NUMBER, NULL,
         "Multiplies the scene's own lights. Unset, 1, or 1/683 or less if they would burn it out.", RANGE(0, 1e9)),
@@ -219,6 +228,8 @@ const setting_spec rule_key_specs[] = {
     RULE(hide, BOOL, "Leave the objects out.", GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
     RULE(holdout, BOOL, "Let them cut a transparent hole in what is behind them.",
          GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
+    RULE(catcher, BOOL, "Show only the shadows and the light that other objects cast on them.",
+         GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
     RULE(camera, BOOL, "Off, the camera doesn't see them, but they still cast shadows, bounce light and are reflected.",
          GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
     RULE(shadow, BOOL, "Off, they cast no shadow.", GESSO_SCOPE_LAYER | GESSO_SCOPE_OBJECT),
@@ -263,6 +274,10 @@ const setting_spec light_key_specs[] = {
     LIGHT(size, NUMBER, RANGE(0, 1e6)),
     LIGHT(dimensions, NUMBER, .count = 2, RANGE(1e-6, 1e6)),
     LIGHT(shadow, BOOL, ANY),
+    LIGHT(temperature, NUMBER, RANGE(BLACKBODY_COOLEST, BLACKBODY_HOTTEST)),
+    LIGHT(group, TEXT, ANY),
+    LIGHT(objects, TEXTS, ANY),
+    LIGHT(exclude, TEXTS, ANY),
     {0},
 };
 

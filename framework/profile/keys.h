@@ -51,8 +51,8 @@ typedef struct {
 typedef struct {
     setting engine;
     struct {
-        setting size, samples, transparent, passes, fps, first_frame, shutter, motion_steps, crop, overscan, line_width,
-            point_size, threads, cache_size;
+        setting size, samples, transparent, transparent_glass, passes, fps, first_frame, shutter, motion_steps, crop,
+            overscan, line_width, point_size, threads, cache_size;
     } render;
     struct {
         setting name, animation, loop, variant, add, roots, confine, up, unit;
@@ -67,6 +67,9 @@ typedef struct {
     struct {
         setting color, hdri, studio, strength, rotation;
     } world;
+    struct {
+        setting show, color, roughness;
+    } ground;
     struct {
         setting scale, edit, add;
     } lights;
@@ -113,13 +116,14 @@ typedef struct {
 
 /* The keys of an entry under `layers`, `materials` or `objects`. */
 typedef struct {
-    setting objects, hide, holdout, camera, shadow, wire, selected, graph, engines;
+    setting objects, hide, holdout, catcher, camera, shadow, wire, selected, graph, engines;
     surface_keys surface;
 } rule_keys;
 
 /* The keys of an entry under `lights.add` or `lights.edit`. */
 typedef struct {
     setting type, position, target, direction, up, color, intensity, range, cone, size, dimensions, shadow;
+    setting temperature, group, objects, exclude;
 } light_keys;
 
 /* The keys of an entry under `scene.add`. */

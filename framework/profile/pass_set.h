@@ -23,6 +23,10 @@ enum {
 };
 extern const char *const pass_names[HOST_PASSES + 1];
 
+/* This pass is no layer itself. It gives a picture one for each group, whose name is the group's after the prefix. */
+#define LIGHT_GROUPS_PASS "light_groups"
+#define LIGHT_GROUP_PREFIX "light_"
+
 /* An array of names, which it borrows. NULL is an empty set. */
 typedef GPtrArray pass_set;
 

@@ -58,6 +58,9 @@ static bool read_lights(profile_settings *settings, const tree *section, bool ad
             return tree_fail(keys->direction.node, error, "%sdirection has no length", prefix);
         if (keys->cone.numbers[0] > keys->cone.numbers[1])
             return tree_fail(keys->cone.node, error, "%scone needs the inner angle first", prefix);
+        if (keys->group.node &&
+            !g_regex_match_simple("^[A-Za-z0-9_]{1,64}$", keys->group.text, G_REGEX_DOLLAR_ENDONLY, 0))
+            return tree_fail(keys->group.node, error, "%sgroup needs up to 64 letters, digits and underscores", prefix);
         g_array_append_val(settings->lights, light);
     }
     return true;
@@ -204,6 +207,7 @@ profile_settings *settings_new(const tree *merged, GError **error)
     settings->lights = g_array_new(false, false, sizeof(profile_light));
     settings->passes = g_ptr_array_new();
     settings->ready_passes = g_ptr_array_new();
+    settings->light_groups = g_ptr_array_new();
     settings->parts = g_array_new(false, false, sizeof(profile_part));
     g_array_set_clear_func(settings->rules, clear_rule);
     bool valid = read_keys(settings, error) && check_outputs(settings, error) &&
@@ -227,6 +231,7 @@ static void clear_settings(void *data)
     g_array_unref(settings->parts);
     g_ptr_array_unref(settings->passes);
     g_ptr_array_unref(settings->ready_passes);
+    g_ptr_array_unref(settings->light_groups);
     g_clear_pointer(&settings->graphs, g_hash_table_unref);
     g_free(settings->params);
     g_strfreev(settings->roots);
@@ -287,12 +292,43 @@ void settings_read_flags(profile_settings *settings, const gesso_engine *engine)
     }
 }
 
-bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own, GError **error)
+static bool declares_pass(const gesso_engine *engine, const char *name)
+{
+    for (const gesso_pass_desc *own = engine->passes; own->name; own++)
+        if (strcmp(own->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* The groups come from the profile alone, so that all its scenes get the same channels. */
+static bool list_light_groups(profile_settings *settings, const gesso_engine *engine, GError **error)
+{
+    const setting *wanted = &settings->keys.render.passes;
+    if (!pass_set_has(settings->passes, LIGHT_GROUPS_PASS) || declares_pass(engine, LIGHT_GROUPS_PASS))
+        return true;
+    if (!(engine->understands & GESSO_LIGHT_GROUPS))
+        return setting_fail(wanted, error, "render.passes: engine '%s' has no light groups", engine->name);
+    pass_set_add(settings->light_groups, "default");
+    for (unsigned i = 0; i < settings->lights->len; i++) {
+        const setting *group = &g_array_index(settings->lights, profile_light, i).keys.group;
+        if (!group->node)
+            continue;
+        g_autofree char *layer = g_strconcat(LIGHT_GROUP_PREFIX, group->text, NULL);
+        if (declares_pass(engine, layer))
+            return setting_fail(group, error, "the group '%s' has the name of the engine's pass '%s'", group->text,
+                                layer);
+        pass_set_add(settings->light_groups, group->text);
+    }
+    return true;
+}
+
+bool settings_read_passes(profile_settings *settings, const gesso_engine *engine, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (int pass = 0; pass < HOST_PASSES; pass++)
         g_ptr_array_add(names, (void *)pass_names[pass]);
-    for (; own->name; own++)
+    g_ptr_array_add(names, LIGHT_GROUPS_PASS);
+    for (const gesso_pass_desc *own = engine->passes; own->name; own++)
         g_ptr_array_add(names, (void *)own->name);
     g_ptr_array_add(names, NULL);
     const setting_spec spec = {.kind = SETTING_CHOICE, .choices = (const char *const *)names->pdata};
@@ -307,7 +343,7 @@ bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own
         pass_set_add(settings->ready_passes, name.text);
     }
     add_overlay_passes(settings->ready_passes, settings->overlays);
-    return true;
+    return list_light_groups(settings, engine, error);
 }
 
 GPtrArray *settings_engine_blocks(const profile_settings *settings)

@@ -57,6 +57,8 @@ typedef struct {
     pass_set *passes;            /* Those that are asked for. */
     pass_set *ready_passes;      /* Those and all others that a frame may need. */
 
+    GPtrArray *light_groups; /* Their names, with "default" first. Empty unless their pass is asked for. */
+
     /* What the one who draws needs besides. */
     bool ready_lights;   /* An overlay may read the lights. */
     bool digests_scenes; /* A prepared scene is to have the digest of its files. */
@@ -76,7 +78,7 @@ bool settings_read_params(profile_settings *settings, const char *engine, const 
 void settings_read_flags(profile_settings *settings, const gesso_engine *engine);
 
 /* Reads `render.passes`, which may name the engine's own. */
-bool settings_read_passes(profile_settings *settings, const gesso_pass_desc *own, GError **error);
+bool settings_read_passes(profile_settings *settings, const gesso_engine *engine, GError **error);
 
 /* The keys, with the rules under `outputs` that match this path laid over them. */
 profile_keys settings_for_output(const profile_settings *settings, const char *path);

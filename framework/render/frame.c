@@ -12,8 +12,8 @@
 #include "framework/render/tiles.h"
 #include "imbuf/overlay.h"
 
-/* How far automatic clipping lets a position function move vertices, in radii of the scene. */
-enum { DISPLACEMENT_ROOM = 16 };
+/* How far around the objects automatic clipping leaves room for displaced vertices and for the ground, in radii. */
+enum { CLIPPING_ROOM = 16 };
 
 typedef struct {
     renderer *renderer;
@@ -48,8 +48,8 @@ static bool pose(drawing *self, double frame, GError **error)
     if (!prepared_pose(host->prepared, host->shot.time, &host->bounds, error))
         return false;
     box bounds = self->call.bounds = host->bounds;
-    if (host->canvas_desc.shape.position && !box_is_empty(&bounds)) { /* Vertices may go anywhere, so clip widely. */
-        double room = DISPLACEMENT_ROOM * vec3_length(box_extent(&bounds));
+    if ((host->canvas_desc.shape.position || host->prepared->scene->has_ground) && !box_is_empty(&bounds)) {
+        double room = CLIPPING_ROOM * vec3_length(box_extent(&bounds));
         bounds = (box){vec3_step(bounds.min, (vec3){1, 1, 1}, -room), vec3_step(bounds.max, (vec3){1, 1, 1}, room)};
     }
     if (!camera_shoot(host->prepared, self->keys, &host->camera, frames, &bounds, &host->shot, error))
@@ -92,8 +92,7 @@ static bool follow_motion(drawing *self, GError **error)
     for (int i = 0; i < prepared->step_count; i++) {
         if (!pose(self, self->request->number + open * (i / (prepared->step_count - 1.0) - 0.5), error))
             return false;
-        motion_sample_take(&prepared->steps[i], prepared->instances, prepared->placements->len, true);
-        prepared->steps[i].camera = self->renderer->shot.camera.pose;
+        prepared_keep_step(prepared, i, &self->renderer->shot.camera.pose);
     }
     return true;
 }
@@ -130,7 +129,10 @@ static bool finish_picture(const drawing *self, GError **error)
 {
     layered_image *picture = self->passes.picture;
     picture->has_alpha = self->keys->render.transparent.number || has_holes(picture->color);
-    return passes_read_averaged(&self->passes, error);
+    const light_groups *groups = self->call.light_groups;
+    const float *weights = self->call.film ? self->call.film->weights : NULL;
+    return passes_read_averaged(&self->passes, error) &&
+           (!groups || light_groups_develop(groups, weights, self->passes.region, picture, error));
 }
 
 static bool draw_round(const drawing *self, int round, GError **error)
@@ -280,9 +282,9 @@ static bool add_overlays(const drawing *self, layered_image *picture, double sec
 static void warn_of_lights(const drawing *self, const layered_image *picture)
 {
     renderer *host = self->renderer;
-    if (!host->has_warned_of_scale && engine_has_read_lights(host->engine)) {
-        prepared_warn_of_light_scale(host->prepared);
-        host->has_warned_of_scale = true;
+    if (!host->has_warned_of_lights && engine_has_read_lights(host->engine)) {
+        prepared_warn_of_lights(host->prepared);
+        host->has_warned_of_lights = true;
     }
     if (host->has_warned_of_burn_out)
         return;
@@ -308,6 +310,15 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
     self.passes =
         (pass_request){&host->canvas_desc,  host->canvas, NULL, host->plugin, host->engine, host->prepared, passes,
                        renderer_kept(host), &host->shot};
+
+    g_autoptr(light_groups) groups = NULL;
+    if (host->settings->light_groups->len > 0 && pass_set_has(passes, LIGHT_GROUPS_PASS)) {
+        groups =
+            light_groups_new(host->canvas_desc.width, host->canvas_desc.height, host->settings->light_groups, error);
+        if (!groups)
+            return NULL;
+    }
+    self.call.light_groups = groups;
 
     g_autoptr(motion_snapshot) next = NULL, previous = NULL;
     if (pass_set_has_host(passes, PASS_MOTION) && !take_snapshots(&self, &next, &previous, error))

@@ -45,7 +45,7 @@ static void drop_prepared(renderer *self)
     g_clear_pointer(&self->prepared, prepared_free);
     self->is_stale = true;
     self->camera = (camera_memo){0};
-    self->has_warned_of_scale = false;
+    self->has_warned_of_lights = false;
     self->has_warned_of_burn_out = false;
 }
 

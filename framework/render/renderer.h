@@ -44,7 +44,7 @@ typedef struct {
     drw_shot shot;  /* With the window of the canvas. */
     box bounds;     /* Around the objects. */
     bool has_frame; /* The canvas holds it whole. */
-    bool has_warned_of_scale, has_warned_of_burn_out;
+    bool has_warned_of_lights, has_warned_of_burn_out;
 } renderer;
 
 /* Takes the settings, which hold this plugin's parameters. It borrows the resources. */

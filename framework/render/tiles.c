@@ -46,21 +46,21 @@ rect tiles_drawn(const profile_keys *keys, float reach, int side)
     return with_margin(keys, tiles_needed(keys, reach, side) ? MIN(margin, side / 4) : margin);
 }
 
-/* Mixes the colour that is already there into a tile's left and top edges, less and less across `fade` pixels. */
-static void fade_in(layered_image *tile, const layered_image *whole, int fade)
+/* Mixes what is already there into a tile's left and top edges, less and less across `fade` pixels. */
+static void fade_in(imbuf *tile, const imbuf *whole, rect place, int fade)
 {
-    rect place = rect_move(tile->region, -whole->region.x0, -whole->region.y0);
-    g_autofree float *own = g_new(float, 4 * (size_t)tile->color->width),
-                     *old = g_new(float, 4 * (size_t)whole->color->width);
-    for (int y = 0; y < tile->color->height; y++) {
-        imbuf_read_row(tile->color, y, own);
-        imbuf_read_row(whole->color, place.y0 + y, old);
-        for (int i = 0; i < 4 * tile->color->width; i++) {
-            int x = i / 4;
+    int channels = tile->channels;
+    g_autofree float *own = g_new(float, (size_t)channels *(size_t)tile->width);
+    g_autofree float *old = g_new(float, (size_t)channels *(size_t)whole->width);
+    for (int y = 0; y < tile->height; y++) {
+        imbuf_read_row(tile, y, own);
+        imbuf_read_row(whole, place.y0 + y, old);
+        for (int i = 0; i < channels * tile->width; i++) {
+            int x = i / channels;
             float share = (float)MIN(MIN(place.x0 ? x + 1 : fade, place.y0 ? y + 1 : fade), fade) / (float)fade;
-            own[i] = share < 1 ? share * own[i] + (1 - share) * old[4 * place.x0 + i] : own[i];
+            own[i] = share < 1 ? share * own[i] + (1 - share) * old[channels * place.x0 + i] : own[i];
         }
-        imbuf_write_row(tile->color, y, own);
+        imbuf_write_row(tile, y, own);
     }
 }
 
@@ -76,10 +76,14 @@ static void add_tile(layered_image *whole, layered_image *tile, int fade)
 {
     rect place = rect_move(tile->region, -whole->region.x0, -whole->region.y0);
     if (fade)
-        fade_in(tile, whole, fade);
+        fade_in(tile->color, whole->color, place, fade);
     paste(whole->color, tile->color, place);
-    for (unsigned i = 0; i < whole->layers->len; i++)
-        paste(((image_layer *)whole->layers->pdata[i])->pixels, ((image_layer *)tile->layers->pdata[i])->pixels, place);
+    for (unsigned i = 0; i < whole->layers->len; i++) {
+        const image_layer *into = whole->layers->pdata[i], *from = tile->layers->pdata[i];
+        if (fade && g_str_has_prefix(into->name, LIGHT_GROUP_PREFIX)) /* The groups must still add up to the colour. */
+            fade_in(from->pixels, into->pixels, place, fade);
+        paste(into->pixels, from->pixels, place);
+    }
     whole->has_alpha |= tile->has_alpha;
 }
 

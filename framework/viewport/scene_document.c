@@ -109,7 +109,8 @@ static imbuf *overlay(document *base, const snapshot *latest, const overlay_opti
 {
     renderer *host = ((scene_document *)base)->renderer;
     const prepared_scene *prepared = host->prepared;
-    for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->placements->len; each++)
+    for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->object_placements->len;
+         each++)
         if (g_hash_table_contains(wanted->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT])))
             box_add_box(selected, &each->world,
                         &(box){vec3_sub(each->mesh->center, each->mesh->extent),
@@ -159,7 +160,8 @@ static void gather_info(const renderer *host, document_info *info)
     info->engine = g_intern_string(host->plugin->manifest.name);
     info->objects = prepared_count(prepared, &info->triangles);
     info->cameras = prepared->camera_count;
-    for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->placements->len; each++)
+    for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->object_placements->len;
+         each++)
         if (overrides_flag(prepared->overrides, (int)each->object, OVERRIDE_SELECTED, false))
             g_hash_table_add(info->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT]));
 }

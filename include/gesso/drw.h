@@ -190,9 +190,9 @@ typedef struct gesso_drw {
     void (*dispatch)(gesso_frame *frame, uint32_t shader, const uint32_t groups[3], const gesso_input *inputs);
 
     /*
-     * From version 2. Gives this round's picture of a light group but the first: RGBA floats for each pixel of the
-     * host's framebuffer, whose alpha is ignored. The host averages the rounds, and the first group is what is left of
-     * the colour.
+     * From version 2. Gives this round's picture of a light group but the first, at most once: RGBA floats for each
+     * pixel of the host's framebuffer, whose alpha is ignored. The host averages the rounds, and the first group is
+     * what is left of the colour.
      */
     void (*set_light_group)(gesso_frame *frame, uint32_t group, const float *pixels);
 } gesso_drw;

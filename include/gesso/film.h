@@ -56,7 +56,8 @@ typedef struct gesso_film {
      * while no other adds. */
     void (*show)(gesso_frame *frame, uint32_t samples);
 
-    /* From version 2. Adds one light group's part of the sums that `add` gets. The groups add up to the colour. */
+    /* From version 2. Adds a light group's part of the sums that `add` gets. The first group needs no call: it is what
+     * is left of the colour. */
     void (*add_light_group)(gesso_frame *frame, uint32_t x, uint32_t y, uint32_t group, const float color[3]);
 } gesso_film;
 

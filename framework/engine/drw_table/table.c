@@ -35,6 +35,23 @@ static void fail(gesso_frame *frame, const char *reason)
         (void)MISUSE(frame, "%s", reason ? reason : "it failed");
 }
 
+static void set_light_group(gesso_frame *frame, uint32_t group, const float *pixels)
+{
+    if (!table_begin(frame, __func__))
+        return;
+    light_groups *groups = frame->given->light_groups;
+    if (!light_groups_has_sums(groups, group)) {
+        (void)MISUSE(frame, "group %u is the first, or not below light_group_count", group);
+        return;
+    }
+    if (!pixels) {
+        (void)MISUSE(frame, "the pixels are NULL");
+        return;
+    }
+    for (size_t i = 0; i < (size_t)groups->width * (size_t)groups->height; i++)
+        light_groups_add(groups, group, i, pixels + 4 * i, 1.0F / (float)frame->info.rounds);
+}
+
 const gesso_drw engine_drw_table = {
     .info = info,
     .param = param,
@@ -64,4 +81,5 @@ const gesso_drw engine_drw_table = {
     .draw_background = table_draw_background,
     .draw_fullscreen = table_draw_fullscreen,
     .dispatch = table_dispatch,
+    .set_light_group = set_light_group,
 };

@@ -1,0 +1,78 @@
+#include "framework/prepare/light_links.h"
+
+enum { MOST_LINKS = 64 }; /* The bits of gesso_light.link. */
+
+/* A text that only lights with the same patterns share. The caller frees it. */
+static char *describe_link(const light_keys *keys)
+{
+    GString *text = g_string_new(NULL);
+    if (keys->objects.node)
+        tree_write_flow(text, keys->objects.node);
+    g_string_append(text, " except ");
+    if (keys->exclude.node)
+        tree_write_flow(text, keys->exclude.node);
+    return g_string_free(text, false);
+}
+
+/* Whether one of the patterns matches each node's name. The caller frees the array. */
+static bool *match_nodes(prepared_scene *self, const setting *patterns)
+{
+    const scene *source = self->scene;
+    bool *matches = g_new0(bool, source->node_count);
+    for (size_t i = 0; i < setting_text_count(patterns); i++) {
+        setting name = setting_text_at(patterns, i);
+        g_autoptr(GPatternSpec) pattern = g_pattern_spec_new(name.text);
+        bool is_used = false;
+        for (int node = 0; node < (int)source->node_count; node++) {
+            if (!scene_node_is_ground(source, node) && g_pattern_spec_match_string(pattern, source->nodes[node].name)) {
+                matches[node] = true;
+                is_used = true;
+            }
+        }
+        if (!is_used)
+            g_ptr_array_add(self->warnings,
+                            setting_describe(&name, "'%s' matches no object of %s", name.text, source->path));
+    }
+    return matches;
+}
+
+static void mark_lit_nodes(prepared_scene *self, const light_keys *keys, uint64_t link)
+{
+    const scene *source = self->scene;
+    g_autofree bool *included = match_nodes(self, &keys->objects);
+    g_autofree bool *excluded = match_nodes(self, &keys->exclude);
+    if (!self->light_links)
+        self->light_links = g_new0(uint64_t, source->node_count);
+    for (size_t i = 0; i < source->node_count; i++) {
+        int node = source->order[i];
+        int parent = source->nodes[node].parent;
+        bool inherited = parent < 0 ? !keys->objects.node : (self->light_links[parent] & link) != 0;
+        if ((inherited || included[node]) && !excluded[node])
+            self->light_links[node] |= link;
+    }
+}
+
+bool prepared_link_lights(prepared_scene *self, GError **error)
+{
+    if (!(self->settings->engine_understands & GESSO_LIGHT_LINKS))
+        return true;
+    g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < self->lights->len; i++) {
+        prepared_light *each = &g_array_index(self->lights, prepared_light, i);
+        if (!prepared_light_is_linked(each))
+            continue;
+        g_autofree char *description = describe_link(&each->keys);
+        unsigned bit;
+        if (!g_ptr_array_find_with_equal_func(links, description, g_str_equal, &bit)) {
+            bit = links->len;
+            if (bit == MOST_LINKS)
+                return FAIL(error, GESSO_ERROR_LIMIT,
+                            "%s: the lights have more than %d different pairs of `objects` and `exclude`",
+                            self->scene->path, MOST_LINKS);
+            g_ptr_array_add(links, g_steal_pointer(&description));
+            mark_lit_nodes(self, &each->keys, UINT64_C(1) << bit);
+        }
+        each->light.link = UINT64_C(1) << bit;
+    }
+    return true;
+}
