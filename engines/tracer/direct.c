@@ -41,6 +41,7 @@ static inline bool may_scatter_light(const shading_point *self)
  *
  * No scattered ray can hit a delta light, so none of its light would arrive behind glass. Its shadow rays go straight
  * through glass instead. To count it once, only a path that was never reflected samples it through its own surface.
+ * Any path samples it through diffuse transmission, which stops shadow rays.
  */
 static inline void queue_shadow_ray(wavefront *wave, const shading_point *self)
 {
@@ -48,15 +49,18 @@ static inline void queue_shadow_ray(wavefront *wave, const shading_point *self)
     const path *current = self->path;
     bool transmitted = self->vertex.receiver.back_sign < 0 && dot(sample->direction, self->bsdf.axes.z) < 0;
     bool is_delta = sample->pdf == 0;
-    vec light = self->value * sample->light * current->throughput;
-    if (!(largest(light) > 0) || (transmitted && is_delta && current->has_reflected))
+    bool is_translucent = self->bsdf.probabilities[LOBE_DIFFUSE_TRANSMISSION] > 0;
+    bool skips_glass = transmitted && is_delta && current->has_reflected;
+    vec value = skips_glass ? bsdf_diffuse_transmission(&self->bsdf, sample->direction) : self->value;
+    vec light = value * sample->light * current->throughput;
+    if (!(largest(light) > 0))
         return;
 
     uint32_t index = wave->shadow_count;
     shadow_payload *payload = &wave->shadows[index];
     *payload = (shadow_payload){.light = is_delta ? light : light * power_heuristic(sample->pdf, self->pdf),
                                 .pass = path_pass(current, current->bounces + 1),
-                                .passes_any_glass = is_delta && !transmitted};
+                                .passes_any_glass = is_delta && (!transmitted || is_translucent)};
     if (!sample->casts_shadow) {
         *payload->pass += payload->light;
         return;

@@ -1,5 +1,7 @@
 #include "engines/tracer/geometry.h"
 
+#include "engines/common/bsdf.h"
+
 #include "engines/common/embree.h"
 
 #include <stdlib.h>
@@ -27,6 +29,7 @@ static instance_traits traits_of(const gesso_instance *instance)
                              .holdout = instance->holdout,
                              .emits = instance->emits,
                              .unlit = instance->features & GESSO_MATERIAL_UNLIT,
+                             .has_extras = instance->features & BSDF_EXTRA_FEATURES,
                              .transmits = instance->features & GESSO_MATERIAL_TRANSMISSION,
                              .tests_alpha = !instance->opaque || instance->holdout,
                              .hidden_from_camera = instance->hidden_from_camera,

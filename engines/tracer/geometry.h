@@ -11,6 +11,7 @@
 /* The fields of a gesso_instance that paths read at every hit, packed for the cache. */
 typedef struct {
     bool two_sided, holdout, emits, unlit, transmits;
+    bool has_extras;
     bool tests_alpha; /* Its material's alpha decides whether a ray passes. */
     bool hidden_from_camera, casts_no_shadow;
 } instance_traits;

@@ -58,7 +58,8 @@ static inline uint32_t next_ray_id(const path *next)
 static inline void queue_scattered_ray(wavefront *wave, const shading_point *self)
 {
     const bsdf *surface = &self->bsdf;
-    bool transmitted = self->lobe == LOBE_THIN_SMOOTH || self->lobe == LOBE_THIN_ROUGH ||
+    bool diffuses_through = self->lobe == LOBE_DIFFUSE_TRANSMISSION;
+    bool transmitted = diffuses_through || self->lobe == LOBE_THIN_SMOOTH || self->lobe == LOBE_THIN_ROUGH ||
                        (self->lobe == LOBE_GLASS && dot(self->direction, surface->axes.z) < 0);
     path *next = &wave->paths[wave->count];
     *next = *self->path;
@@ -69,11 +70,11 @@ static inline void queue_scattered_ray(wavefront *wave, const shading_point *sel
         next->previous.pdf = self->pdf;
         next->throughput *= self->value * (1 / self->pdf);
         next->bounces++;
-        next->has_reflected |= !transmitted;
-        next->is_diffuse_ray = self->lobe == LOBE_DIFFUSE;
+        next->has_reflected |= !transmitted | diffuses_through;
+        next->is_diffuse_ray = self->lobe == LOBE_DIFFUSE || diffuses_through;
         next->has_diffused |= next->is_diffuse_ray;
     }
-    if (self->lobe == LOBE_GLASS && transmitted)
+    if ((self->lobe == LOBE_GLASS && transmitted) || (diffuses_through && self->material->thickness > 0))
         next->absorption = self->point->front ? absorption_of(self->material) : (vec){0};
 
     struct RTCRayHit *ray = &wave->rays[wave->count];

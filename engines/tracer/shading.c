@@ -1,6 +1,7 @@
 #include "engines/tracer/shading.h"
 
 #include "engines/tracer/direct.h"
+#include "engines/tracer/extras.h"
 #include "engines/tracer/scatter.h"
 
 /* Lights are chosen as if no surface were smoother than this, so that those near a mirror's direction have a chance. */
@@ -10,7 +11,8 @@
 static inline receiver make_receiver(const bsdf *surface, vec position, vec to_eye)
 {
     const float *probabilities = surface->probabilities;
-    float transmitted = probabilities[LOBE_THIN_ROUGH] + probabilities[LOBE_GLASS];
+    float transmitted =
+        probabilities[LOBE_THIN_ROUGH] + probabilities[LOBE_GLASS] + probabilities[LOBE_DIFFUSE_TRANSMISSION];
     vec normal = surface->axes.z;
     return (receiver){.position = position,
                       .normal = normal,
@@ -65,6 +67,19 @@ static inline void add_emission_and_albedo(const shading_point *self)
         current->passes[PASS_ALBEDO] += current->throughput * self->bsdf.albedo;
 }
 
+static inline bool has_extras(const tracer_state *tracer, const shading_point *self)
+{
+    return tracer->geometry.traits[self->hit->instance].has_extras;
+}
+
+static inline void make_bsdf(const tracer_state *tracer, shading_point *self)
+{
+    if (has_extras(tracer, self))
+        extras_make_bsdf(tracer, self);
+    else
+        bsdf_make(&self->bsdf, tracer->tables, self->material, -vec_from(self->hit->direction), self->point->front);
+}
+
 HOT void shade_batch(wavefront *wave)
 {
     const tracer_state *tracer = wave->tracer;
@@ -75,11 +90,13 @@ HOT void shade_batch(wavefront *wave)
     wave->batch.count = 0;
 
     EACH (each, with_bsdf)
-        bsdf_make(&each->bsdf, tracer->tables, each->material, -vec_from(each->hit->direction), each->point->front);
+        make_bsdf(tracer, each);
 
     shading_list with_bounces_left = {0};
     EACH (each, with_bsdf) {
         add_emission_and_albedo(each);
+        if (has_extras(tracer, each))
+            extras_disperse(tracer, each);
         receiver *own = &each->vertex.receiver;
         *own = make_receiver(&each->bsdf, own->position, -vec_from(each->hit->direction));
         append_if(&with_bounces_left, each, each->path->bounces <= tracer->max_bounces);

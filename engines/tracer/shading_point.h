@@ -15,6 +15,7 @@ typedef struct {
     const gesso_point *point;
     gesso_material *material;
 
+    gesso_material_extras extras; /* Unset unless its instance has any. */
     bsdf bsdf;
     path_vertex vertex; /* Becomes the path's previous vertex if the path is scattered here. */
     vec emission;

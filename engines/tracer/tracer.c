@@ -116,6 +116,8 @@ static void trace_frame(tracer_state *self, double start_time)
     for (uint32_t i = 0; i < ctx->instance_count; i++)
         if (self->geometry.traits[i].transmits)
             bsdf_tables_add_glass(self->tables);
+    if (round.info.features & GESSO_MATERIAL_ANISOTROPY)
+        bsdf_tables_add_anisotropy(self->tables);
     self->time = (float)round.info.time;
     self->max_bounces = (uint32_t)context_param(ctx, "bounces");
     if (round.noise_threshold > 0)
@@ -149,7 +151,7 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
         .create = create,
         .destroy = destroy,
         .view_draw = view_draw,
-        .understands = GESSO_RAY_VISIBILITY,
+        .understands = GESSO_RAY_VISIBILITY | GESSO_MATERIAL_EXTRAS,
     };
     return &engine;
 }

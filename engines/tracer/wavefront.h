@@ -29,7 +29,7 @@ typedef struct {
     uint32_t row;        /* Of its pixel, for the background. */
     uint16_t surfaces;   /* How many it has hit. */
     uint16_t bounces;    /* The same, without the smooth thin walls that it went straight through. */
-    bool has_reflected;  /* Some bounce was a reflection. */
+    bool has_reflected;  /* Some bounce was a reflection, or diffuse. */
     bool has_diffused;   /* Some bounce was diffuse. */
     bool is_diffuse_ray; /* The latest bounce was diffuse. */
 } path;

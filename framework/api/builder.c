@@ -120,6 +120,9 @@ static bool set_input(const gesso_builder *self, scene_material *material, const
     if (which == SURFACE_INPUTS)
         return FAIL(error, GESSO_ERROR_USAGE, "a material has no input '%s'; the nearest is '%s'", given->name,
                     nearest_name(given->name, names));
+    if (which == SURFACE_ANISOTROPY_DIRECTION)
+        return FAIL(error, GESSO_ERROR_USAGE,
+                    "only a graph has 'anisotropy_direction'; use 'anisotropy_rotation', or an image of 'anisotropy'");
     if (given->image > self->scene->texture_count || given->uv_set > MATERIAL_LAST_UV_SET ||
         !isfinite(given->value[0] + given->value[1] + given->value[2]))
         return FAIL(error, GESSO_ERROR_USAGE, "input '%s' needs finite values, and an image and a set that exist",
@@ -131,6 +134,8 @@ static bool set_input(const gesso_builder *self, scene_material *material, const
     }
     material_input *input = &material->inputs[material_input_of(which)];
     memcpy(input->factor, given->value, sizeof given->value);
+    if (which == SURFACE_ANISOTROPY_ROTATION)
+        input->factor[0] *= G_PI / 180;
     input->texture = (int)given->image - 1;
     input->uv_set = (int)given->uv_set;
     return true;

@@ -191,6 +191,18 @@ static bool points(gesso_frame *frame, const gesso_hit *hits, uint32_t count, ge
     return true;
 }
 
+static bool extras(gesso_frame *frame, const gesso_hit *hits, uint32_t count, gesso_material_extras *out)
+{
+    if (!info(frame)->serial || (count && (!hits || !out)))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!is_hit(frame, &hits[i]))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        out[i] = prepared_extras(frame->engine->prepared, &hits[i]);
+    return true;
+}
+
 static double param(gesso_frame *frame, uint32_t index, const char *name)
 {
     int found = index < info(frame)->instance_count ? plugin_find_param(frame->engine->plugin, name) : -1;
@@ -208,4 +220,5 @@ const gesso_scene engine_scene_table = {.info = info,
                                         .step = step,
                                         .light_step = light_step,
                                         .points = points,
+                                        .extras = extras,
                                         .param = param};

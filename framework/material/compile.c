@@ -127,15 +127,19 @@ static unsigned what_it_reads(const graph_node *node)
     return node->kind == NODE_VERTEX_COLOR ? READS_FIRST_TEXEL : 0;
 }
 
+static void note_reads(compiled_graph *result, const graph_node *node)
+{
+    result->reads |= what_it_reads(node);
+    result->material.timed |= node->kind == NODE_GLSL || (node->kind == NODE_GEOMETRY && node->mode == GEOMETRY_TIME);
+}
+
 static void write_node(compiler *self, int index, int place)
 {
     const graph_node *node = &g_array_index(self->graph->nodes, graph_node, index);
     if (self->done[index][place])
         return;
     self->done[index][place] = true;
-    self->result->reads |= what_it_reads(node);
-    self->result->material.timed |=
-        node->kind == NODE_GLSL || (node->kind == NODE_GEOMETRY && node->mode == GEOMETRY_TIME);
+    note_reads(self->result, node);
     g_autoptr(GString) value = g_string_new(NULL);
     for (const char *c = node_types[node->kind].modes[node->mode].glsl; *c; c++) {
         g_autofree char *part = *c == '$' ? substitute(self, index, place, *++c) : g_strndup(c, 1);
@@ -256,4 +260,36 @@ void graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_
     material->value_count = self.values->len;
     material->values = (const void *)keep(&self, g_array_free(self.values, false));
     material->common = (const void *)keep(&self, g_array_free(self.common, false));
+}
+
+static void mark_source(const graph_link *link, bool *needed)
+{
+    if (link->node != GRAPH_CONSTANT)
+        needed[link->node] = true;
+}
+
+void graph_compile_extras(const material_graph *graph, compiled_graph *result, GPtrArray *memory)
+{
+    result->material.features |= graph_extra_features(graph);
+    if (result->material.features & GESSO_MATERIAL_ANISOTROPY)
+        result->reads |= READS_FIRST_TEXEL | READS_TANGENTS;
+    result->extra_images = g_new(graph_image, graph->nodes->len);
+    g_ptr_array_add(memory, result->extra_images);
+
+    g_autofree bool *needed = g_new0(bool, graph->nodes->len);
+    for (surface_input input = 0; input < SURFACE_INPUTS; input++)
+        if (graph_extras_use(graph, input))
+            mark_source(&graph->surface[input], needed);
+
+    /* A node links only to earlier ones, so one pass from the last finds all that are needed. */
+    for (int index = (int)graph->nodes->len - 1; index >= 0; index--) {
+        const graph_node *node = &g_array_index(graph->nodes, graph_node, index);
+        if (!needed[index])
+            continue;
+        note_reads(result, node);
+        for (size_t i = 0; i < node->input_count; i++)
+            mark_source(&node->inputs[i], needed);
+        if (node->kind == NODE_IMAGE)
+            result->extra_images[result->extra_image_count++] = node->image;
+    }
 }

@@ -11,10 +11,15 @@ typedef struct {
     drw_material material; /* It lacks its images, which the caller decodes from `images`. */
     graph_image *images;   /* There may be more than a device can bind. */
     size_t image_count;
+    graph_image *extra_images; /* Those that graph_compile_extras has found. No device binds them. */
+    size_t extra_image_count;
     unsigned reads;
 } compiled_graph;
 
 /* Only the parts that the GESSO_ENGINE_... flags ask for, with what those link to. `memory` gets what it points to. */
 void graph_compile(const material_graph *graph, uint32_t engine_flags, compiled_graph *result, GPtrArray *memory);
+
+/* Adds the features of the extras to a result, and what they read. They have no GLSL: only the CPU evaluates them. */
+void graph_compile_extras(const material_graph *graph, compiled_graph *result, GPtrArray *memory);
 
 #endif

@@ -46,7 +46,8 @@ static uint32_t sampler_flags(const scene_texture *texture)
 
 static graph_link coordinates(const builder *self, const material_input *input)
 {
-    graph_link uv = graph_geometry(self->graph, input->uv_set == self->slots.sets[0] ? GEOMETRY_UV : GEOMETRY_SECOND_UV);
+    graph_link uv =
+        graph_geometry(self->graph, input->uv_set == self->slots.sets[0] ? GEOMETRY_UV : GEOMETRY_SECOND_UV);
     const double *offset = input->uv_offset, *scale = input->uv_scale;
     if (offset[0] == 0 && offset[1] == 0 && scale[0] == 1 && scale[1] == 1 && input->uv_rotation == 0)
         return uv;
@@ -136,6 +137,32 @@ static graph_link occlusion(const builder *self)
                                                                           : graph_float(1);
 }
 
+/* The image's red and green are a direction along the surface, which is encoded like a normal map's. */
+static graph_link anisotropy_direction(const builder *self)
+{
+    graph_node flat = {.kind = NODE_COMBINE, .input_count = 3, .inputs[2] = graph_float(0.5)};
+    if (!sample(self, MATERIAL_ANISOTROPY, false, RED, &flat.inputs[0]) ||
+        !sample(self, MATERIAL_ANISOTROPY, false, GREEN, &flat.inputs[1]))
+        return graph_geometry(self->graph, GEOMETRY_TANGENT);
+    graph_node map = {
+        .kind = NODE_NORMAL_MAP, .input_count = 2, .inputs = {graph_add(self->graph, &flat, 0), graph_float(1)}};
+    return graph_add(self->graph, &map, 0);
+}
+
+/* The image's green runs from the thinnest film to the thickest. With no image, the film is the thickest. */
+static graph_link film_thickness(const builder *self)
+{
+    double thinnest = self->material->inputs[MATERIAL_IRIDESCENCE_THINNEST].factor[0];
+    double thickest = self->material->inputs[MATERIAL_IRIDESCENCE_THICKEST].factor[0];
+    graph_node between = {.kind = NODE_MATH,
+                          .mode = MATH_MULTIPLY_ADD,
+                          .input_count = 3,
+                          .inputs = {[1] = graph_float(thickest - thinnest), graph_float(thinnest)}};
+    if (!sample(self, MATERIAL_IRIDESCENCE_THICKEST, false, GREEN, &between.inputs[0]))
+        return graph_float(thickest);
+    return graph_add(self->graph, &between, 0);
+}
+
 static void set_base(const builder *self, bool with_vertex_colors)
 {
     const scene_material *material = self->material;
@@ -187,6 +214,12 @@ static void set_lit_inputs(const builder *self)
         {SURFACE_THICKNESS, MATERIAL_THICKNESS, GREEN},
         {SURFACE_ATTENUATION_COLOR, MATERIAL_ATTENUATION_COLOR, WHOLE},
         {SURFACE_ATTENUATION_DISTANCE, MATERIAL_ATTENUATION_DISTANCE, RED},
+        {SURFACE_ANISOTROPY, MATERIAL_ANISOTROPY, BLUE},
+        {SURFACE_IRIDESCENCE, MATERIAL_IRIDESCENCE, RED},
+        {SURFACE_IRIDESCENCE_IOR, MATERIAL_IRIDESCENCE_IOR, RED},
+        {SURFACE_DISPERSION, MATERIAL_DISPERSION, RED},
+        {SURFACE_DIFFUSE_TRANSMISSION, MATERIAL_DIFFUSE_TRANSMISSION, ALPHA},
+        {SURFACE_DIFFUSE_TRANSMISSION_COLOR, MATERIAL_DIFFUSE_TRANSMISSION_COLOR, WHOLE},
     };
     graph_link *surface = self->graph->surface;
     for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
@@ -197,6 +230,10 @@ static void set_lit_inputs(const builder *self)
     surface[SURFACE_OCCLUSION] = occlusion(self);
     surface[SURFACE_EMISSION] =
         color(self, MATERIAL_EMISSION, self->material->inputs[MATERIAL_EMISSION_STRENGTH].factor[0]);
+    surface[SURFACE_ANISOTROPY_DIRECTION] = anisotropy_direction(self);
+    surface[SURFACE_ANISOTROPY_ROTATION] =
+        graph_float(self->material->inputs[MATERIAL_ANISOTROPY_ROTATION].factor[0] * 180 / G_PI);
+    surface[SURFACE_IRIDESCENCE_THICKNESS] = film_thickness(self);
     if (self->material->specular_glossiness)
         set_legacy_reflection(self);
 }

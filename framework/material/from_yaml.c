@@ -10,7 +10,7 @@
 enum { PRINCIPLED = NODE_KINDS, EMISSION, TYPES };
 
 enum {
-    MOST_KEYS = 24,    /* Enough for the keys of `principled`, which has the most. */
+    MOST_KEYS = 32,    /* Enough for the keys of `principled`, which has the most. */
     MOST_CHOICES = 32, /* Enough for the modes of `vector_math`, which has the most. */
     MOST_STOPS = 32,   /* In a ramp. */
     MOST_STEPS = 512,  /* Nodes in the finished graph. */

@@ -145,6 +145,39 @@ uint32_t graph_features(const material_graph *self)
            (may_be_positive(&self->surface[SURFACE_TRANSMISSION]) ? GESSO_MATERIAL_TRANSMISSION : 0);
 }
 
+uint32_t graph_extra_features(const material_graph *self)
+{
+    if (self->unlit)
+        return 0;
+    const graph_link *surface = self->surface;
+    bool refracts = may_be_positive(&surface[SURFACE_TRANSMISSION]) && may_be_positive(&surface[SURFACE_THICKNESS]);
+    return (may_be_positive(&surface[SURFACE_ANISOTROPY]) ? GESSO_MATERIAL_ANISOTROPY : 0) |
+           (may_be_positive(&surface[SURFACE_IRIDESCENCE]) ? GESSO_MATERIAL_IRIDESCENCE : 0) |
+           (may_be_positive(&surface[SURFACE_DISPERSION]) && refracts ? GESSO_MATERIAL_DISPERSION : 0) |
+           (may_be_positive(&surface[SURFACE_DIFFUSE_TRANSMISSION]) ? GESSO_MATERIAL_DIFFUSE_TRANSMISSION : 0);
+}
+
+bool graph_extras_use(const material_graph *self, surface_input input)
+{
+    static const uint32_t users[SURFACE_INPUTS] = {
+        [SURFACE_ANISOTROPY] = GESSO_MATERIAL_ANISOTROPY,
+        [SURFACE_ANISOTROPY_DIRECTION] = GESSO_MATERIAL_ANISOTROPY,
+        [SURFACE_ANISOTROPY_ROTATION] = GESSO_MATERIAL_ANISOTROPY,
+        [SURFACE_IRIDESCENCE] = GESSO_MATERIAL_IRIDESCENCE,
+        [SURFACE_IRIDESCENCE_IOR] = GESSO_MATERIAL_IRIDESCENCE,
+        [SURFACE_IRIDESCENCE_THICKNESS] = GESSO_MATERIAL_IRIDESCENCE,
+        [SURFACE_DISPERSION] = GESSO_MATERIAL_DISPERSION,
+        [SURFACE_DIFFUSE_TRANSMISSION] = GESSO_MATERIAL_DIFFUSE_TRANSMISSION,
+        [SURFACE_DIFFUSE_TRANSMISSION_COLOR] = GESSO_MATERIAL_DIFFUSE_TRANSMISSION,
+
+        /* Light that is transmitted diffusely may enter a volume, too. */
+        [SURFACE_THICKNESS] = GESSO_MATERIAL_DIFFUSE_TRANSMISSION,
+        [SURFACE_ATTENUATION_COLOR] = GESSO_MATERIAL_DIFFUSE_TRANSMISSION,
+        [SURFACE_ATTENUATION_DISTANCE] = GESSO_MATERIAL_DIFFUSE_TRANSMISSION,
+    };
+    return graph_extra_features(self) & users[input];
+}
+
 bool graph_uses(const material_graph *self, surface_input input)
 {
     if (self->unlit)

@@ -73,10 +73,16 @@ graph_link graph_math(material_graph *self, int mode, graph_link a, graph_link b
 /* Sets the surface's alpha and the way that it counts. A negative cutoff blends. */
 void graph_set_alpha(material_graph *self, graph_link alpha, double cutoff);
 
-/* GESSO_MATERIAL_... */
+/* GESSO_MATERIAL_... up to the transmission, which every engine gets. */
 uint32_t graph_features(const material_graph *self);
 
-/* Whether an input other than the alpha has any effect, given those. */
+/* GESSO_MATERIAL_ANISOTROPY and those after it, which only an engine that understands GESSO_MATERIAL_EXTRAS gets. */
+uint32_t graph_extra_features(const material_graph *self);
+
+/* Whether an input has an effect because of those. */
+bool graph_extras_use(const material_graph *self, surface_input input);
+
+/* Whether an input before the alpha has any effect, given graph_features. */
 bool graph_uses(const material_graph *self, surface_input input);
 
 /* Whether it may light other surfaces. */

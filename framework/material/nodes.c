@@ -243,4 +243,13 @@ const node_input surface_inputs[SURFACE_INPUTS + 1] = {
     COLOR("attenuation_color", 1),
     FLOAT("attenuation_distance", 1e30),
     FLOAT("alpha", 1),
+    FLOAT("anisotropy", 0),
+    IMPLIED("anisotropy_direction", TANGENT),
+    FLOAT("iridescence", 0),
+    FLOAT("iridescence_ior", 1.3),
+    FLOAT("iridescence_thickness", 400),
+    FLOAT("dispersion", 0),
+    FLOAT("diffuse_transmission", 0),
+    COLOR("diffuse_transmission_color", 1),
+    FLOAT("anisotropy_rotation", 0),
 };

@@ -104,7 +104,8 @@ typedef struct {
 
 extern const node_type node_types[NODE_KINDS];
 
-/* The inputs of the principled surface, in the order of gesso_material's fields. The GLSL struct has no alpha. */
+/* The inputs of the principled surface, in the order of gesso_material's fields and then of graph_extras'. The GLSL
+ * struct ends before the alpha. */
 typedef enum {
     SURFACE_BASE_COLOR,
     SURFACE_METALLIC,
@@ -125,6 +126,17 @@ typedef enum {
     SURFACE_ATTENUATION_COLOR,
     SURFACE_ATTENUATION_DISTANCE,
     SURFACE_ALPHA,
+
+    SURFACE_FIRST_EXTRA,
+    SURFACE_ANISOTROPY = SURFACE_FIRST_EXTRA,
+    SURFACE_ANISOTROPY_DIRECTION,
+    SURFACE_IRIDESCENCE,
+    SURFACE_IRIDESCENCE_IOR,
+    SURFACE_IRIDESCENCE_THICKNESS,
+    SURFACE_DISPERSION,
+    SURFACE_DIFFUSE_TRANSMISSION,
+    SURFACE_DIFFUSE_TRANSMISSION_COLOR,
+    SURFACE_ANISOTROPY_ROTATION,
     SURFACE_INPUTS
 } surface_input;
 

@@ -31,7 +31,7 @@ typedef struct {
     const graph_node *node;
 } step;
 
-/* A surface input that varies, and its place in a gesso_material. */
+/* A surface input that varies, and its place in the program's output. */
 typedef struct {
     operand value;
     size_t first; /* The offset, in floats. */
@@ -111,21 +111,25 @@ static bool is_wanted(const material_graph *graph, gesso_material_part part, sur
         return graph->opacity != DRW_OPAQUE;
     if (part != GESSO_WHOLE_MATERIAL)
         return part == GESSO_EMISSION && input == SURFACE_EMISSION;
-    return graph_uses(graph, input) || input == SURFACE_BASE_COLOR;
+    if (input >= SURFACE_FIRST_EXTRA)
+        return graph_extras_use(graph, input);
+    return graph_uses(graph, input) || graph_extras_use(graph, input) || input == SURFACE_BASE_COLOR;
 }
 
-graph_program *graph_program_new(const material_graph *graph, gesso_material_part part)
+static graph_program *new_program(const material_graph *graph, gesso_material_part part, bool gives_extras)
 {
     g_autofree void *steps = g_malloc0_n(graph->nodes->len, sizeof(int[POINT_PLACES]));
     graph_program *program = g_new(graph_program, 1);
-    *program = (graph_program){.steps = g_array_new(false, false, sizeof(step)),
+    *program = (graph_program){.gives_extras = gives_extras,
+                               .steps = g_array_new(false, false, sizeof(step)),
                                .results = g_array_new(false, false, sizeof(result))};
     compiler self = {graph, program, steps};
 
-    /* A gesso_material is the surface inputs in order, as floats with no padding. */
-    float constants[sizeof(gesso_material) / sizeof(float)];
+    /* Either output is its surface inputs in order, as floats with no padding. */
+    float constants[sizeof program->constants / sizeof(float)] = {0};
     size_t first = 0;
-    for (surface_input input = 0; input < SURFACE_INPUTS; input++) {
+    surface_input end = gives_extras ? SURFACE_INPUTS : SURFACE_FIRST_EXTRA;
+    for (surface_input input = gives_extras ? SURFACE_FIRST_EXTRA : 0; input < end; input++) {
         graph_link link =
             is_wanted(graph, part, input) ? graph->surface[input] : graph_float(surface_inputs[input].initial);
         result made = {.value = of_link(&self, &link, POINT_HERE),
@@ -136,10 +140,20 @@ graph_program *graph_program_new(const material_graph *graph, gesso_material_par
         if (link.node != GRAPH_CONSTANT)
             g_array_append_val(program->results, made);
     }
-    g_assert(first == G_N_ELEMENTS(constants));
+    g_assert(first * sizeof(float) == (gives_extras ? sizeof(graph_extras) : sizeof(gesso_material)));
     memcpy(&program->constants, constants, sizeof constants);
     texels_prepare();
     return program;
+}
+
+graph_program *graph_program_new(const material_graph *graph, gesso_material_part part)
+{
+    return new_program(graph, part, false);
+}
+
+graph_program *graph_program_new_for_extras(const material_graph *graph)
+{
+    return new_program(graph, GESSO_WHOLE_MATERIAL, true);
 }
 
 void graph_program_free(graph_program *self)
@@ -231,8 +245,7 @@ static quad compute(machine self, const step *each)
     return product;
 }
 
-VECTORIZED static void run(const graph_program *self, const graph_point *points, gesso_material *const *materials,
-                           size_t count)
+VECTORIZED static void run(const graph_program *self, const graph_point *points, void *const *outputs, size_t count)
 {
     quad *values = g_newa(quad, self->steps->len * count + 1);
     for (size_t n = 0; n < self->steps->len; n++) {
@@ -242,13 +255,17 @@ VECTORIZED static void run(const graph_program *self, const graph_point *points,
         if (each->node->kind == NODE_IMAGE)
             texels_read(each->node->image.texels, each->node->image.flags, values + n * count, count);
     }
-    for (size_t i = 0; i < count; i++)
-        *materials[i] = self->constants;
+    for (size_t i = 0; i < count; i++) {
+        if (self->gives_extras)
+            *(graph_extras *)outputs[i] = self->constants.extras;
+        else
+            *(gesso_material *)outputs[i] = self->constants.material;
+    }
     for (size_t n = 0; n < self->results->len; n++) {
         const result each = g_array_index(self->results, result, n);
         for (size_t i = 0; i < count; i++) {
             quad value = fetch((machine){points + i, values + i, count}, &each.value);
-            char *field = (char *)materials[i] + each.first * sizeof(float);
+            char *field = (char *)outputs[i] + each.first * sizeof(float);
             if (each.is_triple)
                 memcpy(field, &value, sizeof(float[3]));
             else
@@ -257,10 +274,9 @@ VECTORIZED static void run(const graph_program *self, const graph_point *points,
     }
 }
 
-void graph_program_run(const graph_program *self, const graph_point *points, gesso_material *const *materials,
-                       size_t count)
+void graph_program_run(const graph_program *self, const graph_point *points, void *const *outputs, size_t count)
 {
     size_t batch = self->steps->len * count > MAX_STACK_VALUES ? 1 : count;
     for (size_t done = 0; done < count; done += batch)
-        run(self, points + done, materials + done, batch);
+        run(self, points + done, outputs + done, batch);
 }

@@ -25,22 +25,34 @@ typedef struct {
     quad at[POINT_PLACES][POINT_VALUES];
 } graph_point;
 
+/* The surface inputs from SURFACE_FIRST_EXTRA on. */
+typedef struct {
+    gesso_material_extras extras;
+    float anisotropy_rotation; /* In degrees. The caller must still turn the anisotropy's direction by it. */
+} graph_extras;
+
 typedef struct {
     uint32_t reads;        /* Bit n is set if the caller must fill in value n of each point. */
     bool reads_nearby;     /* The caller must also fill in POINT_ACROSS and POINT_DOWN. */
     const char *glsl_node; /* The name of a GLSL node in use, or NULL. The CPU can't run one, so it counts as grey. */
 
-    gesso_material constants; /* The surface inputs that are the same at every point. */
+    bool gives_extras; /* Its output is a graph_extras, and else a gesso_material. */
+    union {
+        gesso_material material;
+        graph_extras extras;
+    } constants; /* The surface inputs that are the same at every point. */
     GArray *steps, *results;
 } graph_program;
 
 /* Makes a program that computes `part` of the material. It borrows the graph, whose images must be decoded. */
 graph_program *graph_program_new(const material_graph *graph, gesso_material_part part);
+
+/* Likewise, for the extras. */
+graph_program *graph_program_new_for_extras(const material_graph *graph);
 void graph_program_free(graph_program *self);
 
-/* Fills in *materials[i] for each points[i]. It runs one step for all points before the next step, so that their cache
+/* Fills in *outputs[i] for each points[i]. It runs one step for all points before the next step, so that their cache
  * misses overlap. */
-void graph_program_run(const graph_program *self, const graph_point *points, gesso_material *const *materials,
-                       size_t count);
+void graph_program_run(const graph_program *self, const graph_point *points, void *const *outputs, size_t count);
 
 #endif

@@ -5,7 +5,7 @@
         offsetof(surface_keys, key), SURFACE_##name, MATERIAL_##name                                                   \
     }
 
-/* All but the alpha, which is the fourth number of the colour. */
+/* All but the alpha, which is the fourth number of the colour, and the anisotropy's direction, which has no factor. */
 static const struct {
     size_t offset;
     surface_input of_graph;
@@ -29,6 +29,14 @@ static const struct {
     INPUT(thickness, THICKNESS),
     INPUT(attenuation_color, ATTENUATION_COLOR),
     INPUT(attenuation_distance, ATTENUATION_DISTANCE),
+    INPUT(anisotropy, ANISOTROPY),
+    INPUT(anisotropy_rotation, ANISOTROPY_ROTATION),
+    INPUT(iridescence, IRIDESCENCE),
+    INPUT(iridescence_ior, IRIDESCENCE_IOR),
+    {offsetof(surface_keys, iridescence_thickness), SURFACE_IRIDESCENCE_THICKNESS, MATERIAL_IRIDESCENCE_THICKEST},
+    INPUT(dispersion, DISPERSION),
+    INPUT(diffuse_transmission, DIFFUSE_TRANSMISSION),
+    INPUT(diffuse_transmission_color, DIFFUSE_TRANSMISSION_COLOR),
 };
 
 material_input_kind material_input_of(surface_input input)
@@ -74,6 +82,8 @@ void material_edit(scene_material *material, const surface_keys *keys, color_mat
     }
     if (keys->roughness.node)
         material->inputs[MATERIAL_LEGACY_GLOSSINESS].factor[0] = 1 - keys->roughness.number;
+    if (keys->anisotropy_rotation.node)
+        material->inputs[MATERIAL_ANISOTROPY_ROTATION].factor[0] = keys->anisotropy_rotation.number * G_PI / 180;
     if (keys->emission.node)
         material->inputs[MATERIAL_EMISSION_STRENGTH].factor[0] = 1;
     if (keys->alpha.node)

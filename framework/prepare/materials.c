@@ -9,7 +9,7 @@ typedef struct {
     const scene *source;
     const profile_settings *settings;
     const scene_overrides *rules;
-    compiled_graph *compiled;     /* For each material. */
+    compiled_graph *compiled;      /* For each material. */
     prepared_image **alpha_images; /* Likewise: the one that its plain opacity reads, or NULL. */
 } compilation;
 
@@ -30,6 +30,11 @@ static material_graph *make_graph(const compilation *self, int index, bool with_
     return graph;
 }
 
+static bool reads_extras(const profile_settings *settings)
+{
+    return settings->engine_understands & GESSO_MATERIAL_EXTRAS && settings->engine_flags & GESSO_ENGINE_MATERIALS;
+}
+
 /* Writes a material's GLSL, and adds the images that it reads to those that will be decoded. */
 static bool compile(const compilation *self, int index, bool with_vertex_colors, GError **error)
 {
@@ -38,12 +43,16 @@ static bool compile(const compilation *self, int index, bool with_vertex_colors,
     material_graph *graph = make_graph(self, index, with_vertex_colors);
     result->graphs->pdata[index] = graph;
     graph_compile(graph, self->settings->engine_flags, compiled, result->memory);
+    if (reads_extras(self->settings))
+        graph_compile_extras(graph, compiled, result->memory);
     if (self->settings->realtime && compiled->image_count > DRW_MAX_MATERIAL_IMAGES)
         return FAIL(error, GESSO_ERROR_LIMIT, "it reads more than %d images", DRW_MAX_MATERIAL_IMAGES);
     result->materials[index] = compiled->material;
     result->reads[index] = compiled->reads;
     for (size_t i = 0; i < compiled->image_count; i++)
         image_set_add(&result->images, &compiled->images[i]);
+    for (size_t i = 0; i < compiled->extra_image_count; i++)
+        image_set_add(&result->images, &compiled->extra_images[i]);
 
     if (self->settings->realtime && compiled->material.opacity != DRW_OPAQUE) {
         const graph_image *alpha;
@@ -91,6 +100,10 @@ static bool make_programs(const compilation *self, int index, GError **error)
     for (int part = 0; part < MATERIAL_PARTS; part++)
         programs[part] = graph_program_new(graph, part);
     const char *glsl = programs[GESSO_WHOLE_MATERIAL]->glsl_node;
+    if (reads_extras(self->settings) && graph_extra_features(graph)) {
+        self->result->extras_programs[index] = graph_program_new_for_extras(graph);
+        glsl = glsl ? glsl : self->result->extras_programs[index]->glsl_node;
+    }
     if (glsl && !self->settings->realtime && self->settings->engine_flags & GESSO_ENGINE_MATERIALS)
         return FAIL(error, GESSO_ERROR_ENGINE, "node '%s' is GLSL, which only a realtime engine can run", glsl);
     return true;
@@ -129,6 +142,7 @@ prepared_materials *prepared_materials_new(const scene *source, const profile_se
                                  .reads = g_new0(unsigned, count),
                                  .graphs = g_ptr_array_new_with_free_func(free_graph),
                                  .programs = g_malloc0_n(count, sizeof *self->programs),
+                                 .extras_programs = g_new0(graph_program *, count),
                                  .images = image_set_new(),
                                  .memory = g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_set_size(self->graphs, (int)count);
@@ -145,7 +159,10 @@ void prepared_materials_free(prepared_materials *self)
     for (unsigned i = 0; i < self->graphs->len; i++)
         for (int part = 0; part < MATERIAL_PARTS; part++)
             g_clear_pointer(&self->programs[i][part], graph_program_free);
+    for (unsigned i = 0; i < self->graphs->len; i++)
+        g_clear_pointer(&self->extras_programs[i], graph_program_free);
     g_free(self->programs);
+    g_free(self->extras_programs);
     g_free(self->materials);
     g_free(self->reads);
     g_ptr_array_unref(self->graphs);

@@ -10,11 +10,12 @@
 enum { MATERIAL_PARTS = GESSO_OPACITY + 1 };
 
 typedef struct {
-    /* These four have an entry for each of the scene's materials. */
+    /* These five have an entry for each of the scene's materials. */
     drw_material *materials;
     unsigned *reads; /* READS_... */
     GPtrArray *graphs;
     graph_program *(*programs)[MATERIAL_PARTS]; /* NULL unless the engine reads the scene. */
+    graph_program **extras_programs; /* NULL unless, besides, the material's `features` have one of the extras. */
 
     image_set images;
     GPtrArray *memory;

@@ -245,19 +245,17 @@ static inline void fetch_corners(const triangle *self)
 }
 
 /* For triangles that share a program. */
-static inline void find_materials(const graph_program *program, const triangle *const *triangles,
-                                  gesso_material *const *materials, size_t count)
+static inline void find_inputs(const graph_program *program, uint32_t reads, const triangle *const *triangles,
+                               graph_point *values, size_t count)
 {
-    graph_point values[PREPARED_MOST_POINTS];
     for (size_t i = 0; i < count; i++)
         find_normals(triangles[i], values[i].at[POINT_HERE]);
-    for (size_t i = 0; i < count && program->reads != 1U << GEOMETRY_NORMAL; i++)
-        find_values(triangles[i], program->reads, values[i].at[POINT_HERE]);
-    for (size_t i = 0; i < count && program->reads & 1U << GEOMETRY_TANGENT; i++)
+    for (size_t i = 0; i < count && reads != 1U << GEOMETRY_NORMAL; i++)
+        find_values(triangles[i], reads, values[i].at[POINT_HERE]);
+    for (size_t i = 0; i < count && reads & 1U << GEOMETRY_TANGENT; i++)
         find_tangents(triangles[i], weights_of(triangles[i]->hit), values[i].at[POINT_HERE]);
     for (size_t i = 0; i < count && program->reads_nearby; i++)
-        find_nearby(triangles[i], program->reads, &values[i]);
-    graph_program_run(program, values, materials, count);
+        find_nearby(triangles[i], reads, &values[i]);
 }
 
 static inline void find_each_material(const prepared_scene *self, const triangle *found, size_t count,
@@ -266,7 +264,7 @@ static inline void find_each_material(const prepared_scene *self, const triangle
     for (uint64_t left = (1ULL << count) - 1; left;) {
         uint32_t material = found[__builtin_ctzll(left)].instance->material;
         const triangle *alike[PREPARED_MOST_POINTS];
-        gesso_material *results[PREPARED_MOST_POINTS];
+        void *results[PREPARED_MOST_POINTS];
         size_t taken = 0;
         for (uint64_t unseen = left; unseen; unseen &= unseen - 1) {
             int i = __builtin_ctzll(unseen);
@@ -276,7 +274,10 @@ static inline void find_each_material(const prepared_scene *self, const triangle
             taken += is_alike;
             left ^= is_alike << i;
         }
-        find_materials(self->materials->programs[material][part], alike, results, taken);
+        const graph_program *program = self->materials->programs[material][part];
+        graph_point values[PREPARED_MOST_POINTS];
+        find_inputs(program, program->reads, alike, values, taken);
+        graph_program_run(program, values, results, taken);
     }
     for (size_t i = 0; i < count; i++)
         if (prepared_is_opaque(self, found[i].instance))
@@ -305,6 +306,41 @@ VECTORIZED void prepared_points(const prepared_scene *self, const gesso_hit *hit
         find_position(&found[i], &points[i]);
     if (materials)
         find_each_material(self, found, count, part, materials);
+}
+
+/* Turns a direction about the normal, from the tangent towards the bitangent. */
+static void turn_along_surface(const quad *values, float degrees, float direction[3])
+{
+    quad normal = values[GEOMETRY_NORMAL];
+    float handedness = copysignf(1, quad_dot(quad_cross(normal, values[GEOMETRY_TANGENT]), values[POINT_BITANGENT]));
+    float angle = degrees * (float)(G_PI / 180) * handedness;
+    quad given = {direction[0], direction[1], direction[2]};
+    quad turned = given * cosf(angle) + quad_cross(normal, given) * sinf(angle);
+    memcpy(direction, &turned, sizeof(float[3]));
+}
+
+gesso_material_extras prepared_extras(const prepared_scene *self, const gesso_hit *hit)
+{
+    const graph_program *program = self->materials->extras_programs[self->instances[hit->instance].material];
+    if (!program)
+        return (gesso_material_extras){0};
+    triangle found;
+    placed_instance between;
+    gesso_point point;
+    start_triangle(&found, self, hit);
+    if (self->step_count > 1 && found.instance->animated)
+        load_moving(&found, self, &between);
+    else
+        load_corners(&found, found.placed->vertices);
+    find_face(&found, &point);
+
+    graph_point values;
+    graph_extras result;
+    find_inputs(program, program->reads | 1U << GEOMETRY_TANGENT, (const triangle *[]){&found}, &values, 1);
+    graph_program_run(program, &values, (void *[]){&result}, 1);
+    if (result.anisotropy_rotation != 0)
+        turn_along_surface(values.at[POINT_HERE], result.anisotropy_rotation, result.extras.anisotropy_direction);
+    return result.extras;
 }
 
 void prepared_point_values(const prepared_scene *self, const gesso_hit *hit, uint32_t reads, gesso_point *point,

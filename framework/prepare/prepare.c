@@ -157,6 +157,31 @@ static void warn_of_catchers(prepared_scene *self)
     }
 }
 
+/* An engine that reads less than whole materials leaves out much else, so its user expects no extras. */
+static void warn_of_extras(prepared_scene *self)
+{
+    static const struct {
+        uint32_t feature;
+        const char *name;
+    } extras[] = {{GESSO_MATERIAL_ANISOTROPY, "anisotropy"},
+                  {GESSO_MATERIAL_IRIDESCENCE, "iridescence"},
+                  {GESSO_MATERIAL_DISPERSION, "dispersion"},
+                  {GESSO_MATERIAL_DIFFUSE_TRANSMISSION, "diffuse transmission"}};
+    const profile_settings *settings = self->settings;
+    if (!(settings->engine_flags & GESSO_ENGINE_MATERIALS) || settings->engine_understands & GESSO_MATERIAL_EXTRAS)
+        return;
+    for (size_t kind = 0; kind < G_N_ELEMENTS(extras); kind++) {
+        for (size_t i = 0; i < self->scene->material_count; i++) {
+            const material_graph *graph = self->materials->graphs->pdata[i];
+            if (graph && graph_extra_features(graph) & extras[kind].feature) {
+                warn(self, "material '%s' has %s, which engine '%s' doesn't draw",
+                     self->scene->materials[i].name, extras[kind].name, self->keys->engine.text);
+                break;
+            }
+        }
+    }
+}
+
 static void name_mattes(prepared_scene *self)
 {
     g_autoptr(matte_names) names = NULL;
@@ -188,6 +213,7 @@ prepared_scene *prepare_scene(scene *source, profile_settings *settings, double 
     warn_of_third_uvs(self);
     warn_of_lines(self);
     warn_of_catchers(self);
+    warn_of_extras(self);
     name_mattes(self);
     return g_steal_pointer(&self);
 }

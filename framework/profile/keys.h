@@ -112,6 +112,8 @@ typedef struct {
     setting base_color, metallic, roughness, normal, occlusion, emission, ior, specular, specular_color, clearcoat,
         clearcoat_roughness, clearcoat_normal, sheen_color, sheen_roughness, transmission, thickness, attenuation_color,
         attenuation_distance, alpha;
+    setting anisotropy, anisotropy_rotation, iridescence, iridescence_ior, iridescence_thickness, dispersion,
+        diffuse_transmission, diffuse_transmission_color;
 } surface_keys;
 
 /* The keys of an entry under `layers`, `materials` or `objects`. */
