@@ -151,6 +151,32 @@ TEST(the_tracer_and_eevee_shade_a_sunlit_ball_alike)
     }
 }
 
+/*
+ * A mirror at z = 1 throws a small sun onto the wall. The sun comes from behind the wall and passes beside it, so the
+ * caustic is all the light that the wall gets. Its mean is that of direct sunlight at the same angle.
+ */
+TEST(a_regularised_caustic_keeps_its_energy_and_has_no_fireflies)
+{
+    model *scene = model_new();
+    QUAD(scene, "wall", "grey", -0.02F, -0.02F, 0.02F, 0.02F, 0);
+    model_lambert(scene, "grey", 0.5);
+    QUAD(scene, "mirror", "silver", -50, -50, 50, 50, 1);
+    const char *lit = SMALL(1024) DARK SPECK "materials: {silver: {base_color: [1, 1, 1], metallic: 1, roughness: 0}}\n"
+                                             "lights: {add: {sun: {type: directional, direction: [0.3, 0, 1], "
+                                             "intensity: 3.279921, size: 1}}}\n";
+    image blurred = render(scene, lit);
+    image exact = render(scene, text("%sengines: {tracer: {regularization: 0}}", lit));
+    float brightest_blurred = 0;
+    float brightest_exact = 0;
+    for (int i = 0; i < 16 * 16; i++) {
+        brightest_blurred = MAX(brightest_blurred, blurred.pixels[i][0]);
+        brightest_exact = MAX(brightest_exact, exact.pixels[i][0]);
+    }
+    CHECK_NEAR(mean(blurred, 0), 0.5, 0.05);
+    CHECK_NEAR(brightest_blurred, 0.5, 0.15);
+    CHECK(brightest_exact > 1.5);
+}
+
 TEST(the_tracer_refuses_a_glsl_node_by_name)
 {
     CHECK_HAS(failure(model_save(ball(), "ball.glb"),

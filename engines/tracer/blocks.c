@@ -4,6 +4,8 @@
 #include "engines/tracer/integrator.h"
 #include "engines/tracer/ray.h"
 
+#include <stdlib.h>
+
 #ifdef __SSE__
 #include <pmmintrin.h>
 #endif
@@ -16,18 +18,8 @@ enum {
 /* A layer with less of the pixel than this is shaded at random, so that many layers cost no more than a few. */
 #define FAINT_LAYER 0.125F
 
-typedef struct {
-    uint32_t x, y;
-} pixel;
-
-typedef struct {
-    vec passes[PASS_COUNT]; /* The light that its paths have found. */
-    sample_id id;
-    pixel pixel;
-    gesso_ray_choice choice;
-    gesso_ray ray;
-    float alpha;
-} camera_sample;
+/* A sample that sees a catcher has three sets of sums: its own, and those with and without the other objects. */
+enum { SUMS_WITH_CATCHERS = 3 };
 
 /* One thread's working memory. Below, `index` counts in `samples` and `rays`, and `slot` in `layers`. */
 typedef struct {
@@ -37,6 +29,11 @@ typedef struct {
     struct RTCRayHit rays[WAVEFRONT_SIZE];
     hit_batch layers; /* The current hits of a run of the rays. */
     camera_sample samples[WAVEFRONT_SIZE];
+
+    /* What the samples point to. `groups` is `single_groups`, unless there are more light groups or catchers. */
+    group_light *groups;
+    group_light single_groups[WAVEFRONT_SIZE];
+    catcher_sample *catchers; /* NULL in a scene without any. */
 } worker;
 
 /* Turns the first `count` samples' choices into rays. */
@@ -63,6 +60,8 @@ static void trace_primary_rays(worker *self, uint32_t count)
     self->wave.query.coherent = true;
     geometry_intersect(&self->round->tracer->geometry, &self->wave.query, self->rays, count);
     self->wave.query.coherent = false;
+    for (uint32_t i = 0; self->round->tracer->geometry.has_lines && i < count; i++)
+        integrator_intersect_lines(&self->wave, &self->rays[i]);
 }
 
 /* Traces one primary ray again from the distance `start`, and culls back faces. */
@@ -75,6 +74,7 @@ static void retrace(worker *self, uint32_t index, float start)
     self->wave.query.filter = filter_back_faces;
     geometry_intersect(&self->round->tracer->geometry, &self->wave.query, ray, 1);
     self->wave.query.filter = NULL;
+    integrator_intersect_lines(&self->wave, ray);
 }
 
 static gesso_hit primary_hit(const worker *self, uint32_t index)
@@ -162,10 +162,19 @@ static bool picks_faint_layer(const tracer_state *tracer, const camera_sample *s
     return true;
 }
 
+/* Notes a layer that is a shadow catcher, for catchers.c to trace. */
+static void add_catcher_layer(catcher_sample *catcher, const gesso_hit *hit, float weight)
+{
+    if (catcher->weight == 0)
+        catcher->hit = *hit;
+    catcher->weight += weight;
+}
+
 /* Starts a path on each layer of a ray. Layers are composited front to back, so alpha and mattes get no noise. */
 static void start_paths(worker *self, uint32_t index, uint32_t slot)
 {
     const tracer_state *tracer = self->round->tracer;
+    const gesso_frame_info *info = &self->round->info;
     camera_sample *sample = &self->samples[index];
     pixel at = sample->pixel;
     float transmittance = 1;
@@ -177,6 +186,10 @@ static void start_paths(worker *self, uint32_t index, uint32_t slot)
         transmittance -= weight;
         if (tracer->geometry.traits[hit->instance].holdout)
             continue;
+        if (tracer->geometry.traits[hit->instance].catcher) {
+            add_catcher_layer(sample->catcher, hit, weight);
+            continue;
+        }
         sample->alpha += weight;
         tracer->film->add_matte(tracer->ctx.frame, at.x, at.y, hit->instance, weight);
         if (weight < FAINT_LAYER) {
@@ -186,17 +199,58 @@ static void start_paths(worker *self, uint32_t index, uint32_t slot)
         }
         *integrator_next_path(&self->wave) = (path){.throughput = {weight, weight, weight},
                                                     .sample = {sample->id.key + (uint64_t)layer, sample->id.index},
-                                                    .passes = sample->passes,
+                                                    .sums = &sample->sums,
+                                                    .clarity = info->transparent && info->transparent_glass ? 1 : 0,
                                                     .width = hit->width,
                                                     .spread = sample->ray.spread,
                                                     .row = at.y};
         integrator_start_path(&self->wave, &self->layers, slot);
     }
-    if (transmittance > 0) {
+    float background_weight = transmittance + (sample->catcher ? sample->catcher->weight : 0);
+    if (background_weight > 0) {
         float background[4];
         tracer->film->background(tracer->ctx.frame, at.y, sample->ray.direction, background);
-        sample->passes[PASS_EMISSION] += vec_from(background) * transmittance;
-        sample->alpha += background[3] * transmittance;
+        sample->sums.groups[DEFAULT_GROUP].orders[ORDER_EMISSION] += vec_from(background) * background_weight;
+        sample->alpha += background[3] * background_weight;
+    }
+}
+
+/* Makes the light in a sample's sums finite, and applies the parameter `clamp`. Returns the light of all groups. */
+static inline group_light limit_light(const sample_round *round, const path_sums *sums)
+{
+    group_light *end = sums->groups + round->tracer->group_count;
+    group_light all = {0};
+    for (group_light *group = sums->groups; group < end; group++) {
+        for (int order = 0; order < ORDER_COUNT; order++) {
+            group->orders[order] = clamped(group->orders[order], MAX_RADIANCE);
+            all.orders[order] += group->orders[order];
+        }
+    }
+    float indirect = largest(all.orders[ORDER_INDIRECT]);
+    if (round->clamp > 0 && indirect > round->clamp) {
+        all.orders[ORDER_INDIRECT] *= round->clamp / indirect;
+        for (group_light *group = sums->groups; group < end; group++)
+            group->orders[ORDER_INDIRECT] *= round->clamp / indirect;
+    }
+    return all;
+}
+
+/* Limits the light of both paths from a catcher. Returns how much the other objects change it. */
+static vec limit_catcher_light(const sample_round *round, const catcher_sample *catcher)
+{
+    group_light with = limit_light(round, &catcher->with);
+    group_light without = limit_light(round, &catcher->without);
+    return absolute(group_light_total(&with) - group_light_total(&without)) * catcher->weight;
+}
+
+/* The film takes the default group to be what the others leave. */
+static void add_to_light_groups(const sample_round *round, const camera_sample *first, pixel at)
+{
+    for (uint32_t group = DEFAULT_GROUP + 1; group < round->tracer->group_count; group++) {
+        vec sum = {0};
+        for (const camera_sample *each = first; each < first + round->samples; each++)
+            sum += group_light_total(&each->sums.groups[group]);
+        add_to_light_group(round->tracer, at.x, at.y, group, sum);
     }
 }
 
@@ -208,15 +262,14 @@ static void add_to_film(const worker *self, const camera_sample *first, pixel at
     vec passes[PASS_COUNT] = {0};
     vec color = {0};
     for (const camera_sample *each = first; each < first + round->samples; each++) {
-        vec radiance = {0};
-        for (int pass = 0; pass < PASS_COUNT; pass++) {
-            vec light = clamped(each->passes[pass], MAX_RADIANCE);
-            if (pass == PASS_INDIRECT && round->clamp > 0 && largest(light) > round->clamp)
-                light *= round->clamp / largest(light);
-            passes[pass] += light;
-            radiance += pass == PASS_ALBEDO ? (vec){0} : light;
-        }
-        color += with_last(radiance, each->alpha);
+        group_light light = limit_light(round, &each->sums);
+        passes[PASS_ALBEDO] += clamped(each->sums.albedo, MAX_RADIANCE);
+        for (int order = 0; order < ORDER_COUNT; order++)
+            passes[PASS_EMISSION + order] += light.orders[order];
+        vec radiance = group_light_total(&light);
+        color += with_last(radiance, each->alpha - each->sums.transparency);
+        if (sees_catcher(each))
+            radiance += limit_catcher_light(round, each->catcher);
         if (noise) {
             pixel_moments *moments = &noise->pixels[at.y % BLOCK_SIDE * BLOCK_SIDE + at.x % BLOCK_SIDE];
             float grey = brightness(radiance) / 3;
@@ -224,8 +277,12 @@ static void add_to_film(const worker *self, const camera_sample *first, pixel at
             moments->squares += grey * grey;
         }
     }
-    gesso_samples sums = {(float)round->samples, {color[0], color[1], color[2], color[3]}, (const float *)passes};
+    float alpha = most(color[3], 0); /* A path through glass may weigh a little more than 1. */
+    gesso_samples sums = {(float)round->samples, {color[0], color[1], color[2], alpha}, (const float *)passes};
     round->tracer->film->add(round->tracer->ctx.frame, at.x, at.y, &sums);
+    add_to_light_groups(round, first, at);
+    if (self->catchers)
+        catcher_film_add(&round->catchers, round->tracer, first, round->samples);
 }
 
 /* A frame of one sample goes through the centres of the pixel and the lens. */
@@ -233,8 +290,6 @@ static inline void begin_sample(const sample_round *round, camera_sample *sample
 {
     const sampler *points = round->tracer->sampler;
     vec random = round->info.samples > 1 ? sampler_get(points, id, DIMENSION_PIXEL) : (vec){0.5F, 0.5F, 0.5F, 0.5F};
-    for (int pass = 0; pass < PASS_COUNT; pass++)
-        sample->passes[pass] = (vec){0};
     sample->id = id;
     sample->pixel = at;
     sample->alpha = 0;
@@ -242,6 +297,23 @@ static inline void begin_sample(const sample_round *round, camera_sample *sample
         (gesso_ray_choice){.filter = {random[0], random[1]},
                            .lens = {random[2], random[3]},
                            .shutter = round->has_motion_blur ? sampler_get(points, id, DIMENSION_SHUTTER)[0] : 0.5F};
+}
+
+/* Gives the first `count` samples their sums, as zeros. */
+static void clear_sums(worker *self, uint32_t count)
+{
+    size_t group_count = self->round->tracer->group_count;
+    size_t groups_per_sample = self->catchers ? SUMS_WITH_CATCHERS * group_count : group_count;
+    memset(self->groups, 0, count * groups_per_sample * sizeof *self->groups);
+    for (uint32_t i = 0; i < count; i++) {
+        camera_sample *sample = &self->samples[i];
+        group_light *groups = self->groups + i * groups_per_sample;
+        sample->sums = (path_sums){.groups = groups};
+        sample->catcher = self->catchers ? &self->catchers[i] : NULL;
+        if (sample->catcher)
+            *sample->catcher =
+                (catcher_sample){.with.groups = groups + group_count, .without.groups = groups + 2 * group_count};
+    }
 }
 
 /* Takes this round's samples of `count` pixels. Together they must fit into one wavefront. */
@@ -258,9 +330,12 @@ HOT static void trace_pixels(worker *self, const pixel *pixels, uint32_t count, 
             id.index++;
         }
     }
+    clear_sums(self, count * round->samples);
     trace_primary_rays(self, count * round->samples);
     visit_rays(self, count * round->samples, start_paths);
     integrator_finish(&self->wave);
+    if (self->catchers)
+        catchers_trace(&self->wave, self->samples, count * round->samples);
     for (size_t i = 0; i < count; i++)
         add_to_film(self, self->samples + i * round->samples, pixels[i], noise);
 }
@@ -305,7 +380,7 @@ static void trace_block(worker *self, size_t block)
     uint32_t column = (uint32_t)(block % round->coverage.columns);
     uint32_t row = (uint32_t)(block / round->coverage.columns);
     self->block_is_empty = coverage_is_empty(&round->coverage, column, row);
-    if (self->block_is_empty && round->is_transparent)
+    if (self->block_is_empty && round->info.transparent)
         return;
 
     pixel pixels[BLOCK_PIXELS];
@@ -320,19 +395,44 @@ static void trace_block(worker *self, size_t block)
             has_converged(noise, (float)(round->first_sample + round->samples), round->noise_threshold);
 }
 
-void blocks_trace(void *round, size_t first, size_t end)
+/* False if memory runs out. Call worker_clear either way. */
+static bool worker_init(worker *self, const sample_round *round)
+{
+    const tracer_state *tracer = round->tracer;
+    bool has_catchers = tracer->geometry.has_catchers;
+    size_t groups_per_sample = (size_t)tracer->group_count * (has_catchers ? SUMS_WITH_CATCHERS : 1);
+    self->round = round;
+    integrator_init(&self->wave, tracer);
+    self->groups = self->single_groups;
+    if (groups_per_sample > 1)
+        self->groups = malloc(WAVEFRONT_SIZE * groups_per_sample * sizeof *self->groups);
+    self->catchers = has_catchers ? malloc(WAVEFRONT_SIZE * sizeof *self->catchers) : NULL;
+    return self->groups && (self->catchers || !has_catchers);
+}
+
+static void worker_clear(worker *self)
+{
+    if (self->groups != self->single_groups)
+        free(self->groups);
+    free(self->catchers);
+}
+
+void blocks_trace(void *data, size_t first, size_t end)
 {
 #ifdef __SSE__
     /* Embree's manual asks for denormal numbers to count as zero, for speed. */
     unsigned saved_modes = _mm_getcsr();
     _mm_setcsr(saved_modes | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
 #endif
+    sample_round *round = data;
+    const tracer_state *tracer = round->tracer;
     worker self;
-    self.round = round;
-    const tracer_state *tracer = self.round->tracer;
-    integrator_init(&self.wave, tracer);
-    for (size_t i = first; i < end && !tracer->film->is_cancelled(tracer->ctx.frame); i++)
+    bool is_ready = worker_init(&self, round);
+    if (!is_ready)
+        round->lacks_memory = true;
+    for (size_t i = first; is_ready && i < end && !tracer->film->is_cancelled(tracer->ctx.frame); i++)
         trace_block(&self, i);
+    worker_clear(&self);
 #ifdef __SSE__
     _mm_setcsr(saved_modes);
 #endif

@@ -6,8 +6,11 @@
 #ifndef TRACER_BLOCKS_H
 #define TRACER_BLOCKS_H
 
+#include "engines/tracer/catchers.h"
 #include "engines/tracer/coverage.h"
 #include "engines/tracer/state.h"
+
+#include <stdatomic.h>
 
 enum { MAX_ROUND_SAMPLES = 16, BLOCK_PIXELS = BLOCK_SIDE * BLOCK_SIDE };
 
@@ -28,12 +31,13 @@ typedef struct {
     coverage coverage;
     uint32_t first_sample, samples;
     bool has_motion_blur;
-    bool is_transparent;          /* The background is. */
     float clamp, noise_threshold; /* The parameters of these names. Zero turns either off. */
     block_noise *noise;           /* One for each block, or NULL without a threshold. */
+    catcher_film catchers;
+    atomic_bool lacks_memory; /* A task could not trace its blocks. */
 } sample_round;
 
 /* Traces the blocks from `first` to before `end` of a sample_round. It is a task for `parallel_for`. */
-void blocks_trace(void *round, size_t first, size_t end);
+void blocks_trace(void *data, size_t first, size_t end);
 
 #endif

@@ -4,6 +4,8 @@
  */
 #include "engines/tracer/lights.h"
 
+#include "engines/tracer/area_lights.h"
+
 #include <stdlib.h>
 
 /* Emitting triangles beyond this many stay out of the tree, and only scattered rays find them. */
@@ -15,6 +17,11 @@ static void free_collected(lights *self)
     for (uint32_t i = 0; self->triangle_ids && i < self->instance_count; i++)
         free(self->triangle_ids[i]);
     free(self->triangle_ids);
+    free(self->instance_links);
+    for (uint32_t i = 0; i < self->sun_count; i++)
+        free(self->suns[i].steps);
+    for (uint32_t i = 0; i < self->lamp_count; i++)
+        free(self->lamps[i].steps);
     free(self->suns);
     free(self->lamps);
     free(self->triangles);
@@ -22,16 +29,38 @@ static void free_collected(lights *self)
     *self = (lights){.environment = self->environment};
 }
 
-static punctual_light convert_light(const context *ctx, const gesso_light *source)
+/* Sets the fields that only a rectangle or a disk has. Its intensity falls with the cosine to its axis. */
+static void shape_area_light(analytic_light *self, const gesso_light *source)
+{
+    if (source->kind == GESSO_RECT) {
+        self->tangent = unit(vec_from(source->half_sides[0]));
+        for (int side = 0; side < 2; side++)
+            self->half_size[side] = length(vec_from(source->half_sides[side]));
+        self->radius = hypotf(self->half_size[0], self->half_size[1]);
+    } else {
+        self->tangent = basis_around(self->direction).x;
+        for (int side = 0; side < 2; side++)
+            self->half_size[side] = source->radius;
+    }
+    self->cone_scale = 1;
+    self->cone_offset = 0;
+}
+
+static analytic_light convert_light(const context *ctx, const gesso_light *source)
 {
     float half_angle_sine = sinf(least(source->radius, PI / 2) / 2);
-    punctual_light self = {.position = context_place(ctx, source->position),
+    analytic_light self = {.position = context_place(ctx, source->position),
                            .direction = vec_from(source->direction),
                            .color = clamped(vec_from(source->color), MAX_RADIANCE),
                            .radius = source->radius,
                            .cap_height = 2 * half_angle_sine * half_angle_sine,
                            .cone_offset = 1,
-                           .casts_shadow = source->shadow};
+                           .kind = source->kind,
+                           .casts_shadow = source->shadow,
+                           .group = source->group,
+                           .link = source->link};
+    if (is_area_light(&self))
+        shape_area_light(&self, source);
     if (source->range > 0)
         self.inverse_range_squared = least(1 / (source->range * source->range), 1e18F);
     if (source->kind == GESSO_SPOT) {
@@ -42,28 +71,78 @@ static punctual_light convert_light(const context *ctx, const gesso_light *sourc
     return self;
 }
 
-static void add_suns_and_lamps(lights *self, const context *ctx, emitter *emitters)
+/* Gives light `index` its steps of motion. False if memory runs out. */
+static bool add_steps(analytic_light *self, const context *ctx, uint32_t index)
 {
+    uint32_t count = ctx->scene->info(ctx->frame)->steps;
+    self->steps = context_allocate(ctx, count, sizeof *self->steps);
+    if (!self->steps)
+        return false;
+    self->step_count = count;
+    gesso_light step;
+    for (uint32_t i = 0; i < count; i++)
+        self->steps[i] = ctx->scene->light_step(ctx->frame, index, i, &step) ? convert_light(ctx, &step) : *self;
+    return true;
+}
+
+/* A lamp's intensity along its axis. */
+static float lamp_power(const analytic_light *lamp)
+{
+    return brightness(lamp->color) * (is_area_light(lamp) ? area_light_area(lamp) : 1);
+}
+
+/* The emitter of a lamp that moves holds it at every step, and shines all round. */
+static emitter lamp_emitter(const analytic_light *lamp, uint32_t id)
+{
+    emitter self = {.center = lamp->position,
+                    .axis = lamp->direction,
+                    .radius = lamp->radius,
+                    .power = lamp_power(lamp),
+                    .cone_scale = lamp->steps ? 0 : lamp->cone_scale,
+                    .cone_offset = lamp->steps ? 1 : lamp->cone_offset,
+                    .can_be_hit = lamp->radius > 0 && lamp->casts_shadow,
+                    .links = lamp->link,
+                    .id = id};
+    for (uint32_t i = 0; i < lamp->step_count; i++) {
+        const analytic_light *step = &lamp->steps[i];
+        self.radius = most(self.radius, length(step->position - self.center) + step->radius);
+        self.power = most(self.power, lamp_power(step));
+    }
+    return self;
+}
+
+/* False if memory runs out. */
+static bool add_instance_links(lights *self, const context *ctx)
+{
+    self->instance_links = context_allocate(ctx, self->instance_count, sizeof *self->instance_links);
+    gesso_instance instance;
+    for (uint32_t i = 0; self->instance_links && ctx->scene->instance(ctx->frame, i, &instance); i++)
+        self->instance_links[i] = instance.light_links;
+    return self->instance_links != NULL;
+}
+
+/* False if memory runs out. */
+static bool add_suns_and_lamps(lights *self, const context *ctx, emitter *emitters)
+{
+    bool has_motion_blur = ctx->scene->info(ctx->frame)->steps > 1;
+    bool has_links = false;
     gesso_light source;
     for (uint32_t i = 0; ctx->scene->light(ctx->frame, i, &source); i++) {
-        punctual_light light = convert_light(ctx, &source);
+        analytic_light light = convert_light(ctx, &source);
+        has_links |= source.link != 0;
         if (source.animated)
             self->serial = 0;
+        if (source.animated && has_motion_blur && !add_steps(&light, ctx, i))
+            return false;
         if (source.kind == GESSO_DIRECTIONAL) {
             self->suns[self->sun_count++] = light;
             continue;
         }
         uint32_t id = self->lamp_count++;
         self->lamps[id] = light;
-        emitters[id] = (emitter){.center = light.position,
-                                 .axis = light.direction,
-                                 .radius = light.radius,
-                                 .power = brightness(light.color),
-                                 .cone_scale = light.cone_scale,
-                                 .cone_offset = light.cone_offset,
-                                 .is_sphere = light.radius > 0 && light.casts_shadow,
-                                 .id = id};
+        emitters[id] = lamp_emitter(&light, id);
     }
+    return !has_links || add_instance_links(self, ctx);
 }
 
 /* A point of a triangle, at the middle of the shutter's time. */
@@ -161,15 +240,15 @@ static bool collect(lights *self, const context *ctx)
     free_collected(self);
     self->serial = anchor_is_fixed ? info->serial : 0;
     self->instance_count = info->instance_count;
-    self->suns = context_allocate(ctx, info->light_count, sizeof(punctual_light));
-    self->lamps = context_allocate(ctx, info->light_count, sizeof(punctual_light));
+    self->suns = context_allocate(ctx, info->light_count, sizeof(analytic_light));
+    self->lamps = context_allocate(ctx, info->light_count, sizeof(analytic_light));
     self->triangles = context_allocate(ctx, triangle_count, sizeof(emitting_triangle));
     self->triangle_ids = context_allocate(ctx, info->instance_count, sizeof(uint32_t *));
     emitter *emitters = context_allocate(ctx, info->light_count + triangle_count, sizeof(emitter));
 
-    bool succeeded = self->suns && self->lamps && self->triangles && self->triangle_ids && emitters;
+    bool succeeded = self->suns && self->lamps && self->triangles && self->triangle_ids && emitters &&
+                     add_suns_and_lamps(self, ctx, emitters);
     if (succeeded) {
-        add_suns_and_lamps(self, ctx, emitters);
         uint32_t emitter_count = add_triangles(self, ctx, emitters);
         succeeded = light_tree_build(&self->tree, ctx, emitters, emitter_count);
     }
@@ -182,7 +261,7 @@ static bool collect(lights *self, const context *ctx)
 static bool any_can_be_hit(const lights *self)
 {
     bool found = self->environment.width > 1 || largest(vec_from(self->environment.pixels)) > 0;
-    found |= self->tree.has_spheres;
+    found |= self->tree.has_hittable_lamps;
     for (uint32_t i = 0; i < self->sun_count; i++)
         found |= self->suns[i].cap_height > 0;
     for (uint32_t i = 0; i < self->instance_count; i++)

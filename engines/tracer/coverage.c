@@ -17,6 +17,7 @@ typedef struct {
     bool perspective;
     vec scale, offset;
     float filter_margin; /* How far outside its pixel a sample may lie, in blocks. */
+    float line_margin;   /* How far a line or a point may reach from its vertices, in blocks. */
 } projection;
 
 static vec project(const projection *self, vec in_view)
@@ -35,6 +36,7 @@ static projection make_projection(const context *ctx, const gesso_film *film, co
     projection self = {.grid = grid,
                        .axes = {vec_from(info->axes[0]), vec_from(info->axes[1]), -vec_from(info->axes[2])},
                        .perspective = info->perspective,
+                       .line_margin = most(info->line_width, info->point_size) / BLOCK_SIDE,
                        .scale = to_pixels / BLOCK_SIDE,
                        .offset = (-corner - to_pixels * (vec){window[LEFT], window[TOP]}) / BLOCK_SIDE};
 
@@ -129,6 +131,12 @@ HOT static uint32_t mark_instance(const projection *self, const context *ctx, ui
         for (int axis = 0; axis < 3; axis++)
             corner[axis] = i >> axis & 1 ? instance.extent[axis] : -instance.extent[axis];
         points[i] = transform_point(to_view, corner);
+    }
+    if (mesh.line_count > 0) {
+        projection widened = *self;
+        widened.filter_margin += self->line_margin;
+        mark_rectangle(self->grid, bounding_blocks(&widened, points, 8, error));
+        return 0;
     }
     box around_all = bounding_blocks(self, points, 8, error);
     vec size = around_all.high - around_all.low;

@@ -1,5 +1,7 @@
 #include "engines/tracer/direct.h"
 
+#include "engines/tracer/regularization.h"
+
 /* A shadow ray goes this part of the way, so that it does not hit the emitter that it aims at. */
 #define SHADOW_RAY_LENGTH 0.99999F
 
@@ -36,6 +38,22 @@ static inline bool may_scatter_light(const shading_point *self)
     return is_in_front | transmits | has_coat;
 }
 
+/* The MIS weight of a point's light sample, less what regularisation takes. */
+static inline float light_sample_weight(const shading_point *self)
+{
+    float light_pdf = self->light.pdf;
+    if (light_pdf == 0)
+        return caustic_weight(self->vertex.inverse_max_pdf, self->pdf, INFINITY);
+    return power_heuristic(light_pdf, self->pdf) * caustic_weight(self->vertex.inverse_max_pdf, self->pdf, light_pdf);
+}
+
+/* Among the catchers alone, other objects emit no light. */
+static inline bool is_in_scene(const wavefront *wave, const light_sample *sample)
+{
+    const geometry *scene = wave->geometry;
+    return !scene->only_catchers || !sample->triangle || scene->traits[sample->triangle->instance].catcher;
+}
+
 /*
  * Queues the shadow ray of a point's light sample, or adds the light at once if that casts no shadows.
  *
@@ -53,13 +71,14 @@ static inline void queue_shadow_ray(wavefront *wave, const shading_point *self)
     bool skips_glass = transmitted && is_delta && current->has_reflected;
     vec value = skips_glass ? bsdf_diffuse_transmission(&self->bsdf, sample->direction) : self->value;
     vec light = value * sample->light * current->throughput;
-    if (!(largest(light) > 0))
+    if (!(largest(light) > 0) || !is_in_scene(wave, sample))
         return;
 
     uint32_t index = wave->shadow_count;
     shadow_payload *payload = &wave->shadows[index];
-    *payload = (shadow_payload){.light = is_delta ? light : light * power_heuristic(sample->pdf, self->pdf),
-                                .pass = path_pass(current, current->bounces + 1),
+    group_light *group = &current->sums->groups[sample->group];
+    *payload = (shadow_payload){.light = light * light_sample_weight(self),
+                                .pass = &group->orders[light_order(current->bounces + 1)],
                                 .passes_any_glass = is_delta && (!transmitted || is_translucent)};
     if (!sample->casts_shadow) {
         *payload->pass += payload->light;
@@ -75,7 +94,7 @@ static inline void queue_shadow_ray(wavefront *wave, const shading_point *self)
 
 static void trace_shadow_rays(wavefront *wave)
 {
-    geometry_occlude(&wave->tracer->geometry, &wave->query, wave->shadow_rays, wave->shadow_count);
+    geometry_occlude(wave->geometry, &wave->query, wave->shadow_rays, wave->shadow_count);
     for (uint32_t i = 0; i < wave->shadow_count; i++) {
         bool arrives = wave->shadow_rays[i].tfar >= 0; /* Embree marks a blocked ray with minus infinity. */
         *wave->shadows[i].pass += wave->shadows[i].light * (float)arrives;

@@ -34,6 +34,10 @@ void extras_disperse(const tracer_state *tracer, shading_point *self)
     vec narrowed = {0};
     narrowed[channel] = copysignf(brightness(weights), current->throughput[channel]);
     current->throughput = narrowed;
+    if (!current->is_dispersed) {
+        current->is_dispersed = true;
+        path_note_tint(current, weights);
+    }
 
     self->material->ior = bsdf_dispersed_ior(self->material->ior, self->extras.dispersion, channel);
     make_bsdf(tracer, self);

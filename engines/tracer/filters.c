@@ -60,6 +60,8 @@ void filter_path_hits(const candidate_hits *candidates)
         if (candidates->valid[i] == REJECT)
             continue;
         gesso_hit hit = hit_in_lane(candidates, i);
+        if (wavefront_of(candidates)->is_tracing_lines)
+            hit.weights[1] = 0; /* The second parameter of a line's quad runs across it. */
         candidates->valid[i] = stops_path(tracer, &hit, RAY_FIELD(candidates, i, uint32_t, id)) ? ACCEPT : REJECT;
     }
 }

@@ -33,7 +33,13 @@ static instance_traits traits_of(const gesso_instance *instance)
                              .transmits = instance->features & GESSO_MATERIAL_TRANSMISSION,
                              .tests_alpha = !instance->opaque || instance->holdout,
                              .hidden_from_camera = instance->hidden_from_camera,
-                             .casts_no_shadow = instance->casts_no_shadow};
+                             .casts_no_shadow = instance->casts_no_shadow,
+                             .catcher = instance->catcher};
+}
+
+static bool is_traced(const geometry *self, const gesso_instance *instance, const gesso_mesh *mesh)
+{
+    return mesh->triangle_count > 0 && (instance->catcher || !self->only_catchers);
 }
 
 static RTCScene new_scene(const geometry *self)
@@ -148,6 +154,8 @@ static bool build_static(geometry *self, const context *ctx)
     self->mesh_count = ctx->scene->info(ctx->frame)->mesh_count;
     self->instance_count = ctx->instance_count;
     self->has_non_casters = false;
+    self->has_catchers = false;
+    self->has_lines = false;
     self->meshes = context_allocate(ctx, self->mesh_count, sizeof *self->meshes);
     self->traits = context_allocate(ctx, ctx->instance_count, sizeof *self->traits);
     if (!self->meshes || !self->traits)
@@ -163,6 +171,8 @@ static bool build_static(geometry *self, const context *ctx)
         self->traits[i] = traits_of(&instance);
         self->meshes[instance.mesh].filters |= filters_needed(&self->traits[i]);
         self->has_non_casters |= instance.casts_no_shadow;
+        self->has_catchers |= instance.catcher;
+        self->has_lines |= mesh.line_count > 0;
         if (instance.animated)
             continue;
         if (static_uses[instance.mesh] > 0)
@@ -170,7 +180,7 @@ static bool build_static(geometry *self, const context *ctx)
         static_uses[instance.mesh]++;
     }
     for (uint32_t i = 0; read_instance(ctx, i, &instance, &mesh); i++) {
-        if (instance.animated || mesh.triangle_count == 0)
+        if (instance.animated || !is_traced(self, &instance, &mesh))
             continue;
         if (static_uses[instance.mesh] == 1 || repeated_triangles <= MAX_FLATTENED_TRIANGLES)
             add_flattened(self, ctx, i, &instance, &mesh);
@@ -193,7 +203,7 @@ static void build_animated(geometry *self, const context *ctx)
         if (instance.deforms)
             release(&self->meshes[instance.mesh].scene);
     for (uint32_t i = 0; read_instance(ctx, i, &instance, &mesh); i++)
-        if (instance.animated && mesh.triangle_count)
+        if (instance.animated && is_traced(self, &instance, &mesh))
             add_instance(self, ctx, i, &instance, &mesh);
     if (self->animated_scene)
         rtcCommitScene(self->animated_scene);
@@ -224,6 +234,15 @@ static bool static_scene_is_current(const geometry *self, const context *ctx)
            traits_are_current(self, ctx);
 }
 
+bool geometry_check_device(const geometry *self, const context *ctx)
+{
+    enum RTCError error = rtcGetDeviceError(self->device);
+    if (error)
+        ctx->drw->fail(ctx->frame, error == RTC_ERROR_OUT_OF_MEMORY ? "there is not enough memory"
+                                                                    : "Embree could not build the scene");
+    return !error;
+}
+
 bool geometry_update(geometry *self, const context *ctx)
 {
     const gesso_scene_info *info = ctx->scene->info(ctx->frame);
@@ -232,11 +251,7 @@ bool geometry_update(geometry *self, const context *ctx)
     bool built = self->device && (static_scene_is_current(self, ctx) || build_static(self, ctx));
     if (built)
         build_animated(self, ctx);
-    enum RTCError error = rtcGetDeviceError(self->device);
-    if (error)
-        ctx->drw->fail(ctx->frame, error == RTC_ERROR_OUT_OF_MEMORY ? "there is not enough memory"
-                                                                    : "Embree could not build the scene");
-    self->serial = built && !error ? info->serial : 0;
+    self->serial = geometry_check_device(self, ctx) && built ? info->serial : 0;
     self->geometry_serial = info->geometry_serial;
     return self->serial != 0;
 }

@@ -13,7 +13,7 @@ typedef struct {
     bool two_sided, holdout, emits, unlit, transmits;
     bool has_extras;
     bool tests_alpha; /* Its material's alpha decides whether a ray passes. */
-    bool hidden_from_camera, casts_no_shadow;
+    bool hidden_from_camera, casts_no_shadow, catcher;
 } instance_traits;
 
 /* An Embree scene of one mesh, which its instances share. */
@@ -22,7 +22,7 @@ typedef struct {
     unsigned filters; /* The filter functions that any of its instances needs. */
 } shared_mesh;
 
-/* It starts as zeros, but for the two filter functions. */
+/* It starts as zeros, but for the two filter functions and `only_catchers`. */
 typedef struct {
     RTCDevice device;
     RTCScene static_scene, animated_scene; /* Either is NULL if it would be empty. */
@@ -31,6 +31,8 @@ typedef struct {
     uint32_t mesh_count, instance_count;
     uint32_t serial, geometry_serial; /* The host's, at the last update. `serial` is zero if that failed. */
     bool has_non_casters;             /* Some instance casts no shadow. */
+    bool has_catchers, has_lines;     /* Some instance is a shadow catcher; some has lines or points. */
+    bool only_catchers;               /* Rays meet no other instances. */
 
     /* These judge the hits on instances that a path's ray, or a shadow ray, may pass. */
     RTCFilterFunctionN intersect_filter, occlusion_filter;
@@ -39,6 +41,9 @@ typedef struct {
 /* Call it before each frame. On failure it fails the frame and returns false. */
 bool geometry_update(geometry *self, const context *ctx);
 void geometry_clear(geometry *self);
+
+/* If Embree has had an error since the last call, it fails the frame and returns false. */
+bool geometry_check_device(const geometry *self, const context *ctx);
 
 /* Finds each ray's nearest hit. */
 void geometry_intersect(const geometry *self, embree_query *query, struct RTCRayHit *rays, uint32_t count);

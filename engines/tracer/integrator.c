@@ -9,9 +9,39 @@ void integrator_init(wavefront *self, const tracer_state *tracer)
 {
     embree_query_init(&self->query);
     self->tracer = tracer;
+    self->geometry = &tracer->geometry;
+    self->is_tracing_lines = false;
     self->count = 0;
     self->batch.count = 0;
     self->shadow_count = 0;
+}
+
+void integrator_intersect_lines(wavefront *self, struct RTCRayHit *ray)
+{
+    const tracer_state *tracer = self->tracer;
+    if (!tracer->lines.scene || self->geometry->only_catchers)
+        return;
+    self->is_tracing_lines = true;
+    lines_intersect(&tracer->lines, &tracer->ctx, &self->query, ray);
+    self->is_tracing_lines = false;
+}
+
+/*
+ * Adds the environment's light. If the path has only gone through clear glass, the grey part of its throughput shows
+ * the transparent background instead. Alpha has no colour, so the rest, which is the glass's tint, stays opaque.
+ */
+static inline void add_environment(const tracer_state *tracer, const path *current, const environment_query *query)
+{
+    light_sink sink = path_sink(current);
+    if (current->clarity > 0 && current->is_dispersed) {
+        current->sums->transparency += current->clarity * brightness(current->throughput) / 3;
+        sink.throughput *= 1 - current->clarity;
+    } else if (current->clarity > 0) {
+        float transparency = current->clarity * weakest_channel(current->throughput);
+        current->sums->transparency += transparency;
+        sink.throughput -= transparency;
+    }
+    light_sink_add(&sink, DEFAULT_GROUP, lights_environment_radiance(&tracer->lights, &current->previous, query));
 }
 
 /*
@@ -20,25 +50,32 @@ void integrator_init(wavefront *self, const tracer_state *tracer)
  */
 static inline void add_escaped_light(const tracer_state *tracer, const path *current, const environment_query *query)
 {
+    if (current->previous.pdf > 0) {
+        light_sink sink = path_sink(current);
+        lights_add_suns(&tracer->lights, &current->previous, query->direction, &sink);
+        add_environment(tracer, current, query);
+        return;
+    }
     const float direction[3] = {query->direction[0], query->direction[1], query->direction[2]};
-    float background[4] = {0};
-    if (!current->has_reflected)
-        tracer->film->background(tracer->ctx.frame, current->row, direction, background);
-    bool sees_background = background[3] > 0 && current->previous.pdf == 0;
-    path_add_light(current, sees_background ? vec_from(background)
-                                            : lights_distant_radiance(&tracer->lights, &current->previous, query));
+    float background[4];
+    tracer->film->background(tracer->ctx.frame, current->row, direction, background);
+    if (background[3] > 0)
+        path_add_light(current, vec_from(background));
+    else
+        add_environment(tracer, current, query);
 }
 
-/* Lamps are not in Embree's scene, so each scattered ray is tested against their spheres here. */
+/* Lamps are not in Embree's scene, so each scattered ray is tested against their shapes here. */
 static void add_crossed_lamps(const wavefront *self)
 {
     const lights *all = &self->tracer->lights;
-    for (uint32_t i = 0; all->tree.has_spheres && i < self->count; i++) {
+    for (uint32_t i = 0; all->tree.has_hittable_lamps && i < self->count; i++) {
         const path *current = &self->paths[i];
         const struct RTCRayHit *ray = &self->rays[i];
-        if (current->previous.pdf > 0)
-            path_add_light(current, lights_lamp_radiance(all, &current->previous, ray_origin(ray), ray_direction(ray),
-                                                         ray->ray.tfar));
+        if (!(current->previous.pdf > 0))
+            continue;
+        light_sink sink = path_sink(current);
+        lights_add_lamps(all, &current->previous, ray_origin(ray), ray_direction(ray), ray->ray.tfar, &sink);
     }
 }
 
@@ -73,9 +110,13 @@ static inline void queue_hit(wavefront *self, const path *current, const struct 
     *next = *current;
     next->width += current->spread * distance;
     self->batch.hits[self->batch.count++] = ray_hit(ray, next->width, self->tracer->time);
-    if (largest(current->absorption) > 0)
-        for (int channel = 0; channel < 3; channel++)
-            next->throughput[channel] *= expf(-current->absorption[channel] * distance);
+    if (!(largest(current->absorption) > 0))
+        return;
+    vec transmittance = {0};
+    for (int channel = 0; channel < 3; channel++)
+        transmittance[channel] = expf(-current->absorption[channel] * distance);
+    next->throughput *= transmittance;
+    path_note_tint(next, transmittance);
 }
 
 /* The traits of the instance that the ray has hit, or NULL if it has hit nothing. */
@@ -90,7 +131,7 @@ static void trace_past_hit(wavefront *self, struct RTCRayHit *ray)
     ray->ray.tnear = most(ray->ray.tfar * JUST_PAST_HIT, FLT_MIN);
     ray->ray.tfar = INFINITY;
     ray_clear_hit(ray);
-    geometry_intersect(&self->tracer->geometry, &self->query, ray, 1);
+    geometry_intersect(self->geometry, &self->query, ray, 1);
 }
 
 /* Adds the light of the lamps between the ray's start and its hit, and of the emitter or the environment at its end. */
@@ -98,10 +139,11 @@ static void add_light_of_segment(const tracer_state *tracer, const path *current
 {
     const context *ctx = &tracer->ctx;
     vec direction = ray_direction(ray);
-    if (tracer->lights.tree.has_spheres) {
+    if (tracer->lights.tree.has_hittable_lamps) {
         vec start = ray_origin(ray) + direction * ray->ray.tnear;
         float distance = ray->ray.tfar - ray->ray.tnear;
-        path_add_light(current, lights_lamp_radiance(&tracer->lights, &current->previous, start, direction, distance));
+        light_sink sink = path_sink(current);
+        lights_add_lamps(&tracer->lights, &current->previous, start, direction, distance, &sink);
     }
     if (!ray_has_hit(ray)) {
         environment_query query = {.direction = direction, .pdf_scale = 1};
@@ -142,8 +184,11 @@ static void see_past_non_casters(wavefront *self, const path *current, struct RT
 
 static void trace_rays(wavefront *self)
 {
-    const geometry *scene = &self->tracer->geometry;
+    const geometry *scene = self->geometry;
     geometry_intersect(scene, &self->query, self->rays, self->count);
+    for (uint32_t i = 0; scene->has_lines && i < self->count; i++)
+        if (!self->paths[i].has_reflected)
+            integrator_intersect_lines(self, &self->rays[i]);
     for (uint32_t i = 0; scene->has_non_casters && i < self->count; i++)
         if (self->paths[i].is_diffuse_ray)
             see_past_non_casters(self, &self->paths[i], &self->rays[i]);

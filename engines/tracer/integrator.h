@@ -9,6 +9,9 @@
 
 void integrator_init(wavefront *self, const tracer_state *tracer);
 
+/* Moves the hit of a ray that the camera sees along to a line or a point, if one is nearer. */
+void integrator_intersect_lines(wavefront *self, struct RTCRayHit *ray);
+
 /* To start a path, fill in the one that this returns, and then call integrator_start_path. */
 static inline path *integrator_next_path(wavefront *self)
 {

@@ -19,7 +19,9 @@ struct tree_node {
     lanes back_sign;               /* -1 if the child is two-sided, and else 1. */
     uint32_t children[TREE_WIDTH]; /* The index of a node, or LEAF plus an emitter's id. */
     uint32_t slot;                 /* This node's own, in its parent, counted like the tree's `slots`. */
-    uint32_t sphere_mask;          /* A bit for each child that is a sphere or holds one. */
+    uint32_t hittable_mask;        /* A bit for each child that is a hittable lamp or holds one. */
+    uint32_t linked_mask;          /* A bit for each child that has links. */
+    uint64_t links[TREE_WIDTH];
 };
 
 typedef struct {
@@ -69,11 +71,12 @@ static emitter merge(emitter_range range)
     if (range.count == 1)
         return *range.first;
     box bounds = bounds_of(range, 1);
-    emitter group = {.center = (bounds.low + bounds.high) / 2, .cone_offset = 1};
+    emitter group = {.center = (bounds.low + bounds.high) / 2, .cone_offset = 1, .links = range.first->links};
     for (const emitter *each = range.first; each < range.first + range.count; each++) {
         group.radius = most(group.radius, length(each->center - group.center) + each->radius);
         group.power += each->power * (each->two_sided ? 0.5F : 1);
-        group.is_sphere |= each->is_sphere;
+        group.can_be_hit |= each->can_be_hit;
+        group.links = group.links && each->links ? group.links | each->links : 0;
     }
     return group;
 }
@@ -91,7 +94,9 @@ static void set_lane(tree_node *node, uint32_t lane, emitter child)
     node->cone_scale[lane] = child.cone_scale;
     node->cone_offset[lane] = child.cone_offset;
     node->back_sign[lane] = child.two_sided ? -1 : 1;
-    node->sphere_mask |= (uint32_t)child.is_sphere << lane;
+    node->hittable_mask |= (uint32_t)child.can_be_hit << lane;
+    node->linked_mask |= (uint32_t)(child.links != 0) << lane;
+    node->links[lane] = child.links;
 }
 
 /* Adds the subtree of a range, whose root goes into `slot` of its parent. While `nodes` is NULL, it only counts nodes.
@@ -141,7 +146,7 @@ bool light_tree_build(light_tree *self, const context *ctx, emitter *emitters, u
     if (!self->nodes || !self->slots)
         return false;
     build_node(self, (emitter_range){emitters, count}, 0);
-    self->has_spheres = self->nodes->sphere_mask != 0;
+    self->has_hittable_lamps = self->nodes->hittable_mask != 0;
     return true;
 }
 
@@ -174,6 +179,12 @@ WIDE static float weigh_children(const tree_node *restrict node, const receiver 
         float cone = clamp(best_cos_axis * node->cone_scale[i] + node->cone_offset[i], 0, 1);
         importances[i] = node->power[i] * cone * inverse_distance * inverse_distance *
                          receiver_response(to, cos_normal, cos_reflection, angle);
+    }
+
+    for (uint32_t mask = node->linked_mask; mask; mask &= mask - 1) {
+        int lane = __builtin_ctz(mask);
+        if (!is_linked(to, node->links[lane]))
+            importances[lane] = 0;
     }
 
     /* The order of the sum is spelled out, so that it is vectorised and rounds alike on every processor. */
@@ -255,7 +266,7 @@ typedef struct {
 
 static void trace_node(const light_tree *self, const tree_node *node, const tree_ray *ray)
 {
-    for (uint32_t mask = node->sphere_mask; mask; mask &= mask - 1) {
+    for (uint32_t mask = node->hittable_mask; mask; mask &= mask - 1) {
         int lane = __builtin_ctz(mask);
         vec to_center = (vec){node->x[lane], node->y[lane], node->z[lane]} - ray->origin;
         float along = dot(to_center, ray->direction);
@@ -268,7 +279,7 @@ static void trace_node(const light_tree *self, const tree_node *node, const tree
             continue;
         if (!(node->children[lane] & LEAF))
             trace_node(self, &self->nodes[node->children[lane]], ray);
-        else if (along > half_chord)
+        else
             ray->visit(ray->user, node->children[lane] & ~LEAF);
     }
 }

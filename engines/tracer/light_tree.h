@@ -17,7 +17,14 @@ typedef struct {
     float diffuse, glossy; /* The shares of the broad lobes and of the specular one. */
     float alpha_squared;   /* Of the specular lobe's GGX. */
     float back_sign;       /* -1 if it takes light from behind too, and else 1. */
+    uint64_t light_links;  /* As in gesso_instance. */
 } receiver;
+
+/* Whether a light with this link, or any of a group with these links, lights the receiver. */
+static inline bool is_linked(const receiver *self, uint64_t links)
+{
+    return links == 0 || (links & self->light_links) != 0;
+}
 
 /* A light, or a group of them, within a sphere. */
 typedef struct {
@@ -26,7 +33,8 @@ typedef struct {
     float cone_scale,
         cone_offset; /* At a cosine c to the axis, it gives clamp(c * scale + offset, 0, 1) of its power. */
     bool two_sided;  /* The sign of c is ignored. */
-    bool is_sphere;  /* Rays can hit it as a sphere. In a group, some member is one. */
+    bool can_be_hit; /* It is a lamp that rays can hit. In a group, some member is one. */
+    uint64_t links;  /* Of all its lights. Zero if any of them lights everything. */
     uint32_t id;
 } emitter;
 
@@ -37,7 +45,7 @@ typedef struct {
     tree_node *nodes; /* The root is first. NULL if there are no emitters. */
     uint32_t node_count;
     uint32_t *slots; /* For each id: the index of its node times TREE_WIDTH, plus its lane. */
-    bool has_spheres;
+    bool has_hittable_lamps;
 } light_tree;
 
 /* The emitters' ids must be their indices, and it reorders them. On failure it fails the frame and returns false. */
@@ -72,7 +80,7 @@ uint32_t light_tree_pick(const light_tree *self, const receiver *to, float impor
 /* The share that light_tree_pick would give for this emitter. */
 float light_tree_share(const light_tree *self, const receiver *to, uint32_t id);
 
-/* Calls `visit` for each sphere that a ray enters before the distance `end`. It needs `has_spheres`. */
+/* Calls `visit` for each hittable lamp whose sphere a ray touches before `end`. It needs `has_hittable_lamps`. */
 void light_tree_trace(const light_tree *self, vec origin, vec direction, float end,
                       void (*visit)(void *user, uint32_t id), void *user);
 

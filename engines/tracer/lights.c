@@ -1,7 +1,12 @@
 #include "engines/tracer/lights.h"
 
 #include "engines/common/angles.h"
+#include "engines/tracer/area_lights.h"
 #include "engines/tracer/ray.h"
+#include "engines/tracer/regularization.h"
+
+/* The rounding error of a shadow ray's end, for each metre of its length and of that end's coordinates. */
+#define ERROR_PER_METRE 2e-6F
 
 /* A glossy lobe counts half, since BSDF samples serve it better. */
 static inline float environment_weight(const lights *self, const receiver *to)
@@ -11,8 +16,10 @@ static inline float environment_weight(const lights *self, const receiver *to)
     return (front + back) * (to->diffuse + 0.5F * to->glossy);
 }
 
-static inline float sun_weight(const punctual_light *sun, const receiver *to)
+static inline float sun_weight(const analytic_light *sun, const receiver *to)
 {
+    if (!is_linked(to, sun->link))
+        return 0;
     float cos_normal = -dot(sun->direction, to->normal);
     float cos_reflection = -dot(sun->direction, to->reflection);
     return brightness(sun->color) * receiver_response(to, cos_normal, cos_reflection, sqrtf(2 * sun->cap_height));
@@ -39,7 +46,7 @@ static inline void sample_light_cap(light_sample *sample, float cap_height, floa
  * A lamp's irradiance at a point, with the range and the cone that KHR_lights_punctual recommends. It also gives the
  * direction to the lamp and the height of its cap. From inside its sphere, a lamp is a delta light of limited strength.
  */
-static inline vec lamp_irradiance(const punctual_light *lamp, vec point, vec *direction, float *cap_height)
+static inline vec lamp_irradiance(const analytic_light *lamp, vec point, vec *direction, float *cap_height)
 {
     vec to_lamp = lamp->position - point;
     float distance_squared = most(dot(to_lamp, to_lamp), 1e-12F);
@@ -56,12 +63,12 @@ static inline vec lamp_irradiance(const punctual_light *lamp, vec point, vec *di
     return lamp->color * (window * cone * cone * falloff);
 }
 
-static inline void sample_lamp(const punctual_light *lamp, vec point, float probability, vec random,
-                               light_sample *sample)
+/* Samples a point or spot light. */
+static inline void sample_sphere_lamp(const analytic_light *lamp, vec point, float probability, vec random,
+                                      light_sample *sample)
 {
     float cap_height;
     sample->light = lamp_irradiance(lamp, point, &sample->direction, &cap_height);
-    sample->casts_shadow = lamp->casts_shadow;
     sample->position = lamp->position;
     sample_light_cap(sample, cap_height, probability, random);
     if (cap_height > 0) {
@@ -71,6 +78,36 @@ static inline void sample_lamp(const punctual_light *lamp, vec point, float prob
         float half_chord = sqrtf(most(lamp->radius * lamp->radius - dot(aside, aside), 0));
         sample->position = point + sample->direction * (along - half_chord);
     }
+}
+
+static bool sample_area_lamp(const analytic_light *lamp, vec viewer, float probability, vec random,
+                             light_sample *sample)
+{
+    vec point;
+    float pdf = probability * area_light_sample(lamp, viewer, random, &point);
+    if (!(pdf > 0))
+        return false;
+    sample->direction = unit(point - viewer);
+    sample->light = lamp->color / pdf;
+    sample->pdf = lamp->casts_shadow ? pdf : 0;
+
+    /* The shadow ray ends just in front of the light, which may lie in a ceiling. */
+    float clearance = ERROR_PER_METRE * (largest(absolute(point)) + length(point - viewer));
+    sample->position = point + lamp->direction * clearance;
+    return true;
+}
+
+static inline bool sample_lamp(const analytic_light *moving_lamp, const path_vertex *vertex, float probability,
+                               vec random, light_sample *sample)
+{
+    analytic_light between;
+    const analytic_light *lamp = light_at_time(moving_lamp, vertex->shutter, &between);
+    sample->casts_shadow = lamp->casts_shadow;
+    sample->group = lamp->group;
+    if (is_area_light(lamp))
+        return sample_area_lamp(lamp, vertex->receiver.position, probability, random, sample);
+    sample_sphere_lamp(lamp, vertex->receiver.position, probability, random, sample);
+    return true;
 }
 
 /* The pdf per solid angle of a uniform point on a triangle, which lies `offset` from the viewer. */
@@ -103,8 +140,7 @@ static bool sample_triangle(const context *ctx, gesso_hit hit, vec viewer, float
     sample->light = clamped(vec_from(material.emission), MAX_RADIANCE) * (clamp(material.alpha, 0, 1) / sample->pdf);
 
     /* The shadow ray ends just off the triangle. Its rounding error grows with its length. */
-    const float error_per_metre = 2e-6F;
-    float clearance = 2 * ray_epsilon(position, &point) + error_per_metre * length(position - viewer);
+    float clearance = 2 * ray_epsilon(position, &point) + ERROR_PER_METRE * length(position - viewer);
     sample->position = position + vec_from(point.face_normal) * clearance;
     return sample->pdf > 0;
 }
@@ -114,8 +150,9 @@ HOT void lights_weigh(const lights *self, path_vertex *vertex, float sample_coun
     weights->tree = light_tree_weigh(&self->tree, &vertex->receiver, weights->branches);
     weights->environment = environment_weight(self, &vertex->receiver);
     weights->total = weights->tree + weights->environment;
+    analytic_light between;
     for (uint32_t i = 0; i < self->sun_count; i++)
-        weights->total += sun_weight(&self->suns[i], &vertex->receiver);
+        weights->total += sun_weight(light_at_time(&self->suns[i], vertex->shutter, &between), &vertex->receiver);
     vertex->samples_per_importance = weights->total > 1e-30F ? sample_count / weights->total : 0;
 }
 
@@ -132,11 +169,10 @@ static inline bool sample_tree(const lights *self, const context *ctx, const pat
     float probability = share * vertex->samples_per_importance;
     if (!(probability > 0))
         return false;
-    if (id < self->lamp_count) {
-        sample_lamp(&self->lamps[id], to->position, probability, random, sample);
-        return true;
-    }
+    if (id < self->lamp_count)
+        return sample_lamp(&self->lamps[id], vertex, probability, random, sample);
     const emitting_triangle *source = &self->triangles[id - self->lamp_count];
+    sample->triangle = source;
     gesso_hit on_source = {source->instance, source->triangle, .shutter = hit->shutter, .time = hit->time};
     return sample_triangle(ctx, on_source, to->position, probability, random, sample);
 }
@@ -147,13 +183,16 @@ static inline bool sample_suns(const lights *self, const path_vertex *vertex, do
 {
     if (!(vertex->samples_per_importance > 0))
         return false;
-    for (const punctual_light *sun = self->suns; sun < self->suns + self->sun_count; sun++) {
+    for (uint32_t i = 0; i < self->sun_count; i++) {
+        analytic_light between;
+        const analytic_light *sun = light_at_time(&self->suns[i], vertex->shutter, &between);
         float weight = sun_weight(sun, &vertex->receiver);
         choice -= weight;
         if (choice >= 0)
             continue;
         sample->direction = -sun->direction;
         sample->light = sun->color;
+        sample->group = sun->group;
         sample->casts_shadow = sun->casts_shadow;
         sample_light_cap(sample, sun->cap_height, weight * vertex->samples_per_importance, random);
         return true;
@@ -168,6 +207,8 @@ HOT bool lights_sample(const lights *self, const context *ctx, const path_vertex
     double choice = ((double)random[2] + random[3] * 0x1p-24) * weights->total;
     sample->casts_shadow = true;
     sample->pending = NULL;
+    sample->triangle = NULL;
+    sample->group = DEFAULT_GROUP;
     sample->is_distant = !(choice < weights->tree);
     if (!sample->is_distant)
         return sample_tree(self, ctx, vertex, weights, choice, random, hit, sample);
@@ -182,53 +223,101 @@ HOT bool lights_sample(const lights *self, const context *ctx, const path_vertex
     return sample_suns(self, vertex, choice, random, sample);
 }
 
+/* The weight of light that a ray from `previous` has hit, and that a light sample there finds with this pdf. */
+static inline float hit_weight(const path_vertex *previous, float light_pdf)
+{
+    return power_heuristic(previous->pdf, light_pdf) *
+           caustic_weight(previous->inverse_max_pdf, previous->pdf, light_pdf);
+}
+
 /* The MIS-weighted radiance of a sun or a lamp whose cap a ray has hit. */
 static inline vec hit_cap_radiance(const path_vertex *previous, vec irradiance, float cap_height, float importance)
 {
     float cap_pdf = 1 / (2 * PI * cap_height);
     float light_pdf = importance * previous->samples_per_importance * cap_pdf;
-    return irradiance * (cap_light(cap_height) * cap_pdf * power_heuristic(previous->pdf, light_pdf));
+    return irradiance * (cap_light(cap_height) * cap_pdf * hit_weight(previous, light_pdf));
 }
 
-HOT vec lights_distant_radiance(const lights *self, const path_vertex *previous, const environment_query *query)
+HOT vec lights_environment_radiance(const lights *self, const path_vertex *previous, const environment_query *query)
 {
-    vec sum = environment_radiance(query->texels);
+    vec radiance = environment_radiance(query->texels);
     if (previous->pdf == 0)
-        return sum;
+        return radiance;
     float light_pdf = query->pdf * environment_weight(self, &previous->receiver) * previous->samples_per_importance;
-    sum *= power_heuristic(previous->pdf, light_pdf);
-    for (const punctual_light *sun = self->suns; sun < self->suns + self->sun_count; sun++) {
-        vec chord = query->direction + sun->direction; /* More precise than a cosine, for a small sun. */
-        if (dot(chord, chord) < 2 * sun->cap_height && sun->casts_shadow)
-            sum += hit_cap_radiance(previous, sun->color, sun->cap_height, sun_weight(sun, &previous->receiver));
-    }
-    return sum;
+    return radiance * hit_weight(previous, light_pdf);
 }
 
-/* The radiance of the lamps that a ray has entered so far. */
+void lights_add_suns(const lights *self, const path_vertex *previous, vec direction, const light_sink *sink)
+{
+    const receiver *to = &previous->receiver;
+    for (uint32_t i = 0; i < self->sun_count; i++) {
+        analytic_light between;
+        const analytic_light *sun = light_at_time(&self->suns[i], previous->shutter, &between);
+        vec chord = direction + sun->direction; /* More precise than a cosine, for a small sun. */
+        if (dot(chord, chord) < 2 * sun->cap_height && sun->casts_shadow && is_linked(to, sun->link))
+            light_sink_add(sink, sun->group,
+                           hit_cap_radiance(previous, sun->color, sun->cap_height, sun_weight(sun, to)));
+    }
+}
+
+/* The arguments of lights_add_lamps. */
 typedef struct {
-    vec radiance;
+    vec origin, direction;
+    float end;
     const lights *lights;
     const path_vertex *previous;
-} lamp_sum;
+    const light_sink *sink;
+} lamp_ray;
 
-static void add_lamp_radiance(void *data, uint32_t id)
+static bool enters_sphere(const lamp_ray *ray, const analytic_light *lamp)
 {
-    lamp_sum *sum = data;
-    const receiver *to = &sum->previous->receiver;
-    vec direction;
-    float cap_height;
-    vec irradiance = lamp_irradiance(&sum->lights->lamps[id], to->position, &direction, &cap_height);
-    if (cap_height > 0)
-        sum->radiance +=
-            hit_cap_radiance(sum->previous, irradiance, cap_height, light_tree_share(&sum->lights->tree, to, id));
+    vec to_center = lamp->position - ray->origin;
+    float along = dot(to_center, ray->direction);
+    vec aside = to_center - ray->direction * along;
+    float half_chord_squared = lamp->radius * lamp->radius - dot(aside, aside);
+    if (half_chord_squared <= 0)
+        return false;
+    float entry = along - sqrtf(half_chord_squared);
+    return entry > 0 && entry <= ray->end;
 }
 
-vec lights_lamp_radiance(const lights *self, const path_vertex *previous, vec origin, vec direction, float end)
+static vec sphere_lamp_radiance(const lamp_ray *ray, const analytic_light *lamp, uint32_t id)
 {
-    lamp_sum sum = {.lights = self, .previous = previous};
-    light_tree_trace(&self->tree, origin, direction, end, add_lamp_radiance, &sum);
-    return sum.radiance;
+    const receiver *to = &ray->previous->receiver;
+    vec direction;
+    float cap_height;
+    vec irradiance = lamp_irradiance(lamp, to->position, &direction, &cap_height);
+    if (!(cap_height > 0 && enters_sphere(ray, lamp)))
+        return (vec){0};
+    return hit_cap_radiance(ray->previous, irradiance, cap_height, light_tree_share(&ray->lights->tree, to, id));
+}
+
+static vec area_lamp_radiance(const lamp_ray *ray, const analytic_light *lamp, uint32_t id)
+{
+    vec point;
+    if (!area_light_intersect(lamp, ray->origin, ray->direction, ray->end, &point))
+        return (vec){0};
+    const receiver *to = &ray->previous->receiver;
+    float probability = light_tree_share(&ray->lights->tree, to, id) * ray->previous->samples_per_importance;
+    return lamp->color * hit_weight(ray->previous, probability * area_light_pdf(lamp, to->position, point));
+}
+
+static void add_lamp(void *data, uint32_t id)
+{
+    const lamp_ray *ray = data;
+    analytic_light between;
+    const analytic_light *lamp = light_at_time(&ray->lights->lamps[id], ray->previous->shutter, &between);
+    if (!is_linked(&ray->previous->receiver, lamp->link))
+        return;
+    vec radiance = is_area_light(lamp) ? area_lamp_radiance(ray, lamp, id) : sphere_lamp_radiance(ray, lamp, id);
+    light_sink_add(ray->sink, lamp->group, radiance);
+}
+
+void lights_add_lamps(const lights *self, const path_vertex *previous, vec origin, vec direction, float end,
+                      const light_sink *sink)
+{
+    lamp_ray ray = {origin, direction, end, self, previous, sink};
+    light_tree_trace(&self->tree, origin, direction, end, add_lamp, &ray);
 }
 
 float lights_emitter_mis_weight(const lights *self, const path_vertex *previous, const gesso_hit *hit,
@@ -239,5 +328,5 @@ float lights_emitter_mis_weight(const lights *self, const path_vertex *previous,
         return 1;
     const receiver *to = &previous->receiver;
     float probability = light_tree_share(&self->tree, to, ids[hit->triangle] - 1) * previous->samples_per_importance;
-    return power_heuristic(previous->pdf, probability * triangle_pdf(point, position - to->position));
+    return hit_weight(previous, probability * triangle_pdf(point, position - to->position));
 }

@@ -1,5 +1,7 @@
 #include "engines/tracer/scatter.h"
 
+#include "engines/tracer/regularization.h"
+
 enum {
     MAX_SURFACES = 4096,
     LONG_PATH_SURFACES = 12, /* From here on even a path that loses no light may end, as it must inside clear glass. */
@@ -8,6 +10,10 @@ enum {
 
 /* The survival of diffuse paths is divided by 1 plus this. Empirical: it adds as much noise as it saves time. */
 #define DIFFUSE_PENALTY 0.3F
+
+/* Glass shows all of a transparent background up to the first roughness, and none from the second on. */
+#define CLEAR_ROUGHNESS 0.1F
+#define FROSTED_ROUGHNESS 0.3F
 
 /* In proportion to the throughput after this surface. The first bounce is spared if it may find direct light. */
 static inline float survival_probability(const tracer_state *tracer, const shading_point *self)
@@ -54,6 +60,14 @@ static inline uint32_t next_ray_id(const path *next)
     return (seed & ~SCATTERED_RAY) | (next->bounces > 0 ? SCATTERED_RAY : 0);
 }
 
+/* The part of a path's clarity that is left once it has been scattered here. */
+static inline float clarity_left(const shading_point *self, bool transmitted)
+{
+    if (!transmitted || (self->lobe != LOBE_GLASS && self->lobe != LOBE_THIN_ROUGH))
+        return 0;
+    return clamp((FROSTED_ROUGHNESS - self->roughness) / (FROSTED_ROUGHNESS - CLEAR_ROUGHNESS), 0, 1);
+}
+
 /* Queues the path with its sampled direction, unless its throughput is zero or either is not finite. */
 static inline void queue_scattered_ray(wavefront *wave, const shading_point *self)
 {
@@ -69,11 +83,16 @@ static inline void queue_scattered_ray(wavefront *wave, const shading_point *sel
         next->previous = self->vertex;
         next->previous.pdf = self->pdf;
         next->throughput *= self->value * (1 / self->pdf);
+        next->blur = blur_after_bounce(next->blur, self->pdf);
+        if (next->clarity > 0)
+            next->clarity *= clarity_left(self, transmitted);
         next->bounces++;
         next->has_reflected |= !transmitted | diffuses_through;
         next->is_diffuse_ray = self->lobe == LOBE_DIFFUSE || diffuses_through;
         next->has_diffused |= next->is_diffuse_ray;
     }
+    if (transmitted)
+        path_note_tint(next, surface->transmittance);
     if ((self->lobe == LOBE_GLASS && transmitted) || (diffuses_through && self->material->thickness > 0))
         next->absorption = self->point->front ? absorption_of(self->material) : (vec){0};
 

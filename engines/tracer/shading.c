@@ -2,6 +2,7 @@
 
 #include "engines/tracer/direct.h"
 #include "engines/tracer/extras.h"
+#include "engines/tracer/regularization.h"
 #include "engines/tracer/scatter.h"
 
 /* Lights are chosen as if no surface were smoother than this, so that those near a mirror's direction have a chance. */
@@ -44,7 +45,7 @@ static inline bool begin_point(wavefront *wave, uint32_t index, shading_point *s
     if (traits->unlit && (traits->emits || !current->has_diffused)) {
         path_add_light(current, emission);
         if (current->surfaces == 0)
-            current->passes[PASS_ALBEDO] += current->throughput * clamped(vec_from(self->material->base_color), 1);
+            current->sums->albedo += current->throughput * clamped(vec_from(self->material->base_color), 1);
         return false;
     }
     if (traits->unlit) {
@@ -54,6 +55,11 @@ static inline bool begin_point(wavefront *wave, uint32_t index, shading_point *s
     }
     self->emission = traits->emits ? emission : (vec){0};
     self->vertex.receiver.position = position;
+    self->vertex.shutter = self->hit->shutter;
+    self->vertex.inverse_max_pdf = find_inverse_max_pdf(tracer->regularization, current->blur);
+    self->roughness = self->material->roughness;
+    if (current->bounces > 0)
+        regularize_material(self->material, tracer->regularization, current->blur);
     return true;
 }
 
@@ -64,7 +70,7 @@ static inline void add_emission_and_albedo(const shading_point *self)
     if (largest(self->emission) > 0)
         path_add_light(current, self->emission * (current->bounces ? 1 : self->bsdf.coat_transmittance));
     if (current->surfaces == 0)
-        current->passes[PASS_ALBEDO] += current->throughput * self->bsdf.albedo;
+        current->sums->albedo += current->throughput * self->bsdf.albedo;
 }
 
 static inline bool has_extras(const tracer_state *tracer, const shading_point *self)
@@ -99,6 +105,8 @@ HOT void shade_batch(wavefront *wave)
             extras_disperse(tracer, each);
         receiver *own = &each->vertex.receiver;
         *own = make_receiver(&each->bsdf, own->position, -vec_from(each->hit->direction));
+        if (tracer->lights.instance_links)
+            own->light_links = tracer->lights.instance_links[each->hit->instance];
         append_if(&with_bounces_left, each, each->path->bounces <= tracer->max_bounces);
     }
     add_direct_light(wave, &with_bounces_left);

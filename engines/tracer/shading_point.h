@@ -19,6 +19,7 @@ typedef struct {
     bsdf bsdf;
     path_vertex vertex; /* Becomes the path's previous vertex if the path is scattered here. */
     vec emission;
+    float roughness; /* The material's own, before regularisation. */
 
     /* What one step hands to the next. */
     light_weights light_weights;

@@ -1,5 +1,5 @@
 /*
- * Tracer: an unbiased path tracer on Embree, with Eevee's surfaces and lights. This file describes it to the host,
+ * Tracer: a path tracer on Embree, with Eevee's surfaces and lights. This file describes it to the host,
  * brings its geometry and lights up to date for each frame, and takes the samples in rounds.
  *
  * A sample goes through these files: blocks.c traces the camera's rays; integrator.c follows the paths from there;
@@ -16,6 +16,9 @@ enum { BLOCKS_PER_TASK = 4 };
 static const gesso_param params[] = {
     {"bounces", GESSO_INT, "1024", 0, 1024, .help = "The most times that light is scattered before its last surface."},
     {"clamp", GESSO_FLOAT, "0", 0, 1e9, .help = "The most indirect light that one sample may have. 0 is no limit."},
+    {"regularization", GESSO_FLOAT, "0.4", 0, 1,
+     .help =
+         "The least roughness of surfaces after a diffuse bounce. It blurs caustics to avoid fireflies. 0 is exact."},
     {"noise_threshold", GESSO_FLOAT, "0", 0, 1,
      .help = "Stop sampling where the noise is below this part of a display's range, such as 0.01. 0 never does."},
     {"time_limit", GESSO_FLOAT, "0", 0, 1e9, .help = "Take no more samples after so many seconds. 0 is no limit."},
@@ -32,7 +35,9 @@ static const gesso_pass_desc passes[PASS_COUNT + 1] = {
 static void destroy(void *instance)
 {
     tracer_state *self = instance;
+    lines_clear(&self->lines);
     geometry_clear(&self->geometry);
+    geometry_clear(&self->catchers);
     lights_clear(&self->lights);
     free(self->sampler);
     free(self->tables);
@@ -47,6 +52,8 @@ static const char *create(void *instance, const gesso_host *host, void *user)
     if (failure || !self->film)
         return "the host lacks a table of this version";
     self->geometry = (geometry){.intersect_filter = filter_path_hits, .occlusion_filter = filter_shadow_hits};
+    self->catchers = self->geometry;
+    self->catchers.only_catchers = true;
     self->sampler = malloc(sizeof *self->sampler);
     self->tables = malloc(sizeof *self->tables);
     if (!self->sampler || !self->tables) {
@@ -69,13 +76,6 @@ static size_t count_blocks(const sample_round *round)
     return (size_t)round->coverage.columns * round->coverage.rows;
 }
 
-static bool background_is_transparent(const tracer_state *self)
-{
-    float background[4];
-    self->film->background(self->ctx.frame, 0, (const float[]){0, 0, 1}, background);
-    return background[3] == 0;
-}
-
 /* The samples per pixel of the round after `done` of them. Progressive rounds have 1, 1, 2, 4 and so on. */
 static uint32_t round_size(uint32_t done, uint32_t total, bool is_progressive)
 {
@@ -95,6 +95,10 @@ static void take_samples(const tracer_state *self, sample_round *round, double s
         round->first_sample = done;
         round->samples = round_size(done, round->info.samples, is_progressive);
         ctx->tools->parallel_for(count_blocks(round), BLOCKS_PER_TASK, blocks_trace, round);
+        if (round->lacks_memory) {
+            ctx->drw->fail(ctx->frame, "there is not enough memory");
+            return;
+        }
         done += round->samples;
         if (time_limit > 0 && seconds_now() - start_time >= time_limit)
             return;
@@ -110,7 +114,6 @@ static void trace_frame(tracer_state *self, double start_time)
                           .info = *ctx->drw->info(ctx->frame),
                           .coverage = coverage_find(ctx, self->film),
                           .has_motion_blur = ctx->scene->info(ctx->frame)->steps > 1,
-                          .is_transparent = background_is_transparent(self),
                           .clamp = (float)context_param(ctx, "clamp"),
                           .noise_threshold = (float)context_param(ctx, "noise_threshold")};
     for (uint32_t i = 0; i < ctx->instance_count; i++)
@@ -120,11 +123,27 @@ static void trace_frame(tracer_state *self, double start_time)
         bsdf_tables_add_anisotropy(self->tables);
     self->time = (float)round.info.time;
     self->max_bounces = (uint32_t)context_param(ctx, "bounces");
+    self->regularization = (float)context_param(ctx, "regularization");
+    uint32_t group_count = ctx->scene->info(ctx->frame)->light_group_count;
+    self->group_count = group_count > 0 ? group_count : 1;
     if (round.noise_threshold > 0)
         round.noise = context_allocate(ctx, count_blocks(&round), sizeof(block_noise));
-    take_samples(self, &round, start_time);
+    if (!self->geometry.has_catchers || catcher_film_init(&round.catchers, self))
+        take_samples(self, &round, start_time);
+    catcher_film_clear(&round.catchers);
     free(round.noise);
     free(round.coverage.counts);
+}
+
+/* Brings the geometry and the lights up to date. On failure it fails the frame and returns false. */
+static bool update_scene(tracer_state *self)
+{
+    const context *ctx = &self->ctx;
+    if (!geometry_update(&self->geometry, ctx))
+        return false;
+    if (self->geometry.has_catchers && !geometry_update(&self->catchers, ctx))
+        return false;
+    return lines_update(&self->lines, ctx, self->film, &self->geometry) && lights_update(&self->lights, ctx);
 }
 
 static void view_draw(void *instance, gesso_frame *frame)
@@ -132,7 +151,7 @@ static void view_draw(void *instance, gesso_frame *frame)
     tracer_state *self = instance;
     context *ctx = &self->ctx;
     double start_time = seconds_now();
-    if (context_begin(ctx, frame) && geometry_update(&self->geometry, ctx) && lights_update(&self->lights, ctx))
+    if (context_begin(ctx, frame) && update_scene(self))
         trace_frame(self, start_time);
     context_end(ctx);
 }
@@ -151,7 +170,8 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
         .create = create,
         .destroy = destroy,
         .view_draw = view_draw,
-        .understands = GESSO_RAY_VISIBILITY | GESSO_MATERIAL_EXTRAS,
+        .understands = GESSO_RECT_LIGHTS | GESSO_DISK_LIGHTS | GESSO_RAY_VISIBILITY | GESSO_LIGHT_LINKS |
+                       GESSO_LIGHT_GROUPS | GESSO_CATCHERS | GESSO_MATERIAL_EXTRAS | GESSO_LINES_AND_POINTS,
     };
     return &engine;
 }

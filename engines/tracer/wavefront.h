@@ -23,7 +23,9 @@ typedef struct {
     vec absorption;       /* The coefficient of the volume that the path is in, per metre. */
     path_vertex previous; /* Where the path was last scattered. */
     sample_id sample;
-    vec *passes;         /* The sums of its camera sample, to which the path adds its light. */
+    path_sums *sums;     /* Of its camera sample, to which the path adds its light. */
+    float blur;          /* How widely it has been scattered; see regularization.h. */
+    float clarity;       /* The part of it that still sees a transparent background, through glass. */
     float width, spread; /* Of its ray cone: the width at the latest hit, and its growth per metre. */
     float roulette;      /* A random number over the probability of having survived. Above 1, the path ends. */
     uint32_t row;        /* Of its pixel, for the background. */
@@ -31,6 +33,7 @@ typedef struct {
     uint16_t bounces;    /* The same, without the smooth thin walls that it went straight through. */
     bool has_reflected;  /* Some bounce was a reflection, or diffuse. */
     bool has_diffused;   /* Some bounce was diffuse. */
+    bool is_dispersed;   /* It carries only one channel, which stands for all three; see extras.h. */
     bool is_diffuse_ray; /* The latest bounce was diffuse. */
 } path;
 
@@ -52,7 +55,9 @@ typedef struct {
 typedef struct {
     embree_query query; /* Must be first: filter functions cast its address to the wavefront's. */
     const tracer_state *tracer;
+    const geometry *geometry; /* What its rays meet: the tracer's whole scene, or its catchers alone. */
     uint32_t count, shadow_count;
+    bool is_tracing_lines; /* Tells filter functions that the hits are on the quads of lines.c. */
 
     /* The `count` paths that wait to be traced, and their rays. */
     path paths[WAVEFRONT_CAPACITY];
@@ -67,16 +72,30 @@ typedef struct {
     struct RTCRay shadow_rays[MAX_LIGHT_SAMPLES * BATCH_SIZE];
 } wavefront;
 
-/* The pass that takes a path's light if that has been scattered `bounces` times. */
-static inline vec *path_pass(const path *self, int bounces)
+/* A dispersed path's throughput doesn't show how it was tinted, so each tint takes from its clarity instead. */
+static inline void path_note_tint(path *self, vec tint)
 {
-    return &self->passes[bounces < 2 ? PASS_EMISSION + bounces : PASS_INDIRECT];
+    if (self->is_dispersed)
+        self->clarity *= weakest_channel(tint) / most(largest(tint), 1e-30F);
 }
 
-/* Adds radiance that arrives along the path's current ray. */
+/* The order of light that has been scattered `bounces` times. */
+static inline int light_order(int bounces)
+{
+    return bounces < ORDER_INDIRECT ? bounces : ORDER_INDIRECT;
+}
+
+/* What takes the radiance that arrives along the path's current ray. */
+static inline light_sink path_sink(const path *self)
+{
+    return (light_sink){self->throughput, self->sums->groups, light_order(self->bounces)};
+}
+
+/* Adds such radiance from the world or from an emitting surface. */
 static inline void path_add_light(const path *self, vec radiance)
 {
-    *path_pass(self, self->bounces) += self->throughput * radiance;
+    light_sink sink = path_sink(self);
+    light_sink_add(&sink, DEFAULT_GROUP, radiance);
 }
 
 /* Asks the host for the points and materials of `count` of the batch's hits. */

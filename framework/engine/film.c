@@ -109,9 +109,10 @@ static void find_point(const finding *self, gesso_hit hit, size_t index)
     points->normals[index].instance = hit.instance + 1;
     vec3_to_floats(vec3_sub(vec3_from_doubles(point.position), self->shot->camera.pose.origin),
                    points->positions[index].position);
-    points->positions[index].vertex = mesh->first_vertex + hit.triangle;
+    bool is_line = mesh->corners < 3; /* Line n starts at vertex 2n, and its only weight is that of its end. */
+    points->positions[index].vertex = mesh->first_vertex + (is_line ? 2 * hit.triangle : hit.triangle);
     memcpy(points->uvs[index].uv, &values.at[POINT_HERE][GEOMETRY_UV], sizeof(float[2]));
-    points->uvs[index].weights[0] = 1 - hit.weights[0] - hit.weights[1];
+    points->uvs[index].weights[0] = is_line ? 0 : 1 - hit.weights[0] - hit.weights[1];
     points->uvs[index].weights[1] = hit.weights[0];
     memcpy(points->locals[index].position, &values.at[POINT_HERE][GEOMETRY_LOCAL], sizeof(float[3]));
 }

@@ -128,10 +128,11 @@ static void warn_of_third_uvs(prepared_scene *self)
 
 static void warn_of_lines(prepared_scene *self)
 {
-    for (size_t i = 0; !self->settings->realtime && i < self->placements->len; i++) {
+    bool draws_lines = self->settings->realtime || self->settings->engine_understands & GESSO_LINES_AND_POINTS;
+    for (size_t i = 0; !draws_lines && i < self->placements->len; i++) {
         const scene_placement *placement = prepared_placement(self, i);
         if (placement->primitive->corners < 3) {
-            warn(self, "'%s' has lines or points, which only a realtime engine draws",
+            warn(self, "'%s' has lines or points, which this engine does not draw",
                  self->scene->nodes[placement->node].name);
             return;
         }
