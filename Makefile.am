@@ -68,7 +68,7 @@ include tests/part.am
 
 dist_plugin_DATA = plugins.d/clay.yaml plugins.d/eevee.yaml plugins.d/tracer.yaml plugins.d/workbench.yaml
 dist_profile_DATA = \
-	config/default.yaml config/final.yaml config/playblast.yaml config/preview.yaml config/turntable.yaml
+	config/default.yaml config/final.yaml config/playblast.yaml config/preview.yaml config/product.yaml config/turntable.yaml
 
 # The build tree gets the same folder beside its library, made of links.
 all-local: $(plugin_LTLIBRARIES) libgesso.la

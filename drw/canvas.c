@@ -17,13 +17,18 @@ static void set_constant_uniforms(drw_canvas *canvas)
     };
 }
 
+static int count_rounds(const drw_canvas_desc *desc)
+{
+    int most_per_round = desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES;
+    return MAX((desc->samples + most_per_round - 1) / most_per_round, desc->least_rounds);
+}
+
 static bool check_desc(const drw_device *device, const drw_canvas_desc *desc, GError **error)
 {
     if (MAX(desc->width, desc->height) > device->max_texture_side)
         return FAIL(error, GESSO_ERROR_LIMIT, "%d x %d pixels is past %s's limit of %d a side", desc->width,
                     desc->height, device->name, device->max_texture_side);
-    bool has_one_round = desc->samples <= (desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES);
-    if (!has_one_round && !(device->abilities & GESSO_NEEDS_FLOAT_BLENDING))
+    if (count_rounds(desc) > 1 && !(device->abilities & GESSO_NEEDS_FLOAT_BLENDING))
         return FAIL(error, GESSO_ERROR_LIMIT, "%d samples need blending of 32-bit floats, which %s lacks",
                     desc->samples, device->name);
     return true;
@@ -55,8 +60,8 @@ bool drw_canvas_reshape(drw_canvas *canvas, const drw_canvas_desc *desc, GError 
     if (!check_desc(device, desc, error))
         return false;
     canvas->desc = *desc;
-    canvas->patterns =
-        drw_patterns_new(desc->samples, desc->one_sample_per_round ? 1 : DRW_MAX_ROUND_SAMPLES, &canvas->rounds);
+    canvas->rounds = count_rounds(desc);
+    canvas->patterns = drw_patterns_new(desc->samples, canvas->rounds);
     canvas->target.colors[0] = drw_texture_new(device, GESSO_RGBA16F, desc->width, desc->height);
     canvas->target.depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height);
     canvas->gathered = (drw_target){

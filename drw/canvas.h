@@ -21,6 +21,7 @@
 typedef struct {
     int width, height;
     int samples;
+    int least_rounds; /* At most `samples`. */
     bool one_sample_per_round;
     double line_width, point_size;
     rect frame; /* The whole frame, in the canvas's pixels. */

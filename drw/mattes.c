@@ -69,12 +69,17 @@ void drw_mattes_begin(drw_mattes *self)
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
         if (self->lists[layer])
             memset(self->lists[layer], 0, list_bytes(self));
+    drw_mattes_resume(self);
+}
+
+void drw_mattes_resume(drw_mattes *self)
+{
     free_on_device(self);
     if (!rect_is_empty(self->canvas->on_device))
         make_on_device(self);
 }
 
-/* Copies one rank from the device to `lists`. Returns false if no pixel has it, and so none has a later one. */
+/* Adds one rank from the device to `lists`. Returns false if no pixel has it, and so none has a later one. */
 static bool read_rank(drw_mattes *self, int layer, size_t rank, uint32_t *ids, uint32_t *weights)
 {
     const drw_canvas *canvas = self->canvas;
@@ -88,7 +93,8 @@ static bool read_rank(drw_mattes *self, int layer, size_t rank, uint32_t *ids, u
         for (int x = area.x0; x < area.x1; x++, ids++, weights++) {
             if (!*weights)
                 continue;
-            drw_mattes_at(self, layer, x, y)[rank] = (drw_rank){*ids, (float)*weights / full_weight};
+            drw_rank added = {*ids, (float)*weights / full_weight};
+            drw_tally(drw_mattes_at(self, layer, x, y), (size_t)self->capacity, &added, 1);
             any = true;
         }
     }

@@ -25,6 +25,9 @@ void drw_mattes_free(drw_mattes *self);
 void drw_mattes_begin(drw_mattes *self);
 void drw_mattes_end(drw_mattes *self);
 
+/* After drw_mattes_end and a new culling: goes on adding to the same lists. */
+void drw_mattes_resume(drw_mattes *self);
+
 /* An instance's part of DRW_BLENDED_WEIGHT in one round. */
 typedef struct {
     uint32_t instance, weight;

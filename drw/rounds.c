@@ -28,7 +28,7 @@ static void cull(drw_canvas *canvas, uint32_t ignored)
     drw_plan_visibility(canvas);
 }
 
-void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot *shot)
+static void place_and_cull(drw_canvas *canvas, drw_geometry *geometry, const drw_shot *shot)
 {
     drw_camera camera = shot->camera;
     camera.pose.origin = (vec3){0, 0, 0};
@@ -43,8 +43,23 @@ void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot 
     canvas->uniforms.aperture = (float)shot->aperture;
     canvas->uniforms.focus_distance = (float)shot->focus_distance;
     cull(canvas, 0);
+}
+
+void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot *shot)
+{
+    place_and_cull(canvas, geometry, shot);
     if (canvas->mattes)
         drw_mattes_begin(canvas->mattes);
+}
+
+/* Culling chooses anew which pixels the device ranks, so what it has ranked so far is read back first. */
+void drw_move_frame(drw_canvas *canvas, const drw_shot *shot)
+{
+    if (canvas->mattes)
+        drw_mattes_end(canvas->mattes);
+    place_and_cull(canvas, canvas->geometry, shot);
+    if (canvas->mattes)
+        drw_mattes_resume(canvas->mattes);
 }
 
 /* A tap's offset in texels and its weight, as a whole number that load_sample in samples.glsl unpacks. */

@@ -10,6 +10,9 @@
 /* Places and culls `geometry`, which the canvas borrows until the frame ends. */
 void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot *shot);
 
+/* Between two rounds: places and culls the geometry again, after it or the camera has moved. The mattes go on. */
+void drw_move_frame(drw_canvas *canvas, const drw_shot *shot);
+
 /* Finds visibility and clears the host's framebuffer. */
 bool drw_begin_round(drw_canvas *canvas, int round, GError **error);
 

@@ -191,14 +191,13 @@ static int nearer_first(const void *a, const void *b)
     return (difference > 0) - (difference < 0);
 }
 
-drw_pattern *drw_patterns_new(int samples, int most_per_round, int *rounds)
+drw_pattern *drw_patterns_new(int samples, int rounds)
 {
-    *rounds = (samples + most_per_round - 1) / most_per_round;
-    int n = (samples + *rounds - 1) / *rounds;
+    int n = (samples + rounds - 1) / rounds;
     int taps = n == 1 ? 1 : (n + n / 2 - 1) | 1; /* The filter is wider than a pixel, so neighbours share samples. */
-    drw_pattern *patterns = g_new(drw_pattern, (size_t)*rounds);
+    drw_pattern *patterns = g_new(drw_pattern, (size_t)rounds);
 
-    for (int round = 0; round < *rounds; round++) {
+    for (int round = 0; round < rounds; round++) {
         drw_pattern *pattern = &patterns[round];
         choose_lattice(pattern, n);
         for (int axis = 0; axis < 2; axis++)

@@ -35,8 +35,8 @@ typedef struct {
     drw_tap taps[DRW_MAX_TAPS]; /* Nearest first. The first round's first one is at the centre. */
 } drw_pattern;
 
-/* The patterns of all rounds, which the caller frees. Together they approach the pixel filter. */
-drw_pattern *drw_patterns_new(int samples, int most_per_round, int *rounds);
+/* The patterns of all rounds, which share the samples and together approach the pixel filter. The caller frees them. */
+drw_pattern *drw_patterns_new(int samples, int rounds);
 
 /*
  * The inverse of the filter's distribution function: the offset from a pixel's centre, along one axis, below which this

@@ -147,7 +147,8 @@ static imbuf *export_color(const layered_image *image, unsigned abilities, const
         framed || !reframe ? imbuf_access_new(framed ? framed : image->color, options->working, error) : NULL;
     if (!access)
         return NULL;
-    int channels = image->has_alpha && abilities & IMAGE_ALPHA && !options->opaque ? 4 : 3;
+    const float *backdrop = options->has_backdrop && !options->is_matte ? options->backdrop : NULL;
+    int channels = image->has_alpha && abilities & IMAGE_ALPHA && !options->opaque && !backdrop ? 4 : 3;
     if (!(abilities & IMAGE_LIGHT))
         return imbuf_quantize(
             access,
@@ -155,7 +156,7 @@ static imbuf *export_color(const layered_image *image, unsigned abilities, const
                              (options->bits == 16 || image->needs_16_bits) && abilities & IMAGE_16_BITS ? IMBUF_SHORT
                                                                                                         : IMBUF_BYTE,
                              options->is_matte && abilities & IMAGE_GREY ? 1 : channels, options->dither,
-                             image->region.x0, image->region.y0},
+                             image->region.x0, image->region.y0, backdrop},
             error);
     bool is_exr = abilities & IMAGE_LAYERS;
     bool as_floats = options->exr_type == EXR_TYPE_UNSET ? image->needs_floats : options->exr_type == EXR_FLOAT;

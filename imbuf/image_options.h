@@ -37,6 +37,8 @@ typedef struct {
     bool sidecar_manifests; /* Cryptomatte's go into files beside an EXR. */
     bool whole_frame;       /* A format that has no windows gets the frame, and not the region. */
     bool opaque;            /* Composite over black, even if the format has alpha. */
+    bool has_backdrop;      /* A format of codes gets no alpha, and the picture over `backdrop`. */
+    float backdrop[3];      /* In the display's numbers, from 0 to 1. */
 } image_write_options;
 
 /* What a format can hold. */

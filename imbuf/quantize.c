@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "colormgmt/srgb.h"
+#include "imbuf/backdrop.h"
 
 #include <string.h>
 
@@ -82,6 +83,24 @@ static void quantize_rows(void *data, size_t first, size_t end)
     }
 }
 
+/* The backdrop is rounded to codes first, so that dither leaves it flat. */
+static void quantize_rows_over_backdrop(void *data, size_t first, size_t end)
+{
+    const job *self = data;
+    size_t width = (size_t)self->result->width;
+    float top = self->desc->type == IMBUF_BYTE ? 255 : 65535;
+    float backdrop[3];
+    for (int c = 0; c < 3; c++)
+        backdrop[c] = (float)round_code(self->desc->backdrop[c], top, 0.5F) / top;
+    g_autofree void *pixels = g_malloc_n(width, sizeof(float[4]));
+    g_autofree float *weights = g_new(float, width);
+    for (int y = (int)first; y < (int)end; y++) {
+        imbuf_access_row(self->source, y, pixels);
+        imbuf_view_over_backdrop(self->desc->display, backdrop, pixels, weights, width);
+        round_row(self, pixels, y);
+    }
+}
+
 imbuf *imbuf_quantize(const imbuf_access *source, const quantize_desc *desc, GError **error)
 {
     const imbuf *image = imbuf_access_image(source);
@@ -90,6 +109,7 @@ imbuf *imbuf_quantize(const imbuf_access *source, const quantize_desc *desc, GEr
         return NULL;
     result->space = color_space_copy(&desc->display->space);
     result->space.model = desc->channels == 1 ? COLOR_GREY : COLOR_RGB;
-    parallel_for((size_t)result->height, imbuf_grain(result), quantize_rows, &(job){source, desc, result});
+    parallel_for((size_t)result->height, imbuf_grain(result),
+                 desc->backdrop ? quantize_rows_over_backdrop : quantize_rows, &(job){source, desc, result});
     return result;
 }

@@ -13,7 +13,8 @@ typedef struct {
     imbuf_type type; /* Bytes or shorts. */
     int channels;    /* 4 has straight alpha, 3 lies over black, and 1 is red alone, as grey. */
     bool dither;
-    int x, y; /* Of the first pixel in the frame, to which the dither's pattern is fixed. */
+    int x, y;              /* Of the first pixel in the frame, to which the dither's pattern is fixed. */
+    const float *backdrop; /* Unless it is NULL, 3 channels lie over these numbers of the display. */
 } quantize_desc;
 
 /* The result is tagged with the display's space. */

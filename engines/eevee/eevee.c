@@ -247,6 +247,7 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
     static const gesso_engine engine = {
         .abi_version = GESSO_ABI_VERSION,
         .name = "eevee",
+        .understands = GESSO_MOTION_BLUR,
         .flags = GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE,
         .params = params,
         .shaders = shaders,

@@ -330,6 +330,7 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
     static const gesso_engine engine = {
         .abi_version = GESSO_ABI_VERSION,
         .name = "workbench",
+        .understands = GESSO_MOTION_BLUR,
         .params = params,
         .shaders = shaders,
         .framebuffers = framebuffers,

@@ -105,9 +105,11 @@ static void draw_on_film(engine *self, gesso_frame *frame)
     const profile_keys *keys = &self->settings->keys;
     const engine_call *call = frame->given;
     lens_init(&frame->lens, call->shot, call->canvas, self->prepared->steps, self->prepared->step_count);
-    frame->background = engine_background(self, true);
-    if (keys->world.hdri.node && !keys->render.transparent.number && !self->world.light)
-        self->world.light = engine_world_pixels(self, &frame->error);
+    background_kind behind = engine_background_kind(self, true, true);
+    frame->background = engine_background(self, behind);
+    if (behind == BACKGROUND_WORLD_IMAGE && !keys->render.transparent.number)
+        engine_read_seen_world(self, &frame->error);
+    frame->environment = behind == BACKGROUND_WORLD_IMAGE ? self->world.light : NULL;
     if (!frame->error)
         self->plugin->engine.view_draw(self->instance, frame);
 }

@@ -237,16 +237,3 @@ bool engine_has_read_lights(const engine *self)
 {
     return self->has_read_lights;
 }
-
-drw_background engine_background(const engine *self, bool world)
-{
-    const profile_keys *keys = &self->settings->keys;
-    world &= keys->world.color.node || keys->world.hdri.node;
-    drw_background background = {.rotation = (float)(fmod(keys->world.rotation.number, 360) * G_PI / 180)};
-    for (int c = 0; c < 3; c++) {
-        double light = keys->world.strength.number * (keys->world.hdri.node ? 1 : keys->world.color.numbers[c]);
-        background.top[c] = (float)(world ? light : keys->background.top.numbers[c]);
-        background.bottom[c] = (float)(world ? light : keys->background.bottom.numbers[c]);
-    }
-    return background;
-}

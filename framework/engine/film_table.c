@@ -47,8 +47,8 @@ static void background(gesso_frame *frame, uint32_t y, const float direction[3],
     const drw_background *behind = &frame->background;
     rect whole = frame->given->canvas->frame;
     float down = CLAMP(((float)y + 0.5F - (float)whole.y0) / (float)rect_height(whole), 0, 1), light[3] = {1, 1, 1};
-    if (frame->engine->world.light)
-        imbuf_read_around(frame->engine->world.light,
+    if (frame->environment)
+        imbuf_read_around(frame->environment,
                           (atan2f(direction[2], direction[0]) + behind->rotation) / (2 * (float)G_PI) + 0.5F,
                           atan2f(hypotf(direction[0], direction[2]), direction[1]) / (float)G_PI, light);
     for (int c = 0; c < 3; c++)

@@ -4,6 +4,7 @@
 #include "colormgmt/srgb.h"
 #include "drw/image.h"
 #include "imbuf/access.h"
+#include "imbuf/panorama.h"
 
 /* One of the parameter's choices or, if it has none, white. */
 static imbuf *paint(const engine *self, const gesso_param *param, uint32_t choice, GError **error)
@@ -122,10 +123,57 @@ imbuf *engine_world_pixels(engine *self, GError **error)
     return access ? imbuf_access_all(access, 3, IMBUF_FLOAT, error) : NULL;
 }
 
+static void forget_seen_world(engine *self)
+{
+    drw_texture_free(self->device, g_steal_pointer(&self->world.blurred));
+    g_clear_pointer(&self->world.light, imbuf_free);
+}
+
+/* Returns `world.blur`, and drops what was made with another. */
+static double update_blur(engine *self)
+{
+    double blur = self->settings->keys.world.blur.number;
+    if (blur != self->world.blur)
+        forget_seen_world(self);
+    self->world.blur = blur;
+    return blur;
+}
+
+static imbuf *blur_world(engine *self, GError **error)
+{
+    const imbuf *image = world_file(self, error);
+    g_autoptr(imbuf_access) access = image ? imbuf_access_new(image, &self->settings->spaces.working, error) : NULL;
+    return access ? imbuf_blur_panorama(access, self->world.blur * G_PI / 180, error) : NULL;
+}
+
+drw_texture *engine_seen_world_texture(engine *self, GError **error)
+{
+    if (update_blur(self) == 0)
+        return engine_world_texture(self, error);
+    g_autoptr(imbuf) blurred = self->world.blurred ? NULL : blur_world(self, error);
+    if (blurred)
+        self->world.blurred = upload(self, blurred, &self->settings->spaces.working, error);
+    return self->world.blurred;
+}
+
+void engine_read_seen_world(engine *self, GError **error)
+{
+    double blur = update_blur(self);
+    if (self->world.light)
+        return;
+    if (blur == 0) {
+        self->world.light = engine_world_pixels(self, error);
+        return;
+    }
+    g_autoptr(imbuf) blurred = blur_world(self, error);
+    g_autoptr(imbuf_access) access = blurred ? imbuf_access_new(blurred, NULL, error) : NULL;
+    self->world.light = access ? imbuf_access_all(access, 3, IMBUF_FLOAT, error) : NULL;
+}
+
 void engine_forget_world(engine *self)
 {
     resource_release(self->world.file);
     drw_texture_free(self->device, self->world.texture);
-    imbuf_free(self->world.light);
+    forget_seen_world(self);
     self->world = (world_image){0};
 }

@@ -49,6 +49,7 @@ struct gesso_frame {
     /* With a film. */
     lens lens;
     drw_background background;
+    const imbuf *environment; /* Multiplies the background, unless it is NULL. */
 };
 
 /* The forms of the world's image. Each is made when it is first needed, and lasts until the image changes. */
@@ -56,6 +57,10 @@ typedef struct {
     digest source;
     resource *file; /* The decoded imbuf. */
     drw_texture *texture;
+
+    /* As the camera sees it, with this `world.blur`. */
+    double blur;
+    drw_texture *blurred;
     imbuf *light; /* RGB floats, for the background of a film. */
 } world_image;
 
@@ -78,8 +83,8 @@ struct engine {
     GPtrArray *shaders, *batch_lists, *memory;
     engine_framebuffer *framebuffers;
     drw_texture *pass_sums[MAX_ENGINE_PASSES];
-    uint32_t features;   /* Of all the prepared scene's materials. */
-    GHashTable *images;  /* Textures, by a text that says what they show. */
+    uint32_t features;  /* Of all the prepared scene's materials. */
+    GHashTable *images; /* Textures, by a text that says what they show. */
     world_image world;
     GHashTable *shadows; /* For each atlas, its drw_shadows. */
     engine_serials serials;
@@ -100,7 +105,11 @@ bool frame_begin(gesso_frame *frame, const char *call); /* Whether a call of a t
 uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked);
 drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index);
 handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind);
-drw_background engine_background(const engine *self, bool world); /* Without its environment. */
+
+/* background.c. What is behind the objects: for the frame's camera, or for a view of the engine's own. */
+typedef enum { BACKGROUND_GRADIENT, BACKGROUND_COLOR, BACKGROUND_WORLD_COLOR, BACKGROUND_WORLD_IMAGE } background_kind;
+background_kind engine_background_kind(const engine *self, bool wants_world, bool is_for_camera);
+drw_background engine_background(const engine *self, background_kind kind); /* Without its environment. */
 
 /* A parameter's value as a shader takes it. */
 typedef union {
@@ -142,6 +151,10 @@ bool frame_constants(gesso_frame *frame, const engine_shader *shader, const gess
 /* images.c. The engine keeps the textures. */
 drw_texture *engine_world_texture(engine *self, GError **error);
 void engine_forget_world(engine *self);
+
+/* The world's image as the camera sees it: a texture, or RGB floats in `world.light`. */
+drw_texture *engine_seen_world_texture(engine *self, GError **error);
+void engine_read_seen_world(engine *self, GError **error);
 drw_texture *engine_image(engine *self, const gesso_param *param, const setting *value, GError **error);
 
 /* The world's image as RGB floats, which the caller frees. */

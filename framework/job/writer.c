@@ -45,7 +45,9 @@ static bool record_frame(const write_task *task, movie *file, GError **error)
 {
     if (task->image) {
         g_autoptr(imbuf) codes = image_file_pixels(task->image, task->target->abilities, &task->target->options, error);
-        return codes && movie_add(file, codes, task->image, error);
+        layered_image notes = *task->image;
+        notes.has_alpha = codes && codes->channels == 4; /* A backdrop takes it away. */
+        return codes && movie_add(file, codes, &notes, error);
     }
     g_autoptr(layered_image) staged =
         image_file_read(task->staged, &(image_read_options){.untagged = true, .with_text = true}, error);

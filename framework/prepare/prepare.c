@@ -183,6 +183,14 @@ static void warn_of_extras(prepared_scene *self)
     }
 }
 
+static void warn_of_shutter(prepared_scene *self)
+{
+    const profile_settings *settings = self->settings;
+    if (self->keys->render.shutter.number > 0 && settings->realtime &&
+        !(settings->engine_understands & GESSO_MOTION_BLUR))
+        warn(self, "engine '%s' draws no motion blur, so render.shutter has no effect", self->keys->engine.text);
+}
+
 static void name_mattes(prepared_scene *self)
 {
     g_autoptr(matte_names) names = NULL;
@@ -215,6 +223,7 @@ prepared_scene *prepare_scene(scene *source, profile_settings *settings, double 
     warn_of_lines(self);
     warn_of_catchers(self);
     warn_of_extras(self);
+    warn_of_shutter(self);
     name_mattes(self);
     return g_steal_pointer(&self);
 }

@@ -161,6 +161,23 @@ profile_keys display_ungraded(const profile_keys *keys)
     return plain;
 }
 
+bool display_find_backdrop(const profile_keys *keys, const color_working *working, float numbers[3], GError **error)
+{
+    profile_keys plain = display_ungraded(keys);
+    if (!plain.color.output_profile.node &&
+        !g_strv_contains(color_view_names, keys->color.view.text ? keys->color.view.text : ""))
+        plain.color.output_profile = keys->color.ocio.display_profile; /* The file is in the OCIO display's space. */
+    color_display display = {0};
+    bool fine = display_from_keys(&plain, working, true, &display, error);
+    const double *color = keys->output.backdrop.numbers;
+    float pixel[4] = {(float)color[0], (float)color[1], (float)color[2], 1};
+    if (fine)
+        color_steps_apply(display.chain.steps, display.chain.count, &pixel, 1);
+    memcpy(numbers, pixel, sizeof(float[3]));
+    color_display_clear(&display);
+    return fine;
+}
+
 GStrv display_list_views(const profile_keys *keys, const color_working *working)
 {
     g_auto(ocio_names) names = {0};

@@ -20,6 +20,9 @@ bool display_for_monitor(const profile_keys *keys, const color_working *working,
 /* Returns a copy of the keys with the standard view, and no exposure, gamma, curves or proof. */
 profile_keys display_ungraded(const profile_keys *keys);
 
+/* The numbers that show `output.backdrop` in a file: its colour through the ungraded display. */
+bool display_find_backdrop(const profile_keys *keys, const color_working *working, float numbers[3], GError **error);
+
 /* Lists the valid values of color.view, with the default first. The caller frees the list. */
 GStrv display_list_views(const profile_keys *keys, const color_working *working);
 

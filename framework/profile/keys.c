@@ -49,10 +49,9 @@ const setting_spec profile_key_specs[] = {
         .choices = pass_names),
     KEY(render.fps, RATE, "24", "Frames per second: a number, or a fraction such as 24000/1001.",
         RANGE(LEAST_FPS, MOST_FPS)),
-    KEY(render.shutter, NUMBER, "0",
-        "Motion blur, in an engine that is not realtime: the part of a frame that the shutter is open for.",
-        RANGE(0, 4)),
-    KEY(render.motion_steps, INTEGER, "5", "The poses in that time, between which motion is straight.", RANGE(2, 33)),
+    KEY(render.shutter, NUMBER, "0", "Motion blur: the part of a frame that the shutter is open for.", RANGE(0, 4)),
+    KEY(render.motion_steps, INTEGER, "5",
+        "For an engine that is not realtime, the poses in that time, between which motion is straight.", RANGE(2, 33)),
     KEY(render.first_frame, INTEGER, "1", "The frame that is time 0.", ANY),
     KEY(render.crop, INTEGER, NULL, "Render only this region: x and y from the top left, width and height.", .count = 4,
         RANGE(-65536, 65536)),
@@ -121,6 +120,10 @@ const setting_spec profile_key_specs[] = {
         ANY),
     KEY(world.strength, NUMBER, "1", "Multiplies the world.", RANGE(0, 65504)),
     KEY(world.rotation, NUMBER, "0", "Turns the image about +y, in degrees.", ANY),
+    KEY(world.visible, BOOL, "true",
+        "Off, it still lights the scene, but the camera sees the gradient behind the objects.", ANY),
+    KEY(world.blur, NUMBER, "0", "Blurs the image where the camera sees it: a standard deviation, in degrees.",
+        RANGE(0, 45)),
 
     KEY(ground.show, BOOL, "false", "Lay an endless shadow catcher under the lowest point of the animation.", ANY),
     KEY(ground.color, COLOR, "[0.8, 0.8, 0.8]", "The ground's colour, in the light that it bounces and in reflections.",
@@ -134,6 +137,8 @@ const setting_spec profile_key_specs[] = {
 
     KEY(background.top, COLOR, "\"#5b626e\"", "With no world, the colour at the top of the frame.", RANGE(0, 65504)),
     KEY(background.bottom, COLOR, "\"#1d1f24\"", "And at its bottom.", RANGE(0, 65504)),
+    KEY(background.color, COLOR, NULL,
+        "What the camera sees behind the objects, in place of the world and the gradient.", RANGE(0, 65504)),
 
     KEY(cryptomatte.ranks, INTEGER, "6", "How many ids a pixel keeps in each layer.", RANGE(2, 16)),
     KEY(cryptomatte.manifest, CHOICE, "embedded", "Where the names go: into the EXR, or into JSON files beside it.",
@@ -180,6 +185,9 @@ const setting_spec profile_key_specs[] = {
         CHOICES("half", "float"), PER_OUTPUT),
     KEY(output.exr_compression, CHOICE, NULL, "An EXR's compression. Unset, the source image's, or `zip`.",
         .choices = exr_compression_names, PER_OUTPUT),
+    KEY(output.backdrop, COLOR, NULL,
+        "Lay a transparent frame over this colour, after the view. An EXR or an HDR ignores it.", RANGE(0, 1),
+        PER_OUTPUT),
     KEY(output.metadata, MAP, NULL, "Names and texts to store in each file.", ANY),
 
     KEY(convert.size, INTEGER, NULL, "The width and height that `gesso convert` makes. A 0 keeps the shape.",

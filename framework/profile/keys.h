@@ -65,7 +65,7 @@ typedef struct {
         setting cameras, around;
     } views;
     struct {
-        setting color, hdri, studio, strength, rotation;
+        setting color, hdri, studio, strength, rotation, visible, blur;
     } world;
     struct {
         setting show, color, roughness;
@@ -74,7 +74,7 @@ typedef struct {
         setting scale, edit, add;
     } lights;
     struct {
-        setting top, bottom;
+        setting top, bottom, color;
     } background;
     struct {
         setting ranks, manifest;
@@ -90,7 +90,7 @@ typedef struct {
         } manage;
     } color;
     struct {
-        setting depth, dither, quality, exr_type, exr_compression, metadata;
+        setting depth, dither, quality, exr_type, exr_compression, backdrop, metadata;
     } output;
     struct {
         setting size, scale, filter, layer;

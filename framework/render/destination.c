@@ -35,6 +35,9 @@ destination *destination_from_keys(const profile_settings *settings, profile_key
                 (self->abilities & IMAGE_LIGHT ||
                  display_from_keys(&keys, working, keys.color.manage.file_output.number != 0, &self->display, error)) &&
                 (!is_movie || movie_check(pattern, &self->display, error));
+    self->options.has_backdrop = keys.output.backdrop.node && !(self->abilities & IMAGE_LIGHT);
+    if (fine && self->options.has_backdrop)
+        fine = display_find_backdrop(&keys, working, self->options.backdrop, error);
     return fine ? g_steal_pointer(&self) : NULL;
 }
 

@@ -9,6 +9,7 @@
 #include "framework/prepare/posing.h"
 #include "framework/render/burn_out.h"
 #include "framework/render/passes.h"
+#include "framework/render/shutter.h"
 #include "framework/render/tiles.h"
 #include "imbuf/overlay.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     const profile_keys *keys;
     engine_call call;
     pass_request passes;
+    bool blurs; /* Each round is posed at its own time. */
 } drawing;
 
 /* Narrows or widens a window from one rectangle of pixels to another. */
@@ -135,16 +137,49 @@ static bool finish_picture(const drawing *self, GError **error)
            (!groups || light_groups_develop(groups, weights, self->passes.region, picture, error));
 }
 
-static bool draw_round(const drawing *self, int round, GError **error)
+static bool find_visibility(const drawing *self, int round, bool reads_data, GError **error)
 {
     const renderer *host = self->renderer;
     bool begun = drw_begin_round(host->canvas, round, error);
     trace_mark(self->call.trace, "visibility");
-    if (!begun || (round == 0 && !passes_read_data(&self->passes, error))) {
+    if (!begun || (reads_data && !passes_read_data(&self->passes, error))) {
         g_prefix_error(error, "engine '%s': ", host->plugin->engine.name); /* Its shape functions are compiled there. */
         return false;
     }
     trace_mark(self->call.trace, "data passes");
+    return true;
+}
+
+/* No round of a blurred frame is at the frame's own time, so the data passes get a visibility pass of their own. */
+static bool read_sharp_data(const drawing *self, GError **error)
+{
+    const renderer *host = self->renderer;
+    if (!passes_want_data(self->passes.wanted))
+        return true;
+    drw_begin_frame(host->canvas, host->geometry, &host->shot);
+    return find_visibility(self, 0, true, error);
+}
+
+/* Places and culls the scene for the first round and, in a blurred frame, for each other. */
+static bool set_up_round(drawing *self, int round, GError **error)
+{
+    const renderer *host = self->renderer;
+    if (self->blurs &&
+        !pose(self, self->request->number + shutter_offset(self->keys, round, host->canvas->rounds), error))
+        return false;
+    if (round == 0)
+        drw_begin_frame(host->canvas, host->geometry, &host->shot);
+    else if (self->blurs)
+        drw_move_frame(host->canvas, &host->shot);
+    trace_mark(self->call.trace, "culling");
+    return true;
+}
+
+static bool draw_round(drawing *self, int round, GError **error)
+{
+    const renderer *host = self->renderer;
+    if (!set_up_round(self, round, error) || !find_visibility(self, round, round == 0 && !self->blurs, error))
+        return false;
     bool fine = engine_draw(host->engine, &self->call, error) && drw_end_round(host->canvas, error);
     trace_mark(self->call.trace, "averaging");
     return fine;
@@ -171,10 +206,14 @@ static void show_rounds(const drawing *self, int round)
     self->request->show(self->request->user, g_steal_pointer(&picture), samples);
 }
 
-static bool draw_rounds(const drawing *self, GError **error)
+/* It leaves the scene posed at the frame's own time, for the overlays. */
+static bool draw_rounds(drawing *self, GError **error)
 {
     const frame_request *request = self->request;
     int rounds = self->renderer->canvas->rounds;
+    self->blurs = rounds > 1 && shutter_spreads_rounds(self->renderer->prepared, self->keys);
+    if (self->blurs && !read_sharp_data(self, error))
+        return false;
     for (int round = 0; round < rounds; round++) {
         if (round > 0 && request->cancelled && *request->cancelled)
             break;
@@ -183,7 +222,7 @@ static bool draw_rounds(const drawing *self, GError **error)
         if (request->show && !request->in_viewport && round < rounds - 1)
             show_rounds(self, round);
     }
-    return true;
+    return !self->blurs || pose(self, request->number, error);
 }
 
 static layered_image *draw_realtime(drawing *self, GError **error)
@@ -194,8 +233,6 @@ static layered_image *draw_realtime(drawing *self, GError **error)
     if (!picture)
         return NULL;
     self->passes.picture = picture;
-    drw_begin_frame(host->canvas, host->geometry, &host->shot);
-    trace_mark(self->call.trace, "culling");
     bool fine = draw_rounds(self, error);
     if (fine)
         device->backend->texture_read(device, host->canvas->target.colors[0], 0, self->passes.region, GESSO_RGBA16F,

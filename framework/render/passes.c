@@ -85,6 +85,11 @@ static void fill_rows(void *data, size_t first, size_t end)
     }
 }
 
+bool passes_want_data(const pass_set *wanted)
+{
+    return pass_set_has_host(wanted, PASS_DEPTH) || pass_set_needs_points(wanted);
+}
+
 bool passes_read_data(const pass_request *self, GError **error)
 {
     drw_canvas *canvas = self->canvas;

@@ -21,6 +21,9 @@ typedef struct {
     layered_image *picture;
 } pass_request;
 
+/* Whether any of those below is wanted. */
+bool passes_want_data(const pass_set *wanted);
+
 /* Those of the surface at each pixel's centre, which the first round samples. */
 bool passes_read_data(const pass_request *self, GError **error);
 

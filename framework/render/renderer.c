@@ -2,6 +2,7 @@
 
 #include "framework/profile/display.h"
 #include "framework/render/passes.h"
+#include "framework/render/shutter.h"
 #include "framework/render/tiles.h"
 
 #include <string.h>
@@ -125,6 +126,7 @@ bool renderer_start(renderer *self, drw_shared_device *device, GError **error)
 bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, const pass_set *passes, GError **error)
 {
     choose_regions(self, keys, passes);
+    self->canvas_desc.least_rounds = shutter_least_rounds(self->prepared, keys);
     const drw_canvas_desc *wanted = &self->canvas_desc, *had = self->canvas ? &self->canvas->desc : wanted;
     bool resized = had->width != wanted->width || had->height != wanted->height;
     if (resized) {
@@ -132,8 +134,9 @@ bool renderer_set_up_buffers(renderer *self, const profile_keys *keys, const pas
         g_clear_pointer(&self->display, drw_display_free);
     }
     return (!resized && rect_equal(had->frame, wanted->frame) && had->samples == wanted->samples &&
-            had->matte_layers == wanted->matte_layers && had->matte_ranks == wanted->matte_ranks &&
-            had->line_width == wanted->line_width && had->point_size == wanted->point_size) ||
+            had->least_rounds == wanted->least_rounds && had->matte_layers == wanted->matte_layers &&
+            had->matte_ranks == wanted->matte_ranks && had->line_width == wanted->line_width &&
+            had->point_size == wanted->point_size) ||
            drw_canvas_reshape(self->canvas, wanted, error);
 }
 

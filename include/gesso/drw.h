@@ -181,7 +181,8 @@ typedef struct gesso_drw {
     uint32_t (*draw_shadows)(gesso_frame *frame, const gesso_shadows_desc *desc);
 
     /* Adds the background's share of each pixel: none in a transparent frame. Where surfaces are rasterised, that
-     * share is the whole pixel, so draw the background first. */
+     * share is the whole pixel, so draw the background first. Through the frame's camera, the profile may hide, blur or
+     * replace the world. */
     void (*draw_background)(gesso_frame *frame, uint32_t flags);
 
     void (*draw_fullscreen)(gesso_frame *frame, uint32_t shader, uint32_t state, const gesso_input *inputs);

@@ -4,9 +4,18 @@
 
 #include <string.h>
 
+static GString *warnings; /* While warnings_of runs. */
+
+static void note_warning(void *user G_GNUC_UNUSED, const char *message)
+{
+    if (warnings)
+        g_string_append_printf(warnings, "%s\n", message);
+}
+
 gesso_context *test_context(void)
 {
-    gesso_context_desc desc = {.abi_version = GESSO_ABI_VERSION, .home = build_path(".libs/" GESSO_HOME_NAME)};
+    gesso_context_desc desc = {
+        .abi_version = GESSO_ABI_VERSION, .home = build_path(".libs/" GESSO_HOME_NAME), .warning = note_warning};
     return keep_with(gesso_context_new(&desc), (GDestroyNotify)gesso_context_free);
 }
 
@@ -56,6 +65,13 @@ image draw(gesso_renderer *renderer, int frame)
     int32_t region[4];
     gesso_picture_region(picture, region);
     return pass((image){region[0], region[1], region[2], region[3], NULL, picture}, "color");
+}
+
+const char *warnings_of(const char *scene, const char *profile)
+{
+    warnings = g_string_new(NULL);
+    draw(load(scene, profile), 1);
+    return keep(g_string_free(g_steal_pointer(&warnings), false));
 }
 
 image render(const model *scene, const char *profile)

@@ -35,6 +35,9 @@ image matte(image frame, const char *layer, const char *name);
 /* The message with which loading or drawing the first frame fails. */
 const char *failure(const char *scene, const char *profile);
 
+/* The warnings of loading and drawing the first frame, a line for each. */
+const char *warnings_of(const char *scene, const char *profile);
+
 /* That of the latest renderer's context. */
 const char *last_error(void);
 

@@ -150,11 +150,13 @@ void table_draw_background(gesso_frame *frame, uint32_t flags)
     if (keys->render.transparent.number && drw_pass_is_resolved(frame->engine->canvas, frame->pass))
         return;
 
-    bool world = !(flags & GESSO_BACKGROUND_GRADIENT);
-    drw_background background = engine_background(frame->engine, world);
+    bool is_for_camera = !frame->pass->has_camera;
+    background_kind kind = engine_background_kind(frame->engine, !(flags & GESSO_BACKGROUND_GRADIENT), is_for_camera);
+    drw_background background = engine_background(frame->engine, kind);
     background.whole = flags & GESSO_BACKGROUND_WHOLE;
-    if (world && keys->world.hdri.node)
-        background.environment = engine_world_texture(frame->engine, &frame->error);
+    if (kind == BACKGROUND_WORLD_IMAGE)
+        background.environment = is_for_camera ? engine_seen_world_texture(frame->engine, &frame->error)
+                                               : engine_world_texture(frame->engine, &frame->error);
     if (!frame->error)
         drw_draw_background(frame->engine->canvas, frame->pass, &background, &frame->error);
     table_mark(frame, NULL);
