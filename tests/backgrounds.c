@@ -101,9 +101,9 @@ TEST(each_output_has_its_own_backdrop_and_an_exr_keeps_its_alpha)
     CHECK(pixel(oiio("a.exr"), 0, 0)[3] == 0 && pixel(oiio("bare.png"), 0, 0)[3] == 0);
 
     need_program("ffmpeg");
-    CHECK_HAS(RUN("gesso render ball.glb -p shop.yaml -f 1-2 -o a.mov && ffmpeg -v error -i a.mov -frames:v 1 "
-                  "-pix_fmt rgba movie.png && echo done"),
-              "done");
+    RUN("gesso render ball.glb -p shop.yaml -f 1-2 -o a.mov -o a.webm");
+    RUN("ffmpeg -v error -i a.mov -frames:v 1 -pix_fmt rgba movie.png");
     CHECK_RGB(pixel(oiio("movie.png"), 0, 0), 1, 1, 1, CODE);
-    CHECK(!strstr(RUN("ffprobe -v error -show_streams a.mov"), "pix_fmt=yuva"));
+    CHECK(pixel(oiio("movie.png"), 0, 0)[3] == 1);
+    CHECK(!*RUN("ffprobe -v error -show_entries stream_tags=alpha_mode -of default=nw=1 a.webm"));
 }
