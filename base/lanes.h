@@ -2,15 +2,14 @@
 #ifndef BASE_LANES_H
 #define BASE_LANES_H
 
-#include <stdint.h>
+#include "base/simd.h"
 
 #ifdef __SSE__
 #include <xmmintrin.h>
 #endif
 
-/* VECTORIZED compiles a function, with all that it calls, for AVX2 too. The loader picks one. */
+/* Where VECTORIZED compiles for AVX2 too, a vector has the width of that. */
 #if defined(__x86_64__) && !defined(__clang__)
-#define VECTORIZED __attribute__((target_clones("avx2", "default"), flatten))
 #define LANES 8
 #define LANE_NUMBERS ((ints){0, 1, 2, 3, 4, 5, 6, 7})
 #define LANES_AT(from, at)                                                                                             \
@@ -24,7 +23,6 @@
                             (i) + (i) / 4 * 4 + 4, (j) + (j) / 4 * 4 + 4, (k) + (k) / 4 * 4 + 4,                       \
                             (l) + (l) / 4 * 4 + 4)
 #else
-#define VECTORIZED __attribute__((flatten))
 #define LANES_JOIN(first, second) (first)
 #define LANES_PICK(a, b, i, j, k, l) __builtin_shufflevector(a, b, i, j, k, l)
 #define LANES 4

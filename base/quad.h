@@ -1,16 +1,9 @@
-/*
- * A SIMD vector of four floats that C's operators work on, for code that runs once for each ray. Dot and cross products
- * ignore the fourth float.
- */
+/* What the host adds to simd.h's vector of four floats, for code that runs once for each ray. */
 #ifndef BASE_QUAD_H
 #define BASE_QUAD_H
 
 #include "base/affine.h"
-
-#include <stdint.h>
-
-typedef float quad __attribute__((vector_size(16)));
-typedef int32_t int_quad __attribute__((vector_size(16)));
+#include "base/simd.h"
 
 static inline quad quad_of(float all)
 {
@@ -20,28 +13,6 @@ static inline quad quad_of(float all)
 static inline quad quad_from_vec3(vec3 v)
 {
     return (quad){(float)v.x, (float)v.y, (float)v.z};
-}
-
-static inline quad quad_select(int_quad mask, quad chosen, quad otherwise)
-{
-    return (quad)(((int_quad)chosen & mask) | ((int_quad)otherwise & ~mask));
-}
-
-static inline quad quad_abs(quad v)
-{
-    return (quad)((int_quad)v & INT32_MAX);
-}
-
-static inline float quad_dot(quad a, quad b)
-{
-    quad product = a * b;
-    return product[0] + product[1] + product[2];
-}
-
-static inline quad quad_cross(quad a, quad b)
-{
-    quad turned = a * __builtin_shufflevector(b, b, 1, 2, 0, 3) - __builtin_shufflevector(a, a, 1, 2, 0, 3) * b;
-    return __builtin_shufflevector(turned, turned, 1, 2, 0, 3);
 }
 
 /* Zero stays zero. */

@@ -1,6 +1,7 @@
 /* Node materials, through an engine that shows their emission and base colour unlit. */
 #include "framework/material/compile.h"
 #include "framework/material/from_yaml.h"
+#include "framework/profile/tree.h"
 #include "tests/support/engine.h"
 #include "tests/support/lit.h"
 #include "tests/support/pictures.h"

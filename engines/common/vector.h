@@ -5,20 +5,18 @@
 #ifndef COMMON_VECTOR_H
 #define COMMON_VECTOR_H
 
+#include "base/simd.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #define PI 3.14159265F
 
-/* Compiles a function, with all that it calls, for AVX2 too. The loader picks one, and the results are the same. */
-#if defined(__x86_64__) && !defined(__clang__)
-#define HOT __attribute__((target_clones("avx2", "default"), flatten))
-#else
-#define HOT __attribute__((flatten))
-#endif
+/* Marks a function in which an engine spends its time. */
+#define HOT VECTORIZED
 
-typedef float vec __attribute__((vector_size(16)));
+typedef quad vec;
 
 /* The minimum and the maximum, each one instruction, unlike fminf and fmaxf. If either is NaN, they return `b`. */
 static inline float least(float a, float b)
@@ -49,8 +47,7 @@ static inline vec with_last(vec v, float last)
 
 static inline float dot(vec a, vec b)
 {
-    vec product = a * b;
-    return product[0] + product[1] + product[2];
+    return quad_dot(a, b);
 }
 
 static inline float length(vec v)
@@ -72,16 +69,13 @@ static inline vec absolute(vec v)
 /* Clamps each lane between 0 and `high`. NaN becomes 0. */
 static inline vec clamped(vec v, float high)
 {
-    typedef int32_t mask __attribute__((vector_size(16)));
     const vec top = {high, high, high, high};
-    mask below = v < top;
-    return (vec)((v > 0) & (((mask)v & below) | ((mask)top & ~below)));
+    return (vec)((v > 0) & (int_quad)quad_select(v < top, v, top));
 }
 
 static inline vec cross(vec a, vec b)
 {
-    vec turned = a * __builtin_shufflevector(b, b, 1, 2, 0, 3) - __builtin_shufflevector(a, a, 1, 2, 0, 3) * b;
-    return __builtin_shufflevector(turned, turned, 1, 2, 0, 3);
+    return quad_cross(a, b);
 }
 
 /* The largest of the first three lanes. */

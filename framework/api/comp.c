@@ -1,6 +1,7 @@
 /* Compositing. */
 #include "framework/comp/evaluate.h"
 #include "framework/job/job.h"
+#include "framework/profile/tree.h"
 #include "framework/render/frames.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* Converting images. */
 #include "framework/job/job.h"
 
+#include "framework/profile/tree.h"
 #include "imbuf/resample.h"
 
 /* A tag that can't be used is the input's fault, and not that of the output which would find it. */

@@ -8,6 +8,7 @@
 #include "framework/prepare/choices.h"
 #include "framework/prepare/sources.h"
 #include "framework/profile/nearest.h"
+#include "framework/profile/tree.h"
 #include "scene/flatten.h"
 
 #include <string.h>

@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "drw/devices.h"
+#include "framework/plugin/library.h"
 
 static json_t *manifest_json(const gesso_context *context, const plugin *each)
 {

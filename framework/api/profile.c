@@ -6,6 +6,7 @@
 #include "framework/material/from_yaml.h"
 #include "framework/profile/display.h"
 #include "framework/profile/nearest.h"
+#include "framework/profile/tree.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "framework/api/renderer.h"
 
 #include "base/process.h"
+#include "framework/profile/tree.h"
 
 gesso_picture *api_picture_new(layered_image *image)
 {

@@ -1,6 +1,7 @@
 #include "framework/comp/evaluate.h"
 
 #include "framework/profile/display.h"
+#include "framework/profile/tree.h"
 #include "imbuf/cryptomatte.h"
 #include "imbuf/operators.h"
 #include "imbuf/resample.h"

@@ -4,6 +4,8 @@
  */
 #include "framework/job/state.h"
 
+#include "framework/profile/tree.h"
+
 /* One input, while its pictures are made. */
 typedef struct {
     job_state *state;

@@ -1,6 +1,7 @@
 #include "framework/job/plan.h"
 
 #include "base/file.h"
+#include "framework/profile/tree.h"
 #include "framework/render/frames.h"
 #include "scene/load.h"
 

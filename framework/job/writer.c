@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/threads.h"
+#include "framework/profile/tree.h"
 #include "imbuf/movie.h"
 
 #include <sys/stat.h>

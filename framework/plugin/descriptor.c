@@ -1,16 +1,11 @@
-/*
- * Copies an engine's descriptor, the gesso_engine that its library returns, and checks every field.
- *
- * abi.h converts each struct from the ABI version that the engine was built with to the current layout. The rest of the
- * host then trusts the copy. An error gives the path to the field, such as "shaders[1] 'outline': ...".
- */
-#include "framework/plugin/plugin.h"
+#include "framework/plugin/descriptor.h"
 
 #include "drw/geometry.h"
 #include "drw/glsl.h"
 #include "drw/shader.h"
 #include "framework/plugin/abi.h"
 #include "framework/profile/keys.h"
+#include "framework/profile/tree.h"
 #include "imbuf/overlay.h"
 
 #include <string.h>

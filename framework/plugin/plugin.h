@@ -1,9 +1,9 @@
 /*
  * One engine plugin, which is loaded in two stages.
  *
- * plugin_from_manifest reads the YAML manifest and runs no code. plugin_load opens the shared library, calls its
- * gesso_engine_entry, and copies and checks the descriptor that it returns. A plugin that fails either stage is kept,
- * with the reason, so that `gesso engines` can list it.
+ * plugin_from_manifest reads the YAML manifest and runs no code. plugin_load, in library.h, opens the shared library
+ * and takes the engine's descriptor from it. A plugin that fails either stage is kept, with the reason, so that
+ * `gesso engines` can list it.
  */
 #ifndef PLUGIN_PLUGIN_H
 #define PLUGIN_PLUGIN_H
@@ -39,21 +39,11 @@ typedef struct {
 plugin *plugin_from_manifest(const char *path, const char *own_folder);
 void plugin_free(plugin *self);
 
-/* Loads the library and checks its descriptor. Later calls only repeat the first call's result. */
-bool plugin_load(plugin *self, const gesso_host *host, GError **error);
-
 /* Returns `source`, which may be NULL. For a live plugin, it returns the current text of the source's file instead. */
 const gesso_source *plugin_source(const plugin *self, const gesso_source *source);
 
 /* A parameter's index, or -1. */
 int plugin_find_param(const plugin *self, const char *name);
-
-/* Copies and checks a descriptor, in descriptor.c. An error names the field that is wrong. */
-bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError **error);
-
-/* Copies and checks one shader. `memory` gets what the copy points to. */
-bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gesso_shader_desc *copy, GPtrArray *memory,
-                        GError **error);
 
 /* The index of the parameter that fills a shader's input where a draw gives no value, or -1. */
 int plugin_param_for_input(const plugin *self, const gesso_variable *input);

@@ -1,6 +1,7 @@
 #include "framework/plugin/registry.h"
 
 #include "base/file.h"
+#include "framework/plugin/library.h"
 #include "framework/profile/nearest.h"
 
 #include <string.h>

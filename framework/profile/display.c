@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "framework/profile/nearest.h"
+#include "framework/profile/tree.h"
 
 #include <math.h>
 #include <string.h>

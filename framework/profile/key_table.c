@@ -1,6 +1,7 @@
 #include "framework/profile/key_table.h"
 
 #include "framework/profile/nearest.h"
+#include "framework/profile/tree.h"
 
 #include <string.h>
 

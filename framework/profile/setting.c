@@ -1,6 +1,7 @@
 #include "framework/profile/setting.h"
 
 #include "framework/profile/nearest.h"
+#include "framework/profile/tree.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,15 +2,18 @@
 #ifndef PROFILE_SETTING_H
 #define PROFILE_SETTING_H
 
+#include "base/error.h"
 #include "colormgmt/working.h"
-#include "framework/profile/tree.h"
 
 #include <jansson.h>
+
+/* A YAML node. Only code that reads profiles includes tree.h, so to everything downstream it is opaque. */
+typedef struct tree tree;
 
 typedef enum {
     SETTING_NUMBER,
     SETTING_INTEGER,
-    SETTING_RATE, /* A number, or a fraction such as 24000/1001. */
+    SETTING_RATE,  /* A number, or a fraction such as 24000/1001. */
     SETTING_SCALE, /* One number for all three axes, or a list of three. */
     SETTING_BOOL,
     SETTING_COLOR,

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "framework/profile/display.h"
 #include "framework/profile/key_table.h"
+#include "framework/profile/tree.h"
 
 #include <string.h>
 

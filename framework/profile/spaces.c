@@ -1,6 +1,7 @@
 #include "framework/profile/spaces.h"
 
 #include "base/file.h"
+#include "framework/profile/tree.h"
 
 #include <string.h>
 

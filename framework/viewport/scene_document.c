@@ -1,6 +1,7 @@
 /* A scene in the viewport. What the user does becomes profile keys, so that `gesso render` can draw the same. */
 #include "framework/viewport/document.h"
 
+#include "framework/profile/tree.h"
 #include "framework/render/frames.h"
 
 #include <string.h>

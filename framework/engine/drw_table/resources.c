@@ -2,6 +2,7 @@
 #include "framework/engine/drw_table/table.h"
 
 #include "base/halves.h"
+#include "framework/plugin/descriptor.h"
 
 uint32_t table_create_shader(gesso_frame *frame, const gesso_shader_desc *given)
 {
