@@ -86,13 +86,6 @@ bool assembly_add(assembly *self, const scene_part *part, GError **error)
     return true;
 }
 
-bool assembly_remove(assembly *self, const char *name)
-{
-    bool found = g_tree_remove(self->parts, name);
-    assembly_drop_stale_edits(self);
-    return found;
-}
-
 void assembly_remove_profile_parts(assembly *self)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -122,20 +115,59 @@ assembly_object assembly_find(assembly *self, const char *name)
     return part ? (assembly_object){part->source, scene_find_node(part->source, "")} : (assembly_object){0};
 }
 
-static gboolean lacks_object(void *name, void *track G_GNUC_UNUSED, void *self)
+static bool is_in_part(const char *object, const char *part)
 {
-    return !assembly_find(self, name).source;
+    size_t length = strlen(part);
+    return strncmp(object, part, length) == 0 && (object[length] == '\0' || object[length] == '/');
 }
 
-static gboolean lacks_source(void *name, void *shape, void *self)
+/* A NULL `part` stands for all objects, here and in the next function. */
+static void drop_orphaned_places(assembly *self, const char *part)
 {
-    return assembly_find(self, name).source != ((const scene *)shape)->sources->pdata[0];
+    GHashTableIter each;
+    void *name;
+    for (g_hash_table_iter_init(&each, self->places); g_hash_table_iter_next(&each, &name, NULL);)
+        if ((!part || is_in_part(name, part)) && !assembly_find(self, name).source)
+            g_hash_table_iter_remove(&each);
 }
 
-void assembly_drop_stale_edits(assembly *self)
+/* Takes out the shapes that were made from another scene than their objects have now, and returns them by name. */
+static GHashTable *take_orphaned_shapes(assembly *self, const char *part)
 {
-    g_hash_table_foreach_remove(self->places, lacks_object, self);
-    g_hash_table_foreach_remove(self->shapes, lacks_source, self);
+    GHashTable *orphans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)scene_unref);
+    GHashTableIter each;
+    void *name, *value;
+    for (g_hash_table_iter_init(&each, self->shapes); g_hash_table_iter_next(&each, &name, &value);) {
+        const scene *shape = value;
+        if ((!part || is_in_part(name, part)) && assembly_find(self, name).source != shape->sources->pdata[0]) {
+            g_hash_table_iter_steal(&each);
+            g_hash_table_insert(orphans, name, value);
+        }
+    }
+    return orphans;
+}
+
+bool assembly_remove(assembly *self, const char *name)
+{
+    if (!g_tree_remove(self->parts, name))
+        return false;
+    drop_orphaned_places(self, name);
+    g_hash_table_unref(take_orphaned_shapes(self, name));
+    return true;
+}
+
+void assembly_reapply_edits(assembly *self)
+{
+    drop_orphaned_places(self, NULL);
+    g_autoptr(GHashTable) orphans = take_orphaned_shapes(self, NULL);
+    GHashTableIter each;
+    void *name, *shape;
+    for (g_hash_table_iter_init(&each, orphans); g_hash_table_iter_next(&each, &name, &shape);) {
+        size_t size;
+        const float *positions = g_bytes_get_data(((const scene *)shape)->files->pdata[0], &size);
+        if (assembly_find(self, name).source)
+            assembly_set_vertices(self, name, positions, size / sizeof(float[3]), NULL);
+    }
 }
 
 void assembly_place(assembly *self, const char *name, const double *frame, const affine *transform)
@@ -178,7 +210,11 @@ bool assembly_set_vertices(assembly *self, const char *name, const float *positi
     if (count != expected)
         return FAIL(error, GESSO_ERROR_USAGE, "'%s' has %zu vertices, not %zu", name, expected, count);
 
+    if (count > 0 && !positions)
+        return FAIL(error, GESSO_ERROR_USAGE, "'%s' is given no positions", name);
+
     g_autoptr(scene) shape = scene_new(name);
+    g_ptr_array_add(shape->files, g_bytes_new(positions, count * sizeof(float[3])));
     g_ptr_array_add(shape->sources, scene_ref((scene *)object.source));
     mesh.primitives = scene_keep(shape, g_memdup2(mesh.primitives, mesh.primitive_count * sizeof *mesh.primitives));
     for (size_t i = 0; i < mesh.primitive_count; i++) {

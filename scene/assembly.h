@@ -28,7 +28,8 @@ typedef struct {
     scene *main;
     GTree *parts;       /* scene_part, in the order of their names. */
     GHashTable *places; /* For an object's name, a scene_track in the world. Its times are frames. */
-    GHashTable *shapes; /* For an object's name, a scene whose only mesh replaces the object's. */
+    GHashTable *shapes; /* For an object's name, a scene whose only mesh replaces the object's. Its only source is the
+                           object's scene, and its only file has the positions as they were given. */
     GHashTable *nodes;  /* Of `main`, by scene_index_nodes, once a name has been looked up. */
 } assembly;
 
@@ -52,8 +53,11 @@ bool assembly_remove(assembly *self, const char *name);
 /* Removes the profile's parts, but leaves the edits to their objects for those that are added in their place. */
 void assembly_remove_profile_parts(assembly *self);
 
-/* Drops the edits to objects that no longer exist, or whose meshes have other vertices now. */
-void assembly_drop_stale_edits(assembly *self);
+/*
+ * After scenes have been replaced or read again, applies the edits to the objects that have those names now. It drops
+ * an edit whose object is gone, or whose mesh has another number of vertices.
+ */
+void assembly_reapply_edits(assembly *self);
 
 /* An object, in the scene that it comes from. The node of a part's own name may be -1, if its source has none. */
 typedef struct {

@@ -155,11 +155,14 @@ static void add_skins(scene *result, const scene *source, int first_node)
 }
 
 /* Adds the channels that play in a part, and returns the clock of its nodes. */
-static const scene_clock *add_animation(flattening *self, const scene_part *part, int first_node, double fps)
+static const scene_clock *add_animation(flattening *self, const scene_part *part, const bool *members, int first_node,
+                                        double fps)
 {
     g_autoptr(playback) playing = playback_new(part->source, part->clips, part->loop);
     for (unsigned i = 0; i < playing->channels->len; i++) {
         scene_channel channel = g_array_index(playing->channels, scene_channel, i);
+        if (channel.path == SCENE_WEIGHTS && !members[channel.node]) /* That node loses its mesh, with the weights. */
+            continue;
         channel.node += first_node;
         g_array_append_val(self->channels, channel);
     }
@@ -177,8 +180,11 @@ static bool add_part(flattening *self, const scene_part *part, double fps, GErro
     const scene *source = part->source;
     const offsets *first = include(self, part->source);
     bool has_root = source->node_count > 0 && !*source->nodes[0].name;
-    int root = (int)result->node_count, first_node = root + !has_root, first_skin = (int)result->skin_count;
-    const scene_clock *clock = add_animation(self, part, first_node, fps);
+    int root = (int)result->node_count;
+    int first_node = has_root ? root : root + 1;
+    int first_skin = (int)result->skin_count;
+    g_autofree bool *members = scene_set_members(source, source->default_set);
+    const scene_clock *clock = add_animation(self, part, members, first_node, fps);
     add_skins(result, source, first_node);
     g_array_append_val(self->part_roots, root);
 
@@ -188,7 +194,6 @@ static bool add_part(flattening *self, const scene_part *part, double fps, GErro
     own.clock = clock;
     bool fine = add_node(self, first, own, error);
 
-    g_autofree bool *members = scene_set_members(source, source->default_set);
     for (size_t i = has_root; fine && i < source->node_count; i++) {
         scene_node node = source->nodes[i];
         node.name = scene_keep(result, g_strconcat(part->name, "/", node.name, NULL));

@@ -1,4 +1,8 @@
-/* A builder's life, its images and its materials. */
+/*
+ * The functions of <gesso/builder.h> that make and free a builder, and add images and materials to it. Each copies the
+ * caller's description into today's layout, checks it, and appends the result to the builder's scene. A handle is an
+ * index plus 1, so 0 can mean a failure. builder_geometry.c and builder_objects.c have the other functions.
+ */
 #include "framework/api/builder.h"
 
 #include "base/file.h"
@@ -50,12 +54,11 @@ void gesso_builder_free(gesso_builder *self)
 }
 
 /* A parent is always an earlier object, so there is no cycle for scene_finish to find. */
-scene *builder_finish(gesso_builder *self)
+void builder_finish(gesso_builder *self)
 {
     if (!self->is_finished)
         scene_finish(self->scene, NULL);
     self->is_finished = true;
-    return scene_ref(self->scene);
 }
 
 bool builder_read(const gesso_builder *self, abi_struct kind, const void *given, void *out, GError **error)
@@ -65,14 +68,17 @@ bool builder_read(const gesso_builder *self, abi_struct kind, const void *given,
     return api_read_struct(self->context, kind, given, out, error);
 }
 
-bool builder_take_times(gesso_builder *self, const double *times, uint32_t count, GError **error)
+bool builder_check_times(const double *times, uint32_t count, GError **error)
 {
     for (uint32_t i = 0; i < count; i++)
         if (!times || !isfinite(times[i]) || (i > 0 && times[i] <= times[i - 1]))
             return FAIL(error, GESSO_ERROR_USAGE, "times must be finite, and rise");
-    if (count > 0)
-        self->scene->sampled_end = MAX(self->scene->sampled_end, times[count - 1]);
     return true;
+}
+
+void builder_extend_animation(gesso_builder *self, double time)
+{
+    self->scene->sampled_end = MAX(self->scene->sampled_end, time);
 }
 
 /* Each image has one texture, of the same index. */
@@ -94,8 +100,11 @@ uint32_t gesso_builder_image(gesso_builder *self, const gesso_image_desc *given)
         image.data = scene_keep(built, g_memdup2(desc.data, desc.size));
         image.size = desc.size;
     }
-    return (uint32_t)scene_add_texture(built, &(scene_texture){scene_add_image(built, &image)}) + 1;
+    scene_texture texture = {.image = scene_add_image(built, &image)};
+    return (uint32_t)scene_add_texture(built, &texture) + 1;
 }
+
+/* A two-sided material with the principled surface's defaults. glTF's own would make it a rough metal. */
 
 static scene_material plain_material(const char *name)
 {
@@ -115,7 +124,8 @@ static bool set_input(const gesso_builder *self, scene_material *material, const
     surface_input which = SURFACE_INPUTS;
     for (surface_input i = 0; i < SURFACE_INPUTS; i++) {
         names[i] = surface_inputs[i].name;
-        which = strcmp(names[i], given->name) == 0 ? i : which;
+        if (strcmp(names[i], given->name) == 0)
+            which = i;
     }
     if (which == SURFACE_INPUTS)
         return FAIL(error, GESSO_ERROR_USAGE, "a material has no input '%s'; the nearest is '%s'", given->name,
@@ -124,8 +134,8 @@ static bool set_input(const gesso_builder *self, scene_material *material, const
         return FAIL(error, GESSO_ERROR_USAGE,
                     "only a graph has 'anisotropy_direction'; use 'anisotropy_rotation', or an image of 'anisotropy'");
     if (given->image > self->scene->texture_count || given->uv_set > MATERIAL_LAST_UV_SET ||
-        !isfinite(given->value[0] + given->value[1] + given->value[2]))
-        return FAIL(error, GESSO_ERROR_USAGE, "input '%s' needs finite values, and an image and a set that exist",
+        !isfinite((float)(fabs(given->value[0]) + fabs(given->value[1]) + fabs(given->value[2]))))
+        return FAIL(error, GESSO_ERROR_USAGE, "input '%s' needs finite values, and an image and a UV set that exist",
                     given->name);
     if (which == SURFACE_ALPHA) {
         material->inputs[MATERIAL_BASE_COLOR].factor[3] = given->value[0];

@@ -11,8 +11,8 @@ enum { WIDEST_ATTRIBUTE = 16 };
 typedef struct {
     scene *scene;
     const gesso_geometry_desc *desc;
-    strands strands;      /* If it has widths. */
-    uint32_t factor;      /* How many of the primitive's vertices each of the description's becomes. */
+    strands strands;       /* If it has widths. */
+    uint32_t factor;       /* How many of the primitive's vertices each of the description's becomes. */
     uint32_t vertex_count; /* The primitive's. */
     scene_primitive primitive;
 } conversion;
@@ -121,7 +121,8 @@ static scene_stream copy_values(const conversion *self, const gesso_attribute *g
 {
     float *values = SCENE_NEW(self->scene, float, (size_t)self->vertex_count * given->width);
     for (size_t v = 0; v < self->vertex_count; v++)
-        memcpy(values + v * given->width, given->values + v / self->factor * given->width, given->width * sizeof(float));
+        memcpy(values + v * given->width, given->values + v / self->factor * given->width,
+               given->width * sizeof(float));
     return scene_stream_of_floats(values, self->vertex_count, given->width);
 }
 
@@ -172,7 +173,8 @@ static bool add_attributes(conversion *self, uint32_t version, GError **error)
 static float *in_use(const conversion *self, const float *vectors)
 {
     scene_stream stream = scene_stream_of_floats(vectors, self->vertex_count, 3);
-    return scene_keep(self->scene, scene_stream_gather(&stream, self->primitive.vertices, self->primitive.vertex_count, 3));
+    return scene_keep(self->scene,
+                      scene_stream_gather(&stream, self->primitive.vertices, self->primitive.vertex_count, 3));
 }
 
 /* Normals that were given are those of the first time, so the others get smooth ones. */
@@ -196,7 +198,7 @@ uint32_t gesso_builder_geometry(gesso_builder *builder, const gesso_geometry_des
     GError **error = context_error(builder->context);
     gesso_geometry_desc desc;
     if (!builder_read(builder, ABI_BUILT_GEOMETRY, given, &desc, error) || !check_geometry(&desc, error) ||
-        !builder_take_times(builder, desc.times, desc.time_count, error))
+        !builder_check_times(desc.times, desc.time_count, error))
         return 0;
     bool is_curves = desc.kind == GESSO_CURVES && desc.element_count > 0;
     conversion self = {builder->scene, &desc,
@@ -212,7 +214,9 @@ uint32_t gesso_builder_geometry(gesso_builder *builder, const gesso_geometry_des
         return 0;
     if (desc.time_count > 1)
         add_samples(&self);
-    builder->scene->sampled_end = MAX(builder->scene->sampled_end, isfinite(desc.end) ? desc.end : desc.begin);
+    if (desc.time_count > 0)
+        builder_extend_animation(builder, desc.times[desc.time_count - 1]);
+    builder_extend_animation(builder, isfinite(desc.end) ? desc.end : desc.begin);
     g_array_append_val(builder->primitives, self.primitive);
     return builder->primitives->len;
 }

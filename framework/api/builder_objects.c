@@ -7,7 +7,7 @@ static bool set_track(gesso_builder *self, const gesso_object_desc *desc, scene_
 {
     if (!desc->transforms)
         return true;
-    if (!builder_take_times(self, desc->times, desc->time_count, error))
+    if (!builder_check_times(desc->times, desc->time_count, error))
         return false;
     scene_track *track = scene_keep(self->scene, scene_track_new(MAX(desc->time_count, 1)));
     node->track = track;
@@ -123,5 +123,8 @@ uint32_t gesso_builder_object(gesso_builder *self, const gesso_object_desc *give
     bool fine = set_track(self, &desc, &node, error) && set_mesh(self, &desc, &node, error) &&
                 set_copies(self, &desc, &node, error) && set_light(self, desc.light, &node, error) &&
                 set_camera(self, desc.camera, &node, error);
-    return fine ? (uint32_t)(scene_add_node(self->scene, &node, error) + 1) : 0;
+    int index = fine ? scene_add_node(self->scene, &node, error) : -1;
+    if (index >= 0 && node.track)
+        builder_extend_animation(self, node.track->samples[node.track->count - 1].time);
+    return (uint32_t)(index + 1);
 }

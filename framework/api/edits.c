@@ -188,7 +188,7 @@ static bool find_source(const gesso_renderer *self, const gesso_part_desc *desc,
         return FAIL(error, GESSO_ERROR_USAGE, "a part needs a name, either a path or a builder, and a valid offset");
     if (desc->path)
         return sources_read_part(part, desc->path, self->renderer->settings, self->context->resources.files, error);
-    part->source = builder_finish(desc->builder);
+    part->source = scene_ref(desc->builder->scene);
     return true;
 }
 
@@ -206,6 +206,8 @@ bool gesso_renderer_add(gesso_renderer *self, const gesso_part_desc *given)
     part.clips = choose_clips(part.source, &(setting){.text = desc.animation}, "animation", error);
     if (!part.clips || !assembly_add(self->renderer->assembly, &part, error))
         return false;
+    if (desc.builder) /* Only now, so that a builder which is refused still takes descriptions. */
+        builder_finish(desc.builder);
     self->renderer->is_stale = true;
     return true;
 }

@@ -31,6 +31,7 @@ gesso_renderer *gesso_renderer_new(const gesso_profile *profile)
     if (!self)
         return NULL;
     settings->expects_edits = true;
+    self->renderer->refuses_warnings = profile->context->desc.strict;
     self->profile = profile_copy(profile);
     self->set_keys = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
     self->frame_keys = tree_new(TREE_MAP, "gesso_renderer_set", 0);

@@ -35,16 +35,24 @@ static bool needs_new_mesh(const prepared_scene *self, size_t index)
     return previous->node != placement->node && (prepared_deforms(self, placement) || prepared_deforms(self, previous));
 }
 
-/* `copy` counts the meshes that the primitive has had before this one. */
-static resource *find_or_build_mesh(const prepared_scene *self, const scene_placement *placement, size_t copy,
+/* How many meshes a primitive has had before this one. Primitives that have the same stamp count together. */
+static size_t next_copy(GHashTable *counts, const scene_primitive *primitive)
+{
+    size_t copy = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, &primitive->stamp));
+    g_hash_table_insert(counts, (void *)&primitive->stamp, GSIZE_TO_POINTER(copy + 1));
+    return copy;
+}
+
+static resource *find_or_build_mesh(const prepared_scene *self, const scene_placement *placement, GHashTable *copies,
                                     resource_cache *cache)
 {
     mesh_needs needs = prepared_mesh_needs(self, placement->primitive);
     bool deforms = prepared_deforms(self, placement);
+    size_t copy = deforms ? next_copy(copies, placement->primitive) : 0;
     const struct {
         uint64_t numbers[7];
         color_matrix from_rec709;
-    } recipe = {{placement->primitive->stamp, deforms, deforms ? copy : 0, needs.reads, (uint64_t)needs.uv_sets[0],
+    } recipe = {{placement->primitive->stamp, deforms, copy, needs.reads, (uint64_t)needs.uv_sets[0],
                  (uint64_t)needs.uv_sets[1], (uint64_t)needs.tangent_uv_slot},
                 needs.from_rec709};
     digest key = digest_bytes(&recipe, sizeof recipe);
@@ -91,11 +99,11 @@ bool prepared_make_instances(prepared_scene *self, resource_cache *mesh_cache, G
 
     self->instances = g_new(drw_instance, count);
     self->instance_groups = g_new(uint32_t, count);
-    for (size_t i = 0, copy = 0; i < count; i++) {
+    g_autoptr(GHashTable) copies = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < count; i++) {
         const scene_placement *placement = prepared_placement(self, i);
         if (needs_new_mesh(self, i)) {
-            copy = i > 0 && placement[-1].primitive == placement->primitive ? copy + 1 : 0;
-            resource *mesh = find_or_build_mesh(self, placement, copy, mesh_cache);
+            resource *mesh = find_or_build_mesh(self, placement, copies, mesh_cache);
             g_ptr_array_add(self->mesh_resources, mesh);
             g_ptr_array_add(self->meshes, mesh->value);
         }

@@ -187,6 +187,6 @@ assembly *sources_reassemble(const assembly *old, const profile_settings *before
         return NULL;
     if (!add_profile_parts(result, settings, cache, error))
         return NULL;
-    assembly_drop_stale_edits(result);
+    assembly_reapply_edits(result);
     return g_steal_pointer(&result);
 }

@@ -124,6 +124,13 @@ static prepared_scene *prepare_assembly(const assembly *source, profile_settings
     return flat ? prepare_scene(flat, settings, time, caches, error) : NULL;
 }
 
+static bool check_warnings(const renderer *self, const prepared_scene *prepared, GError **error)
+{
+    if (!self->refuses_warnings || prepared->warnings->len == 0)
+        return true;
+    return FAIL(error, GESSO_ERROR_INVALID, "%s", (const char *)prepared->warnings->pdata[0]);
+}
+
 static void *load_on_thread(void *data)
 {
     scene_loading *self = data;
@@ -195,6 +202,9 @@ bool renderer_load(renderer *self, const char *path, GError **error)
         return false;
     }
 
+    if (path && !check_warnings(self, loading->prepared, error))
+        return false;
+
     g_autoptr(assembly) old = g_steal_pointer(&self->assembly);
     unload(self);
     self->assembly = g_steal_pointer(&loading->assembly);
@@ -251,13 +261,15 @@ bool renderer_configure(renderer *self, profile_settings *settings, const plugin
     self->plugin = source;
     self->assembly = fresh;
     self->is_stale = true;
-    bool fine = !fresh || renderer_refresh(self, self->prepared ? self->prepared->topology_time : 0, error);
+    double time = self->prepared ? self->prepared->topology_time : 0;
+    bool fine = !fresh || (renderer_refresh(self, time, error) && check_warnings(self, self->prepared, error));
 
-    const renderer *loser = fine ? &before : self;
-    settings_free(loser->settings);
-    if (loser->assembly)
-        assembly_free(loser->assembly);
+    const renderer *discarded = fine ? &before : self;
+    settings_free(discarded->settings);
+    if (discarded->assembly)
+        assembly_free(discarded->assembly);
     if (!fine) {
+        self->is_stale = true;
         self->settings = before.settings;
         self->plugin = before.plugin;
         self->assembly = before.assembly;

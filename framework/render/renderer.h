@@ -17,6 +17,7 @@ typedef struct {
     const plugin *plugin;
     const render_resources *resources;
     resource_cache *meshes;
+    bool refuses_warnings; /* A scene or settings that cause a warning fail to load, and leave the old ones. */
 
     /* What runs. An engine that is not realtime has neither a device nor a canvas. */
     profile_settings *started_with; /* The engine and the canvas point into these. NULL while nothing runs. */

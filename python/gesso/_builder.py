@@ -2,6 +2,7 @@
 import dataclasses
 import functools
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Literal
 
 import numpy as np
@@ -81,6 +82,11 @@ class Builder:
         self._context = _context()
         self.handle = ffi.gc(self._context.call("builder_new", self._context.handle),
                              self._context.library.gesso_builder_free)
+
+    @property
+    def lock(self) -> AbstractContextManager[Any]:
+        """Whoever passes `handle` to the library holds this."""
+        return self._context.lock
 
     def _add(self, kind: str, fields: dict[str, Any]) -> int:
         return int(self._context.call(f"builder_{kind}", self.handle, ffi.new(f"gesso_{kind}_desc *", fields)))

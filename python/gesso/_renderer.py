@@ -2,7 +2,8 @@
 import itertools
 import math
 import os
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -28,17 +29,23 @@ def _transform(matrix: ArrayLike | None) -> Any:
     return ffi.NULL if matrix is None else ffi.from_buffer("double[]", to_rows(matrix))
 
 
+def _numbered(stem: str) -> Iterator[str]:
+    return (f"{stem}.{number:03}" for number in itertools.count(1))
+
+
 class Renderer:
     """Any thread may use it. Calls wait for each other, and let other Python threads run."""
 
     def __init__(self, scene: FilePath | None, settings: Mapping[str, object] | None = None, *,
                  profile: FilePath | None = None, engine: str | None = None) -> None:
         self._renderer = ffi.NULL
+        self._freeing = threading.Lock()  # `cancel` takes this in place of the context's lock, which `finish` holds.
         self._context = Context()
         self._library = self._context.library
         self._shape: tuple[int, int] | None = None
         self._progress = Progress(True, None, 0)
         self._added: set[str] = set()
+        self._next_names: dict[str, Iterator[str]] = {}
         name = ffi.NULL if profile is None else encode(profile)
         with ffi.gc(self._context.call("profile_new", self._context.handle, name),
                     self._library.gesso_profile_free) as keys:
@@ -62,6 +69,7 @@ class Renderer:
             self._call("load", ffi.NULL if scene is None else encode(os.path.abspath(scene)))
             self._shape = None
             self._added.clear()
+            self._next_names.clear()
 
     def load(self, scene: FilePath | None) -> None:
         """Another scene, or with None an empty one. The keys stay, and all other edits end."""
@@ -77,23 +85,26 @@ class Renderer:
         self.set("camera.position", position)
         self.set("camera.target", target)
 
+    def _free_name(self, stem: str) -> str:
+        names = itertools.chain([stem], self._next_names.setdefault(stem, _numbered(stem)))
+        return next(name for name in names if name not in self._added)
+
     def add(self, path: FilePath | Builder, name: str | None = None, matrix: ArrayLike | None = None, *,
             animation: str | int | None = None, offset: float = 0, loop: bool = False) -> str:
         """Places a file or what a builder holds, and returns its name. Its objects are called NAME/OBJECT."""
         with self._context.lock:
             if name is None:
-                stem = "built" if isinstance(path, Builder) else Path(path).stem
-                names = itertools.chain([stem], (f"{stem}.{number:03}" for number in itertools.count(1)))
-                name = next(each for each in names if each not in self._added)
+                name = self._free_name("built" if isinstance(path, Builder) else Path(path).stem)
             fields = {"name": ffi.new("char[]", encode(name)), "transform": _transform(matrix), "offset": offset,
                       "loop": loop}
-            if isinstance(path, Builder):
-                fields["builder"] = path.handle
-            else:
-                fields["path"] = ffi.new("char[]", encode(path))
             if animation is not None:
                 fields["animation"] = ffi.new("char[]", encode(str(animation)))
-            self._call("add", ffi.new("gesso_part_desc *", fields))
+            if isinstance(path, Builder):
+                with path.lock:  # Adding finishes the builder, which another thread may be adding too.
+                    self._call("add", ffi.new("gesso_part_desc *", fields | {"builder": path.handle}))
+            else:
+                fields["path"] = ffi.new("char[]", encode(path))
+                self._call("add", ffi.new("gesso_part_desc *", fields))
             self._added.add(name)
             return name
 
@@ -166,7 +177,7 @@ class Renderer:
 
     def cancel(self) -> None:
         """Ends that frame soon. `finish` then returns what there is of it."""
-        with self._context.lock:
+        with self._freeing:
             self._library.gesso_renderer_cancel(self._handle())
 
     def finish(self) -> Picture:
@@ -192,8 +203,10 @@ class Renderer:
     def close(self) -> None:
         """Pictures stay valid."""
         with self._context.lock:
-            self._library.gesso_renderer_free(self._renderer)
-            self._renderer = ffi.NULL
+            with self._freeing:
+                handle = self._renderer
+                self._renderer = ffi.NULL
+            self._library.gesso_renderer_free(handle)
             self._context.close()
 
     def __enter__(self) -> Self:
