@@ -69,7 +69,9 @@ TEST(each_part_is_an_asset_and_its_objects_have_its_name)
     CHECK_NEAR(area(matte(frame, "crypto_object", "card")), 0.25, 0.005);
     CHECK_NEAR(center(matte(frame, "crypto_object", "a/card"), 0), -0.625, 0.005);
     CHECK_NEAR(area(matte(frame, "crypto_asset", "b")), 0.0625, 0.005);
-    CHECK_NEAR(area(matte(frame, "crypto_material", "paint")), 0.5625, 0.01);
+
+    /* The parts share their file's material, which is numbered because the main file has one of that name. */
+    CHECK_NEAR(area(matte(frame, "crypto_material", "paint.001")), 0.25 + 0.0625, 0.01);
 }
 
 TEST(each_part_has_its_own_offset_and_loop)

@@ -16,18 +16,19 @@ typedef struct {
 } sighting;
 
 static sighting seen;
+static int starts;
 static const gesso_scene *scene_table;
 
 static const char *create(void *instance G_GNUC_UNUSED, const gesso_host *host, void *user G_GNUC_UNUSED)
 {
     scene_table = host->table(host, GESSO_SCENE, GESSO_SCENE_VERSION);
-    seen.starts++;
+    starts++;
     return NULL;
 }
 
 static void note_serials(gesso_frame *frame)
 {
-    seen = (sighting){*scene_table->info(frame), .starts = seen.starts};
+    seen = (sighting){*scene_table->info(frame), .starts = starts};
     gesso_mesh mesh;
     for (uint32_t i = 0; i < MOST_MESHES && scene_table->mesh(frame, i, &mesh); i++)
         seen.meshes[i] = mesh.serial;

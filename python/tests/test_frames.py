@@ -7,7 +7,7 @@ import pytest
 import gesso
 
 ENGINES = ["clay", "workbench", "eevee", "tracer"]
-ENDLESS = {"render.samples": 65536}  # Far more than a test waits for.
+LONG = {"render.samples": 256}  # A realtime engine takes 16 rounds for these.
 
 
 def at(x, y):
@@ -53,13 +53,13 @@ def test_a_background_frame_is_the_same_picture(cards, settings, engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_cancelled_frame_has_the_picture_so_far(cards, settings, engine):
-    with gesso.Renderer(cards, settings | ENDLESS, engine=engine) as renderer:
+    with gesso.Renderer(cards, settings | LONG, engine=engine) as renderer:
         renderer.start()
         progress = renderer.poll()
         while progress.picture is None and not progress.done:
             progress = renderer.poll(0.01)
         renderer.cancel()
-        assert 0 < progress.samples < ENDLESS["render.samples"]
+        assert 0 < progress.samples < LONG["render.samples"]
         for picture in progress.picture, renderer.finish():
             assert picture.color[32, 48, 3] == pytest.approx(1, abs=0.01)
             assert picture.color[32, 8, 3] == 0
@@ -68,7 +68,7 @@ def test_a_cancelled_frame_has_the_picture_so_far(cards, settings, engine):
 
 
 def test_cancel_does_not_wait_for_a_thread_that_is_in_another_call(cards, settings):
-    with gesso.Renderer(cards, settings | ENDLESS, engine="clay") as renderer:
+    with gesso.Renderer(cards, settings | LONG, engine="clay") as renderer:
         renderer.start()
         canceller = threading.Thread(target=renderer.cancel)
         with renderer._context.lock:  # As `finish` holds it.
@@ -79,7 +79,7 @@ def test_cancel_does_not_wait_for_a_thread_that_is_in_another_call(cards, settin
 
 
 def test_closing_a_renderer_ends_its_frame(cards, settings):
-    renderer = gesso.Renderer(cards, settings | ENDLESS, engine="clay")
+    renderer = gesso.Renderer(cards, settings | LONG, engine="clay")
     renderer.start()
     renderer.close()
     with pytest.raises(gesso.Error, match="closed"):
