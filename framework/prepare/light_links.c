@@ -1,16 +1,25 @@
 #include "framework/prepare/light_links.h"
 
+#include <string.h>
+
 enum { MOST_LINKS = 64 }; /* The bits of gesso_light.link. */
+
+static void append_patterns(GString *text, const setting *patterns)
+{
+    g_string_append(text, patterns->node ? "[" : "unset");
+    for (size_t i = 0; i < setting_text_count(patterns); i++) {
+        const char *pattern = setting_text_at(patterns, i).text;
+        g_string_append_printf(text, "%zu:%s", strlen(pattern), pattern);
+    }
+}
 
 /* A text that only lights with the same patterns share. The caller frees it. */
 static char *describe_link(const light_keys *keys)
 {
     GString *text = g_string_new(NULL);
-    if (keys->objects.node)
-        tree_write_flow(text, keys->objects.node);
+    append_patterns(text, &keys->objects);
     g_string_append(text, " except ");
-    if (keys->exclude.node)
-        tree_write_flow(text, keys->exclude.node);
+    append_patterns(text, &keys->exclude);
     return g_string_free(text, false);
 }
 
