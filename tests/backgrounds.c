@@ -107,3 +107,19 @@ TEST(each_output_has_its_own_backdrop_and_an_exr_keeps_its_alpha)
     CHECK(pixel(oiio("movie.png"), 0, 0)[3] == 1);
     CHECK(!*RUN("ffprobe -v error -show_entries stream_tags=alpha_mode -of default=nw=1 a.webm"));
 }
+
+TEST(an_edit_to_the_background_gives_the_picture_of_a_new_renderer)
+{
+    const char *const edits[][2] = {{"blur", "20"}, {"blur", "5"}, {"blur", "0"}, {"visible", "false"}};
+    const char *path = model_save(grey_wall(), "wall.glb");
+    const char *sky = write_sky();
+    for (size_t i = 2; i < G_N_ELEMENTS(engines); i++) {
+        const char *start = text("engine: %s\n" LOOKING_OUT "%s", engines[i], "0, 0, 6", sky);
+        gesso_renderer *renderer = load(path, text("%s}", start));
+        for (size_t n = 0; n < G_N_ELEMENTS(edits); n++) {
+            CHECK(gesso_renderer_set(renderer, text("world.%s", edits[n][0]), edits[n][1]));
+            image fresh = draw(load(path, text("%s, %s: %s}", start, edits[n][0], edits[n][1])), 1);
+            CHECK_NEAR(difference(draw(renderer, 1), fresh), 0, 0);
+        }
+    }
+}
