@@ -27,6 +27,7 @@ color_step *color_chain_add(color_chain *chain, color_step_kind kind, size_t cou
     return &chain->steps[chain->count++];
 }
 
+/* If the last step is a matrix too, the product of the two replaces it. */
 void color_chain_add_affine(color_chain *chain, color_matrix matrix, const double offset[3])
 {
     double shift[3] = {0};
@@ -96,7 +97,8 @@ void color_chain_add_table(color_chain *chain, color_function *function, void *u
     color_step *step = color_chain_add(chain, COLOR_STEP_TABLE, COLOR_TABLE_PIECES + 1);
     for (size_t i = 0; i < step->count; i++) {
         double root = (double)i / COLOR_TABLE_PIECES;
-        step->data[i][0] = step->data[i][1] = step->data[i][2] = (float)(root * root * root * root);
+        for (int c = 0; c < 3; c++)
+            step->data[i][c] = (float)(root * root * root * root);
     }
     function(user, step->data, step->count);
 }
@@ -108,14 +110,20 @@ typedef struct {
     void *user;
 } baking;
 
+/* Fills rows of a 3D LUT with their own coordinates, and has the function transform those. Red runs along a row. */
 static void bake_rows(void *data, size_t first, size_t end)
 {
     const baking *self = data;
     for (size_t row = first; row < end; row++) {
         float(*nodes)[4] = self->nodes + row * self->side;
-        for (size_t place[3] = {0, row % self->side, row / self->side}; place[0] < self->side; place[0]++)
-            for (size_t c = 0; c < 3; c++)
-                nodes[place[0]][c] = (float)place[c] / (float)(self->side - 1);
+        size_t green = row % self->side;
+        size_t blue = row / self->side;
+        float last = (float)(self->side - 1);
+        for (size_t red = 0; red < self->side; red++) {
+            nodes[red][0] = (float)red / last;
+            nodes[red][1] = (float)green / last;
+            nodes[red][2] = (float)blue / last;
+        }
         self->function(self->user, nodes, self->side);
     }
 }
@@ -124,7 +132,7 @@ color_step *color_chain_add_cube(color_chain *chain, int side, color_function *f
 {
     size_t rows = (size_t)side * (size_t)side;
     color_step *step = color_chain_add(chain, COLOR_STEP_CUBE, 2 + rows * (size_t)side);
-    step->data[0][3] = G_MAXFLOAT;
+    step->data[0][3] = G_MAXFLOAT; /* No node exceeds this, so none gets the warning colour. */
     step->data[1][0] = (float)side;
     parallel_for(rows, 16, bake_rows, &(baking){step->data + 2, (size_t)side, function, user});
     return step;

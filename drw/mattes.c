@@ -112,6 +112,14 @@ void drw_mattes_end(drw_mattes *self)
                 break;
 }
 
+void drw_mattes_scale(drw_mattes *self, float factor)
+{
+    size_t count = list_bytes(self) / sizeof(drw_rank);
+    for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
+        for (size_t i = 0; self->lists[layer] && i < count; i++)
+            self->lists[layer][i].coverage *= factor;
+}
+
 void drw_mattes_add(drw_mattes *self, int x, int y, const drw_share *shares, size_t count)
 {
     const drw_instance *instances = self->canvas->geometry->instances;

@@ -28,6 +28,9 @@ void drw_mattes_end(drw_mattes *self);
 /* After drw_mattes_end and a new culling: goes on adding to the same lists. */
 void drw_mattes_resume(drw_mattes *self);
 
+/* Multiplies the coverage that drw_mattes_add has added so far. */
+void drw_mattes_scale(drw_mattes *self, float factor);
+
 /* An instance's part of DRW_BLENDED_WEIGHT in one round. */
 typedef struct {
     uint32_t instance, weight;

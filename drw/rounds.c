@@ -62,6 +62,13 @@ void drw_move_frame(drw_canvas *canvas, const drw_shot *shot)
         drw_mattes_resume(canvas->mattes);
 }
 
+void drw_shorten_frame(drw_canvas *canvas, int round)
+{
+    if (canvas->mattes)
+        drw_mattes_scale(canvas->mattes, (float)canvas->rounds / (float)(round + 1));
+    canvas->rounds = round + 1;
+}
+
 /* A tap's offset in texels and its weight, as a whole number that load_sample in samples.glsl unpacks. */
 static float pack_tap(const drw_tap *tap)
 {

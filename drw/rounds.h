@@ -13,6 +13,9 @@ void drw_begin_frame(drw_canvas *canvas, drw_geometry *geometry, const drw_shot 
 /* Between two rounds: places and culls the geometry again, after it or the camera has moved. The mattes go on. */
 void drw_move_frame(drw_canvas *canvas, const drw_shot *shot);
 
+/* Makes `round`, which has not begun, the frame's last. The caller restores the canvas's `rounds` after the frame. */
+void drw_shorten_frame(drw_canvas *canvas, int round);
+
 /* Finds visibility and clears the host's framebuffer. */
 bool drw_begin_round(drw_canvas *canvas, int round, GError **error);
 

@@ -9,6 +9,7 @@ static bool ranks_above(drw_rank a, drw_rank b)
 
 void drw_tally(drw_rank *list, size_t capacity, const drw_rank *added, size_t count)
 {
+    /* A copy of the list with room for all that is added, so that nothing is dropped before the end. */
     drw_rank all[DRW_MAX_RANKS + DRW_MAX_ADDED_RANKS];
     size_t used = 0;
     for (; used < capacity && list[used].coverage > 0; used++)
@@ -22,6 +23,8 @@ void drw_tally(drw_rank *list, size_t capacity, const drw_rank *added, size_t co
             grown.coverage += all[at].coverage;
         else
             used++;
+
+        /* The entry has only grown, so one step of an insertion sort puts it in its place. */
         for (; at > 0 && ranks_above(grown, all[at - 1]); at--)
             all[at] = all[at - 1];
         all[at] = grown;

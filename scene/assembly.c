@@ -200,7 +200,7 @@ static bool reshape(scene *shape, scene_primitive *primitive, const float *posit
 bool assembly_set_vertices(assembly *self, const char *name, const float *positions, size_t count, GError **error)
 {
     assembly_object object = assembly_find(self, name);
-    int index = object.node < 0 ? -1 : object.source->nodes[object.node].mesh;
+    int index = !object.source || object.node < 0 ? -1 : object.source->nodes[object.node].mesh;
     if (index < 0)
         return FAIL(error, GESSO_ERROR_USAGE, "'%s' has no mesh of its own", name);
     scene_mesh mesh = object.source->meshes[index];

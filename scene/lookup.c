@@ -27,13 +27,14 @@ void scene_files_clear(scene_files *self)
     g_ptr_array_unref(self->unread);
 }
 
+/* A form of the name in which letter case and Unicode's different spellings of an accent don't count. */
 static char *folded(const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1), *lower = g_utf8_casefold(valid, -1);
     return g_utf8_normalize(lower, -1, G_NORMALIZE_DEFAULT);
 }
 
-/* Of several that differ only in case, the first by their bytes. */
+/* The path of a folder's entry of this name in any letter case, or NULL. Of several, it takes the first by strcmp. */
 static char *find_entry(const char *folder, const char *name)
 {
     g_autofree char *exact = g_build_filename(folder, name, NULL), *wanted = folded(name), *best = NULL;
@@ -50,6 +51,7 @@ static char *find_entry(const char *folder, const char *name)
     return best ? g_build_filename(folder, best, NULL) : NULL;
 }
 
+/* The path that these names lead to from a folder, each in any letter case, or NULL. */
 static char *follow(const char *folder, char *const *parts)
 {
     char *path = g_strdup(folder);
@@ -78,7 +80,7 @@ static bool is_allowed(const GPtrArray *folders, const char *path)
     return false;
 }
 
-/* The folder comes from the scene, so it is quoted for the shell that the flag will be pasted into. */
+/* Says why a file may not be read. Its folder comes from the scene, so it is quoted for pasting into a shell. */
 static char *refusal(const char *path)
 {
     static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._-";
@@ -164,6 +166,7 @@ static char *find_moved(const file_lookup *self, char **parts)
     return found;
 }
 
+/* Tries the name as it is, then in another letter case or with backslashes, and then as a file that has moved. */
 static lookup_result search(file_lookup *self, const char *name)
 {
     bool is_absolute = g_path_is_absolute(name);
@@ -172,7 +175,8 @@ static lookup_result search(file_lookup *self, const char *name)
     g_autofree char *exact = is_absolute ? g_strdup(name) : g_build_filename(self->folder, name, NULL);
     g_autofree char *respelt = is_file(exact) || is_absolute ? NULL : follow(self->folder, parts);
     const char *meant = is_file(respelt) ? respelt : exact;
-    bool exists = is_file(meant), may_read = exists && is_allowed(self->allowed, meant);
+    bool exists = is_file(meant);
+    bool may_read = exists && is_allowed(self->allowed, meant);
     add_named(self, meant, may_read);
     if (may_read)
         return (lookup_result){LOOKUP_FOUND, g_strdup(meant)};

@@ -319,3 +319,40 @@ TEST(a_renderer_is_edited_while_another_of_its_context_draws_the_same_file)
     CHECK_NEAR(difference(pass(finished, "color"), expected), 0, 0);
     CHECK(gesso_renderer_start(drawing, 1)); /* The end of the test frees it while it draws. */
 }
+
+static gesso_renderer *cancelled_renderer;
+static int rounds_drawn;
+
+/* Each round is as bright as its number, which counts from 1. The second one cancels the frame. */
+static void cancel_in_second_round(gesso_frame *frame)
+{
+    rounds_drawn++;
+    float level = (float)rounds_drawn;
+    drw->draw_batch_list(frame, drw->create_material_batches(frame, 0), 0,
+                         GESSO_INPUTS({"level", GESSO_FLOAT, &level}));
+    if (rounds_drawn == 2)
+        gesso_renderer_cancel(cancelled_renderer);
+}
+
+TEST(a_cancelled_frame_is_the_mean_of_its_rounds_with_whole_mattes)
+{
+    const gesso_shader_desc *shaders =
+        SHADERS({"level", GESSO_SHADER_SURFACE, .inputs = VARIABLES({"level", GESSO_FLOAT}),
+                 .fragment = GLSL("void surface(gesso_surface s) { color = vec4(vec3(level), 1.0); }")});
+    for (const char *const *rasteriser = (const char *[]){"auto", "device", NULL}; *rasteriser; rasteriser++) {
+        const char *engine = puppet((gesso_engine){.shaders = shaders}, cancel_in_second_round);
+        cancelled_renderer =
+            load(write_two_cards(), text("%srender: {samples: 96, passes: [crypto_object]}\ndevice: {visibility: %s}",
+                                         engine, *rasteriser));
+        rounds_drawn = 0;
+        CHECK(gesso_renderer_start(cancelled_renderer, 1));
+        image frame = {.width = SIDE, .height = SIDE};
+        frame.source = keep_with(gesso_renderer_finish(cancelled_renderer), (GDestroyNotify)gesso_picture_free);
+        REQUIRE(frame.source, "%s", last_error());
+        CHECK(rounds_drawn == 3);
+        CHECK_NEAR(at(pass(frame, "color"), -0.5, 0)[0], (1 + 2 + 3) / 3.0, 0.01);
+        CHECK_NEAR(area(matte(frame, "crypto_object", "left")), 1, 0.01);
+        draw(cancelled_renderer, 1);
+        CHECK(rounds_drawn == 3 + 96 / 16);
+    }
+}

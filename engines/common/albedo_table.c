@@ -2,6 +2,7 @@
 
 enum { SAMPLES = 192, LAST_ENTRY = ALBEDO_SIDE - 1 };
 
+/* In radians. Azimuths that are this far apart cover the circle evenly: Vogel's spiral, 1979. */
 #define GOLDEN_ANGLE 2.399963F
 
 /* These keep the integrands finite. The shaders and the tracer limit the sheen's alpha alike. */
@@ -39,7 +40,9 @@ static vec ggx_sample(vec view, float alpha, float u, vec azimuth)
     return (vec){1 - schlick, schlick} * weight;
 }
 
-/* One sample of the sheen's albedo, for a uniform direction in the hemisphere. The lobe is that of Eevee's brdf.glsl.
+/*
+ * One sample of the sheen's albedo, for a uniform direction in the hemisphere. The lobe is that of Eevee's brdf.glsl:
+ * the distribution of Estevez and Kulla, 2017, with the visibility term of Neubelt and Pettineo, 2013.
  */
 static float sheen_sample(vec view, float alpha, float cos_light, vec azimuth)
 {

@@ -19,6 +19,11 @@ enum { RUN_LENGTH = 4096 }; /* How many elements a thread takes at a time. */
 #define FACE_DOT_COLOR 0x30D8C0FFU
 #define WIRE_OPACITY 0.9F
 
+/* A dot is at most this part of the distance from a triangle's middle to a corner, and at least this part of its size.
+ */
+#define DOT_PER_TRIANGLE_RADIUS 0.6
+#define SMALLEST_DOT 0.2
+
 typedef struct {
     const scene_primitive *primitive;
     const float *positions, *normals; /* The normals may be NULL. */
@@ -29,6 +34,7 @@ typedef struct {
 typedef void element_marker(const pen *local_pen, const pen *world_pen, const posed_mesh *mesh,
                             const uint32_t *corners);
 
+/* Up to RUN_LENGTH elements of one mesh, from its element `first`. */
 typedef struct {
     size_t mesh;
     uint32_t first;
@@ -71,6 +77,7 @@ static posed_mesh pose_mesh(const prepared_scene *prepared, const scene_placemen
     return mesh;
 }
 
+/* Calls `mark` for each element of the nodes that are true in `nodes`. `width` multiplies that of the pen. */
 static void mark_meshes(const overlay_scene *self, const bool *nodes, double width, bool with_normals,
                         element_marker *mark)
 {
@@ -118,8 +125,9 @@ static pen pen_for_dots(const pen *local_pen, const pen *world_pen, const posed_
     pen dot_pen = *local_pen;
     if (mesh->primitive->corners == 3) {
         vec3 first = affine_point(&mesh->world, position_of(mesh, corners[0]));
-        double reach = vec3_length(vec3_sub(affine_point(&mesh->world, middle_of(mesh, corners)), first));
-        dot_pen.width = CLAMP(0.6 * reach / pen_pixel_size(world_pen, first), 0.2 * local_pen->width, local_pen->width);
+        double radius = vec3_length(vec3_sub(affine_point(&mesh->world, middle_of(mesh, corners)), first));
+        double fitting_width = DOT_PER_TRIANGLE_RADIUS * radius / pen_pixel_size(world_pen, first);
+        dot_pen.width = CLAMP(fitting_width, SMALLEST_DOT * local_pen->width, local_pen->width);
     }
     return dot_pen;
 }

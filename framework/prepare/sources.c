@@ -150,6 +150,23 @@ void sources_list_files(const char *path, const profile_settings *settings, scen
     }
 }
 
+/* A failure leaves the part as it was. It keeps those of its clips that the file still has. */
+static bool read_part_again(scene_part *part, const profile_settings *settings, resource_cache *cache, GError **error)
+{
+    scene_part fresh = *part;
+    if (!sources_read_part(&fresh, part->source->path, settings, cache, error))
+        return false;
+    fresh.clips = g_array_new(false, false, sizeof(int));
+    for (unsigned i = 0; i < part->clips->len; i++) {
+        int clip = g_array_index(part->clips, int, i);
+        if (clip < (int)fresh.source->animation_count)
+            g_array_append_val(fresh.clips, clip);
+    }
+    sources_clear_part(part);
+    *part = fresh;
+    return true;
+}
+
 /* Reads the main file, and those that a program has added, with other options. */
 static bool read_again(assembly *target, const profile_settings *settings, resource_cache *cache, GError **error)
 {
@@ -161,18 +178,8 @@ static bool read_again(assembly *target, const profile_settings *settings, resou
     }
     for (GTreeNode *at = g_tree_node_first(target->parts); at; at = g_tree_node_next(at)) {
         scene_part *part = g_tree_node_value(at);
-        if (!part->file)
-            continue;
-        g_auto(scene_part) old = *part;
-        if (!sources_read_part(part, old.source->path, settings, cache, error)) {
-            *part = old;
-            old = (scene_part){0};
+        if (part->file && !read_part_again(part, settings, cache, error))
             return false;
-        }
-        part->clips = g_array_new(false, false, sizeof(int));
-        for (unsigned i = 0; i < old.clips->len; i++)
-            if (g_array_index(old.clips, int, i) < (int)part->source->animation_count)
-                g_array_append_val(part->clips, g_array_index(old.clips, int, i));
     }
     return true;
 }

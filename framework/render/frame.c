@@ -206,23 +206,31 @@ static void show_rounds(const drawing *self, int round)
     self->request->show(self->request->user, g_steal_pointer(&picture), samples);
 }
 
-/* It leaves the scene posed at the frame's own time, for the overlays. */
+/*
+ * It leaves the scene posed at the frame's own time, for the overlays. A viewport discards a cancelled frame. Any other
+ * gets one more round, because only a last round averages them all.
+ */
 static bool draw_rounds(drawing *self, GError **error)
 {
     const frame_request *request = self->request;
-    int rounds = self->renderer->canvas->rounds;
-    self->blurs = rounds > 1 && shutter_spreads_rounds(self->renderer->prepared, self->keys);
+    drw_canvas *canvas = self->renderer->canvas;
+    int planned_rounds = canvas->rounds;
+    self->blurs = planned_rounds > 1 && shutter_spreads_rounds(self->renderer->prepared, self->keys);
     if (self->blurs && !read_sharp_data(self, error))
         return false;
-    for (int round = 0; round < rounds; round++) {
-        if (round > 0 && request->cancelled && *request->cancelled)
+    bool fine = true;
+    for (int round = 0; fine && round < canvas->rounds; round++) {
+        bool is_cancelled = request->cancelled && *request->cancelled;
+        if (is_cancelled && request->in_viewport && round > 0)
             break;
-        if (!draw_round(self, round, error))
-            return false;
-        if (request->show && !request->in_viewport && round < rounds - 1)
+        if (is_cancelled && !request->in_viewport)
+            drw_shorten_frame(canvas, round);
+        fine = draw_round(self, round, error);
+        if (fine && request->show && !request->in_viewport && round < canvas->rounds - 1)
             show_rounds(self, round);
     }
-    return !self->blurs || pose(self, request->number, error);
+    canvas->rounds = planned_rounds;
+    return fine && (!self->blurs || pose(self, request->number, error));
 }
 
 static layered_image *draw_realtime(drawing *self, GError **error)

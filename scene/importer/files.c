@@ -1,4 +1,7 @@
-/* Finds the files that a scene names, through scene/lookup.h, and warns of or refuses what the lookup objects to. */
+/*
+ * Finds the files that a scene names, through scene/lookup.h. A file that has moved causes a warning, and one outside
+ * the folders that the scene may read fails the import.
+ */
 #include "scene/importer/importer.h"
 
 #include "base/file.h"
@@ -13,7 +16,7 @@ const char *files_find(importer *self, const char *name, const char *kind)
     return file->path;
 }
 
-/* Collada escapes its names as URIs, and the other formats don't. */
+/* Collada escapes names as URIs, and the other formats don't. So a name that finds no file is tried unescaped. */
 const char *files_lookup_texture(importer *self, const char *name)
 {
     const char *from_library = g_hash_table_lookup(self->texture_names, name);

@@ -3,6 +3,7 @@
 
 GESSO_EMBED(surface_glsl, "surface.glsl");
 
+/* What a profile may set under `engines`. A shader's input of the same name gets the value. */
 static const gesso_param params[] = {
     {.name = "tint",
      .type = GESSO_COLOR,
@@ -27,6 +28,7 @@ typedef struct {
     const gesso_drw *drw;
 } state;
 
+/* Returns NULL, or the reason why the engine can't start. */
 static const char *create(void *instance, const gesso_host *host, void *user)
 {
     (void)user;
@@ -35,6 +37,7 @@ static const char *create(void *instance, const gesso_host *host, void *user)
     return self->drw ? NULL : "the host has no DRW table of this version";
 }
 
+/* Draws the background, and then all objects with the shader SURFACE. */
 static void view_realtime(void *instance, gesso_frame *frame)
 {
     const gesso_drw *drw = ((const state *)instance)->drw;
@@ -43,6 +46,7 @@ static void view_realtime(void *instance, gesso_frame *frame)
     drw->draw_batch_list(frame, drw->create_param_batches(frame, SURFACE, NULL), 0, NULL);
 }
 
+/* The only function that the library exports. Gesso calls it when it loads the engine. */
 const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manifest *manifest)
 {
     static const gesso_engine engine = {
@@ -54,6 +58,7 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
         .create = create,
         .view_realtime = view_realtime,
     };
-    (void)host, (void)manifest;
+    (void)host;
+    (void)manifest;
     return &engine;
 }
