@@ -35,7 +35,7 @@ libgesso_la_LDFLAGS = -version-info 1:0:0 -no-undefined -Wl,--version-script=$(s
 
 plugin_LTLIBRARIES =
 EXTRA_DIST = \
-	libgesso.map scripts/build scripts/check-abi scripts/fuzz scripts/install-deps scripts/man-page \
+	libgesso.map scripts/build scripts/check-abi scripts/fetch-oidn scripts/fuzz scripts/install-deps scripts/man-page \
 	scripts/one-node-slurm scripts/update-docs
 
 include base/part.am
@@ -75,6 +75,7 @@ all-local: $(plugin_LTLIBRARIES) libgesso.la
 	$(AM_V_at)cd .libs && rm -rf $(home_name) && $(MKDIR_P) $(home_name)/plugins.d && cd $(home_name) && \
 	$(LN_S) '$(abs_srcdir)/config' profiles && $(LN_S) '$(abs_srcdir)/python' ../../gesso-import . && \
 	for file in $(home_LTLIBRARIES:.la=.so); do $(LN_S) ../../$${file%/*}/.libs/$${file##*/} .; done && \
+	for file in $(oidn_libraries); do $(LN_S) $$file .; done && \
 	for file in $(dist_plugin_DATA); do $(LN_S) '$(abs_srcdir)'/$$file plugins.d; done && \
 	for file in $(plugin_LTLIBRARIES:.la=.so); do $(LN_S) ../../../$${file%/*}/.libs/$${file##*/} plugins.d; done
 
@@ -84,7 +85,7 @@ tidy: $(SOURCES:=.tidy) $(unbuilt_sources:=.tidy)
 %.tidy:
 	@file=$@; case $$file in *.h.tidy | link-as-*) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \
 	clang-tidy --quiet $(srcdir)/$* -- -std=$$standard -fno-caret-diagnostics $(DEFS) $(AM_CPPFLAGS) $(TEST_CPPFLAGS) \
-		$(PYTHON_CFLAGS)
+		$(PYTHON_CFLAGS) $(OIDN_CFLAGS)
 .PHONY: tidy
 
 nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md $(manual) $(examples)

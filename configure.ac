@@ -52,6 +52,26 @@ AS_IF([test "$with_python" != no],
        AC_DEFINE_UNQUOTED([PYTHON_PREFIX], ["$PYTHON_PREFIX"])])
 AM_CONDITIONAL([PYTHON], [test "$with_python" = yes])
 
+dnl Open Image Denoise has no pkg-config file. Without a prefix, it is looked for where scripts/build puts it, and then
+dnl in the usual places. Its library is not tried by linking, because it is only ever loaded with the system's TBB.
+AC_ARG_WITH([oidn], [AS_HELP_STRING([--with-oidn=PREFIX], [denoise with the Open Image Denoise 2 in PREFIX])])
+AC_MSG_CHECKING([for Open Image Denoise 2])
+AS_CASE([$with_oidn], [no], [set --], [yes | ""], [set -- "$PWD/oidn" /usr/local /usr], [set -- "$with_oidn"])
+for oidn_prefix; do
+    for folder in lib lib64 "lib/`$CC -print-multiarch 2>/dev/null`"; do
+        AS_IF([test -z "$OIDN_LIBDIR" && test -e "$oidn_prefix/$folder/libOpenImageDenoise.so.2" &&
+               test -e "$oidn_prefix/include/OpenImageDenoise/oidn.h"],
+              [OIDN_LIBDIR=`cd "$oidn_prefix/$folder" && pwd`
+               OIDN_CFLAGS="-idirafter `cd "$oidn_prefix/include" && pwd`"])
+    done
+done
+AC_MSG_RESULT([${OIDN_LIBDIR:-no}])
+AS_IF([test -z "$OIDN_LIBDIR" && test "${with_oidn:-no}" != no],
+      [AC_MSG_ERROR([Open Image Denoise 2 is missing: give --with-oidn the folder that holds its include and lib])])
+AC_SUBST([OIDN_LIBDIR])
+AC_SUBST([OIDN_CFLAGS])
+AM_CONDITIONAL([OIDN], [test -n "$OIDN_LIBDIR"])
+
 dnl Our warnings are not for other people's headers.
 DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
 PYTHON_CFLAGS=`echo " $PYTHON_CFLAGS" | sed 's/ -I/ -isystem /g'`

@@ -76,7 +76,7 @@ static layered_image *composite(void *user, const job_picture *picture, GError *
 {
     compositing *self = user;
     self->picture = picture;
-    return comp_evaluate(self->graph, &(comp_files){read_file, write_file, self}, error);
+    return comp_evaluate(self->graph, &(comp_files){read_file, write_file, self, self->work.settings->home}, error);
 }
 
 bool gesso_comp(const gesso_profile *profile, const gesso_job *given)

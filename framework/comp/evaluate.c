@@ -3,6 +3,7 @@
 #include "framework/profile/display.h"
 #include "framework/profile/tree.h"
 #include "imbuf/cryptomatte.h"
+#include "imbuf/denoise.h"
 #include "imbuf/operators.h"
 #include "imbuf/resample.h"
 
@@ -139,6 +140,12 @@ static bool blur(step *self, GError **error)
     return replace_color(image, imbuf_blur(access, (double[]){sigma, sigma}, error));
 }
 
+static bool denoise(step *self, GError **error)
+{
+    const denoise_options options = {denoiser_load(self->files->home, error), self->inputs[COMP_INPUT]};
+    return options.module && imbuf_denoise(self->image->color, &options, error);
+}
+
 static bool scale(step *self, GError **error)
 {
     const comp_keys *keys = &self->node->keys;
@@ -158,7 +165,7 @@ static bool run(step *self, GError **error)
         [COMP_GRADE] = grade,      [COMP_CURVES] = grade,
         [COMP_MIX] = mix,          [COMP_OVER] = mix,
         [COMP_BLUR] = blur,        [COMP_SCALE] = scale,
-        [COMP_WRITE] = write_file,
+        [COMP_DENOISE] = denoise, [COMP_WRITE] = write_file,
     };
     const layered_image *first = self->inputs[COMP_INPUT];
     if (first) {

@@ -13,6 +13,7 @@ typedef struct {
     layered_image *(*read)(void *user, const comp_node *node, GError **error);
     bool (*write)(void *user, const comp_node *node, layered_image *image, GError **error);
     void *user;
+    const char *home; /* The library's folder, which has the denoiser. */
 } comp_files;
 
 /* Returns the image of the graph's result node. */

@@ -21,7 +21,7 @@
 #define MASK LINK("mask", MASK, OPTIONAL)
 
 static const char *const type_names[COMP_TYPES + 1] = {"read", "cryptomatte", "grade", "curves", "mix",
-                                                       "over", "blur",        "scale", "write"};
+                                                       "over", "blur", "denoise", "scale", "write"};
 
 static const setting_spec *const specs[COMP_TYPES] = {
     [COMP_READ] = KEYS(KEY(file, TEXT, NULL, NEEDED("an image's path")), KEY(layer, TEXT, NULL, OPTIONAL)),
@@ -37,6 +37,7 @@ static const setting_spec *const specs[COMP_TYPES] = {
     [COMP_OVER] = KEYS(LINK("back", INPUT, NEEDED("the name of a node")),
                        LINK("front", OTHER, NEEDED("the name of a node")), MASK, KEY(factor, NUMBER, "1", .max = 1)),
     [COMP_BLUR] = KEYS(INPUT, KEY(radius, NUMBER, NULL, NEEDED("a number of pixels"), .max = 256)),
+    [COMP_DENOISE] = KEYS(INPUT),
     [COMP_SCALE] = KEYS(INPUT, KEY(factor, NUMBER, "1", .min = 1e-5, .max = 65536),
                         KEY(size, INTEGER, NULL, .count = 2, .max = 65536),
                         KEY(filter, CHOICE, "cubic", .choices = imbuf_filter_names)),
@@ -81,11 +82,11 @@ static bool add_to_order(comp_graph *graph, comp_node *node, GError **error)
         if (node->links[i])
             node->links[i]->last_use = node->index;
     comp_node *input = node->links[COMP_INPUT];
-    if (input && node->type == COMP_CRYPTOMATTE) {
+    if (input && (node->type == COMP_CRYPTOMATTE || node->type == COMP_DENOISE)) {
         input->needs_layers = true;
         if (input->type != COMP_READ)
             return tree_fail(node->keys.links[COMP_INPUT].node, error,
-                             "%s.input must be a read node, which has the mattes", node->source->key);
+                             "%s.input must be a read node, which has the %s", node->source->key, node->type == COMP_DENOISE ? "albedo and normals" : "mattes");
     }
     if (node->type != COMP_WRITE || node->path)
         return true;

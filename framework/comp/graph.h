@@ -15,6 +15,7 @@ typedef enum {
     COMP_MIX,
     COMP_OVER,
     COMP_BLUR,
+    COMP_DENOISE,
     COMP_SCALE,
     COMP_WRITE,
     COMP_TYPES
@@ -39,7 +40,7 @@ struct comp_node {
     comp_node *links[COMP_LINKS];
     size_t index;
     size_t last_use;   /* The index of the last node that needs its image. */
-    bool needs_layers; /* A Cryptomatte node reads this one, so the file's other layers are needed. */
+    bool needs_layers; /* A Cryptomatte or denoise node reads this one, so the file's other layers are needed. */
 };
 
 typedef struct {

@@ -42,6 +42,7 @@ const setting_spec profile_key_specs[] = {
 
     KEY(render.size, INTEGER, "[1920, 1080]", "The frame's width and height in pixels.", .count = 2, RANGE(1, 65536)),
     KEY(render.samples, INTEGER, "16", "Visibility samples per pixel.", RANGE(1, 65536)),
+    KEY(render.denoise, BOOL, "false", "Remove a traced picture's noise, with Open Image Denoise.", ANY),
     KEY(render.transparent, BOOL, "false", "Leave the background out, so that alpha is coverage.", ANY),
     KEY(render.transparent_glass, BOOL, "true",
         "In a transparent frame, the background behind clear glass is left out too.", ANY),

@@ -8,6 +8,7 @@
 #include "framework/prepare/lights.h"
 #include "framework/prepare/posing.h"
 #include "framework/render/burn_out.h"
+#include "framework/render/denoising.h"
 #include "framework/render/passes.h"
 #include "framework/render/shutter.h"
 #include "framework/render/tiles.h"
@@ -20,6 +21,7 @@ typedef struct {
     renderer *renderer;
     const frame_request *request;
     const profile_keys *keys;
+    const pass_set *wanted_passes;
     engine_call call;
     pass_request passes;
     bool blurs; /* Each round is posed at its own time. */
@@ -345,7 +347,7 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
     drawing self = *(const drawing *)data;
     renderer *host = self.renderer;
     const frame_request *request = self.request;
-    const pass_set *passes = request->in_viewport ? request->passes : host->settings->ready_passes;
+    const pass_set *passes = self.wanted_passes;
     self.keys = keys;
     self.call = (engine_call){&host->canvas_desc,      &host->shot,
                               .passes = passes,        .in_viewport = request->in_viewport,
@@ -393,6 +395,11 @@ layered_image *frame_draw(renderer *self, const frame_request *request, GError *
         return NULL;
     if (self->settings->expects_edits && prepared_turn_studio(self->prepared, whole.keys))
         engine_note_edit(self->engine);
+    g_auto(frame_denoising) denoising = {0};
+    if (!denoising_begin(&denoising, self, whole.keys,
+                         request->in_viewport ? request->passes : self->settings->ready_passes, error))
+        return NULL;
+    whole.wanted_passes = denoising.passes;
     float reach = self->plugin->engine.reach;
     int side = renderer_longest_side(self);
     bool in_tiles = !request->in_viewport && tiles_needed(whole.keys, reach, side);
@@ -401,6 +408,8 @@ layered_image *frame_draw(renderer *self, const frame_request *request, GError *
         in_tiles ? tiles_draw(whole.keys, reach, side, draw, &whole, error) : draw(&whole, whole.keys, error);
     renderer_leave(self);
     self->has_frame = picture && !in_tiles;
+    if (picture && !denoising_finish(&denoising, picture, request->cancelled, error))
+        return NULL;
     double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     return picture &&
                    (request->in_viewport || !self->settings->overlays || add_overlays(&whole, picture, seconds, error))

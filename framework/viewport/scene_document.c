@@ -82,6 +82,8 @@ static bool draw(document *base, const picture_request *wanted, uint32_t overlay
     g_autoptr(tree) changes = write_changes(self, pass, error);
     if (!changes || !settings_with(base->info->settings, changes, &keys, error))
         return false;
+    if (wanted->draft) /* Denoising takes far longer than drawing a draft. */
+        keys.render.denoise.number = false;
     g_autoptr(GPtrArray) passes = g_ptr_array_new();
     pass_set_add(passes, pass_names[PASS_DEPTH]);
     for (int layer = 0; layer < DRW_MATTE_LAYERS && (!wanted->draft || wanted->for_picking); layer++)
