@@ -1,7 +1,7 @@
 /* Anisotropy, iridescence, dispersion and diffuse transmission, from a file or a profile to the traced picture. */
 #include "tests/support/lit.h"
 
-#define SMALL(samples) TRACER "render: {size: [16, 16], samples: " #samples "}\n"
+#define SMALL(samples) TRACER "render: {size: [16, 16], transparent_glass: false, samples: " #samples "}\n"
 #define DARK "world: {color: [0, 0, 0]}\n"
 #define WHITE_SKY "world: {color: [1, 1, 1]}\n"
 #define SUN(direction) "lights: {add: {sun: {type: directional, intensity: 3.141593, direction: " direction "}}}\n"
