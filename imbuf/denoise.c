@@ -87,7 +87,8 @@ static bool read_guide(const denoising *self, const char *const names[3], float 
 
 static rect square_around(const imbuf *image, int x, int y, int radius)
 {
-    return rect_intersect(rect_grow((rect){x, y, x + 1, y + 1}, radius, radius), (rect){0, 0, image->width, image->height});
+    return rect_intersect(rect_grow((rect){x, y, x + 1, y + 1}, radius, radius),
+                          (rect){0, 0, image->width, image->height});
 }
 
 static void mark_square(imbuf *marks, rect square, uint8_t bits)
@@ -141,13 +142,13 @@ static bool has_exact_alpha(uint8_t marks)
     return is_on_outline || marks & (FLAT_COLOR | FLAT_OPAQUE | FLAT_CLEAR);
 }
 
-static bool denoise_scratch(const denoising *self, GError **error)
+static bool denoise_scratch(const denoising *self, bool is_guided, GError **error)
 {
     const denoiser_task task = {.width = (size_t)self->scratch->width,
                                 .height = (size_t)self->scratch->height,
                                 .color = self->scratch->pixels,
-                                .albedo = self->albedo ? self->albedo->pixels : NULL,
-                                .normal = self->normal ? self->normal->pixels : NULL,
+                                .albedo = is_guided && self->albedo ? self->albedo->pixels : NULL,
+                                .normal = is_guided && self->normal ? self->normal->pixels : NULL,
                                 .threads = threads_count(),
                                 .cancelled = self->options->cancelled};
     char reason[256];
@@ -163,7 +164,7 @@ static bool denoise_color(const denoising *self, GError **error)
     const uint8_t *marks = self->marks->pixels;
     for (size_t i = 0; i < self->pixel_count; i++)
         memcpy(colors[i], pixels[i], sizeof colors[i]);
-    if (!denoise_scratch(self, error))
+    if (!denoise_scratch(self, true, error))
         return false;
     for (size_t i = 0; i < self->pixel_count; i++)
         if (!(marks[i] & FLAT_COLOR))
@@ -171,6 +172,7 @@ static bool denoise_color(const denoising *self, GError **error)
     return true;
 }
 
+/* The guides say nothing about an alpha, and with them it rings where an object meets its shadow. */
 static bool denoise_alpha(const denoising *self, GError **error)
 {
     float(*pixels)[4] = self->pixels->pixels;
@@ -184,7 +186,7 @@ static bool denoise_alpha(const denoising *self, GError **error)
     }
     if (!has_noise)
         return true;
-    if (!denoise_scratch(self, error))
+    if (!denoise_scratch(self, false, error))
         return false;
     for (size_t i = 0; i < self->pixel_count; i++) {
         float grey = (greys[i][0] + greys[i][1] + greys[i][2]) / 3;
