@@ -10,7 +10,7 @@
 #define PLAIN .normal = {0, 0, 1}, .clearcoat_normal = {0, 0, 1}, .specular_color = {1, 1, 1}
 #define WHITE PLAIN, .base_color = {1, 1, 1}
 
-#define BRUSHED(strength, x, y) .anisotropy = strength, .anisotropy_direction = {x, y, 0}
+#define BRUSHED(strength, x, y) .anisotropy = (strength), .anisotropy_direction = {x, y, 0}
 #define TRANSLUCENT .diffuse_transmission = 0.4F, .diffuse_transmission_color = {1, 1, 1}
 #define FILM .iridescence = 0.8F, .iridescence_ior = 1.3F, .iridescence_thickness = 400
 
