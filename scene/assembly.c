@@ -25,7 +25,7 @@ assembly *assembly_new(scene *main)
     assembly *self = g_new(assembly, 1);
     *self = (assembly){scene_ref(main), g_tree_new_full(compare_names, NULL, NULL, free_part),
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)scene_unref)};
+                       .shapes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)scene_unref)};
     return self;
 }
 

@@ -28,9 +28,13 @@ typedef struct {
     scene *main;
     GTree *parts;       /* scene_part, in the order of their names. */
     GHashTable *places; /* For an object's name, a scene_track in the world. Its times are frames. */
-    GHashTable *shapes; /* For an object's name, a scene whose only mesh replaces the object's. Its only source is the
-                           object's scene, and its only file has the positions as they were given. */
     GHashTable *nodes;  /* Of `main`, by scene_index_nodes, once a name has been looked up. */
+
+    /*
+     * For an object's name, a scene whose only mesh replaces the object's. Its only source is the object's scene, and
+     * its only file has the positions as they were given.
+     */
+    GHashTable *shapes;
 } assembly;
 
 /* It takes a reference to the main scene. */

@@ -113,8 +113,7 @@ typedef struct {
     object_state objects[OBJECTS];
 } trial;
 
-/* The files ---------------------------------------------------------------------------------------------------------
- */
+/* The files -------------------------------------------------------------------------------------------------------- */
 
 static void slide(model *scene, int node)
 {
@@ -156,8 +155,7 @@ static void write_files(void)
     model_save(scene, "main.glb");
 }
 
-/* Giving a state to a renderer --------------------------------------------------------------------------------------
- */
+/* Giving a state to a renderer ------------------------------------------------------------------------------------- */
 
 static void require(const trial *self, bool succeeded)
 {
@@ -219,8 +217,7 @@ static gesso_renderer *start_reference(const trial *self)
     return renderer;
 }
 
-/* Random edits ------------------------------------------------------------------------------------------------------
- */
+/* Random edits ----------------------------------------------------------------------------------------------------- */
 
 static int pick(const trial *self, int count)
 {
@@ -355,8 +352,7 @@ static void fail_to_edit(trial *self)
     CHECK(!gesso_renderer_set_vertices(renderer, "card", (const float[12]){[11] = INFINITY}, 4));
 }
 
-/* The comparison ----------------------------------------------------------------------------------------------------
- */
+/* The comparison --------------------------------------------------------------------------------------------------- */
 
 static double pass_difference(const gesso_picture *a, const gesso_picture *b, const char *name)
 {

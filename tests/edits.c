@@ -129,6 +129,41 @@ TEST(an_edit_to_an_object_makes_no_mesh_but_its_own)
     check_changes(renderer, "remove", "scene, geometry, 0 meshes");
 }
 
+static gesso_texture shadow_atlas;
+static uint32_t shadow_maps_drawn;
+
+static void update_shadow_map(gesso_frame *frame)
+{
+    if (!shadow_atlas.id)
+        shadow_atlas = drw->create_texture(frame, &(gesso_texture_desc){GESSO_DEPTH, 32, 32});
+    const gesso_view view = {{0, 0, 2}, {0, 0, -1}, {0, 1, 0}, .height = 3, .clip_end = 4, .tile = {0, 0, 32}};
+    shadow_maps_drawn = drw->draw_shadows(frame, &(gesso_shadows_desc){shadow_atlas, .views = &view, .view_count = 1});
+}
+
+TEST(a_shadow_map_is_drawn_again_only_after_an_edit_to_a_caster)
+{
+    static const struct {
+        const char *key, *value;
+        uint32_t maps;
+    } edits[] = {{"world.color", "[1, 0, 0]", 0},
+                 {"materials.paint.base_color", "[0, 1, 0]", 0},
+                 {"materials.paint.alpha", "0.5", 1},
+                 {"materials.paint.alpha", "0.25", 1},
+                 {"objects.left.shadow", "false", 1}};
+    shadow_atlas = (gesso_texture){0};
+    gesso_engine engine = {.flags = GESSO_ENGINE_SCENE | GESSO_ENGINE_MATERIALS | GESSO_ENGINE_BLENDING};
+    gesso_renderer *renderer = load(write_two_cards(), puppet(engine, update_shadow_map));
+    draw(renderer, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        set_key(renderer, edits[i].key, edits[i].value);
+        draw(renderer, 1);
+        CHECK_THAT(shadow_maps_drawn == edits[i].maps, "%s draws %u maps", edits[i].key, shadow_maps_drawn);
+    }
+    CHECK(gesso_renderer_place(renderer, "right", MOVED(0, 0.25, 0)));
+    draw(renderer, 1);
+    CHECK(shadow_maps_drawn == 1);
+}
+
 TEST(a_hidden_mesh_is_kept_only_within_the_budget)
 {
     for (int mebibytes = 0; mebibytes <= 1; mebibytes++) {
