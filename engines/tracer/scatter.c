@@ -68,6 +68,19 @@ static inline float clarity_left(const shading_point *self, bool transmitted)
     return clamp((FROSTED_ROUGHNESS - self->roughness) / (FROSTED_ROUGHNESS - CLEAR_ROUGHNESS), 0, 1);
 }
 
+/* Roughly the probability of the kind of bounce that was sampled. Glass reflects little, unless it reflects all. */
+static inline float bounce_probability(const shading_point *self, bool transmitted)
+{
+    const float typical_reflectance = 0.1F; /* Of glass, averaged over all angles. */
+    float probability = self->bsdf.probabilities[self->lobe];
+    if (self->lobe != LOBE_GLASS || transmitted)
+        return probability;
+    const glass *boundary = &self->bsdf.glass;
+    float cosine = boundary->ggx.view[2];
+    bool reflects_totally = 1 - cosine * cosine > boundary->eta * boundary->eta;
+    return reflects_totally ? probability : probability * typical_reflectance;
+}
+
 /* Queues the path with its sampled direction, unless its throughput is zero or either is not finite. */
 static inline void queue_scattered_ray(wavefront *wave, const shading_point *self)
 {
@@ -84,6 +97,7 @@ static inline void queue_scattered_ray(wavefront *wave, const shading_point *sel
         next->previous.pdf = self->pdf;
         next->throughput *= self->value * (1 / self->pdf);
         next->blur = blur_after_bounce(next->blur, self->pdf);
+        next->rarity = rarity_after_bounce(next->rarity, bounce_probability(self, transmitted));
         if (next->clarity > 0)
             next->clarity *= clarity_left(self, transmitted);
         next->bounces++;

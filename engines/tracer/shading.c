@@ -56,7 +56,8 @@ static inline bool begin_point(wavefront *wave, uint32_t index, shading_point *s
     self->emission = traits->emits ? emission : (vec){0};
     self->vertex.receiver.position = position;
     self->vertex.shutter = self->hit->shutter;
-    self->vertex.inverse_max_pdf = find_inverse_max_pdf(tracer->regularization, current->blur);
+    self->vertex.inverse_max_pdf =
+        find_inverse_max_pdf(tracer->truncation, current->throughput, current->blur, current->rarity);
     self->roughness = self->material->roughness;
     if (current->bounces > 0)
         regularize_material(self->material, tracer->regularization, current->blur);

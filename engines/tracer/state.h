@@ -26,6 +26,7 @@ typedef struct {
     float time; /* Of the frame, in seconds. */
     uint32_t max_bounces;
     float regularization; /* The parameter of this name. */
+    float truncation;     /* From find_truncation in regularization.h. */
     uint32_t group_count; /* Of light groups; at least 1. */
 } tracer_state;
 

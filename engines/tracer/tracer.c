@@ -7,6 +7,7 @@
  */
 #include "engines/tracer/blocks.h"
 #include "engines/tracer/filters.h"
+#include "engines/tracer/regularization.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -16,7 +17,7 @@ enum { BLOCKS_PER_TASK = 4 };
 static const gesso_param params[] = {
     {"bounces", GESSO_INT, "1024", 0, 1024, .help = "The most times that light is scattered before its last surface."},
     {"clamp", GESSO_FLOAT, "0", 0, 1e9, .help = "The most indirect light that one sample may have. 0 is no limit."},
-    {"regularization", GESSO_FLOAT, "0.4", 0, 1,
+    {"regularization", GESSO_FLOAT, "0.5", 0, 1,
      .help =
          "The least roughness of surfaces after a diffuse bounce. It blurs caustics to avoid fireflies. 0 is exact."},
     {"noise_threshold", GESSO_FLOAT, "0", 0, 1,
@@ -124,6 +125,7 @@ static void trace_frame(tracer_state *self, double start_time)
     self->time = (float)round.info.time;
     self->max_bounces = (uint32_t)context_param(ctx, "bounces");
     self->regularization = (float)context_param(ctx, "regularization");
+    self->truncation = find_truncation(self->regularization, round.info.samples);
     uint32_t group_count = ctx->scene->info(ctx->frame)->light_group_count;
     self->group_count = group_count > 0 ? group_count : 1;
     if (round.noise_threshold > 0)

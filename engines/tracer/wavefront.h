@@ -24,7 +24,7 @@ typedef struct {
     path_vertex previous; /* Where the path was last scattered. */
     sample_id sample;
     path_sums *sums;     /* Of its camera sample, to which the path adds its light. */
-    float blur;          /* How widely it has been scattered; see regularization.h. */
+    float blur, rarity;  /* See regularization.h. */
     float clarity;       /* The part of it that still sees a transparent background, through glass. */
     float width, spread; /* Of its ray cone: the width at the latest hit, and its growth per metre. */
     float roulette;      /* A random number over the probability of having survived. Above 1, the path ends. */
