@@ -177,6 +177,29 @@ TEST(a_regularised_caustic_keeps_its_energy_and_has_no_fireflies)
     CHECK(brightest_exact > 1.5);
 }
 
+/* A pane reflects a small sun onto the wall. Few paths find that reflection, and each would be very bright. */
+TEST(a_rare_reflection_of_the_sun_leaves_no_speck_at_any_exposure)
+{
+    model *scene = model_new();
+    QUAD(scene, "wall", "grey", -0.002F, -0.002F, 0.002F, 0.002F, 0);
+    model_lambert(scene, "grey", 0.5);
+    QUAD(scene, "pane", "glass", -50, -50, 50, 50, 1);
+    for (int exposure = 1; exposure <= 1000; exposure *= 1000) {
+        const char *profile = text(
+            TRACER DARK "render: {size: [128, 128], samples: 32}\ncamera: {position: [0, 0, 0.5], height: 0.001}\n"
+                        "materials: {glass: {base_color: [1, 1, 1], metallic: 0, transmission: 1, roughness: 0}}\n"
+                        "lights: {add: {sun: {type: directional, direction: [0.3, 0, 1], intensity: %d, size: 1}}}",
+            exposure);
+        image frame = render(scene, profile);
+        float brightest = 0;
+        for (int i = 0; i < 128 * 128; i++)
+            brightest = MAX(brightest, frame.pixels[i][0]);
+        double in_direct_sunlight = 0.5 * exposure / G_PI;
+        CHECK(brightest > 0);
+        CHECK(brightest < 0.25 * in_direct_sunlight);
+    }
+}
+
 TEST(the_tracer_refuses_a_glsl_node_by_name)
 {
     CHECK_HAS(failure(model_save(ball(), "ball.glb"),
