@@ -56,6 +56,11 @@ void terminal_warning(void *user G_GNUC_UNUSED, const char *message)
     print_message(stderr, "gesso: warning: ", message);
 }
 
+static void print_note(void *user G_GNUC_UNUSED, const char *message)
+{
+    print_message(stderr, "gesso: note: ", message);
+}
+
 int terminal_error(const char *format, ...)
 {
     va_list arguments;
@@ -152,5 +157,6 @@ gesso_context *terminal_context(bool strict, bool trace)
                                                    .warning = terminal_warning,
                                                    .progress = show_progress,
                                                    .print = print_lines,
-                                                   .trace = trace ? print_trace : NULL});
+                                                   .trace = trace ? print_trace : NULL,
+                                                   .note = print_note});
 }

@@ -39,6 +39,7 @@ gesso_context *gesso_context_new(const gesso_context_desc *desc)
     context->home = context->desc.home ? g_canonicalize_filename(context->desc.home, NULL) : find_home();
     context->registry = registry_new(context->home, &engine_host);
     context->resources = render_resources_new();
+    context->notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return context;
 }
 
@@ -49,6 +50,7 @@ void gesso_context_free(gesso_context *context)
     render_resources_clear(&context->resources);
     registry_free(context->registry);
     g_clear_error(&context->error);
+    g_hash_table_unref(context->notes);
     g_free(context->home);
     g_free(context);
 }
@@ -92,6 +94,13 @@ bool context_warn_all(gesso_context *context, const GPtrArray *warnings, GError 
         if (!context_warn(context, error, "%s", (const char *)warnings->pdata[i]))
             return false;
     return true;
+}
+
+void context_note(gesso_context *context, const char *message)
+{
+    bool is_new = g_hash_table_add(context->notes, g_strdup(message));
+    if (is_new && context->desc.note)
+        context->desc.note(context->desc.user, message);
 }
 
 json_t *json_text(const char *text)

@@ -247,7 +247,36 @@ profile_settings *profile_check_keys(const gesso_profile *profile, GError **erro
     return settings;
 }
 
-const plugin *profile_load_engine(profile_settings *settings, const plugin_registry *engines, GError **error)
+/* `engines` is the mapping of that name in the profile or in a rule, and `path` is the dotted key that leads to it. */
+static void drop_retired_params(gesso_context *context, const plugin *engine, const tree *engines, const char *path)
+{
+    const char *engine_name = engine->manifest.name;
+    tree *block = tree_get(engines, engine_name);
+    for (const char **name = engine->retired; *name; name++) {
+        const tree *value = tree_get(block, *name);
+        if (!value || plugin_find_param(engine, *name) >= 0)
+            continue;
+        g_autofree char *where = tree_where(value);
+        g_autofree char *note = g_strdup_printf("%s: %sengines.%s.%s is retired and has no effect; it can be deleted",
+                                                where, path, engine_name, *name);
+        context_note(context, note);
+        tree_remove(block, *name);
+    }
+}
+
+/* Reads an engine's blocks at every scope, without the parameters that its manifest retires. */
+static bool read_params(gesso_context *context, profile_settings *settings, const plugin *engine, GError **error)
+{
+    drop_retired_params(context, engine, tree_get(settings->root, "engines"), "");
+    for (unsigned i = 0; i < settings->rules->len; i++) {
+        const profile_rule *rule = &g_array_index(settings->rules, profile_rule, i);
+        drop_retired_params(context, engine, rule->keys.engines.node, rule->path);
+    }
+    return settings_read_params(settings, engine->manifest.name, engine->specs, error);
+}
+
+const plugin *profile_load_engine(gesso_context *context, profile_settings *settings, const plugin_registry *engines,
+                                  GError **error)
 {
     const setting *name = &settings->keys.engine;
     if (!name->node) {
@@ -259,7 +288,7 @@ const plugin *profile_load_engine(profile_settings *settings, const plugin_regis
         g_autofree char *where = tree_where(name->node);
         g_prefix_error(error, "%s: ", where);
     }
-    if (!engine || !settings_read_params(settings, name->text, engine->specs, error) ||
+    if (!engine || !read_params(context, settings, engine, error) ||
         !settings_read_passes(settings, &engine->engine, error) || !read_graphs(settings, error))
         return NULL;
     settings_read_flags(settings, &engine->engine);
@@ -270,7 +299,7 @@ profile_settings *profile_resolve_in(const gesso_profile *profile, const plugin_
                                      const plugin **engine, GError **error)
 {
     g_autoptr(profile_settings) settings = profile_check_keys(profile, error);
-    *engine = settings ? profile_load_engine(settings, engines, error) : NULL;
+    *engine = settings ? profile_load_engine(profile->context, settings, engines, error) : NULL;
     return *engine ? g_steal_pointer(&settings) : NULL;
 }
 
@@ -308,7 +337,7 @@ bool gesso_profile_check(gesso_profile *profile)
         g_autofree char *where = tree_where(block);
         engine = registry_load(profile->context->registry, block->key, &refusal);
         if (engine
-                ? !settings_read_params(settings, block->key, engine->specs, error)
+                ? !read_params(profile->context, settings, engine, error)
                 : !context_warn(profile->context, error, "%s: this block is not checked: %s", where, refusal->message))
             return false;
     }

@@ -32,7 +32,8 @@ profile_settings *profile_resolve_in(const gesso_profile *profile, const plugin_
 
 /* The two steps of profile_resolve. The first runs no engine's code. */
 profile_settings *profile_check_keys(const gesso_profile *profile, GError **error);
-const plugin *profile_load_engine(profile_settings *settings, const plugin_registry *engines, GError **error);
+const plugin *profile_load_engine(gesso_context *context, profile_settings *settings, const plugin_registry *engines,
+                                  GError **error);
 
 /* Sets the process's count of threads as `render.threads` says. */
 void profile_set_threads(const profile_settings *settings);

@@ -12,7 +12,7 @@ gesso_picture *api_picture_new(layered_image *image)
 gesso_renderer *api_renderer_new(gesso_context *context, profile_settings *settings, GError **error)
 {
     profile_set_threads(settings);
-    const plugin *source = profile_load_engine(settings, context->registry, error);
+    const plugin *source = profile_load_engine(context, settings, context->registry, error);
     if (!source)
         return NULL;
     gesso_renderer *self = g_new(gesso_renderer, 1);

@@ -12,6 +12,7 @@ typedef enum {
     MESSAGE_SKIPPED,
     MESSAGE_TASK,
     MESSAGE_WARNING,
+    MESSAGE_NOTE,
     MESSAGE_TRACE,
     MESSAGE_FATAL,
     MESSAGE_FINISH
@@ -123,6 +124,11 @@ static void send_warning(void *user G_GNUC_UNUSED, const char *message)
     call(MESSAGE_WARNING, message, strlen(message));
 }
 
+static void send_note(void *user G_GNUC_UNUSED, const char *message)
+{
+    call(MESSAGE_NOTE, message, strlen(message));
+}
+
 static void send_trace(void *user G_GNUC_UNUSED, const char *json)
 {
     call(MESSAGE_TRACE, json, strlen(json));
@@ -142,6 +148,7 @@ void channel_connect(job_state *state, int socket)
     worker_socket = socket;
     state->listener = &remote;
     callbacks->warning = callbacks->warning ? send_warning : NULL;
+    callbacks->note = callbacks->note ? send_note : NULL;
     callbacks->trace = callbacks->trace ? send_trace : NULL;
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, send_fatal_message, NULL);
 }
@@ -210,6 +217,9 @@ static bool act_on(job_state *state, message_header header, const char *data, wo
         break;
     case MESSAGE_WARNING:
         callbacks->warning(callbacks->user, data);
+        break;
+    case MESSAGE_NOTE:
+        context_note(state->job->context, data);
         break;
     case MESSAGE_TRACE:
         callbacks->trace(callbacks->user, data);

@@ -50,6 +50,7 @@ static const layout layouts[GESSO_ABI_VERSION + 1][ABI_STRUCTS] = {
            [ABI_LIGHT] = UP_TO(gesso_light, link),
            [ABI_INSTANCE] = UP_TO(gesso_instance, light_links),
            [ABI_MESH] = UP_TO(gesso_mesh, is_points),
+           [ABI_CONTEXT] = UP_TO(gesso_context_desc, note),
            [ABI_JOB] = UP_TO(gesso_job, begin),
            [ABI_PART] = UP_TO(gesso_part_desc, loop),
            [ABI_BUILT_IMAGE] = UP_TO(gesso_image_desc, size),

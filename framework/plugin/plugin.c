@@ -51,9 +51,23 @@ static bool read_options(plugin *self, const tree *map, GError **error)
     return true;
 }
 
+static bool read_retired(plugin *self, const tree *list, GError **error)
+{
+    self->retired = keep(self, g_new0(const char *, tree_count(list) + 1));
+    if (!tree_is_unset(list) && list->kind != TREE_LIST)
+        return tree_fail(list, error, "retired needs a list of parameters' names in [brackets]");
+    for (size_t i = 0; i < tree_count(list); i++) {
+        const tree *name = tree_item(list, i);
+        if (name->kind != TREE_TEXT)
+            return tree_fail(name, error, "each item of retired needs to be a parameter's name");
+        self->retired[i] = keep(self, g_strdup(name->text));
+    }
+    return true;
+}
+
 static bool read_manifest(plugin *self, const char *own_folder, GError **error)
 {
-    static const char *const keys[] = {"name", "description", "library", "abi", "options", NULL};
+    static const char *const keys[] = {"name", "description", "library", "abi", "options", "retired", NULL};
     g_autoptr(tree) root = tree_read_file(self->manifest.path, error);
     if (!root)
         return false;
@@ -88,7 +102,7 @@ static bool read_manifest(plugin *self, const char *own_folder, GError **error)
         g_file_test(own, G_FILE_TEST_EXISTS))
         self->library = own;
     depend(&self->manifest, self->library);
-    return read_options(self, tree_get(root, "options"), error);
+    return read_options(self, tree_get(root, "options"), error) && read_retired(self, tree_get(root, "retired"), error);
 }
 
 plugin *plugin_from_manifest(const char *path, const char *own_folder)

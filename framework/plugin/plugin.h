@@ -17,7 +17,8 @@ enum { MAX_ENGINE_PASSES = 16 };
 typedef struct {
     gesso_manifest manifest;
     const char *library, *description;
-    char *refusal; /* Why the engine can't be used, or NULL if no reason has been found yet. */
+    const char **retired; /* The parameters that earlier releases of the engine had. The list ends with NULL. */
+    char *refusal;        /* Why the engine can't be used, or NULL if no reason has been found yet. */
 
     /* plugin_load sets these. The descriptor and its arrays are copies, in the layout of the current ABI. */
     void *handle;

@@ -2,8 +2,8 @@
  * Builds a scene in memory, for gesso_renderer_add. Gesso's own readers fill their scenes through the same code.
  * All of this is from version 2.
  *
- * Each call checks and copies what it is given, and returns a handle, which counts from 1 for each kind. A call that
- * fails returns 0, and gesso_last_error says why. Lengths are in metres, times in seconds, angles in degrees, and
+ * Each call checks and copies what it is given, and returns a handle, which counts from 1 for each kind in each
+ * builder. A call that fails returns 0, and gesso_last_error says why. Lengths are in metres, times in seconds, angles in degrees, and
  * colours in linear Rec. 709. An array of structs ends with an element that has no name.
  */
 #ifndef GESSO_BUILDER_H
@@ -29,7 +29,7 @@ GESSO_EXPORT uint32_t gesso_builder_image(gesso_builder *builder, const gesso_im
 /* An input of the principled surface: its value times its image, whose channels are read as glTF has them. */
 typedef struct gesso_surface_input {
     const char *name; /* As in a profile's `materials`, such as "base_color", "roughness" or "alpha". */
-    double value[3];  /* A number is the first. */
+    double value[3];  /* A number is the first. The range is that of the profile's key. */
     uint32_t image;   /* Optional. The alpha has that of "base_color". */
     uint32_t uv_set;  /* The image lies on the attribute TEXCOORD_0, or on the one of this number. */
 } gesso_surface_input;

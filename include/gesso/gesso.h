@@ -38,6 +38,9 @@ typedef struct gesso_context_desc {
     void (*print)(void *user, const char *lines);            /* What a viewport is asked for: its camera, or a pixel. */
     void (*trace)(void *user, const char *json); /* After each frame but a viewport's: as --trace. It slows them. */
     void *user;
+
+    /* From version 2, and optional. A note needs no action, so a strict context goes on. Each is given only once. */
+    void (*note)(void *user, const char *message);
 } gesso_context_desc;
 
 /*
@@ -113,7 +116,8 @@ GESSO_EXPORT char *gesso_renderer_json(gesso_renderer *renderer);
  */
 GESSO_EXPORT bool gesso_renderer_set(gesso_renderer *renderer, const char *key, const char *yaml);
 
-/* Holds the first object of this name at a place. Its children follow. NULL gives it back to its animation. */
+/* Holds an object, by the name that gesso_renderer_json lists, at a place.
+ * Its children follow. NULL gives it back to its animation. */
 GESSO_EXPORT bool gesso_renderer_place(gesso_renderer *renderer, const char *object, const double *transform);
 
 /* Holds it there in one frame. Between such frames it moves evenly, and blurs. From version 2, like the next three. */
@@ -122,7 +126,7 @@ GESSO_EXPORT bool gesso_renderer_place_at(gesso_renderer *renderer, const char *
 
 /* A part of a scene. Its objects are called NAME/OBJECT, and it is an object and an asset of its own name. */
 typedef struct gesso_part_desc {
-    const char *name;
+    const char *name;       /* No object of the scene may have it already. */
     const char *path;       /* Either a scene's file, which is stored once however often it is added, */
     gesso_builder *builder; /* or what a builder holds. The builder then takes no more, but can be added again. */
 
@@ -135,12 +139,12 @@ typedef struct gesso_part_desc {
 
 GESSO_EXPORT bool gesso_renderer_add(gesso_renderer *renderer, const gesso_part_desc *part);
 
-/* Removes a part that was added by a call or by `scene.add`, and the edits to its objects. */
+/* Removes a part that was added by a call or by `scene.add`, with its objects' places and vertices. Rules stay. */
 GESSO_EXPORT bool gesso_renderer_remove(gesso_renderer *renderer, const char *name);
 
 /*
- * Moves all the vertices of one object's mesh, which are three floats each, in the order in which its source has them.
- * If it has normals, they become the smooth ones of the new shape.
+ * Moves all the vertices of one object's mesh, which are three floats each, in the order of its glTF file or its
+ * builder. Other formats have the importer's order. If it has normals, they become the smooth ones of the new shape.
  */
 GESSO_EXPORT bool gesso_renderer_set_vertices(gesso_renderer *renderer, const char *object, const float *positions,
                                               size_t vertex_count);
@@ -165,7 +169,7 @@ GESSO_EXPORT bool gesso_renderer_poll(gesso_renderer *renderer, double seconds, 
 /* Ends the frame soon, without waiting for that. Any thread may call it. */
 GESSO_EXPORT void gesso_renderer_cancel(gesso_renderer *renderer);
 
-/* Waits, and returns what gesso_renderer_draw would. After a cancel, the picture has fewer samples, or gaps. */
+/* Waits, and returns what gesso_renderer_draw would. After a cancel, the picture has fewer samples, or is empty. */
 GESSO_EXPORT gesso_picture *gesso_renderer_finish(gesso_renderer *renderer);
 
 /* Draws one frame. The picture is the caller's, and may outlive the renderer. */

@@ -1,5 +1,6 @@
 """A gesso_context with its lock, which turns failures into exceptions and warnings into Python's own."""
 import enum
+import logging
 import os
 import threading
 import warnings
@@ -32,6 +33,10 @@ def _renew_locks() -> None:
 os.register_at_fork(after_in_child=_renew_locks)
 
 
+def _log_note(_user: object, message: Any) -> None:
+    logging.getLogger("gesso").info("%s", decode(message))
+
+
 class Context:
     def __init__(self) -> None:
         self.lock = threading.RLock()
@@ -39,8 +44,9 @@ class Context:
         heard: list[str] = []
         self._heard = heard
         self._hear = ffi.callback("void(void *, const char *)", lambda _, message: heard.append(decode(message)))
-        self.handle = self.library.gesso_context_new(
-            ffi.new("gesso_context_desc *", {"abi_version": constants.GESSO_ABI_VERSION, "warning": self._hear}))
+        self._note = ffi.callback("void(void *, const char *)", _log_note)
+        self.handle = self.library.gesso_context_new(ffi.new("gesso_context_desc *", {
+            "abi_version": constants.GESSO_ABI_VERSION, "warning": self._hear, "note": self._note}))
         if not self.handle:
             raise Error("libgesso is older than this package")
         _contexts.add(self)
