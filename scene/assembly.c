@@ -2,6 +2,7 @@
 
 #include "scene/builder.h"
 #include "scene/normals.h"
+#include "scene/unique_names.h"
 
 #include <string.h>
 
@@ -70,13 +71,19 @@ void assembly_set_main(assembly *self, scene *main)
     self->main = scene_ref(main);
 }
 
+static bool check_part_name(const assembly *self, const char *name, GError **error)
+{
+    if (!*name || !g_utf8_validate(name, -1, NULL))
+        return FAIL(error, GESSO_ERROR_USAGE, "what is added needs a name, in UTF-8");
+    if (g_tree_lookup(self->parts, name))
+        return FAIL(error, GESSO_ERROR_USAGE, "'%s' has been added already: remove it, or choose another name", name);
+    return true;
+}
+
 bool assembly_add(assembly *self, const scene_part *part, GError **error)
 {
-    if (!*part->name || !g_utf8_validate(part->name, -1, NULL))
-        return FAIL(error, GESSO_ERROR_USAGE, "what is added needs a name, in UTF-8");
-    if (g_tree_lookup(self->parts, part->name))
-        return FAIL(error, GESSO_ERROR_USAGE, "'%s' has been added already: remove it, or choose another name",
-                    part->name);
+    if (!check_part_name(self, part->name, error))
+        return false;
     scene_part *copy = g_memdup2(part, sizeof *part);
     copy->name = g_strdup(part->name);
     scene_ref(copy->source);
@@ -96,29 +103,110 @@ void assembly_remove_profile_parts(assembly *self)
         g_tree_remove(self->parts, names->pdata[i]);
 }
 
-/* The search goes in the order in which flatten.c puts the nodes, so that both find the same of two namesakes. */
-assembly_object assembly_find(assembly *self, const char *name)
+/* Appends the nodes of this name in one scene, until there are `most` objects. */
+static void add_nodes_called(const scene *source, const char *name, int first_node, size_t most, GArray *objects)
 {
+    for (int node = first_node; node < (int)source->node_count && objects->len < most; node++) {
+        assembly_object object = {source, node};
+        if (strcmp(source->nodes[node].name, name) == 0)
+            g_array_append_val(objects, object);
+    }
+}
+
+/* Up to `most` objects that were given this name, in the order in which flatten.c puts their nodes. */
+static GArray *find_namesakes(assembly *self, const char *name, size_t most)
+{
+    GArray *objects = g_array_new(false, false, sizeof(assembly_object));
     if (!self->nodes)
         self->nodes = scene_index_nodes(self->main);
-    int node = GPOINTER_TO_INT(g_hash_table_lookup(self->nodes, name)) - 1;
-    if (node >= 0)
-        return (assembly_object){self->main, node};
+    int first_node = GPOINTER_TO_INT(g_hash_table_lookup(self->nodes, name)) - 1;
+    if (first_node >= 0)
+        add_nodes_called(self->main, name, first_node, most, objects);
     for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
         g_autofree char *part_name = g_strndup(name, (size_t)(slash - name));
         const scene_part *part = g_tree_lookup(self->parts, part_name);
-        node = part && slash[1] ? scene_find_node(part->source, slash + 1) : -1;
-        if (node >= 0)
-            return (assembly_object){part->source, node};
+        if (part && slash[1])
+            add_nodes_called(part->source, slash + 1, 0, most, objects);
     }
     const scene_part *part = g_tree_lookup(self->parts, name);
-    return part ? (assembly_object){part->source, scene_find_node(part->source, "")} : (assembly_object){0};
+    if (part && objects->len < most) {
+        assembly_object own = {part->source, scene_find_node(part->source, "")};
+        g_array_append_val(objects, own);
+    }
+    return objects;
 }
 
-static bool is_in_part(const char *object, const char *part)
+static assembly_object find_first(assembly *self, const char *name)
+{
+    g_autoptr(GArray) objects = find_namesakes(self, name, 1);
+    return objects->len ? g_array_index(objects, assembly_object, 0) : (assembly_object){0};
+}
+
+/* Numbers the namesakes as unique_names.c does in the flat scene, without the cost of flattening it. */
+static assembly_object find_numbered(assembly *self, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    if (!dot)
+        return (assembly_object){0};
+    g_autofree char *given = g_strndup(name, (size_t)(dot - name));
+    g_autoptr(GArray) namesakes = find_namesakes(self, given, SIZE_MAX);
+    for (unsigned index = 1, number = 1; index < namesakes->len; number++) {
+        g_autofree char *numbered = numbered_name(given, number);
+        if (strcmp(numbered, name) == 0)
+            return g_array_index(namesakes, assembly_object, index);
+        bool is_free = !find_first(self, numbered).source;
+        if (is_free)
+            index++;
+    }
+    return (assembly_object){0};
+}
+
+assembly_object assembly_find(assembly *self, const char *name)
+{
+    assembly_object first = find_first(self, name);
+    return first.source ? first : find_numbered(self, name);
+}
+
+static bool check_name_is_free(assembly *self, const char *name, const char *part, GError **error)
+{
+    return !assembly_find(self, name).source ||
+           FAIL(error, GESSO_ERROR_USAGE, "the scene has an object '%s' already: add '%s' under another name", name,
+                part);
+}
+
+bool assembly_check_names(assembly *self, const scene_part *part, GError **error)
+{
+    if (!check_part_name(self, part->name, error) || !check_name_is_free(self, part->name, part->name, error))
+        return false;
+    for (size_t i = 0; i < part->source->node_count; i++) {
+        g_autofree char *name = g_strconcat(part->name, "/", part->source->nodes[i].name, NULL);
+        if (!check_name_is_free(self, name, part->name, error))
+            return false;
+    }
+    return true;
+}
+
+/* Whether removing a part may change which object has this name. The part's namesakes are numbered anew. */
+static bool depends_on_part(const char *object, const char *part)
 {
     size_t length = strlen(part);
-    return strncmp(object, part, length) == 0 && (object[length] == '\0' || object[length] == '/');
+    if (strncmp(object, part, length) != 0)
+        return false;
+    return object[length] == '\0' || object[length] == '/' || object[length] == '.';
+}
+
+/* The mesh of an object, or NULL. */
+static const scene_mesh *mesh_of(assembly_object object)
+{
+    int index = object.source && object.node >= 0 ? object.source->nodes[object.node].mesh : -1;
+    return index < 0 ? NULL : &object.source->meshes[index];
+}
+
+/* A shape's mesh is a copy of the object's, so the two point to the same name. */
+static bool is_shape_of(const scene *shape, assembly_object object)
+{
+    const scene_mesh *mesh = mesh_of(object);
+    return mesh && object.source == shape->sources->pdata[0] && mesh->name == shape->meshes[0].name;
 }
 
 /* A NULL `part` stands for all objects, here and in the next function. */
@@ -127,11 +215,11 @@ static void drop_orphaned_places(assembly *self, const char *part)
     GHashTableIter each;
     void *name;
     for (g_hash_table_iter_init(&each, self->places); g_hash_table_iter_next(&each, &name, NULL);)
-        if ((!part || is_in_part(name, part)) && !assembly_find(self, name).source)
+        if ((!part || depends_on_part(name, part)) && !assembly_find(self, name).source)
             g_hash_table_iter_remove(&each);
 }
 
-/* Takes out the shapes that were made from another scene than their objects have now, and returns them by name. */
+/* Takes out the shapes that were made from another mesh than their objects have now, and returns them by name. */
 static GHashTable *take_orphaned_shapes(assembly *self, const char *part)
 {
     GHashTable *orphans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)scene_unref);
@@ -139,7 +227,7 @@ static GHashTable *take_orphaned_shapes(assembly *self, const char *part)
     void *name, *value;
     for (g_hash_table_iter_init(&each, self->shapes); g_hash_table_iter_next(&each, &name, &value);) {
         const scene *shape = value;
-        if ((!part || is_in_part(name, part)) && assembly_find(self, name).source != shape->sources->pdata[0]) {
+        if ((!part || depends_on_part(name, part)) && !is_shape_of(shape, assembly_find(self, name))) {
             g_hash_table_iter_steal(&each);
             g_hash_table_insert(orphans, name, value);
         }
@@ -200,10 +288,10 @@ static bool reshape(scene *shape, scene_primitive *primitive, const float *posit
 bool assembly_set_vertices(assembly *self, const char *name, const float *positions, size_t count, GError **error)
 {
     assembly_object object = assembly_find(self, name);
-    int index = !object.source || object.node < 0 ? -1 : object.source->nodes[object.node].mesh;
-    if (index < 0)
+    const scene_mesh *original = mesh_of(object);
+    if (!original)
         return FAIL(error, GESSO_ERROR_USAGE, "'%s' has no mesh of its own", name);
-    scene_mesh mesh = object.source->meshes[index];
+    scene_mesh mesh = *original;
     size_t expected = 0;
     for (size_t i = 0; i < mesh.primitive_count; i++)
         expected += mesh.primitives[i].source_vertex_count;

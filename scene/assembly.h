@@ -51,6 +51,9 @@ void assembly_set_main(assembly *self, scene *main);
 /* Copies the part, and takes references to what it points to. It fails if the name is taken by another part. */
 bool assembly_add(assembly *self, const scene_part *part, GError **error);
 
+/* Fails if a part or one of its objects would share its name with an object that is there, or the name is invalid. */
+bool assembly_check_names(assembly *self, const scene_part *part, GError **error);
+
 /* Removes a part, and the edits to its objects. False if there is no such part. */
 bool assembly_remove(assembly *self, const char *name);
 
@@ -69,6 +72,7 @@ typedef struct {
     int node;
 } assembly_object;
 
+/* Takes a name as unique_names.h gives it for the flat scene. */
 assembly_object assembly_find(assembly *self, const char *name);
 
 /* Holds an object that exists at a place: in one frame, or with NULL `frame` in all. A NULL transform releases it. */

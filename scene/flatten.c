@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "scene/builder.h"
 #include "scene/playback.h"
+#include "scene/unique_names.h"
 
 #include <string.h>
 
@@ -16,7 +17,6 @@ typedef struct {
     const assembly *assembly;
     scene *result;
     GHashTable *included; /* The offsets of each source. */
-    GHashTable *reshaped; /* The names in the assembly's `shapes` that a node has taken. */
     GArray *part_roots, *channels;
 } flattening;
 
@@ -116,14 +116,9 @@ static const offsets *include(flattening *self, scene *source)
 /* `node` has its final name, parent and skin. Its other indices are still its source's. */
 static bool add_node(flattening *self, const offsets *first, scene_node node, GError **error)
 {
-    scene *shape = node.mesh < 0 ? NULL : g_hash_table_lookup(self->assembly->shapes, node.name);
     node.mesh = shifted(node.mesh, first->mesh);
     node.camera = shifted(node.camera, first->camera);
     node.light = shifted(node.light, first->light);
-    if (shape && g_hash_table_add(self->reshaped, (void *)node.name)) {
-        g_ptr_array_add(self->result->sources, scene_ref(shape));
-        node.mesh = copy_mesh(self->result, first, &shape->meshes[0]);
-    }
     return scene_add_node(self->result, &node, error) >= 0;
 }
 
@@ -207,6 +202,23 @@ static bool add_part(flattening *self, const scene_part *part, double fps, GErro
     return fine;
 }
 
+/* Replaces the meshes of the objects whose vertices have been set. Unique names need all the nodes to be there. */
+static void apply_shapes(const flattening *self)
+{
+    scene *result = self->result;
+    if (g_hash_table_size(self->assembly->shapes) == 0)
+        return;
+    g_auto(GStrv) names = unique_node_names(result);
+    for (size_t i = 0; i < result->node_count; i++) {
+        scene *shape = g_hash_table_lookup(self->assembly->shapes, names[i]);
+        if (!shape || result->nodes[i].mesh < 0)
+            continue;
+        const offsets *first = g_hash_table_lookup(self->included, shape->sources->pdata[0]);
+        g_ptr_array_add(result->sources, scene_ref(shape));
+        result->nodes[i].mesh = copy_mesh(result, first, &shape->meshes[0]);
+    }
+}
+
 /* The parts are in each of the main scene's sets. */
 static void add_sets(const flattening *self)
 {
@@ -226,14 +238,15 @@ scene *assembly_flatten(const assembly *source, double fps, GError **error)
         return scene_ref(source->main);
     g_autoptr(scene) result = scene_new(source->main->path);
     g_autoptr(GHashTable) included = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) reshaped = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) part_roots = g_array_new(false, false, sizeof(int));
     g_autoptr(GArray) channels = g_array_new(false, false, sizeof(scene_channel));
-    flattening self = {source, result, included, reshaped, part_roots, channels};
+    flattening self = {source, result, included, part_roots, channels};
 
     bool fine = add_main(&self, error);
     for (GTreeNode *at = g_tree_node_first(source->parts); fine && at; at = g_tree_node_next(at))
         fine = add_part(&self, g_tree_node_value(at), fps, error);
+    if (fine)
+        apply_shapes(&self);
     add_sets(&self);
     result->parts_animation.channels =
         scene_keep(result, g_array_steal(channels, &result->parts_animation.channel_count));

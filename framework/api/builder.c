@@ -105,7 +105,6 @@ uint32_t gesso_builder_image(gesso_builder *self, const gesso_image_desc *given)
 }
 
 /* A two-sided material with the principled surface's defaults. glTF's own would make it a rough metal. */
-
 static scene_material plain_material(const char *name)
 {
     scene_material material = scene_material_new(name);
@@ -115,6 +114,20 @@ static scene_material plain_material(const char *name)
     material.inputs[MATERIAL_METALLIC].factor[0] = surface_inputs[SURFACE_METALLIC].initial;
     material.inputs[MATERIAL_ROUGHNESS].factor[0] = surface_inputs[SURFACE_ROUGHNESS].initial;
     return material;
+}
+
+/* An input has the range of the profile's key of the same name. */
+static bool check_range(const gesso_surface_input *given, GError **error)
+{
+    const setting_spec *spec = rule_key_specs;
+    while (strcmp(spec->name, given->name) != 0)
+        spec++;
+    int count = spec->kind == SETTING_COLOR ? 3 : 1;
+    for (int i = 0; i < count; i++)
+        if (given->value[i] < spec->min || given->value[i] > spec->max)
+            return FAIL(error, GESSO_ERROR_USAGE, "input '%s' must be from %.10g to %.10g, not %.10g", given->name,
+                        spec->min, spec->max, given->value[i]);
+    return true;
 }
 
 static bool set_input(const gesso_builder *self, scene_material *material, const gesso_surface_input *given,
@@ -137,6 +150,8 @@ static bool set_input(const gesso_builder *self, scene_material *material, const
         !isfinite((float)(fabs(given->value[0]) + fabs(given->value[1]) + fabs(given->value[2]))))
         return FAIL(error, GESSO_ERROR_USAGE, "input '%s' needs finite values, and an image and a UV set that exist",
                     given->name);
+    if (!check_range(given, error))
+        return false;
     if (which == SURFACE_ALPHA) {
         material->inputs[MATERIAL_BASE_COLOR].factor[3] = given->value[0];
         material->alpha = MATERIAL_BLEND;
@@ -159,6 +174,8 @@ uint32_t gesso_builder_material(gesso_builder *self, const gesso_material_desc *
         return 0;
     if (!desc.name || !*desc.name || !g_utf8_validate(desc.name, -1, NULL))
         return FAIL(error, GESSO_ERROR_USAGE, "a material needs a name, in UTF-8");
+    if (!(desc.alpha_cutoff >= 0 && desc.alpha_cutoff <= 1))
+        return FAIL(error, GESSO_ERROR_USAGE, "alpha_cutoff must be from 0 to 1, not %.10g", desc.alpha_cutoff);
     scene_material material = plain_material(scene_keep(self->scene, g_strdup(desc.name)));
     g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
     size_t count;

@@ -126,6 +126,15 @@ static scene_stream copy_values(const conversion *self, const gesso_attribute *g
     return scene_stream_of_floats(values, self->vertex_count, given->width);
 }
 
+static bool check_colors(const float *values, size_t count, GError **error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (values[i] < 0 || values[i] > 1)
+            return FAIL(error, GESSO_ERROR_USAGE, "vertex colours (COLOR_0) are linear and from 0 to 1, not %.9g",
+                        values[i]);
+    return true;
+}
+
 static bool add_attribute(conversion *self, const gesso_attribute *given, scene_attribute *others, GError **error)
 {
     scene_primitive *primitive = &self->primitive;
@@ -147,6 +156,8 @@ static bool add_attribute(conversion *self, const gesso_attribute *given, scene_
     size_t count = (size_t)self->desc->vertex_count * given->width;
     if ((count && !given->values) || (kind->most < WIDEST_ATTRIBUTE && !are_finite(given->values, count)))
         return FAIL(error, GESSO_ERROR_USAGE, "attribute '%s' needs finite values", given->name);
+    if (kind->stream == &primitive->color && !check_colors(given->values, count, error))
+        return false;
     if (!kind->stream)
         others[primitive->attribute_count++] =
             (scene_attribute){scene_keep(self->scene, g_strdup(given->name)), copy_values(self, given)};

@@ -10,6 +10,7 @@
 #include "framework/profile/nearest.h"
 #include "framework/profile/tree.h"
 #include "scene/flatten.h"
+#include "scene/unique_names.h"
 
 #include <string.h>
 
@@ -113,11 +114,9 @@ bool gesso_renderer_set(gesso_renderer *self, const char *key, const char *yaml)
 
 static bool fail_for_object(const scene *flat, const char *name, GError **error)
 {
-    g_autofree const char **names = g_new0(const char *, flat->node_count + 1);
-    for (size_t i = 0; i < flat->node_count; i++)
-        names[i] = flat->nodes[i].name;
+    g_auto(GStrv) names = unique_node_names(flat);
     return FAIL(error, GESSO_ERROR_USAGE, "%s has no object '%s'; the nearest is '%s'", flat->path, name,
-                *names ? nearest_name(name, names) : "");
+                *names ? nearest_name(name, (const char *const *)names) : "");
 }
 
 static bool check_object(const gesso_renderer *self, const char *name, GError **error)
@@ -162,7 +161,7 @@ bool gesso_renderer_locate(gesso_renderer *self, const char *object, int32_t fra
         return false;
     const prepared_scene *prepared = self->renderer->prepared;
     scene_pose_set(prepared->pose, time);
-    const affine *m = &prepared->pose->world[scene_find_node(prepared->scene, object)];
+    const affine *m = &prepared->pose->world[unique_find_node(prepared->scene, object)];
     const double rows[3][4] = {{m->x.x, m->y.x, m->z.x, m->origin.x},
                                {m->x.y, m->y.y, m->z.y, m->origin.y},
                                {m->x.z, m->y.z, m->z.z, m->origin.z}};
@@ -204,7 +203,8 @@ bool gesso_renderer_add(gesso_renderer *self, const gesso_part_desc *given)
         !api_read_transform(desc.transform, desc.name, &part.transform, error))
         return false;
     part.clips = choose_clips(part.source, &(setting){.text = desc.animation}, "animation", error);
-    if (!part.clips || !assembly_add(self->renderer->assembly, &part, error))
+    if (!part.clips || !assembly_check_names(self->renderer->assembly, &part, error) ||
+        !assembly_add(self->renderer->assembly, &part, error))
         return false;
     if (desc.builder) /* Only now, so that a builder which is refused still takes descriptions. */
         builder_finish(desc.builder);

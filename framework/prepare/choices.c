@@ -1,6 +1,7 @@
 #include "framework/prepare/choices.h"
 
 #include "framework/profile/nearest.h"
+#include "scene/unique_names.h"
 
 #include <string.h>
 
@@ -71,20 +72,21 @@ static bool choose_variant(prepared_scene *self, GError **error)
     return self->variant >= 0 || !name->node;
 }
 
-/* A camera goes by the name of its node, or by that of its lens. */
+/* A camera goes by the given or the unique name of its node, or by the name of its lens. */
 bool prepared_choose_camera(prepared_scene *self, const profile_keys *keys, GError **error)
 {
     const scene *source = self->scene;
     const setting *name = &keys->camera.name;
     g_autofree const char **names = g_new0(const char *, source->node_count + 1);
     g_autofree int *nodes = g_new(int, source->node_count);
+    int named_node = name->node ? unique_find_node(source, name->text) : -1;
     size_t count = 0;
     for (size_t i = 0; i < source->node_count; i++) {
         const scene_node *node = &source->nodes[i];
         if (node->camera < 0 || !self->members[i])
             continue;
         bool by_lens = name->node && strcmp(source->cameras[node->camera].name, name->text) == 0;
-        names[count] = by_lens ? name->text : node->name;
+        names[count] = by_lens || (int)i == named_node ? name->text : node->name;
         nodes[count++] = (int)i;
     }
     self->camera_count = count;

@@ -1,6 +1,7 @@
 #include "framework/prepare/holds.h"
 
 #include "scene/builder.h"
+#include "scene/unique_names.h"
 
 static bool has_vertex_samples(const scene *source, const scene_node *node)
 {
@@ -57,10 +58,13 @@ static GHashTable *find_holds(const prepared_scene *self, GHashTable *places)
 {
     GHashTable *held = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) nodes = g_hash_table_size(places) ? scene_index_nodes(self->scene) : NULL;
+    g_autoptr(GHashTable) unique_nodes = NULL; /* It costs more, and only a numbered name needs it. */
     GHashTableIter each;
     void *name, *place;
     for (g_hash_table_iter_init(&each, places); g_hash_table_iter_next(&each, &name, &place);) {
-        int node = GPOINTER_TO_INT(g_hash_table_lookup(nodes, name)) - 1;
+        if (!unique_nodes && !g_hash_table_contains(nodes, name))
+            unique_nodes = unique_index_nodes(self->scene);
+        int node = GPOINTER_TO_INT(g_hash_table_lookup(unique_nodes ? unique_nodes : nodes, name)) - 1;
         if (node < 0)
             continue;
         scene_track *track = scene_track_copy(place);

@@ -1,5 +1,7 @@
 #include "framework/prepare/light_links.h"
 
+#include "scene/unique_names.h"
+
 #include <string.h>
 
 enum { MOST_LINKS = 64 }; /* The bits of gesso_light.link. */
@@ -38,7 +40,10 @@ static bool *match_nodes(prepared_scene *self, const setting *patterns)
                 is_used = true;
             }
         }
-        if (!is_used)
+        int numbered = is_used ? -1 : unique_find_node(source, name.text);
+        if (numbered >= 0 && !scene_node_is_ground(source, numbered))
+            matches[numbered] = true;
+        else if (!is_used)
             g_ptr_array_add(self->warnings,
                             setting_describe(&name, "'%s' matches no object of %s", name.text, source->path));
     }

@@ -4,6 +4,7 @@
 #include "framework/prepare/light_links.h"
 #include "framework/prepare/light_scale.h"
 #include "framework/prepare/studio.h"
+#include "scene/unique_names.h"
 
 #include <string.h>
 
@@ -98,15 +99,17 @@ static void add_light(prepared_scene *self, const scene_light *source, int node,
         g_array_append_val(self->lights, added);
 }
 
-static void add_scene_light(prepared_scene *self, const profile_settings *settings, int index, bool *used)
+static void add_scene_light(prepared_scene *self, int index, const char *unique_name, bool *used)
 {
+    const profile_settings *settings = self->settings;
     const scene_node *node = &self->scene->nodes[index];
     scene_light source = self->scene->lights[node->light];
     light_keys keys = {0};
     for (unsigned i = 0; i < settings->lights->len; i++) {
         const profile_light *edit = &g_array_index(settings->lights, profile_light, i);
-        if (!edit->added && (g_pattern_match_simple(edit->name.text, node->name) ||
-                             g_pattern_match_simple(edit->name.text, source.name))) {
+        if (!edit->added &&
+            (g_str_equal(edit->name.text, unique_name) || g_pattern_match_simple(edit->name.text, node->name) ||
+             g_pattern_match_simple(edit->name.text, source.name))) {
             keys = lay_over(keys, &edit->keys);
             used[i] = true;
         }
@@ -158,13 +161,14 @@ static void scale_lights_to_fit(prepared_scene *self)
 static size_t add_scene_lights(prepared_scene *self, bool *used)
 {
     size_t shown = 0, hidden = 0;
+    g_auto(GStrv) unique_names = self->scene->light_count ? unique_node_names(self->scene) : NULL;
     for (size_t i = 0; i < self->scene->node_count; i++) {
         if (!self->members[i] || self->scene->nodes[i].light < 0)
             continue;
         shown += self->shown[i];
         hidden += !self->shown[i];
         if ((self->shown[i] ? shown : hidden) <= MOST_LIGHTS)
-            add_scene_light(self, self->settings, (int)i, used);
+            add_scene_light(self, (int)i, unique_names[i], used);
     }
     if (shown && self->keys->lights.scale.node)
         self->light_scale = self->keys->lights.scale.number;

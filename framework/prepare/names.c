@@ -1,35 +1,13 @@
 #include "framework/prepare/names.h"
 
 #include "imbuf/cryptomatte.h"
-
-static void make_unique(matte_names *self, const char **names, size_t count)
-{
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal),
-                          numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < count; i++)
-        g_hash_table_add(taken, (void *)names[i]);
-    for (size_t i = 0; i < count; i++) {
-        const char *given = names[i];
-        unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, given));
-        while (number && g_hash_table_contains(taken, names[i])) {
-            g_autofree char *numbered = g_strdup_printf("%s.%03u", given, number++);
-            names[i] = g_string_chunk_insert(self->text, numbered);
-        }
-        g_hash_table_insert(numbers, (void *)given, GUINT_TO_POINTER(MAX(number, 1)));
-    }
-}
+#include "scene/unique_names.h"
 
 matte_names *matte_names_new(const scene *source, const scene_overrides *rules)
 {
     matte_names *self = g_new(matte_names, 1);
-    *self = (matte_names){g_new(const char *, source->node_count), g_new(const char *, source->node_count),
-                          g_new(const char *, source->material_count), g_string_chunk_new(1024)};
-    for (size_t i = 0; i < source->node_count; i++)
-        self->objects[i] = source->nodes[i].name;
-    for (size_t i = 0; i < source->material_count; i++)
-        self->materials[i] = source->materials[i].name;
-    make_unique(self, self->objects, source->node_count);
-    make_unique(self, self->materials, source->material_count);
+    *self = (matte_names){unique_node_names(source), unique_material_names(source),
+                          g_new(const char *, source->node_count)};
     for (size_t i = 0; i < source->node_count; i++) {
         int node = source->order[i], parent = source->nodes[node].parent;
         const char *collection = overrides_collection(rules, node);
@@ -40,18 +18,17 @@ matte_names *matte_names_new(const scene *source, const scene_overrides *rules)
 
 void matte_names_free(matte_names *self)
 {
-    g_free(self->objects);
+    g_strfreev(self->objects);
     g_free(self->assets);
-    g_free(self->materials);
-    g_string_chunk_free(self->text);
+    g_strfreev(self->materials);
     g_free(self);
 }
 
 const char *matte_name(const matte_names *self, int layer, const drw_instance *instance)
 {
-    return layer == PASS_CRYPTO_MATERIAL
-               ? self->materials[instance->material]
-               : (layer == PASS_CRYPTO_OBJECT ? self->objects : self->assets)[instance->object];
+    if (layer == PASS_CRYPTO_MATERIAL)
+        return self->materials[instance->material];
+    return layer == PASS_CRYPTO_OBJECT ? self->objects[instance->object] : self->assets[instance->object];
 }
 
 char *matte_names_assign(const matte_names *self, int layer, drw_instance *instances, size_t count, GPtrArray *warnings)

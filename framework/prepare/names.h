@@ -6,12 +6,10 @@
 #include "framework/prepare/overrides.h"
 
 typedef struct {
-    const char **objects, **assets; /* For each node. */
-    const char **materials;
-    GStringChunk *text;
+    GStrv objects, materials; /* As scene/unique_names.h gives them. */
+    const char **assets;      /* For each node. The names are borrowed. */
 } matte_names;
 
-/* Of equal names the first in the file stays, and the others get the first free one of NAME.001, NAME.002 and so on. */
 matte_names *matte_names_new(const scene *source, const scene_overrides *rules);
 void matte_names_free(matte_names *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(matte_names, matte_names_free)

@@ -1,6 +1,7 @@
 #include "framework/prepare/overrides.h"
 
 #include "framework/prepare/material_edits.h"
+#include "scene/unique_names.h"
 
 #include <gesso/engine.h>
 #include <string.h>
@@ -119,13 +120,23 @@ static const setting *value_in(const profile_rule *rule, size_t slot)
     return values[slot];
 }
 
-/* Lays the rules that match a name over `inherited`, in the profile's order. */
-static rule_values apply_matches(scene_overrides *self, matcher *rules, const char *name, rule_values inherited)
+static void add_exact_matches(const matcher *rules, const char *name, GArray *matches)
+{
+    const GArray *exact = g_hash_table_lookup(rules->exact, name);
+    if (exact)
+        g_array_append_vals(matches, exact->data, exact->len);
+}
+
+/* Lays the rules that match a name over `inherited`, in the profile's order. Wildcards don't see the unique name. */
+static rule_values apply_matches(scene_overrides *self, matcher *rules, const char *name, const char *unique_name,
+                                 rule_values inherited)
 {
     if (rules->patterns->len == 0)
         return inherited;
-    GArray *exact = g_hash_table_lookup(rules->exact, name);
-    g_autoptr(GArray) matches = exact ? g_array_copy(exact) : g_array_new(false, false, sizeof(unsigned));
+    g_autoptr(GArray) matches = g_array_new(false, false, sizeof(unsigned));
+    add_exact_matches(rules, name, matches);
+    if (strcmp(unique_name, name) != 0)
+        add_exact_matches(rules, unique_name, matches);
     for (unsigned i = 0; i < rules->wildcards->len; i++) {
         unsigned index = g_array_index(rules->wildcards, unsigned, i);
         if (g_pattern_spec_match_string(g_array_index(rules->patterns, pattern, index).wildcard, name))
@@ -149,13 +160,16 @@ static rule_values *match_nodes(scene_overrides *self, const scene *source, uint
                                 GPtrArray *warnings)
 {
     matcher rules = matcher_new(self->settings, scope);
+    g_auto(GStrv) unique_names = g_hash_table_size(rules.exact) ? unique_node_names(source) : NULL;
     rule_values *by_node = g_new(rule_values, source->node_count);
     for (size_t i = 0; i < source->node_count; i++) {
         int index = source->order[i];
         const scene_node *node = &source->nodes[index];
         rule_values inherited = node->parent < 0 ? none : by_node[node->parent];
-        by_node[index] =
-            scene_node_is_ground(source, index) ? none : apply_matches(self, &rules, node->name, inherited);
+        const char *unique_name = unique_names ? unique_names[index] : node->name;
+        by_node[index] = scene_node_is_ground(source, index)
+                             ? none
+                             : apply_matches(self, &rules, node->name, unique_name, inherited);
     }
     matcher_finish(&rules, "object", source, warnings);
     return by_node;
@@ -195,10 +209,12 @@ scene_overrides *overrides_new(const scene *source, const profile_settings *sett
     self->by_collection = match_nodes(self, source, SCOPE_COLLECTION, none, warnings);
 
     matcher rules = matcher_new(settings, GESSO_SCOPE_MATERIAL);
+    g_auto(GStrv) unique_names = unique_material_names(source);
     for (int i = 0; i < (int)source->material_count; i++) {
         const scene_material *material = &source->materials[i];
-        self->by_material[i] =
-            scene_material_is_ground(source, i) ? none : apply_matches(self, &rules, material->name, none);
+        self->by_material[i] = scene_material_is_ground(source, i)
+                                   ? none
+                                   : apply_matches(self, &rules, material->name, unique_names[i], none);
         self->materials[i] = self->by_material[i] == none ? material : edited_copy(self, material, i);
     }
     matcher_finish(&rules, "material", source, warnings);

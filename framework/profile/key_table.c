@@ -24,9 +24,9 @@ static char *nearest_key(const key_table *self, const char *name, const char *la
     for (const setting_spec *spec = self->specs; spec->name; spec++) {
         const char *dot = strrchr(spec->name, '.');
         g_autofree char *section = g_strndup(spec->name, dot ? (size_t)(dot - spec->name) : strlen(spec->name));
-        size_t whole = edit_distance(name, spec->name) * 2;
+        size_t whole = name_distance(name, spec->name) * 2;
         size_t as_section = edit_distance(name, section) * 2;
-        size_t elsewhere = edit_distance(last_part, dot ? dot + 1 : spec->name) * 3 + 1;
+        size_t elsewhere = name_distance(last_part, dot ? dot + 1 : spec->name) * 3 + 1;
         size_t distance = MIN(whole, MIN(elsewhere, as_section));
         if (is_allowed(self, spec) && distance < least) {
             least = distance;

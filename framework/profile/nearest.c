@@ -25,14 +25,18 @@ size_t edit_distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
+size_t name_distance(const char *text, const char *name)
+{
+    const char *last_word = strrchr(name, '_');
+    return last_word && strcmp(last_word + 1, text) == 0 ? 1 : edit_distance(text, name);
+}
+
 const char *nearest_name(const char *text, const char *const *names)
 {
     const char *best = NULL;
     size_t least = G_MAXSIZE;
     for (; names && *names; names++) {
-        /* The last word of a name, such as "color" for "base_color", counts as one edit away. */
-        const char *last_word = strrchr(*names, '_');
-        size_t distance = last_word && strcmp(last_word + 1, text) == 0 ? 1 : edit_distance(text, *names);
+        size_t distance = name_distance(text, *names);
         if (distance < least) {
             least = distance;
             best = *names;

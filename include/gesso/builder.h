@@ -3,8 +3,8 @@
  * All of this is from version 2.
  *
  * Each call checks and copies what it is given, and returns a handle, which counts from 1 for each kind in each
- * builder. A call that fails returns 0, and gesso_last_error says why. Lengths are in metres, times in seconds, angles in degrees, and
- * colours in linear Rec. 709. An array of structs ends with an element that has no name.
+ * builder. A call that fails returns 0, and gesso_last_error says why. Lengths are in metres, times in seconds, angles
+ * in degrees, and colours in linear Rec. 709. An array of structs ends with an element that has no name.
  */
 #ifndef GESSO_BUILDER_H
 #define GESSO_BUILDER_H

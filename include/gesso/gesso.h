@@ -39,7 +39,8 @@ typedef struct gesso_context_desc {
     void (*trace)(void *user, const char *json); /* After each frame but a viewport's: as --trace. It slows them. */
     void *user;
 
-    /* From version 2, and optional. A note needs no action, so a strict context goes on. Each is given only once. */
+    /* From version 2, and optional. A note is no warning, so a strict context goes on. Each is given only once.
+     * A viewport calls it on the thread that loads the scene. */
     void (*note)(void *user, const char *message);
 } gesso_context_desc;
 

@@ -1,8 +1,8 @@
 """Render scenes into NumPy arrays. `gesso.engine` is for writing engines."""
-from ._builder import Builder, Camera, Light, Texture
+from ._builder import Builder, Camera, Handle, Light, Texture
 from ._context import Error, GessoWarning, Status
 from ._picture import Picture, matte_id
 from ._renderer import Progress, Renderer
 
-__all__ = ["Builder", "Camera", "Error", "GessoWarning", "Light", "Picture", "Progress", "Renderer", "Status",
-           "Texture", "matte_id"]
+__all__ = ["Builder", "Camera", "Error", "GessoWarning", "Handle", "Light", "Picture", "Progress", "Renderer",
+           "Status", "Texture", "matte_id"]

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._abi import constants, encode, ffi
 from ._context import Context, FilePath
-from ._values import to_indices, to_positions, to_rows, to_triangles
+from ._picture import take_json
+from ._values import to_color, to_indices, to_numbers, to_pair, to_positions, to_rows, to_triangles
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Light:
     """It shines along its object's -z. The fields are the keys of a profile's `lights.add`."""
     type: Literal["directional", "point", "spot", "rect", "disk"]
     intensity: float = np.pi
-    color: Sequence[float] = (1, 1, 1)
+    color: Sequence[float] | str = (1, 1, 1)
     range: float = 0
     size: float = 0
     cone: Sequence[float] = (0, 90)
@@ -41,9 +42,24 @@ class Camera:
     clip: Sequence[float] = (0, 0)
 
 
+@dataclasses.dataclass(frozen=True)
+class Handle:
+    """Stands for a material, a geometry or an object in later calls to the builder that made it."""
+    kind: str
+    number: int
+    builder: "Builder" = dataclasses.field(repr=False)
+
+
 @functools.cache
 def _context() -> Context:
     return Context()
+
+
+@functools.cache
+def _number_inputs() -> frozenset[str]:
+    """The names of a material's inputs that are one number, and no colour."""
+    keys = take_json(_context().call("profile_keys_json", _context().handle))
+    return frozenset(key["name"] for key in keys["rule_keys"] if key["type"] == "number")
 
 
 def _pointer(array: NDArray[Any] | None, kind: str) -> Any:
@@ -66,13 +82,14 @@ def _light(light: Light) -> Any:
     if light.type not in kinds:
         raise ValueError(f"a light's type is one of {', '.join(kinds)}, not {light.type!r}")
     return ffi.new("gesso_light_desc *", {
-        "kind": kinds.index(light.type), "color": list(light.color), "intensity": light.intensity,
-        "range": light.range, "size": light.size, "cone": list(light.cone), "dimensions": list(light.dimensions)})
+        "kind": kinds.index(light.type), "color": list(to_color("color", light.color)), "intensity": light.intensity,
+        "range": light.range, "size": light.size, "cone": to_pair("cone", light.cone),
+        "dimensions": to_pair("dimensions", light.dimensions)})
 
 
 def _camera(camera: Camera) -> Any:
     return ffi.new("gesso_camera_desc *", {"fov": camera.fov if camera.height is None else 0,
-                                           "height": camera.height or 0, "clip": list(camera.clip)})
+                                           "height": camera.height or 0, "clip": to_pair("clip", camera.clip)})
 
 
 class Builder:
@@ -88,8 +105,17 @@ class Builder:
         """Whoever passes `handle` to the library holds this."""
         return self._context.lock
 
-    def _add(self, kind: str, fields: dict[str, Any]) -> int:
-        return int(self._context.call(f"builder_{kind}", self.handle, ffi.new(f"gesso_{kind}_desc *", fields)))
+    def _add(self, kind: str, fields: dict[str, Any]) -> Handle:
+        number = self._context.call(f"builder_{kind}", self.handle, ffi.new(f"gesso_{kind}_desc *", fields))
+        return Handle(kind, number, self)
+
+    def _number(self, argument: str, handle: Handle, kind: str) -> int:
+        """The library's number for a handle, which must be this builder's and of this kind."""
+        if not isinstance(handle, Handle) or handle.kind != kind:
+            raise TypeError(f"{argument} needs the handle that the builder returned for the {kind}, not {handle!r}")
+        if handle.builder is not self:
+            raise ValueError(f"{argument} is a handle of another builder")
+        return handle.number
 
     def _input(self, name: str, value: ArrayLike | Texture) -> dict[str, Any]:
         fields: dict[str, Any] = {"name": _text(name)}
@@ -97,20 +123,21 @@ class Builder:
             image = value.image
             source = ({"data": ffi.from_buffer(image), "size": len(image)} if isinstance(image, bytes)
                       else {"path": _text(image)})
-            fields |= {"image": self._add("image", source), "uv_set": value.uv_set}
+            fields |= {"image": self._add("image", source).number, "uv_set": value.uv_set}
             value = value.factor
-        return fields | {"value": np.broadcast_to(np.asarray(value, np.float64), 3).tolist()}
+        numbers = to_numbers(name, value, 1, "one number") if name in _number_inputs() else to_color(name, value)
+        return fields | {"value": list(numbers)}
 
     def material(self, name: str, *, alpha_cutoff: float = 0, one_sided: bool = False, unlit: bool = False,
-                 **inputs: ArrayLike | Texture) -> int:
+                 **inputs: ArrayLike | Texture) -> Handle:
         """The inputs are those of a profile's `materials`, such as `base_color` and `roughness`."""
         fields = [self._input(key, value) for key, value in inputs.items()]
         return self._add("material", {"name": _text(name), "inputs": ffi.new("gesso_surface_input[]", [*fields, {}]),
                                       "alpha_cutoff": alpha_cutoff, "one_sided": one_sided, "unlit": unlit})
 
     def _geometry(self, fields: dict[str, Any], vertices: ArrayLike, widths: ArrayLike | None = None, *,
-                  material: int = 0, attributes: Mapping[str, ArrayLike] | None = None,
-                  times: ArrayLike | None = None, span: tuple[float, float] = (0, 0)) -> int:
+                  material: Handle | None = None, attributes: Mapping[str, ArrayLike] | None = None,
+                  times: ArrayLike | None = None, span: tuple[float, float] = (0, 0)) -> Handle:
         positions = to_positions(vertices, 2 if times is None else 3)
         count = positions.shape[-2]
         if times is not None:
@@ -119,35 +146,42 @@ class Builder:
                 raise ValueError(f"there are {len(positions)} sets of vertices, and {seconds.size} times")
             fields |= {"times": _pointer(seconds, "double"), "time_count": len(seconds)}
         if widths is not None:
-            fields["widths"] = _pointer(np.broadcast_to(np.asarray(widths, np.float32), count).copy(), "float")
+            diameters = to_numbers("widths", widths, count, f"one number, or one for each of {count} vertices")
+            fields["widths"] = _pointer(diameters.astype(np.float32), "float")
+        if material is not None:
+            fields["material"] = self._number("material", material, "material")
+        begin, end = to_pair("span", span)
         named = [_attribute(name, values, count) for name, values in (attributes or {}).items()]
         return self._add("geometry", fields | {
-            "material": material, "vertex_count": count, "positions": _pointer(positions, "float"),
-            "attributes": ffi.new("gesso_attribute[]", [*named, {}]), "begin": span[0], "end": span[1]})
+            "vertex_count": count, "positions": _pointer(positions, "float"),
+            "attributes": ffi.new("gesso_attribute[]", [*named, {}]), "begin": begin, "end": end})
 
-    def mesh(self, vertices: ArrayLike, faces: ArrayLike, *, smooth: bool = False, **options: Any) -> int:
+    def mesh(self, vertices: ArrayLike, faces: ArrayLike, *, smooth: bool = False, **options: Any) -> Handle:
         """Convex polygons. This and the next two also take `material`, `attributes`, `times` and `span`."""
         triangles = to_triangles(faces)
         return self._geometry({"kind": constants.GESSO_TRIANGLES, "elements": _pointer(triangles, "uint32_t"),
                                "element_count": len(triangles), "smooth": smooth}, vertices, **options)
 
-    def curves(self, vertices: ArrayLike, counts: ArrayLike, widths: ArrayLike | None = None, **options: Any) -> int:
+    def curves(self, vertices: ArrayLike, counts: ArrayLike, widths: ArrayLike | None = None, **options: Any) -> Handle:
         """Polylines, of which each takes so many vertices in turn. With widths they are tubes."""
         sizes = to_indices(counts).ravel()
         return self._geometry({"kind": constants.GESSO_CURVES, "elements": _pointer(sizes, "uint32_t"),
                                "element_count": len(sizes)}, vertices, widths, **options)
 
-    def points(self, vertices: ArrayLike, widths: ArrayLike | None = None, **options: Any) -> int:
+    def points(self, vertices: ArrayLike, widths: ArrayLike | None = None, **options: Any) -> Handle:
         """With widths they are balls."""
         return self._geometry({"kind": constants.GESSO_POINTS}, vertices, widths, **options)
 
-    def object(self, name: str | None, *geometries: int, parent: int = 0, matrix: ArrayLike | None = None,
-               times: ArrayLike | None = None, instances: ArrayLike | None = None, light: Light | None = None,
-               camera: Camera | None = None) -> int:
+    def object(self, name: str | None, *geometries: Handle, parent: Handle | None = None,
+               matrix: ArrayLike | None = None, times: ArrayLike | None = None, instances: ArrayLike | None = None,
+               light: Light | None = None, camera: Camera | None = None) -> Handle:
         """With `times`, `matrix` has a transform for each. `instances` has one for each copy of the geometries."""
-        fields = {"name": _text(name or ""), "parent": parent, "geometry_count": len(geometries),
-                  "geometries": ffi.new("uint32_t[]", geometries),
+        numbers = [self._number("a geometry", geometry, "geometry") for geometry in geometries]
+        fields = {"name": _text(name or ""), "geometries": ffi.new("uint32_t[]", numbers),
+                  "geometry_count": len(numbers),
                   "light": _light(light) if light else ffi.NULL, "camera": _camera(camera) if camera else ffi.NULL}
+        if parent is not None:
+            fields["parent"] = self._number("parent", parent, "object")
         if matrix is not None:
             rows = to_rows(matrix, 2 if times is None else 3)
             fields["transforms"] = _pointer(rows, "double")

@@ -1,4 +1,5 @@
 """A rendered frame."""
+import difflib
 import functools
 import json
 from collections.abc import Iterator
@@ -65,12 +66,23 @@ class Picture:
         """The names of the layer "object", "material" or "asset", with their ids."""
         return {name: int(digits, 16) for name, digits in self._manifest(layer).items()}
 
+    def _advice(self, name: str, layer: str) -> str:
+        """What to try for a name that a layer lacks, as the end of a sentence."""
+        for other in "object", "material", "asset":
+            if name in (self._manifests.get(f"crypto_{other}") or {}):
+                return f'; try layer="{other}"'
+        manifest = self._manifest(layer)
+        if any(each.startswith(f"{name}/") for each in manifest):
+            return '; for a whole part, add crypto_asset to render.passes and use layer="asset"'
+        nearest = difflib.get_close_matches(name, manifest, 1)
+        return f"; the nearest is {nearest[0]!r}" if nearest else ""
+
     def matte(self, *names: str, layer: str = "object") -> NDArray[np.float32]:
         """How much of each pixel these names cover together."""
         manifest = self._manifest(layer)
         for name in names:
             if name not in manifest:
-                raise KeyError(f"no {layer} is called {name!r}")
+                raise KeyError(f"no {layer} is called {name!r}{self._advice(name, layer)}")
         ids = [int(manifest[name], 16) for name in names]
         pixels = np.empty(self.shape, np.float32)
         library().gesso_picture_matte(self._handle, encode(f"crypto_{layer}"), ids, len(ids),

@@ -3,7 +3,7 @@ import itertools
 import math
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -44,7 +44,7 @@ class Renderer:
         self._library = self._context.library
         self._shape: tuple[int, int] | None = None
         self._progress = Progress(True, None, 0)
-        self._added: set[str] = set()
+        self._added: set[str] = set()  # The names of the parts that `add` has added.
         self._next_names: dict[str, Iterator[str]] = {}
         name = ffi.NULL if profile is None else encode(profile)
         with ffi.gc(self._context.call("profile_new", self._context.handle, name),
@@ -85,28 +85,41 @@ class Renderer:
         self.set("camera.position", position)
         self.set("camera.target", target)
 
-    def _free_name(self, stem: str) -> str:
+    def _free_name(self, stem: str, taken: Collection[str] = ()) -> str:
         names = itertools.chain([stem], self._next_names.setdefault(stem, _numbered(stem)))
-        return next(name for name in names if name not in self._added)
+        return next(name for name in names if name not in self._added and name not in taken)
+
+    def _add_part(self, name: str, source: FilePath | Builder, fields: dict[str, Any]) -> str:
+        fields = fields | {"name": ffi.new("char[]", encode(name))}
+        if isinstance(source, Builder):
+            with source.lock:  # Adding finishes the builder, which another thread may be adding too.
+                self._call("add", ffi.new("gesso_part_desc *", fields | {"builder": source.handle}))
+        else:
+            fields["path"] = ffi.new("char[]", encode(source))
+            self._call("add", ffi.new("gesso_part_desc *", fields))
+        self._added.add(name)
+        return name
+
+    def _add_unnamed_part(self, source: FilePath | Builder, fields: dict[str, Any]) -> str:
+        """Listing the scene's objects is slow, so that waits until a name has been refused."""
+        stem = "built" if isinstance(source, Builder) else Path(source).stem
+        name = self._free_name(stem)
+        try:
+            return self._add_part(name, source, fields)
+        except Error:
+            taken = {each["name"].split("/")[0] for each in self.info()["objects"]}
+            if name not in taken:
+                raise
+        return self._add_part(self._free_name(stem, taken), source, fields)
 
     def add(self, path: FilePath | Builder, name: str | None = None, matrix: ArrayLike | None = None, *,
             animation: str | int | None = None, offset: float = 0, loop: bool = False) -> str:
         """Places a file or what a builder holds, and returns its name. Its objects are called NAME/OBJECT."""
+        fields = {"transform": _transform(matrix), "offset": offset, "loop": loop}
+        if animation is not None:
+            fields["animation"] = ffi.new("char[]", encode(str(animation)))
         with self._context.lock:
-            if name is None:
-                name = self._free_name("built" if isinstance(path, Builder) else Path(path).stem)
-            fields = {"name": ffi.new("char[]", encode(name)), "transform": _transform(matrix), "offset": offset,
-                      "loop": loop}
-            if animation is not None:
-                fields["animation"] = ffi.new("char[]", encode(str(animation)))
-            if isinstance(path, Builder):
-                with path.lock:  # Adding finishes the builder, which another thread may be adding too.
-                    self._call("add", ffi.new("gesso_part_desc *", fields | {"builder": path.handle}))
-            else:
-                fields["path"] = ffi.new("char[]", encode(path))
-                self._call("add", ffi.new("gesso_part_desc *", fields))
-            self._added.add(name)
-            return name
+            return self._add_unnamed_part(path, fields) if name is None else self._add_part(name, path, fields)
 
     def add_mesh(self, name: str, vertices: ArrayLike, faces: ArrayLike, matrix: ArrayLike | None = None, *,
                  normals: ArrayLike | None = None, uvs: ArrayLike | None = None, colors: ArrayLike | None = None,
@@ -121,7 +134,7 @@ class Renderer:
         return self.add(builder, name, matrix)
 
     def remove(self, name: str) -> None:
-        """Removes what `add`, `add_mesh` or `scene.add` has added."""
+        """Removes what `add`, `add_mesh` or `scene.add` has added. Rules that name it stay, as all keys do."""
         with self._context.lock:
             self._call("remove", encode(name))
             self._added.discard(name)

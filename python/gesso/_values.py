@@ -1,6 +1,8 @@
 """Python values as a profile writes them, and as the C functions take them."""
 import json
 import os
+import re
+import reprlib
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,33 @@ def _plain(value: object) -> Any:
 def to_yaml(value: object) -> str:
     """JSON is YAML, but for its escapes of characters beyond 16 bits."""
     return json.dumps(value, default=_plain, ensure_ascii=False)
+
+
+def to_numbers(name: str, value: object, count: int, what: str) -> NDArray[np.float64]:
+    """Takes `count` numbers, or one that stands for them all. `name` and `what` are for the message."""
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} needs {what}") from error
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} needs {what}, not {reprlib.repr(value)}")
+    if array.shape not in ((), (1,), (count,)):
+        raise ValueError(f"{name} needs {what}, not the shape {array.shape}")
+    return np.full(count, array, np.float64)
+
+
+def to_color(name: str, value: object) -> NDArray[np.float64]:
+    """Linear Rec. 709. As in a profile, "#rrggbb" is sRGB, whose curve is that of IEC 61966-2-1."""
+    if isinstance(value, str) and re.fullmatch("#[0-9a-fA-F]{6}", value):
+        encoded = np.array(list(bytes.fromhex(value[1:]))) / 255
+        return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    return to_numbers(name, value, 3, 'a grey, 3 linear numbers or "#rrggbb"')
+
+
+def to_pair(name: str, value: object) -> list[float]:
+    if np.shape(np.asarray(value, object)) != (2,):
+        raise ValueError(f"{name} needs 2 numbers, not {reprlib.repr(value)}")
+    return list(to_numbers(name, value, 2, "2 numbers"))
 
 
 def to_rows(matrices: ArrayLike, dimensions: int = 2) -> NDArray[np.float64]:

@@ -158,6 +158,28 @@ def test_parts_without_names_are_numbered(renderer, cards):
         renderer.add(cards, "two cards.001")
 
 
+def test_every_input_of_a_rule_is_one_of_a_built_material():
+    gesso.Builder().material("m", **dict.fromkeys(gesso._builder._number_inputs(), 1))
+
+
+def test_a_hex_colour_is_srgb(settings):
+    builder = gesso.Builder()
+    builder.object("wall", builder.mesh(SQUARE, QUAD, material=builder.material("m", base_color="#ff80ff", specular=0)))
+    builder.object("sun", light=gesso.Light("directional", color="#ffff80"))
+    with gesso.Renderer(None, settings | {"world.color": [0, 0, 0]}, engine="tracer") as renderer:
+        renderer.add(builder)
+        assert renderer.render().color[32, 64, :3] == pytest.approx([1, 0.2159, 0.2159], rel=0.02)
+
+
+def test_a_ball_has_40_vertices_and_a_tube_8_for_each_of_its_curves(renderer):
+    builder = gesso.Builder()
+    builder.object("balls", builder.points(SQUARE, 0.1))
+    builder.object("tube", builder.curves(SQUARE, [4], 0.1))
+    renderer.add(builder, "part")
+    renderer.set_vertices("part/balls", np.zeros((4 * 40, 3)))
+    renderer.set_vertices("part/tube", np.zeros((4 * 8, 3)))
+
+
 @pytest.mark.parametrize("build, error, message", [
     (lambda builder: builder.mesh(SQUARE, [[0, 1, 4]]), gesso.Error, "an index is 4"),
     (lambda builder: builder.mesh(SQUARE, [[0, 1, -1]]), ValueError, "not negative"),
@@ -168,8 +190,25 @@ def test_parts_without_names_are_numbered(renderer, cards):
     (lambda builder: builder.material("m", roughnes=1), gesso.Error, "nearest is 'roughness'"),
     (lambda builder: builder.material("m", emission=1e300), gesso.Error, "finite"),
     (lambda builder: builder.material("m", base_color=gesso.Texture("gone.png")), gesso.Error, "gone.png"),
-    (lambda builder: builder.object("o", 1), gesso.Error, "geometry that doesn't exist"),
-    (lambda builder: builder.object("o", parent=1), gesso.Error, "no object 1"),
+    (lambda builder: builder.material("m", roughness=5), gesso.Error, "'roughness' must be from 0 to 1, not 5"),
+    (lambda builder: builder.material("m", base_color=[1, 1, -1]), gesso.Error, "'base_color' must be from 0"),
+    (lambda builder: builder.material("m", alpha_cutoff=2), gesso.Error, "alpha_cutoff must be from 0 to 1"),
+    (lambda builder: builder.material("m", base_color=[1, 0, 0, 1]), ValueError, "base_color needs .* 3 linear"),
+    (lambda builder: builder.material("m", base_color="red"), ValueError, "#rrggbb\", not 'red'"),
+    (lambda builder: builder.material("m", roughness=[1, 0, 0]), ValueError, "roughness needs one number"),
+    (lambda builder: builder.points(SQUARE, [1, 2]), ValueError, "widths needs .* each of 4 vertices"),
+    (lambda builder: builder.points(SQUARE, span=1), ValueError, "span needs 2 numbers"),
+    (lambda builder: builder.points(SQUARE, attributes={"COLOR_0": np.uint8([[200, 30, 30]] * 4)}), gesso.Error,
+     "from 0 to 1, not 200"),
+    (lambda builder: builder.points(SQUARE, material="red"), TypeError, "material needs the handle"),
+    (lambda builder: builder.points(SQUARE, material=gesso.Builder().material("m")), ValueError, "another builder"),
+    (lambda builder: builder.object("o", gesso.Builder().points(SQUARE)), ValueError, "another builder"),
+    (lambda builder: builder.object("o", parent=gesso.Builder().object("p")), ValueError, "another builder"),
+    (lambda builder: builder.object("o", builder.material("m")), TypeError, "for the geometry"),
+    (lambda builder: builder.object("o", parent="p"), TypeError, "parent needs the handle"),
+    (lambda builder: builder.object("o", gesso.Handle("geometry", 1, builder)), gesso.Error, "that doesn't exist"),
+    (lambda builder: builder.object("o", parent=gesso.Handle("object", 1, builder)), gesso.Error, "no object 1"),
+    (lambda builder: builder.object("o", light=gesso.Light("spot", cone=(1, 2, 3))), ValueError, "cone needs 2"),
     (lambda builder: builder.object("o", matrix=moved(1).T), ValueError, "last row"),
     (lambda builder: builder.object("o", light=gesso.Light("point", -1)), gesso.Error, "light of 'o'"),
     (lambda builder: builder.object("o", camera=gesso.Camera(fov=180)), gesso.Error, "camera of 'o'"),
