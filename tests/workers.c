@@ -100,7 +100,7 @@ TEST(an_engine_that_crashes_as_it_loads_replaces_the_old_report)
     build_engine("");
     write_scenes();
     RUN(RENDER "?.glb -o '{scene}.png' --report report && rm ?.png");
-    replace_in("moody.c", "(void)host,", "raise(SIGSEGV);\n(void)host,");
+    replace_in("moody.c", "(void)host;", "raise(SIGSEGV);\n(void)host;");
     CHECK_FAILS(1, "3 of 3 inputs failed",
                 "rm moody.so && make >&2 && " RENDER "?.glb -o '{scene}.png' --report report");
     CHECK_HAS(check_report("SIGSEGV"), "fff");

@@ -170,7 +170,7 @@ GESSO_EXPORT bool gesso_renderer_poll(gesso_renderer *renderer, double seconds, 
 /* Ends the frame soon, without waiting for that. Any thread may call it. */
 GESSO_EXPORT void gesso_renderer_cancel(gesso_renderer *renderer);
 
-/* Waits, and returns what gesso_renderer_draw would. After a cancel, the picture has fewer samples, or is empty. */
+/* Waits, and returns what gesso_renderer_draw would. After a cancel, the picture has fewer samples, or gaps. */
 GESSO_EXPORT gesso_picture *gesso_renderer_finish(gesso_renderer *renderer);
 
 /* Draws one frame. The picture is the caller's, and may outlive the renderer. */
