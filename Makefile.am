@@ -15,7 +15,7 @@ MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined
 
 pkginclude_HEADERS = \
 	include/gesso/base.h include/gesso/builder.h include/gesso/drw.h include/gesso/embed.h include/gesso/engine.h include/gesso/film.h \
-	include/gesso/gesso.h include/gesso/scene.h include/gesso/tools.h
+	include/gesso/fragments.h include/gesso/gesso.h include/gesso/scene.h include/gesso/tools.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = gesso.pc
 

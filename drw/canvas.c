@@ -116,6 +116,6 @@ void drw_use_transparent_layers(drw_canvas *canvas, int count)
             *layer = (drw_target){.colors = {drw_texture_new(device, GESSO_RGBA32UI, width, height),
                                              drw_texture_new(device, GESSO_RGBA16F, width, height)},
                                   .depth = drw_texture_new(device, GESSO_DEPTH, width, height)};
-        drw_clear(device, (drw_target){.depth = layer->depth});
+        drw_clear(device, (drw_target){.colors = {layer->colors[DRW_FRAGMENTS]}, .depth = layer->depth});
     }
 }

@@ -20,7 +20,8 @@ bool drw_image_upload(drw_canvas *canvas, drw_image *image, GError **error)
         return FAIL(error, GESSO_ERROR_LIMIT, "past the device's limit of %d pixels a side", device->max_texture_side);
     desc.srgb &= device->has_srgb;
     image->texture = device->backend->texture_new(device, &desc, image->pixels);
-    g_clear_pointer(&image->pixels, g_free);
+    if (!image->keeps_pixels)
+        g_clear_pointer(&image->pixels, g_free);
     if (desc.srgb == image->desc.srgb)
         return true;
 

@@ -10,7 +10,8 @@ enum { DRW_MAX_MATERIAL_IMAGES = 12 };
 typedef struct {
     drw_texture desc;
     void *pixels;
-    drw_texture *texture; /* In their place, after drw_image_upload. */
+    drw_texture *texture; /* After drw_image_upload, which frees the pixels, */
+    bool keeps_pixels;    /* unless the CPU reads them too. */
     uint8_t *alphas;      /* Of all levels, if a plain opacity reads them. */
     uint64_t serial;      /* Its owner's number for it. */
 } drw_image;

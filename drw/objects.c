@@ -48,6 +48,19 @@ drw_partition *drw_partition_new(const drw_geometry *geometry, uint32_t *batch_o
     return partition;
 }
 
+drw_partition *drw_partition_by_keys(const drw_geometry *geometry, uint32_t *keys, uint32_t *batch_count)
+{
+    g_autoptr(GHashTable) batches = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < geometry->instance_count; i++) {
+        void *key = GUINT_TO_POINTER(keys[i]);
+        if (!g_hash_table_contains(batches, key))
+            g_hash_table_insert(batches, key, GUINT_TO_POINTER(g_hash_table_size(batches)));
+        keys[i] = GPOINTER_TO_UINT(g_hash_table_lookup(batches, key));
+    }
+    *batch_count = g_hash_table_size(batches);
+    return drw_partition_new(geometry, keys, *batch_count);
+}
+
 void drw_partition_free(drw_partition *partition)
 {
     drw_buffer_free(partition->device, partition->batch_of_instance);

@@ -11,6 +11,9 @@
  * Divides the geometry's instances into batches, none of which may be empty. It takes ownership of `batch_of_instance`.
  */
 drw_partition *drw_partition_new(const drw_geometry *geometry, uint32_t *batch_of_instance, uint32_t batch_count);
+
+/* Likewise, with a batch for each value in `keys`, which has one for each instance. `batch_count` gets their number. */
+drw_partition *drw_partition_by_keys(const drw_geometry *geometry, uint32_t *keys, uint32_t *batch_count);
 void drw_partition_free(drw_partition *partition);
 
 /* The first instance of a batch. */

@@ -11,16 +11,10 @@ static const gesso_shader_desc mapped_shader = {.name = "data passes", .fragment
 /* With `mapped`, a batch for each group of materials that is in use. Else one batch for all instances. */
 static drw_partition *make_partition(const drw_geometry *geometry, bool mapped, uint32_t *count)
 {
-    g_autoptr(GHashTable) batches = g_hash_table_new(NULL, NULL);
-    uint32_t *batch_of_instance = g_new(uint32_t, geometry->instance_count);
-    for (uint32_t i = 0; i < geometry->instance_count; i++) {
-        void *group = GUINT_TO_POINTER(mapped ? drw_material_of(geometry, i)->code[DRW_SURFACE_CODE].group : 0);
-        if (!g_hash_table_contains(batches, group))
-            g_hash_table_insert(batches, group, GUINT_TO_POINTER(g_hash_table_size(batches)));
-        batch_of_instance[i] = GPOINTER_TO_UINT(g_hash_table_lookup(batches, group));
-    }
-    *count = g_hash_table_size(batches);
-    return drw_partition_new(geometry, batch_of_instance, *count);
+    uint32_t *keys = g_new(uint32_t, geometry->instance_count);
+    for (uint32_t i = 0; i < geometry->instance_count; i++)
+        keys[i] = mapped ? drw_material_of(geometry, i)->code[DRW_SURFACE_CODE].group : 0;
+    return drw_partition_by_keys(geometry, keys, count);
 }
 
 bool drw_find_points(drw_canvas *canvas, rect region, bool mapped, drw_points *points, GError **error)

@@ -1,6 +1,5 @@
 #include "scene/playback.h"
 
-
 /* Rest values are doubles and keys are floats, which exporters round again when they bake. */
 #define REST_TOLERANCE 1e-5
 

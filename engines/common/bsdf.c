@@ -141,6 +141,7 @@ static void add_glass(bsdf *self, const bsdf_tables *tables, const gesso_materia
     self->glass = (glass){.ggx = ggx_make(self->specular.ggx.view, clamp(material->roughness, 0, 1), false),
                           .eta = front ? ior : 1 / ior,
                           .specular = specular};
+    self->glass_share = weight;
     self->glass_weight = weight * glass_compensation(&self->glass, &tables->glass);
     self->glass_tint = front ? clamped(vec_from(material->base_color), 1) : WHITE;
 

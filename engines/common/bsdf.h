@@ -1,7 +1,7 @@
 /*
  * How a surface scatters light: glTF's principled material. From the top its layers are a clear coat, sheen, GGX
  * reflection, and a base that is diffuse or transmits. Each layer passes on what its albedo leaves, so the whole
- * conserves energy. Eevee's brdf.glsl has the same layers, but for the glass.
+ * conserves energy.
  *
  * A material's extras change those layers as glTF's extensions say: anisotropy stretches the GGX reflection,
  * iridescence replaces its Fresnel term, and diffuse transmission sends a part of the diffuse light to the other side.
@@ -56,8 +56,9 @@ typedef struct {
     anisotropic_ggx
         stretched; /* If `is_anisotropic`, the specular lobe's true shape. Its `ggx` then approximates it. */
     bool is_anisotropic;
-    float sheen_inverse_alpha; /* Zero if there is no sheen. */
-    float glass_weight;
+    float sheen_inverse_alpha;       /* Zero if there is no sheen. */
+    float glass_share;               /* The part of the light that meets the boundary of a volume. */
+    float glass_weight;              /* The same, with the multiple scattering made up for. */
     float probabilities[LOBE_COUNT]; /* Of sampling each lobe. They add up to 1, unless the surface is black. */
 
     vec lobe_albedos[LOBE_COUNT];

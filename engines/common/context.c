@@ -13,21 +13,40 @@ const char *context_find_tables(context *self, const gesso_host *host)
 /* With no static instance, the anchor follows the camera in steps of this many metres. */
 #define ANCHOR_STEP 256.0
 
+/* Of more static instances than this, an even choice is taken. */
+enum { MAX_ANCHOR_SAMPLES = 255 };
+
+static int ascending(const void *a, const void *b)
+{
+    double difference = *(const double *)a - *(const double *)b;
+    return (difference > 0) - (difference < 0);
+}
+
+/* Of two middle values, that which is nearer to zero. */
+static double median(double *values, uint32_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    double lower = values[(count - 1) / 2];
+    double upper = values[count / 2];
+    return fabs(lower) < fabs(upper) ? lower : upper;
+}
+
+/* A stray object far away moves the median little, unlike the mean. */
 static void find_anchor(context *self)
 {
     const double *camera = self->drw->info(self->frame)->origin;
-    double sum[3] = {0};
+    double positions[3][MAX_ANCHOR_SAMPLES];
     uint32_t count = 0;
     gesso_instance instance;
-    for (uint32_t i = 0; self->scene->instance(self->frame, i, &instance); i++) {
-        if (instance.animated)
-            continue;
+    uint32_t stride = self->instance_count / MAX_ANCHOR_SAMPLES + 1;
+    for (uint32_t i = 0; count < MAX_ANCHOR_SAMPLES && self->scene->instance(self->frame, i, &instance); i += stride) {
         for (int axis = 0; axis < 3; axis++)
-            sum[axis] += instance.transform[axis][3];
-        count++;
+            positions[axis][count] = instance.transform[axis][3];
+        count += !instance.animated;
     }
     for (int axis = 0; axis < 3; axis++)
-        self->anchor[axis] = count > 0 ? sum[axis] / count : round(camera[axis] / ANCHOR_STEP) * ANCHOR_STEP;
+        self->anchor[axis] =
+            count > 0 ? median(positions[axis], count) : round(camera[axis] / ANCHOR_STEP) * ANCHOR_STEP;
 }
 
 static box instance_box(const context *self, const gesso_instance *instance)

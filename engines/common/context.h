@@ -1,8 +1,9 @@
 /*
  * What the parts of an engine share during one draw callback: the host's tables, the frame, and the instances' bounds.
  *
- * The host gives positions in doubles. Engines keep them in floats that count from an anchor, the mean position of the
- * static instances. So they are precise far from the world's origin, and stay valid in caches when the camera moves.
+ * The host gives positions in doubles. Engines keep them in floats that count from an anchor, the median position of
+ * the static instances. So they are precise far from the world's origin, and stay valid in caches when the camera
+ * moves.
  */
 #ifndef COMMON_CONTEXT_H
 #define COMMON_CONTEXT_H

@@ -68,6 +68,58 @@ static inline void embree_occlude(RTCScene scene, embree_query *query, struct RT
 }
 #endif
 
+/* The same for one ray, and for a packet of rays that run close together. These use the query's filter for shadows too.
+ */
+enum { EMBREE_PACKET_SIZE = 8 };
+
+#if EMBREE_MAJOR == 4
+static inline void embree_intersect_one(RTCScene scene, embree_query *query, struct RTCRayHit *ray)
+{
+    embree_intersect(scene, query, ray, 1);
+}
+
+static inline struct RTCOccludedArguments embree_occlusion_arguments(embree_query *query, enum RTCRayQueryFlags flags)
+{
+    struct RTCOccludedArguments arguments;
+    rtcInitOccludedArguments(&arguments);
+    arguments.context = &query->context;
+    arguments.filter = query->filter;
+    arguments.flags = query->filter ? flags | RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER : flags;
+    return arguments;
+}
+
+static inline void embree_occlude_one(RTCScene scene, embree_query *query, struct RTCRay *ray)
+{
+    struct RTCOccludedArguments arguments = embree_occlusion_arguments(query, RTC_RAY_QUERY_FLAG_INCOHERENT);
+    rtcOccluded1(scene, ray, &arguments);
+}
+
+static inline void embree_occlude_packet(RTCScene scene, embree_query *query, const int *valid, struct RTCRay8 *rays)
+{
+    struct RTCOccludedArguments arguments = embree_occlusion_arguments(query, RTC_RAY_QUERY_FLAG_COHERENT);
+    rtcOccluded8(valid, scene, rays, &arguments);
+}
+#else
+static inline void embree_intersect_one(RTCScene scene, embree_query *query, struct RTCRayHit *ray)
+{
+    query->context.filter = query->filter;
+    rtcIntersect1(scene, &query->context, ray);
+}
+
+static inline void embree_occlude_one(RTCScene scene, embree_query *query, struct RTCRay *ray)
+{
+    query->context.filter = query->filter;
+    rtcOccluded1(scene, &query->context, ray);
+}
+
+static inline void embree_occlude_packet(RTCScene scene, embree_query *query, const int *valid, struct RTCRay8 *rays)
+{
+    query->context.filter = query->filter;
+    query->context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+    rtcOccluded8(valid, scene, &query->context, rays);
+}
+#endif
+
 /* A device that builds with no more threads than the host has. */
 static inline RTCDevice embree_device_new(const context *ctx)
 {

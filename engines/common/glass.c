@@ -19,6 +19,12 @@ static float fresnel(const glass *self, float cosine, float *cos_refracted)
     return refracted > 0 ? 0.5F * (perpendicular * perpendicular + parallel * parallel) * self->specular : 1;
 }
 
+float glass_reflectance(const glass *self)
+{
+    float cos_refracted;
+    return fresnel(self, self->ggx.view[2], &cos_refracted);
+}
+
 bool glass_sample(const glass *self, float u, float v, float choice, vec *to_light)
 {
     vec half_vector = ggx_sample_normal(&self->ggx, u, v);

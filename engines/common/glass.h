@@ -26,6 +26,9 @@ void glass_table_init(glass_table *table);
 /* The factor that makes up for multiple scattering. */
 float glass_compensation(const glass *self, const glass_table *table);
 
+/* The part of the light that a smooth boundary reflects towards the view. */
+float glass_reflectance(const glass *self);
+
 /* `u` and `v` pick a microfacet, and `choice` reflection or refraction. False if the ray leaves on the wrong side. */
 bool glass_sample(const glass *self, float u, float v, float choice, vec *to_light);
 

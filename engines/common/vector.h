@@ -12,6 +12,8 @@
 #include <stdint.h>
 
 #define PI 3.14159265F
+#define GOLDEN_FRACTION 0.618034F /* Its multiples' fractions are spread as evenly as can be. */
+#define MAX_RADIANCE 1e20F        /* Light is clamped to this, which leaves sums and products of it finite. */
 
 /* Marks a function in which an engine spends its time. */
 #define HOT VECTORIZED
@@ -32,6 +34,11 @@ static inline float most(float a, float b)
 static inline float clamp(float value, float low, float high)
 {
     return least(most(value, low), high);
+}
+
+static inline float fraction(float value)
+{
+    return value - floorf(value);
 }
 
 static inline vec vec_from(const float v[3])
@@ -82,6 +89,11 @@ static inline vec cross(vec a, vec b)
 static inline float largest(vec v)
 {
     return most(v[0], most(v[1], v[2]));
+}
+
+static inline float smallest(vec v)
+{
+    return least(v[0], least(v[1], v[2]));
 }
 
 /* The sum of the channels, as a weight for sampling. It is no luminance. */

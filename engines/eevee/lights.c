@@ -1,119 +1,157 @@
 #include "engines/eevee/lights.h"
 
+#include <float.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { LIST_WIDTH = 1024 };
-
-/* Of llvmpipe's 65,535 turns for a pixel, the share of each of its four surfaces. */
-#define TURNS_FOR_LIGHTS 15000.0F
-#define TURNS_PER_LIGHT 4.0F
-#define TURNS_PER_SHADOW_SAMPLE 1.5F
-
-bool light_read(const context *ctx, uint32_t index, light *out, gesso_light *source)
+static void shape_flat_light(light_source *self, const gesso_light *source)
 {
-    if (!ctx->scene->light(ctx->frame, index, source))
-        return false;
-    vec color = vec_from(source->color);
-    bool is_sun = source->kind == GESSO_DIRECTIONAL;
-    float fading = most((float)context_param(ctx, "light_threshold") / most(largest(color), 1),
-                        source->range > 0 ? least(1 / (source->range * source->range), 1e18F) : 0);
-    *out = (light){with_last(context_place(ctx, source->position), is_sun ? 0 : fading),
-                   with_last(color, is_sun ? tanf(source->radius) : source->radius),
-                   with_last(vec_from(source->direction), (float)source->kind), .cone_offset = 1,
-                   .shadow_side = source->shadow && context_param(ctx, "shadows") ? 1 : 0};
-    if (source->kind == GESSO_SPOT) {
-        out->cone_scale = 1 / most(cosf(source->inner_angle) - cosf(source->outer_angle), 1e-3F);
-        out->cone_offset = -cosf(source->outer_angle) * out->cone_scale;
+    if (source->kind == GESSO_RECT) {
+        self->half_sides[0] = vec_from(source->half_sides[0]);
+        self->half_sides[1] = vec_from(source->half_sides[1]);
+        self->area = 4 * length(cross(self->half_sides[0], self->half_sides[1]));
+        self->radius = length(self->half_sides[0] + self->half_sides[1]);
+    } else {
+        basis axes = basis_around(self->direction);
+        self->half_sides[0] = axes.x * source->radius;
+        self->half_sides[1] = axes.y * source->radius;
+        self->area = PI * source->radius * source->radius;
     }
+}
+
+static light_source convert(const context *ctx, const gesso_light *source, float threshold, bool shadows)
+{
+    light_source self = {.position = context_place(ctx, source->position),
+                         .direction = vec_from(source->direction),
+                         .color = vec_from(source->color),
+                         .kind = source->kind,
+                         .radius = source->radius,
+                         .cone_offset = 1,
+                         .casts_shadow = shadows && source->shadow,
+                         .link = source->link};
+    if (source->kind == GESSO_DIRECTIONAL) {
+        self.radius = sinf(least(source->radius, PI / 2));
+        return self;
+    }
+    if (source->kind == GESSO_SPOT) {
+        self.cone_scale = 1 / most(cosf(source->inner_angle) - cosf(source->outer_angle), 1e-3F);
+        self.cone_offset = -cosf(source->outer_angle) * self.cone_scale;
+    }
+    if (light_is_flat(&self))
+        shape_flat_light(&self, source);
+    float intensity = largest(self.color) * (light_is_flat(&self) ? self.area : 1);
+    float stated_range = source->range > 0 ? least(1 / (source->range * source->range), 1e18F) : 0;
+    self.inverse_range_squared = most(threshold / most(intensity, 1), stated_range);
+    return self;
+}
+
+static void add_suns(light_set *self, const environment *world, bool shadows)
+{
+    for (const sun *each = world->sky->suns; each < world->sky->suns + world->sky->sun_count; each++)
+        self->all[self->count++] = (light_source){.direction = -environment_turn(world, each->direction, 1),
+                                                  .color = each->irradiance * world->color,
+                                                  .kind = GESSO_DIRECTIONAL,
+                                                  .radius = each->sine,
+                                                  .cone_offset = 1,
+                                                  .casts_shadow = shadows};
+}
+
+bool lights_read(light_set *self, const context *ctx, const environment *world, int group)
+{
+    free(self->all);
+    self->all = context_allocate(ctx, (size_t)ctx->scene->info(ctx->frame)->light_count + MAX_SUNS, sizeof *self->all);
+    self->count = 0;
+    self->may_fill = false;
+
+    if (!self->all)
+        return false;
+    float threshold = (float)context_param(ctx, "light_threshold");
+    bool shadows = context_param(ctx, "shadows") != 0;
+    if (group <= 0)
+        add_suns(self, world, shadows);
+    gesso_light source;
+    for (uint32_t i = 0; self->count < MAX_LIGHTS && ctx->scene->light(ctx->frame, i, &source); i++)
+        if (group == ALL_LIGHT_GROUPS || source.group == (uint32_t)group)
+            self->all[self->count++] = convert(ctx, &source, threshold, shadows);
+
+    for (const light_source *each = self->all; each < self->all + self->count; each++) {
+        float widest_sine = each->kind == GESSO_DIRECTIONAL ? each->radius : (float)(each->radius > 0);
+        bool may_be_wide = widest_sine > NARROW_SINE;
+        self->may_fill |= each->casts_shadow && (may_be_wide || self->count > FEW_LIGHTS);
+    }
+    lights_near(self, (box){-(vec){FLT_MAX, FLT_MAX, FLT_MAX}, {FLT_MAX, FLT_MAX, FLT_MAX}}, &self->everywhere);
     return true;
 }
 
-float light_range(const light *self)
+static light_sample sample_flat_light(const light_source *self, const incident_light *incident, vec point, vec place)
 {
-    return self->position[3] > 0 ? 1 / sqrtf(self->position[3]) : INFINITY;
+    vec offset = self->position + self->half_sides[0] * place[0] + self->half_sides[1] * place[1] - point;
+    float squared = most(dot(offset, offset), 1e-12F);
+    float distance = sqrtf(squared);
+    vec direction = offset * (1 / distance);
+
+    /* A small part of the area bounds the weight close to the light. */
+    float falloff = self->area * most(-dot(direction, self->direction), 0) / (squared + 0.01F * self->area);
+    float weight =
+        falloff * incident->fading * brightness(self->color) / most(brightness(incident->irradiance), 1e-30F);
+    return (light_sample){direction, distance * SHADOW_RAY_LENGTH, weight};
 }
 
-/* As KHR_lights_punctual recommends. */
-vec light_at(const light *self, vec point, vec *way)
+light_sample light_sample_at(const light_source *self, const incident_light *incident, vec point, vec in_disc,
+                             vec in_square)
 {
-    if (self->direction[3] == GESSO_DIRECTIONAL) {
-        *way = with_last(-self->direction, INFINITY);
-        return with_last(self->color, 0);
+    if (light_is_flat(self))
+        return sample_flat_light(self, incident, point, self->kind == GESSO_RECT ? in_square : in_disc);
+
+    /* A sun or a sphere fills a cap of directions. The ray ends where it enters the sphere. */
+    basis axes = basis_around(incident->direction);
+    vec local = in_disc * incident->sine;
+    float sine_squared = local[0] * local[0] + local[1] * local[1];
+    local[2] = sqrtf(most(1 - sine_squared, 0));
+    float half_chord = sqrtf(most(incident->sine * incident->sine - sine_squared, 0));
+    float distance = self->kind == GESSO_DIRECTIONAL ? INFINITY : incident->distance * (local[2] - half_chord);
+    return (light_sample){out_of_basis(&axes, local), distance * SHADOW_RAY_LENGTH, 1};
+}
+
+static void pack(light_packet *packet, const light_source *source, uint32_t index)
+{
+    bool is_local = source->kind != GESSO_DIRECTIONAL;
+    uint32_t lane = packet->count++;
+    for (int axis = 0; axis < 3; axis++) {
+        packet->position[axis][lane] = is_local ? source->position[axis] : -source->direction[axis];
+        packet->direction[axis][lane] = source->direction[axis];
     }
-    vec apart = self->position - point;
-    float squared = most(dot(apart, apart), 1e-12F), faded = squared * self->position[3], distance = sqrtf(squared);
-    *way = with_last(apart / distance, distance);
-    float cone = clamp(self->cone_offset - dot(*way, self->direction) * self->cone_scale, 0, 1);
-    return with_last(self->color, 0) *
-           (most(1 - faded * faded, 0) * cone * cone / most(squared, self->color[3] * self->color[3]));
+    packet->brightness[lane] = brightness(source->color);
+    packet->is_local[lane] = is_local;
+    packet->radius[lane] = source->radius;
+    packet->area[lane] = source->area;
+    packet->inverse_range_squared[lane] = source->inverse_range_squared;
+    packet->cone_scale[lane] = source->cone_scale;
+    packet->cone_offset[lane] = source->cone_offset;
+    packet->indices[lane] = (uint16_t)index;
 }
 
-bool lights_read(lights *self, const context *ctx)
+void lights_near(const light_set *self, box region, light_list *list)
 {
-    free(self->all);
-    uint32_t count = ctx->scene->info(ctx->frame)->light_count;
-    *self = (lights){context_allocate(ctx, count, sizeof(light)), count, .pass_count = 1, .table = self->table,
-                     .lists = self->lists};
-    gesso_light source;
-    for (uint32_t i = 0; self->all && light_read(ctx, i, &self->all[i], &source); i++) {
-        *(source.kind == GESSO_DIRECTIONAL ? &self->has_suns : &self->has_lamps) = true;
-        self->has_shadows |= self->all[i].shadow_side > 0;
-        self->has_soft_shadows |= self->all[i].shadow_side > 0 && source.radius > 0;
+    list->count = 0;
+    for (uint32_t i = 0; i < self->count; i++) {
+        const light_source *source = &self->all[i];
+        float distance = box_distance(region, source->position);
+        if (distance * distance * source->inverse_range_squared >= 1)
+            continue;
+        if (list->count == 0 || list->packets[list->count - 1].count == PACKET_LIGHTS)
+            list->packets[list->count++] = (light_packet){0};
+        pack(&list->packets[list->count - 1], source, i);
     }
-    float turns_per_light = TURNS_FOR_LIGHTS / clamp((float)count, 1, LIGHTS_PER_PASS);
-    self->shadow_samples = (int32_t)clamp((turns_per_light - TURNS_PER_LIGHT) / TURNS_PER_SHADOW_SAMPLE, 2,
-                                          (float)context_param(ctx, "shadow_samples"));
-    return self->all != NULL;
 }
 
-/* Around all that lamps can light. */
-static box lit_region(const lights *self, const context *ctx)
+HOT float light_list_total(const light_list *list, const light_set *all, vec point)
 {
-    box region = NO_BOX;
-    for (const light *each = self->all; each < self->all + self->count; each++)
-        if (each->direction[3] != GESSO_DIRECTIONAL)
-            region = box_union(region, box_grown((box){each->position, each->position}, light_range(each)));
-    region = box_overlap(region, ctx->bounds);
-    return box_grown(box_is_empty(region) ? ctx->bounds : region, 1e-4F);
-}
-
-/* First comes, for each cell, where its list starts. A list is its length and then the indices. */
-static size_t write_lists(lights *self, int side, uint32_t *words)
-{
-    size_t cells = (size_t)side * (size_t)side * (size_t)side, used = cells, previous = 0;
-    for (int i = 0; i < (int)cells; i++) {
-        const int place[] = {i % side, i / side % side, i / side / side};
-        vec corner = {(float)place[0], (float)place[1], (float)place[2]};
-        box cell = {self->grid_origin + corner / self->grid_scale, self->grid_origin + (corner + 1) / self->grid_scale};
-        uint32_t *list = words + used;
-        list[0] = 0;
-        for (uint32_t n = 0; n < self->count; n++)
-            if (box_distance(cell, self->all[n].position) < light_range(&self->all[n]))
-                list[++list[0]] = n;
-        while (list[0] > (uint32_t)self->pass_count * LIGHTS_PER_PASS)
-            self->pass_count++;
-        if (!previous || memcmp(words + previous, list, (1 + list[0]) * sizeof *list) != 0)
-            previous = used, used += 1 + list[0];
-        words[i] = (uint32_t)previous;
+    float total = 0;
+    for (uint32_t n = 0; all->count > FEW_LIGHTS && n < list->count; n++) {
+        incident_packet incident;
+        light_packet_at(&list->packets[n], point, &incident);
+        for (int i = 0; i < PACKET_LIGHTS; i++)
+            total += list->packets[n].brightness[i] * incident.falloff[i];
     }
-    return used;
-}
-
-void lights_upload(lights *self, const context *ctx)
-{
-    context_replace(
-        ctx, &self->table,
-        (gesso_texture_desc){GESSO_RGBA32F, sizeof(light) / sizeof(vec), self->count ? self->count : 1, self->all});
-    int side = !self->has_lamps ? 1 : self->count <= 64 ? 8 : self->count <= 2048 ? 16 : 12;
-    box region = lit_region(self, ctx);
-    self->grid_origin = region.low;
-    self->grid_scale = with_last((float)side / (region.high - region.low), (float)side);
-    uint32_t *words =
-        context_allocate(ctx, (size_t)(side * side * side) * (self->count + 2) + LIST_WIDTH, sizeof *words);
-    if (words)
-        context_replace(ctx, &self->lists,
-                        (gesso_texture_desc){GESSO_R32UI, LIST_WIDTH,
-                                             (uint32_t)write_lists(self, side, words) / LIST_WIDTH + 1, words});
-    free(words);
+    return total;
 }

@@ -5,6 +5,9 @@
 /* A mesh that has left the scene may only be hidden for a while. So many triangles of those keep their hierarchies. */
 enum { SPARE_TRIANGLES = 1 << 20, SPARE_MESHES = 256 };
 
+/* For a larger mesh, a good hierarchy takes longer to build than it saves a frame's rays. */
+enum { WELL_BUILT_TRIANGLES = 1 << 16 };
+
 static int by_serial(const void *a, const void *b)
 {
     uint64_t first = ((const mesh_bvh *)a)->serial, second = ((const mesh_bvh *)b)->serial;
@@ -26,7 +29,7 @@ bool mesh_bvhs_update(mesh_bvhs *self, const context *ctx)
         all[i] = (mesh_bvh){mesh.serial, mesh.triangle_count};
         mesh_bvh *old = self->count ? bsearch(&all[i], self->all, self->count, sizeof *all, by_serial) : NULL;
         if (old) {
-            all[i].scene = old->scene;
+            all[i] = *old;
             old->scene = NULL;
         }
     }
@@ -49,21 +52,40 @@ bool mesh_bvhs_update(mesh_bvhs *self, const context *ctx)
     return true;
 }
 
-/* So few rays are cast that a quick hierarchy beats a good one. */
-RTCScene mesh_bvhs_get(mesh_bvhs *self, const context *ctx, uint32_t index)
+RTCScene mesh_bvhs_new_scene(const mesh_bvhs *self)
 {
-    mesh_bvh *own = &self->all[index];
+    RTCScene scene = rtcNewScene(self->device);
+    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST | EMBREE_ALLOW_QUERY_FILTER);
+    return scene;
+}
+
+RTCScene mesh_bvhs_get(mesh_bvhs *self, const context *ctx, const gesso_instance *instance)
+{
+    mesh_bvh *own = &self->all[instance->mesh];
     gesso_mesh mesh;
-    if (own->scene || !own->triangle_count || !ctx->scene->mesh(ctx->frame, index, &mesh))
+    if (own->scene || !own->triangle_count || !ctx->scene->mesh(ctx->frame, instance->mesh, &mesh))
         return own->scene;
-    own->scene = rtcNewScene(self->device);
+    own->deforms = instance->deforms;
+    own->scene = mesh_bvhs_new_scene(self);
     RTCGeometry triangles = embree_triangles(self->device, &mesh);
     embree_share_vertices(triangles, 0, mesh.vertices, mesh.vertex_count);
-    rtcSetGeometryBuildQuality(triangles, RTC_BUILD_QUALITY_LOW);
-    rtcSetSceneBuildQuality(own->scene, RTC_BUILD_QUALITY_LOW);
+    if (instance->deforms || mesh.triangle_count > WELL_BUILT_TRIANGLES) {
+        rtcSetGeometryBuildQuality(triangles, RTC_BUILD_QUALITY_LOW);
+        rtcSetSceneBuildQuality(own->scene, RTC_BUILD_QUALITY_LOW);
+    }
     embree_attach(own->scene, triangles, 0);
     rtcCommitScene(own->scene);
     return own->scene;
+}
+
+void mesh_bvhs_forget_deformed(mesh_bvhs *self)
+{
+    for (mesh_bvh *each = self->all; each < self->all + self->count; each++) {
+        if (each->scene && each->deforms) {
+            rtcReleaseScene(each->scene);
+            each->scene = NULL;
+        }
+    }
 }
 
 void mesh_bvhs_clear(mesh_bvhs *self)

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t serial;
     uint32_t triangle_count;
     RTCScene scene; /* NULL until it is needed. */
+    bool deforms;
 } mesh_bvh;
 
 /* It starts as zeros. */
@@ -21,8 +22,14 @@ typedef struct {
 /* Matches the hierarchies to the scene's meshes. False if there is no memory, or no Embree device. */
 bool mesh_bvhs_update(mesh_bvhs *self, const context *ctx);
 
-/* That of one of the scene's meshes, which it builds if need be. NULL if the mesh has no triangles. */
-RTCScene mesh_bvhs_get(mesh_bvhs *self, const context *ctx, uint32_t mesh);
+/* That of an instance's mesh, which it builds if need be. NULL if the mesh has no triangles. */
+RTCScene mesh_bvhs_get(mesh_bvhs *self, const context *ctx, const gesso_instance *instance);
+
+/* Drops those of the meshes that deform, whose vertices may have changed since the last draw callback. */
+void mesh_bvhs_forget_deformed(mesh_bvhs *self);
+
+/* An empty scene with the flags that rays.c relies on. */
+RTCScene mesh_bvhs_new_scene(const mesh_bvhs *self);
 
 void mesh_bvhs_clear(mesh_bvhs *self);
 

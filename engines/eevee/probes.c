@@ -1,120 +1,242 @@
 #include "engines/eevee/probes.h"
 
-#include "engines/eevee/bounce.h"
+#include "engines/eevee/probe_rays.h"
 
-#define MOST_SKY 0.25F /* That a node in a room sees. */
+#include <stdatomic.h>
 
-enum { TEXEL_RAYS = 4, SHADOW_RAYS = 2 };
+enum {
+    MAX_SPACING = 8,
+    CELLS_ACROSS = 150, /* Of a square frame of the same area, as far as MAX_SPACING allows. */
+    MAX_CELL_PROBES = 4,
+    RUN_CELLS = 16, /* The cells whose probes are traced together. */
+};
 
-static void find_objects(probes *self, const context *ctx)
+#define MIN_DEMAND 0.002F /* A lobe with less of its pixel gets no probe. */
+#define ALIKE 0.03F       /* A lobe to which a cell's probe has this weight needs no other. */
+
+/* One thread's work on a row of cells. */
+typedef struct {
+    const lit_scene *scene;
+    probe_grid *grid;
+    uint32_t row;
+    surface_finder finder;
+    array surfaces; /* Those that the run's pixels show. */
+} row_tracer;
+
+float probes_demand(const lit_scene *scene, const surface *at, const lobe *part)
 {
-    gesso_instance instance;
-    for (uint32_t i = 0; ctx->scene->instance(ctx->frame, i, &instance); i++) {
-        if (instance.animated || ctx->scene->param(ctx->frame, i, "probe") == 0)
-            continue;
-        probe *own = self->all;
-        while (own < self->all + self->count && own->center[3] != (float)instance.object)
-            own++;
-        if (own == self->all + MOST_PROBES) {
-            ctx->drw->fail(ctx->frame, "more than 8 objects ask for a probe");
-            return;
-        }
-        own->room = own == self->all + self->count ? self->count++, ctx->boxes[i] : box_union(own->room, ctx->boxes[i]);
-        own->center = with_last((own->room.low + own->room.high) / 2, (float)instance.object);
+    float pixel_share = largest(at->path.weight);
+    if (part != at->lobes)
+        return pixel_share * largest(part->albedo) * (1 - part->sharpness) * part->own_probes;
+
+    /* The first lobe's probes also serve the fill lights, and the lobes that have none of their own. */
+    float demand = 0;
+    for (const lobe *each = at->lobes; each < at->lobes + at->lobe_count; each++) {
+        float borrowed = each == part ? 1 : (1 - each->sharpness) * (1 - each->own_probes);
+        demand += largest(each->albedo) * (scene->lights.may_fill && !each->is_behind ? 1 : borrowed);
     }
+    return pixel_share * demand;
 }
 
-/* In cubic cells. What is smaller than a cubic metre, and than an eighth of the scene, is a hollow in some object. */
-static float least_room(const grid *baked)
+static void keep_surfaces(void *user, const surface *surfaces, uint32_t count)
 {
-    return least(1 / (baked->cell * baked->cell * baked->cell), (float)baked->count / 8);
-}
-
-/* High in the middle of a large room that has no probe yet. */
-static float merit(const probes *self, const grid *baked, size_t index)
-{
-    const grid_node *node = &baked->nodes[index];
-    float product = 1, volume = 1, sky = 0;
-    for (int face = 0; face < FACES; face += 2) {
-        float span = node->views[face] + node->views[face + 1];
-        product *= span > 2 && span < INFINITY ? node->views[face] * node->views[face + 1] / span : 0;
-        volume *= span;
-        sky += (node->faces[face][3] + node->faces[face + 1][3]) / FACES;
-    }
-    for (const probe *other = self->all; other < self->all + self->count; other++)
-        if (other->center[3] < 0 && box_distance(other->room, grid_position(baked, index)) == 0)
-            return 0;
-    return node->buried || sky > MOST_SKY || volume < least_room(baked) ? 0 : product;
-}
-
-static bool find_room(probes *self, const grid *baked)
-{
-    size_t best = 0;
-    float highest = 0;
-    for (size_t i = 0; i < baked->count; i++)
-        if (merit(self, baked, i) > highest)
-            highest = merit(self, baked, best = i);
-    if (highest < 0.25F)
-        return false;
-    const float *views = baked->nodes[best].views;
-    vec center = grid_position(baked, best);
-    box room = {center - (vec){views[1], views[3], views[5]} * baked->cell,
-                center + (vec){views[0], views[2], views[4]} * baked->cell};
-    self->all[self->count++] = (probe){box_grown(room, 0.01F * baked->cell), with_last(center, -1)};
-    return true;
+    row_tracer *self = user;
+    if (!array_reserve(&self->surfaces, count, sizeof(surface)))
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        ((surface *)self->surfaces.items)[self->surfaces.count++] = surfaces[i];
 }
 
 typedef struct {
-    const rays *scene;
-    const grid *baked;
-    const environment *world;
-    vec center;
-    map_tile tile;
-} capture;
+    uint32_t x, y;
+    float depth;
+} cell_pixel;
 
-static vec light_from(const capture *self, vec direction, uint32_t *random)
+static void add_pixel(row_tracer *self, cell_pixel pixel)
 {
-    ray_hit hit;
-    if (!rays_cast(self->scene, self->center, direction, self->center[3] < 0 ? NO_OBJECT : (uint32_t)self->center[3],
-                   random, &hit))
-        return (vec){0, 0, 0, 1};
-    vec direct = rays_direct_light(self->scene, &hit, SHADOW_RAYS, random);
-    return direct + bounce_at(self->baked, self->world, &hit, random);
+    gesso_hit hits[GESSO_MAX_FRAGMENTS];
+    float weights[GESSO_MAX_FRAGMENTS];
+    uint32_t count = self->scene->fragments->at(self->scene->ctx.frame, pixel.x, pixel.y, hits, weights);
+    for (uint32_t i = 0; i < count; i++)
+        surfaces_add(&self->finder, &hits[i], weights[i], pixel.x, pixel.y, false);
 }
 
-static void capture_rows(void *data, size_t first, size_t end)
+static inline cell_pixel read_pixel(const lit_scene *scene, uint32_t x, uint32_t y)
 {
-    static const float offsets[TEXEL_RAYS][2] = {{-0.2F, -0.6F}, {0.6F, -0.2F}, {0.2F, 0.6F}, {-0.6F, 0.2F}};
-    const capture *self = data;
-    for (size_t y = first; y < end; y++) {
-        uint32_t random = (uint32_t)y * 2654435769U;
-        for (int x = 0; x < self->tile.side; x++) {
-            vec sum = {0};
-            for (int i = 0; i < TEXEL_RAYS; i++)
-                sum += light_from(self, map_direction(self->tile, (float)x + offsets[i][0], (float)y + offsets[i][1]),
-                                  &random);
-            self->tile.texels[y * ATLAS_WIDTH + (size_t)x] = sum / TEXEL_RAYS;
+    return (cell_pixel){x, y, scene->fragments->depth(scene->ctx.frame, x, y)};
+}
+
+/* Queues a cell's middle pixel, and its nearest and farthest ones where they may show something else. */
+static void add_cell_pixels(row_tracer *self, uint32_t column)
+{
+    const float background = 1e10F;
+    const gesso_frame_info *info = self->scene->info;
+    uint32_t spacing = self->grid->spacing;
+    uint32_t left = column * spacing;
+    uint32_t top = self->row * spacing;
+    uint32_t right = left + spacing < info->width ? left + spacing : info->width;
+    uint32_t bottom = top + spacing < info->height ? top + spacing : info->height;
+    cell_pixel middle = read_pixel(self->scene, (left + right) / 2, (top + bottom) / 2);
+    cell_pixel nearest = middle;
+    cell_pixel farthest = middle;
+    for (uint32_t y = top; y < bottom; y++) {
+        for (uint32_t x = left; x < right; x++) {
+            cell_pixel each = read_pixel(self->scene, x, y);
+            if (each.depth < nearest.depth)
+                nearest = each;
+            if (each.depth < background && each.depth > farthest.depth)
+                farthest = each;
         }
     }
+    float pixel_size = (info->window[3] - info->window[2]) / (float)info->frame_size[1];
+    float cell_size = (float)spacing * pixel_size * (info->perspective ? nearest.depth : 1);
+    add_pixel(self, middle);
+    if (middle.depth - nearest.depth > cell_size)
+        add_pixel(self, nearest);
+    if (farthest.depth - middle.depth > cell_size)
+        add_pixel(self, farthest);
 }
 
-probes probes_bake(const context *ctx, const rays *scene, const grid *baked, const environment *world)
+/* The probes of one kind that a cell has so far. */
+typedef struct {
+    probe_request requests[MAX_CELL_PROBES];
+    probe_site sites[MAX_CELL_PROBES]; /* Their weights are the demands that they serve. */
+    uint32_t count;
+} cell_probes;
+
+static void offer_lobe(cell_probes *cell, const surface *at, const lobe *part, float demand, uint32_t spacing)
 {
-    probes self = {0};
-    find_objects(&self, ctx);
-    for (bool more = context_param(ctx, "room_probes") != 0; more && self.count < MOST_PROBES;)
-        more = find_room(&self, baked);
-    for (int i = 0; i < self.count; i++) {
-        map_tile tile = map_tile_at(world->atlas, 1 + i, 1);
-        map_tree *tree = map_tree_new(ctx);
-        if (!tree)
-            break;
-        ctx->tools->parallel_for((size_t)tile.side, 4, capture_rows,
-                                 &(capture){scene, baked, world, self.all[i].center, tile});
-        for (int y = 0; y < tile.side; y++)
-            for (int x = 0; x < tile.side; x++)
-                map_tree_add(tree, map_direction(tile, (float)x, (float)y), tile.texels[y * ATLAS_WIDTH + x]);
-        map_tree_finish(tree, ctx, world->atlas, 1 + i, 2);
+    probe_site site = probe_site_make(at->place.position, at->place.face_normal, at->path.width * (float)spacing,
+                                      part->axis, part->roughness * part->roughness);
+    site.weight = demand;
+    uint32_t weakest = 0;
+    for (uint32_t i = 0; i < cell->count; i++) {
+        probe_site *other = &cell->sites[i];
+        if (probe_likeness(other, site.position, site.axis, site.alpha) > ALIKE) {
+            other->weight += demand;
+            return;
+        }
+        weakest = other->weight < cell->sites[weakest].weight ? i : weakest;
     }
-    return self;
+    if (cell->count == MAX_CELL_PROBES && cell->sites[weakest].weight >= demand)
+        return;
+    uint32_t slot = cell->count < MAX_CELL_PROBES ? cell->count++ : weakest;
+    cell->sites[slot] = site;
+    cell->requests[slot] = (probe_request){at, part};
+}
+
+/* Moves a cell's probes into the row, and shares its rays among them. Returns how many requests it has written. */
+static uint32_t store_cell(row_tracer *self, probe_row *row, uint32_t column, const cell_probes *cell,
+                           probe_request *requests)
+{
+    const float full_demand = 0.02F; /* A cell with less than this in all has fewer rays. */
+    float total = 0;
+    for (uint32_t i = 0; i < cell->count; i++)
+        total += cell->sites[i].weight;
+    for (uint32_t i = 0; i < cell->count; i++) {
+        probe_site *site = (probe_site *)row->sites.items + row->sites.count++;
+        *site = cell->sites[i];
+        site->weight /= most(total, full_demand);
+        requests[i] = cell->requests[i];
+        requests[i].share = site->weight;
+        requests[i].x = column;
+        requests[i].y = self->row;
+        requests[i].result = (probe_signal *)row->signals.items + row->signals.count++;
+    }
+    row->starts[column + 1] = row->sites.count;
+    return cell->count;
+}
+
+/* Chooses and traces the probes of one kind, for the cells from `first` to below `end`. */
+static void trace_run(row_tracer *self, lobe_kind kind, uint32_t first, uint32_t end)
+{
+    probe_row *row = &self->grid->rows[self->row][kind];
+    if (!array_reserve(&row->sites, RUN_CELLS * MAX_CELL_PROBES, sizeof(probe_site)) ||
+        !array_reserve(&row->signals, RUN_CELLS * MAX_CELL_PROBES, sizeof(probe_signal)))
+        return;
+    cell_probes cells[RUN_CELLS];
+    for (uint32_t i = 0; i < RUN_CELLS; i++)
+        cells[i].count = 0;
+    const surface *surfaces = self->surfaces.items;
+    for (const surface *at = surfaces; at < surfaces + self->surfaces.count; at++) {
+        for (const lobe *part = at->lobes; part < at->lobes + at->lobe_count; part++) {
+            float demand = part->kind == kind ? probes_demand(self->scene, at, part) : 0;
+            if (demand > MIN_DEMAND)
+                offer_lobe(&cells[at->path.x / self->grid->spacing - first], at, part, demand, self->grid->spacing);
+        }
+    }
+    probe_request requests[RUN_CELLS * MAX_CELL_PROBES];
+    uint32_t count = 0;
+    for (uint32_t column = first; column < end; column++)
+        count += store_cell(self, row, column, &cells[column - first], requests + count);
+    probe_rays_trace(self->scene, requests, count);
+}
+
+static bool trace_row(row_tracer *self)
+{
+    probe_grid *grid = self->grid;
+    probe_row *rows = grid->rows[self->row];
+    for (lobe_kind kind = 0; kind < LOBE_KINDS; kind++) {
+        rows[kind].starts = calloc(grid->columns + 1, sizeof *rows[kind].starts);
+        if (!rows[kind].starts)
+            return false;
+    }
+    for (uint32_t first = 0; first < grid->columns; first += RUN_CELLS) {
+        uint32_t end = first + RUN_CELLS < grid->columns ? first + RUN_CELLS : grid->columns;
+        self->surfaces.count = 0;
+        for (uint32_t column = first; column < end; column++)
+            add_cell_pixels(self, column);
+        surfaces_finish(&self->finder);
+        for (lobe_kind kind = 0; kind < LOBE_KINDS; kind++)
+            trace_run(self, kind, first, end);
+    }
+    bool lacks_memory = self->surfaces.lacks_memory || self->finder.pending.lacks_memory;
+    for (lobe_kind kind = 0; kind < LOBE_KINDS; kind++)
+        lacks_memory |= rows[kind].sites.lacks_memory || rows[kind].signals.lacks_memory;
+    return !lacks_memory;
+}
+
+typedef struct {
+    probe_grid *grid;
+    const lit_scene *scene;
+    atomic_bool lacks_memory;
+} grid_tracer;
+
+static void trace_rows(void *user, size_t first, size_t end)
+{
+    grid_tracer *job = user;
+    row_tracer self = {job->scene, job->grid, .finder = {job->scene, keep_surfaces, .user = &self}};
+    for (self.row = (uint32_t)first; self.row < end; self.row++)
+        if (!trace_row(&self))
+            job->lacks_memory = true;
+    free(self.finder.pending.items);
+    free(self.surfaces.items);
+}
+
+bool probes_trace(probe_grid *self, const lit_scene *scene)
+{
+    const gesso_frame_info *info = scene->info;
+    float side = sqrtf((float)info->frame_size[0] * (float)info->frame_size[1]);
+    uint32_t spacing = (uint32_t)clamp(side / CELLS_ACROSS + 0.5F, 1, MAX_SPACING);
+    *self = (probe_grid){spacing, 1 / (float)spacing, (info->width + spacing - 1) / spacing,
+                         (info->height + spacing - 1) / spacing};
+    self->rows = calloc(self->row_count, sizeof *self->rows);
+    grid_tracer job = {self, scene, !self->rows};
+    if (self->rows)
+        scene->ctx.tools->parallel_for(self->row_count, 1, trace_rows, &job);
+    return !job.lacks_memory;
+}
+
+void probes_clear(probe_grid *self)
+{
+    for (uint32_t y = 0; self->rows && y < self->row_count; y++) {
+        for (probe_row *row = self->rows[y]; row < self->rows[y] + LOBE_KINDS; row++) {
+            free(row->starts);
+            free(row->sites.items);
+            free(row->signals.items);
+            free(row->filtered);
+        }
+    }
+    free(self->rows);
+    *self = (probe_grid){0};
 }

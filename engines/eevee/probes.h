@@ -1,21 +1,41 @@
-/* Reflection probes: one for each object that asks for it, then one in each of the largest rooms. */
+/*
+ * The frame's probes (probe.h), in a grid of cells over the picture. They give every surface its indirect light for
+ * about one ray for each pixel, after Wright et al., "Lumen: Real-time Global Illumination in Unreal Engine 5", 2022.
+ *
+ * A cell has a probe for each of the unlike surfaces that a few of its pixels show. probes.c places and traces them.
+ * probe_filter.c removes their noise, and interpolates them. Nothing is kept from one frame to the next.
+ */
 #ifndef EEVEE_PROBES_H
 #define EEVEE_PROBES_H
 
-#include "engines/eevee/grid.h"
+#include "engines/eevee/probe.h"
+#include "engines/eevee/surfaces.h"
 
-/* A row of the texture that ambient.glsl reads. Its reflection map's alpha is how much of the world shows. */
+/* The probes of one kind of lobe, in one row of cells. */
 typedef struct {
-    box room;   /* What it serves, and is projected onto. */
-    vec center; /* Then the object that it serves instead, or -1. */
-} probe;
+    uint32_t *starts; /* For each cell, and one more: the index of its first probe. */
+    array sites, signals;
+    probe_signal *filtered; /* Where the filter writes, before it swaps this with the items of `signals`. */
+} probe_row;
 
 typedef struct {
-    probe all[MOST_PROBES];
-    int32_t count;
-} probes;
+    uint32_t spacing; /* The side of a cell, in pixels. */
+    float cells_per_pixel;
+    uint32_t columns, row_count;
+    probe_row (*rows)[LOBE_KINDS];
+} probe_grid;
 
-/* Fills their rows of the world's atlas. */
-probes probes_bake(const context *ctx, const rays *scene, const grid *baked, const environment *world);
+/* Places and traces them. If there is not enough memory it is false. Either way the grid needs clearing. */
+bool probes_trace(probe_grid *self, const lit_scene *scene);
+void probes_clear(probe_grid *self);
+
+/* False if there is not enough memory. */
+bool probes_filter(probe_grid *self, const lit_scene *scene);
+
+/* The mean light of the probes around a lobe. If none is like it and it has much of its pixel, it traces its own. */
+probe_mean probes_look_up(const probe_grid *self, const lit_scene *scene, const surface *at, const lobe *part);
+
+/* The part of its pixel for which a lobe needs probes. */
+float probes_demand(const lit_scene *scene, const surface *at, const lobe *part);
 
 #endif

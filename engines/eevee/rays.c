@@ -1,171 +1,201 @@
 #include "engines/eevee/rays.h"
 
-#include "engines/eevee/lights.h"
+/* What Embree hands to a filter function as its context. A ray's id is its index here. */
+typedef struct {
+    embree_query query;
+    const lit_scene *scene;
+    ray *rays;
+} ray_query;
 
-#include <stdlib.h>
+typedef struct RTCFilterFunctionNArguments candidate_hits;
 
-enum { MOST_CANDIDATES = 32, MOST_LAYERS = 16 };
+enum { REJECT = 0 };
 
-struct rays {
-    const context *ctx;
-    mesh_bvhs *meshes;
-    RTCScene scene;
-    gesso_instance *instances;
-    light *lights;
-    uint32_t light_count;
-    bool all_block_light;
-};
-
-bool rays_include(const gesso_instance *instance)
+vec volume_absorption(const gesso_material *material)
 {
-    const double(*m)[4] = instance->transform;
-    double determinant = 0;
-    for (int i = 0; i < 3; i++)
-        determinant += m[0][i] * (m[1][(i + 1) % 3] * m[2][(i + 2) % 3] - m[1][(i + 2) % 3] * m[2][(i + 1) % 3]);
-    return !instance->animated && fabs(determinant) > 1e-30;
+    float distance = most(material->attenuation_distance, 1e-9F);
+    vec absorption = {0};
+    for (int channel = 0; channel < 3; channel++)
+        absorption[channel] = -logf(clamp(material->attenuation_color[channel], 1e-6F, 1)) / distance;
+    return absorption;
 }
 
-static void add_instance(rays *self, uint32_t index, const gesso_instance *instance)
+vec volume_transmittance(vec absorption, float distance)
 {
-    const context *ctx = self->ctx;
-    RTCScene mesh = rays_include(instance) ? mesh_bvhs_get(self->meshes, ctx, instance->mesh) : NULL;
-    if (!mesh)
-        return;
-    vec columns[4];
-    embree_columns(ctx, instance->transform, columns);
-    RTCGeometry placed = rtcNewGeometry(self->meshes->device, RTC_GEOMETRY_TYPE_INSTANCE);
-    rtcSetGeometryInstancedScene(placed, mesh);
-    rtcSetGeometryTransform(placed, 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, columns);
-    embree_attach(self->scene, placed, index);
-    self->all_block_light &=
-        instance->opaque && !instance->casts_no_shadow && !(instance->features & GESSO_MATERIAL_TRANSMISSION);
+    if (!(largest(absorption) > 0))
+        return (vec){1, 1, 1};
+    return (vec){expf(-absorption[0] * distance), expf(-absorption[1] * distance), expf(-absorption[2] * distance)};
 }
 
-static bool build(rays *self)
+/* Embree lays out a packet field by field. These are the places of the fields that a filter reads. */
+#define RAY_FIELD(candidates, lane, type, field)                                                                       \
+    (((const type *)(const void *)(candidates)->ray)[offsetof(struct RTCRay, field) / 4 * (candidates)->N + (lane)])
+#define HIT_FIELD(candidates, lane, type, field)                                                                       \
+    (((const type *)(const void *)(candidates)->hit)[offsetof(struct RTCHit, field) / 4 * (candidates)->N + (lane)])
+
+static inline gesso_hit hit_in_lane(const ray_query *query, const candidate_hits *candidates, size_t lane,
+                                    const ray *own)
 {
-    const context *ctx = self->ctx;
-    gesso_light source;
-    self->scene = rtcNewScene(self->meshes->device);
-    for (uint32_t i = 0; i < ctx->instance_count && ctx->scene->instance(ctx->frame, i, &self->instances[i]); i++)
-        add_instance(self, i, &self->instances[i]);
-    rtcCommitScene(self->scene);
-    for (uint32_t i = 0; light_read(ctx, i, &self->lights[self->light_count], &source); i++)
-        self->light_count += !source.animated;
-    return rtcGetDeviceError(self->meshes->device) == RTC_ERROR_NONE;
+    return (gesso_hit){.instance = HIT_FIELD(candidates, lane, uint32_t, instID),
+                       .triangle = HIT_FIELD(candidates, lane, uint32_t, primID),
+                       .weights = {HIT_FIELD(candidates, lane, float, u), HIT_FIELD(candidates, lane, float, v)},
+                       .direction = {own->direction[0], own->direction[1], own->direction[2]},
+                       .shutter = 0.5F,
+                       .time = (float)query->scene->info->time};
 }
 
-rays *rays_new(const context *ctx, mesh_bvhs *meshes)
+static inline bool is_ignored(const instance_traits *traits, const ray *own)
 {
-    const gesso_scene_info *info = ctx->scene->info(ctx->frame);
-    rays *self = context_allocate(ctx, 1, sizeof *self);
-    if (!self)
-        return NULL;
-    *self = (rays){ctx, meshes, .instances = context_allocate(ctx, info->instance_count, sizeof(gesso_instance)),
-                   .lights = context_allocate(ctx, info->light_count, sizeof(light)), .all_block_light = true};
-    if (mesh_bvhs_update(meshes, ctx) && self->instances && self->lights && build(self))
-        return self;
-    ctx->drw->fail(ctx->frame, "Embree could not build the scene for baking; engines.eevee.bounces: 0 does without");
-    rays_free(self);
-    return NULL;
+    return (own->flags & RAY_FROM_CAMERA && traits->hidden_from_camera) ||
+           (own->flags & RAY_FROM_CATCHER && traits->catcher);
 }
 
-void rays_free(rays *self)
+float ray_opacity_at(const lit_scene *scene, const gesso_hit *hit)
 {
-    if (self->scene)
-        rtcReleaseScene(self->scene);
-    free(self->instances);
-    free(self->lights);
-    free(self);
+    gesso_material material;
+    scene->ctx.scene->points(scene->ctx.frame, hit, 1, GESSO_OPACITY, NULL, &material);
+    return clamp(material.alpha, 0, 1);
 }
 
-static struct RTCRay make_ray(vec from, vec direction, float start, float end)
+/* Light goes straight through glass. A volume absorbs it on the way in, over the thickness that its material states. */
+static vec glass_transmittance(const lit_scene *scene, const gesso_hit *hit)
 {
-    return (struct RTCRay){from[0],      from[1],      from[2],     start,      direction[0],
-                           direction[1], direction[2], .tfar = end, .mask = ~0U};
+    gesso_point point;
+    gesso_material material;
+    bsdf surface;
+    scene->ctx.scene->points(scene->ctx.frame, hit, 1, GESSO_WHOLE_MATERIAL, &point, &material);
+    bsdf_make(&surface, &scene->tables, &material, -vec_from(hit->direction), point.front);
+    vec passed = surface.transmittance;
+    if (material.thickness > 0 && point.front)
+        passed *= volume_transmittance(volume_absorption(&material),
+                                       material.thickness * traits_of(scene, hit->instance)->scale);
+    float alpha = clamp(material.alpha, 0, 1);
+    return passed * alpha + (1 - alpha);
 }
 
-/* In place of an object to ignore: a shadow ray ignores all that cast no shadow. */
-#define NON_CASTERS (NO_OBJECT - 1)
-
-static bool is_ignored(const gesso_instance *instance, uint32_t ignored)
+static void filter_shadow_hits(const candidate_hits *candidates)
 {
-    return ignored == NON_CASTERS ? instance->casts_no_shadow : instance->object == ignored;
-}
-
-/* The direction's last number is how far to look. */
-static bool cast(const rays *self, vec from, vec direction, uint32_t ignored, uint32_t *random, ray_hit *hit)
-{
-    const context *ctx = self->ctx;
-    embree_query options;
-    embree_query_init(&options);
-    hit->distance = 0;
-    for (int layer = 0; layer < MOST_LAYERS; layer++) {
-        struct RTCRayHit found = {make_ray(from, direction, hit->distance * 1.0001F, direction[3]),
-                                  {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
-        embree_intersect(self->scene, &options, &found, 1);
-        gesso_hit place = {found.hit.instID[0],
-                           found.hit.primID,
-                           {found.hit.u, found.hit.v},
-                           {direction[0], direction[1], direction[2]}};
-        gesso_point there;
-        gesso_material material;
-        if (found.hit.geomID == RTC_INVALID_GEOMETRY_ID ||
-            !ctx->scene->points(ctx->frame, &place, 1, GESSO_WHOLE_MATERIAL, &there, &material))
-            return false;
-        vec normal = vec_from(there.face_normal), point = with_last(from + direction * found.ray.tfar, 0);
-        *hit = (ray_hit){found.ray.tfar,
-                         point + normal * (3e-5F * (largest(absolute(point)) + found.ray.tfar)),
-                         normal,
-                         clamped(vec_from(material.base_color), 1),
-                         clamped(vec_from(material.emission), self->instances[place.instance].emits ? 65504 : 0),
-                         there.front};
-        float passed = clamp(material.transmission, 0, 1) * (1 - clamp(material.metallic, 0, 1));
-        if (random_next(random) < least(material.alpha, 1) * (1 - passed) &&
-            !is_ignored(&self->instances[place.instance], ignored))
-            return true;
+    const ray_query *query = (const ray_query *)candidates->context;
+    for (size_t lane = 0; lane < candidates->N; lane++) {
+        if (candidates->valid[lane] == REJECT)
+            continue;
+        const instance_traits *traits = traits_of(query->scene, HIT_FIELD(candidates, lane, uint32_t, instID));
+        if (traits->stops_all_rays)
+            continue;
+        ray *own = &query->rays[RAY_FIELD(candidates, lane, uint32_t, id)];
+        if (!traits->casts_no_shadow && !is_ignored(traits, own)) {
+            gesso_hit hit = hit_in_lane(query, candidates, lane, own);
+            if (traits->features & GESSO_MATERIAL_TRANSMISSION)
+                own->transmittance *= glass_transmittance(query->scene, &hit);
+            else
+                own->transmittance *= traits->opaque ? 0 : 1 - ray_opacity_at(query->scene, &hit);
+        }
+        if (largest(own->transmittance) > 0)
+            candidates->valid[lane] = REJECT;
     }
-    return false;
 }
 
-bool rays_cast(const rays *self, vec from, vec direction, uint32_t ignored, uint32_t *random, ray_hit *hit)
+/* Embree calls it for one ray at a time. */
+static void filter_hits(const candidate_hits *candidates)
 {
-    return cast(self, from, with_last(direction, INFINITY), ignored, random, hit);
-}
-
-static bool reaches(const rays *self, const light *source, vec from, vec way, uint32_t *random)
-{
-    way[3] -= source->color[3] + 1e-3F;
-    if (source->shadow_side == 0 || way[3] <= 0)
-        return true;
-    if (!self->all_block_light)
-        return !cast(self, from, way, NON_CASTERS, random, &(ray_hit){0});
-    embree_query options;
-    struct RTCRay ray = make_ray(from, way, 0, way[3]);
-    embree_query_init(&options);
-    embree_occlude(self->scene, &options, &ray, 1);
-    return ray.tfar >= 0;
-}
-
-/* All lights' sum, or that of an even choice, times the part that gets through: Heitz, Hill and McGuire, "Combining
- * Analytic Direct Illumination and Stochastic Shadows", 2018. */
-vec rays_direct_light(const rays *self, const ray_hit *hit, int samples, uint32_t *random)
-{
-    uint32_t stride = (self->light_count + MOST_CANDIDATES - 1) / MOST_CANDIDATES, count = 0;
-    const light *first = self->lights + (uint32_t)(random_next(random) * (float)stride);
-    vec sum = {0}, ways[MOST_CANDIDATES];
-    float totals[MOST_CANDIDATES];
-    for (size_t i = 0; i < self->light_count - (size_t)(first - self->lights); i += stride, count++) {
-        vec irradiance = light_at(first + i, hit->point, &ways[count]);
-        sum += irradiance * most(dot(ways[count], hit->normal), 0);
-        totals[count] = brightness(sum);
+    const ray_query *query = (const ray_query *)candidates->context;
+    const ray *own = query->rays;
+    const instance_traits *traits = traits_of(query->scene, HIT_FIELD(candidates, 0, uint32_t, instID));
+    if (is_ignored(traits, own)) {
+        candidates->valid[0] = REJECT;
+    } else if (!traits->opaque) {
+        gesso_hit hit = hit_in_lane(query, candidates, 0, own);
+        uint32_t random = own->seed + hit.triangle * 0x9E3779B9U + hit.instance;
+        float threshold = own->flags & RAY_FINDS_BLENDED ? 0 : random_next(&random);
+        if (!(ray_opacity_at(query->scene, &hit) > threshold))
+            candidates->valid[0] = REJECT;
     }
-    float start = random_next(random), step = brightness(sum) / (float)samples;
-    int taken = 0, seen = 0;
-    for (uint32_t i = 0; i < count && step > 0; i++) {
-        int before = taken;
-        taken = (int)least(ceilf(totals[i] / step - start), (float)samples);
-        if (taken > before && reaches(self, first + (size_t)i * stride, hit->point, ways[i], random))
-            seen += taken - before;
+}
+
+static inline void start_query(ray_query *query, const lit_scene *scene, ray *rays, RTCFilterFunctionN filter)
+{
+    embree_query_init(&query->query);
+    query->query.filter = scene->bvh.stops_all_rays ? NULL : filter;
+    query->scene = scene;
+    query->rays = rays;
+}
+
+/* Embree's documentation allows no NaN or infinity in a ray's origin and direction. */
+static inline bool is_traceable(const ray *self)
+{
+    const float largest_coordinate = 1e18F;
+    return brightness(absolute(self->origin) + absolute(self->direction)) < largest_coordinate && self->end > 0;
+}
+
+static inline struct RTCRay embree_ray(const ray *self, uint32_t id)
+{
+    return (struct RTCRay){.org_x = self->origin[0],
+                           .org_y = self->origin[1],
+                           .org_z = self->origin[2],
+                           .dir_x = self->direction[0],
+                           .dir_y = self->direction[1],
+                           .dir_z = self->direction[2],
+                           .tfar = self->end,
+                           .mask = ~0U,
+                           .id = id};
+}
+
+static void occlude_packet(ray_query *query, uint32_t first, uint32_t count)
+{
+    struct RTCRay8 packet = {0};
+    _Alignas(32) int valid[EMBREE_PACKET_SIZE] = {0};
+    for (uint32_t lane = 0; lane < count; lane++) {
+        const ray *own = &query->rays[first + lane];
+        valid[lane] = is_traceable(own) ? -1 : 0;
+        packet.org_x[lane] = own->origin[0];
+        packet.org_y[lane] = own->origin[1];
+        packet.org_z[lane] = own->origin[2];
+        packet.dir_x[lane] = own->direction[0];
+        packet.dir_y[lane] = own->direction[1];
+        packet.dir_z[lane] = own->direction[2];
+        packet.tfar[lane] = most(own->end, 0);
+        packet.mask[lane] = ~0U;
+        packet.id[lane] = first + lane;
     }
-    return hit->emission + hit->albedo * sum * ((float)seen * (float)stride / ((float)samples * PI));
+    embree_occlude_packet(query->scene->bvh.scene, &query->query, valid, &packet);
+    for (uint32_t lane = 0; lane < count; lane++)
+        query->rays[first + lane].transmittance *= (float)(packet.tfar[lane] >= 0);
+}
+
+void rays_occlude(const lit_scene *scene, ray *rays, uint32_t count, bool coherent)
+{
+    ray_query query;
+    start_query(&query, scene, rays, filter_shadow_hits);
+    for (uint32_t i = 0; i < count; i++)
+        rays[i].transmittance = (vec){1, 1, 1};
+    for (uint32_t i = 0; coherent && i < count; i += EMBREE_PACKET_SIZE)
+        occlude_packet(&query, i, count - i < EMBREE_PACKET_SIZE ? count - i : EMBREE_PACKET_SIZE);
+    for (uint32_t i = 0; !coherent && i < count; i++) {
+        if (!is_traceable(&rays[i]))
+            continue;
+        struct RTCRay single = embree_ray(&rays[i], i);
+        embree_occlude_one(scene->bvh.scene, &query.query, &single);
+        rays[i].transmittance *= (float)(single.tfar >= 0);
+    }
+}
+
+bool ray_intersect(const lit_scene *scene, ray *self, gesso_hit *hit)
+{
+    if (!is_traceable(self))
+        return false;
+    ray_query query;
+    start_query(&query, scene, self, filter_hits);
+    struct RTCRayHit found = {embree_ray(self, 0),
+                              {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
+    embree_intersect_one(scene->bvh.scene, &query.query, &found);
+    if (found.hit.geomID == RTC_INVALID_GEOMETRY_ID)
+        return false;
+    self->end = found.ray.tfar;
+    *hit = (gesso_hit){.instance = found.hit.instID[0],
+                       .triangle = found.hit.primID,
+                       .weights = {found.hit.u, found.hit.v},
+                       .direction = {self->direction[0], self->direction[1], self->direction[2]},
+                       .shutter = 0.5F,
+                       .time = (float)scene->info->time};
+    return true;
 }

@@ -1,113 +1,256 @@
 #include "engines/eevee/shadows.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-#define WIDEST_SPOT 0.5F /* The cosine of a half angle, past which a spot has six tiles. */
+enum {
+    RAY_BATCH = 64,
+    EDGE_SAMPLES = 4, /* For the edge of a sharp shadow, in a pixel that one surface fills. */
+    SOFT_REACH = 3,   /* How many pixels away the pilots of a soft shadow are compared. */
+    RIM_POINTS = 16,
+};
 
-enum { LEAST_SIDE = 48, LEAST_WIDTH = 4096 };
+#define SHARP_SINE 0.002F        /* A light of a smaller angular radius is taken as a point. */
+#define SAMPLES_PER_SINE 1200.0F /* So a sun of half a degree takes 8 samples, and one of 3 degrees 32. */
+#define TOLERANCE 0.3F           /* Pilots agree if they differ by less in brightness, which is 3 for white. */
+#define FAINT_SHARE 0.25F        /* Of a tile's key light. */
 
+/* The queries of one light. */
 typedef struct {
-    const context *ctx;
-    gesso_view *views;
+    const lit_scene *scene;
+    const light_source *source;
+    receiver *receivers;
+    const shadow_query *queries;
     uint32_t count;
-    uint32_t side, across, top, first; /* Of the tiles of the kind of light that is being placed. */
-    uint32_t width, height;
-} layout;
+    vec *arriving; /* For each query, the part of its light that arrives. */
+    bool is_faint;
+} light_queries;
 
-/* Gives the next view its place in the atlas. */
-static gesso_view *take_tile(layout *self)
+/* What the pilot of a pixel's strongest receiver has found. */
+typedef struct {
+    float arriving;
+    uint32_t instance; /* Plus 1, or 0 if the pixel has no pilot. */
+    uint32_t query;
+    float weight;
+} pilot;
+
+/* It has a margin of pixels without a pilot, so that neighbours need no clipping. */
+enum { PILOT_STRIDE = TILE_SIDE + 2 * SOFT_REACH };
+typedef struct {
+    pilot pixels[PILOT_STRIDE * PILOT_STRIDE];
+    float least_arriving, most_arriving;
+} pilot_image;
+
+static inline int pilot_index(const shadow_query *from)
 {
-    uint32_t place = self->count - self->first, x = place % self->across * self->side,
-             y = self->top + place / self->across * self->side;
-    self->width = self->width > x + self->side ? self->width : x + self->side;
-    self->height = y + self->side;
-    gesso_view *view = &self->views[self->count++];
-    view->tile[0] = x, view->tile[1] = y, view->tile[2] = self->side;
-    return view;
+    return (from->pixel / TILE_SIDE + SOFT_REACH) * PILOT_STRIDE + from->pixel % TILE_SIDE + SOFT_REACH;
 }
 
-/* Lamps ----------------------------------------------------------------------------------------------------------- */
-
-static uint32_t lamp_tiles(const light *lamp)
+static inline void start_shadow_ray(ray *made, const receiver *from, const shadow_query *query, light_sample sample,
+                                    vec offset)
 {
-    return lamp->direction[3] == GESSO_SPOT && -lamp->cone_offset / lamp->cone_scale >= WIDEST_SPOT ? 1 : 6;
+    ray_start(made, &from->place, sample.direction, query->is_behind);
+    made->origin += offset;
+    made->end = sample.distance - dot(made->origin - from->place.position, sample.direction);
+    made->flags = from->is_catcher ? RAY_FROM_CATCHER : 0;
 }
 
-static void place_lamp(layout *self, light *lamp)
+/* A shadow first covers a light's rim, so the pilots aim there. Each pixel of a square of 4 by 4 has another point. */
+static inline light_sample pilot_sample(const light_source *source, const shadow_query *query, const receiver *from)
 {
-    uint32_t tiles = lamp_tiles(lamp);
-    float side = (float)self->side,
-          cosine = tiles == 1 ? least(-lamp->cone_offset / lamp->cone_scale, 0.9999F) : sqrtf(0.5F);
-    float guard = SHADOW_GUARD + (lamp->color[3] > 0 ? side / 6 : 0); /* For the widest penumbra of shadow.glsl. */
-    float zoom = (side / 2 - guard) * cosine / sqrtf(1 - cosine * cosine);
-    float far = least(light_range(lamp), 1e9F), near = clamp(lamp->color[3], least(1e-3F, 1e-4F * far), far / 2);
-    lamp->shadow_side = side;
-    lamp->shadow_zoom = tiles == 1 ? zoom : -zoom;
-    lamp->first_tile = (float)self->count;
-    lamp->tiles_across = (float)self->across;
-    lamp->depth_terms[1] = -near / (far - near);
-    lamp->depth_terms[0] = near - lamp->depth_terms[1] * near;
-    for (int face = 0; face < (int)tiles; face++) {
-        basis axes = basis_around(tiles == 1 ? lamp->direction : face_direction(face));
-        self->views[self->count] = view_along(lamp->position, &axes);
-        gesso_view *view = take_tile(self);
-        view->fov = 2 * atanf(side / 2 / zoom);
-        view->clip_start = near;
-        view->clip_end = far;
+    static const uint8_t places[4][4] = {{0, 10, 8, 2}, {5, 15, 13, 7}, {12, 6, 4, 14}, {1, 11, 9, 3}};
+    incident_light incident = light_at(source, from->place.position);
+    if (query->sine < SHARP_SINE)
+        return (light_sample){incident.direction, incident.distance * (1 - query->sine) * SHADOW_RAY_LENGTH, 1};
+    const float inside = 0.95F;
+    vec on_rim = cos_sin(((float)places[from->pixel / TILE_SIDE % 4][from->pixel % 4] + 0.5F) / RIM_POINTS);
+    return light_sample_at(source, &incident, from->place.position, on_rim * inside,
+                           on_rim * (inside / largest(absolute(on_rim))));
+}
+
+/* Pilots that wait to be traced. */
+typedef struct {
+    ray rays[RAY_BATCH];
+    uint32_t queries[RAY_BATCH];
+    uint32_t count;
+} pilot_batch;
+
+static inline void draw_pilot(const light_queries *self, pilot_image *image, uint32_t index, vec arriving)
+{
+    const shadow_query *from = &self->queries[index];
+    pilot *own = &image->pixels[pilot_index(from)];
+    self->arriving[index] = arriving;
+    if (from->light[3] > own->weight)
+        *own = (pilot){brightness(arriving), from->instance + 1, index, from->light[3]};
+    image->least_arriving = least(image->least_arriving, brightness(arriving));
+    image->most_arriving = most(image->most_arriving, brightness(arriving));
+}
+
+static inline void trace_pilots(const light_queries *self, pilot_batch *batch, pilot_image *image)
+{
+    rays_occlude(self->scene, batch->rays, batch->count, true);
+    for (uint32_t i = 0; i < batch->count; i++)
+        draw_pilot(self, image, batch->queries[i], batch->rays[i].transmittance);
+    batch->count = 0;
+}
+
+static inline void queue_pilot(const light_queries *self, pilot_batch *batch, pilot_image *image, uint32_t index)
+{
+    const shadow_query *query = &self->queries[index];
+    const receiver *from = &self->receivers[query->receiver];
+    start_shadow_ray(&batch->rays[batch->count], from, query, pilot_sample(self->source, query, from), (vec){0});
+    batch->queries[batch->count++] = index;
+    if (batch->count == RAY_BATCH)
+        trace_pilots(self, batch, image);
+}
+
+/* Whether a faint light gets a pilot here at first: in the even rows and columns, and in the tile's last. */
+static inline bool is_sparse_line(int line)
+{
+    return line % 2 == 0 || line == TILE_SIDE - 1;
+}
+
+static inline bool is_sparse_pixel(const shadow_query *from)
+{
+    return is_sparse_line(from->pixel % TILE_SIDE) && is_sparse_line(from->pixel / TILE_SIDE);
+}
+
+/* One of the sparse pilots around a receiver, if they are on its instance and all agree. */
+static inline const pilot *unanimous_pilot(const pilot_image *image, const shadow_query *from)
+{
+    const pilot *own = &image->pixels[pilot_index(from)];
+    ptrdiff_t across = is_sparse_line(from->pixel % TILE_SIDE) ? 0 : 1;
+    ptrdiff_t down = is_sparse_line(from->pixel / TILE_SIDE) ? 0 : PILOT_STRIDE;
+    const pilot *around[] = {own - across - down, own + across - down, own - across + down, own + across + down};
+    bool agree = true;
+    for (int i = 0; i < 4; i++)
+        agree &= (around[i]->instance == from->instance + 1) & (around[i]->arriving == around[0]->arriving);
+    return agree ? around[0] : NULL;
+}
+
+static inline void find_pilots(const light_queries *self, pilot_image *image)
+{
+    pilot_batch batch;
+    batch.count = 0;
+    memset(image, 0, sizeof *image);
+    image->least_arriving = INFINITY;
+    for (uint32_t i = 0; i < self->count; i++)
+        if (!self->is_faint || is_sparse_pixel(&self->queries[i]))
+            queue_pilot(self, &batch, image, i);
+    trace_pilots(self, &batch, image);
+    for (uint32_t i = 0; self->is_faint && i < self->count; i++) {
+        const shadow_query *from = &self->queries[i];
+        if (is_sparse_pixel(from))
+            continue;
+        const pilot *known = unanimous_pilot(image, from);
+        if (known)
+            self->arriving[i] = self->arriving[known->query];
+        else
+            queue_pilot(self, &batch, image, i);
     }
+    trace_pilots(self, &batch, image);
 }
 
-/* Suns ------------------------------------------------------------------------------------------------------------ */
-
-static void place_sun(layout *self, light *sun)
+static inline bool disagrees(const pilot *other, const shadow_query *from, float arriving)
 {
-    uint32_t count = cascades_fit(self->ctx, sun->direction, self->side, self->views + self->count, sun->cascades);
+    return (other->instance == from->instance + 1) & (fabsf(other->arriving - arriving) > TOLERANCE);
+}
+
+static inline bool is_on_edge(const pilot_image *image, const shadow_query *from, float arriving, float sine)
+{
+    const pilot *own = &image->pixels[pilot_index(from)];
+    if (sine < SHARP_SINE)
+        return disagrees(own - 1, from, arriving) | disagrees(own + 1, from, arriving) |
+               disagrees(own - PILOT_STRIDE, from, arriving) | disagrees(own + PILOT_STRIDE, from, arriving);
+    bool found = false;
+    for (int y = -SOFT_REACH; y <= SOFT_REACH && !found; y++)
+        for (int x = -SOFT_REACH; x <= SOFT_REACH; x++)
+            found |= disagrees(&own[y * PILOT_STRIDE + x], from, arriving);
+    return found;
+}
+
+/* A power of two, which is lower for a receiver that has little of its pixel. */
+static inline uint32_t sample_count(const lit_scene *scene, const receiver *from, float sine)
+{
+    float wanted = clamp(sine * SAMPLES_PER_SINE, EDGE_SAMPLES, (float)scene->quality.shadow_samples) * from->weight;
+    uint32_t count = 1;
+    while (count < MAX_SHADOW_SAMPLES && (float)count < 0.7F * wanted)
+        count *= 2;
+    return count;
+}
+
+/* The points on the light are a Fibonacci lattice. Those in the pixel are on a ring. */
+static vec supersample(const light_queries *self, const shadow_query *query, uint32_t count)
+{
+    const receiver *from = &self->receivers[query->receiver];
+    incident_light incident = light_at(self->source, from->place.position);
+    basis footprint = footprint_ring(&from->place, from->to_eye, from->width);
+    float round_offset = (float)self->scene->info->round * GOLDEN_FRACTION;
+    ray rays[MAX_SHADOW_SAMPLES];
     for (uint32_t i = 0; i < count; i++) {
-        const gesso_view *view = take_tile(self);
-        sun->cascades[i].corner[0] = (float)view->tile[0];
-        sun->cascades[i].corner[1] = (float)view->tile[1];
+        float u = ((float)i + 0.5F) / (float)count;
+        float v = fraction((float)i * GOLDEN_FRACTION + round_offset + 0.3F);
+        vec in_pixel =
+            cos_sin(fraction((float)i * (count > EDGE_SAMPLES ? 0.375F : 1 / (float)count) + 0.07F + round_offset));
+        light_sample sample = light_sample_evenly(self->source, &incident, from->place.position, u, v);
+        start_shadow_ray(&rays[i], from, query, sample, footprint.x * in_pixel[0] + footprint.y * in_pixel[1]);
     }
-    sun->shadow_side = (float)self->side;
+    rays_occlude(self->scene, rays, count, true);
+    vec sum = {0};
+    for (uint32_t i = 0; i < count; i++)
+        sum += rays[i].transmittance;
+    return sum / (float)count;
 }
 
-/* A sun's texels are about as fine as pixels, so that its filter also smooths the edge on the screen. */
-static void place_all(layout *self, lights *lit)
+HOT static void resolve_light(const light_queries *self)
 {
-    const gesso_frame_info *info = self->ctx->drw->info(self->ctx->frame);
-    float detail = (float)context_param(self->ctx, "shadow_detail"), tiles = 0, suns = 0;
-    const float sizes[] = {least(2048 * detail, 8192),
-                           clamp(detail * (float)(info->frame_size[0] + info->frame_size[1]), 512 * detail, 6144)};
-    for (const light *each = lit->all; each < lit->all + lit->count; each++) {
-        suns += each->direction[3] == GESSO_DIRECTIONAL ? each->shadow_side : 0;
-        tiles += each->direction[3] == GESSO_DIRECTIONAL ? 0 : each->shadow_side * (float)lamp_tiles(each);
-    }
-    for (int is_sun = 0; is_sun < 2; is_sun++) {
-        float size = sizes[is_sun];
-        self->side = (uint32_t)most(is_sun ? size / ceilf(sqrtf(most(suns, 2) / 2)) : size / sqrtf(most(tiles, 8) / 2),
-                                    LEAST_SIDE);
-        self->across = (uint32_t)most(2 * size, LEAST_WIDTH) / self->side;
-        self->top = self->height;
-        self->first = self->count;
-        for (light *each = lit->all; each < lit->all + lit->count; each++)
-            if (each->shadow_side > 0 && (each->direction[3] == GESSO_DIRECTIONAL) == is_sun)
-                (is_sun ? place_sun : place_lamp)(self, each);
+    pilot_image image;
+    find_pilots(self, &image);
+    bool has_edges = image.most_arriving - image.least_arriving > TOLERANCE;
+    for (uint32_t i = 0; i < self->count; i++) {
+        const shadow_query *query = &self->queries[i];
+        receiver *to = &self->receivers[query->receiver];
+        vec arriving = self->arriving[i];
+        bool needs_more = has_edges && is_on_edge(&image, query, brightness(arriving), query->sine);
+        uint32_t count = needs_more ? sample_count(self->scene, to, query->sine) : 1;
+        if (count > 1) {
+            /* The pilot of a sharp shadow is a sample like the others. */
+            float pilot_share = query->sine < SHARP_SINE ? 1 / (float)(count + 1) : 0;
+            arriving = arriving * pilot_share + supersample(self, query, count) * (1 - pilot_share);
+        }
+        to->light += query->light * arriving;
     }
 }
 
-void shadows_update(shadows *self, const context *ctx, lights *lit)
+void shadows_resolve(shadow_queue *self, const lit_scene *scene)
 {
-    layout plan = {ctx, context_allocate(ctx, 6 * (size_t)lit->count, sizeof(gesso_view)), .width = 1};
-    if (!plan.views)
-        return;
-    place_all(&plan, lit);
-    if (!self->atlas.id || plan.width > self->width || plan.height > self->height) {
-        *self = (shadows){self->atlas, plan.width, plan.height ? plan.height : 1};
-        context_replace(ctx, &self->atlas, (gesso_texture_desc){GESSO_DEPTH, self->width, self->height});
+    float total = 0;
+    for (uint32_t i = 0; i < self->light_count; i++)
+        total += brightness(self->of_lights[i].sum);
+    for (uint32_t i = 0; i < self->light_count; i++) {
+        struct light_queue *own = &self->of_lights[i];
+        if (own->queries.count > 0 && array_reserve(&self->arriving, own->queries.count, sizeof(vec)))
+            resolve_light(&(light_queries){scene, &scene->lights.all[i], self->receivers.items, own->queries.items,
+                                           own->queries.count, self->arriving.items,
+                                           brightness(own->sum) < FAINT_SHARE * total});
+        own->queries.count = 0;
+        own->sum = (vec){0};
     }
-    ctx->drw->draw_shadows(ctx->frame, &(gesso_shadows_desc){self->atlas,
-                                                             {ctx->anchor[0], ctx->anchor[1], ctx->anchor[2]},
-                                                             plan.views,
-                                                             plan.count,
-                                                             GESSO_SHADOWS_THROUGH_GLASS});
-    free(plan.views);
+}
+
+bool shadow_queue_init(shadow_queue *self, uint32_t light_count)
+{
+    self->of_lights = calloc(light_count + 1, sizeof *self->of_lights);
+    self->light_count = self->of_lights ? light_count : 0;
+    return self->of_lights != NULL;
+}
+
+bool shadow_queue_clear(shadow_queue *self)
+{
+    bool had_memory = self->of_lights != NULL;
+    for (uint32_t i = 0; i < self->light_count; i++)
+        had_memory &= array_clear(&self->of_lights[i].queries);
+    had_memory &= array_clear(&self->receivers);
+    had_memory &= array_clear(&self->arriving);
+    free(self->of_lights);
+    return had_memory;
 }

@@ -10,9 +10,6 @@
 
 #include <string.h>
 
-/* Light is clamped to this, which leaves sums and products of it finite. */
-#define MAX_RADIANCE 1e20F
-
 /* It starts as zeros. */
 typedef struct {
     uint32_t serial; /* The host's `world_serial` at the last update. */

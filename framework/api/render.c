@@ -32,7 +32,8 @@ static void stop(void *user)
     g_clear_pointer(&self->shown, gesso_renderer_free);
     g_clear_pointer(&self->profile_hash, g_free);
 
-    /* A worker's process ends without freeing the context, and a driver writes its cache of shaders when it is closed. */
+    /* A worker's process ends without freeing the context, and a driver writes its cache of shaders when it is closed.
+     */
     if (self->work.given.flags & GESSO_JOB_ISOLATED) {
         render_resources_clear(&self->work.context->resources);
         self->work.context->resources = render_resources_new();

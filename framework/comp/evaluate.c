@@ -161,10 +161,10 @@ static bool write_file(step *self, GError **error)
 static bool run(step *self, GError **error)
 {
     static bool (*const operations[COMP_TYPES])(step *, GError **) = {
-        [COMP_READ] = read_file,   [COMP_CRYPTOMATTE] = extract_matte,
-        [COMP_GRADE] = grade,      [COMP_CURVES] = grade,
-        [COMP_MIX] = mix,          [COMP_OVER] = mix,
-        [COMP_BLUR] = blur,        [COMP_SCALE] = scale,
+        [COMP_READ] = read_file,  [COMP_CRYPTOMATTE] = extract_matte,
+        [COMP_GRADE] = grade,     [COMP_CURVES] = grade,
+        [COMP_MIX] = mix,         [COMP_OVER] = mix,
+        [COMP_BLUR] = blur,       [COMP_SCALE] = scale,
         [COMP_DENOISE] = denoise, [COMP_WRITE] = write_file,
     };
     const layered_image *first = self->inputs[COMP_INPUT];

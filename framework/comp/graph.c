@@ -20,8 +20,8 @@
 #define INPUT LINK("input", INPUT, NEEDED("the name of a node"))
 #define MASK LINK("mask", MASK, OPTIONAL)
 
-static const char *const type_names[COMP_TYPES + 1] = {"read", "cryptomatte", "grade", "curves", "mix",
-                                                       "over", "blur", "denoise", "scale", "write"};
+static const char *const type_names[COMP_TYPES + 1] = {"read", "cryptomatte", "grade",   "curves", "mix",
+                                                       "over", "blur",        "denoise", "scale",  "write"};
 
 static const setting_spec *const specs[COMP_TYPES] = {
     [COMP_READ] = KEYS(KEY(file, TEXT, NULL, NEEDED("an image's path")), KEY(layer, TEXT, NULL, OPTIONAL)),
@@ -85,8 +85,8 @@ static bool add_to_order(comp_graph *graph, comp_node *node, GError **error)
     if (input && (node->type == COMP_CRYPTOMATTE || node->type == COMP_DENOISE)) {
         input->needs_layers = true;
         if (input->type != COMP_READ)
-            return tree_fail(node->keys.links[COMP_INPUT].node, error,
-                             "%s.input must be a read node, which has the %s", node->source->key, node->type == COMP_DENOISE ? "albedo and normals" : "mattes");
+            return tree_fail(node->keys.links[COMP_INPUT].node, error, "%s.input must be a read node, which has the %s",
+                             node->source->key, node->type == COMP_DENOISE ? "albedo and normals" : "mattes");
     }
     if (node->type != COMP_WRITE || node->path)
         return true;

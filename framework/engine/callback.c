@@ -133,6 +133,7 @@ bool engine_draw(engine *self, const engine_call *call, GError **error)
         (void)MISUSE(frame, "this table needs GESSO_ENGINE_SCENE among the engine's flags");
     }
     g_clear_pointer(&frame->world, imbuf_free);
+    drw_material_values_clear(&frame->glsl_values);
     if (!frame->error)
         return true;
     g_autofree char *where =

@@ -19,6 +19,7 @@ static const void *find_table(const gesso_host *host G_GNUC_UNUSED, const char *
         const void *table;
     } tables[] = {{GESSO_DRW, GESSO_DRW_VERSION, &engine_drw_table},
                   {GESSO_FILM, GESSO_FILM_VERSION, &engine_film_table},
+                  {GESSO_FRAGMENTS, GESSO_FRAGMENTS_VERSION, &engine_fragments_table},
                   {GESSO_SCENE, GESSO_SCENE_VERSION, &engine_scene_table},
                   {GESSO_TOOLS, GESSO_TOOLS_VERSION, &tools}};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -150,6 +151,7 @@ void engine_free(engine *self)
     g_hash_table_unref(self->images);
     g_hash_table_unref(self->shadows);
     engine_forget_world(self);
+    drw_fragments_clear(&self->fragments);
     handles_free(&self->handles);
     g_ptr_array_unref(self->batch_lists);
     g_ptr_array_unref(self->shaders);

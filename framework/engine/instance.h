@@ -3,11 +3,15 @@
 #define ENGINE_INSTANCE_H
 
 #include "drw/background.h"
+#include "drw/fragments.h"
+#include "drw/material_values.h"
 #include "drw/objects.h"
 #include "framework/engine/engine.h"
 #include "framework/engine/handles.h"
 #include "framework/engine/lens.h"
 #include "framework/prepare/digests.h"
+
+#include <gesso/fragments.h>
 
 enum { MAX_BIND_DEPTH = 8 };
 
@@ -32,6 +36,13 @@ typedef struct {
 
 enum { SPLIT_BY_NOTHING = -1, SPLIT_BY_MATERIAL = -2 };
 
+/* The camera's window, as offsets from its axis: at a distance of 1, if it has perspective. */
+typedef struct {
+    quad corner, across, down; /* The framebuffer's top left corner, and the steps of one pixel. */
+    quad forward;
+    float pixel_size;
+} pixel_rays;
+
 struct gesso_frame {
     engine *engine;
     const engine_call *given;
@@ -45,6 +56,10 @@ struct gesso_frame {
     drw_pass passes[MAX_BIND_DEPTH + 1];
     drw_pass *pass;
     uint32_t bound[MAX_BIND_DEPTH + 1]; /* The framebuffer of each but the first. */
+
+    bool has_fragments; /* The engine has fetched them. */
+    pixel_rays pixel_rays;
+    drw_material_values glsl_values;
 
     /* With a film. */
     lens lens;
@@ -89,12 +104,14 @@ struct engine {
     GHashTable *shadows; /* For each atlas, its drw_shadows. */
     engine_serials serials;
     atomic_bool has_read_lights;
+    drw_fragments fragments;
     handles handles;
     gesso_frame frame;
 };
 
 extern const gesso_drw engine_drw_table;
 extern const gesso_film engine_film_table;
+extern const gesso_fragments engine_fragments_table;
 extern const gesso_scene engine_scene_table;
 
 /* These set the frame's error, and return false or NULL, when the engine made a mistake. */

@@ -15,6 +15,9 @@ enum {
 /* The operands of a bump: the node's three inputs, and its height again at the two neighbouring points. */
 enum { BUMP_HEIGHT, BUMP_DISTANCE, BUMP_NORMAL, BUMP_HEIGHT_ACROSS, BUMP_HEIGHT_DOWN };
 
+/* The operands of an image that is filtered: its coordinate, and that again at each of the POINT_PLACES. */
+enum { IMAGE_COORDINATE, IMAGE_PLACES };
+
 typedef enum { FROM_CONSTANT, FROM_POINT, FROM_STEP } operand_source;
 
 /* Where a step finds one of its inputs. */
@@ -29,6 +32,7 @@ typedef struct {
 typedef struct {
     operand operands[MAX_OPERANDS];
     const graph_node *node;
+    bool is_filtered; /* It reads an image's mipmaps. */
 } step;
 
 /* A surface input that varies, and its place in the program's output. */
@@ -41,6 +45,7 @@ typedef struct {
 typedef struct {
     const material_graph *graph;
     graph_program *program;
+    bool filters;               /* An opacity is not filtered, since thin parts of a cut-out would vanish. */
     int (*steps)[POINT_PLACES]; /* For each node and place, its step's index plus 1, or 0 if it has no step yet. */
 } compiler;
 
@@ -48,7 +53,7 @@ typedef struct {
 static operand of_point(const compiler *self, int value, int place)
 {
     self->program->reads |= 1U << value;
-    self->program->reads_nearby |= place != POINT_HERE;
+    self->program->reads_nearby |= place != POINT_HERE ? 1U << value : 0;
     return (operand){.source = FROM_POINT, .index = place * POINT_VALUES + value, .lane = ALL_LANES};
 }
 
@@ -66,6 +71,9 @@ static step make_step(const compiler *self, const graph_node *node, int place)
         of_point(self, GEOMETRY_TO_EYE, POINT_HERE);
     if (node->kind == NODE_NORMAL_MAP)
         self->program->reads |= 1U << GEOMETRY_TANGENT | 1U << POINT_BITANGENT | 1U << GEOMETRY_NORMAL;
+    made.is_filtered = node->kind == NODE_IMAGE && self->filters && node->image.texels->desc.levels > 1;
+    for (int nearby = 0; made.is_filtered && nearby < POINT_PLACES; nearby++)
+        made.operands[IMAGE_PLACES + nearby] = of_link(self, &node->inputs[IMAGE_COORDINATE], nearby);
     if (node->kind == NODE_BUMP) {
         of_point(self, GEOMETRY_POSITION, POINT_ACROSS);
         made.operands[BUMP_HEIGHT] = of_link(self, &node->inputs[BUMP_HEIGHT], POINT_HERE);
@@ -123,7 +131,7 @@ static graph_program *new_program(const material_graph *graph, gesso_material_pa
     *program = (graph_program){.gives_extras = gives_extras,
                                .steps = g_array_new(false, false, sizeof(step)),
                                .results = g_array_new(false, false, sizeof(result))};
-    compiler self = {graph, program, steps};
+    compiler self = {graph, program, part != GESSO_OPACITY, steps};
 
     /* Either output is its surface inputs in order, as floats with no padding. */
     float constants[sizeof program->constants / sizeof(float)] = {0};
@@ -245,6 +253,19 @@ static quad compute(machine self, const step *each)
     return product;
 }
 
+/* Replaces each of `coordinates` with an image step's result. `first` is the first point's machine. */
+static inline void filter_image(machine first, const step *each, quad *coordinates, size_t count)
+{
+    quad(*footprints)[2] = g_alloca(count * sizeof *footprints);
+    const operand *places = each->operands + IMAGE_PLACES;
+    for (size_t i = 0; i < count; i++) {
+        machine own = {first.point + i, first.values + i, first.stride};
+        footprints[i][0] = fetch(own, &places[POINT_ACROSS]) - fetch(own, &places[POINT_HERE]);
+        footprints[i][1] = fetch(own, &places[POINT_DOWN]) - fetch(own, &places[POINT_HERE]);
+    }
+    texels_filter(each->node->image.texels, each->node->image.flags, coordinates, (const quad(*)[2])footprints, count);
+}
+
 VECTORIZED static void run(const graph_program *self, const graph_point *points, void *const *outputs, size_t count)
 {
     quad *values = g_newa(quad, self->steps->len * count + 1);
@@ -252,7 +273,9 @@ VECTORIZED static void run(const graph_program *self, const graph_point *points,
         const step *each = &g_array_index(self->steps, step, n);
         for (size_t i = 0; i < count; i++)
             values[n * count + i] = compute((machine){points + i, values + i, count}, each);
-        if (each->node->kind == NODE_IMAGE)
+        if (each->is_filtered)
+            filter_image((machine){points, values, count}, each, values + n * count, count);
+        else if (each->node->kind == NODE_IMAGE)
             texels_read(each->node->image.texels, each->node->image.flags, values + n * count, count);
     }
     for (size_t i = 0; i < count; i++) {

@@ -16,7 +16,8 @@
 /* The values of a surface point are the outputs of the geometry node (geometry_output), followed by these. */
 enum { POINT_BITANGENT = GEOMETRY_TIME + 1, POINT_VERTEX_COLOR, POINT_VALUES };
 
-/* The shaded point, and two neighbours on its triangle, from which a bump node takes finite differences. */
+/* The shaded point, and two neighbours on its triangle, from which a bump node takes finite differences, and an
+ * image its footprint. */
 enum { POINT_HERE, POINT_ACROSS, POINT_DOWN, POINT_PLACES };
 
 /* The input of a program. A scalar is repeated in all four lanes of its quad. The exception is GEOMETRY_RANDOM, whose
@@ -33,7 +34,7 @@ typedef struct {
 
 typedef struct {
     uint32_t reads;        /* Bit n is set if the caller must fill in value n of each point. */
-    bool reads_nearby;     /* The caller must also fill in POINT_ACROSS and POINT_DOWN. */
+    uint32_t reads_nearby; /* Likewise, for POINT_ACROSS and POINT_DOWN. */
     const char *glsl_node; /* The name of a GLSL node in use, or NULL. The CPU can't run one, so it counts as grey. */
 
     bool gives_extras; /* Its output is a graph_extras, and else a gesso_material. */

@@ -25,7 +25,8 @@ static layered_image *decode(const graph_image *source, GBytes *encoded, const p
 {
     if (!source->embedded)
         return spaces_read_image(spaces, source->path, &(image_read_options){0}, error);
-    g_autoptr(layered_image) image = image_file_decode(texture_name(source), encoded, &(image_read_options){.untagged = true}, error);
+    g_autoptr(layered_image) image =
+        image_file_decode(texture_name(source), encoded, &(image_read_options){.untagged = true}, error);
     return image && spaces_impose(spaces, texture_name(source), &image->color->space, error) ? g_steal_pointer(&image)
                                                                                              : NULL;
 }
@@ -53,8 +54,8 @@ static imbuf *straight_halves(imbuf *image, const color_working *space, GError *
     return result;
 }
 
-bool texture_load(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, bool mipmaps, drw_image *result,
-                  GError **error)
+bool texture_load(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, bool mipmaps,
+                  drw_image *result, GError **error)
 {
     g_autoptr(layered_image) file = decode(source, encoded, spaces, error);
     if (!file || !layered_crop(file, file->frame, error))
@@ -76,18 +77,6 @@ bool texture_load(const graph_image *source, GBytes *encoded, const profile_spac
     if (!result->pixels)
         g_prefix_error(error, "%s: ", texture_name(source));
     return result->pixels != NULL;
-}
-
-drw_image texture_thumbnail(const drw_image *image)
-{
-    enum { MOST_PIXELS = 1024 };
-    const uint8_t *level = image->pixels;
-    drw_texture desc = image->desc;
-    size_t size = drw_format_size(desc.format);
-    for (; desc.width * desc.height > MOST_PIXELS;
-         desc.width = MAX(desc.width / 2, 1), desc.height = MAX(desc.height / 2, 1))
-        level += (size_t)desc.width * (size_t)desc.height * size;
-    return (drw_image){desc, g_memdup2(level, (size_t)desc.width * (size_t)desc.height * size)};
 }
 
 size_t texture_texel_count(const drw_image *image)

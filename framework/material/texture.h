@@ -9,17 +9,14 @@
 GBytes *texture_read(const scene_image *image, GError **error);
 
 /* `encoded` has the bytes of an image that is the scene's. For a file that the profile names it is NULL. */
-bool texture_load(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, bool mipmaps, drw_image *result,
-                  GError **error);
+bool texture_load(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, bool mipmaps,
+                  drw_image *result, GError **error);
 
 /* How many texels all its levels have together. */
 size_t texture_texel_count(const drw_image *image);
 
 /* For messages and for `color.inputs`. */
 const char *texture_name(const graph_image *source);
-
-/* A copy of one of its small levels, before it is uploaded. */
-drw_image texture_thumbnail(const drw_image *image);
 
 /* The alpha of all its levels, before it is uploaded, or NULL if it has no bytes. The caller frees them. */
 uint8_t *texture_alphas(const drw_image *image);

@@ -61,7 +61,6 @@ static void free_decoded_image(void *data)
     g_clear_pointer(&self->device, drw_shared_device_unref);
     g_free(self->image.pixels);
     g_free(self->image.alphas);
-    g_free(self->thumbnail.pixels);
     g_free(self);
 }
 
@@ -71,13 +70,19 @@ typedef struct {
     const prepare_caches *caches;
 } decoding;
 
+static bool keeps_pixels(const decoding *job)
+{
+    return job->settings->engine_flags & GESSO_ENGINE_SCENE;
+}
+
 /* `contents` stands for the encoded bytes. The image's name counts only where `color.inputs` may match it. */
 static digest cache_key(const decoding *job, const prepared_image *image, const digest *contents)
 {
     const profile_settings *settings = job->settings;
-    return digest_printf("image %s %s %" PRIu64 " %d %d %s", contents->text, settings->color_digest.text,
+    return digest_printf("image %s %s %" PRIu64 " %d %d %d %s", contents->text, settings->color_digest.text,
                          job->caches->device ? job->caches->device->number : 0, image->source.is_color,
-                         image->needs_alphas, settings->spaces.inputs->len ? texture_name(&image->source) : "");
+                         image->needs_alphas, keeps_pixels(job),
+                         settings->spaces.inputs->len ? texture_name(&image->source) : "");
 }
 
 static resource *decode(const decoding *job, prepared_image *image, GBytes *encoded, digest key)
@@ -87,10 +92,9 @@ static resource *decode(const decoding *job, prepared_image *image, GBytes *enco
     if (!texture_load(&image->source, encoded, &job->settings->spaces, device != NULL, &made.image, &image->error))
         return NULL;
     made.image.serial = scene_new_stamp();
-    if (device) {
-        made.thumbnail = texture_thumbnail(&made.image);
+    made.image.keeps_pixels = keeps_pixels(job);
+    if (device)
         made.device = drw_shared_device_ref(device);
-    }
     if (image->needs_alphas)
         made.image.alphas = texture_alphas(&made.image);
     size_t size = texture_texel_count(&made.image) * (drw_format_size(made.image.desc.format) + image->needs_alphas);

@@ -19,7 +19,6 @@ typedef struct {
 
 typedef struct {
     drw_image image;
-    drw_image thumbnail;       /* With a device, this is all that stays for rays to read. */
     drw_shared_device *device; /* That the texture is for, or NULL. */
 } decoded_image;
 

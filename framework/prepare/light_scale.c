@@ -58,8 +58,7 @@ typedef struct {
 
 static double albedo_of(const scene_material *material)
 {
-    const double *color =
-        material->inputs[material_color_input(material)].factor;
+    const double *color = material->inputs[material_color_input(material)].factor;
     return CLAMP(MAX(color[0], MAX(color[1], color[2])), LEAST_ALBEDO, 1);
 }
 

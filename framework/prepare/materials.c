@@ -86,9 +86,7 @@ static void lend_texels(const material_graph *graph, const image_set *images)
     for (unsigned i = 0; i < graph->nodes->len; i++) {
         graph_node *node = &g_array_index(graph->nodes, graph_node, i);
         const prepared_image *image = node->kind == NODE_IMAGE ? image_set_find(images, &node->image) : NULL;
-        node->image.texels = &white;
-        if (image)
-            node->image.texels = image->decoded->device ? &image->decoded->thumbnail : &image->decoded->image;
+        node->image.texels = image ? &image->decoded->image : &white;
     }
 }
 

@@ -54,8 +54,7 @@ static drw_mesh_desc describe(const scene_primitive *primitive, const float *pos
 drw_mesh *prepared_mesh_new(const scene_primitive *primitive, const mesh_needs *needs, bool deforms)
 {
     g_autofree float *normals = gather(primitive, &primitive->normal, true, 3),
-                     *uvs = gather_uvs(primitive, needs, 0, true),
-                     *second_uvs = gather_uvs(primitive, needs, 1, true),
+                     *uvs = gather_uvs(primitive, needs, 0, true), *second_uvs = gather_uvs(primitive, needs, 1, true),
                      *colors = gather(primitive, &primitive->color, needs->reads, 4);
     g_auto(color_chain) chain = {0};
     color_chain_add_matrix(&chain, needs->from_rec709);
@@ -79,7 +78,8 @@ affine prepared_mesh_deform(drw_mesh *mesh, const scene_pose *pose, const scene_
          found = wants_tangents(primitive, needs) && !given;
     g_autofree float *positions = g_new(float, count), *normals = g_new(float, primitive->normal.data ? count : 0),
                      *posed = g_new(float, given ? count : 0);
-    g_autofree float *uvs = gather_uvs(primitive, needs, 0, found), *second_uvs = gather_uvs(primitive, needs, 1, found);
+    g_autofree float *uvs = gather_uvs(primitive, needs, 0, found),
+                     *second_uvs = gather_uvs(primitive, needs, 1, found);
     affine world = scene_deform(pose, placement->node, primitive, positions, normals, posed);
 
     drw_mesh_desc desc = describe(primitive, positions, normals, uvs, second_uvs);

@@ -7,7 +7,7 @@
 #include "scene/placement.h"
 
 typedef struct {
-    unsigned reads; /* READS_... */
+    unsigned reads;      /* READS_... */
     int uv_sets[2];      /* The primitive's sets of texture coordinates that go into the mesh's two slots. */
     int tangent_uv_slot; /* The one that tangents follow. */
     color_matrix from_rec709;

@@ -184,7 +184,8 @@ static inline void find_coordinates(const triangle *self, quad weights, uint32_t
 __attribute__((noinline)) static void find_nearby(const triangle *self, uint32_t reads, graph_point *point)
 {
     const gesso_hit *hit = self->hit;
-    quad here = point->at[POINT_HERE][GEOMETRY_POSITION];
+    quad here =
+        quad_from_vec3(self->placed->origin) + quad_mix(self->placed->axes, quad_mix(self->corners, weights_of(hit)));
     float length = MAX(hit->width, 2e-5F * (sqrtf(quad_dot(here, here)) + self->placed->size)),
           first = sqrtf(quad_dot(self->edges[0], self->edges[0])) + 1e-30F,
           lean = quad_dot(self->edges[0] / first, self->edges[1]) / first;
@@ -195,6 +196,34 @@ __attribute__((noinline)) static void find_nearby(const triangle *self, uint32_t
     for (int place = POINT_ACROSS; place < POINT_PLACES; place++) {
         memcpy(point->at[place], point->at[POINT_HERE], sizeof point->at[place]);
         find_coordinates(self, weights_of(hit) + steps[place], reads, point->at[place]);
+    }
+}
+
+/* The same for a program that needs only texture coordinates there. Its steps are the axes of the ray's footprint. */
+static inline void find_footprint(const triangle *self, uint32_t reads, graph_point *point)
+{
+    const float min_cosine = 1.0F / 32;
+    quad normal = self->face_normal;
+    quad across = quad_cross(normal, direction_of(self->hit));
+    across = quad_unit(quad_dot(across, across) > 1e-6F ? across : self->edges[0]) * self->hit->width;
+    quad down = quad_cross(normal, across) / MAX(-quad_dot(normal, direction_of(self->hit)), min_cosine);
+
+    /* The gradients of the second and third barycentric weights. */
+    float inverse_area = 1 / quad_dot(quad_cross(self->edges[0], self->edges[1]), normal);
+    quad second = quad_cross(self->edges[1], normal) * inverse_area;
+    quad third = quad_cross(normal, self->edges[0]) * inverse_area;
+    for (int set = 0; set < 2; set++) {
+        if (!(reads & 1U << (GEOMETRY_UV + set)))
+            continue;
+        quad uvs[3];
+        load_uvs(self, set, uvs);
+        quad here = point->at[POINT_HERE][GEOMETRY_UV + set];
+        uvs[1] -= uvs[0];
+        uvs[2] -= uvs[0];
+        point->at[POINT_ACROSS][GEOMETRY_UV + set] =
+            here + uvs[1] * quad_dot(second, across) + uvs[2] * quad_dot(third, across);
+        point->at[POINT_DOWN][GEOMETRY_UV + set] =
+            here + uvs[1] * quad_dot(second, down) + uvs[2] * quad_dot(third, down);
     }
 }
 
@@ -254,8 +283,13 @@ static inline void find_inputs(const graph_program *program, uint32_t reads, con
         find_values(triangles[i], reads, values[i].at[POINT_HERE]);
     for (size_t i = 0; i < count && reads & 1U << GEOMETRY_TANGENT; i++)
         find_tangents(triangles[i], weights_of(triangles[i]->hit), values[i].at[POINT_HERE]);
-    for (size_t i = 0; i < count && program->reads_nearby; i++)
-        find_nearby(triangles[i], reads, &values[i]);
+    bool only_uvs_nearby = !(program->reads_nearby & ~(1U << GEOMETRY_UV | 1U << GEOMETRY_SECOND_UV));
+    for (size_t i = 0; i < count && program->reads_nearby; i++) {
+        if (only_uvs_nearby)
+            find_footprint(triangles[i], program->reads_nearby, &values[i]);
+        else
+            find_nearby(triangles[i], reads, &values[i]);
+    }
 }
 
 static inline void find_each_material(const prepared_scene *self, const triangle *found, size_t count,

@@ -175,8 +175,8 @@ static void warn_of_extras(prepared_scene *self)
         for (size_t i = 0; i < self->scene->material_count; i++) {
             const material_graph *graph = self->materials->graphs->pdata[i];
             if (graph && graph_extra_features(graph) & extras[kind].feature) {
-                warn(self, "material '%s' has %s, which engine '%s' doesn't draw",
-                     self->scene->materials[i].name, extras[kind].name, self->keys->engine.text);
+                warn(self, "material '%s' has %s, which engine '%s' doesn't draw", self->scene->materials[i].name,
+                     extras[kind].name, self->keys->engine.text);
                 break;
             }
         }

@@ -8,7 +8,6 @@
 #include "framework/profile/settings.h"
 #include "scene/assembly.h"
 
-
 /* A main scene with the profile's parts. A NULL path is an empty main scene. Any thread may call it. */
 assembly *sources_assemble(const char *path, const profile_settings *settings, resource_cache *cache, GError **error);
 

@@ -1,12 +1,11 @@
 #include "framework/render/loading.h"
 
 #include "base/process.h"
-#include "drw/image.h"
-#include "framework/material/texture.h"
 #include "framework/prepare/holds.h"
 #include "framework/prepare/posing.h"
 #include "framework/prepare/prepare.h"
 #include "framework/prepare/sources.h"
+#include "framework/prepare/upload.h"
 #include "scene/flatten.h"
 
 /* The default budgets of the caches, in MiB. */
@@ -56,18 +55,6 @@ static void drop_geometry(renderer *self)
     renderer_leave(self);
 }
 
-static bool upload_images(const renderer *self, const prepared_materials *materials, GError **error)
-{
-    for (unsigned i = 0; materials && i < materials->images.images->len; i++) {
-        prepared_image *image = materials->images.images->pdata[i];
-        if (!image->decoded->image.texture && !drw_image_upload(self->canvas, &image->decoded->image, error)) {
-            g_prefix_error(error, "%s: ", texture_name(&image->source));
-            return false;
-        }
-    }
-    return true;
-}
-
 /* A mesh stays in memory if the CPU reads it, or if it may have to be uploaded again. */
 static bool keeps_meshes(const renderer *self, const prepared_scene *prepared)
 {
@@ -89,7 +76,8 @@ static bool upload(renderer *self, const prepared_scene *prepared, GError **erro
     }
     if (!self->geometry)
         self->geometry = drw_geometry_new(self->device);
-    if (upload_images(self, prepared->materials, error) && drw_geometry_update(self->geometry, &desc, error))
+    if (prepared_upload_first_images(prepared, self->canvas, error) &&
+        drw_geometry_update(self->geometry, &desc, error))
         return true;
     g_clear_pointer(&self->geometry, drw_geometry_free);
     return false;

@@ -1,4 +1,5 @@
 #include "framework/render/passes.h"
+#include "framework/prepare/upload.h"
 
 #include "base/parallel.h"
 #include "colormgmt/srgb.h"
@@ -95,6 +96,8 @@ bool passes_read_data(const pass_request *self, GError **error)
     drw_canvas *canvas = self->canvas;
     bool mapped = self->prepared->settings->engine_flags & GESSO_ENGINE_MATERIALS &&
                   (pass_set_has_host(self->wanted, PASS_NORMAL) || pass_set_has_host(self->wanted, PASS_CAMERA_NORMAL));
+    if (mapped && !self->film && !prepared_upload_images(self->prepared, canvas, error))
+        return false;
     g_auto(drw_points) points = {0};
     if (pass_set_needs_points(self->wanted) &&
         !(self->film ? film_find_points(self->film, self->prepared, self->shot, self->region, &points, error)

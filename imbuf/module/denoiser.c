@@ -28,7 +28,8 @@ static void filter_on(OIDNDevice device, const denoiser_task *task)
         set_image(filter, task, "albedo", task->albedo);
     if (task->albedo && task->normal)
         set_image(filter, task, "normal", task->normal);
-    oidnSetFilterBool(filter, "hdr", true); /* For an alpha too: the other network makes a noisy one a tenth too high. */
+    oidnSetFilterBool(filter, "hdr",
+                      true); /* For an alpha too: the other network makes a noisy one a tenth too high. */
     oidnSetFilterProgressMonitorFunction(filter, is_still_wanted, (void *)task);
     oidnCommitFilter(filter);
     oidnExecuteFilter(filter);

@@ -122,8 +122,8 @@ typedef struct gesso_point {
     bool front;           /* That side is the front. */
 } gesso_point;
 
-/* The inputs of the principled surface, not clamped. A realtime engine gets its images much blurred, and grey for a
- * GLSL node. */
+/* The inputs of the principled surface, not clamped. A realtime engine gets its images averaged over the hit's `width`,
+ * and grey for a GLSL node. */
 typedef struct gesso_material {
     float base_color[3], metallic, roughness, normal[3], occlusion, emission[3];
     float ior, specular, specular_color[3];

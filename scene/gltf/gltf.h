@@ -121,7 +121,6 @@ void gltf_read_node(gltf *reader, json_t *json);
 void gltf_read_set(gltf *reader, json_t *json);
 void gltf_read_animation(gltf *reader, json_t *json);
 
-
 bool gltf_is_material_extension(const char *name);
 
 #endif

@@ -83,7 +83,8 @@ static void read_input(gltf *reader, json_t *material, int kind, material_input 
     if (inputs[kind].width > 1)
         gltf_numbers(reader, owner, factor, input->factor, inputs[kind].width);
     else
-        input->factor[0] = gltf_number(reader, is_of_texture ? texture : owner, factor + is_of_texture, input->factor[0]);
+        input->factor[0] =
+            gltf_number(reader, is_of_texture ? texture : owner, factor + is_of_texture, input->factor[0]);
 }
 
 void gltf_read_material(gltf *reader, json_t *json)

@@ -115,7 +115,7 @@ static void read_named_attributes(const source *from, scene_primitive *primitive
             continue;
         scene_stream values = is_uv ? read_attribute(from, name, 2, 2) : read_attribute(from, name, 1, 16);
 
-            attributes[primitive->attribute_count++] = (scene_attribute){scene_keep(self, g_strdup(name)), values};
+        attributes[primitive->attribute_count++] = (scene_attribute){scene_keep(self, g_strdup(name)), values};
     }
 }
 

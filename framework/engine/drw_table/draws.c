@@ -2,6 +2,7 @@
 #include "framework/engine/drw_table/table.h"
 
 #include "drw/rounds.h"
+#include "framework/prepare/upload.h"
 
 #define STATES (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_BLENDS | GESSO_ONLY_SURFACES)
 
@@ -86,6 +87,8 @@ static void draw_batches(gesso_frame *frame, const batch_list *list, uint32_t fi
     drw_canvas *canvas = frame->engine->canvas;
     const engine_shader *shader = frame->engine->shaders->pdata[list->shader];
     if (!check_draw(frame, &shader->desc, state))
+        return;
+    if (shader->desc.uses_material && !prepared_upload_images(frame->engine->prepared, canvas, &frame->error))
         return;
     shader_inputs inputs;
     drw_batch drawn = {list->partition, first, shader->shader, shader->desc.kind, state, inputs.values};

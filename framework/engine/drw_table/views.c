@@ -3,6 +3,7 @@
 
 #include "drw/rounds.h"
 #include "drw/shadows.h"
+#include "framework/prepare/upload.h"
 
 static bool read_view(gesso_frame *frame, const gesso_view *view, double aspect, drw_camera *camera)
 {
@@ -71,11 +72,14 @@ uint32_t table_draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given)
           MISUSE(frame, "the atlas must be of GESSO_DEPTH, and from create_texture")) ||
         !read_shadow_views(frame, &desc, atlas, views))
         return 0;
+    bool reads_glass = desc.flags & GESSO_SHADOWS_THROUGH_GLASS;
+    if (reads_glass && !prepared_upload_images(frame->engine->prepared, frame->engine->canvas, &frame->error))
+        return 0;
     drw_shadows *shadows = g_hash_table_lookup(frame->engine->shadows, atlas);
     if (!shadows)
         g_hash_table_insert(frame->engine->shadows, atlas, shadows = drw_shadows_new(atlas));
-    uint32_t drawn = drw_shadows_update(shadows, frame->engine->canvas, vec3_from_doubles(desc.origin),
-                                        desc.flags & GESSO_SHADOWS_THROUGH_GLASS, views, &frame->error);
+    uint32_t drawn = drw_shadows_update(shadows, frame->engine->canvas, vec3_from_doubles(desc.origin), reads_glass,
+                                        views, &frame->error);
     table_mark(frame, NULL);
     return drawn;
 }
