@@ -103,7 +103,7 @@ TEST(an_unlit_material_lights_nothing)
     CHECK_NEAR(at(render(scene, INSIDE "world: {studio: false}"), 0, 0)[0], 0, 1e-3);
 }
 
-TEST(what_moves_gets_bounced_light_and_gives_none)
+TEST(what_moves_gets_bounced_light)
 {
     model *scene = model_new();
     model_room(scene, 2, 0);
@@ -119,7 +119,7 @@ TEST(what_moves_gets_bounced_light_and_gives_none)
     CHECK_RGB(at(render(scene, INSIDE "world: {studio: false}"), 0, 0), 0.5, 1, 0, 0.01);
 }
 
-TEST(a_mirror_shows_the_wall_behind_the_camera_through_a_probe)
+TEST(a_mirror_shows_the_wall_behind_the_camera)
 {
     model *scene = model_new();
     model_room(scene, 2, 0);
@@ -133,14 +133,14 @@ TEST(a_mirror_shows_the_wall_behind_the_camera_through_a_probe)
     CHECK_RGB(at(frame, -0.7, 0), 0, 0, 0, 0.03);
 }
 
-TEST(a_ball_with_its_own_probe_shows_what_is_off_the_screen)
+TEST(a_ball_shows_what_is_off_the_screen)
 {
     model *scene = ball();
     QUAD(scene, "poster", "ink", -9, -9, 9, 9, 6);
     model_set(scene, "materials/0/pbrMetallicRoughness", "{'roughnessFactor': 0}");
     model_set(scene, "materials/1/emissiveFactor", "[0, 1, 0]");
     model_lambert(scene, "ink", 0);
-    image frame = render(scene, EEVEE "world: {color: [1, 0, 0]}\nobjects: {ball: {engines: {eevee: {probe: true}}}}");
+    image frame = render(scene, EEVEE "world: {color: [1, 0, 0]}");
     CHECK_RGB(at(frame, 0, 0), 0, 1, 0, 0.02);
     CHECK_RGB(at(frame, 0.85, 0), 1, 0, 0, 0.02);
 }
@@ -162,29 +162,36 @@ TEST(a_floor_mirrors_what_stands_on_it)
     CHECK_NEAR(at(render(scene, text("%sfalse}}", profile)), 0, -0.55)[0], 0, 0);
 }
 
-/* A pane, turned by 45 degrees about y, before a card that is white where x is above 0. */
+#define SLAB_THICKNESS 0.5
+
+/* A slab, turned by 45 degrees about y, before a card that is white where x is above 0. */
 static image through_glass(const char *inputs)
 {
     model *scene = model_new();
-    int pane = QUAD(scene, "pane", "glass", -2, -2, 2, 2, 0);
-    model_set(scene, text("nodes/%d/rotation", pane), "[0, 0.38268343, 0, 0.92387953]");
+    int front = QUAD(scene, "front", "glass", -2, -2, 2, 2, SLAB_THICKNESS / 2);
+    int back = QUAD(scene, "back", "glass", -2, -2, 2, 2, SLAB_THICKNESS / 2);
+    model_set(scene, text("nodes/%d/rotation", front), "[0, 0.38268343, 0, 0.92387953]");
+    model_set(scene, text("nodes/%d/rotation", back), "[0, 0.92387953, 0, -0.38268343]");
     QUAD(scene, "card", "paper", 0, -2, 2, 2, -2);
-    model_set(scene, "materials/1/extensions", "{'KHR_materials_unlit': {}}");
+    model_lambert(scene, "paper", 0);
+    model_set(scene, "materials/1/emissiveFactor", "[1, 1, 1]");
     return render(
-        scene, text(EEVEE "world: {studio: false}\nengines: {eevee: {bounces: 0}}\nmaterials: {glass: {graph: glass}}\n"
+        scene, text(EEVEE "world: {studio: false}\nmaterials: {glass: {graph: glass}}\n"
                           "graphs: {glass: {out: {type: principled, base_color: 1, specular: 0, transmission: 1, %s}}}",
                     inputs));
 }
 
 TEST(glass_bends_by_snells_law_absorbs_by_beers_and_blurs_when_rough)
 {
-    double shift = sin(G_PI / 4 - asin(sin(G_PI / 4) / 1.5));
+    double refracted = asin(sin(G_PI / 4) / 1.5);
+    double path = SLAB_THICKNESS / cos(refracted);
+    double shift = path * sin(G_PI / 4 - refracted);
     image thick =
         through_glass("roughness: 0, thickness: 1, attenuation_color: [1, 0.5, 0.1], attenuation_distance: 0.5");
     CHECK_NEAR(mean(thick, 0), (1 - shift) / 2, 0.01);
-    CHECK_RGB(at(thick, 0.7, 0), 1, 0.25, 0.01, 0.003);
+    CHECK_RGB(at(thick, 0.7, 0), 1, pow(0.5, path / 0.5), pow(0.1, path / 0.5), 0.003);
     CHECK_NEAR(at(through_glass("roughness: 0"), -0.08, 0)[0], 0, 1e-3);
-    CHECK(at(through_glass("roughness: 1"), -0.08, 0)[0] > 0.15);
+    CHECK(at(through_glass("roughness: 0.5"), -0.08, 0)[0] > 0.15);
     CHECK_NEAR(at(through_glass("roughness: 1, ior: 1"), -0.08, 0)[0], 0, 1e-3);
 }
 

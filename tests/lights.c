@@ -95,16 +95,18 @@ TEST(a_blended_surface_shades_by_its_opacity)
     CHECK_NEAR(mean(frame, 0), 0.5 * 0.6, 0.02);
 }
 
-TEST(glass_shades_by_the_light_that_it_does_not_transmit)
+TEST(glass_casts_a_shadow_of_the_light_that_it_transmits)
 {
     const double cases[][2] = {{0.001, 0}, {0.6, 0}, {1, 0.4}, {1, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         model *scene = wall_and_blind();
         model_set(scene, "materials/1/extensions/KHR_materials_transmission",
                   text("{'transmissionFactor': %g}", cases[i][0]));
-        model_set(scene, "materials/1/pbrMetallicRoughness/metallicFactor", text("%g", cases[i][1]));
+        model_set(scene, "materials/1/pbrMetallicRoughness",
+                  text("{'baseColorFactor': [1, 0.5, 0, 1], 'roughnessFactor': 0, 'metallicFactor': %g}", cases[i][1]));
         image frame = render(scene, DIRECT "render: {crop: [2, 0, 24, 64]}\nlights: {add: {key: {" SLANTED "}}}");
-        CHECK_NEAR(mean(frame, 0), 0.5 * cases[i][0] * (1 - cases[i][1]), 0.02);
+        double red = 0.5 * cases[i][0] * (1 - cases[i][1]);
+        CHECK_RGB(at(frame, 0, 0), red, red / 2, 0, 0.005);
     }
 }
 

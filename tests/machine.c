@@ -1,4 +1,5 @@
 /* What Gesso makes of the machine: its CPUs, its kind of device, that device's limits, and its loss. */
+#include "tests/support/engine.h"
 #include "tests/support/lit.h"
 #include "tests/support/pictures.h"
 
@@ -194,15 +195,18 @@ static model *ball_of_many_textures(void)
     return scene;
 }
 
-TEST(eevee_draws_the_same_within_the_16_samplers_that_opengl_promises)
+TEST(a_material_draws_the_same_within_the_16_samplers_that_opengl_promises)
 {
     const char *path = model_save(ball_of_many_textures(), "ball.glb");
-    image roomy = draw(load(path, EEVEE), 1);
+    const char *engine =
+        puppet_showing_material("m.base_color + m.normal + m.emission + m.specular_color + m.clearcoat_normal + "
+                                "m.sheen_color + m.roughness + m.occlusion + m.clearcoat + m.clearcoat_roughness");
+    image roomy = draw(load(path, engine), 1);
     real_get_integer = epoxy_glGetIntegerv;
     real_link = epoxy_glLinkProgram;
     epoxy_glGetIntegerv = get_with_16_samplers;
     epoxy_glLinkProgram = link_and_count_samplers;
-    image tight = draw(load(path, EEVEE), 1);
+    image tight = draw(load(path, engine), 1);
     epoxy_glGetIntegerv = real_get_integer;
     epoxy_glLinkProgram = real_link;
     CHECK_THAT(most_samplers >= 10 && most_samplers <= 16, "%d samplers", (int)most_samplers);

@@ -1,12 +1,13 @@
 /*
- * Checks that the two implementations of material nodes agree: the GLSL that Eevee runs (framework/material/compile.c
- * and nodes.glsl) and the C that the tracer runs (framework/material/program.c).
+ * Checks that the two implementations of material nodes agree: the GLSL that a device runs
+ * (framework/material/compile.c and nodes.glsl) and the C that Eevee and the tracer run (framework/material/program.c).
  *
- * Each case shows one output of one node as emission, renders it with both engines, and compares the pixels. The cases
+ * Each case shows one output of one node as emission, renders it both ways, and compares the pixels. The cases
  * come from the table `node_types`, so a new kind, mode or output is tested as soon as it is added. Agreement doesn't
  * prove that either side is right; tests/materials.c compares nodes with their formulas.
  */
 #include "framework/material/nodes.h"
+#include "tests/support/engine.h"
 #include "tests/support/lit.h"
 #include "tests/support/pictures.h"
 
@@ -16,11 +17,11 @@ typedef struct {
     double error, outliers;
 } tolerance;
 
-/* The error allows for Eevee's half floats, and for the 8 bits with which a device may weigh texels. The outliers are
- * pixels that rounding puts on the other side of a step, such as that of `floor` or of a Voronoi cell. */
+/* The error allows for the device's half floats, and for the 8 bits with which a device may weigh texels. The outliers
+ * are pixels that rounding puts on the other side of a step, such as that of `floor` or of a Voronoi cell. */
 static const tolerance EXACT = {.error = 0.003, .outliers = 0.003};
 
-/* Eevee averages a checker over the pixel, and the tracer takes a point, so they differ along the cells' borders. */
+/* The GLSL averages a checker over the pixel, and the tracer takes a point, so they differ along the cells' borders. */
 static const tolerance FILTERED = {.error = 0.003, .outliers = 0.12};
 
 /* A bump is a finite difference, and the engines take steps of different lengths. */
@@ -70,7 +71,7 @@ static void write_scene(void)
 static image render_output(const char *engine, const char *nodes, const char *output)
 {
     const char *profile = text("%srender: {samples: 1, size: [128, 128]}\nworld: {studio: false}\n"
-                               "camera: {orthographic: false, fov: 24}\nengines: {eevee: {bounces: 0}}\n"
+                               "camera: {orthographic: false, fov: 24}\n"
                                "materials: {'*': {graph: g}}\n"
                                "graphs: {g: {at: {type: geometry}, %s, out: {type: emission, color: shown},\n"
                                "  shown: {type: vector_math, mode: multiply_add, a: %s, b: 0.25, c: 0.5}}}",
@@ -80,7 +81,7 @@ static image render_output(const char *engine, const char *nodes, const char *ou
 
 static void check_agreement(const char *nodes, const char *output, tolerance allowed)
 {
-    image drawn = render_output(EEVEE, nodes, output);
+    image drawn = render_output(puppet_showing_material("max(m.emission, 0.0)"), nodes, output);
     image traced = render_output(TRACER, nodes, output);
     int pixels = drawn.width * drawn.height;
     int covered = 0, outliers = 0;
@@ -135,7 +136,7 @@ static void check_mode(node_kind kind, int mode)
     }
 }
 
-TEST(eevee_and_the_tracer_agree_on_every_kind_mode_and_output)
+TEST(glsl_and_c_agree_on_every_kind_mode_and_output)
 {
     write_scene();
     for (node_kind kind = 0; kind < NODE_KINDS; kind++) {
@@ -149,7 +150,7 @@ TEST(eevee_and_the_tracer_agree_on_every_kind_mode_and_output)
     }
 }
 
-TEST(eevee_and_the_tracer_agree_on_how_images_are_sampled)
+TEST(glsl_and_c_agree_on_how_images_are_sampled)
 {
     const char *const settings[] = {"file: row.png",
                                     "file: row.png, role: data",
@@ -166,7 +167,7 @@ TEST(eevee_and_the_tracer_agree_on_how_images_are_sampled)
 }
 
 /* C and GLSL each leave some of these undefined, so both sides need a guard. `zero` is not folded into a constant. */
-TEST(eevee_and_the_tracer_agree_at_the_edges_of_each_domain)
+TEST(glsl_and_c_agree_at_the_edges_of_each_domain)
 {
     const char *const nodes[] = {"type: math, mode: divide, a: at.local.x, b: zero",
                                  "type: vector_math, mode: divide, a: at.local, b: zero",
@@ -188,7 +189,7 @@ TEST(eevee_and_the_tracer_agree_at_the_edges_of_each_domain)
 }
 
 /* A bump evaluates its height again at two nearby points, so both sides must move the same attributes to get there. */
-TEST(eevee_and_the_tracer_agree_on_bumps_of_any_height)
+TEST(glsl_and_c_agree_on_bumps_of_any_height)
 {
     const char *const heights[] = {"at.position.y", "at.uv.x",     "at.second_uv.y", "at.normal.x",
                                    "at.tangent.z",  "at.to_eye.x", "at.backfacing",  "at.time",

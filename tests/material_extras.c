@@ -1,12 +1,12 @@
-/* Anisotropy, iridescence, dispersion and diffuse transmission, from a file or a profile to the traced picture. */
+/* Anisotropy, iridescence, dispersion and diffuse transmission, from a file or a profile to the picture. */
 #include "tests/support/lit.h"
 
-#define SMALL(samples) TRACER "render: {size: [16, 16], transparent_glass: false, samples: " #samples "}\n"
+#define SMALL(samples) "render: {size: [16, 16], transparent_glass: false, samples: " #samples "}\n"
 #define DARK "world: {color: [0, 0, 0]}\n"
 #define WHITE_SKY "world: {color: [1, 1, 1]}\n"
 #define SUN(direction) "lights: {add: {sun: {type: directional, intensity: 3.141593, direction: " direction "}}}\n"
 
-TEST(a_leaf_passes_on_its_part_of_the_light_in_its_own_colour)
+LIT_TEST(a_leaf_passes_on_its_part_of_the_light_in_its_own_colour)
 {
     model *scene = grey_wall();
     model_set(scene, "materials/0/extensions/KHR_materials_diffuse_transmission",
@@ -19,7 +19,7 @@ TEST(a_leaf_passes_on_its_part_of_the_light_in_its_own_colour)
     CHECK_RGB(at(render(scene, edited), 0, 0), 0.1, 0.5, 0, 1e-3);
 }
 
-TEST(white_surfaces_with_extras_vanish_in_a_furnace)
+LIT_TEST(white_surfaces_with_extras_vanish_in_a_furnace)
 {
     const char *const surfaces[] = {"metallic: 1, roughness: 0.2, anisotropy: 0.8, anisotropy_direction: [0, 1, 0]",
                                     "metallic: 1, iridescence: 1", "diffuse_transmission: 0.5",
@@ -63,7 +63,7 @@ static bool rises_to_the_right(model *scene, const char *profile)
     return along > 20 * across;
 }
 
-TEST(anisotropy_turns_from_the_tangent_towards_the_bitangent)
+LIT_TEST(anisotropy_turns_from_the_tangent_towards_the_bitangent)
 {
     model *scene = brushed_wall("{'anisotropyStrength': 0.8, 'anisotropyRotation': 0.7854}");
     CHECK(rises_to_the_right(scene, ""));
@@ -77,7 +77,7 @@ TEST(anisotropy_turns_from_the_tangent_towards_the_bitangent)
 }
 
 /* A quarter wave of an index of 2, on glass, reflects ((2² - 1.5) / (2² + 1.5))² of green light. */
-TEST(a_films_thickness_lies_between_its_limits_as_its_image_says)
+LIT_TEST(a_films_thickness_lies_between_its_limits_as_its_image_says)
 {
     model *scene = grey_wall();
     add_texel(scene, DARK_GREEN_PNG);
@@ -90,11 +90,11 @@ TEST(a_films_thickness_lies_between_its_limits_as_its_image_says)
     CHECK_NEAR(mean(render(scene, SMALL(16) WHITE_SKY), 1), pow(2.5 / 5.5, 2), 0.005);
 }
 
-TEST(each_channel_is_refracted_as_by_glass_of_its_own_index)
+LIT_TEST(each_channel_is_refracted_as_by_glass_of_its_own_index)
 {
     model *scene = model_new();
     BALL(scene, "ball", "any", 0, 0, 0, 1);
-    const char *start = text(SMALL(256) "%s}\n", write_sky());
+    const char *start = text("render: {transparent_glass: false, samples: 256}\n%s}\n", write_sky());
     const char *glass = "base_color: 1, transmission: 1, thickness: 1, roughness: 0";
     image dispersed = render(scene, text("%s%s", start, all_surfaces(text("%s, dispersion: 40", glass))));
 

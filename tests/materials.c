@@ -10,13 +10,7 @@
 
 static const char *showing(const char *field)
 {
-    gesso_source source = {"test.glsl",
-                           text("void surface(gesso_surface s) { color = vec4(gesso_evaluate(s).%s, 1.0); }", field)};
-    gesso_shader_desc shaders[2] = {
-        {"shown", GESSO_SHADER_SURFACE, .fragment = keep(g_memdup2(&source, sizeof source)), .uses_material = true}};
-    return puppet((gesso_engine){.flags = GESSO_ENGINE_MATERIALS | GESSO_ENGINE_CUT_OUTS,
-                                 .shaders = keep(g_memdup2(shaders, sizeof shaders))},
-                  NULL);
+    return puppet_showing_material(text("m.%s", field));
 }
 
 static model *card(void)

@@ -115,7 +115,7 @@ typedef struct {
     vec x, y, z;
 } basis;
 
-/* Duff et al., "Building an Orthonormal Basis, Revisited", 2017. Eevee's shadow.glsl must give the same axes. */
+/* Duff et al., "Building an Orthonormal Basis, Revisited", 2017.  */
 static inline basis basis_around(vec z)
 {
     float sign = copysignf(1, z[2] + 0); /* Adding zero turns -0 into +0, as the shader's comparison has it. */

@@ -123,6 +123,18 @@ static inline vec diffuse_albedo(const gesso_material *material)
     return with_last(color + (1 - color) * coated, 0);
 }
 
+/* A normal with GGX's distribution of slopes. Without it, total reflection would trap a path in a rough ball. */
+static vec microfacet_normal(bounce_path *path, const gesso_material *material)
+{
+    vec normal = vec_from(material->normal);
+    basis axes = basis_around(normal);
+    float u = random_next(&path->random);
+    float roughness = most(material->roughness, path->roughness);
+    float slope = roughness * roughness * sqrtf(u / (1 - u));
+    vec tilted = unit(out_of_basis(&axes, cos_sin(random_next(&path->random)) * slope + (vec){0, 0, 1}));
+    return dot(tilted, path->ray.direction) < 0 ? tilted : normal;
+}
+
 /* Lets the path go on through glass. False if it is reflected instead. */
 static bool pass_glass(bounce_path *path, const ray_source *place, const gesso_material *material, bool front)
 {
@@ -132,7 +144,8 @@ static bool pass_glass(bounce_path *path, const ray_source *place, const gesso_m
     bool is_volume = material->thickness > 0 && material->ior > 1;
     vec direction = path->ray.direction;
     if (is_volume && path->roughness < 1 && path->bounces == 0) {
-        direction = unit(refract(direction, vec_from(material->normal), front ? material->ior : 1 / material->ior));
+        direction =
+            unit(refract(direction, microfacet_normal(path, material), front ? material->ior : 1 / material->ior));
         path->has_turned = true;
     }
     bool goes_through = dot(direction, place->face_normal) < 0;
@@ -142,6 +155,18 @@ static bool pass_glass(bounce_path *path, const ray_source *place, const gesso_m
         path->absorption = front ? volume_absorption(material) : (vec){0};
     ray_start(&path->ray, place, direction, goes_through);
     return true;
+}
+
+/* Turns `place` to its far side if the path goes through a leaf. Returns the colour of the side that is chosen. */
+static vec choose_side(const lit_scene *scene, bounce_path *path, const gesso_hit *hit, vec albedo, ray_source *place)
+{
+    gesso_material_extras extras;
+    scene->ctx.scene->extras(scene->ctx.frame, hit, 1, &extras);
+    if (!(random_next(&path->random) < extras.diffuse_transmission))
+        return albedo;
+    place->face_normal = -place->face_normal;
+    place->lift = (vec){0};
+    return clamped(vec_from(extras.diffuse_transmission_color), 1);
 }
 
 /* Adds the light of the surface that a path has hit. False if the path ends there. */
@@ -163,7 +188,10 @@ static inline bool scatter(const lit_scene *scene, bounce_path *path, const gess
     if (traits->casts_no_shadow && !path->has_turned && !is_reflection)
         path->sky_transmittance = path->throughput;
 
-    path->throughput *= diffuse_albedo(material);
+    vec albedo = diffuse_albedo(material);
+    if (traits->features & GESSO_MATERIAL_DIFFUSE_TRANSMISSION)
+        albedo = choose_side(scene, path, hit, albedo, &place);
+    path->throughput *= albedo;
     path->radiance += path->throughput * direct_irradiance(scene, &place, &path->random) * (1 / PI);
     path->bounces++;
     path->has_turned = true;

@@ -38,6 +38,35 @@ static inline bool lit_scene_choose_lights(lit_scene *self, int group)
     return lights_read(&self->lights, &self->ctx, &self->environment, group);
 }
 
+/*
+ * Square cells over the host's framebuffer. They are laid out from the whole frame's corner, so that a crop has the
+ * same cells, and so the same pixels, as that frame.
+ */
+typedef struct {
+    uint32_t side;
+    uint32_t counts[2];
+    int32_t start[2]; /* The first cell's corner in the framebuffer. It is not positive. */
+    int32_t first[2]; /* That cell's column and row in the whole frame. */
+} cell_layout;
+
+static inline cell_layout cell_layout_make(const gesso_frame_info *info, uint32_t side)
+{
+    cell_layout self = {side};
+    const uint32_t size[2] = {info->width, info->height};
+    for (int axis = 0; axis < 2; axis++) {
+        self.first[axis] = (int32_t)floor((double)info->corner[axis] / side);
+        self.start[axis] = self.first[axis] * (int32_t)side - info->corner[axis];
+        self.counts[axis] = (size[axis] - (uint32_t)self.start[axis] + side - 1) / side;
+    }
+    return self;
+}
+
+/* The first pixel of a column or a row of cells. Before the framebuffer's edge it wraps around, and is outside too. */
+static inline uint32_t cell_layout_edge(const cell_layout *self, int axis, uint32_t index)
+{
+    return index * self->side + (uint32_t)self->start[axis];
+}
+
 static inline const instance_traits *traits_of(const lit_scene *self, uint32_t instance)
 {
     return &self->bvh.traits[instance];

@@ -14,7 +14,7 @@ typedef struct {
     const picture *picture;
     const lit_scene *scene;
     const probe_grid *probes;
-    uint32_t tiles_across;
+    cell_layout tiles;
     atomic_bool lacks_memory;
 } picture_job;
 
@@ -60,8 +60,7 @@ static inline void add_sums(pixel_sums *self, const pixel_sums *other, float fac
     self->behind_glass += other->behind_glass * factor;
 }
 
-/* The light that a surface reflects from the sky and from other surfaces, and the part of its fill light that arrives.
- */
+/* The light that a surface reflects from the sky and from other surfaces, and how much of its fill light arrives. */
 typedef struct {
     vec reflected, unshadowed;
     vec fill_ratios[2]; /* In front of it and behind it. */
@@ -203,9 +202,11 @@ static void store_tile(tile *self)
 {
     const picture *result = self->job->picture;
     const gesso_frame_info *info = self->job->scene->info;
-    for (uint32_t y = 0; y < TILE_SIDE && self->top + y < info->height; y++) {
-        for (uint32_t x = 0; x < TILE_SIDE && self->left + x < info->width; x++) {
-            size_t at = (size_t)(self->top + y) * info->width + self->left + x;
+    for (uint32_t y = 0; y < TILE_SIDE; y++) {
+        for (uint32_t x = 0; x < TILE_SIDE; x++) {
+            if (self->top + y >= info->height || self->left + x >= info->width)
+                continue;
+            size_t at = (size_t)(self->top + y) * info->width + (self->left + x);
             pixel_sums sums = self->pixels[y * TILE_SIDE + x];
             add_sums(&sums, &self->dominant[y * TILE_SIDE + x], 1);
             vec through = sums.see_through;
@@ -257,8 +258,8 @@ static void shade_tiles(void *user, size_t first, size_t end)
                                  job->scene->info->samples >= MIN_SUPERSAMPLED}};
     bool has_memory = shadow_queue_init(&self.shadows, job->scene->lights.count);
     for (size_t i = first; has_memory && i < end; i++) {
-        self.left = (uint32_t)(i % job->tiles_across) * TILE_SIDE;
-        self.top = (uint32_t)(i / job->tiles_across) * TILE_SIDE;
+        self.left = cell_layout_edge(&job->tiles, 0, (uint32_t)(i % job->tiles.counts[0]));
+        self.top = cell_layout_edge(&job->tiles, 1, (uint32_t)(i / job->tiles.counts[0]));
         shade_tile(&self);
     }
     has_memory &= shadow_queue_clear(&self.shadows);
@@ -273,11 +274,11 @@ bool picture_shade(const picture *self, const lit_scene *scene)
 {
     enum { TILES_PER_TASK = 8 };
     probe_grid probes;
-    picture_job job = {self, scene, &probes, (scene->info->width + TILE_SIDE - 1) / TILE_SIDE};
-    uint32_t tiles_down = (scene->info->height + TILE_SIDE - 1) / TILE_SIDE;
+    picture_job job = {self, scene, &probes, cell_layout_make(scene->info, TILE_SIDE)};
     job.lacks_memory = !probes_trace(&probes, scene) || !probes_filter(&probes, scene);
     if (!job.lacks_memory)
-        scene->ctx.tools->parallel_for((size_t)job.tiles_across * tiles_down, TILES_PER_TASK, shade_tiles, &job);
+        scene->ctx.tools->parallel_for((size_t)job.tiles.counts[0] * job.tiles.counts[1], TILES_PER_TASK, shade_tiles,
+                                       &job);
     probes_clear(&probes);
     if (job.lacks_memory)
         scene->ctx.drw->fail(scene->ctx.frame, "there is not enough memory");

@@ -7,9 +7,7 @@
 
 #include "engines/eevee/probe_rays.h"
 
-#define OFF_PLANE_WEIGHT                                                                                               \
-    0.3F                      /* Probes on other planes count a little, since a small object has too few of its own.   \
-                               */
+#define OFF_PLANE_WEIGHT 0.3F /* Other planes count a little, since a small object has too few probes. */
 #define NOISE_TOLERANCE 30.0F /* Probes don't mix at all if they differ by this many variances. */
 #define GLOSSY_REACH 0.3F     /* A glossy lobe is filtered over its alpha times this much of the frame's height. */
 
@@ -53,7 +51,7 @@ static inline void filter_probe(const filter_pass *pass, lobe_kind kind, int x, 
     const int cells[4][2] = {
         {x + across, y + down}, {x - across, y - down}, {x - down, y + across}, {x + down, y - across}};
     for (int i = 0; i < 4 && strength > 0; i++) {
-        if ((uint32_t)cells[i][0] >= grid->columns || (uint32_t)cells[i][1] >= grid->row_count)
+        if ((uint32_t)cells[i][0] >= grid->cells.counts[0] || (uint32_t)cells[i][1] >= grid->cells.counts[1])
             continue;
         const probe_row *row = &grid->rows[cells[i][1]][kind];
         for (uint32_t n = row->starts[cells[i][0]]; n < row->starts[cells[i][0] + 1]; n++) {
@@ -77,7 +75,7 @@ HOT static void filter_rows(void *user, size_t first, size_t end)
     for (size_t y = first; y < end; y++) {
         for (lobe_kind kind = 0; kind < LOBE_KINDS; kind++) {
             const probe_row *row = &pass->grid->rows[y][kind];
-            for (uint32_t x = 0; row->sites.count > 0 && x < pass->grid->columns; x++)
+            for (uint32_t x = 0; row->sites.count > 0 && x < pass->grid->cells.counts[0]; x++)
                 for (uint32_t n = row->starts[x]; n < row->starts[x + 1]; n++)
                     filter_probe(pass, kind, (int)x, (int)y, n);
         }
@@ -87,7 +85,7 @@ HOT static void filter_rows(void *user, size_t first, size_t end)
 bool probes_filter(probe_grid *self, const lit_scene *scene)
 {
     probe_row *rows = self->rows[0];
-    size_t row_count = (size_t)self->row_count * LOBE_KINDS;
+    size_t row_count = (size_t)self->cells.counts[1] * LOBE_KINDS;
     for (size_t i = 0; i < row_count; i++) {
         rows[i].filtered = malloc((rows[i].signals.count + 1) * sizeof(probe_signal));
         if (!rows[i].filtered)
@@ -95,10 +93,10 @@ bool probes_filter(probe_grid *self, const lit_scene *scene)
     }
     for (size_t n = 0; n < sizeof offsets / sizeof *offsets; n++) {
         filter_pass pass = {self,
-                            (float)scene->info->frame_size[1] / (float)self->spacing,
+                            (float)scene->info->frame_size[1] / (float)self->cells.side,
                             {offsets[n][0], offsets[n][1]},
                             hypotf((float)offsets[n][0], (float)offsets[n][1])};
-        scene->ctx.tools->parallel_for(self->row_count, 8, filter_rows, &pass);
+        scene->ctx.tools->parallel_for(self->cells.counts[1], 8, filter_rows, &pass);
         for (size_t i = 0; i < row_count; i++) {
             probe_signal *earlier = rows[i].signals.items;
             rows[i].signals.items = rows[i].filtered;
@@ -111,16 +109,17 @@ bool probes_filter(probe_grid *self, const lit_scene *scene)
 /* Sums the probes in the cells within `radius` of a place in the grid, under a tent. Returns their weight. */
 static inline float gather(const probe_grid *self, const surface *at, const lobe *part, int radius, probe_light *sum)
 {
-    float x = ((float)at->path.x + 0.5F) * self->cells_per_pixel - 0.5F;
-    float y = ((float)at->path.y + 0.5F) * self->cells_per_pixel - 0.5F;
+    float x = ((float)(at->path.x - self->cells.start[0]) + 0.5F) * self->cells_per_pixel - 0.5F;
+    float y = ((float)(at->path.y - self->cells.start[1]) + 0.5F) * self->cells_per_pixel - 0.5F;
     int left = (int)(x + 1) - radius;
     int top = (int)(y + 1) - radius;
     float alpha = part->roughness * part->roughness;
     float total = 0;
-    for (int line = top > 0 ? top : 0; line < top + 2 * radius && line < (int)self->row_count; line++) {
+    for (int line = top > 0 ? top : 0; line < top + 2 * radius && line < (int)self->cells.counts[1]; line++) {
         const probe_row *row = &self->rows[line][part->kind];
         float row_weight = (float)radius - fabsf((float)line - y);
-        for (int column = left > 0 ? left : 0; column < left + 2 * radius && column < (int)self->columns; column++) {
+        for (int column = left > 0 ? left : 0; column < left + 2 * radius && column < (int)self->cells.counts[0];
+             column++) {
             float cell_weight = row_weight * ((float)radius - fabsf((float)column - x));
             for (uint32_t n = row->starts[column]; n < row->starts[column + 1]; n++) {
                 const probe_site *site = (const probe_site *)row->sites.items + n;
@@ -138,7 +137,9 @@ __attribute__((noinline)) static probe_light trace_own_probe(const lit_scene *sc
 {
     const float share_of_a_cell = 0.5F;
     probe_signal found;
-    probe_rays_trace(scene, &(probe_request){at, part, share_of_a_cell, at->path.x, at->path.y, &found}, 1);
+    const int32_t *corner = scene->info->corner;
+    probe_request request = {at, part, share_of_a_cell, at->path.x + corner[0], at->path.y + corner[1], &found};
+    probe_rays_trace(scene, &request, 1);
     return found.light;
 }
 
@@ -157,8 +158,7 @@ HOT probe_mean probes_look_up(const probe_grid *self, const lit_scene *scene, co
         total += gather(self, at, part, 2, &wider) * blend;
         probe_light_add(&sum, &wider, blend);
     }
-    if (!(total > too_little) && probes_demand(scene, at, part) > (total > 0 ? noticeable_demand : 0)) {
+    if (!(total > too_little) && probes_demand(scene, at, part) > (total > 0 ? noticeable_demand : 0))
         sum = trace_own_probe(scene, at, part);
-    }
     return probe_light_mean(&sum);
 }

@@ -203,7 +203,8 @@ static inline void start_paths(probe_job *job, uint32_t round)
             .roughness = request->lobe->kind == DIFFUSE_LOBE ? 1 : least(request->lobe->roughness, 0.999F),
             .roulette = fraction((float)i * ROULETTE_STEP + job->offsets[2])};
         start_probe_ray(&path->ray, request, direction);
-        path->ray.seed = (request->x * 0x9E3779B1U) ^ (request->y * 0x85EBCA77U) ^ ((i + (round << 8)) * 0xC2B2AE3DU);
+        path->ray.seed = ((uint32_t)request->x * 0x9E3779B1U) ^ ((uint32_t)request->y * 0x85EBCA77U) ^
+                         ((i + (round << 8)) * 0xC2B2AE3DU);
     }
     for (uint32_t i = 0; i < job->traced; i++)
         job->samples[i][3] /= total;
@@ -242,8 +243,9 @@ static inline void finish_probe(const lit_scene *scene, probe_job *job)
     result->light.sky = job->sky.arriving * scale;
     result->light.open_sky = job->sky.unshadowed * scale;
 
-    /* The map's lobes are round, but a real one is long at grazing angles. The ratio corrects for that too. */
-    if (request->lobe->kind == GLOSSY_LOBE && scene->has_sky)
+    /* The map's lobes are round, but a real one is long at grazing angles. The ratio corrects for that too.
+     * A catcher would take the correction for a shadow or for gained light. */
+    if (request->lobe->kind == GLOSSY_LOBE && scene->has_sky && !request->surface->is_catcher)
         result->light.sky *= lobe_sky_integral(request->lobe, &request->surface->bsdf, scene) * scale;
 
     ratio_sum fill = {0};

@@ -8,8 +8,8 @@
 typedef struct {
     const surface *surface;
     const lobe *lobe;
-    float share;   /* Of the rays that a cell has for this kind of lobe. */
-    uint32_t x, y; /* Of its cell. Neighbouring cells send their rays between each other's. */
+    float share;  /* Of the rays that a cell has for this kind of lobe. */
+    int32_t x, y; /* Of its cell. Neighbouring cells send their rays between each other's. */
     probe_signal *result;
 } probe_request;
 

@@ -71,11 +71,11 @@ static void add_cell_pixels(row_tracer *self, uint32_t column)
 {
     const float background = 1e10F;
     const gesso_frame_info *info = self->scene->info;
-    uint32_t spacing = self->grid->spacing;
-    uint32_t left = column * spacing;
-    uint32_t top = self->row * spacing;
-    uint32_t right = left + spacing < info->width ? left + spacing : info->width;
-    uint32_t bottom = top + spacing < info->height ? top + spacing : info->height;
+    const cell_layout *cells = &self->grid->cells;
+    uint32_t left = column > 0 ? cell_layout_edge(cells, 0, column) : 0;
+    uint32_t top = self->row > 0 ? cell_layout_edge(cells, 1, self->row) : 0;
+    uint32_t right = column + 1 < cells->counts[0] ? cell_layout_edge(cells, 0, column + 1) : info->width;
+    uint32_t bottom = self->row + 1 < cells->counts[1] ? cell_layout_edge(cells, 1, self->row + 1) : info->height;
     cell_pixel middle = read_pixel(self->scene, (left + right) / 2, (top + bottom) / 2);
     cell_pixel nearest = middle;
     cell_pixel farthest = middle;
@@ -89,7 +89,7 @@ static void add_cell_pixels(row_tracer *self, uint32_t column)
         }
     }
     float pixel_size = (info->window[3] - info->window[2]) / (float)info->frame_size[1];
-    float cell_size = (float)spacing * pixel_size * (info->perspective ? nearest.depth : 1);
+    float cell_size = (float)cells->side * pixel_size * (info->perspective ? nearest.depth : 1);
     add_pixel(self, middle);
     if (middle.depth - nearest.depth > cell_size)
         add_pixel(self, nearest);
@@ -139,8 +139,8 @@ static uint32_t store_cell(row_tracer *self, probe_row *row, uint32_t column, co
         site->weight /= most(total, full_demand);
         requests[i] = cell->requests[i];
         requests[i].share = site->weight;
-        requests[i].x = column;
-        requests[i].y = self->row;
+        requests[i].x = (int32_t)column + self->grid->cells.first[0];
+        requests[i].y = (int32_t)self->row + self->grid->cells.first[1];
         requests[i].result = (probe_signal *)row->signals.items + row->signals.count++;
     }
     row->starts[column + 1] = row->sites.count;
@@ -158,11 +158,13 @@ static void trace_run(row_tracer *self, lobe_kind kind, uint32_t first, uint32_t
     for (uint32_t i = 0; i < RUN_CELLS; i++)
         cells[i].count = 0;
     const surface *surfaces = self->surfaces.items;
+    const cell_layout *layout = &self->grid->cells;
     for (const surface *at = surfaces; at < surfaces + self->surfaces.count; at++) {
+        cell_probes *cell = &cells[(at->path.x - cell_layout_edge(layout, 0, first)) / layout->side];
         for (const lobe *part = at->lobes; part < at->lobes + at->lobe_count; part++) {
             float demand = part->kind == kind ? probes_demand(self->scene, at, part) : 0;
             if (demand > MIN_DEMAND)
-                offer_lobe(&cells[at->path.x / self->grid->spacing - first], at, part, demand, self->grid->spacing);
+                offer_lobe(cell, at, part, demand, layout->side);
         }
     }
     probe_request requests[RUN_CELLS * MAX_CELL_PROBES];
@@ -177,12 +179,12 @@ static bool trace_row(row_tracer *self)
     probe_grid *grid = self->grid;
     probe_row *rows = grid->rows[self->row];
     for (lobe_kind kind = 0; kind < LOBE_KINDS; kind++) {
-        rows[kind].starts = calloc(grid->columns + 1, sizeof *rows[kind].starts);
+        rows[kind].starts = calloc(grid->cells.counts[0] + 1, sizeof *rows[kind].starts);
         if (!rows[kind].starts)
             return false;
     }
-    for (uint32_t first = 0; first < grid->columns; first += RUN_CELLS) {
-        uint32_t end = first + RUN_CELLS < grid->columns ? first + RUN_CELLS : grid->columns;
+    for (uint32_t first = 0; first < grid->cells.counts[0]; first += RUN_CELLS) {
+        uint32_t end = first + RUN_CELLS < grid->cells.counts[0] ? first + RUN_CELLS : grid->cells.counts[0];
         self->surfaces.count = 0;
         for (uint32_t column = first; column < end; column++)
             add_cell_pixels(self, column);
@@ -218,18 +220,17 @@ bool probes_trace(probe_grid *self, const lit_scene *scene)
     const gesso_frame_info *info = scene->info;
     float side = sqrtf((float)info->frame_size[0] * (float)info->frame_size[1]);
     uint32_t spacing = (uint32_t)clamp(side / CELLS_ACROSS + 0.5F, 1, MAX_SPACING);
-    *self = (probe_grid){spacing, 1 / (float)spacing, (info->width + spacing - 1) / spacing,
-                         (info->height + spacing - 1) / spacing};
-    self->rows = calloc(self->row_count, sizeof *self->rows);
+    *self = (probe_grid){cell_layout_make(info, spacing), 1 / (float)spacing};
+    self->rows = calloc(self->cells.counts[1], sizeof *self->rows);
     grid_tracer job = {self, scene, !self->rows};
     if (self->rows)
-        scene->ctx.tools->parallel_for(self->row_count, 1, trace_rows, &job);
+        scene->ctx.tools->parallel_for(self->cells.counts[1], 1, trace_rows, &job);
     return !job.lacks_memory;
 }
 
 void probes_clear(probe_grid *self)
 {
-    for (uint32_t y = 0; self->rows && y < self->row_count; y++) {
+    for (uint32_t y = 0; self->rows && y < self->cells.counts[1]; y++) {
         for (probe_row *row = self->rows[y]; row < self->rows[y] + LOBE_KINDS; row++) {
             free(row->starts);
             free(row->sites.items);

@@ -19,9 +19,8 @@ typedef struct {
 } probe_row;
 
 typedef struct {
-    uint32_t spacing; /* The side of a cell, in pixels. */
+    cell_layout cells;
     float cells_per_pixel;
-    uint32_t columns, row_count;
     probe_row (*rows)[LOBE_KINDS];
 } probe_grid;
 

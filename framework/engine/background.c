@@ -1,6 +1,6 @@
 /*
  * Chooses what is behind the objects. `background.color` and `world.visible` concern only the frame's camera, so a view
- * of the engine's own, such as a probe's, sees the world that lights the scene.
+ * of the engine's own, such as a cube map's, sees the world that lights the scene.
  */
 #include "framework/engine/instance.h"
 

@@ -1,5 +1,5 @@
 /*
- * Evaluates a material graph on the CPU, for the tracer and for Eevee's baked light.
+ * Evaluates a material graph on the CPU, for the engines that read the scene table.
  *
  * graph_program_new flattens the graph into a list of steps, one for each node that the surface needs, and
  * graph_program_run interprets that list for a batch of surface points. compile.c turns the same graph into GLSL, and

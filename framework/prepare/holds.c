@@ -28,8 +28,9 @@ bool *prepared_find_animated(const prepared_scene *self, GHashTable *held)
     }
 
     /*
-     * What a realtime engine bakes leaves out what moves, so for it an object that is held at one place stands still.
-     * A ray tracer, or an engine of ABI 1, would only build its whole scene again, so for those it counts as moving.
+     * A realtime engine may bake light from what stands still, so for it an object that is held at one place stands
+     * still. A ray tracer, or an engine of ABI 1, would only build its whole scene again, so for those it counts as
+     * moving.
      */
     bool holding_is_motion = !self->settings->realtime || self->settings->engine_version == 1;
     for (size_t i = 0; i < source->node_count; i++) {

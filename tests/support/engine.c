@@ -37,3 +37,15 @@ const char *puppet_showing(const char *vec3)
                                  .shaders = keep(g_memdup2(shaders, sizeof shaders))},
                   NULL);
 }
+
+const char *puppet_showing_material(const char *vec3)
+{
+    gesso_source source = {
+        "test.glsl",
+        text("void surface(gesso_surface s) { gesso_material m = gesso_evaluate(s); color = vec4(%s, 1.0); }", vec3)};
+    gesso_shader_desc shaders[2] = {
+        {"shown", GESSO_SHADER_SURFACE, .fragment = keep(g_memdup2(&source, sizeof source)), .uses_material = true}};
+    return puppet((gesso_engine){.flags = GESSO_ENGINE_MATERIALS | GESSO_ENGINE_CUT_OUTS,
+                                 .shaders = keep(g_memdup2(shaders, sizeof shaders))},
+                  NULL);
+}

@@ -19,4 +19,7 @@ const char *puppet(gesso_engine engine, void (*draw_frame)(gesso_frame *frame));
 /* The same, for an engine whose colour is this GLSL expression of the surface `s`. */
 const char *puppet_showing(const char *vec3);
 
+/* The same, for an engine that evaluates materials in GLSL. The expression may also use the material `m`. */
+const char *puppet_showing_material(const char *vec3);
+
 #endif

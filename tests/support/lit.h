@@ -7,6 +7,21 @@
 #define EEVEE "engine: eevee\n"
 #define TRACER "engine: tracer\n"
 
+/* Declares a test that runs once in each engine that lights. Its profiles name no engine. */
+#define LIT_TEST(name)                                                                                                 \
+    static void name(void);                                                                                            \
+    TEST(name##_in_eevee)                                                                                              \
+    {                                                                                                                  \
+        default_to_engine("eevee");                                                                                    \
+        name();                                                                                                        \
+    }                                                                                                                  \
+    TEST(name##_in_the_tracer)                                                                                         \
+    {                                                                                                                  \
+        default_to_engine("tracer");                                                                                   \
+        name();                                                                                                        \
+    }                                                                                                                  \
+    static void name(void)
+
 /* Profile lines that give every material one surface, such as "base_color: 0.5, specular: 0". */
 const char *all_surfaces(const char *inputs);
 

@@ -26,10 +26,25 @@ const char *last_error(void)
     return gesso_last_error(last_context);
 }
 
+static const char *default_engine = "clay";
+
+static void set_default_engine(void *name)
+{
+    default_engine = name;
+}
+
+void default_to_engine(const char *name)
+{
+    keep_with((void *)default_engine, set_default_engine);
+    default_engine = name;
+}
+
 static gesso_renderer *try_to_load(const char *scene, const char *profile)
 {
-    write_text("profiles/base.yaml", "engine: clay\nrender: {size: [64, 64], transparent: true, passes: [depth]}\n"
-                                     "camera: {position: [0, 0, 5], target: [0, 0, 0], orthographic: true, height: 2}");
+    write_text("profiles/base.yaml",
+               text("engine: %s\nrender: {size: [64, 64], transparent: true, passes: [depth]}\n"
+                    "camera: {position: [0, 0, 5], target: [0, 0, 0], orthographic: true, height: 2}",
+                    default_engine));
     write_text("test.profile", text("extends: profiles/base.yaml\n%s", profile));
     last_context = test_context();
     gesso_profile *stacked = gesso_profile_new(last_context, "test.profile");

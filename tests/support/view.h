@@ -23,6 +23,9 @@ typedef struct {
 
 gesso_context *test_context(void);
 
+/* Until the test ends, a profile that names no engine gets this one, and not Clay. */
+void default_to_engine(const char *name);
+
 /* `profile` is YAML. These end the test if they fail. */
 gesso_renderer *load(const char *scene, const char *profile);
 image draw(gesso_renderer *renderer, int frame);

@@ -1,7 +1,7 @@
-/* What the tracer's pictures cover, against closed forms: shadow catchers, clear glass, lines and points. */
+/* What lit pictures cover, against closed forms: shadow catchers, clear glass, lines and points. */
 #include "tests/support/lit.h"
 
-#define WHITE_SKY TRACER "world: {color: [1, 1, 1]}\n"
+#define WHITE_SKY "world: {color: [1, 1, 1]}\n"
 #define CATCHER "objects: {wall: {catcher: true}}\n"
 #define SUN "sun: {type: directional, direction: [1, 0, -1], intensity: 4.442883"
 
@@ -19,15 +19,15 @@ static model *wall_with_roof(void)
     return scene;
 }
 
-TEST(a_catcher_alone_is_exactly_clear)
+LIT_TEST(a_catcher_alone_is_exactly_clear)
 {
-    image frame = render(grey_wall(), text(TRACER CATCHER "%s}\nlights: {add: {" SUN ", size: 5}}}\n%s", write_sky(),
+    image frame = render(grey_wall(), text(CATCHER "%s}\nlights: {add: {" SUN ", size: 5}}}\n%s", write_sky(),
                                            all_surfaces("base_color: 0.5, roughness: 0.3")));
     for (int channel = 0; channel < 4; channel++)
         CHECK_NEAR(mean(frame, channel), 0, 0);
 }
 
-TEST(a_catchers_alpha_is_the_part_of_the_light_that_it_loses)
+LIT_TEST(a_catchers_alpha_is_the_part_of_the_light_that_it_loses)
 {
     image frame = render(wall_with_roof(), WHITE_SKY CATCHER SPECK "render: {size: [16, 16], samples: 64}");
     CHECK_NEAR(mean(frame, 3), ROOF_FORM_FACTOR, 0.01);
@@ -39,7 +39,7 @@ TEST(a_catchers_alpha_is_the_part_of_the_light_that_it_loses)
     CHECK_NEAR(mean(frame, 3), (1 + ROOF_FORM_FACTOR) / 2, 0.01);
 }
 
-TEST(a_catcher_darkens_an_opaque_background)
+LIT_TEST(a_catcher_darkens_an_opaque_background)
 {
     image frame =
         render(wall_with_roof(), WHITE_SKY CATCHER SPECK "render: {size: [16, 16], samples: 64, transparent: false}");
@@ -47,18 +47,17 @@ TEST(a_catcher_darkens_an_opaque_background)
     CHECK_NEAR(mean(frame, 3), 1, 1e-6);
 }
 
-TEST(a_catcher_adds_the_light_of_other_objects)
+LIT_TEST(a_catcher_adds_the_light_of_other_objects)
 {
     model *scene = wall_with_roof();
     model_set(scene, "materials/1/emissiveFactor", "[1, 0, 0]");
-    image frame =
-        render(scene, TRACER CATCHER SPECK "world: {color: [0, 0, 0]}\nrender: {size: [16, 16], samples: 64}");
+    image frame = render(scene, CATCHER SPECK "world: {color: [0, 0, 0]}\nrender: {size: [16, 16], samples: 64}");
     CHECK_NEAR(mean(frame, 0), 0.5 * ROOF_FORM_FACTOR, 0.005);
     CHECK_NEAR(mean(frame, 3), 0, 0);
 }
 
 /* The plate is a picture of the wall alone, whose radiance is 0.5 from the sky and 0.5 from the sun. */
-TEST(a_catcher_over_its_plate_is_the_picture_of_the_whole_scene)
+LIT_TEST(a_catcher_over_its_plate_is_the_picture_of_the_whole_scene)
 {
     model *scene = grey_wall();
     BALL(scene, "ball", "red", 0, 0, 0.4F, 0.4F);
@@ -83,7 +82,7 @@ static image pane(const char *inputs, const char *render_keys)
     return render(grey_wall(), text(WHITE_SKY "render: {size: [16, 16], samples: 64, %s}\n%s", render_keys, glass));
 }
 
-TEST(a_pane_covers_what_it_reflects_and_what_it_tints)
+LIT_TEST(a_pane_covers_what_it_reflects_and_what_it_tints)
 {
     image clear = pane("base_color: 1, roughness: 0", "");
     CHECK_NEAR(mean(clear, 3), 0.04, 0.003);
@@ -98,7 +97,7 @@ TEST(a_pane_covers_what_it_reflects_and_what_it_tints)
 }
 
 /* At the middle of a ball, light passes two surfaces, each of which lets 96% through. */
-TEST(solid_glass_is_clear_in_alpha_with_or_without_dispersion)
+LIT_TEST(solid_glass_is_clear_in_alpha_with_or_without_dispersion)
 {
     for (int dispersion = 0; dispersion < 2; dispersion++) {
         model *scene = model_new();
