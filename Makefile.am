@@ -8,7 +8,7 @@ profiledir = $(homedir)/profiles
 
 PUBLIC_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)
 AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(DEPS_CFLAGS) -D_GNU_SOURCE -DGESSO_HOME_NAME='"$(home_name)"'
-AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math $(VECTORIZE) $(COPYING) \
+AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-math-errno -fno-trapping-math $(CONTRACTION) $(VECTORIZE) $(COPYING) \
 	$(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=c++17 -fvisibility=hidden $(WARNINGS)
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined

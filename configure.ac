@@ -81,7 +81,7 @@ AC_ARG_WITH([font], [AS_HELP_STRING([--with-font=FILE], [the font of overlays, i
 AC_DEFINE_UNQUOTED([GESSO_FONT], ["$with_font"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make the compiler's warnings errors])])
-WARNINGS="-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wundef -Wno-missing-field-initializers"
+WARNINGS="-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wundef -Wno-missing-field-initializers -Wno-psabi"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
@@ -93,6 +93,12 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[
 #if defined(__clang__) || !defined(__x86_64__)
 #error
 #endif]])], [AC_SUBST([COPYING], [-mstringop-strategy=libcall])])
+
+dnl Only the clones of VECTORIZED_WITH_FMA may fuse a multiplication and an addition. So no other code may be able to.
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[
+#if !defined(__x86_64__) || defined(__FMA__)
+#error
+#endif]])], [AC_SUBST([CONTRACTION], [-ffp-contract=fast])], [AC_SUBST([CONTRACTION], [-ffp-contract=off])])
 
 AC_CONFIG_FILES([Makefile gesso.pc])
 AC_OUTPUT

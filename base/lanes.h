@@ -38,7 +38,7 @@ typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alia
 typedef int32_t ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef uint32_t uints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
-/* A comparison sets all bits of a lane or none. These are macros, since functions can't take vectors of AVX's width. */
+/* A comparison sets all bits of a lane or none.  */
 #define LANES_SELECT(mask, chosen, otherwise) (((mask) & (chosen)) | (~(mask) & (otherwise)))
 #define LANES_BITS(mask) lanes_bits((ints[]){mask})
 

@@ -8,11 +8,16 @@
 
 #include <stdint.h>
 
-/* Compiles a function, with all that it calls, for AVX2 too. The loader picks one, and the results are the same. */
+/*
+ * Compiles a function, with all that it calls, for AVX2 too. The loader picks one, and the results are the same. With
+ * fused multiply-adds they may differ in the last place, so those are for light and not for geometry.
+ */
 #if defined(__x86_64__) && !defined(__clang__)
 #define VECTORIZED __attribute__((target_clones("avx2", "default"), flatten))
+#define VECTORIZED_WITH_FMA __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
 #else
 #define VECTORIZED __attribute__((flatten))
+#define VECTORIZED_WITH_FMA VECTORIZED
 #endif
 
 typedef float quad __attribute__((vector_size(16)));

@@ -1,6 +1,7 @@
 #include "drw/canvas.h"
 
 #include "drw/cpu/visibility.h"
+#include "drw/fragments.h"
 #include "drw/mattes.h"
 
 /* The quad starts as one triangle that covers all of clip space: see quad.vert. */
@@ -48,6 +49,7 @@ static void free_buffers(drw_canvas *canvas)
         drw_target_free(canvas->device, &canvas->transparent_layers[i]);
     g_clear_pointer(&canvas->mattes, drw_mattes_free);
     g_clear_pointer(&canvas->cpu, cpu_visibility_free);
+    drw_fragments_clear(&canvas->fragments);
     g_free(canvas->instance_pixels);
     g_free(canvas->patterns);
     *canvas = (drw_canvas){canvas->device, .shaders = canvas->shaders, .spans = canvas->spans};
@@ -64,11 +66,8 @@ bool drw_canvas_reshape(drw_canvas *canvas, const drw_canvas_desc *desc, GError 
     canvas->patterns = drw_patterns_new(desc->samples, canvas->rounds);
     canvas->target.colors[0] = drw_texture_new(device, GESSO_RGBA16F, desc->width, desc->height);
     canvas->target.depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height);
-    canvas->gathered = (drw_target){
-        .colors = {[DRW_FRAGMENTS] = drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height),
-                   [DRW_PREPASS] = drw_texture_new(device, GESSO_RG32F, desc->width, desc->height),
-                   [DRW_MORE_FRAGMENTS] = drw_texture_new(device, GESSO_RGBA32UI, desc->width, desc->height)},
-        .depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height)};
+    canvas->gathered.colors[DRW_PREPASS] = drw_texture_new(device, GESSO_RG32F, desc->width, desc->height);
+    canvas->gathered.depth = drw_texture_new(device, GESSO_DEPTH, desc->width, desc->height);
     set_constant_uniforms(canvas);
     bool ok = device->backend->check(device, error);
     if (ok && desc->matte_layers) {

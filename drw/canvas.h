@@ -28,6 +28,7 @@ typedef struct {
     drw_shape shape;
     bool may_blend;            /* Its geometry may have blended materials. */
     bool visibility_on_device; /* Never use drw/cpu, even if the device is software. */
+    bool shades_on_cpu;        /* Its fragments are wanted in memory, and perhaps not on the device. */
     unsigned matte_layers;     /* A bit for each Cryptomatte layer that is wanted. */
     int matte_ranks;
 } drw_canvas_desc;
@@ -44,6 +45,25 @@ typedef struct drw_mattes drw_mattes;
 
 /* The last transparent layer stands for all further surfaces, of which it takes one by dithering. */
 enum { DRW_TRANSPARENT_LAYERS = 4 };
+
+/* One plane of two fragments for each pixel, in the words that fragments.glsl describes. */
+typedef struct {
+    uint32_t (*words)[4];
+    uint16_t (*blend_losses)[4]; /* Halves. NULL if nothing is blended. */
+} drw_fragment_plane;
+
+/* A round's fragments in memory, for fragments.h. */
+typedef struct {
+
+    float (*prepass)[2];
+    drw_fragment_plane opaque, layers[DRW_TRANSPARENT_LAYERS];
+    uint32_t (*more_opaque)[4];
+    bool has_blending;
+    int layer_count;
+
+    /* The CPU has found the opaque ones here, and the device has no copy yet. */
+    bool is_only_in_memory;
+} drw_fragments;
 
 typedef struct {
     drw_device *device;
@@ -71,6 +91,7 @@ typedef struct {
     int transparent_layer_count;                           /* How many of those this round uses. */
     rect on_device; /* The pixels whose visibility the device finds in this frame. The CPU finds the rest. */
     cpu_visibility *cpu;
+    drw_fragments fragments;
     drw_mattes *mattes; /* NULL if none are wanted. */
 
     drw_texture *batch_mask; /* A depth texture that is DRW_COVERED where the batch being shaded has a fragment. */

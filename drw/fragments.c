@@ -1,10 +1,5 @@
 #include "drw/fragments.h"
 
-#include <half.h>
-
-/* As in fragments.glsl. */
-enum { INSTANCE_SHIFT = 8, SHARE_MASK = (1 << INSTANCE_SHIFT) - 1, TAP_SHIFT = 27, VERTEX_MASK = (1 << TAP_SHIFT) - 1 };
-
 typedef struct {
     drw_canvas *canvas;
     size_t pixel_count;
@@ -24,19 +19,60 @@ static void *read_plane(reader *self, drw_texture *texture, void *pixels)
     return pixels;
 }
 
-bool drw_fragments_read(drw_fragments *self, drw_canvas *canvas, GError **error)
+static size_t count_pixels(const drw_canvas *canvas)
 {
-    reader from = {canvas, (size_t)canvas->desc.width * (size_t)canvas->desc.height};
-    if (self->pixel_count != from.pixel_count)
-        drw_fragments_clear(self);
-    self->pixel_count = from.pixel_count;
+    return (size_t)canvas->desc.width * (size_t)canvas->desc.height;
+}
+
+static void make_textures(drw_canvas *canvas)
+{
+    drw_texture **colors = canvas->gathered.colors;
+    if (colors[DRW_FRAGMENTS])
+        return;
+    colors[DRW_FRAGMENTS] = drw_texture_new(canvas->device, GESSO_RGBA32UI, canvas->desc.width, canvas->desc.height);
+    colors[DRW_MORE_FRAGMENTS] =
+        drw_texture_new(canvas->device, GESSO_RGBA32UI, canvas->desc.width, canvas->desc.height);
+}
+
+void drw_fragments_prepare(drw_canvas *canvas)
+{
+    drw_fragments *self = &canvas->fragments;
+    bool prefers_memory = canvas->desc.shades_on_cpu && rect_is_empty(canvas->on_device);
+    if (prefers_memory && !self->opaque.words)
+        self->opaque.words = g_try_malloc0_n(count_pixels(canvas), sizeof *self->opaque.words);
+    if (prefers_memory && !self->more_opaque)
+        self->more_opaque = g_try_malloc0_n(count_pixels(canvas), sizeof *self->more_opaque);
+    self->is_only_in_memory = prefers_memory && self->opaque.words && self->more_opaque;
+    if (!self->is_only_in_memory)
+        make_textures(canvas);
+}
+
+void drw_fragments_upload(drw_canvas *canvas)
+{
+    drw_fragments *self = &canvas->fragments;
+    if (!self->is_only_in_memory)
+        return;
+    drw_device *device = canvas->device;
+    rect all = {0, 0, canvas->desc.width, canvas->desc.height};
+    make_textures(canvas);
+    device->backend->texture_write(device, canvas->gathered.colors[DRW_FRAGMENTS], all, self->opaque.words);
+    device->backend->texture_write(device, canvas->gathered.colors[DRW_MORE_FRAGMENTS], all, self->more_opaque);
+    self->is_only_in_memory = false;
+}
+
+bool drw_fragments_read(drw_canvas *canvas, GError **error)
+{
+    drw_fragments *self = &canvas->fragments;
+    reader from = {canvas, count_pixels(canvas)};
     self->has_blending = canvas->desc.shape.has_transparency;
     self->layer_count = canvas->transparent_layer_count;
 
     drw_texture *const *colors = canvas->gathered.colors;
     self->prepass = read_plane(&from, colors[DRW_PREPASS], self->prepass);
-    self->opaque.words = read_plane(&from, colors[DRW_FRAGMENTS], self->opaque.words);
-    self->more_opaque = read_plane(&from, colors[DRW_MORE_FRAGMENTS], self->more_opaque);
+    if (!self->is_only_in_memory) {
+        self->opaque.words = read_plane(&from, colors[DRW_FRAGMENTS], self->opaque.words);
+        self->more_opaque = read_plane(&from, colors[DRW_MORE_FRAGMENTS], self->more_opaque);
+    }
     if (self->has_blending)
         self->opaque.blend_losses = read_plane(&from, colors[DRW_BLEND_LOSSES], self->opaque.blend_losses);
     for (int i = 0; i < self->layer_count; i++) {
@@ -61,36 +97,4 @@ void drw_fragments_clear(drw_fragments *self)
         g_free(self->layers[i].blend_losses);
     }
     *self = (drw_fragments){0};
-}
-
-/* Unpacks the two fragments of a texel, and returns how many have any weight. `blend_losses` may be NULL. */
-static inline size_t unpack(const uint32_t words[4], const uint16_t *blend_losses, drw_fragment *found)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < 2 && words[2 * i] & SHARE_MASK; i++) {
-        uint32_t share = words[2 * i];
-        uint32_t source = words[2 * i + 1];
-        float weight = (float)(share & SHARE_MASK) / DRW_FULL_WEIGHT;
-        if (blend_losses)
-            weight -= imath_half_to_float(blend_losses[i]);
-        found[count] =
-            (drw_fragment){share >> INSTANCE_SHIFT, source & VERTEX_MASK, (int)(source >> TAP_SHIFT), weight};
-        count += weight > 0;
-    }
-    return count;
-}
-
-size_t drw_fragments_at(const drw_fragments *self, size_t pixel, drw_fragment found[DRW_MAX_FRAGMENTS])
-{
-    size_t count = 0;
-    if (self->prepass[pixel][1] < 1) { /* Where all is background, the words may be an earlier round's. */
-        const uint32_t *first_two = self->opaque.words[pixel];
-        const uint16_t *losses = self->has_blending ? self->opaque.blend_losses[pixel] : NULL;
-        count = unpack(first_two, losses, found);
-        if (first_two[2] & SHARE_MASK)
-            count += unpack(self->more_opaque[pixel], losses ? losses + 2 : NULL, found + count);
-    }
-    for (int i = 0; i < self->layer_count; i++)
-        count += unpack(self->layers[i].words[pixel], self->layers[i].blend_losses[pixel], found + count);
-    return count;
 }

@@ -1,5 +1,6 @@
 #include "drw/objects.h"
 
+#include "drw/fragments.h"
 #include "drw/raster.h"
 
 GESSO_EMBED(batch_mask_frag, "drw/shaders/batch_mask.frag");
@@ -120,6 +121,7 @@ static bool draw_fragments(drw_canvas *canvas, drw_target target, const drw_batc
     call.uniforms.batch = batch->index;
     call.uniforms.is_transparent = is_transparent;
 
+    drw_fragments_upload(canvas);
     drw_sampler *samplers = call.draw.bindings.samplers;
     drw_geometry_bind(canvas->geometry, &call.draw.bindings);
     samplers[DRW_SLOT_FRAGMENTS].texture = found->colors[DRW_FRAGMENTS];

@@ -2,6 +2,7 @@
 
 #include "drw/call.h"
 #include "drw/cpu/visibility.h"
+#include "drw/fragments.h"
 #include "drw/mattes.h"
 #include "drw/raster.h"
 
@@ -278,6 +279,7 @@ bool drw_find_visibility(drw_canvas *canvas, GError **error)
     if (canvas->desc.shape.has_transparency)
         drw_clear(device, (drw_target){.colors = {canvas->gathered.colors[DRW_BLEND_LOSSES]}});
 
+    drw_fragments_prepare(canvas);
     bool uses_cpu = !rect_equal(canvas->on_device, (rect){0, 0, canvas->desc.width, canvas->desc.height});
     if (uses_cpu && !canvas->cpu)
         canvas->cpu = cpu_visibility_new();

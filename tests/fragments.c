@@ -16,23 +16,22 @@ static const char *find_tables(void *instance G_GNUC_UNUSED, const gesso_host *h
 /* The near card's edge runs through the middle of column 32. The far card fills the upper half. */
 static void check_two_cards(gesso_frame *frame)
 {
-    gesso_hit hits[GESSO_MAX_FRAGMENTS];
-    float weights[GESSO_MAX_FRAGMENTS];
+    gesso_fragment found[2 * GESSO_MAX_FRAGMENTS];
     CHECK(fragments->fetch(frame));
-    CHECK(fragments->at(frame, 50, 50, hits, weights) == 0);
-    CHECK(fragments->at(frame, SIDE, 10, hits, weights) == 0);
+    CHECK(fragments->list(frame, (const uint32_t[][2]){{50, 50}, {SIDE, 10}}, 2, found) == 0);
     CHECK_NEAR(fragments->depth(frame, 50, 50), 1e10, 1e4);
     CHECK_NEAR(fragments->depth(frame, 10, 10), 4, 1e-3);
     CHECK_NEAR(fragments->depth(frame, 50, 10), 5, 1e-3);
 
-    CHECK(fragments->at(frame, 10, 20, hits, weights) == 1 && hits[0].instance == 0);
-    CHECK_NEAR(weights[0], 1, 0);
-    CHECK_RGB(hits[0].direction, 0, 0, -1, 1e-6);
-    CHECK_NEAR(hits[0].width, 2.0 / SIDE, 1e-6);
+    CHECK(fragments->list(frame, (const uint32_t[][2]){{10, 20}, {32, 10}}, 2, found) == 3);
+    CHECK(found[0].hit.instance == 0 && found[0].x == 10 && found[0].y == 20);
+    CHECK_NEAR(found[0].weight, 1, 0);
+    CHECK_RGB(found[0].hit.direction, 0, 0, -1, 1e-6);
+    CHECK_NEAR(found[0].hit.width, 2.0 / SIDE, 1e-6);
 
-    CHECK(fragments->at(frame, 32, 10, hits, weights) == 2 && hits[0].instance != hits[1].instance);
-    CHECK_NEAR(weights[0], 0.5, 0.07);
-    CHECK_NEAR(weights[0] + weights[1], 1, 1e-3);
+    CHECK(found[1].hit.instance != found[2].hit.instance && found[2].x == 32);
+    CHECK_NEAR(found[1].weight, 0.5, 0.07);
+    CHECK_NEAR(found[1].weight + found[2].weight, 1, 1e-3);
 }
 
 TEST(a_pixels_fragments_are_its_surfaces_with_their_shares)
@@ -40,7 +39,8 @@ TEST(a_pixels_fragments_are_its_surfaces_with_their_shares)
     model *scene = model_new();
     QUAD(scene, "near", NULL, -2, -2, 1.0F / SIDE, 2, 1);
     QUAD(scene, "far", NULL, -2, 0, 2, 2, 0);
-    const char *engine = puppet((gesso_engine){.flags = GESSO_ENGINE_SCENE, .create = find_tables}, check_two_cards);
+    const char *engine = puppet(
+        (gesso_engine){.flags = GESSO_ENGINE_SCENE | GESSO_ENGINE_FRAGMENTS, .create = find_tables}, check_two_cards);
     render(scene, engine);
     render(scene, text("%sdevice: {visibility: device}", engine));
 }

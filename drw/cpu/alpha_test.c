@@ -1,5 +1,8 @@
 #include "drw/cpu/alpha_test.h"
 
+#include "drw/sampler.h"
+
+#include <float.h>
 #include <half.h>
 
 /* The indices of the planes. */
@@ -17,12 +20,14 @@ enum { ONE, U, V, ALPHA };
 /* A prime that mixes a hit's two words into one salt, as in raster.frag. */
 enum { SALT_MULTIPLIER = 7919 };
 
-void cpu_alpha_test_set_up(cpu_alpha_test *self, const drw_mesh *mesh, const uint32_t indices[3], const vec3 corners[3])
+static void find_planes(cpu_alpha_test *self)
 {
     const drw_plain_opacity *rule = self->rule;
+    const drw_mesh *mesh = self->mesh;
+    const vec3 *corners = self->corners;
     vec3 planes[4] = {0};
     for (int i = 0; i < 3; i++) {
-        const drw_attributes *own = drw_mesh_attributes(mesh, indices[i]);
+        const drw_attributes *own = drw_mesh_attributes(mesh, self->indices[i]);
         const float *uv = own && rule->uv_set < mesh->attribute_texels ? own[rule->uv_set].uv : (const float[2]){0};
         const float(*rows)[3] = rule->uv_rows;
         const double values[] = {1, rows[0][0] * uv[0] + rows[0][1] * uv[1] + rows[0][2],
@@ -32,25 +37,18 @@ void cpu_alpha_test_set_up(cpu_alpha_test *self, const drw_mesh *mesh, const uin
         for (int n = 0; n < 4; n++)
             planes[n] = vec3_step(planes[n], weight, values[n]);
     }
-    for (int n = 0; n < 4; n++) {
-        self->planes[n][0] = planes[n].x;
-        self->planes[n][1] = planes[n].y;
-        self->planes[n][2] = planes[n].z;
-    }
+    /* Only the planes' ratios count. At this scale they fit floats, whatever the triangle's size. */
+    double scale = 1 / (vec3_length(planes[ONE]) + DBL_MIN);
+    for (int n = 0; n < 4; n++)
+        vec3_to_doubles(vec3_scale(planes[n], scale), self->planes[n]);
+    self->has_planes = true;
 }
 
-/* One mipmap level of an image's alpha. */
-typedef struct {
-    const uint8_t *alphas;
-    int size[2];
-    bool crisp;
-} level;
-
 /* The level that is nearest to what gesso_image in nodes.glsl reads. `inverse` is 1 over the first plane's value. */
-static level choose_level(const cpu_alpha_test *self, const double uv[2], double inverse)
+static cpu_alpha_level choose_level(const cpu_alpha_test *self, const double uv[2], double inverse)
 {
     const drw_image *image = self->rule->image;
-    level chosen = {image->alphas, {image->desc.width, image->desc.height}};
+    cpu_alpha_level chosen = {image->alphas, {image->desc.width, image->desc.height}};
     double steps[2][2]; /* The change of u and v, in the image's texels, for one sample across and one down. */
     for (int i = 0; i < 4; i++)
         steps[i / 2][i % 2] =
@@ -61,52 +59,44 @@ static level choose_level(const cpu_alpha_test *self, const double uv[2], double
     chosen.crisp = self->rule->flags & DRW_CRISP && area <= 1;
     for (int i = 1; i < image->desc.levels && area > 2; i++) {
         area /= 4;
-        chosen = (level){chosen.alphas + (size_t)chosen.size[0] * (size_t)chosen.size[1],
-                         {MAX(chosen.size[0] / 2, 1), MAX(chosen.size[1] / 2, 1)}};
+        chosen = (cpu_alpha_level){chosen.alphas + (size_t)chosen.size[0] * (size_t)chosen.size[1],
+                                   {MAX(chosen.size[0] / 2, 1), MAX(chosen.size[1] / 2, 1)}};
     }
     return chosen;
 }
 
-/* Bilinear filtering, with the wrapping that `flags` says. */
-static float read_alpha(const level *image, uint32_t flags, const double uv[2])
+WIDE floats read_alphas(const cpu_alpha_level *level, uint32_t flags, floats u, floats v)
 {
-    size_t near[2][2];
-    float part[2];
-    for (int axis = 0; axis < 2; axis++) {
-        bool repeat = flags & DRW_REPEAT_X << axis;
-        double place = repeat                         ? uv[axis] - floor(uv[axis])
-                       : flags & DRW_MIRROR_X << axis ? fabs(uv[axis] - 2 * floor(uv[axis] / 2 + 0.5))
-                                                      : uv[axis];
-        int last = image->size[axis] - 1;
-        float at = (float)((place > 0 ? MIN(place, 1) : 0) * image->size[axis] + 0.5);
-        int second = (int)at;
-        part[axis] = image->crisp ? (float)(at - (float)second >= 0.5F) : at - (float)second;
-        near[axis][0] = (size_t)(second > 0 ? second - 1 : repeat ? last : 0);
-        near[axis][1] = (size_t)(second <= last ? second : repeat ? 0 : last);
-    }
-    float rows[2];
-    for (int i = 0; i < 2; i++) {
-        const uint8_t *row = image->alphas + near[1][i] * (size_t)image->size[0];
-        rows[i] = (float)row[near[0][0]] + (float)(row[near[0][1]] - row[near[0][0]]) * part[0];
-    }
-    return (rows[0] + (rows[1] - rows[0]) * part[1]) / 255;
+    const ints sizes[2] = {(ints){0} + level->size[0], (ints){0} + level->size[1]};
+    drw_taps taps = drw_find_taps(u, v, sizes, (ints){0}, (ints){0} - (level->crisp ? 1 : 0), flags);
+    floats sum = {0};
+    for (int i = 0; i < 4; i++)
+        sum += floats_from((ints)LANES_AT(level->alphas, taps.indices[i])) * taps.weights[i];
+    return sum * (1.0F / 255);
 }
 
-/* The first sample of a vector chooses the mipmap level for the others, and leaves it in `image`. */
-static float opacity_at(const cpu_alpha_test *self, int column, int row, level *image)
+/* A plane at a vector of samples. The first of them is found in doubles, since the plane's terms may cancel. */
+WIDE floats plane_at(const double plane[3], int column, int row)
+{
+    return (float)(plane[0] * column + plane[1] * row + plane[2]) + (float)plane[0] * floats_from(LANE_NUMBERS);
+}
+
+/* `lane` is one that lies inside the triangle. */
+WIDE floats opacities_at(cpu_alpha_test *self, int column, int row, int lane)
 {
     const drw_plain_opacity *rule = self->rule;
-    double values[4];
-    for (int n = 0; n < 4; n++)
-        values[n] = self->planes[n][0] * column + self->planes[n][1] * row + self->planes[n][2];
-    const double inverse = 1 / values[ONE];
-    const double uv[] = {values[U] * inverse, values[V] * inverse};
-    float opacity = rule->vertex_alpha ? rule->factor * (float)(values[ALPHA] * inverse) : rule->factor;
-    if (rule->image && !image->alphas)
-        *image = choose_level(self, uv, inverse);
-    if (rule->image)
-        opacity *= read_alpha(image, rule->flags, uv);
-    return rule->cutoff >= 0 ? (float)(opacity >= rule->cutoff) : opacity;
+    floats inverse = 1 / plane_at(self->planes[ONE], column, row);
+    floats opacity = floats_of(rule->factor);
+    if (rule->vertex_alpha)
+        opacity *= plane_at(self->planes[ALPHA], column, row) * inverse;
+    if (rule->image) {
+        floats u = plane_at(self->planes[U], column, row) * inverse;
+        floats v = plane_at(self->planes[V], column, row) * inverse;
+        if (!self->level.alphas)
+            self->level = choose_level(self, (const double[]){u[lane], v[lane]}, inverse[lane]);
+        opacity *= read_alphas(&self->level, rule->flags, u, v);
+    }
+    return rule->cutoff >= 0 ? floats_where(opacity >= rule->cutoff, floats_of(1)) : opacity;
 }
 
 uint32_t cpu_dither_seed(int column, int row, int round)
@@ -145,22 +135,27 @@ static void insert_transparent_hit(cpu_transparent_hit layers[DRW_TRANSPARENT_LA
     }
 }
 
-VECTORIZED void cpu_alpha_test_run(const cpu_alpha_test *self, int column, int row, const float depths[LANES],
-                                   int32_t wins[LANES])
+VECTORIZED void cpu_alpha_test_run(cpu_alpha_test *self, int column, int row, const floats *depths, ints *wins)
 {
     const cpu_samples *samples = self->samples;
-    level image = {0};
-    for (int lane = 0; lane < LANES; lane++) {
-        if (!wins[lane])
-            continue;
-        float opacity = opacity_at(self, column + lane, row, &image);
+    if (!self->has_planes)
+        find_planes(self);
+    unsigned tested = LANES_BITS(*wins);
+    floats opacities = opacities_at(self, column, row, __builtin_ctz(tested));
+    if (self->pass == CPU_SOLID) {
+        *wins &= opacities >= CPU_SOLID_OPACITY;
+        return;
+    }
+    *wins = (ints){0};
+    for (; tested; tested &= tested - 1) {
+        int lane = __builtin_ctz(tested);
+        float opacity = opacities[lane];
         uint32_t seed = samples->seed + cpu_dither_seed(column + lane, row, 0);
         size_t at = (size_t)row * samples->stride + (size_t)(column + lane);
-        if (self->pass == CPU_PEEL && opacity > 1 - CPU_SOLID_OPACITY && opacity < CPU_SOLID_OPACITY)
+        if (self->pass == CPU_DITHERED)
+            (*wins)[lane] = passes_dither(opacity, seed, self->key) ? -1 : 0;
+        else if (opacity > 1 - CPU_SOLID_OPACITY && opacity < CPU_SOLID_OPACITY)
             insert_transparent_hit(samples->transparent_hits[at], &samples->transparent_counts[at],
-                                   (cpu_transparent_hit){depths[lane], opacity, self->key, self->vertex}, seed);
-        bool is_kept = self->pass == CPU_DITHERED ? passes_dither(opacity, seed, self->key)
-                                                  : self->pass == CPU_SOLID && opacity >= CPU_SOLID_OPACITY;
-        wins[lane] = is_kept ? -1 : 0;
+                                   (cpu_transparent_hit){(*depths)[lane], opacity, self->key, self->vertex}, seed);
     }
 }

@@ -11,6 +11,13 @@
 /* From this opacity on a surface counts as opaque, and below 1 minus this as absent. It is SOLID in raster.frag. */
 #define CPU_SOLID_OPACITY 0.998F
 
+/* One mipmap level of an image's alpha. */
+typedef struct {
+    const uint8_t *alphas;
+    int size[2];
+    bool crisp;
+} cpu_alpha_level;
+
 /*
  * The test for one triangle. Each plane is a linear function of a texel's column and row. Dividing by the first one
  * gives a perspective-correct value.
@@ -19,17 +26,20 @@ typedef struct {
     const cpu_samples *samples;
     const drw_plain_opacity *rule;
     cpu_pass pass;
+    const drw_mesh *mesh;
+
+    /* The rasteriser sets these for each triangle. */
     uint32_t key, vertex;
-    double planes[4][3]; /* 1, the image's coordinates, and the vertices' alpha. */
+    const uint32_t *indices;
+    vec3 corners[3]; /* Each is (column * w, row * w, w). */
+    bool has_planes; /* It clears this, since a hidden triangle needs none. */
+
+    double planes[4][3];   /* 1, the image's coordinates, and the vertices' alpha. */
+    cpu_alpha_level level; /* The rasteriser clears its `alphas` for each small area, which then chooses its own. */
 } cpu_alpha_test;
 
-/* Sets the planes. Each corner is (column * w, row * w, w). */
-void cpu_alpha_test_set_up(cpu_alpha_test *self, const drw_mesh *mesh, const uint32_t indices[3],
-                           const vec3 corners[3]);
-
-/* `wins` has the samples of one vector that passed the depth test. This clears those that fail the alpha test. */
-void cpu_alpha_test_run(const cpu_alpha_test *self, int column, int row, const float depths[LANES],
-                        int32_t wins[LANES]);
+/* `wins` has the samples of one vector that passed the depth test, at least one. This clears those that fail. */
+void cpu_alpha_test_run(cpu_alpha_test *self, int column, int row, const floats *depths, ints *wins);
 
 /* The dither's seed for samples that start at this texel. */
 uint32_t cpu_dither_seed(int column, int row, int round);

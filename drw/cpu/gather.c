@@ -8,6 +8,7 @@
 #include "drw/cpu/tile.h"
 
 #include "base/lanes.h"
+#include "drw/fragments.h"
 #include "drw/mattes.h"
 
 #include <half.h>
@@ -16,9 +17,6 @@
 #define SAME_DEPTH 12 /* Samples this many pixel widths apart in depth may join one fragment, as in gather.frag. */
 
 enum { FRAGMENTS = 4, TRANSPARENT_FRAGMENTS = 2, WEIGHT_PER_SHARE = DRW_BLENDED_WEIGHT / DRW_FULL_WEIGHT };
-
-/* A fragment's first word has its share below the instance, and its second has the vertex below the tap. */
-enum { INSTANCE_SHIFT = 8, SHARE_MASK = (1 << INSTANCE_SHIFT) - 1, TAP_SHIFT = 27 };
 
 /* Transmittance is a whole number out of FULL_TRANSMITTANCE. Times a share and shifted, it is a blended weight. */
 enum { FULL_TRANSMITTANCE = 32768, WEIGHT_SHIFT = 11 };
@@ -111,7 +109,7 @@ static inline void make_fragments(const pixel_run *self, int room, fragments *fo
         last -= is_new;
         for (int i = 0; i < room && i <= each - self->groups; i++) {
             ints here = is_surface & (last == i);
-            found->words[i] += here & ((is_new & each->key & ~SHARE_MASK) + each->share);
+            found->words[i] += here & ((is_new & each->key & ~DRW_SHARE_MASK) + each->share);
             found->taps[i] |= here & is_new & each->tap;
             found->blend_losses[i] += here & (WEIGHT_PER_SHARE * each->share - each->weight);
         }
@@ -122,7 +120,7 @@ static inline void make_fragments(const pixel_run *self, int room, fragments *fo
 static inline void store_fragment(const fragments *found, int index, int lane, uint32_t vertex, uint32_t words[2])
 {
     words[0] = (uint32_t)found->words[index][lane];
-    words[1] = ((uint32_t)found->taps[index][lane] << TAP_SHIFT | vertex) & -(uint32_t)(words[0] != 0);
+    words[1] = ((uint32_t)found->taps[index][lane] << DRW_TAP_SHIFT | vertex) & -(uint32_t)(words[0] != 0);
 }
 
 static void store_blend_losses(const fragments *found, int lane, uint16_t halves[FRAGMENTS])
@@ -138,7 +136,7 @@ static void add_to_mattes(const cpu_tile *tile, const pixel_run *self)
         drw_share shares[DRW_MAX_TAPS];
         size_t count = 0;
         for (const struct group *each = self->groups; each < self->groups + self->group_count; each++) {
-            shares[count] = (drw_share){(uint32_t)each->key[lane] >> INSTANCE_SHIFT, (uint32_t)each->weight[lane]};
+            shares[count] = (drw_share){(uint32_t)each->key[lane] >> DRW_INSTANCE_SHIFT, (uint32_t)each->weight[lane]};
             count += (uint32_t)each->key[lane] < DRW_HOLDOUT_KEY && each->weight[lane] > 0;
         }
         int index = (int)self->first + lane, width = rect_width(tile->pixels);

@@ -97,12 +97,16 @@ static inline void fill_area(const target *self, const triangle *t, rect area)
         floats z = (float)(t->z + t->z_per_x * x + t->z_per_y * area.y0) +
                    (float)t->z_per_x * __builtin_convertvector(LANE_NUMBERS, floats);
         size_t at = (size_t)(t->row + area.y0) * stride + (size_t)(t->column + x);
+        if (self->alpha_test)
+            self->alpha_test->level.alphas = NULL;
         for (int y = area.y0; y < area.y1; y++, at += stride) {
             floats *depths = (floats *)(all_depths + at);
             ints wins = ((a | b | c) >= 0) & (z >= *depths);
-            if (self->alpha_test)
-                cpu_alpha_test_run(self->alpha_test, t->column + x, t->row + y, (const float *)(floats[]){z},
-                                   (int32_t *)&wins);
+            if (self->alpha_test && LANES_BITS(wins)) {
+                ints passed = wins;
+                cpu_alpha_test_run(self->alpha_test, t->column + x, t->row + y, (floats[]){z}, &passed);
+                wins = passed;
+            }
             *depths = (floats)LANES_SELECT(wins, (ints)z, (ints)*depths);
             if (all_keys) {
                 ints *keys = (ints *)(all_keys + at), *vertices = (ints *)(all_vertices + at);
@@ -241,7 +245,7 @@ static target make_target(const cpu_samples *tile, uint32_t index)
 
 static void set_up_alpha_test(const target *self, const drw_mesh *mesh, const uint32_t indices[3])
 {
-    vec3 corners[3];
+    vec3 *corners = self->alpha_test->corners;
     for (int i = 0; i < 3; i++) {
         point clip = transform(self, &mesh->vertices[indices[i]]);
         corners[i] = (vec3){(double)clip[0] / SUBTEXELS + (double)clip[3] * self->middle[0],
@@ -249,7 +253,8 @@ static void set_up_alpha_test(const target *self, const drw_mesh *mesh, const ui
     }
     self->alpha_test->key = self->key;
     self->alpha_test->vertex = self->vertex;
-    cpu_alpha_test_set_up(self->alpha_test, mesh, indices, corners);
+    self->alpha_test->indices = indices;
+    self->alpha_test->has_planes = false;
 }
 
 /* A corner of each of several triangles. */
@@ -352,5 +357,7 @@ VECTORIZED void cpu_raster_span(const cpu_samples *tile, const drw_span *span)
         raster_span(tile, span, NULL);
     else if (tile->pass != CPU_SOLID || material->opacity != DRW_BLENDED ||
              material->plain.factor >= CPU_SOLID_OPACITY || material->plain.cutoff >= 0)
-        raster_span(tile, span, &(cpu_alpha_test){tile, &material->plain, tile->pass});
+        raster_span(
+            tile, span,
+            &(cpu_alpha_test){tile, &material->plain, tile->pass, tile->geometry->instances[span->instance].mesh});
 }

@@ -58,6 +58,8 @@ typedef struct {
     const drw_canvas *canvas;
     GAsyncQueue *done; /* Gets the tile once it is drawn. */
     rect pixels;
+    const drw_span *const *spans; /* Those that may touch it, in the order in which they are drawn. */
+    size_t span_count;
     rect texels; /* The texels that `samples` holds. The pixels' own make a parallelogram in it. */
     cpu_samples samples;
 

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/threads.h"
 #include "drw/cpu/alpha_test.h"
+#include "drw/cpu/bins.h"
 
 #include <string.h>
 
@@ -53,7 +54,7 @@ static void tile_free(cpu_tile *tile)
 }
 
 /* Finds the part of each row of texels that lies within two pixels of the tile, and empties it. */
-static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
+VECTORIZED static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
 {
     const double low[2] = {tile->pixels.x0 - 2, tile->pixels.y0 - 2};
     const double high[2] = {tile->pixels.x1 + 1, tile->pixels.y1 + 1};
@@ -76,9 +77,11 @@ static void clear_samples(cpu_tile *tile, const drw_pattern *pattern)
         struct cpu_row *part = &tile->samples.rows[row];
         *part = (struct cpu_row){(int)floor(from) - tile->texels.x0, (int)floor(to) - tile->texels.x0};
         size_t first = (size_t)row * tile->samples.stride + (size_t)part->from;
-        for (size_t n = 0; (int)n < part->to - part->from; n++) {
-            tile->samples.keys[first + n] = CPU_NO_KEY;
-            tile->samples.depths[first + n] = EMPTY_DEPTH;
+        uint32_t *keys = tile->samples.keys + first;
+        float *depths = tile->samples.depths + first;
+        for (int n = 0, count = part->to - part->from; n < count; n += LANES) {
+            *(uints *)(keys + n) = (uints){0} + CPU_NO_KEY;
+            *(floats *)(depths + n) = (floats){0} + EMPTY_DEPTH;
         }
     }
 }
@@ -101,8 +104,8 @@ static bool raster_spans(cpu_tile *tile, cpu_pass pass)
     const drw_canvas *canvas = tile->canvas;
     bool any = false;
     tile->samples.pass = pass;
-    for (unsigned i = 0; i < canvas->spans->len; i++) {
-        const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
+    for (size_t i = 0; i < tile->span_count; i++) {
+        const drw_span *span = tile->spans[i];
         if (rect_is_empty(rect_intersect(span->pixels, tile->pixels)))
             continue;
         bool blended = drw_opacity_of(canvas->geometry, span->instance) == DRW_BLENDED;
@@ -111,6 +114,18 @@ static bool raster_spans(cpu_tile *tile, cpu_pass pass)
         any |= blended;
     }
     return any;
+}
+
+static void keep_fragments(const cpu_tile *tile)
+{
+    const drw_fragments *kept = &tile->canvas->fragments;
+    size_t width = (size_t)rect_width(tile->pixels);
+    for (int y = tile->pixels.y0; y < tile->pixels.y1; y++) {
+        size_t from = (size_t)(y - tile->pixels.y0) * width;
+        size_t to = (size_t)y * (size_t)tile->canvas->desc.width + (size_t)tile->pixels.x0;
+        memcpy(kept->opaque.words + to, tile->fragments + from, width * sizeof *tile->fragments);
+        memcpy(kept->more_opaque + to, tile->more_fragments + from, width * sizeof *tile->more_fragments);
+    }
 }
 
 static void draw_tile(void *data)
@@ -125,6 +140,8 @@ static void draw_tile(void *data)
         raster_spans(tile, CPU_PEEL);
     }
     cpu_gather(tile);
+    if (canvas->fragments.is_only_in_memory)
+        keep_fragments(tile);
     g_autoptr(GAsyncQueue) done = tile->done;
     g_async_queue_push(done, tile);
 }
@@ -165,33 +182,16 @@ static void upload_next(cpu_visibility *self, drw_canvas *canvas)
 {
     cpu_tile *tile = g_async_queue_pop(self->done);
     const drw_target *to = &canvas->gathered;
-    drw_texture *textures[] = {to->colors[DRW_FRAGMENTS], to->colors[DRW_MORE_FRAGMENTS], to->colors[DRW_PREPASS],
-                               to->depth};
-    const void *pixels[] = {tile->fragments, tile->more_fragments, tile->prepass, tile->covered};
-    for (size_t i = 0; i < G_N_ELEMENTS(textures); i++)
-        canvas->device->backend->texture_write(canvas->device, textures[i], tile->pixels, pixels[i]);
+    drw_device *device = canvas->device;
+    device->backend->texture_write(device, to->colors[DRW_PREPASS], tile->pixels, tile->prepass);
+    device->backend->texture_write(device, to->depth, tile->pixels, tile->covered);
+    if (!canvas->fragments.is_only_in_memory) {
+        device->backend->texture_write(device, to->colors[DRW_FRAGMENTS], tile->pixels, tile->fragments);
+        device->backend->texture_write(device, to->colors[DRW_MORE_FRAGMENTS], tile->pixels, tile->more_fragments);
+    }
     if (tile->transparent_layer_count)
         upload_transparent_layers(tile, canvas);
     g_ptr_array_add(self->idle, tile);
-}
-
-/* For each tile of the grid, the pixels in it that some span may touch. */
-static rect *find_touched(const drw_canvas *canvas, size_t *count)
-{
-    int across = (canvas->desc.width + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE;
-    int down = (canvas->desc.height + CPU_TILE_SIDE - 1) / CPU_TILE_SIDE;
-    *count = (size_t)across * (size_t)down;
-    rect *touched = g_new0(rect, *count);
-    for (unsigned i = 0; i < canvas->spans->len; i++) {
-        rect pixels = g_array_index(canvas->spans, drw_span, i).pixels;
-        for (int y = pixels.y0 / CPU_TILE_SIDE; y * CPU_TILE_SIDE < pixels.y1; y++) {
-            for (int x = pixels.x0 / CPU_TILE_SIDE; x * CPU_TILE_SIDE < pixels.x1; x++) {
-                rect cell = rect_move((rect){0, 0, CPU_TILE_SIDE, CPU_TILE_SIDE}, x * CPU_TILE_SIDE, y * CPU_TILE_SIDE);
-                touched[y * across + x] = rect_union(touched[y * across + x], rect_intersect(pixels, cell));
-            }
-        }
-    }
-    return touched;
 }
 
 /* The part of `pixels` that lies above, below, left or right of `hole`, for sides 0 to 3. The four don't overlap. */
@@ -208,10 +208,11 @@ static rect beside(rect pixels, rect hole, size_t side)
 
 void cpu_find_visibility(cpu_visibility *self, drw_canvas *canvas)
 {
-    size_t count, busy = 0, most_busy = MIN(threads_count() + 1, MAX_BUSY_TILES);
-    g_autofree rect *touched = find_touched(canvas, &count);
-    for (size_t i = 0; i < 4 * count; i++) {
-        rect pixels = beside(touched[i / 4], canvas->on_device, i % 4);
+    size_t busy = 0, most_busy = MIN(2 * threads_count(), MAX_BUSY_TILES);
+    g_auto(cpu_bins) bins = cpu_bins_make(canvas);
+    for (size_t i = 0; i < 4 * bins.count; i++) {
+        const cpu_bin *bin = &bins.all[i / 4];
+        rect pixels = beside(bin->touched, canvas->on_device, i % 4);
         if (rect_is_empty(pixels))
             continue;
         if (busy == most_busy) {
@@ -220,6 +221,8 @@ void cpu_find_visibility(cpu_visibility *self, drw_canvas *canvas)
         }
         cpu_tile *tile = self->idle->len ? g_ptr_array_steal_index(self->idle, self->idle->len - 1) : tile_new(canvas);
         tile->pixels = pixels;
+        tile->spans = bin->spans;
+        tile->span_count = bin->span_count;
         tile->done = g_async_queue_ref(self->done);
         parallel_submit(draw_tile, tile);
         busy++;

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #define SMOOTH_WALL_ROUGHNESS 0.03F /* Below this, light goes straight through a thin wall. */
-#define COAT_F0 0.04F               /* KHR_materials_clearcoat fixes the coat's index of refraction at 1.5. */
-#define MIN_SHEEN_ALPHA 0.01F       /* As in albedo_table.c. */
-#define MIN_VIEW_COSINE 0.01F       /* A shading normal is bent towards the eye until it has this. */
-#define MIN_VOLUME_IOR 1.001F       /* A volume with less does not refract, and counts as a thin wall. */
+
+#define MIN_SHEEN_ALPHA 0.01F /* As in albedo_table.c. */
+
+#define MIN_VOLUME_IOR 1.001F /* A volume with less does not refract, and counts as a thin wall. */
 #define MAX_VOLUME_IOR 100
 
 #define WHITE ((vec){1, 1, 1})

@@ -21,6 +21,9 @@ enum {
                           GESSO_MATERIAL_DIFFUSE_TRANSMISSION
 };
 
+#define COAT_F0 0.04F         /* KHR_materials_clearcoat fixes the coat's index of refraction at 1.5. */
+#define MIN_VIEW_COSINE 0.01F /* A shading normal is bent towards the eye until it has this. */
+
 /* Directional albedos that all surfaces share. */
 typedef struct {
     vec albedo[ALBEDO_SIDE][ALBEDO_SIDE];

@@ -16,7 +16,7 @@
 #define MAX_RADIANCE 1e20F        /* Light is clamped to this, which leaves sums and products of it finite. */
 
 /* Marks a function in which an engine spends its time. */
-#define HOT VECTORIZED
+#define HOT VECTORIZED_WITH_FMA
 
 typedef quad vec;
 
@@ -118,7 +118,7 @@ typedef struct {
 /* Duff et al., "Building an Orthonormal Basis, Revisited", 2017.  */
 static inline basis basis_around(vec z)
 {
-    float sign = copysignf(1, z[2] + 0); /* Adding zero turns -0 into +0, as the shader's comparison has it. */
+    float sign = copysignf(1, z[2] + 0); /* Adding zero turns -0 into +0. */
     float a = -1 / (sign + z[2]);
     float b = z[0] * z[1] * a;
     return (basis){{1 + sign * z[0] * z[0] * a, sign * b, -sign * z[0]}, {b, sign + z[1] * z[1] * a, -z[1]}, z};

@@ -8,7 +8,8 @@ enum { BLOOM_LEVELS = 14 };
 
 /* clang-format off */
 #define BLOOM_PARAMS \
-    {"bloom", GESSO_FLOAT, "0", 0, 1, .help = "The part of the light above the threshold that also spreads around it."}, \
+    {"bloom", GESSO_FLOAT, "0", 0, 1, .help = "The part of the light above the threshold that also spreads around it.", \
+     .reach = 1}, \
     {"bloom_threshold", GESSO_FLOAT, "1", 0, 65504, .help = "In linear light."}, \
     {"bloom_radius", GESSO_FLOAT, "0.1", 0.001, 1, .help = "How far, as a fraction of the frame's height."}
 

@@ -9,6 +9,8 @@
 #include "engines/eevee/bloom.h"
 #include "engines/eevee/light_groups.h"
 #include "engines/eevee/picture.h"
+#include "engines/eevee/probes.h"
+#include "engines/eevee/tile_fragments.h"
 
 #include <stdlib.h>
 
@@ -84,6 +86,7 @@ static bool update_scene(lit_scene *scene)
 {
     const context *ctx = &scene->ctx;
     scene->info = ctx->drw->info(ctx->frame);
+    scene->shades_margin = defocus_is_wanted(ctx->drw, ctx->frame) || context_param(ctx, "bloom") > 0;
     scene->quality = (quality){.ao = context_param(ctx, "ao") != 0,
                                .reflections = context_param(ctx, "reflections") != 0,
                                .bounces = (int)context_param(ctx, "bounces"),
@@ -94,8 +97,10 @@ static bool update_scene(lit_scene *scene)
         bsdf_tables_add_glass(&scene->tables);
     if (scene->info->features & GESSO_MATERIAL_ANISOTROPY)
         bsdf_tables_add_anisotropy(&scene->tables);
-    return environment_update(&scene->environment, ctx) && bvh_update(&scene->bvh, ctx) &&
-           scene->fragments->fetch(ctx->frame);
+    bool is_ready = environment_update(&scene->environment, ctx) && bvh_update(&scene->bvh, ctx) &&
+                    scene->fragments->fetch(ctx->frame);
+    scene->has_glsl = scene->fragments->has_glsl(ctx->frame);
+    return is_ready;
 }
 
 static void draw_pixels(const context *ctx, const vec *pixels, uint32_t state, int32_t weighs_background)
@@ -184,14 +189,16 @@ const gesso_engine *gesso_engine_entry(const gesso_host *host, const gesso_manif
     static const gesso_engine engine = {
         .abi_version = GESSO_ABI_VERSION,
         .name = "eevee",
-        .flags = GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE,
+        .flags = GESSO_ENGINE_CUT_OUTS | GESSO_ENGINE_BLENDING | GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE |
+                 GESSO_ENGINE_FRAGMENTS,
         .understands = GESSO_RECT_LIGHTS | GESSO_DISK_LIGHTS | GESSO_RAY_VISIBILITY | GESSO_LIGHT_LINKS |
                        GESSO_LIGHT_GROUPS | GESSO_CATCHERS | GESSO_MATERIAL_EXTRAS | GESSO_MOTION_BLUR,
         .params = params,
         .shaders = shaders,
         .framebuffers = framebuffers,
         .passes = passes,
-        .reach = 1,
+        .reach = DEFOCUS_REACH,
+        .reach_pixels = TILE_SIDE + PROBE_REACH * MAX_PROBE_SPACING,
         .instance_size = sizeof(eevee),
         .create = create,
         .destroy = destroy,

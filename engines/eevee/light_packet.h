@@ -56,10 +56,12 @@ static inline float incident_cosine(const incident_packet *self, int lane, vec a
     return self->direction[0][lane] * axis[0] + self->direction[1][lane] * axis[1] + self->direction[2][lane] * axis[2];
 }
 
+#define HIGHLIGHT_WIDENING 0.125F /* A disc's variance, and reflection halves the angle. */
+
 /* A light of this angular radius spreads a highlight as much as the result does, added to a squared alpha. */
 static inline float highlight_widening(float sine)
 {
-    return 0.125F * sine * sine; /* A disc's variance, and reflection halves the angle. */
+    return HIGHLIGHT_WIDENING * sine * sine;
 }
 
 /* A BSDF times the cosine is `diffuse` times the first, plus f0 and f90 of its specular lobe times the others. */

@@ -144,6 +144,20 @@ void lights_near(const light_set *self, box region, light_list *list)
     }
 }
 
+bool lights_are_narrow(const light_set *self, const light_list *list, box region)
+{
+    bool are_narrow = true;
+    for (const light_packet *packet = list->packets; packet < list->packets + list->count; packet++) {
+        for (uint32_t i = 0; i < packet->count; i++) {
+            const light_source *source = &self->all[packet->indices[i]];
+            bool has_distance = source->kind != GESSO_DIRECTIONAL && source->radius > 0;
+            float distance = has_distance ? box_distance(region, source->position) : 1;
+            are_narrow &= !light_is_flat(source) && source->radius <= NARROW_SINE * distance;
+        }
+    }
+    return are_narrow;
+}
+
 HOT float light_list_total(const light_list *list, const light_set *all, vec point)
 {
     float total = 0;

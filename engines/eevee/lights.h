@@ -92,13 +92,15 @@ static inline float light_wideness(float sine)
     return clamp((sine - NARROW_SINE) * (1 / (WIDE_SINE - NARROW_SINE)), 0, 1);
 }
 
+#define FAINTEST_KEY 48.0F
+
 /*
  * The part of a light that is key light, given the brightness of its irradiance. `total` is from light_list_total. A
- * light fades to fill as its share of that falls from 1/24 to 1/48, which bounds a pixel's shadow rays.
+ * light fades to fill as its share of that falls from 2 to 1 in FAINTEST_KEY, which bounds a pixel's shadow rays.
  */
 static inline float light_key_share(float own, float sine, float total)
 {
-    float strength = total > 0 ? clamp(48 * own / total - 1, 0, 1) : 1;
+    float strength = total > 0 ? clamp(FAINTEST_KEY * own / total - 1, 0, 1) : 1;
     return strength * (1 - light_wideness(sine));
 }
 
@@ -126,6 +128,9 @@ static inline light_sample light_sample_evenly(const light_source *self, const i
 
 /* Lists the lights that reach into a box. */
 void lights_near(const light_set *self, box region, light_list *list);
+
+/* Whether no listed light is flat, or wide from anywhere in the box. */
+bool lights_are_narrow(const light_set *self, const light_list *list, box region);
 
 /* The brightness of all listed lights' irradiance at a point, or 0 if the frame has few lights. */
 float light_list_total(const light_list *list, const light_set *all, vec point);

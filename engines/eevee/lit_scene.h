@@ -23,6 +23,8 @@ typedef struct {
     bsdf_tables tables;
     bvh bvh;
     environment environment;
+    bool shades_margin; /* A lens effect reads the pixels around a crop. */
+    bool has_glsl;      /* Some material has a GLSL node. */
 
     /* These follow the light group that is being shaded. */
     light_set lights;
@@ -39,24 +41,28 @@ static inline bool lit_scene_choose_lights(lit_scene *self, int group)
 }
 
 /*
- * Square cells over the host's framebuffer. They are laid out from the whole frame's corner, so that a crop has the
- * same cells, and so the same pixels, as that frame.
+ * Square cells over the pixels that are shaded, and `margin` more around them. They are laid out from the whole frame's
+ * corner, so that a crop has the same cells, and so the same pixels, as that frame.
  */
 typedef struct {
     uint32_t side;
     uint32_t counts[2];
-    int32_t start[2]; /* The first cell's corner in the framebuffer. It is not positive. */
+    int32_t start[2]; /* The first cell's corner in the framebuffer, or before its edge. */
     int32_t first[2]; /* That cell's column and row in the whole frame. */
 } cell_layout;
 
-static inline cell_layout cell_layout_make(const gesso_frame_info *info, uint32_t side)
+static inline cell_layout cell_layout_make(const lit_scene *scene, uint32_t side, uint32_t margin)
 {
+    const gesso_frame_info *info = scene->info;
     cell_layout self = {side};
     const uint32_t size[2] = {info->width, info->height};
     for (int axis = 0; axis < 2; axis++) {
-        self.first[axis] = (int32_t)floor((double)info->corner[axis] / side);
+        double around = scene->shades_margin ? size[axis] : margin;
+        double from = fmax(info->kept[axis] - around, 0);
+        uint32_t to = (uint32_t)fmin(info->kept[axis] + info->kept[axis + 2] + around, size[axis]);
+        self.first[axis] = (int32_t)floor((info->corner[axis] + from) / side);
         self.start[axis] = self.first[axis] * (int32_t)side - info->corner[axis];
-        self.counts[axis] = (size[axis] - (uint32_t)self.start[axis] + side - 1) / side;
+        self.counts[axis] = (to - (uint32_t)self.start[axis] + side - 1) / side;
     }
     return self;
 }

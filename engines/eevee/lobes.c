@@ -1,11 +1,5 @@
 #include "engines/eevee/lobes.h"
 
-/* Between these roughnesses, a lobe changes from one ray for each pixel to probes. */
-#define SHARP_ROUGHNESS 0.08F
-#define BLURRED_ROUGHNESS 0.18F
-
-#define OWN_PROBES_FADE 0.1F /* The range of roughness over which a lobe gives up its own probes. */
-
 static inline float sharpness_at(float roughness)
 {
     return clamp((BLURRED_ROUGHNESS - roughness) * (1 / (BLURRED_ROUGHNESS - SHARP_ROUGHNESS)), 0, 1);

@@ -7,6 +7,12 @@
 
 #include "engines/eevee/lit_scene.h"
 
+/* Between these roughnesses, a lobe changes from one ray for each pixel to probes. */
+#define SHARP_ROUGHNESS 0.08F
+#define BLURRED_ROUGHNESS 0.18F
+
+#define OWN_PROBES_FADE 0.1F /* The range of roughness over which a lobe gives up its own probes. */
+
 typedef enum { DIFFUSE_LOBE, GLOSSY_LOBE, TRANSMITTED_LOBE, LOBE_KINDS } lobe_kind;
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "engines/eevee/picture.h"
 
 #include "engines/eevee/direct.h"
-#include "engines/eevee/probes.h"
+#include "engines/eevee/plain.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -120,6 +120,98 @@ static inline void add_receiver(tile *self, const light_list *list, const surfac
         sums_of(self, &at->path)};
 }
 
+/* The lights that may reach a box. `near` is room for a list. */
+static inline const light_list *lights_for(const light_set *all, box region, light_list *near)
+{
+    if (all->count <= PACKET_LIGHTS)
+        return &all->everywhere;
+    lights_near(all, region, near);
+    return near;
+}
+
+/* The plain hits of a batch. Their receivers follow each other in the queue. */
+typedef struct {
+    const hit_batch *batch;
+    uint32_t count, first_receiver;
+    uint8_t indices[SURFACE_BATCH];
+    box region;
+} plain_hits;
+
+static inline void add_plain_receiver(tile *self, plain_hits *plain, uint32_t index)
+{
+    const hit_batch *batch = plain->batch;
+    const view_path *path = &batch->paths[index];
+    receiver *own = (receiver *)self->shadows.receivers.items + plain->first_receiver + plain->count;
+    *own = (receiver){ray_source_at(self->job->scene, batch->hits[index].instance, &batch->points[index]),
+                      -vec_from(batch->hits[index].direction), .width = path->width, .weight = largest(path->weight),
+                      .pixel = (uint16_t)pixel_in(self, path)};
+    plain->region = box_union(plain->region, (box){own->place.position, own->place.position});
+    plain->indices[plain->count++] = (uint8_t)index;
+}
+
+/* Shades one vector of them, from the `first` on. Returns a bit for each hit of the batch that it has shaded. */
+static inline uint32_t shade_plain_lanes(tile *self, const plain_hits *plain, uint32_t first, const light_list *lights)
+{
+    const lit_scene *scene = self->job->scene;
+    receiver *receivers = self->shadows.receivers.items;
+    plain_surfaces surfaces;
+    surfaces.count = plain->count - first < LANES ? plain->count - first : LANES;
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        uint32_t place = first + (lane < surfaces.count ? lane : surfaces.count - 1);
+        uint32_t index = plain->indices[place];
+        surfaces.materials[lane] = &plain->batch->materials[index];
+        surfaces.receivers[lane] = &receivers[plain->first_receiver + place];
+        surfaces.receiver_indices[lane] = plain->first_receiver + place;
+        surfaces.x[lane] = plain->batch->paths[index].x;
+        surfaces.y[lane] = plain->batch->paths[index].y;
+        surfaces.object_size[lane] = largest(traits_of(scene, plain->batch->hits[index].instance)->half_size);
+    }
+    plain_results results;
+    plain_shade(scene, self->job->probes, lights, &surfaces, &self->shadows, &results);
+
+    uint32_t shaded = 0;
+    for (uint32_t lane = 0; lane < surfaces.count; lane++) {
+        const view_path *path = &plain->batch->paths[plain->indices[first + lane]];
+        bool is_shaded = !(results.left_out >> lane & 1);
+        pixel_sums *sums = sums_of(self, path);
+        ((contribution *)self->contributions.items)[self->contributions.count++] =
+            (contribution){path->weight, .sums = sums};
+        if (!is_shaded)
+            continue;
+        receivers[surfaces.receiver_indices[lane]].light = results.light[lane] + results.emission[lane];
+        if (path->depth == 0)
+            sums->albedo += path->weight * results.albedo[lane];
+        shaded |= 1U << plain->indices[first + lane];
+    }
+    return shaded;
+}
+
+HOT static uint32_t shade_plain_hits(void *user, const hit_batch *batch)
+{
+    tile *self = user;
+    const lit_scene *scene = self->job->scene;
+    if (!array_reserve(&self->shadows.receivers, batch->count, sizeof(receiver)) ||
+        !array_reserve(&self->contributions, batch->count, sizeof(contribution)))
+        return 0;
+    plain_hits plain = {batch, .first_receiver = self->shadows.receivers.count, .region = NO_BOX};
+    for (uint32_t i = 0; i < batch->count; i++) {
+        const instance_traits *traits = traits_of(scene, batch->hits[i].instance);
+        if (is_plain(scene, &batch->materials[i], traits) && (traits->opaque || batch->paths[i].depth == 0))
+            add_plain_receiver(self, &plain, i);
+    }
+    if (plain.count == 0)
+        return 0;
+    light_list near;
+    const light_list *lights = lights_for(&scene->lights, plain.region, &near);
+    if (!lights_are_narrow(&scene->lights, lights, plain.region))
+        return 0;
+    self->shadows.receivers.count += plain.count;
+    uint32_t shaded = 0;
+    for (uint32_t first = 0; first < plain.count; first += LANES)
+        shaded |= shade_plain_lanes(self, &plain, first, lights);
+    return shaded;
+}
+
 HOT static void shade_surfaces(void *user, const surface *surfaces, uint32_t count)
 {
     tile *self = user;
@@ -131,9 +223,7 @@ HOT static void shade_surfaces(void *user, const surface *surfaces, uint32_t cou
     for (uint32_t i = 0; i < count; i++)
         region = box_union(region, (box){surfaces[i].place.position, surfaces[i].place.position});
     light_list near;
-    if (scene->lights.count > PACKET_LIGHTS)
-        lights_near(&scene->lights, region, &near);
-    const light_list *list = scene->lights.count > PACKET_LIGHTS ? &near : &scene->lights.everywhere;
+    const light_list *list = lights_for(&scene->lights, region, &near);
     for (const surface *at = surfaces; at < surfaces + count; at++) {
         pixel_sums *sums = sums_of(self, &at->path);
         if (at->path.depth == 0)
@@ -223,7 +313,7 @@ static void store_tile(tile *self)
     }
 }
 
-static void shade_tile(tile *self)
+HOT static void shade_tile(tile *self)
 {
     const lit_scene *scene = self->job->scene;
     tile_fragments_read(&self->fragments, scene, self->left, self->top);
@@ -255,7 +345,7 @@ static void shade_tiles(void *user, size_t first, size_t end)
 {
     picture_job *job = user;
     tile self = {job, .finder = {job->scene, shade_surfaces, add_escaped_ray, &self,
-                                 job->scene->info->samples >= MIN_SUPERSAMPLED}};
+                                 job->scene->info->samples >= MIN_SUPERSAMPLED, shade_plain_hits}};
     bool has_memory = shadow_queue_init(&self.shadows, job->scene->lights.count);
     for (size_t i = first; has_memory && i < end; i++) {
         self.left = cell_layout_edge(&job->tiles, 0, (uint32_t)(i % job->tiles.counts[0]));
@@ -274,7 +364,7 @@ bool picture_shade(const picture *self, const lit_scene *scene)
 {
     enum { TILES_PER_TASK = 8 };
     probe_grid probes;
-    picture_job job = {self, scene, &probes, cell_layout_make(scene->info, TILE_SIDE)};
+    picture_job job = {self, scene, &probes, cell_layout_make(scene, TILE_SIDE, 0)};
     job.lacks_memory = !probes_trace(&probes, scene) || !probes_filter(&probes, scene);
     if (!job.lacks_memory)
         scene->ctx.tools->parallel_for((size_t)job.tiles.counts[0] * job.tiles.counts[1], TILES_PER_TASK, shade_tiles,

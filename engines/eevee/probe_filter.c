@@ -145,20 +145,16 @@ __attribute__((noinline)) static probe_light trace_own_probe(const lit_scene *sc
 
 HOT probe_mean probes_look_up(const probe_grid *self, const lit_scene *scene, const surface *at, const lobe *part)
 {
-    /* With less weight than the first, the search widens. With less than the second, it has failed. */
-    const float enough = 0.02F;
-    const float too_little = 1e-6F;
-    const float noticeable_demand = 0.02F;
 
     probe_light sum = {0};
     float total = gather(self, at, part, 1, &sum);
-    if (total < enough) {
+    if (total < ENOUGH_PROBE_WEIGHT) {
         probe_light wider = {0};
-        float blend = 0.25F * (1 - total / enough);
+        float blend = WIDER_PROBES_WEIGHT * (1 - total / ENOUGH_PROBE_WEIGHT);
         total += gather(self, at, part, 2, &wider) * blend;
         probe_light_add(&sum, &wider, blend);
     }
-    if (!(total > too_little) && probes_demand(scene, at, part) > (total > 0 ? noticeable_demand : 0))
+    if (!(total > TOO_LITTLE_PROBE_WEIGHT) && probes_demand(scene, at, part) > (total > 0 ? NOTICEABLE_DEMAND : 0))
         sum = trace_own_probe(scene, at, part);
     return probe_light_mean(&sum);
 }

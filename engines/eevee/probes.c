@@ -1,13 +1,15 @@
 #include "engines/eevee/probes.h"
 
 #include "engines/eevee/probe_rays.h"
+#include "engines/eevee/tile_fragments.h"
 
 #include <stdatomic.h>
 
 enum {
-    MAX_SPACING = 8,
-    CELLS_ACROSS = 150, /* Of a square frame of the same area, as far as MAX_SPACING allows. */
+
+    CELLS_ACROSS = 150, /* Of a square frame of the same area, as far as MAX_PROBE_SPACING allows. */
     MAX_CELL_PROBES = 4,
+    MAX_CELL_PIXELS = 3,
     RUN_CELLS = 16, /* The cells whose probes are traced together. */
 };
 
@@ -20,7 +22,9 @@ typedef struct {
     probe_grid *grid;
     uint32_t row;
     surface_finder finder;
-    array surfaces; /* Those that the run's pixels show. */
+    uint32_t pixels[RUN_CELLS * MAX_CELL_PIXELS][2]; /* Those that stand for the run's cells. */
+    uint32_t pixel_count;
+    array surfaces; /* Those that they show. */
 } row_tracer;
 
 float probes_demand(const lit_scene *scene, const surface *at, const lobe *part)
@@ -54,16 +58,31 @@ typedef struct {
 
 static void add_pixel(row_tracer *self, cell_pixel pixel)
 {
-    gesso_hit hits[GESSO_MAX_FRAGMENTS];
-    float weights[GESSO_MAX_FRAGMENTS];
-    uint32_t count = self->scene->fragments->at(self->scene->ctx.frame, pixel.x, pixel.y, hits, weights);
-    for (uint32_t i = 0; i < count; i++)
-        surfaces_add(&self->finder, &hits[i], weights[i], pixel.x, pixel.y, false);
+    self->pixels[self->pixel_count][0] = pixel.x;
+    self->pixels[self->pixel_count++][1] = pixel.y;
+}
+
+static void find_surfaces(row_tracer *self)
+{
+    const lit_scene *scene = self->scene;
+    gesso_fragment found[RUN_CELLS * MAX_CELL_PIXELS * GESSO_MAX_FRAGMENTS];
+    uint32_t count =
+        scene->fragments->list(scene->ctx.frame, (const uint32_t(*)[2])self->pixels, self->pixel_count, found);
+    self->surfaces.count = 0;
+    for (const gesso_fragment *each = found; each < found + count; each++)
+        surfaces_add(&self->finder, &each->hit, each->weight, each->x, each->y, false);
+    surfaces_finish(&self->finder);
 }
 
 static inline cell_pixel read_pixel(const lit_scene *scene, uint32_t x, uint32_t y)
 {
     return (cell_pixel){x, y, scene->fragments->depth(scene->ctx.frame, x, y)};
+}
+
+static inline uint32_t edge_within(const cell_layout *cells, int axis, uint32_t index, uint32_t size)
+{
+    int32_t edge = (int32_t)cell_layout_edge(cells, axis, index);
+    return edge < 0 ? 0 : (uint32_t)edge < size ? (uint32_t)edge : size;
 }
 
 /* Queues a cell's middle pixel, and its nearest and farthest ones where they may show something else. */
@@ -72,10 +91,10 @@ static void add_cell_pixels(row_tracer *self, uint32_t column)
     const float background = 1e10F;
     const gesso_frame_info *info = self->scene->info;
     const cell_layout *cells = &self->grid->cells;
-    uint32_t left = column > 0 ? cell_layout_edge(cells, 0, column) : 0;
-    uint32_t top = self->row > 0 ? cell_layout_edge(cells, 1, self->row) : 0;
-    uint32_t right = column + 1 < cells->counts[0] ? cell_layout_edge(cells, 0, column + 1) : info->width;
-    uint32_t bottom = self->row + 1 < cells->counts[1] ? cell_layout_edge(cells, 1, self->row + 1) : info->height;
+    uint32_t left = edge_within(cells, 0, column, info->width);
+    uint32_t top = edge_within(cells, 1, self->row, info->height);
+    uint32_t right = edge_within(cells, 0, column + 1, info->width);
+    uint32_t bottom = edge_within(cells, 1, self->row + 1, info->height);
     cell_pixel middle = read_pixel(self->scene, (left + right) / 2, (top + bottom) / 2);
     cell_pixel nearest = middle;
     cell_pixel farthest = middle;
@@ -185,10 +204,10 @@ static bool trace_row(row_tracer *self)
     }
     for (uint32_t first = 0; first < grid->cells.counts[0]; first += RUN_CELLS) {
         uint32_t end = first + RUN_CELLS < grid->cells.counts[0] ? first + RUN_CELLS : grid->cells.counts[0];
-        self->surfaces.count = 0;
+        self->pixel_count = 0;
         for (uint32_t column = first; column < end; column++)
             add_cell_pixels(self, column);
-        surfaces_finish(&self->finder);
+        find_surfaces(self);
         for (lobe_kind kind = 0; kind < LOBE_KINDS; kind++)
             trace_run(self, kind, first, end);
     }
@@ -219,8 +238,8 @@ bool probes_trace(probe_grid *self, const lit_scene *scene)
 {
     const gesso_frame_info *info = scene->info;
     float side = sqrtf((float)info->frame_size[0] * (float)info->frame_size[1]);
-    uint32_t spacing = (uint32_t)clamp(side / CELLS_ACROSS + 0.5F, 1, MAX_SPACING);
-    *self = (probe_grid){cell_layout_make(info, spacing), 1 / (float)spacing};
+    uint32_t spacing = (uint32_t)clamp(side / CELLS_ACROSS + 0.5F, 1, MAX_PROBE_SPACING);
+    *self = (probe_grid){cell_layout_make(scene, spacing, TILE_SIDE + PROBE_REACH * spacing), 1 / (float)spacing};
     self->rows = calloc(self->cells.counts[1], sizeof *self->rows);
     grid_tracer job = {self, scene, !self->rows};
     if (self->rows)

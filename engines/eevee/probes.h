@@ -11,6 +11,11 @@
 #include "engines/eevee/probe.h"
 #include "engines/eevee/surfaces.h"
 
+enum {
+    MAX_PROBE_SPACING = 8, /* In pixels. */
+    PROBE_REACH = 24,      /* In cells: how far the filter's passes and a look-up carry a probe's light. */
+};
+
 /* The probes of one kind of lobe, in one row of cells. */
 typedef struct {
     uint32_t *starts; /* For each cell, and one more: the index of its first probe. */
@@ -30,6 +35,11 @@ void probes_clear(probe_grid *self);
 
 /* False if there is not enough memory. */
 bool probes_filter(probe_grid *self, const lit_scene *scene);
+
+#define ENOUGH_PROBE_WEIGHT 0.02F     /* With less, a look-up adds the probes that are twice as far away, */
+#define WIDER_PROBES_WEIGHT 0.25F     /* with at most this weight. */
+#define TOO_LITTLE_PROBE_WEIGHT 1e-6F /* With less, it has failed. */
+#define NOTICEABLE_DEMAND 0.02F
 
 /* The mean light of the probes around a lobe. If none is like it and it has much of its pixel, it traces its own. */
 probe_mean probes_look_up(const probe_grid *self, const lit_scene *scene, const surface *at, const lobe *part);

@@ -11,8 +11,9 @@
 
 enum {
     MAP_LEVELS = 9,
+    MAP_FINE_LEVELS = 3, /* The others are all of one size. */
     MAP_SHARP_SIDE = 511,
-    MAP_TEXELS = MAP_SHARP_SIDE * MAP_SHARP_SIDE + 127 * 127 + 63 * 63 + (MAP_LEVELS - 3) * 31 * 31,
+    MAP_TEXELS = MAP_SHARP_SIDE * MAP_SHARP_SIDE + 127 * 127 + 63 * 63 + (MAP_LEVELS - MAP_FINE_LEVELS) * 31 * 31,
 };
 
 typedef struct {
@@ -23,7 +24,7 @@ static inline map_level map_level_at(int level)
 {
     enum { SECOND = MAP_SHARP_SIDE * MAP_SHARP_SIDE, THIRD = SECOND + 127 * 127, REST = THIRD + 63 * 63 };
     static const map_level finest[] = {{0, MAP_SHARP_SIDE}, {SECOND, 127}, {THIRD, 63}};
-    return level < 3 ? finest[level] : (map_level){REST + (level - 3) * 31 * 31, 31};
+    return level < MAP_FINE_LEVELS ? finest[level] : (map_level){REST + (level - MAP_FINE_LEVELS) * 31 * 31, 31};
 }
 
 /* A direction's place in the square, from 0 to 1 across and down. */

@@ -127,7 +127,17 @@ static inline const pilot *unanimous_pilot(const pilot_image *image, const shado
     return agree ? around[0] : NULL;
 }
 
-static inline void find_pilots(const light_queries *self, pilot_image *image)
+/* Whether all the pilots so far agree, and stand for all receivers, since those are of one instance. */
+static inline bool is_settled(const light_queries *self, const pilot_image *image)
+{
+    bool settled = image->least_arriving == image->most_arriving && self->count > TILE_PIXELS / 2;
+    for (uint32_t i = 1; settled && i < self->count; i++)
+        settled = self->queries[i].instance == self->queries[0].instance;
+    return settled && (image->most_arriving == 0 || image->most_arriving == 3);
+}
+
+/* Returns false if it has stopped after the sparse pilots, because they settle the whole tile. */
+static inline bool find_pilots(const light_queries *self, pilot_image *image)
 {
     pilot_batch batch;
     batch.count = 0;
@@ -137,6 +147,8 @@ static inline void find_pilots(const light_queries *self, pilot_image *image)
         if (!self->is_faint || is_sparse_pixel(&self->queries[i]))
             queue_pilot(self, &batch, image, i);
     trace_pilots(self, &batch, image);
+    if (self->is_faint && is_settled(self, image))
+        return false;
     for (uint32_t i = 0; self->is_faint && i < self->count; i++) {
         const shadow_query *from = &self->queries[i];
         if (is_sparse_pixel(from))
@@ -148,6 +160,7 @@ static inline void find_pilots(const light_queries *self, pilot_image *image)
             queue_pilot(self, &batch, image, i);
     }
     trace_pilots(self, &batch, image);
+    return true;
 }
 
 static inline bool disagrees(const pilot *other, const shadow_query *from, float arriving)
@@ -204,7 +217,11 @@ static vec supersample(const light_queries *self, const shadow_query *query, uin
 HOT static void resolve_light(const light_queries *self)
 {
     pilot_image image;
-    find_pilots(self, &image);
+    if (!find_pilots(self, &image)) {
+        for (uint32_t i = 0; image.most_arriving > 0 && i < self->count; i++)
+            self->receivers[self->queries[i].receiver].light += self->queries[i].light;
+        return;
+    }
     bool has_edges = image.most_arriving - image.least_arriving > TOLERANCE;
     for (uint32_t i = 0; i < self->count; i++) {
         const shadow_query *query = &self->queries[i];
@@ -221,19 +238,26 @@ HOT static void resolve_light(const light_queries *self)
     }
 }
 
+static inline float total_light(const array *queries)
+{
+    vec sum = {0};
+    for (uint32_t i = 0; i < queries->count; i++)
+        sum += ((const shadow_query *)queries->items)[i].light;
+    return brightness(sum);
+}
+
 void shadows_resolve(shadow_queue *self, const lit_scene *scene)
 {
     float total = 0;
     for (uint32_t i = 0; i < self->light_count; i++)
-        total += brightness(self->of_lights[i].sum);
+        total += total_light(&self->of_lights[i]);
     for (uint32_t i = 0; i < self->light_count; i++) {
-        struct light_queue *own = &self->of_lights[i];
-        if (own->queries.count > 0 && array_reserve(&self->arriving, own->queries.count, sizeof(vec)))
-            resolve_light(&(light_queries){scene, &scene->lights.all[i], self->receivers.items, own->queries.items,
-                                           own->queries.count, self->arriving.items,
-                                           brightness(own->sum) < FAINT_SHARE * total});
-        own->queries.count = 0;
-        own->sum = (vec){0};
+        array *queries = &self->of_lights[i];
+        if (queries->count > 0 && array_reserve(&self->arriving, queries->count, sizeof(vec)))
+            resolve_light(&(light_queries){scene, &scene->lights.all[i], self->receivers.items, queries->items,
+                                           queries->count, self->arriving.items,
+                                           total_light(queries) < FAINT_SHARE * total});
+        queries->count = 0;
     }
 }
 
@@ -248,7 +272,7 @@ bool shadow_queue_clear(shadow_queue *self)
 {
     bool had_memory = self->of_lights != NULL;
     for (uint32_t i = 0; i < self->light_count; i++)
-        had_memory &= array_clear(&self->of_lights[i].queries);
+        had_memory &= array_clear(&self->of_lights[i]);
     had_memory &= array_clear(&self->receivers);
     had_memory &= array_clear(&self->arriving);
     free(self->of_lights);

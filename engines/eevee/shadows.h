@@ -37,10 +37,7 @@ typedef struct {
 /* It starts as zeros. */
 typedef struct {
     array receivers;
-    struct light_queue {
-        array queries;
-        vec sum; /* Of their light. */
-    } * of_lights;
+    array *of_lights; /* The queries of each. */
     uint32_t light_count;
     array arriving; /* Room for the results of one light. */
 } shadow_queue;
@@ -59,11 +56,11 @@ static inline shadow_query shadow_query_for(const shadow_queue *self, uint32_t r
 static inline void shadow_queue_add(shadow_queue *self, uint32_t light_index, shadow_query query, vec light, float sine,
                                     bool is_behind)
 {
-    struct light_queue *own = &self->of_lights[light_index];
-    if (!array_reserve(&own->queries, 1, sizeof query))
+    array *queries = &self->of_lights[light_index];
+    if (!array_reserve(queries, 1, sizeof query))
         return;
-    own->sum += light;
-    ((shadow_query *)own->queries.items)[own->queries.count++] =
+
+    ((shadow_query *)queries->items)[queries->count++] =
         (shadow_query){query.light + light, query.receiver, query.instance, sine, query.pixel, is_behind};
 }
 

@@ -128,12 +128,11 @@ static void follow_lobe(surface_finder *self, const surface *at, lobe *part, con
  */
 static inline void roughen_by_curvature(gesso_material *material, const surface *self, const instance_traits *traits)
 {
-    const float filter_deviation = 0.6F; /* In pixels, and times the square root of 2 to make it an alpha. */
-    const float max_alpha = 0.3F;
+
     vec tilt = vec_from(material->normal) - self->place.face_normal;
-    if (!(dot(tilt, tilt) > 1e-8F))
+    if (!(dot(tilt, tilt) > FLAT_TILT_SQUARED))
         return;
-    float alpha = least(filter_deviation * self->path.width / largest(traits->half_size), max_alpha);
+    float alpha = least(CURVATURE_DEVIATION * self->path.width / largest(traits->half_size), MAX_CURVATURE_ALPHA);
     float roughness = clamp(material->roughness, 0, 1);
     material->roughness = sqrtf(add_in_quadrature(roughness * roughness, alpha));
     if (material->clearcoat > 0) {
@@ -145,9 +144,9 @@ static inline void roughen_by_curvature(gesso_material *material, const surface 
 /* From 0 to 1: whether a blurred reflection would be noticed. A faint one on a small object is not worth its probes. */
 static inline float reflection_visibility(const lobe *part, const surface *at, const instance_traits *traits)
 {
-    const float noticed = 4; /* The object's radius in pixels, times the albedo. */
+
     float size = largest(traits->half_size) / at->path.width;
-    return clamp(2 * size * largest(part->albedo) / noticed - 1, 0, 1);
+    return clamp(2 * size * largest(part->albedo) / NOTICED_REFLECTION - 1, 0, 1);
 }
 
 /* The host has weighed its fragments by their alpha. What a ray hits, the ray goes on through in part. */
@@ -171,9 +170,7 @@ static inline void make_surface(surface_finder *self, uint32_t index, const gess
     made->place = ray_source_at(scene, hit->instance, point);
     made->to_eye = -vec_from(hit->direction);
     made->is_catcher = traits->catcher && !made->path.has_reflected;
-    if (made->path.depth == 0)
-        scene->fragments->apply_glsl(scene->ctx.frame, made->path.x, made->path.y, hit->instance, material);
-    else if (!traits->opaque)
+    if (made->path.depth > 0 && !traits->opaque)
         pass_through_alpha(self, made, hit);
     made->emission = scene->world_and_emitters ? clamped(vec_from(material->emission), MAX_RADIANCE) : (vec){0};
     made->occlusion = clamp(material->occlusion, 0, 1);
@@ -217,11 +214,20 @@ HOT static void visit_batch(surface_finder *self)
     uint32_t count = self->count;
     if (count == 0 || !ctx->scene->points(ctx->frame, self->hits, count, GESSO_WHOLE_MATERIAL, points, materials))
         count = 0;
+    for (uint32_t i = 0; i < count && self->scene->has_glsl; i++)
+        if (self->paths[i].depth == 0)
+            self->scene->fragments->apply_glsl(ctx->frame, self->paths[i].x, self->paths[i].y, self->hits[i].instance,
+                                               &materials[i]);
+    uint32_t taken = self->take && count > 0
+                         ? self->take(self->user, &(hit_batch){count, self->paths, self->hits, points, materials})
+                         : 0;
+    uint32_t made = 0;
     for (uint32_t i = 0; i < count; i++)
-        make_surface(self, i, &points[i], &materials[i], &surfaces[i]);
+        if (!(taken >> i & 1))
+            make_surface(self, i, &points[i], &materials[i], &surfaces[made++]);
     self->count = 0;
-    if (count > 0)
-        self->visit(self->user, surfaces, count);
+    if (made > 0)
+        self->visit(self->user, surfaces, made);
 }
 
 static void trace_pending_ray(surface_finder *self)

@@ -12,6 +12,14 @@
 
 enum { ANY_CHANNEL = -1 };
 
+/* For roughen_by_curvature. The deviation is the pixel filter's, times the square root of 2 to make it an alpha. */
+#define CURVATURE_DEVIATION 0.6F
+#define MAX_CURVATURE_ALPHA 0.3F
+#define FLAT_TILT_SQUARED 1e-8F /* A surface is flat if its normal is no further from its triangle's. */
+
+#define NOTICED_REFLECTION                                                                                             \
+    4.0F /* A blurred one is noticed from this product of its object's radius in pixels and its albedo. */
+
 /* The way from a pixel to a surface, or to the sky. */
 typedef struct {
     vec weight;       /* Of the light at its end, in the pixel. */
@@ -42,6 +50,15 @@ typedef struct {
 
 enum { SURFACE_BATCH = 32 };
 
+/* Hits that have their points and materials, and are no surfaces yet. */
+typedef struct {
+    uint32_t count;
+    const view_path *paths;
+    const gesso_hit *hits;
+    const gesso_point *points;
+    const gesso_material *materials;
+} hit_batch;
+
 /* Set its first fields, and zero `count` and `pending`. The owner clears `pending`. */
 typedef struct {
     const lit_scene *scene;
@@ -49,6 +66,9 @@ typedef struct {
     void (*escape)(void *user, const view_path *path, vec direction); /* For a ray that hits nothing. Optional. */
     void *user;
     bool supersamples; /* Mirrors and glass get several rays for a pixel. */
+
+    /* Optional. It sees the hits first, and returns a bit for each that it has dealt with. Those are not visited. */
+    uint32_t (*take)(void *user, const hit_batch *batch);
 
     uint32_t count;
     gesso_hit hits[SURFACE_BATCH];

@@ -2,7 +2,12 @@
 
 #define MAX_BORROWER_WEIGHT 0.25F
 
-enum { BLOCK_SIDE = 4, STRIDE = TILE_SIDE + 2 };
+enum {
+    BLOCK_SIDE = 4,
+    BLOCKS_ACROSS = TILE_SIDE / BLOCK_SIDE,
+    STRIP_PIXELS = TILE_SIDE * BLOCK_SIDE,
+    STRIDE = TILE_SIDE + 2
+};
 
 /* The dominant fragment of each pixel. It has a margin, so that neighbours need no clipping. */
 typedef struct {
@@ -31,24 +36,35 @@ static inline void find_lender(tile_fragment *self, dominant_image dominant)
     }
 }
 
-void tile_fragments_read(array *fragments, const lit_scene *scene, uint32_t left, uint32_t top)
+/* The pixels of one row of blocks. Rows run right and left in turn, so that each block is next to the one before. */
+static inline void list_strip(uint32_t left, uint32_t top, uint32_t row, uint32_t pixels[STRIP_PIXELS][2])
+{
+    for (uint32_t i = 0; i < STRIP_PIXELS; i++) {
+        uint32_t block = i / (BLOCK_SIDE * BLOCK_SIDE);
+        pixels[i][0] = left + (row % 2 ? BLOCKS_ACROSS - 1 - block : block) * BLOCK_SIDE + i % BLOCK_SIDE;
+        pixels[i][1] = top + row * BLOCK_SIDE + i / BLOCK_SIDE % BLOCK_SIDE;
+    }
+}
+
+HOT void tile_fragments_read(array *fragments, const lit_scene *scene, uint32_t left, uint32_t top)
 {
     dominant_image dominant = {0};
     fragments->count = 0;
-    for (uint32_t i = 0; i < TILE_PIXELS && array_reserve(fragments, GESSO_MAX_FRAGMENTS, sizeof(tile_fragment)); i++) {
-        uint32_t block = i / (BLOCK_SIDE * BLOCK_SIDE);
-        uint32_t x = block % (TILE_SIDE / BLOCK_SIDE) * BLOCK_SIDE + i % BLOCK_SIDE;
-        uint32_t y = block / (TILE_SIDE / BLOCK_SIDE) * BLOCK_SIDE + i / BLOCK_SIDE % BLOCK_SIDE;
-        gesso_hit hits[GESSO_MAX_FRAGMENTS];
-        float weights[GESSO_MAX_FRAGMENTS];
-        uint32_t count = scene->fragments->at(scene->ctx.frame, left + x, top + y, hits, weights);
-        for (uint32_t n = 0; n < count; n++) {
+    for (uint32_t row = 0; row < BLOCKS_ACROSS; row++) {
+        uint32_t pixels[STRIP_PIXELS][2];
+        gesso_fragment found[STRIP_PIXELS * GESSO_MAX_FRAGMENTS];
+        list_strip(left, top, row, pixels);
+        uint32_t count = scene->fragments->list(scene->ctx.frame, (const uint32_t(*)[2])pixels, STRIP_PIXELS, found);
+        if (!array_reserve(fragments, count, sizeof(tile_fragment)))
+            return;
+        for (const gesso_fragment *each = found; each < found + count; each++) {
             tile_fragment *added = (tile_fragment *)fragments->items + fragments->count++;
-            *added = (tile_fragment){hits[n], weights[n], .pixel = (uint16_t)(y * TILE_SIDE + x),
-                                     .is_dominant = weights[n] > 0.5F};
+            *added = (tile_fragment){each->hit, each->weight,
+                                     .pixel = (uint16_t)((each->y - top) * TILE_SIDE + each->x - left),
+                                     .is_dominant = each->weight > 0.5F};
             if (added->is_dominant) {
-                dominant[with_margin(added->pixel)].instance = hits[n].instance + 1;
-                dominant[with_margin(added->pixel)].weight = weights[n];
+                dominant[with_margin(added->pixel)].instance = each->hit.instance + 1;
+                dominant[with_margin(added->pixel)].weight = each->weight;
             }
         }
     }

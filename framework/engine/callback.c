@@ -57,6 +57,8 @@ static gesso_frame_info describe_frame(const engine *self, const engine_call *ca
                              .transparent = keys->render.transparent.number != 0,
                              .transparent_glass =
                                  keys->render.transparent.number && keys->render.transparent_glass.number,
+                             .kept = {(uint32_t)call->kept.x0, (uint32_t)call->kept.y0,
+                                      (uint32_t)rect_width(call->kept), (uint32_t)rect_height(call->kept)},
                              .line_width = (float)canvas->line_width,
                              .point_size = (float)canvas->point_size};
     for (size_t i = 0; i < self->plugin->pass_count; i++)

@@ -151,7 +151,7 @@ void engine_free(engine *self)
     g_hash_table_unref(self->images);
     g_hash_table_unref(self->shadows);
     engine_forget_world(self);
-    drw_fragments_clear(&self->fragments);
+
     handles_free(&self->handles);
     g_ptr_array_unref(self->batch_lists);
     g_ptr_array_unref(self->shaders);

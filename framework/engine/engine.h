@@ -48,6 +48,7 @@ typedef struct {
     const atomic_bool *cancelled;
     void (*show)(void *user, uint32_t samples);
     void *user;
+    rect kept; /* The canvas's pixels that the picture gets. */
 } engine_call;
 
 /* Calls the engine's draw callback: for the canvas's present round, or for the whole film. */

@@ -93,41 +93,68 @@ typedef struct {
     const drw_points *points;
 } finding;
 
-static void find_point(const finding *self, gesso_hit hit, size_t index)
+/* Some of a row's hits, and what is found at them. */
+typedef struct {
+    size_t count;
+    size_t pixels[PREPARED_MOST_POINTS];
+    gesso_hit hits[PREPARED_MOST_POINTS];
+    gesso_point points[PREPARED_MOST_POINTS];
+    gesso_material materials[PREPARED_MOST_POINTS];
+    graph_points values;
+} hit_batch;
+
+static void store_point(const finding *self, const hit_batch *batch, size_t n)
 {
     const drw_points *points = self->points;
-    const drw_mesh *mesh = self->prepared->instances[--hit.instance].mesh;
-    gesso_point point;
-    gesso_material material;
-    graph_point values;
-    prepared_points(self->prepared, &hit, 1, GESSO_WHOLE_MATERIAL, &point, &material);
-    prepared_point_values(self->prepared, &hit, 1U << GEOMETRY_UV | 1U << GEOMETRY_LOCAL, &point, &values);
+    const gesso_hit hit = batch->hits[n];
+    const drw_mesh *mesh = self->prepared->instances[hit.instance].mesh;
+    const quad(*values)[GRAPH_MOST_POINTS] = batch->values.at[POINT_HERE];
+    size_t index = batch->pixels[n];
     bool is_lit = !(self->prepared->materials->materials[self->prepared->instances[hit.instance].material].features &
                     GESSO_MATERIAL_UNLIT);
-    memcpy(points->normals[index].normal, is_lit ? (void *)material.normal : &values.at[POINT_HERE][GEOMETRY_NORMAL],
-           sizeof material.normal);
+    memcpy(points->normals[index].normal,
+           is_lit ? (const void *)batch->materials[n].normal : &values[GEOMETRY_NORMAL][n], sizeof(float[3]));
     points->normals[index].instance = hit.instance + 1;
-    vec3_to_floats(vec3_sub(vec3_from_doubles(point.position), self->shot->camera.pose.origin),
+    vec3_to_floats(vec3_sub(vec3_from_doubles(batch->points[n].position), self->shot->camera.pose.origin),
                    points->positions[index].position);
     bool is_line = mesh->corners < 3; /* Line n starts at vertex 2n, and its only weight is that of its end. */
     points->positions[index].vertex = mesh->first_vertex + (is_line ? 2 * hit.triangle : hit.triangle);
-    memcpy(points->uvs[index].uv, &values.at[POINT_HERE][GEOMETRY_UV], sizeof(float[2]));
+    memcpy(points->uvs[index].uv, &values[GEOMETRY_UV][n], sizeof(float[2]));
     points->uvs[index].weights[0] = is_line ? 0 : 1 - hit.weights[0] - hit.weights[1];
     points->uvs[index].weights[1] = hit.weights[0];
-    memcpy(points->locals[index].position, &values.at[POINT_HERE][GEOMETRY_LOCAL], sizeof(float[3]));
+    memcpy(points->locals[index].position, &values[GEOMETRY_LOCAL][n], sizeof(float[3]));
+}
+
+static void find_batch(const finding *self, hit_batch *batch)
+{
+    prepared_points(self->prepared, batch->hits, batch->count, GESSO_WHOLE_MATERIAL, batch->points, batch->materials);
+    prepared_point_values(self->prepared, batch->hits, batch->count, 1U << GEOMETRY_UV | 1U << GEOMETRY_LOCAL,
+                          batch->points, &batch->values);
+    for (size_t i = 0; i < batch->count; i++)
+        store_point(self, batch, i);
+    batch->count = 0;
 }
 
 static void find_rows(void *data, size_t first, size_t end)
 {
     const finding *self = data;
     size_t width = (size_t)rect_width(self->region);
+    hit_batch batch;
+    batch.count = 0;
     for (size_t y = first; y < end; y++) {
         const gesso_hit *hits =
             self->film->hits + (y + (size_t)self->region.y0) * (size_t)self->film->width + self->region.x0;
-        for (size_t x = 0; x < width; x++)
-            if (hits[x].instance)
-                find_point(self, hits[x], y * width + x);
+        for (size_t x = 0; x < width; x++) {
+            if (!hits[x].instance)
+                continue;
+            batch.pixels[batch.count] = y * width + x;
+            batch.hits[batch.count] = hits[x];
+            batch.hits[batch.count++].instance--; /* The film counts them from 1. */
+            if (batch.count == PREPARED_MOST_POINTS)
+                find_batch(self, &batch);
+        }
     }
+    find_batch(self, &batch);
 }
 
 bool film_find_points(const film *self, const prepared_scene *prepared, const drw_shot *shot, rect region,

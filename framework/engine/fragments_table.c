@@ -1,7 +1,7 @@
 /* The functions of <gesso/fragments.h>. */
 #include "framework/engine/instance.h"
 
-#include "base/lanes.h"
+#include "framework/prepare/triangles.h"
 #include "framework/prepare/upload.h"
 
 #include <half.h>
@@ -49,11 +49,10 @@ static bool fetch(gesso_frame *frame)
 {
     if (!frame_begin(frame, __func__))
         return false;
-    if (frame->given->film || !frame->scene.serial)
-        return MISUSE(frame, "it is for a realtime engine that has GESSO_ENGINE_SCENE");
+    if (frame->given->film || !frame->scene.serial || !frame->engine->canvas->desc.shades_on_cpu)
+        return MISUSE(frame, "it is for a realtime engine that has GESSO_ENGINE_SCENE and GESSO_ENGINE_FRAGMENTS");
     frame->pixel_rays = find_pixel_rays(&frame->info);
-    frame->has_fragments = drw_fragments_read(&frame->engine->fragments, frame->engine->canvas, &frame->error) &&
-                           run_glsl_materials(frame);
+    frame->has_fragments = drw_fragments_read(frame->engine->canvas, &frame->error) && run_glsl_materials(frame);
     return frame->has_fragments;
 }
 
@@ -66,95 +65,128 @@ static inline bool find_pixel(const gesso_frame *frame, uint32_t x, uint32_t y, 
     return true;
 }
 
-/* In render space. The direction is 1 long along the view axis. */
+/* Fragments whose hits are yet to be found, one in each lane. */
 typedef struct {
-    quad origin, direction;
-
-} camera_ray;
-
-static inline camera_ray ray_through(const gesso_frame *frame, float x, float y)
-{
-    const pixel_rays *rays = &frame->pixel_rays;
-    quad aside = rays->corner + rays->across * x + rays->down * y;
-    return frame->info.perspective ? (camera_ray){{0}, rays->forward + aside} : (camera_ray){aside, rays->forward};
-}
-
-static inline quad stored_position(const drw_vertex *vertex)
-{
-    quad position;
-    memcpy(&position, vertex, sizeof position);
-    return quad_select((int_quad){-1, -1, -1}, position, quad_of(0));
-}
+    size_t count;
+    gesso_fragment *results[LANES];
+    floats x, y; /* Where in the framebuffer the surface was seen. */
+    triangle_lanes triangles;
+    placed_lanes placed;
+    quad origins[LANES]; /* Of the instances, in render space. */
+} fragment_lanes;
 
 /*
  * The barycentric weights of the point where a ray meets a triangle's plane (Möller and Trumbore, "Fast, Minimum
  * Storage Ray/Triangle Intersection", 1997). The rasteriser rounds positions, so the ray may pass just outside, and the
  * weights are clamped. `corner` counts from the ray's origin.
  */
-static inline quad triangle_weights(quad corner, const quad edges[2], quad direction)
+WIDE floats3 triangle_weights(floats3 corner, const floats3 edges[2], floats3 direction)
 {
-    quad across = quad_cross(direction, corner);
-    float determinant = quad_dot(quad_cross(edges[0], edges[1]), direction);
-    quad weights = (quad){0, quad_dot(edges[1], across), -quad_dot(edges[0], across)} * (-1 / determinant);
-    weights[0] = 1 - weights[1] - weights[2];
-    weights = quad_select(weights > 0, weights, quad_of(0));
-    float sum = weights[0] + weights[1] + weights[2];
-    return sum > 0 && sum < INFINITY ? weights * (1 / sum) : quad_of(1.0F / 3);
+    floats3 across = cross3(direction, corner);
+    floats inverse = 1 / dot3(cross3(edges[0], edges[1]), direction);
+    floats second = -dot3(edges[1], across) * inverse;
+    floats third = dot3(edges[0], across) * inverse;
+    floats3 weights = {at_least(1 - second - third, 0), at_least(second, 0), at_least(third, 0)};
+    floats sum = sum3(weights);
+    return select3((sum > 0) & (sum < INFINITY), scale3(weights, 1 / sum), grey3(floats_of(1.0F / 3)));
 }
 
 /* Likewise, of the point on a line that is nearest to the ray. */
-static inline quad line_weights(quad start, quad edge, quad direction)
+WIDE floats3 line_weights(floats3 start, floats3 edge, floats3 direction)
 {
-    quad across = quad_cross(edge, direction);
-    float along = -quad_dot(quad_cross(start, direction), across) / quad_dot(across, across);
-    along = along > 0 ? MIN(along, 1) : 0;
-    return (quad){1 - along, along};
+    floats3 across = cross3(edge, direction);
+    floats along = saturate(-dot3(cross3(start, direction), across) / dot3(across, across));
+    return (floats3){1 - along, along};
 }
 
-static inline gesso_hit make_hit(const gesso_frame *frame, const drw_fragment *fragment, camera_ray ray)
+WIDE void find_hits(const gesso_frame *frame, const fragment_lanes *self)
+{
+    /* The rays are in render space. A direction is 1 long along the view axis. */
+    const pixel_rays *rays = &frame->pixel_rays;
+    bool has_perspective = frame->info.perspective;
+    floats3 aside =
+        step3(step3(floats3_of(rays->corner), floats3_of(rays->across), self->x), floats3_of(rays->down), self->y);
+    floats3 direction = has_perspective ? add3(floats3_of(rays->forward), aside) : floats3_of(rays->forward);
+
+    floats3 axes[3];
+    placed_columns(&self->placed, offsetof(placed_instance, axes), axes);
+    floats3 first = gather4(self->placed.vertices[0], 0).xyz;
+    floats3 edges[2] = {mix3(axes, sub3(gather4(self->placed.vertices[1], 0).xyz, first)),
+                        mix3(axes, sub3(gather4(self->placed.vertices[2], 0).xyz, first))};
+    floats3 corner = add3(load4(self->origins).xyz, mix3(axes, first));
+    if (!has_perspective)
+        corner = sub3(corner, aside);
+    floats3 weights = triangle_weights(corner, edges, direction);
+    if (any_lane(self->triangles.is_line))
+        weights = select3(self->triangles.is_line, line_weights(corner, edges[0], direction), weights);
+
+    floats inverse_length = 1 / length3(direction);
+    direction = scale3(direction, inverse_length);
+    floats distance = dot3(step3(step3(corner, edges[0], weights.y), edges[1], weights.z), direction);
+    floats width = floats_of(rays->pixel_size);
+    if (has_perspective)
+        width *= floats_abs(distance) * inverse_length;
+    quad directions_and_widths[LANES];
+    store4(directions_and_widths, (floats4){direction, width});
+    for (size_t lane = 0; lane < self->count; lane++) {
+        gesso_hit *hit = &self->results[lane]->hit;
+        hit->weights[0] = weights.y[lane];
+        hit->weights[1] = weights.z[lane];
+        memcpy((char *)hit + offsetof(gesso_hit, direction), &directions_and_widths[lane], sizeof(quad));
+    }
+}
+
+WIDE void fill_lane(const gesso_frame *frame, fragment_lanes *self, size_t lane, const gesso_fragment *fragment)
 {
     const prepared_scene *prepared = frame->engine->prepared;
-    const drw_mesh *mesh = prepared->instances[fragment->instance].mesh;
-    const placed_instance *placed = &prepared->now.instances[fragment->instance];
-    uint32_t element = (fragment->vertex - mesh->first_vertex) / (mesh->indices ? 1 : 2);
-    const uint32_t line[3] = {2 * element, 2 * element + 1, 2 * element + 1};
-    const uint32_t *indices = mesh->indices ? mesh->indices + 3 * (size_t)element : line;
-
-    quad first = stored_position(&placed->vertices[indices[0]]);
-    quad edges[2];
-    for (int i = 0; i < 2; i++)
-        edges[i] = quad_mix(placed->axes, stored_position(&placed->vertices[indices[i + 1]]) - first);
-    quad corner = quad_from_vec3(vec3_sub(placed->origin, vec3_from_doubles(frame->info.origin))) +
-                  quad_mix(placed->axes, first) - ray.origin;
-    quad weights =
-        mesh->indices ? triangle_weights(corner, edges, ray.direction) : line_weights(corner, edges[0], ray.direction);
-
-    float inverse_length = 1 / sqrtf(quad_dot(ray.direction, ray.direction));
-    quad direction = ray.direction * inverse_length;
-    float distance = quad_dot(corner + edges[0] * weights[1] + edges[1] * weights[2], direction);
-    return (gesso_hit){.instance = fragment->instance,
-                       .triangle = element,
-                       .weights = {weights[1], weights[2]},
-                       .direction = {direction[0], direction[1], direction[2]},
-                       .width = frame->pixel_rays.pixel_size *
-                                (frame->info.perspective ? fabsf(distance) * inverse_length : 1),
-                       .shutter = 0.5F,
-                       .time = (float)frame->info.time};
+    const placed_instance *placed = &prepared->now.instances[fragment->hit.instance];
+    triangles_choose(&self->triangles, lane, prepared->instances[fragment->hit.instance].mesh, fragment->hit.triangle);
+    triangles_place(&self->triangles, lane, placed, &self->placed);
+    self->origins[lane] = quad_from_vec3(vec3_sub(placed->origin, vec3_from_doubles(frame->info.origin)));
+    self->x[lane] = fragment->hit.weights[0];
+    self->y[lane] = fragment->hit.weights[1];
 }
 
-VECTORIZED static uint32_t at(gesso_frame *frame, uint32_t x, uint32_t y, gesso_hit *hits, float *weights)
+/* Lists a pixel's fragments. Until find_hits, a hit's weights hold the place in the framebuffer where it was seen. */
+static inline size_t list_pixel(const gesso_frame *frame, uint32_t x, uint32_t y, gesso_fragment *results)
 {
-    size_t pixel;
-    if (!find_pixel(frame, x, y, &pixel) || !hits || !weights)
-        return 0;
     const drw_canvas *canvas = frame->engine->canvas;
     drw_fragment found[DRW_MAX_FRAGMENTS];
-    size_t count = drw_fragments_at(&frame->engine->fragments, pixel, found);
+    size_t count = drw_fragments_at(&canvas->fragments, (size_t)y * frame->info.width + x, found);
     for (size_t i = 0; i < count; i++) {
+        const drw_mesh *mesh = frame->engine->prepared->instances[found[i].instance].mesh;
         const float *offset = canvas->uniforms.taps[found[i].tap];
-        hits[i] =
-            make_hit(frame, &found[i], ray_through(frame, (float)x + 0.5F + offset[0], (float)y + 0.5F + offset[1]));
-        weights[i] = found[i].weight;
+        uint32_t element = (found[i].vertex - mesh->first_vertex) >> (mesh->indices ? 0 : 1);
+        if (mesh->indices)
+            __builtin_prefetch(mesh->indices + 3 * (size_t)element);
+        results[i] = (gesso_fragment){{.instance = found[i].instance,
+                                       .triangle = element,
+                                       .weights = {(float)x + 0.5F + offset[0], (float)y + 0.5F + offset[1]},
+                                       .shutter = 0.5F,
+                                       .time = (float)frame->info.time},
+                                      found[i].weight,
+                                      x,
+                                      y};
+    }
+    return count;
+}
+
+VECTORIZED_WITH_FMA static uint32_t list(gesso_frame *frame, const uint32_t (*pixels)[2], uint32_t pixel_count,
+                                         gesso_fragment *results)
+{
+    size_t count = 0;
+    size_t unused;
+    for (uint32_t i = 0; pixels && results && i < pixel_count; i++)
+        if (find_pixel(frame, pixels[i][0], pixels[i][1], &unused))
+            count += list_pixel(frame, pixels[i][0], pixels[i][1], results + count);
+    fragment_lanes lanes;
+    for (size_t first = 0; first < count; first += LANES) {
+        lanes.count = MIN(count - first, LANES);
+        for (size_t lane = 0; lane < LANES; lane++) {
+            lanes.results[lane] = &results[first + MIN(lane, lanes.count - 1)];
+            fill_lane(frame, &lanes, lane, lanes.results[lane]);
+        }
+        find_hits(frame, &lanes);
     }
     return (uint32_t)count;
 }
@@ -162,7 +194,7 @@ VECTORIZED static uint32_t at(gesso_frame *frame, uint32_t x, uint32_t y, gesso_
 static float depth(gesso_frame *frame, uint32_t x, uint32_t y)
 {
     size_t pixel;
-    return find_pixel(frame, x, y, &pixel) ? frame->engine->fragments.prepass[pixel][0] : DRW_FAR;
+    return find_pixel(frame, x, y, &pixel) ? frame->engine->canvas->fragments.prepass[pixel][0] : DRW_FAR;
 }
 
 /* The part of a pixel that materials with GLSL nodes have. */
@@ -171,17 +203,21 @@ static float glsl_weight(const gesso_frame *frame, size_t pixel)
     const prepared_scene *prepared = frame->engine->prepared;
     drw_fragment found[DRW_MAX_FRAGMENTS];
     float sum = 0;
-    for (size_t i = drw_fragments_at(&frame->engine->fragments, pixel, found); i-- > 0;)
+    for (size_t i = drw_fragments_at(&frame->engine->canvas->fragments, pixel, found); i-- > 0;)
         if (has_glsl_node(prepared, prepared->instances[found[i].instance].material))
             sum += found[i].weight;
     return sum;
 }
 
+static bool has_glsl(gesso_frame *frame)
+{
+    return frame && frame->open && frame->glsl_values.planes[0];
+}
+
 static void apply_glsl(gesso_frame *frame, uint32_t x, uint32_t y, uint32_t instance, gesso_material *material)
 {
     size_t pixel;
-    if (!find_pixel(frame, x, y, &pixel) || !frame->glsl_values.planes[0] || !material ||
-        instance >= frame->scene.instance_count ||
+    if (!find_pixel(frame, x, y, &pixel) || !has_glsl(frame) || !material || instance >= frame->scene.instance_count ||
         !has_glsl_node(frame->engine->prepared, frame->engine->prepared->instances[instance].material))
         return;
     float weight = glsl_weight(frame, pixel);
@@ -193,4 +229,5 @@ static void apply_glsl(gesso_frame *frame, uint32_t x, uint32_t y, uint32_t inst
         memcpy(material, values, sizeof values);
 }
 
-const gesso_fragments engine_fragments_table = {.fetch = fetch, .at = at, .depth = depth, .apply_glsl = apply_glsl};
+const gesso_fragments engine_fragments_table = {
+    .fetch = fetch, .list = list, .depth = depth, .has_glsl = has_glsl, .apply_glsl = apply_glsl};

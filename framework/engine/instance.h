@@ -104,7 +104,7 @@ struct engine {
     GHashTable *shadows; /* For each atlas, its drw_shadows. */
     engine_serials serials;
     atomic_bool has_read_lights;
-    drw_fragments fragments;
+
     handles handles;
     gesso_frame frame;
 };

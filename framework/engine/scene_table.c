@@ -3,6 +3,7 @@
 
 #include "framework/plugin/abi.h"
 #include "framework/prepare/framing.h"
+#include "framework/prepare/opacity.h"
 #include "framework/prepare/point.h"
 #include "framework/prepare/studio.h"
 
@@ -158,15 +159,20 @@ static void give_points(const gesso_frame *frame, const gesso_hit *given, uint32
                         char *points_out, char *materials_out)
 {
     uint32_t version = frame->engine->plugin->engine.abi_version;
-    for (size_t i = 0; i < count; i++) {
-        gesso_hit hit;
-        gesso_point point;
-        gesso_material material;
-        abi_read(ABI_HIT, version, given, i, &hit);
-        prepared_points(frame->engine->prepared, &hit, 1, part, &point, &material);
-        give(frame, ABI_POINT, &point, points_out ? points_out + i * abi_size(ABI_POINT, version) : NULL);
-        give(frame, ABI_MATERIAL, &material,
-             materials_out ? materials_out + i * abi_size(ABI_MATERIAL, version) : NULL);
+    for (size_t first = 0; first < count; first += PREPARED_MOST_POINTS) {
+        size_t end = MIN(first + PREPARED_MOST_POINTS, count);
+        gesso_hit hits[PREPARED_MOST_POINTS];
+        gesso_point found[PREPARED_MOST_POINTS];
+        gesso_material materials[PREPARED_MOST_POINTS];
+        for (size_t i = first; i < end; i++)
+            abi_read(ABI_HIT, version, given, i, &hits[i - first]);
+        prepared_points(frame->engine->prepared, hits, end - first, part, found, materials);
+        for (size_t i = first; i < end; i++) {
+            give(frame, ABI_POINT, &found[i - first],
+                 points_out ? points_out + i * abi_size(ABI_POINT, version) : NULL);
+            give(frame, ABI_MATERIAL, &materials[i - first],
+                 materials_out ? materials_out + i * abi_size(ABI_MATERIAL, version) : NULL);
+        }
     }
 }
 
@@ -184,6 +190,9 @@ static bool points(gesso_frame *frame, const gesso_hit *hits, uint32_t count, ge
         give_points(frame, hits, count, part, (char *)out, (char *)materials);
         return true;
     }
+    bool wants_one_opacity = count == 1 && part == GESSO_OPACITY && !out && materials;
+    if (wants_one_opacity && prepared_plain_opacity(frame->engine->prepared, hits, materials))
+        return true;
     gesso_point unwanted[PREPARED_MOST_POINTS];
     for (size_t done = 0; done < count; done += PREPARED_MOST_POINTS)
         prepared_points(frame->engine->prepared, hits + done, MIN(count - done, PREPARED_MOST_POINTS), part,
@@ -198,8 +207,8 @@ static bool extras(gesso_frame *frame, const gesso_hit *hits, uint32_t count, ge
     for (size_t i = 0; i < count; i++)
         if (!is_hit(frame, &hits[i]))
             return false;
-    for (size_t i = 0; i < count; i++)
-        out[i] = prepared_extras(frame->engine->prepared, &hits[i]);
+    for (size_t done = 0; done < count; done += PREPARED_MOST_POINTS)
+        prepared_extras(frame->engine->prepared, hits + done, MIN(count - done, PREPARED_MOST_POINTS), out + done);
     return true;
 }
 

@@ -9,7 +9,7 @@
 enum {
     MAX_OPERANDS = 5,        /* A ramp and a bump have the most. */
     ALL_LANES = -1,          /* As an operand's lane. */
-    MAX_STACK_VALUES = 4096, /* A batch that needs more quads than this is run one point at a time. */
+    MAX_STACK_VALUES = 4096, /* A batch that needs more quads than this is run a vector at a time. */
 };
 
 /* The operands of a bump: the node's three inputs, and its height again at the two neighbouring points. */
@@ -24,7 +24,7 @@ typedef enum { FROM_CONSTANT, FROM_POINT, FROM_STEP } operand_source;
 typedef struct {
     quad constant;
     operand_source source;
-    int index; /* Of an earlier step, or of a quad in the graph_point. */
+    int index; /* Of an earlier step, or of a quad in graph_points. */
     int lane;  /* The one lane to repeat in all four, or ALL_LANES. */
 } operand;
 
@@ -33,6 +33,9 @@ typedef struct {
     operand operands[MAX_OPERANDS];
     const graph_node *node;
     bool is_filtered; /* It reads an image's mipmaps. */
+
+    bool has_rotation; /* It is a uv_transform by a constant angle, */
+    quad rotation[3];  /* and these are that rotation's columns. */
 } step;
 
 /* A surface input that varies, and its place in the program's output. */
@@ -52,12 +55,27 @@ typedef struct {
 /* Returns the operand for one of the point's values, and notes that the caller must supply that value. */
 static operand of_point(const compiler *self, int value, int place)
 {
+    bool is_coordinate =
+        value == GEOMETRY_POSITION || value == GEOMETRY_LOCAL || value == GEOMETRY_UV || value == GEOMETRY_SECOND_UV;
+    place = is_coordinate ? place : POINT_HERE;
     self->program->reads |= 1U << value;
     self->program->reads_nearby |= place != POINT_HERE ? 1U << value : 0;
     return (operand){.source = FROM_POINT, .index = place * POINT_VALUES + value, .lane = ALL_LANES};
 }
 
 static operand of_link(const compiler *self, const graph_link *link, int place);
+
+static void find_rotation(step *self)
+{
+    enum { ROTATION = 2 };
+    const graph_link *degrees = &self->node->inputs[ROTATION];
+    float cosine = (float)cos(degrees->value[0] * G_PI / 180);
+    float sine = (float)sin(degrees->value[0] * G_PI / 180);
+    self->has_rotation = degrees->node == GRAPH_CONSTANT;
+    self->rotation[0] = (quad){cosine, -sine};
+    self->rotation[1] = (quad){sine, cosine};
+    self->rotation[2] = (quad){0, 0, 1};
+}
 
 static step make_step(const compiler *self, const graph_node *node, int place)
 {
@@ -67,6 +85,8 @@ static step make_step(const compiler *self, const graph_node *node, int place)
             i < node->input_count ? of_link(self, &node->inputs[i], place) : (operand){.lane = ALL_LANES};
     if (node->kind == NODE_GEOMETRY)
         made.operands[0] = of_point(self, GEOMETRY_RANDOM, POINT_HERE);
+    if (node->kind == NODE_UV_TRANSFORM)
+        find_rotation(&made);
     if (node->kind == NODE_FRESNEL)
         of_point(self, GEOMETRY_TO_EYE, POINT_HERE);
     if (node->kind == NODE_NORMAL_MAP)
@@ -171,113 +191,162 @@ void graph_program_free(graph_program *self)
     g_free(self);
 }
 
-/* What the steps can read while they run for one point. */
+/* What the steps can read while they run for some of the points. */
 typedef struct {
-    const graph_point *point;
-    const quad *values; /* The result of step n is values[n * stride]. */
+    const graph_points *points;
+    size_t first, count;
+    quad *values; /* The results of each step in turn, with room for `stride` of them. */
     size_t stride;
 } machine;
 
-static inline quad fetch(machine self, const operand *from)
+/* An operand's value at each of those points. */
+typedef struct {
+    const quad *values;
+    size_t stride; /* 0 for a constant. */
+    int lane;
+} column;
+
+static inline const quad *point_values(const machine *self, int place, int value)
 {
-    const quad *value = from->source == FROM_STEP    ? &self.values[(size_t)from->index * self.stride]
-                        : from->source == FROM_POINT ? (const quad *)(const void *)self.point + from->index
-                                                     : &from->constant;
-    return from->lane == ALL_LANES ? *value : quad_of((*value)[from->lane]);
+    return &self->points->at[place][value][self->first];
+}
+
+static inline column column_of(const machine *self, const operand *from)
+{
+    if (from->source == FROM_CONSTANT)
+        return (column){&from->constant, 0, from->lane};
+    if (from->source == FROM_STEP)
+        return (column){self->values + (size_t)from->index * self->stride, 1, from->lane};
+    return (column){point_values(self, from->index / POINT_VALUES, from->index % POINT_VALUES), 1, from->lane};
+}
+
+static inline quad fetch(column from, size_t point)
+{
+    const quad *value = &from.values[point * from.stride];
+    return from.lane == ALL_LANES ? *value : quad_of((*value)[from.lane]);
 }
 
 /* Mirrors gesso_normal_map in nodes.glsl. */
-static quad normal_map(const quad *here, quad color, float strength)
+static inline quad normal_map(const machine *self, const column *in, size_t point)
 {
     const float nudge = 1e-6F; /* A texel that encodes the zero vector gives the surface's own normal. */
-    quad tilt = (color * 2 - 1) * (quad){strength, strength, 1};
-    return quad_unit(here[GEOMETRY_TANGENT] * tilt[0] + here[POINT_BITANGENT] * tilt[1] +
-                     here[GEOMETRY_NORMAL] * (tilt[2] + nudge));
+    quad tilt = fetch(in[0], point) * 2 - 1;
+    quad along_surface = point_values(self, POINT_HERE, GEOMETRY_TANGENT)[point] * tilt[0] +
+                         point_values(self, POINT_HERE, POINT_BITANGENT)[point] * tilt[1];
+    return quad_unit(along_surface * fetch(in[1], point)[0] +
+                     point_values(self, POINT_HERE, GEOMETRY_NORMAL)[point] * (tilt[2] + nudge));
 }
 
 /* Mirrors gesso_bump in nodes.glsl: Mikkelsen, "Bump Mapping Unparametrized Surfaces on the GPU", 2010. */
-static quad bump(machine self, const operand *operands)
+static quad bump(const machine *self, const column *in, size_t point)
 {
-    const graph_point *point = self.point;
-    quad here = point->at[POINT_HERE][GEOMETRY_POSITION];
-    quad across = point->at[POINT_ACROSS][GEOMETRY_POSITION] - here;
-    quad down = point->at[POINT_DOWN][GEOMETRY_POSITION] - here;
-    quad normal = fetch(self, &operands[BUMP_NORMAL]);
-    quad height = fetch(self, &operands[BUMP_HEIGHT]);
-    quad rise_across = fetch(self, &operands[BUMP_HEIGHT_ACROSS]) - height;
-    quad rise_down = fetch(self, &operands[BUMP_HEIGHT_DOWN]) - height;
+    quad here = point_values(self, POINT_HERE, GEOMETRY_POSITION)[point];
+    quad across = point_values(self, POINT_ACROSS, GEOMETRY_POSITION)[point] - here;
+    quad down = point_values(self, POINT_DOWN, GEOMETRY_POSITION)[point] - here;
+    quad normal = fetch(in[BUMP_NORMAL], point);
+    quad height = fetch(in[BUMP_HEIGHT], point);
+    quad rise_across = fetch(in[BUMP_HEIGHT_ACROSS], point) - height;
+    quad rise_down = fetch(in[BUMP_HEIGHT_DOWN], point) - height;
 
     /* The height's gradient along the surface is slope / area. */
     quad dual_across = quad_cross(down, normal);
     quad slope = rise_across * dual_across + rise_down * quad_cross(normal, across);
     float area = quad_dot(across, dual_across);
-    return quad_unit(area != 0 ? normal - slope * fetch(self, &operands[BUMP_DISTANCE]) / area : normal);
+    return quad_unit(area != 0 ? normal - slope * fetch(in[BUMP_DISTANCE], point) / area : normal);
 }
 
 /* The general path, through the double-precision functions of nodes.c and procedural.c. */
-__attribute__((noinline)) static quad compute_in_doubles(machine self, const step *each)
+__attribute__((noinline)) static quad compute_in_doubles(const machine *self, const graph_node *node,
+                                                         const column *columns, size_t point)
 {
     double in[MAX_OPERANDS][3], out[4] = {0};
     for (size_t i = 0; i < MAX_OPERANDS; i++) {
-        quad value = fetch(self, &each->operands[i]);
+        quad value = fetch(columns[i], point);
         vec3_to_doubles((vec3){value[0], value[1], value[2]}, in[i]);
     }
-    if (each->node->kind == NODE_GEOMETRY) {
-        double object = ((int_quad)fetch(self, each->operands))[0];
+    if (node->kind == NODE_GEOMETRY) {
+        double object = ((int_quad)fetch(columns[0], point))[0];
         procedural_random((const double[]){object, object, object}, out);
     } else {
-        quad eye = each->node->kind == NODE_FRESNEL ? self.point->at[POINT_HERE][GEOMETRY_TO_EYE] : quad_of(0);
-        procedural_compute(each->node, (const double(*)[3])in, (vec3){eye[0], eye[1], eye[2]}, out);
+        quad eye = node->kind == NODE_FRESNEL ? point_values(self, POINT_HERE, GEOMETRY_TO_EYE)[point] : quad_of(0);
+        procedural_compute(node, (const double(*)[3])in, (vec3){eye[0], eye[1], eye[2]}, out);
     }
     return (quad){(float)out[0], (float)out[1], (float)out[2], (float)out[3]};
 }
 
-/* Runs one step for one point. The nodes that imported materials consist of have fast paths in single precision. */
-static quad compute(machine self, const step *each)
+/* Mirrors uv_transform in procedural.c, for a rotation that is the same at all points. */
+static inline void transform_uvs(const machine *self, const step *each, const column *in, quad *results)
+{
+    enum { UV, OFFSET, SCALE = 3 };
+    for (size_t i = 0; i < self->count; i++) {
+        quad scaled = fetch(in[UV], i) * fetch(in[SCALE], i);
+        results[i] = fetch(in[OFFSET], i) + quad_mix(each->rotation, scaled);
+    }
+}
+
+static inline void read_image(const machine *self, const step *each, const column *in, quad *results)
+{
+    quad footprints[2][GRAPH_MOST_POINTS];
+    const column *places = in + IMAGE_PLACES;
+    for (size_t i = 0; i < self->count; i++)
+        results[i] = fetch(in[IMAGE_COORDINATE], i);
+    for (size_t i = 0; i < self->count && each->is_filtered; i++) {
+        footprints[0][i] = fetch(places[POINT_ACROSS], i) - fetch(places[POINT_HERE], i);
+        footprints[1][i] = fetch(places[POINT_DOWN], i) - fetch(places[POINT_HERE], i);
+    }
+    for (size_t i = self->count; i < self->stride; i++) {
+        results[i] = quad_of(0);
+        footprints[0][i] = quad_of(0);
+        footprints[1][i] = quad_of(0);
+    }
+    texels_read(each->node->image.texels, each->node->image.flags, results,
+                each->is_filtered ? (const quad *[]){footprints[0], footprints[1]} : NULL, self->count);
+}
+
+static inline quad with_length(quad vector)
+{
+    vector[3] = sqrtf(quad_dot(vector, vector));
+    return vector;
+}
+
+#define FOR_EACH_POINT(expression)                                                                                     \
+    for (size_t i = 0; i < self->count; i++)                                                                           \
+    results[i] = (expression)
+
+/* The nodes that imported materials consist of have fast paths in single precision. */
+static inline void run_step(const machine *self, const step *each, quad *results)
 {
     const graph_node *node = each->node;
-    const operand *in = each->operands;
+    column in[MAX_OPERANDS];
+    for (size_t i = 0; i < MAX_OPERANDS; i++)
+        in[i] = column_of(self, &each->operands[i]);
     if (node->kind == NODE_IMAGE)
-        return fetch(self, in); /* The texture coordinate, which run() then replaces with the texel. */
-    if (node->kind == NODE_NORMAL_MAP)
-        return normal_map(self.point->at[POINT_HERE], fetch(self, in), fetch(self, in + 1)[0]);
-    if (node->kind == NODE_BUMP)
-        return bump(self, in);
-    if (node->kind == NODE_MATH && node->mode == MATH_MULTIPLY_ADD)
-        return fetch(self, in) * fetch(self, in + 1) + fetch(self, in + 2);
-    if ((node->kind != NODE_MATH && node->kind != NODE_VECTOR_MATH) || node->mode != MATH_MULTIPLY)
-        return compute_in_doubles(self, each);
-    quad product = fetch(self, in) * fetch(self, in + 1);
-    if (node->kind == NODE_VECTOR_MATH)
-        product[3] = sqrtf(quad_dot(product, product)); /* The output `length`. */
-    return product;
+        read_image(self, each, in, results);
+    else if (each->has_rotation)
+        transform_uvs(self, each, in, results);
+    else if (node->kind == NODE_NORMAL_MAP)
+        FOR_EACH_POINT(normal_map(self, in, i));
+    else if (node->kind == NODE_BUMP)
+        FOR_EACH_POINT(bump(self, in, i));
+    else if (node->kind == NODE_MATH && node->mode == MATH_MULTIPLY_ADD)
+        FOR_EACH_POINT(fetch(in[0], i) * fetch(in[1], i) + fetch(in[2], i));
+    else if (node->kind == NODE_MATH && node->mode == MATH_AT_LEAST)
+        FOR_EACH_POINT(quad_select(fetch(in[0], i) >= fetch(in[1], i), quad_of(1), quad_of(0)));
+    else if (node->kind == NODE_MATH && node->mode == MATH_MULTIPLY)
+        FOR_EACH_POINT(fetch(in[0], i) * fetch(in[1], i));
+    else if (node->kind == NODE_VECTOR_MATH && node->mode == MATH_MULTIPLY)
+        FOR_EACH_POINT(with_length(fetch(in[0], i) * fetch(in[1], i)));
+    else
+        FOR_EACH_POINT(compute_in_doubles(self, node, in, i));
 }
 
-/* Replaces each of `coordinates` with an image step's result. `first` is the first point's machine. */
-static inline void filter_image(machine first, const step *each, quad *coordinates, size_t count)
+VECTORIZED_WITH_FMA static void run(const graph_program *self, const graph_points *points, size_t first, size_t count,
+                                    void *const *outputs)
 {
-    quad(*footprints)[2] = g_alloca(count * sizeof *footprints);
-    const operand *places = each->operands + IMAGE_PLACES;
-    for (size_t i = 0; i < count; i++) {
-        machine own = {first.point + i, first.values + i, first.stride};
-        footprints[i][0] = fetch(own, &places[POINT_ACROSS]) - fetch(own, &places[POINT_HERE]);
-        footprints[i][1] = fetch(own, &places[POINT_DOWN]) - fetch(own, &places[POINT_HERE]);
-    }
-    texels_filter(each->node->image.texels, each->node->image.flags, coordinates, (const quad(*)[2])footprints, count);
-}
-
-VECTORIZED static void run(const graph_program *self, const graph_point *points, void *const *outputs, size_t count)
-{
-    quad *values = g_newa(quad, self->steps->len * count + 1);
-    for (size_t n = 0; n < self->steps->len; n++) {
-        const step *each = &g_array_index(self->steps, step, n);
-        for (size_t i = 0; i < count; i++)
-            values[n * count + i] = compute((machine){points + i, values + i, count}, each);
-        if (each->is_filtered)
-            filter_image((machine){points, values, count}, each, values + n * count, count);
-        else if (each->node->kind == NODE_IMAGE)
-            texels_read(each->node->image.texels, each->node->image.flags, values + n * count, count);
-    }
+    size_t stride = (count + LANES - 1) / LANES * LANES;
+    machine state = {points, first, count, g_newa(quad, self->steps->len * stride + 1), stride};
+    for (size_t n = 0; n < self->steps->len; n++)
+        run_step(&state, &g_array_index(self->steps, step, n), state.values + n * stride);
     for (size_t i = 0; i < count; i++) {
         if (self->gives_extras)
             *(graph_extras *)outputs[i] = self->constants.extras;
@@ -285,21 +354,25 @@ VECTORIZED static void run(const graph_program *self, const graph_point *points,
             *(gesso_material *)outputs[i] = self->constants.material;
     }
     for (size_t n = 0; n < self->results->len; n++) {
-        const result each = g_array_index(self->results, result, n);
+        const result *each = &g_array_index(self->results, result, n);
+        column values = column_of(&state, &each->value);
+        size_t offset = each->first * sizeof(float);
+        bool is_triple = each->is_triple;
         for (size_t i = 0; i < count; i++) {
-            quad value = fetch((machine){points + i, values + i, count}, &each.value);
-            char *field = (char *)outputs[i] + each.first * sizeof(float);
-            if (each.is_triple)
-                memcpy(field, &value, sizeof(float[3]));
+            quad value = fetch(values, i);
+            if (is_triple)
+                memcpy((char *)outputs[i] + offset, &value, sizeof(float[3]));
             else
-                memcpy(field, &value, sizeof(float));
+                memcpy((char *)outputs[i] + offset, &value, sizeof(float));
         }
     }
 }
 
-void graph_program_run(const graph_program *self, const graph_point *points, void *const *outputs, size_t count)
+void graph_program_run(const graph_program *self, const graph_points *points, size_t first, size_t count,
+                       void *const *outputs)
 {
-    size_t batch = self->steps->len * count > MAX_STACK_VALUES ? 1 : count;
+    G_STATIC_ASSERT((int)GRAPH_MOST_POINTS <= (int)TEXELS_MOST_PLACES);
+    size_t batch = self->steps->len * count > MAX_STACK_VALUES ? LANES : count;
     for (size_t done = 0; done < count; done += batch)
-        run(self, points + done, outputs + done, batch);
+        run(self, points, first + done, MIN(batch, count - done), outputs + done);
 }

@@ -20,11 +20,14 @@ enum { POINT_BITANGENT = GEOMETRY_TIME + 1, POINT_VERTEX_COLOR, POINT_VALUES };
  * image its footprint. */
 enum { POINT_HERE, POINT_ACROSS, POINT_DOWN, POINT_PLACES };
 
-/* The input of a program. A scalar is repeated in all four lanes of its quad. The exception is GEOMETRY_RANDOM, whose
- * first lane has the bits of the object's index as an integer. */
+enum { GRAPH_MOST_POINTS = 32 };
+
+/* The input of a program. The neighbours have only their coordinates: positions and uvs. A scalar is repeated in all
+ * four lanes of its quad. The exception is GEOMETRY_RANDOM, whose first lane has the bits of the object's index as an
+ * integer. */
 typedef struct {
-    quad at[POINT_PLACES][POINT_VALUES];
-} graph_point;
+    quad at[POINT_PLACES][POINT_VALUES][GRAPH_MOST_POINTS];
+} graph_points;
 
 /* The surface inputs from SURFACE_FIRST_EXTRA on. */
 typedef struct {
@@ -52,8 +55,9 @@ graph_program *graph_program_new(const material_graph *graph, gesso_material_par
 graph_program *graph_program_new_for_extras(const material_graph *graph);
 void graph_program_free(graph_program *self);
 
-/* Fills in *outputs[i] for each points[i]. It runs one step for all points before the next step, so that their cache
- * misses overlap. */
-void graph_program_run(const graph_program *self, const graph_point *points, void *const *outputs, size_t count);
+/* Fills in *outputs[i] for the points from `first` on. It runs one step for all points before the next step, so that
+ * their cache misses overlap. */
+void graph_program_run(const graph_program *self, const graph_points *points, size_t first, size_t count,
+                       void *const *outputs);
 
 #endif

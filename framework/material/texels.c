@@ -1,10 +1,9 @@
 #include "framework/material/texels.h"
 
-#include "base/lanes.h"
 #include "colormgmt/srgb.h"
+#include "drw/sampler.h"
 
 #include <half.h>
-#include <string.h>
 
 /* The linear value of each 8-bit sRGB code. */
 static float light_of_code[256];
@@ -22,122 +21,43 @@ void texels_prepare(void)
     g_once(&once, fill_table, NULL);
 }
 
-/* The two texels on either side of a coordinate, along one axis. */
-typedef struct {
-    size_t first, second;
-    float along; /* The weight of the second. */
-} texel_pair;
-
-/* Brings a coordinate from outside [0, 1) into [0, 1]. */
-static inline float wrap(float place, uint32_t repeats, uint32_t mirrors)
+/* Decodes one texel of halves or of sRGB codes. */
+WIDE quad texel(const drw_image *image, int32_t index)
 {
-    if (!isfinite(place))
-        return 0;
-    if (mirrors)
-        return fabsf(remainderf(place, 2));
-    if (repeats)
-        return place - floorf(place);
-    return (float)(place > 0);
-}
-
-/* With nearest filtering, the second texel is the one that contains the coordinate, and has all the weight. */
-static inline texel_pair neighbours(float place, int size, uint32_t repeats, uint32_t mirrors, uint32_t nearest)
-{
-    if (!(place >= 0 && place < 1))
-        place = wrap(place, repeats, mirrors);
-    float shifted = place * (float)size + (nearest ? 0 : 0.5F);
-    int second = (int)shifted;
-    int first = second - 1;
-    float along = nearest ? 1 : shifted - (float)second;
-    if (first < 0)
-        first = repeats ? size - 1 : 0;
-    if (second >= size)
-        second = repeats ? 0 : size - 1;
-    return (texel_pair){(size_t)first, (size_t)second, along};
-}
-
-/* One mipmap level of an image, with its sampler's flags. */
-typedef struct {
-    const void *pixels;
-    int width, height;
-    bool halves, srgb;
-    uint32_t flags;
-} level;
-
-static inline level full_level(const drw_image *image, uint32_t flags)
-{
-    const drw_texture *desc = &image->desc;
-    return (level){image->pixels, desc->width, desc->height, desc->format == GESSO_RGBA16F, desc->srgb, flags};
-}
-
-static inline size_t texel_size(const level *self)
-{
-    return self->halves ? 8 : 4;
-}
-
-/* Levels follow each other in memory. Nearest filtering is only for magnifying. */
-static inline level next_level(level self)
-{
-    self.pixels = (const char *)self.pixels + (size_t)self.width * (size_t)self.height * texel_size(&self);
-    self.width = MAX(self.width / 2, 1);
-    self.height = MAX(self.height / 2, 1);
-    self.flags &= ~(uint32_t)DRW_CRISP;
-    return self;
-}
-
-/* Decodes one texel to linear RGBA. */
-static inline quad texel(const level *self, size_t index)
-{
-    if (self->halves) {
-        const uint16_t *h = (const uint16_t *)self->pixels + 4 * index;
+    if (image->desc.format == GESSO_RGBA16F) {
+        const uint16_t *h = (const uint16_t *)image->pixels + 4 * (size_t)index;
         return (quad){imath_half_to_float(h[0]), imath_half_to_float(h[1]), imath_half_to_float(h[2]),
                       imath_half_to_float(h[3])};
     }
-    const uint8_t *codes = (const uint8_t *)self->pixels + 4 * index;
-    if (self->srgb)
-        return (quad){light_of_code[codes[0]], light_of_code[codes[1]], light_of_code[codes[2]],
-                      (float)codes[3] * (1.0F / 255)};
-    typedef uint8_t four_codes __attribute__((vector_size(4), aligned(1), may_alias));
-    return __builtin_convertvector(__builtin_convertvector(*(const four_codes *)codes, int_quad), quad) * (1.0F / 255);
+    const uint8_t *codes = (const uint8_t *)image->pixels + 4 * (size_t)index;
+    return (quad){light_of_code[codes[0]], light_of_code[codes[1]], light_of_code[codes[2]],
+                  (float)codes[3] * (1.0F / 255)};
 }
 
-/* A bilinear lookup whose texels are being prefetched. */
-typedef struct {
-    const level *from;
-    texel_pair columns, rows; /* The second has the indices at which the rows start. */
-} tap;
-
-static inline tap start_tap(const level *from, quad place)
+/* For an image of halves or of sRGB codes, whose texels are decoded one at a time. */
+WIDE void add_decoded_taps(const drw_image *image, const drw_taps *taps, ints active, quad sums[LANES])
 {
-    uint32_t flags = from->flags;
-    size_t width = (size_t)from->width;
-    texel_pair x = neighbours(place[0], from->width, flags & DRW_REPEAT_X, flags & DRW_MIRROR_X, flags & DRW_CRISP);
-    texel_pair y = neighbours(place[1], from->height, flags & DRW_REPEAT_Y, flags & DRW_MIRROR_Y, flags & DRW_CRISP);
-    __builtin_prefetch((const char *)from->pixels + (y.first * width + x.first) * texel_size(from));
-    __builtin_prefetch((const char *)from->pixels + (y.second * width + x.first) * texel_size(from));
-    return (tap){from, x, {y.first * width, y.second * width, y.along}};
+    for (unsigned left = LANES_BITS(active); left; left &= left - 1) {
+        int lane = __builtin_ctz(left);
+        sums[lane] += (texel(image, taps->indices[0][lane]) * taps->weights[0][lane] +
+                       texel(image, taps->indices[1][lane]) * taps->weights[1][lane]) +
+                      (texel(image, taps->indices[2][lane]) * taps->weights[2][lane] +
+                       texel(image, taps->indices[3][lane]) * taps->weights[3][lane]);
+    }
 }
 
-static inline quad finish_tap(const tap *self)
+/* For an image of linear codes, which are unpacked in all lanes at once. */
+WIDE void add_linear_taps(const drw_image *image, const drw_taps *taps, floats4 *sum)
 {
-    const texel_pair *x = &self->columns;
-    const texel_pair *y = &self->rows;
-    quad upper = texel(self->from, y->first + x->first);
-    quad lower = texel(self->from, y->second + x->first);
-    upper += (texel(self->from, y->first + x->second) - upper) * x->along;
-    lower += (texel(self->from, y->second + x->second) - lower) * x->along;
-    return upper + (lower - upper) * y->along;
-}
-
-/* The first loop finds and prefetches the texels of every place, so that the second seldom waits for memory. */
-VECTORIZED void texels_read(const drw_image *image, uint32_t flags, quad *places, size_t count)
-{
-    const level full = full_level(image, flags);
-    tap *taps = g_newa(tap, count);
-    for (size_t i = 0; i < count; i++)
-        taps[i] = start_tap(&full, places[i]);
-    for (size_t i = 0; i < count; i++)
-        places[i] = finish_tap(&taps[i]);
+    const int32_t *words = image->pixels;
+    for (int i = 0; i < 4; i++) {
+        uints codes = (uints)(ints)LANES_AT(words, taps->indices[i]);
+        floats weight = taps->weights[i] * (1.0F / 255);
+        sum->xyz.x += floats_from((ints)(codes & 0xFF)) * weight;
+        sum->xyz.y += floats_from((ints)(codes >> 8 & 0xFF)) * weight;
+        sum->xyz.z += floats_from((ints)(codes >> 16 & 0xFF)) * weight;
+        sum->w += floats_from((ints)(codes >> 24)) * weight;
+    }
 }
 
 enum { MAX_LEVELS = 32, MAX_ANISOTROPY = 4 };
@@ -145,65 +65,136 @@ enum { MAX_LEVELS = 32, MAX_ANISOTROPY = 4 };
 /* Texels of this part of a pixel's width blur about as much as the pixel filter does. */
 #define TEXELS_PER_PIXEL 0.75F
 
-/* The base 2 logarithm, exact at powers of two and linear between them. */
-static inline float rough_log2(float value)
-{
-    int32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return (float)bits * 0x1p-23F - 127;
-}
+/* Two levels are blended over this part of the way between them. Elsewhere one is enough. */
+#define BLENDED_RANGE 0.5F
 
-/* A tap's part in the result of one place. */
+/* The lookups of one place in each lane: `steps` along the longer axis of its footprint, in each of two levels. */
 typedef struct {
-    tap tap;
-    float weight;
-    uint32_t place;
-} weighted_tap;
+    floats3 longer_axis;
+    floats steps;
+    ints finer_level;
+    floats coarseness; /* The weight of the other level. */
+} footprint_lanes;
 
-/* Adds the taps for one footprint: up to MAX_ANISOTROPY along its longer axis, in each of two levels. */
-static inline weighted_tap *start_footprint(const level *levels, int level_count, quad place, const quad axes[2],
-                                            weighted_tap *taps)
+/* The base 2 logarithm, exact at powers of two and linear between them. */
+WIDE floats rough_log2(floats value)
 {
-    const quad size = {(float)levels[0].width, (float)levels[0].height};
-    float squares[2] = {quad_dot(axes[0] * size, axes[0] * size), quad_dot(axes[1] * size, axes[1] * size)};
-    int longer = squares[1] > squares[0];
-    float major = sqrtf(squares[longer]) * TEXELS_PER_PIXEL;
-    float minor = sqrtf(squares[!longer]) * TEXELS_PER_PIXEL;
-    if (!(major > 1 && major < INFINITY)) {
-        *taps = (weighted_tap){start_tap(levels, place), 1};
-        return taps + 1;
-    }
-    int steps = (int)MIN(major / MAX(minor, 1) + 0.5F, MAX_ANISOTROPY);
-    float weight = 1 / (float)steps;
-    float depth = CLAMP(rough_log2(major * weight), 0, (float)(level_count - 1));
-    int finer = (int)depth;
-    float coarseness = depth - (float)finer;
-    for (int i = 0; i < steps; i++) {
-        quad at = place + axes[longer] * (((float)i + 0.5F) * weight - 0.5F);
-        *taps++ = (weighted_tap){start_tap(&levels[finer], at), weight * (1 - coarseness)};
-        if (coarseness > 0)
-            *taps++ = (weighted_tap){start_tap(&levels[finer + 1], at), weight * coarseness};
-    }
-    return taps;
+    return floats_from((ints)value) * 0x1p-23F - 127;
 }
 
-VECTORIZED void texels_filter(const drw_image *image, uint32_t flags, quad *places, const quad (*footprints)[2],
-                              size_t count)
+WIDE footprint_lanes measure_footprints(const drw_image *image, floats3 across, floats3 down)
 {
-    level levels[MAX_LEVELS];
-    levels[0] = full_level(image, flags);
-    for (int i = 1; i < image->desc.levels; i++)
-        levels[i] = next_level(levels[i - 1]);
+    floats3 size = floats3_of((quad){(float)image->desc.width, (float)image->desc.height} * TEXELS_PER_PIXEL);
+    floats lengths[2] = {length3(mul3(across, size)), length3(mul3(down, size))};
+    floats major = floats_max(lengths[0], lengths[1]);
+    floats minor = at_least(floats_min(lengths[0], lengths[1]), 1);
+    ints is_minified = (major > 1) & (major < INFINITY);
+    major = floats_select(is_minified, major, floats_of(1));
 
-    weighted_tap *taps = g_newa(weighted_tap, count * 2 * MAX_ANISOTROPY);
-    weighted_tap *end = taps;
-    for (uint32_t i = 0; i < count; i++) {
-        weighted_tap *first = end;
-        end = start_footprint(levels, image->desc.levels, places[i], footprints[i], first);
-        for (; first < end; first++)
-            first->place = i;
-        places[i] = quad_of(0);
+    footprint_lanes found = {0};
+    found.longer_axis = select3(is_minified, select3(lengths[1] > lengths[0], down, across), (floats3){0});
+    found.steps = floats_floor(at_most(at_least(major / minor + 0.5F, 1), MAX_ANISOTROPY));
+    floats depth = at_most(at_least(rough_log2(major / found.steps), 0), (float)(image->desc.levels - 1));
+    found.finer_level = ints_from(depth);
+    found.coarseness = saturate((depth - floats_from(found.finer_level) - 0.5F) * (1 / BLENDED_RANGE) + 0.5F);
+    return found;
+}
+
+/* The lookups that one vector of places needs. They are all listed first, so that their cache misses overlap. */
+typedef struct {
+    drw_taps taps[2 * MAX_ANISOTROPY];
+    ints active[2 * MAX_ANISOTROPY];
+    int count;
+} lookups;
+
+/* Adds those in one level. `starts` has the index of each level's first texel. */
+WIDE void list_lookups(const drw_image *image, uint32_t flags, const int32_t *starts, floats3 place,
+                       const footprint_lanes *footprint, ints level, floats weight, lookups *list)
+{
+    ints sizes[2] = {((ints){0} + image->desc.width) >> level, ((ints){0} + image->desc.height) >> level};
+    for (int axis = 0; axis < 2; axis++)
+        sizes[axis] -= sizes[axis] == 0;
+    ints first = (ints)LANES_AT(starts, level);
+    ints is_crisp = (level == 0) & (flags & DRW_CRISP ? -1 : 0);
+    floats share = 1 / footprint->steps;
+    for (int step = 0; step < MAX_ANISOTROPY; step++) {
+        ints active = (weight > 0) & (footprint->steps > (float)step);
+        if (!any_lane(active))
+            return;
+        floats3 at = step3(place, footprint->longer_axis, ((float)step + 0.5F) * share - 0.5F);
+        drw_taps *taps = &list->taps[list->count];
+        *taps = drw_find_taps(at.x, at.y, sizes, first, is_crisp, flags);
+        for (int i = 0; i < 4; i++)
+            taps->weights[i] *= floats_where(active, weight * share);
+        list->active[list->count++] = active;
     }
-    for (const weighted_tap *each = taps; each < end; each++)
-        places[each->place] += finish_tap(&each->tap) * each->weight;
+}
+
+WIDE void look_up(const drw_image *image, const lookups *list, quad results[LANES])
+{
+    if (image->desc.format == GESSO_RGBA8 && !image->desc.srgb) {
+        floats4 sum = {0};
+        for (int i = 0; i < list->count; i++)
+            add_linear_taps(image, &list->taps[i], &sum);
+        store4(results, sum);
+        return;
+    }
+    memset(results, 0, LANES * sizeof *results);
+    for (int i = 0; i < list->count; i++)
+        add_decoded_taps(image, &list->taps[i], list->active[i], results);
+}
+
+WIDE void prefetch(const drw_image *image, const drw_taps *taps)
+{
+    size_t texel_size = image->desc.format == GESSO_RGBA8 ? 4 : 8;
+    FOR_EACH_LANE (lane) {
+        __builtin_prefetch((const char *)image->pixels + (size_t)taps->indices[0][lane] * texel_size);
+        __builtin_prefetch((const char *)image->pixels + (size_t)taps->indices[2][lane] * texel_size);
+    }
+}
+
+/* Levels follow each other in memory. */
+static void find_level_starts(const drw_image *image, int32_t starts[MAX_LEVELS])
+{
+    starts[0] = 0;
+    for (int i = 0; i + 1 < image->desc.levels; i++)
+        starts[i + 1] = starts[i] + MAX(image->desc.width >> i, 1) * MAX(image->desc.height >> i, 1);
+}
+
+VECTORIZED_WITH_FMA void texels_read(const drw_image *image, uint32_t flags, quad *places,
+                                     const quad *const footprints[2], size_t count)
+{
+    int32_t starts[MAX_LEVELS];
+    find_level_starts(image, starts);
+    lookups lists[TEXELS_MOST_PLACES / LANES];
+    for (size_t i = 0; i < count; i += LANES) {
+        ints is_wanted = LANE_NUMBERS < (int32_t)(count - i);
+        floats3 place = load4(places + i).xyz;
+        footprint_lanes footprint = {.steps = floats_of(1)};
+        if (footprints)
+            footprint = measure_footprints(image, load4(footprints[0] + i).xyz, load4(footprints[1] + i).xyz);
+        lookups *list = &lists[i / LANES];
+        list->count = 0;
+        list_lookups(image, flags, starts, place, &footprint, footprint.finer_level,
+                     floats_where(is_wanted, 1 - footprint.coarseness), list);
+        ints is_blended = is_wanted & (footprint.coarseness > 0);
+        if (any_lane(is_blended))
+            list_lookups(image, flags, starts, place, &footprint, footprint.finer_level - is_blended,
+                         floats_where(is_blended, footprint.coarseness), list);
+        if (list->count > 0)
+            prefetch(image, &list->taps[0]);
+    }
+    for (size_t i = 0; i < count; i += LANES)
+        look_up(image, &lists[i / LANES], places + i);
+}
+
+VECTORIZED_WITH_FMA float texels_alpha(const drw_image *image, uint32_t flags, float u, float v)
+{
+    const ints sizes[2] = {(ints){0} + image->desc.width, (ints){0} + image->desc.height};
+    ints is_crisp = (ints){0} - (flags & DRW_CRISP ? 1 : 0);
+    drw_taps taps = drw_find_taps(floats_of(u), floats_of(v), sizes, (ints){0}, is_crisp, flags);
+    float sum = 0;
+    for (int i = 0; i < 4; i++)
+        sum += (float)image->alphas[taps.indices[i][0]] * taps.weights[i][0];
+    return sum / 255;
 }

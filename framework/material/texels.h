@@ -10,10 +10,16 @@
 /* Builds the table that decodes sRGB. Call it at least once before texels_read, from any thread. */
 void texels_prepare(void);
 
-/* Replaces each texture coordinate in `places` with the linear RGBA there. The flags are those of a drw_sampler. */
-void texels_read(const drw_image *image, uint32_t flags, quad *places, size_t count);
+enum { TEXELS_MOST_PLACES = 32 };
 
-/* Likewise, but averaged over a footprint at each place, which two perpendicular axes span. The image has mipmaps. */
-void texels_filter(const drw_image *image, uint32_t flags, quad *places, const quad (*footprints)[2], size_t count);
+/*
+ * Replaces each texture coordinate in `places` with the linear RGBA there. The flags are those of a drw_sampler.
+ * `footprints` is NULL, or for an image with mipmaps two arrays of perpendicular axes, over which it is averaged.
+ * All three arrays have room for a whole number of LANES, and what lies past `count` in `places` is overwritten.
+ */
+void texels_read(const drw_image *image, uint32_t flags, quad *places, const quad *const footprints[2], size_t count);
+
+/* The alpha alone, at one place, of an image that has its `alphas`. */
+float texels_alpha(const drw_image *image, uint32_t flags, float u, float v);
 
 #endif

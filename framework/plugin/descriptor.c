@@ -19,8 +19,10 @@ enum {
     MAX_INSTANCE_SIZE = 1 << 30,     /* In bytes. */
 };
 
+enum { MAX_REACH_PIXELS = 4096 };
+
 /* The mask of all engine flags: the highest one, and every bit below it. */
-#define ENGINE_FLAGS (2U * GESSO_ENGINE_BASE_COLOR - 1)
+#define ENGINE_FLAGS (2U * GESSO_ENGINE_FRAGMENTS - 1)
 #define BAD(error, ...) FAIL(error, GESSO_ERROR_ENGINE, __VA_ARGS__)
 
 /* Prefixes an error with the array element that it is about. Returns false. */
@@ -344,8 +346,9 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
         return BAD(error, "flags has unknown bits");
     if (engine->needs >> g_strv_length((char **)drw_ability_names))
         return BAD(error, "needs has unknown bits");
-    if (!(engine->reach >= 0 && engine->reach <= 1) || engine->instance_size > MAX_INSTANCE_SIZE)
-        return BAD(error, "reach must be from 0 to 1, and instance_size at most 1 GiB");
+    if (!(engine->reach >= 0 && engine->reach <= 1) || engine->reach_pixels > MAX_REACH_PIXELS ||
+        engine->instance_size > MAX_INSTANCE_SIZE)
+        return BAD(error, "reach must be from 0 to 1, reach_pixels at most 4096, and instance_size at most 1 GiB");
     if (!check_source(engine->position, "position", false, true, error) ||
         !check_source(engine->coverage, "coverage", false, true, error) || !read_params(self, error))
         return false;

@@ -54,7 +54,7 @@ static bool compile(const compilation *self, int index, bool with_vertex_colors,
     for (size_t i = 0; i < compiled->extra_image_count; i++)
         image_set_add(&result->images, &compiled->extra_images[i]);
 
-    if (self->settings->realtime && compiled->material.opacity != DRW_OPAQUE) {
+    if (compiled->material.opacity != DRW_OPAQUE) {
         const graph_image *alpha;
         result->materials[index].plain = graph_plain_opacity(graph, &alpha);
         if (result->materials[index].plain.known && alpha) {

@@ -1,390 +1,483 @@
-/* It rebuilds each point as drw/shaders/surface.glsl does, and tests/material_agreement.c holds the two together. */
+/*
+ * It rebuilds each point as drw/shaders/surface.glsl does, and tests/material_agreement.c holds the two together.
+ * The hits are sorted by material. Their geometry is found a vector of lanes at a time, and then each material's
+ * program runs once.
+ */
 #include "framework/prepare/point.h"
 
-#include "base/lanes.h"
+#include "framework/prepare/triangles.h"
 
 #include <half.h>
-#include <string.h>
 
-/* Its corners and normals are as the mesh stores them. */
+#define READS(value) (1U << (value))
+
+/* The hits of one call, in the order in which they are treated. */
 typedef struct {
-    const gesso_hit *hit;
-    const drw_instance *instance;
-    const placed_instance *placed;
-    const uint32_t *indices;
-    uint32_t line[3]; /* The indices of a line, as a triangle whose last two corners are its end. */
-    quad corners[3], normals[3];
-    quad edges[2], face_normal; /* In the world. */
-    float side;                 /* -1 if the ray meets its back. */
-} triangle;
+    const prepared_scene *prepared;
+    bool follows_motion;
+    size_t count;
+    const gesso_hit *hits[PREPARED_MOST_POINTS];
+    gesso_point *points[PREPARED_MOST_POINTS];
 
-/* Three of them at once. */
-static inline void unpack_normals(uint32_t a, uint32_t b, uint32_t c, quad normals[3])
-{
-    int_quad bits = {(int32_t)a, (int32_t)b, (int32_t)c}, low = ((bits & 0xFFFF) ^ 0x8000) - 0x8000;
-    quad x = __builtin_convertvector(low, quad), y = __builtin_convertvector(bits >> 16, quad),
-         z = 32767 - quad_abs(x) - quad_abs(y), fold = quad_select(z < 0, z, quad_of(0));
-    x += quad_select(x < 0, -fold, fold);
-    y += quad_select(y < 0, -fold, fold);
-    quad lengths = x * x + y * y + z * z;
-    for (int i = 0; i < 4; i++)
-        lengths[i] = sqrtf(lengths[i]);
-    quad scale = quad_select(bits == (int32_t)DRW_NO_NORMAL, quad_of(0), 1 / lengths);
-    x *= scale;
-    y *= scale;
-    z *= scale;
-    for (int i = 0; i < 3; i++)
-        normals[i] = (quad){x[i], y[i], z[i]};
-}
+    /* What each hit's program reads, as graph_program has it. */
+    uint32_t reads[PREPARED_MOST_POINTS], reads_nearby[PREPARED_MOST_POINTS];
+} hit_list;
 
-static inline void load_corners(triangle *self, const drw_vertex *vertices)
+/* What changes while the shutter is open. The corners and their normals are as the mesh stores them. */
+typedef struct {
+    floats3 corners[3], normals[3];
+    floats3 axes[3], normal_axes[3], center;
+} pose_lanes;
+
+/* One hit in each lane. Lanes past the end of the list repeat its last. */
+typedef struct {
+    const hit_list *list;
+    size_t first, count; /* In that list. */
+    const void *hits[LANES];
+    uint32_t reads, reads_nearby; /* Of any lane. */
+
+    triangle_lanes triangles;
+    pose_lanes pose;
+    vec3 origins[LANES];
+    floats size, handedness;
+
+    floats3 weights, direction;
+    floats width;
+    floats3 edges[2], face_normal, normal; /* In the world. */
+    floats side;                           /* -1 if the ray meets the back. */
+} hit_lanes;
+
+WIDE void load_pose(pose_lanes *pose, const placed_lanes *placed)
 {
     for (int i = 0; i < 3; i++) {
-        memcpy(&self->corners[i], &vertices[self->indices[i]], sizeof(quad));
-        self->corners[i] = quad_select((int_quad){-1, -1, -1}, self->corners[i], quad_of(0));
+        floats4 vertex = gather4(placed->vertices[i], 0);
+        pose->corners[i] = vertex.xyz;
+        pose->normals[i] = unpack_directions((ints)vertex.w);
     }
-    unpack_normals(vertices[self->indices[0]].normal, vertices[self->indices[1]].normal,
-                   vertices[self->indices[2]].normal, self->normals);
+    placed_columns(placed, offsetof(placed_instance, axes), pose->axes);
+    placed_columns(placed, offsetof(placed_instance, normal_axes), pose->normal_axes);
+    pose->center = gather4(placed->instances, offsetof(placed_instance, center)).xyz;
 }
 
-static void blend(quad *values, const quad *others, size_t count, float along)
+/* Blends the two steps of motion around each hit's moment. */
+WIDE void load_moving_pose(hit_lanes *self)
 {
-    for (size_t i = 0; i < count; i++)
-        values[i] += (others[i] - values[i]) * along;
+    const prepared_scene *prepared = self->list->prepared;
+    placed_lanes earlier, later;
+    floats along = {0};
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const gesso_hit *hit = self->hits[lane];
+        float place = (hit->shutter > 0 ? MIN(hit->shutter, 1) : 0) * (float)(prepared->step_count - 1);
+        int step = MIN((int)place, prepared->step_count - 2);
+        bool moves = prepared->instances[hit->instance].animated;
+        const placed_instance *from = &(moves ? &prepared->steps[step] : &prepared->now)->instances[hit->instance];
+        const placed_instance *to = moves ? &prepared->steps[step + 1].instances[hit->instance] : from;
+        triangles_place(&self->triangles, lane, from, &earlier);
+        triangles_place(&self->triangles, lane, to, &later);
+        along[lane] = place - (float)step;
+        self->origins[lane] = vec3_step(from->origin, vec3_sub(to->origin, from->origin), along[lane]);
+        self->size[lane] = from->size;
+        self->handedness[lane] = from->handedness;
+    }
+    pose_lanes next;
+    load_pose(&self->pose, &earlier);
+    load_pose(&next, &later);
+    floats *numbers = (floats *)&self->pose;
+    for (size_t i = 0; i < sizeof next / sizeof *numbers; i++)
+        numbers[i] += (((const floats *)&next)[i] - numbers[i]) * along;
 }
 
-__attribute__((noinline)) static void load_moving(triangle *self, const prepared_scene *prepared,
-                                                  placed_instance *between)
+WIDE void load_hits(hit_lanes *self)
 {
-    const gesso_hit *hit = self->hit;
-    float place = (hit->shutter > 0 ? MIN(hit->shutter, 1) : 0) * (float)(prepared->step_count - 1);
-    int step = MIN((int)place, prepared->step_count - 2);
-    float along = place - (float)step;
-    const placed_instance *next = &prepared->steps[step + 1].instances[hit->instance];
-    *between = prepared->steps[step].instances[hit->instance];
-    triangle later = {.indices = self->indices};
-    load_corners(self, between->vertices);
-    load_corners(&later, next->vertices);
-    blend(self->corners, later.corners, 3, along);
-    blend(self->normals, later.normals, 3, along);
-    blend(between->axes, next->axes, 3, along);
-    blend(between->normal_axes, next->normal_axes, 3, along);
-    blend(&between->center, &next->center, 1, along);
-    between->origin = vec3_step(between->origin, vec3_sub(next->origin, between->origin), along);
-    self->placed = between;
+    const hit_list *list = self->list;
+    const prepared_scene *prepared = list->prepared;
+    placed_lanes placed;
+    bool any_moves = false;
+    self->reads = 0;
+    self->reads_nearby = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        size_t index = self->first + MIN(lane, self->count - 1);
+        const gesso_hit *hit = list->hits[index];
+        const placed_instance *now = &prepared->now.instances[hit->instance];
+        self->hits[lane] = hit;
+        self->reads |= list->reads[index];
+        self->reads_nearby |= list->reads_nearby[index];
+        triangles_choose(&self->triangles, lane, prepared->instances[hit->instance].mesh, hit->triangle);
+        triangles_place(&self->triangles, lane, now, &placed);
+        self->origins[lane] = now->origin;
+        self->size[lane] = now->size;
+        self->handedness[lane] = now->handedness;
+        any_moves |= prepared->instances[hit->instance].animated;
+    }
+    floats3 given = gather4(self->hits, offsetof(gesso_hit, weights)).xyz;
+    floats4 ray = gather4(self->hits, offsetof(gesso_hit, direction));
+    self->weights = (floats3){1 - given.x - given.y, given.x, given.y};
+    self->direction = ray.xyz;
+    self->width = ray.w;
+    if (any_moves && list->follows_motion)
+        load_moving_pose(self);
+    else
+        load_pose(&self->pose, &placed);
 }
 
-static inline quad weights_of(const gesso_hit *hit)
+/* Returns the triangle's area. */
+WIDE floats find_face(hit_lanes *self)
 {
-    return (quad){1 - hit->weights[0] - hit->weights[1], hit->weights[0], hit->weights[1]};
-}
-
-static inline quad direction_of(const gesso_hit *hit)
-{
-    return (quad){hit->direction[0], hit->direction[1], hit->direction[2]};
+    const pose_lanes *pose = &self->pose;
+    floats scale = 1 / (self->size + 1e-30F); /* So that squares neither overflow nor vanish. */
+    for (int i = 0; i < 2; i++)
+        self->edges[i] = mix3(pose->axes, sub3(pose->corners[i + 1], pose->corners[0]));
+    floats3 face = scale3(cross3(scale3(self->edges[0], scale), scale3(self->edges[1], scale)), self->handedness);
+    floats twice_area = floats_sqrt(dot3(face, face) + 1e-37F);
+    face = select3(self->triangles.is_line, scale3(self->direction, -twice_area), face);
+    self->side = with_sign(floats_of(1), 0 - dot3(face, self->direction));
+    self->face_normal = scale3(face, self->side / twice_area);
+    return 0.5F * twice_area * self->size * self->size;
 }
 
 /* Hanika, "Hacking the Shadow Terminator", 2021. */
-static inline quad find_lift(const triangle *self, quad stored, quad weights)
+WIDE floats3 find_lift(const hit_lanes *self, floats3 stored)
 {
-    quad lift = {0};
-    for (int i = 0; i < 3; i++) {
-        float height = quad_dot(self->corners[i] - stored, self->normals[i]) * self->side;
-        lift += self->normals[i] * ((height > 0 ? height : 0) * weights[i]);
-    }
-    return quad_mix(self->placed->axes, lift) * self->side;
-}
-
-static inline void find_face(triangle *self, gesso_point *point)
-{
-    const placed_instance *placed = self->placed;
-    float scale = 1 / (placed->size + 1e-30F); /* So that squares neither overflow nor vanish. */
-    for (int i = 0; i < 2; i++)
-        self->edges[i] = quad_mix(placed->axes, self->corners[i + 1] - self->corners[0]);
-    quad face = quad_cross(self->edges[0] * scale, self->edges[1] * scale) * placed->handedness;
-    float twice_area = sqrtf(quad_dot(face, face) + 1e-37F);
-    if (self->indices == self->line)
-        face = direction_of(self->hit) * -twice_area;
-    self->side = copysignf(1, 0 - quad_dot(face, direction_of(self->hit)));
-    self->face_normal = face * (self->side / twice_area);
-    memcpy(point->face_normal, &self->face_normal, sizeof point->face_normal);
-    point->area = 0.5F * twice_area * placed->size * placed->size;
-    point->size = placed->size;
-    point->front = self->side > 0;
-}
-
-static inline void find_position(const triangle *self, gesso_point *point)
-{
-    quad weights = weights_of(self->hit), stored = quad_mix(self->corners, weights),
-         offset = quad_mix(self->placed->axes, stored), lift = find_lift(self, stored, weights);
-    vec3_to_doubles(vec3_add(self->placed->origin, (vec3){offset[0], offset[1], offset[2]}), point->position);
-    memcpy(point->lift, &lift, sizeof point->lift);
-}
-
-static inline const drw_attributes *attributes_of(const triangle *self, int corner)
-{
-    return drw_mesh_attributes(self->instance->mesh, self->indices[corner]);
-}
-
-static inline void load_uvs(const triangle *self, int set, quad uvs[3])
-{
+    const pose_lanes *pose = &self->pose;
+    floats heights[3];
     for (int i = 0; i < 3; i++)
-        uvs[i] = set < self->instance->mesh->attribute_texels
-                     ? (quad){attributes_of(self, i)[set].uv[0], attributes_of(self, i)[set].uv[1]}
-                     : quad_of(0);
+        heights[i] = at_least(dot3(sub3(pose->corners[i], stored), pose->normals[i]) * self->side, 0);
+    floats3 lift = mix3(pose->normals, mul3((floats3){heights[0], heights[1], heights[2]}, self->weights));
+    return scale3(mix3(pose->axes, lift), self->side);
 }
 
-static quad find_vertex_color(const triangle *self, quad weights)
+WIDE void find_points(hit_lanes *self)
+{
+    floats area = find_face(self);
+    floats3 stored = mix3(self->pose.corners, self->weights);
+    floats3 lift = find_lift(self, stored);
+    quad offsets[LANES], first_fields[LANES], second_fields[LANES];
+    store3(offsets, mix3(self->pose.axes, stored));
+    store4(first_fields, (floats4){self->face_normal, lift.x});
+    store4(second_fields, (floats4){{lift.y, lift.z, area}, self->size});
+    G_STATIC_ASSERT(offsetof(gesso_point, front) == offsetof(gesso_point, face_normal) + 2 * sizeof(quad));
+    for (size_t lane = 0; lane < self->count; lane++) {
+        gesso_point *point = self->list->points[self->first + lane];
+        char *fields = (char *)point + offsetof(gesso_point, face_normal);
+        quad offset = offsets[lane];
+        vec3_to_doubles(vec3_add(self->origins[lane], (vec3){offset[0], offset[1], offset[2]}), point->position);
+        memcpy(fields, &first_fields[lane], sizeof(quad));
+        memcpy(fields + sizeof(quad), &second_fields[lane], sizeof(quad));
+        point->front = self->side[lane] > 0;
+    }
+}
+
+/* One of the two drw_attributes of each corner. A mesh that lacks it has zeros for a uv, and no tangents. */
+typedef struct {
+    floats3 uvs[3];
+    ints tangents[3][2];
+} attribute_lanes;
+
+WIDE void load_attributes(const hit_lanes *self, int texel, attribute_lanes *found)
+{
+    static const drw_attributes missing = {.tangents = {DRW_NO_NORMAL, DRW_NO_NORMAL}};
+    const void *items[3][LANES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const drw_mesh *mesh = self->triangles.meshes[lane];
+        for (int i = 0; i < 3; i++)
+            items[i][lane] = texel < mesh->attribute_texels
+                                 ? drw_mesh_attributes(mesh, self->triangles.indices[i][lane]) + texel
+                                 : &missing;
+    }
+    for (int i = 0; i < 3; i++) {
+        floats4 words = gather4(items[i], 0);
+        found->uvs[i] = (floats3){words.xyz.x, words.xyz.y};
+        found->tangents[i][0] = (ints)words.xyz.z;
+        found->tangents[i][1] = (ints)words.w;
+    }
+}
+
+static quad find_vertex_color(const hit_lanes *self, size_t lane)
 {
     quad colors[3];
-    for (int i = 0; i < 12; i++)
-        colors[i / 4][i % 4] =
-            attributes_of(self, i / 4) ? imath_half_to_float(attributes_of(self, i / 4)->color[i % 4]) : 1;
-    return quad_mix(colors, weights);
-}
-
-static inline void find_tangents(const triangle *self, quad weights, quad *values)
-{
-    quad uvs[3], given[3], along;
-    load_uvs(self, 0, uvs);
-    quad to_second = uvs[0] - uvs[2], to_third = uvs[1] - uvs[2]; /* From the provoking corner. */
-    bool mirrored = to_second[0] * to_third[1] > to_second[1] * to_third[0];
-    float turn = mirrored ? -1 : 1;
-    uint32_t last =
-        self->instance->mesh->attribute_texels == 2 ? attributes_of(self, 2)[1].tangents[mirrored] : DRW_NO_NORMAL;
-    if (last != DRW_NO_NORMAL) {
-        unpack_normals(attributes_of(self, 0)[1].tangents[mirrored], attributes_of(self, 1)[1].tangents[mirrored], last,
-                       given);
-        along = quad_mix(self->placed->axes, quad_mix(given, weights));
-        turn = last & 1 ? -1 : 1;
-    } else {
-        along = (self->edges[1] * (uvs[1] - uvs[0])[1] - self->edges[0] * (uvs[2] - uvs[0])[1]) * turn;
+    for (int i = 0; i < 3; i++) {
+        const drw_attributes *own = drw_mesh_attributes(self->triangles.meshes[lane], self->triangles.indices[i][lane]);
+        for (int channel = 0; channel < 4; channel++)
+            colors[i][channel] = own ? imath_half_to_float(own->color[channel]) : 1;
     }
-    values[GEOMETRY_TANGENT] = quad_unit(along) * self->side;
-    values[POINT_BITANGENT] =
-        quad_cross(values[GEOMETRY_NORMAL], values[GEOMETRY_TANGENT]) * (turn * self->placed->handedness * self->side);
+    return quad_mix(colors, (quad){self->weights.x[lane], self->weights.y[lane], self->weights.z[lane]});
 }
 
-/* Those that differ between the point and its neighbours. */
-static inline void find_coordinates(const triangle *self, quad weights, uint32_t reads, quad *values)
+WIDE void store_value(const hit_lanes *self, graph_points *values, int place, int index, floats3 value)
 {
-    quad stored = quad_mix(self->corners, weights), uvs[3];
-    if (reads & 1U << GEOMETRY_POSITION)
-        values[GEOMETRY_POSITION] = quad_from_vec3(self->placed->origin) + quad_mix(self->placed->axes, stored);
-    values[GEOMETRY_LOCAL] = stored + self->placed->center;
-    for (int set = 0; set < 2; set++) {
-        if (reads & 1U << (GEOMETRY_UV + set)) {
-            load_uvs(self, set, uvs);
-            values[GEOMETRY_UV + set] = quad_mix(uvs, weights);
-        }
-    }
+    store3(&values->at[place][index][self->first], value);
 }
 
-/* Two steps of the ray's width along the triangle, at right angles, but none so short that floats lose it. */
-__attribute__((noinline)) static void find_nearby(const triangle *self, uint32_t reads, graph_point *point)
+/* A corner has one tangent for triangles whose texture is mirrored, and one for the others. */
+WIDE void find_tangents(const hit_lanes *self, const attribute_lanes attributes[2], graph_points *values)
 {
-    const gesso_hit *hit = self->hit;
-    quad here =
-        quad_from_vec3(self->placed->origin) + quad_mix(self->placed->axes, quad_mix(self->corners, weights_of(hit)));
-    float length = MAX(hit->width, 2e-5F * (sqrtf(quad_dot(here, here)) + self->placed->size)),
-          first = sqrtf(quad_dot(self->edges[0], self->edges[0])) + 1e-30F,
-          lean = quad_dot(self->edges[0] / first, self->edges[1]) / first;
-    quad upright = self->edges[1] - self->edges[0] * lean;
-    const quad steps[POINT_PLACES] = {[POINT_ACROSS] = (quad){-1, 1, 0} * (length / first),
-                                      [POINT_DOWN] = (quad){lean - 1, -lean, 1} *
-                                                     (length / (sqrtf(quad_dot(upright, upright)) + 1e-30F))};
-    for (int place = POINT_ACROSS; place < POINT_PLACES; place++) {
-        memcpy(point->at[place], point->at[POINT_HERE], sizeof point->at[place]);
-        find_coordinates(self, weights_of(hit) + steps[place], reads, point->at[place]);
+    const floats3 *uvs = attributes[0].uvs;
+    floats3 to_second = sub3(uvs[0], uvs[2]); /* From the provoking corner. */
+    floats3 to_third = sub3(uvs[1], uvs[2]);
+    ints is_mirrored = to_second.x * to_third.y > to_second.y * to_third.x;
+    floats turn = floats_select(is_mirrored, floats_of(-1), floats_of(1));
+    floats3 derived = sub3(scale3(self->edges[1], uvs[1].y - uvs[0].y), scale3(self->edges[0], uvs[2].y - uvs[0].y));
+
+    floats3 given[3];
+    ints last = {0};
+    for (int i = 0; i < 3; i++) {
+        last = LANES_SELECT(is_mirrored, attributes[1].tangents[i][1], attributes[1].tangents[i][0]);
+        given[i] = unpack_directions(last);
     }
+    ints is_given = last != (int32_t)DRW_NO_NORMAL;
+    floats3 along = select3(is_given, mix3(self->pose.axes, mix3(given, self->weights)), scale3(derived, turn));
+    turn = floats_select(is_given, 1 - 2 * floats_from(last & 1), turn);
+
+    floats3 tangent = scale3(unit3(along), self->side);
+    store_value(self, values, POINT_HERE, GEOMETRY_TANGENT, tangent);
+    store_value(self, values, POINT_HERE, POINT_BITANGENT,
+                scale3(cross3(self->normal, tangent), turn * self->handedness * self->side));
 }
 
-/* The same for a program that needs only texture coordinates there. Its steps are the axes of the ray's footprint. */
-static inline void find_footprint(const triangle *self, uint32_t reads, graph_point *point)
+WIDE floats3 world_position(const hit_lanes *self, floats3 weights)
+{
+    quad origins[LANES];
+    for (size_t lane = 0; lane < LANES; lane++)
+        origins[lane] = quad_from_vec3(self->origins[lane]);
+    return add3(load4(origins).xyz, mix3(self->pose.axes, mix3(self->pose.corners, weights)));
+}
+
+/* The values that differ between the point and its neighbours. */
+WIDE void find_coordinates(const hit_lanes *self, const attribute_lanes attributes[2], floats3 weights, int place,
+                           graph_points *values)
+{
+    uint32_t reads = place == POINT_HERE ? self->reads : self->reads_nearby;
+    if (reads & READS(GEOMETRY_POSITION))
+        store_value(self, values, place, GEOMETRY_POSITION, world_position(self, weights));
+    if (reads & READS(GEOMETRY_LOCAL))
+        store_value(self, values, place, GEOMETRY_LOCAL, add3(mix3(self->pose.corners, weights), self->pose.center));
+    for (int set = 0; set < 2; set++)
+        if (reads & READS(GEOMETRY_UV + set))
+            store_value(self, values, place, GEOMETRY_UV + set, mix3(attributes[set].uvs, weights));
+}
+
+/* The axes of the ray's footprint on the triangle. */
+WIDE void find_footprint(const hit_lanes *self, floats3 steps[2])
 {
     const float min_cosine = 1.0F / 32;
-    quad normal = self->face_normal;
-    quad across = quad_cross(normal, direction_of(self->hit));
-    across = quad_unit(quad_dot(across, across) > 1e-6F ? across : self->edges[0]) * self->hit->width;
-    quad down = quad_cross(normal, across) / MAX(-quad_dot(normal, direction_of(self->hit)), min_cosine);
+    floats3 across = cross3(self->face_normal, self->direction);
+    steps[0] = scale3(unit3(select3(dot3(across, across) > 1e-6F, across, self->edges[0])), self->width);
+    steps[1] = scale3(cross3(self->face_normal, steps[0]),
+                      1 / at_least(-dot3(self->face_normal, self->direction), min_cosine));
+}
 
-    /* The gradients of the second and third barycentric weights. */
-    float inverse_area = 1 / quad_dot(quad_cross(self->edges[0], self->edges[1]), normal);
-    quad second = quad_cross(self->edges[1], normal) * inverse_area;
-    quad third = quad_cross(normal, self->edges[0]) * inverse_area;
-    for (int set = 0; set < 2; set++) {
-        if (!(reads & 1U << (GEOMETRY_UV + set)))
-            continue;
-        quad uvs[3];
-        load_uvs(self, set, uvs);
-        quad here = point->at[POINT_HERE][GEOMETRY_UV + set];
-        uvs[1] -= uvs[0];
-        uvs[2] -= uvs[0];
-        point->at[POINT_ACROSS][GEOMETRY_UV + set] =
-            here + uvs[1] * quad_dot(second, across) + uvs[2] * quad_dot(third, across);
-        point->at[POINT_DOWN][GEOMETRY_UV + set] =
-            here + uvs[1] * quad_dot(second, down) + uvs[2] * quad_dot(third, down);
+/* For finite differences: steps of the ray's width, at right angles, but none so short that floats lose it. */
+WIDE void find_even_steps(const hit_lanes *self, floats3 steps[2])
+{
+    const float relative_step = 2e-5F;
+    floats length =
+        floats_max(self->width, relative_step * (length3(world_position(self, self->weights)) + self->size));
+    floats3 along = unit3(self->edges[0]);
+    steps[0] = scale3(along, length);
+    steps[1] = scale3(unit3(step3(self->edges[1], along, -dot3(along, self->edges[1]))), length);
+}
+
+/* A program that reads only texture coordinates nearby filters images with them. Any other takes differences. */
+WIDE void find_nearby(const hit_lanes *self, const attribute_lanes attributes[2], graph_points *values)
+{
+    const uint32_t uv_sets = READS(GEOMETRY_UV) | READS(GEOMETRY_SECOND_UV);
+    floats3 steps[2];
+    find_footprint(self, steps);
+    if (self->reads_nearby & ~uv_sets) {
+        ints takes_differences = {0};
+        for (size_t lane = 0; lane < self->count; lane++)
+            takes_differences[lane] = self->list->reads_nearby[self->first + lane] & ~uv_sets ? -1 : 0;
+        floats3 even_steps[2];
+        find_even_steps(self, even_steps);
+        for (int i = 0; i < 2; i++)
+            steps[i] = select3(takes_differences, even_steps[i], steps[i]);
+    }
+
+    /* The gradients of the second and third barycentric weights. A line has none. */
+    floats twice_area = dot3(cross3(self->edges[0], self->edges[1]), self->face_normal);
+    floats inverse = floats_where(floats_abs(twice_area) > 1e-37F, 1 / twice_area);
+    floats3 second = scale3(cross3(self->edges[1], self->face_normal), inverse);
+    floats3 third = scale3(cross3(self->face_normal, self->edges[0]), inverse);
+    for (int i = 0; i < 2; i++) {
+        floats3 change = {.y = dot3(second, steps[i]), .z = dot3(third, steps[i])};
+        change.x = -change.y - change.z;
+        find_coordinates(self, attributes, add3(self->weights, change), POINT_ACROSS + i, values);
     }
 }
 
-static inline void find_normals(const triangle *self, quad *values)
+/* The values that few programs read. */
+static void find_rare_values(const hit_lanes *self, graph_points *values)
 {
-    quad given = quad_mix(self->normals, weights_of(self->hit));
-    values[GEOMETRY_FACE_NORMAL] = self->face_normal;
-    values[GEOMETRY_NORMAL] = quad_dot(given, given) > 1e-12F
-                                  ? quad_unit(quad_mix(self->placed->normal_axes, given)) * self->side
-                                  : self->face_normal;
-}
-
-/* All but the normals and tangents. */
-static inline void find_values(const triangle *self, uint32_t reads, quad *values)
-{
-    quad weights = weights_of(self->hit);
-    values[GEOMETRY_TO_EYE] = -direction_of(self->hit);
-    values[GEOMETRY_BACKFACING] = quad_of((float)(self->side < 0));
-    values[GEOMETRY_RANDOM] = (quad)(int_quad){(int32_t)self->instance->object};
-    values[GEOMETRY_TIME] = quad_of(self->hit->time);
-    find_coordinates(self, weights, reads, values);
-    if (reads & 1U << POINT_VERTEX_COLOR)
-        values[POINT_VERTEX_COLOR] = find_vertex_color(self, weights);
-}
-
-static inline void start_triangle(triangle *self, const prepared_scene *prepared, const gesso_hit *hit)
-{
-    self->hit = hit;
-    self->instance = &prepared->instances[hit->instance];
-    self->placed = &prepared->now.instances[hit->instance];
-    if (self->instance->mesh->indices) {
-        self->indices = self->instance->mesh->indices + 3 * (size_t)hit->triangle;
-    } else {
-        self->line[0] = 2 * hit->triangle;
-        self->line[1] = self->line[0] + 1;
-        self->line[2] = self->line[0] + 1;
-        self->indices = self->line;
-    }
-    __builtin_prefetch(self->indices);
-}
-
-static inline void fetch_corners(const triangle *self)
-{
-    for (int i = 0; i < 3; i++) {
-        __builtin_prefetch(&self->placed->vertices[self->indices[i]]);
-        __builtin_prefetch(attributes_of(self, i));
+    quad(*here)[GRAPH_MOST_POINTS] = values->at[POINT_HERE];
+    for (size_t lane = 0; lane < self->count; lane++) {
+        const gesso_hit *hit = self->hits[lane];
+        size_t i = self->first + lane;
+        here[GEOMETRY_FACE_NORMAL][i] =
+            (quad){self->face_normal.x[lane], self->face_normal.y[lane], self->face_normal.z[lane]};
+        here[GEOMETRY_TO_EYE][i] = -(quad){hit->direction[0], hit->direction[1], hit->direction[2]};
+        here[GEOMETRY_BACKFACING][i] = quad_of((float)(self->side[lane] < 0));
+        here[GEOMETRY_RANDOM][i] = (quad)(int_quad){(int32_t)self->list->prepared->instances[hit->instance].object};
+        here[GEOMETRY_TIME][i] = quad_of(hit->time);
+        if (self->reads & READS(POINT_VERTEX_COLOR))
+            here[POINT_VERTEX_COLOR][i] = find_vertex_color(self, lane);
     }
 }
 
-/* For triangles that share a program. */
-static inline void find_inputs(const graph_program *program, uint32_t reads, const triangle *const *triangles,
-                               graph_point *values, size_t count)
+WIDE void find_values(hit_lanes *self, graph_points *values)
 {
+    const uint32_t rare = READS(GEOMETRY_FACE_NORMAL) | READS(GEOMETRY_TO_EYE) | READS(GEOMETRY_BACKFACING) |
+                          READS(GEOMETRY_RANDOM) | READS(GEOMETRY_TIME) | READS(POINT_VERTEX_COLOR);
+    floats3 given = mix3(self->pose.normals, self->weights);
+    self->normal = select3(dot3(given, given) > 1e-12F, scale3(unit3(mix3(self->pose.normal_axes, given)), self->side),
+                           self->face_normal);
+    store_value(self, values, POINT_HERE, GEOMETRY_NORMAL, self->normal);
+    if (self->reads == READS(GEOMETRY_NORMAL))
+        return;
+
+    attribute_lanes attributes[2];
+    load_attributes(self, 0, &attributes[0]);
+    if (self->reads & (READS(GEOMETRY_SECOND_UV) | READS(GEOMETRY_TANGENT)))
+        load_attributes(self, 1, &attributes[1]);
+    else
+        attributes[1] = attributes[0];
+    find_coordinates(self, attributes, self->weights, POINT_HERE, values);
+    if (self->reads & READS(GEOMETRY_TANGENT))
+        find_tangents(self, attributes, values);
+    if (self->reads_nearby)
+        find_nearby(self, attributes, values);
+    if (self->reads & rare)
+        find_rare_values(self, values);
+}
+
+/* `values` may be NULL. */
+__attribute__((noinline)) VECTORIZED_WITH_FMA static void find_geometry(const hit_list *list, graph_points *values)
+{
+    hit_lanes lanes;
+    lanes.list = list;
+    for (lanes.first = 0; lanes.first < list->count; lanes.first += LANES) {
+        lanes.count = MIN(list->count - lanes.first, LANES);
+        load_hits(&lanes);
+        find_points(&lanes);
+        if (values)
+            find_values(&lanes, values);
+    }
+}
+
+static void start_list(hit_list *list, const prepared_scene *prepared, bool follows_motion)
+{
+    list->prepared = prepared;
+    list->follows_motion = follows_motion && prepared->step_count > 1;
+    list->count = 0;
+}
+
+static inline void list_hit(hit_list *list, const gesso_hit *hit, gesso_point *point, uint32_t reads, uint32_t nearby)
+{
+    const drw_mesh *mesh = list->prepared->instances[hit->instance].mesh;
+    if (mesh->indices)
+        __builtin_prefetch(mesh->indices + 3 * (size_t)hit->triangle);
+    list->hits[list->count] = hit;
+    list->points[list->count] = point;
+    list->reads[list->count] = reads;
+    list->reads_nearby[list->count++] = nearby;
+}
+
+/* Hits that follow each other in a list, and share a program. */
+typedef struct {
+    const graph_program *program;
+    size_t first, count;
+} hit_run;
+
+/* Returns a bit for each of the hits that has this material. */
+static inline uint32_t hits_of_material(const uint32_t materials[PREPARED_MOST_POINTS], uint32_t wanted)
+{
+    uint32_t bits = 0;
+    for (size_t i = 0; i < PREPARED_MOST_POINTS; i += LANES)
+        bits |= LANES_BITS(*(const uints *)&materials[i] == wanted) << i;
+    return bits;
+}
+
+VECTORIZED_WITH_FMA void prepared_points(const prepared_scene *self, const gesso_hit *hits, size_t count,
+                                         gesso_material_part part, gesso_point *points, gesso_material *materials)
+{
+    hit_list list;
+    start_list(&list, self, true);
+    if (!materials) {
+        for (size_t i = 0; i < count; i++)
+            list_hit(&list, &hits[i], &points[i], 0, 0);
+        find_geometry(&list, NULL);
+        return;
+    }
+
+    uint32_t indices[PREPARED_MOST_POINTS] = {0};
     for (size_t i = 0; i < count; i++)
-        find_normals(triangles[i], values[i].at[POINT_HERE]);
-    for (size_t i = 0; i < count && reads != 1U << GEOMETRY_NORMAL; i++)
-        find_values(triangles[i], reads, values[i].at[POINT_HERE]);
-    for (size_t i = 0; i < count && reads & 1U << GEOMETRY_TANGENT; i++)
-        find_tangents(triangles[i], weights_of(triangles[i]->hit), values[i].at[POINT_HERE]);
-    bool only_uvs_nearby = !(program->reads_nearby & ~(1U << GEOMETRY_UV | 1U << GEOMETRY_SECOND_UV));
-    for (size_t i = 0; i < count && program->reads_nearby; i++) {
-        if (only_uvs_nearby)
-            find_footprint(triangles[i], program->reads_nearby, &values[i]);
-        else
-            find_nearby(triangles[i], reads, &values[i]);
-    }
-}
-
-static inline void find_each_material(const prepared_scene *self, const triangle *found, size_t count,
-                                      gesso_material_part part, gesso_material *materials)
-{
-    for (uint64_t left = (1ULL << count) - 1; left;) {
-        uint32_t material = found[__builtin_ctzll(left)].instance->material;
-        const triangle *alike[PREPARED_MOST_POINTS];
-        void *results[PREPARED_MOST_POINTS];
-        size_t taken = 0;
-        for (uint64_t unseen = left; unseen; unseen &= unseen - 1) {
-            int i = __builtin_ctzll(unseen);
-            uint64_t is_alike = found[i].instance->material == material;
-            alike[taken] = &found[i];
-            results[taken] = &materials[i];
-            taken += is_alike;
-            left ^= is_alike << i;
+        indices[i] = self->instances[hits[i].instance].material;
+    hit_run runs[PREPARED_MOST_POINTS];
+    hit_run *end = runs;
+    void *outputs[PREPARED_MOST_POINTS];
+    for (uint32_t left = (uint32_t)((1ULL << count) - 1); left; end++) {
+        uint32_t material = indices[__builtin_ctz(left)];
+        uint32_t alike = hits_of_material(indices, material) & left;
+        *end = (hit_run){self->materials->programs[material][part], list.count, (size_t)__builtin_popcount(alike)};
+        for (left ^= alike; alike; alike &= alike - 1) {
+            int i = __builtin_ctz(alike);
+            outputs[list.count] = &materials[i];
+            list_hit(&list, &hits[i], &points[i], end->program->reads, end->program->reads_nearby);
         }
-        const graph_program *program = self->materials->programs[material][part];
-        graph_point values[PREPARED_MOST_POINTS];
-        find_inputs(program, program->reads, alike, values, taken);
-        graph_program_run(program, values, results, taken);
     }
+    graph_points values;
+    find_geometry(&list, &values);
+    for (const hit_run *run = runs; run < end; run++)
+        graph_program_run(run->program, &values, run->first, run->count, outputs + run->first);
     for (size_t i = 0; i < count; i++)
-        if (prepared_is_opaque(self, found[i].instance))
+        if (prepared_is_opaque(self, &self->instances[hits[i].instance]))
             materials[i].alpha = 1;
 }
 
-/* Each step waits long for memory or for a square root, so all the hits take it together. */
-VECTORIZED void prepared_points(const prepared_scene *self, const gesso_hit *hits, size_t count,
-                                gesso_material_part part, gesso_point *points, gesso_material *materials)
+/* Turns a direction about one point's normal, from the tangent towards the bitangent. */
+static void turn_along_surface(const graph_points *values, size_t index, float degrees, float direction[3])
 {
-    triangle found[PREPARED_MOST_POINTS];
-    placed_instance between[PREPARED_MOST_POINTS];
-    for (size_t i = 0; i < count; i++)
-        start_triangle(&found[i], self, &hits[i]);
-    for (size_t i = 0; i < count; i++)
-        fetch_corners(&found[i]);
-    for (size_t i = 0; i < count; i++) {
-        if (self->step_count > 1 && found[i].instance->animated)
-            load_moving(&found[i], self, &between[i]);
-        else
-            load_corners(&found[i], found[i].placed->vertices);
-    }
-    for (size_t i = 0; i < count; i++)
-        find_face(&found[i], &points[i]);
-    for (size_t i = 0; i < count; i++)
-        find_position(&found[i], &points[i]);
-    if (materials)
-        find_each_material(self, found, count, part, materials);
-}
-
-/* Turns a direction about the normal, from the tangent towards the bitangent. */
-static void turn_along_surface(const quad *values, float degrees, float direction[3])
-{
-    quad normal = values[GEOMETRY_NORMAL];
-    float handedness = copysignf(1, quad_dot(quad_cross(normal, values[GEOMETRY_TANGENT]), values[POINT_BITANGENT]));
+    quad normal = values->at[POINT_HERE][GEOMETRY_NORMAL][index];
+    quad across = quad_cross(normal, values->at[POINT_HERE][GEOMETRY_TANGENT][index]);
+    float handedness = copysignf(1, quad_dot(across, values->at[POINT_HERE][POINT_BITANGENT][index]));
     float angle = degrees * (float)(G_PI / 180) * handedness;
     quad given = {direction[0], direction[1], direction[2]};
     quad turned = given * cosf(angle) + quad_cross(normal, given) * sinf(angle);
     memcpy(direction, &turned, sizeof(float[3]));
 }
 
-gesso_material_extras prepared_extras(const prepared_scene *self, const gesso_hit *hit)
+static const graph_program *extras_program(const prepared_scene *self, const gesso_hit *hit)
 {
-    const graph_program *program = self->materials->extras_programs[self->instances[hit->instance].material];
-    if (!program)
-        return (gesso_material_extras){0};
-    triangle found;
-    placed_instance between;
-    gesso_point point;
-    start_triangle(&found, self, hit);
-    if (self->step_count > 1 && found.instance->animated)
-        load_moving(&found, self, &between);
-    else
-        load_corners(&found, found.placed->vertices);
-    find_face(&found, &point);
-
-    graph_point values;
-    graph_extras result;
-    find_inputs(program, program->reads | 1U << GEOMETRY_TANGENT, (const triangle *[]){&found}, &values, 1);
-    graph_program_run(program, &values, (void *[]){&result}, 1);
-    if (result.anisotropy_rotation != 0)
-        turn_along_surface(values.at[POINT_HERE], result.anisotropy_rotation, result.extras.anisotropy_direction);
-    return result.extras;
+    return self->materials->extras_programs[self->instances[hit->instance].material];
 }
 
-void prepared_point_values(const prepared_scene *self, const gesso_hit *hit, uint32_t reads, gesso_point *point,
-                           graph_point *values)
+void prepared_extras(const prepared_scene *self, const gesso_hit *hits, size_t count, gesso_material_extras *extras)
 {
-    triangle found;
-    start_triangle(&found, self, hit);
-    load_corners(&found, found.placed->vertices);
-    find_face(&found, point);
-    find_position(&found, point);
-    find_normals(&found, values->at[POINT_HERE]);
-    find_values(&found, reads, values->at[POINT_HERE]);
+    hit_list list;
+    gesso_point unwanted;
+    start_list(&list, self, true);
+    for (size_t i = 0; i < count; i++) {
+        const graph_program *program = extras_program(self, &hits[i]);
+        extras[i] = (gesso_material_extras){0};
+        if (program)
+            list_hit(&list, &hits[i], &unwanted, program->reads | READS(GEOMETRY_TANGENT), program->reads_nearby);
+    }
+    graph_points values;
+    find_geometry(&list, &values);
+    for (size_t i = 0; i < list.count; i++) {
+        graph_extras result;
+        graph_program_run(extras_program(self, list.hits[i]), &values, i, 1, (void *[]){&result});
+        if (result.anisotropy_rotation != 0)
+            turn_along_surface(&values, i, result.anisotropy_rotation, result.extras.anisotropy_direction);
+        extras[list.hits[i] - hits] = result.extras;
+    }
+}
+
+void prepared_point_values(const prepared_scene *self, const gesso_hit *hits, size_t count, uint32_t reads,
+                           gesso_point *points, graph_points *values)
+{
+    hit_list list;
+    start_list(&list, self, false);
+    for (size_t i = 0; i < count; i++)
+        list_hit(&list, &hits[i], &points[i], reads, 0);
+    find_geometry(&list, values);
 }

@@ -285,6 +285,10 @@ void settings_read_flags(profile_settings *settings, const gesso_engine *engine)
     settings->engine_understands = engine->understands;
     settings->engine_version = engine->abi_version;
     settings->realtime = !engine->view_draw;
+    settings->reach = (engine_reach){engine->reach, engine->reach_pixels};
+    for (size_t n = 0; n < settings->param_count; n++)
+        if (settings->params[n].number != 0)
+            settings->reach.fraction = MAX(settings->reach.fraction, engine->params[n].reach);
     for (unsigned i = 0; i <= settings->rules->len; i++) {
         const setting *values = i ? g_array_index(settings->rules, profile_rule, i - 1).params : settings->params;
         for (size_t n = 0; n < settings->param_count; n++)

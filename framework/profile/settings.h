@@ -34,6 +34,12 @@ typedef struct {
     part_keys keys;
 } profile_part;
 
+/* How far from a pixel an engine reads: a fraction of the frame's height, of which 1 is any distance, plus pixels. */
+typedef struct {
+    float fraction;
+    uint32_t pixels;
+} engine_reach;
+
 typedef struct {
     tree *root; /* With the defaults filled in. */
     profile_keys keys;
@@ -52,10 +58,11 @@ typedef struct {
     GHashTable *graphs;          /* The material_graph of each name under `graphs`. */
     uint32_t engine_flags;       /* With those that the parameters' values add. */
     uint32_t engine_understands; /* GESSO_RECT_LIGHTS and those beside it. */
-    uint32_t engine_version;     /* Of the ABI. */
-    bool realtime;               /* The engine draws on a device. */
-    pass_set *passes;            /* Those that are asked for. */
-    pass_set *ready_passes;      /* Those and all others that a frame may need. */
+    engine_reach reach;
+    uint32_t engine_version; /* Of the ABI. */
+    bool realtime;           /* The engine draws on a device. */
+    pass_set *passes;        /* Those that are asked for. */
+    pass_set *ready_passes;  /* Those and all others that a frame may need. */
 
     GPtrArray *light_groups; /* Their names, with "default" first. Empty unless their pass is asked for. */
 

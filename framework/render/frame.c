@@ -354,6 +354,7 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
                               .trace = request->trace, .cancelled = request->cancelled};
     if (!renderer_set_up_buffers(host, keys, passes, error))
         return NULL;
+    self.call.kept = renderer_kept(host);
     self.passes =
         (pass_request){&host->canvas_desc,  host->canvas, NULL, host->plugin, host->engine, host->prepared, passes,
                        renderer_kept(host), &host->shot};
@@ -400,7 +401,7 @@ layered_image *frame_draw(renderer *self, const frame_request *request, GError *
                          request->in_viewport ? request->passes : self->settings->ready_passes, error))
         return NULL;
     whole.wanted_passes = denoising.passes;
-    float reach = self->plugin->engine.reach;
+    engine_reach reach = self->settings->reach;
     int side = renderer_longest_side(self);
     bool in_tiles = !request->in_viewport && tiles_needed(whole.keys, reach, side);
     renderer_enter(self);

@@ -18,13 +18,14 @@ static void choose_regions(renderer *self, const profile_keys *keys, const pass_
 {
     rect frame = {0, 0, (int)keys->render.size.numbers[0], (int)keys->render.size.numbers[1]};
     self->region = tiles_region(keys);
-    self->drawn = tiles_drawn(keys, self->plugin->engine.reach, renderer_longest_side(self));
+    self->drawn = tiles_drawn(keys, self->settings->reach, renderer_longest_side(self));
     self->canvas_desc = (drw_canvas_desc){.width = rect_width(self->drawn),
                                           .height = rect_height(self->drawn),
                                           .samples = (int)keys->render.samples.number,
                                           .line_width = keys->render.line_width.number,
                                           .point_size = keys->render.point_size.number,
                                           .visibility_on_device = keys->device.visibility.number == VISIBILITY_DEVICE,
+                                          .shades_on_cpu = self->settings->engine_flags & GESSO_ENGINE_FRAGMENTS,
                                           .matte_layers = pass_set_matte_layers(passes),
                                           .matte_ranks = (int)keys->cryptomatte.ranks.number,
                                           .frame = rect_move(frame, -self->drawn.x0, -self->drawn.y0),

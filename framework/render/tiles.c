@@ -20,9 +20,10 @@ rect tiles_region(const profile_keys *keys)
                : with_overscan(keys);
 }
 
-static int whole_margin(const profile_keys *keys, float reach)
+static int whole_margin(const profile_keys *keys, engine_reach reach)
 {
-    return reach < 1 ? (int)ceil(reach * keys->render.size.numbers[1]) + 8 : IMBUF_MAX_PIXELS;
+    return reach.fraction < 1 ? (int)ceil(reach.fraction * keys->render.size.numbers[1]) + (int)reach.pixels + 8
+                              : IMBUF_MAX_PIXELS;
 }
 
 static rect with_margin(const profile_keys *keys, int margin)
@@ -34,13 +35,13 @@ static rect with_margin(const profile_keys *keys, int margin)
     return rect_intersect(rect_move(near, all.x0, all.y0), all);
 }
 
-bool tiles_needed(const profile_keys *keys, float reach, int side)
+bool tiles_needed(const profile_keys *keys, engine_reach reach, int side)
 {
     rect drawn = with_margin(keys, whole_margin(keys, reach));
     return MAX(rect_width(drawn), rect_height(drawn)) > side;
 }
 
-rect tiles_drawn(const profile_keys *keys, float reach, int side)
+rect tiles_drawn(const profile_keys *keys, engine_reach reach, int side)
 {
     int margin = whole_margin(keys, reach);
     return with_margin(keys, tiles_needed(keys, reach, side) ? MIN(margin, side / 4) : margin);
@@ -88,7 +89,7 @@ static void add_tile(layered_image *whole, layered_image *tile, int fade)
 }
 
 /* With their whole margin, tiles agree. With less, effects that reach far may differ, so tiles overlap and fade. */
-layered_image *tiles_draw(const profile_keys *keys, float reach, int side,
+layered_image *tiles_draw(const profile_keys *keys, engine_reach reach, int side,
                           layered_image *(*draw)(void *user, const profile_keys *keys, GError **error), void *user,
                           GError **error)
 {

@@ -67,6 +67,8 @@ typedef struct gesso_param {
     gesso_role role;
     uint32_t paint_size;
     void (*paint)(void *user, uint32_t choice, uint32_t size, float *rgba);
+
+    float reach; /* From version 2. Unless its value for the scene is zero, the engine's `reach` is at least this. */
 } gesso_param;
 
 /* Shaders --------------------------------------------------------------------------------------------------------- */
@@ -194,6 +196,7 @@ typedef struct gesso_frame_info {
     bool transparent;             /* The frame has no background. */
     bool transparent_glass;       /* Then the background that shows through clear glass is transparent too. */
     float line_width, point_size; /* Of lines and points, in pixels. */
+    uint32_t kept[4]; /* The left, top, width and height of the pixels that the picture gets. The rest are a margin. */
 } gesso_frame_info;
 
 /* It outlives every instance of the engine. Its functions may be called on any thread. */
@@ -219,6 +222,9 @@ enum {
     GESSO_ENGINE_MATERIALS = 1 << 5,  /* Shaders use materials, so their images are loaded. */
     GESSO_ENGINE_SCENE = 1 << 6,      /* It calls <gesso/scene.h>, so meshes stay in memory. */
     GESSO_ENGINE_BASE_COLOR = 1 << 7, /* In place of GESSO_ENGINE_MATERIALS, where only `base_color` is read. */
+
+    /* From version 2. It calls <gesso/fragments.h>, so fragments that the CPU has found stay in memory. */
+    GESSO_ENGINE_FRAGMENTS = 1 << 8,
 };
 
 /* What not every device has. */
@@ -294,7 +300,9 @@ typedef struct gesso_engine {
     void *user;
     void (*release)(void *user);
 
-    uint32_t understands; /* From version 2: GESSO_RECT_LIGHTS and those beside it. */
+    /* From version 2. */
+    uint32_t understands;  /* GESSO_RECT_LIGHTS and those beside it. */
+    uint32_t reach_pixels; /* It adds to `reach`, in a frame of any size. At most 4,096. */
 } gesso_engine;
 
 /* A plugin's YAML file. It stays the host's, and lasts until the descriptor's `release`: a static one must not point to
