@@ -180,13 +180,15 @@ imbuf *image_file_pixels(const layered_image *image, unsigned abilities, const i
 static bool spaces_agree(const color_space *a, const color_space *b)
 {
     return a->kind == b->kind && a->gamma == b->gamma && g_strcmp0(a->name, b->name) == 0 &&
-           memcmp(&a->primaries, &b->primaries, sizeof a->primaries) == 0;
+           color_primaries_agree(&a->primaries, &b->primaries);
 }
 
 /* Whether the colour that the image's origin stores can stand as it is, in a file of the space `target`. */
 static bool keeps_stored_color(const layered_image *image, const color_working *target, exr_sample_type type)
 {
     const exr_origin *origin = image->origin;
+    if (!image->color)
+        return true;
     const color_space *space = &image->color->space;
     if (image->is_edited || origin->is_picture_only)
         return false;

@@ -29,7 +29,7 @@ static const char *write_scene(void)
 static void check_ends(const char *profile, double first_x, double second_x)
 {
     gesso_renderer *renderer = load(write_scene(), profile);
-    double first[12], second[12];
+    double first[12] = {0}, second[12] = {0};
     CHECK(gesso_renderer_locate(renderer, "first", 25, first) && gesso_renderer_locate(renderer, "second", 25, second));
     CHECK_NEAR(first[3], first_x, 1e-6);
     CHECK_NEAR(second[3], second_x, 1e-6);

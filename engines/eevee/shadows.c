@@ -247,7 +247,7 @@ bool shadow_queue_init(shadow_queue *self, uint32_t light_count)
 bool shadow_queue_clear(shadow_queue *self)
 {
     bool had_memory = self->of_lights != NULL;
-    for (uint32_t i = 0; i < self->light_count; i++)
+    for (uint32_t i = 0; self->of_lights && i < self->light_count; i++)
         had_memory &= array_clear(&self->of_lights[i].queries);
     had_memory &= array_clear(&self->receivers);
     had_memory &= array_clear(&self->arriving);

@@ -105,11 +105,12 @@ static void skip_current_movies(const input_survey *self, size_t first)
     const job *work = self->state->job;
     size_t count = work->plan.frames->len;
     size_t picture = self->first_picture + first;
+    plan_item item = plan_at(&work->plan, picture);
     digest hash = {0};
     for (size_t i = first; i < first + count; i++)
         hash = movie_fold_hash(hash, self->hashes[i].text);
     for (unsigned target = 0; target < work->destinations->len; target++) {
-        g_autofree char *path = job_movie_path(work, work->destinations->pdata[target], plan_at(&work->plan, picture));
+        g_autofree char *path = job_movie_path(work, work->destinations->pdata[target], item);
         if (!(*flags_of(self->state, picture, target) & OUTPUT_WANTS_MOVIE) ||
             !movie_is_current(path, hash.text, count))
             continue;

@@ -162,7 +162,7 @@ static size_t add_scene_lights(prepared_scene *self, bool *used)
 {
     size_t shown = 0, hidden = 0;
     g_auto(GStrv) unique_names = self->scene->light_count ? unique_node_names(self->scene) : NULL;
-    for (size_t i = 0; i < self->scene->node_count; i++) {
+    for (size_t i = 0; unique_names && i < self->scene->node_count; i++) {
         if (!self->members[i] || self->scene->nodes[i].light < 0)
             continue;
         shown += self->shown[i];
