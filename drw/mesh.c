@@ -185,6 +185,24 @@ static void copy_attributes(drw_mesh *mesh, const drw_mesh_desc *desc)
     }
 }
 
+/* The root mean square of some triangles' edges, over that of their texture coordinates. */
+static double measure_uv_length(const drw_mesh *mesh, int set)
+{
+    const size_t most_triangles = 1024;
+    double in_space = 0, in_texture = 0;
+    for (size_t triangle = 0; triangle < mesh->element_count; triangle += mesh->element_count / most_triangles + 1) {
+        for (size_t i = 0; i < 3; i++) {
+            uint32_t from = mesh->indices[3 * triangle + i], to = mesh->indices[3 * triangle + (i + 1) % 3];
+            vec3 edge = vec3_sub(vec3_from_floats(mesh->vertices[to].position),
+                                 vec3_from_floats(mesh->vertices[from].position));
+            const float *start = drw_mesh_attributes(mesh, from)[set].uv, *end = drw_mesh_attributes(mesh, to)[set].uv;
+            in_space += vec3_dot(edge, edge);
+            in_texture += pow(end[0] - start[0], 2) + pow(end[1] - start[1], 2);
+        }
+    }
+    return in_texture > 0 ? sqrt(in_space / in_texture) : 0;
+}
+
 drw_mesh *drw_mesh_new(const drw_mesh_desc *desc)
 {
     drw_mesh *mesh = g_new0(drw_mesh, 1);
@@ -203,6 +221,8 @@ drw_mesh *drw_mesh_new(const drw_mesh_desc *desc)
     mesh->vertices = g_new(drw_vertex, mesh->vertex_count);
     mesh->clusters = g_new(drw_cluster, mesh->cluster_count);
     drw_mesh_deform(mesh, desc);
+    for (int set = 0; desc->corners == 3 && set < mesh->attribute_texels; set++)
+        mesh->uv_length = fmax(mesh->uv_length, measure_uv_length(mesh, set));
     if (!desc->deforms)
         g_clear_pointer(&mesh->sources, g_free);
     return mesh;

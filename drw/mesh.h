@@ -51,6 +51,7 @@ typedef struct {
     uint32_t vertex_count, element_count, cluster_count;
     vec3 center, extent; /* Positions are stored from the centre, where floats are finest. */
     drw_cluster *clusters;
+    double uv_length; /* Over which its texture coordinates change by 1, on average. 0 if they never do. */
 
     drw_vertex *vertices;
     uint32_t *indices; /* Of triangles. */

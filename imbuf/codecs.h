@@ -4,6 +4,7 @@
 
 #include "imbuf/image_options.h"
 #include "imbuf/metadata.h"
+#include "imbuf/shrinker.h"
 
 G_BEGIN_DECLS
 
@@ -14,7 +15,20 @@ typedef struct {
     layered_image *image; /* To fill. Its colour may be CMYK with no profile. */
     int orientation;      /* To set, as EXIF has it, if the colour is not upright. */
     GBytes *file;         /* What `data` points into. */
+                          /* If the colour is being shrunk: a row of the file's width, and what takes it. */
+    void *row;
+    imbuf_shrinker *shrinker;
 } decoding;
+
+/* A decoder that can write RGBA rows from the top calls these. The first makes the image's colour, perhaps smaller. */
+bool decoding_start_rows(decoding *self, int64_t width, int64_t height, imbuf_type type, GError **error);
+void *decoding_row(const decoding *self, int y);
+void decoding_end_row(const decoding *self);
+bool decoding_will_shrink(const decoding *self, int64_t width, int64_t height);
+
+/* For the other decoders: shrinks the finished colour, if the options allow it. */
+bool decoding_shrink_whole(decoding *self, GError **error);
+void decoding_clear(decoding *self);
 
 typedef struct {
     const imbuf *pixels; /* In place of the image's colour: tagged, and of a type and channels that the format has. */

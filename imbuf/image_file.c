@@ -96,6 +96,8 @@ static bool decode(const char *path, decoding *self, GError **error)
         color_space_clear(&image->color->space);
         image->color->space.kind = COLOR_SRGB;
     }
+    if (!decoding_shrink_whole(self, error))
+        return false;
     return self->orientation <= 1 || self->options->untagged ||
            layered_set_color(image, imbuf_orient(g_steal_pointer(&image->color), self->orientation, error));
 }
@@ -104,7 +106,9 @@ layered_image *image_file_decode(const char *name, GBytes *bytes, const image_re
 {
     g_autoptr(layered_image) image = layered_new();
     decoding self = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), options, image, 1, bytes};
-    if (decode(name, &self, error))
+    bool is_decoded = decode(name, &self, error);
+    decoding_clear(&self);
+    if (is_decoded)
         return g_steal_pointer(&image);
     g_prefix_error(error, "%s: ", name);
     return NULL;
@@ -177,10 +181,19 @@ imbuf *image_file_pixels(const layered_image *image, unsigned abilities, const i
     return pixels;
 }
 
+static bool primaries_are_equal(const color_primaries *a, const color_primaries *b)
+{
+    bool are_equal = true;
+    for (int i = 0; i < 2; i++)
+        are_equal &= a->red[i] == b->red[i] && a->green[i] == b->green[i] && a->blue[i] == b->blue[i] &&
+                     a->white[i] == b->white[i];
+    return are_equal;
+}
+
 static bool spaces_agree(const color_space *a, const color_space *b)
 {
     return a->kind == b->kind && a->gamma == b->gamma && g_strcmp0(a->name, b->name) == 0 &&
-           color_primaries_agree(&a->primaries, &b->primaries);
+           primaries_are_equal(&a->primaries, &b->primaries);
 }
 
 /* Whether the colour that the image's origin stores can stand as it is, in a file of the space `target`. */

@@ -13,6 +13,9 @@ typedef struct {
     bool untagged;       /* Codes are sRGB and stand as they are stored, whatever the file says. */
     bool with_text;      /* Read the metadata of a PNG. */
     bool with_origin;    /* Keep an EXR as the image's origin, because it may be written as one again. */
+    /* For a texture. Unless this is 0, the colour may be halved for as long as its shorter side stays at least this. */
+    int least_side;
+    bool is_color; /* Its codes are then averaged in light. */
 } image_read_options;
 
 /* In the order of OpenEXR's numbers, up to NULL. */

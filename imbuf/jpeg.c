@@ -76,7 +76,7 @@ static bool read_image(j_decompress_ptr reader, decoding *self, GError **error)
     jpeg_save_markers(reader, EXIF_OR_XMP, 0xFFFF);
     jpeg_save_markers(reader, ICC_MARKER, 0xFFFF);
     jpeg_read_header(reader, TRUE);
-    if (!layered_set_color(self->image, imbuf_new(reader->image_width, reader->image_height, 4, IMBUF_BYTE, error)))
+    if (!decoding_start_rows(self, reader->image_width, reader->image_height, IMBUF_BYTE, error))
         return false;
     imbuf *pixels = self->image->color;
     bool inks = reader->out_color_space == JCS_CMYK;
@@ -85,11 +85,13 @@ static bool read_image(j_decompress_ptr reader, decoding *self, GError **error)
 
     reader->out_color_space = inks ? JCS_CMYK : JCS_EXT_RGBA;
     jpeg_start_decompress(reader);
-    for (int y = 0; y < pixels->height; y++) {
-        JSAMPROW row = imbuf_row(pixels, y);
+    for (int y = 0; y < (int)reader->image_height; y++) {
+        JSAMPROW row = decoding_row(self, y);
         jpeg_read_scanlines(reader, &row, 1);
-        for (int i = 0; inks && reader->saw_Adobe_marker && i < 4 * pixels->width; i++) /* Adobe's 0 is full ink. */
+        for (size_t i = 0; inks && reader->saw_Adobe_marker && i < 4 * (size_t)reader->image_width;
+             i++) /* Adobe's 0 is full ink. */
             row[i] = (JSAMPLE)~row[i];
+        decoding_end_row(self);
     }
     return true;
 }

@@ -44,6 +44,8 @@ typedef struct {
     rect frame;               /* The part of the plane that is meant to be seen: EXR's display window. */
     double pixel_aspect, fps; /* Zero if unknown. */
 
+    int halvings; /* How often the file's size was halved, for the option `least_side`. */
+
     exr_origin *origin; /* Or NULL. */
     bool is_edited;     /* The colour is no longer what that file stores. */
     bool needs_floats;  /* The colour comes from a file of 32-bit floats, which halves would spoil. */

@@ -40,6 +40,40 @@ static bool broken(int code, GError **error)
                 code == SPNG_IO_EOF ? "it is cut short" : spng_strerror(code));
 }
 
+static imbuf_type type_of(const struct spng_ihdr *header)
+{
+    return header->bit_depth == 16 ? IMBUF_SHORT : IMBUF_BYTE;
+}
+
+static int format_of(const struct spng_ihdr *header)
+{
+    return header->bit_depth == 16 ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8;
+}
+
+static bool read_whole(spng_ctx *reader, const struct spng_ihdr *header, decoding *self, GError **error)
+{
+    if (!layered_set_color(self->image, imbuf_new(header->width, header->height, 4, type_of(header), error)))
+        return false;
+    const imbuf *pixels = self->image->color;
+    size_t size = (size_t)header->width * header->height * imbuf_pixel_size(pixels);
+    int result = spng_decode_image(reader, pixels->pixels, size, format_of(header), SPNG_DECODE_TRNS);
+    return result == 0 || broken(result, error);
+}
+
+static bool read_rows(spng_ctx *reader, const struct spng_ihdr *header, decoding *self, GError **error)
+{
+    if (!decoding_start_rows(self, header->width, header->height, type_of(header), error))
+        return false;
+    size_t row_size = header->width * imbuf_pixel_size(self->image->color);
+    int result = spng_decode_image(reader, NULL, 0, format_of(header), SPNG_DECODE_TRNS | SPNG_DECODE_PROGRESSIVE);
+    for (int y = 0; result == 0; y++) {
+        result = spng_decode_row(reader, decoding_row(self, y), row_size);
+        if (result == 0 || result == SPNG_EOI) /* The last row gives the second. */
+            decoding_end_row(self);
+    }
+    return result == SPNG_EOI || broken(result, error);
+}
+
 bool png_decode(decoding *self, GError **error)
 {
     g_autoptr(spng_ctx) reader = spng_ctx_new(0);
@@ -49,15 +83,10 @@ bool png_decode(decoding *self, GError **error)
     int result = spng_get_ihdr(reader, &header);
     if (result != 0)
         return broken(result, error);
-    bool deep = header.bit_depth == 16;
-    if (!layered_set_color(self->image,
-                           imbuf_new(header.width, header.height, 4, deep ? IMBUF_SHORT : IMBUF_BYTE, error)))
+    bool goes_by_rows = !header.interlace_method && decoding_will_shrink(self, header.width, header.height);
+    if (!(goes_by_rows ? read_rows : read_whole)(reader, &header, self, error))
         return false;
     imbuf *pixels = self->image->color;
-    result = spng_decode_image(reader, pixels->pixels, (size_t)header.width * header.height * imbuf_pixel_size(pixels),
-                               deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8, SPNG_DECODE_TRNS);
-    if (result != 0)
-        return broken(result, error);
 
     enum { HAS_COLOR = 2, HAS_ALPHA = 4 };
     struct spng_trns transparency;

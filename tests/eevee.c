@@ -60,6 +60,40 @@ TEST(irradiance_from_an_image_is_the_cosine_weighted_integral_and_turns_with_it)
     }
 }
 
+/* A sheen, however faint, takes a surface from plain.c to the general code. */
+TEST(plain_surfaces_are_shaded_as_any_others)
+{
+    const char *const surfaces[] = {
+        "base_color: [0.8, 0.3, 0.1], roughness: 0.3, occlusion: 0.7, emission: 0.1",
+        "base_color: [0.9, 0.7, 0.3], roughness: 0.6, metallic: 0.7, specular_color: [1, 0.5, 0]",
+        "base_color: 0.2, roughness: 0.4, clearcoat: 0.7, clearcoat_roughness: 0.25, ior: 2"};
+    model *scene = grey_wall();
+    BALL(scene, "ball", "any", 0, 0, 0.6F, 0.6F);
+    for (int i = 0; i < 30; i++)
+        model_light(scene, "lamp", text("{'type': 'point', 'intensity': %g}", 0.02 * i),
+                    text("[%d, %d, 3]", i % 6 - 3, i / 6 - 2));
+    const char *lit = text(
+        EEVEE "%s, rotation: 40}\nlights: {scale: 1, add: {spot: {type: spot, position: [1, 1, 3], cone: [10, 40]}}}\n",
+        write_sky());
+    for (size_t i = 0; i < G_N_ELEMENTS(surfaces); i++) {
+        image plain = render(scene, text("%s%s", lit, all_surfaces(surfaces[i])));
+        image general = render(scene, text("%s%s", lit, all_surfaces(text("%s, sheen_color: 0.00001", surfaces[i]))));
+        CHECK(mean(plain, 0) > 0.1);
+        CHECK_NEAR(mean_difference(plain, general), 0, 5e-4);
+    }
+}
+
+TEST(a_crop_is_that_part_of_the_whole_frame)
+{
+    const char *keys = EEVEE "camera: null\nrender: {size: [1000, 500], samples: 1, transparent: false";
+    image whole = draw(load(source_path("examples/still_life.glb"), text("%s}", keys)), 1);
+    image part = draw(load(source_path("examples/still_life.glb"), text("%s, crop: [451, 303, 70, 50]}", keys)), 1);
+    double error = 0;
+    for (int i = 0; i < 70 * 50; i++)
+        error += fabsf(part.pixels[i][0] - pixel(whole, 451 + i % 70, 303 + i / 70)[0]);
+    CHECK_NEAR(error / (70 * 50), 0, 2e-4);
+}
+
 TEST(a_cached_environment_gives_the_same_bits_and_a_damaged_one_is_made_again)
 {
     const char *command =

@@ -2,8 +2,8 @@
  * Statistical tests of the tracer's BSDF and sampler: a white furnace for each lobe, a chi-squared test of its sampling
  * against its pdf, and the stratification of the Sobol points. All random numbers are seeded.
  */
-#include "engines/common/bsdf.h"
 #include "engines/common/thin_film.h"
+#include "engines/common/wide_bsdf.h"
 #include "engines/tracer/sampler.h"
 #include "tests/support/test.h"
 
@@ -243,5 +243,55 @@ TEST(sixteen_samples_fall_one_into_each_box_of_a_sixteenth)
             filled |= 1U << ((uint32_t)(point[0] * (float)columns) * rows + (uint32_t)(point[1] * (float)rows));
         }
         CHECK(filled == 0xFFFF);
+    }
+}
+
+static vec random_direction(uint32_t *state)
+{
+    float u = random_next(state);
+    return sample_cap(2, u, random_next(state));
+}
+
+static gesso_material random_two_lobes(uint32_t *state)
+{
+    gesso_material made = {.ior = 1 + random_next(state)};
+    vec normal = random_direction(state);
+    for (int i = 0; i < 3; i++) {
+        made.base_color[i] = random_next(state);
+        made.specular_color[i] = 2 * random_next(state);
+        made.normal[i] = normal[i];
+    }
+    made.metallic = 2 * random_next(state) - 0.5F;
+    made.roughness = 0.2F + random_next(state);
+    made.specular = random_next(state);
+    return made;
+}
+
+TEST(bsdfs_in_lanes_are_those_that_are_made_one_at_a_time)
+{
+    enum { COUNT = 501 };
+    const bsdf_tables *shared = tables();
+    uint32_t state = 1;
+    gesso_material *materials = keep(g_new(gesso_material, COUNT));
+    bsdf *made = keep(g_new(bsdf, COUNT));
+    bsdf_task making[COUNT], evaluating[COUNT];
+    vec values[COUNT];
+    float pdfs[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        materials[i] = random_two_lobes(&state);
+        making[i] =
+            (bsdf_task){&made[i], &materials[i], unit(random_direction(&state) + 0.9F * vec_from(materials[i].normal))};
+        evaluating[i] = (bsdf_task){&made[i], NULL, random_direction(&state), &values[i], &pdfs[i]};
+    }
+    bsdf_make_several(shared, making, COUNT);
+    bsdf_value_several(evaluating, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        bsdf alone;
+        float pdf;
+        bsdf_make(&alone, shared, &materials[i], making[i].direction, true);
+        vec value = bsdf_value(&alone, evaluating[i].direction, &pdf);
+        CHECK_NEAR(largest(absolute(values[i] - value)), 0, 1e-3 * (largest(value) + 0.01));
+        CHECK_NEAR(pdfs[i], pdf, 1e-3 * (pdf + 0.01));
+        CHECK_NEAR(largest(absolute(made[i].albedo - alone.albedo)), 0, 1e-4);
     }
 }

@@ -1,6 +1,6 @@
 #include "engines/eevee/plain.h"
 
-#include "engines/eevee/plain_bsdf.h"
+#include "engines/eevee/plain_lobes.h"
 
 bool is_plain(const lit_scene *scene, const gesso_material *material, const instance_traits *traits)
 {
@@ -148,11 +148,11 @@ WIDE probe_means look_up_probes(const probe_grid *grid, const probe_query *query
 }
 
 /* As probes_demand, for the diffuse lobe. */
-WIDE floats diffuse_demand(const lit_scene *scene, const plain_bsdf *at)
+WIDE floats diffuse_demand(const lit_scene *scene, const plain_lobes *at)
 {
     floats demand = largest3(at->diffuse);
-    for (const glossy_lanes *each = at->layers; each < at->layers + at->layer_count; each++)
-        demand += largest3(each->albedo) * (1 - each->own_probes * (float)!scene->lights.may_fill);
+    for (const glossy_layer *each = at->layers; each < at->layers + at->layer_count; each++)
+        demand += largest3(each->ggx.albedo) * (1 - each->own_probes * (float)!scene->lights.may_fill);
     return demand * at->weight;
 }
 
@@ -163,13 +163,13 @@ typedef struct {
 
 /* As gather_indirect. */
 WIDE indirect_lanes find_indirect(const lit_scene *scene, const probe_grid *grid, const plain_surfaces *surfaces,
-                                  const plain_bsdf *at)
+                                  const plain_lobes *at)
 {
     probe_query query = {.kind = DIFFUSE_LOBE,
                          .x = (floats_from(surfaces->x - grid->cells.start[0]) + 0.5F) * grid->cells_per_pixel - 0.5F,
                          .y = (floats_from(surfaces->y - grid->cells.start[1]) + 0.5F) * grid->cells_per_pixel - 0.5F,
                          .position = at->position,
-                         .axis = at->layers[SPECULAR_LAYER].normal,
+                         .axis = at->layers[SPECULAR_LAYER].ggx.normal,
                          .alpha = floats_of(1)};
     query.columns = ints_from(query.x + 1);
     query.rows = ints_from(query.y + 1);
@@ -181,18 +181,18 @@ WIDE indirect_lanes find_indirect(const lit_scene *scene, const probe_grid *grid
     indirect_lanes sums = {mul3(at->diffuse, radiance), diffuse.fill_ratio, diffuse.needs_own_probe};
 
     query.kind = GLOSSY_LOBE;
-    for (const glossy_lanes *each = at->layers; each < at->layers + at->layer_count; each++) {
+    for (const glossy_layer *each = at->layers; each < at->layers + at->layer_count; each++) {
         floats3 sky = sky_radiances(scene, each->axis, each->roughness);
         radiance = add3(mul3(sky, diffuse.sky_ratio), diffuse.bounce);
-        floats demand = at->weight * largest3(each->albedo) * each->own_probes;
+        floats demand = at->weight * largest3(each->ggx.albedo) * each->own_probes;
         if (any_lane(demand > 0)) {
             query.axis = each->axis;
-            query.alpha = each->alpha;
+            query.alpha = each->ggx.alpha;
             probe_means own = look_up_probes(grid, &query, demand);
             radiance = lerp3(radiance, add3(mul3(sky, own.sky_ratio), own.bounce), each->own_probes);
             sums.needs_own_probe |= own.needs_own_probe;
         }
-        sums.reflected = add3(sums.reflected, mul3(each->albedo, radiance));
+        sums.reflected = add3(sums.reflected, mul3(each->ggx.albedo, radiance));
     }
     return sums;
 }
@@ -265,21 +265,21 @@ WIDE void queue_shadows(shadow_queue *queue, uint32_t light, const plain_surface
 
 /* As direct_gather, for the lanes that are `wanted`. Returns the light of all but the key lights. */
 WIDE floats3 find_direct(const lit_scene *scene, const light_list *list, const plain_surfaces *surfaces,
-                         const plain_bsdf *at, ints wanted, floats3 fill_ratio, shadow_queue *queue)
+                         const plain_lobes *at, ints wanted, floats3 fill_ratio, shadow_queue *queue)
 {
     floats total = total_irradiance(&scene->lights, list, at->position);
     floats3 sum = {0};
     for (uint32_t i = 0; i < light_count(list); i++) {
         const light_source *source = &scene->lights.all[light_index(list, i)];
         incident_lanes incident = light_at_points(source, at->position);
-        floats cosine = dot3(incident.direction, at->layers[SPECULAR_LAYER].normal);
+        floats cosine = dot3(incident.direction, at->layers[SPECULAR_LAYER].ggx.normal);
         ints is_lit =
             wanted & (cosine > -incident.sine) & (incident.falloff > 0) & linked_lanes(scene, surfaces, source);
         if (!any_lane(is_lit))
             continue;
         floats3 value = scale3(at->diffuse, at_least(cosine, 0) * (1 / PI));
-        for (const glossy_lanes *each = at->layers; each < at->layers + at->layer_count; each++)
-            value = add3(value, glossy_value(each, at->to_eye, incident.direction, incident.sine));
+        for (const glossy_layer *each = at->layers; each < at->layers + at->layer_count; each++)
+            value = add3(value, glossy_value(&each->ggx, at->to_eye, incident.direction, incident.sine));
         floats3 reflected = scale3(mul3(value, floats3_of(source->color)), floats_where(is_lit, incident.falloff));
         if (!source->casts_shadow) {
             sum = add3(sum, reflected);
@@ -300,15 +300,15 @@ WIDE floats3 find_direct(const lit_scene *scene, const light_list *list, const p
 HOT void plain_shade(const lit_scene *scene, const probe_grid *probes, const light_list *lights,
                      const plain_surfaces *surfaces, shadow_queue *queue, plain_results *results)
 {
-    plain_bsdf at;
-    plain_bsdf_make(&at, scene, surfaces);
+    plain_lobes at;
+    plain_lobes_make(&at, scene, surfaces);
     indirect_lanes indirect = find_indirect(scene, probes, surfaces, &at);
     ints wanted = (LANE_NUMBERS < (int32_t)surfaces->count) & ~indirect.needs_own_probe;
     floats3 direct = find_direct(scene, lights, surfaces, &at, wanted, indirect.fill_ratio, queue);
 
     floats3 albedo = at.diffuse;
     for (int i = 0; i < at.layer_count; i++)
-        albedo = add3(albedo, at.layers[i].albedo);
+        albedo = add3(albedo, at.layers[i].ggx.albedo);
     store3(results->light, add3(indirect.reflected, direct));
     store3(results->emission, scene->world_and_emitters ? at.emission : (floats3){0});
     store3(results->albedo, albedo);

@@ -2,7 +2,7 @@
  * Shades plain surfaces, a vector of lanes at a time. A plain surface has a diffuse lobe, a rough glossy one, and
  * perhaps a rough coat. Most of most pictures is plain.
  *
- * bsdf.c, lobes.c, direct.c and picture.c define the result, for one surface of any kind. A test holds this to them.
+ * bsdf.c, lobes.c, direct.c and picture.c define the result, for one surface of any kind. tests/eevee.c compares.
  */
 #ifndef EEVEE_PLAIN_H
 #define EEVEE_PLAIN_H

@@ -126,7 +126,8 @@ static inline void sample_lights(wavefront *wave, const shading_list *points, ui
         append_if(&lit, each, found & may_scatter_light(each));
     }
     EACH (each, lit)
-        each->value = bsdf_value(&each->bsdf, each->light.direction, &each->pdf);
+        each->direction = each->light.direction;
+    evaluate_bsdfs(&lit);
     EACH (each, lit)
         queue_shadow_ray(wave, each);
 }

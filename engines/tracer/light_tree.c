@@ -6,9 +6,9 @@
 
 /* As HOT, and for AVX-512 too, whose registers hold all of a node's lanes. */
 #if defined(__x86_64__) && !defined(__clang__)
-#define WIDE __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
+#define HOT_WITH_AVX512 __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), flatten))
 #else
-#define WIDE
+#define HOT_WITH_AVX512
 #endif
 
 typedef float lanes[TREE_WIDTH];
@@ -158,8 +158,8 @@ void light_tree_clear(light_tree *self)
 }
 
 /* Fills in the importances of a node's children, and returns their sum. */
-WIDE static float weigh_children(const tree_node *restrict node, const receiver *restrict to,
-                                 float *restrict importances)
+HOT_WITH_AVX512 static float weigh_children(const tree_node *restrict node, const receiver *restrict to,
+                                            float *restrict importances)
 {
     for (int i = 0; i < TREE_WIDTH; i++) {
         float x = node->x[i] - to->position[0];

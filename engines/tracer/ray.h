@@ -18,16 +18,16 @@
 
 static inline struct RTCRay ray_make(vec origin, vec direction, float end, float shutter, uint32_t id)
 {
-    return (struct RTCRay){.org_x = origin[0],
-                           .org_y = origin[1],
-                           .org_z = origin[2],
-                           .dir_x = direction[0],
-                           .dir_y = direction[1],
-                           .dir_z = direction[2],
-                           .time = shutter,
-                           .tfar = end,
-                           .mask = ~0U,
-                           .id = id};
+    /* Whole vectors, because a copy would have to wait for stores of single fields. */
+    union {
+        struct {
+            vec origin_and_start, direction_and_time;
+            int_quad end_mask_id_and_flags;
+        } vectors;
+        struct RTCRay ray;
+    } made = {
+        {with_last(origin, 0), with_last(direction, shutter), (int_quad)(vec){end} | (int_quad){0, ~0, (int32_t)id}}};
+    return made.ray;
 }
 
 static inline vec ray_origin(const struct RTCRayHit *self)

@@ -132,9 +132,10 @@ HOT void scatter_paths(wavefront *wave, const shading_list *points)
         each->lobe = bsdf_sample(&each->bsdf, each->random, &each->direction);
         append_if(&scattered, each, each->lobe != LOBE_NONE);
     }
+    shading_list with_pdf = {0};
     EACH (each, scattered)
-        if (each->lobe != LOBE_THIN_SMOOTH)
-            each->value = bsdf_value(&each->bsdf, each->direction, &each->pdf);
+        append_if(&with_pdf, each, each->lobe != LOBE_THIN_SMOOTH);
+    evaluate_bsdfs(&with_pdf);
     EACH (each, scattered)
         queue_scattered_ray(wave, each);
 }

@@ -79,12 +79,21 @@ static inline bool has_extras(const tracer_state *tracer, const shading_point *s
     return tracer->geometry.traits[self->hit->instance].has_extras;
 }
 
-static inline void make_bsdf(const tracer_state *tracer, shading_point *self)
+static inline void make_bsdfs(const tracer_state *tracer, const shading_list *points)
 {
-    if (has_extras(tracer, self))
-        extras_make_bsdf(tracer, self);
-    else
-        bsdf_make(&self->bsdf, tracer->tables, self->material, -vec_from(self->hit->direction), self->point->front);
+    bsdf_task tasks[BATCH_SIZE];
+    size_t count = 0;
+    EACH (each, *points) {
+        vec to_eye = -vec_from(each->hit->direction);
+        each->has_two_lobes = !has_extras(tracer, each) && has_two_lobes(each->material);
+        if (each->has_two_lobes)
+            tasks[count++] = (bsdf_task){&each->bsdf, each->material, to_eye};
+        else if (has_extras(tracer, each))
+            extras_make_bsdf(tracer, each);
+        else
+            bsdf_make(&each->bsdf, tracer->tables, each->material, to_eye, each->point->front);
+    }
+    bsdf_make_several(tracer->tables, tasks, count);
 }
 
 HOT void shade_batch(wavefront *wave)
@@ -96,8 +105,7 @@ HOT void shade_batch(wavefront *wave)
         append_if(&with_bsdf, &points[i], begin_point(wave, i, &points[i]));
     wave->batch.count = 0;
 
-    EACH (each, with_bsdf)
-        make_bsdf(tracer, each);
+    make_bsdfs(tracer, &with_bsdf);
 
     shading_list with_bounces_left = {0};
     EACH (each, with_bsdf) {

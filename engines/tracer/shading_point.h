@@ -5,6 +5,7 @@
 #ifndef TRACER_SHADING_POINT_H
 #define TRACER_SHADING_POINT_H
 
+#include "engines/common/wide_bsdf.h"
 #include "engines/tracer/ray.h"
 #include "engines/tracer/wavefront.h"
 
@@ -17,6 +18,7 @@ typedef struct {
 
     gesso_material_extras extras; /* Unset unless its instance has any. */
     bsdf bsdf;
+    bool has_two_lobes; /* Then wide_bsdf.h serves it. */
     path_vertex vertex; /* Becomes the path's previous vertex if the path is scattered here. */
     vec emission;
     float roughness; /* The material's own, before regularisation. */
@@ -25,8 +27,8 @@ typedef struct {
     light_weights light_weights;
     light_sample light;
     vec random;
-    vec direction; /* In which the path goes on. */
-    vec value;     /* The BSDF times the cosine: towards the light in direct.c, along `direction` in scatter.c. */
+    vec direction; /* Towards the light in direct.c, and in scatter.c that in which the path goes on. */
+    vec value;     /* The BSDF times the cosine, along that. */
     float pdf;     /* Of the BSDF's sampling, for the same direction. */
     bsdf_lobe lobe;
 } shading_point;
@@ -47,6 +49,21 @@ static inline void append_if(shading_list *self, shading_point *member, bool wan
 {
     self->members[self->count] = member;
     self->count += wanted;
+}
+
+/* Sets each point's `value` and `pdf` for its `direction`. */
+static inline void evaluate_bsdfs(const shading_list *points)
+{
+    bsdf_task tasks[BATCH_SIZE];
+    size_t count = 0;
+    EACH (each, *points) {
+        if (each->has_two_lobes)
+            tasks[count++] =
+                (bsdf_task){&each->bsdf, .direction = each->direction, .value = &each->value, .pdf = &each->pdf};
+        else
+            each->value = bsdf_value(&each->bsdf, each->direction, &each->pdf);
+    }
+    bsdf_value_several(tasks, count);
 }
 
 /*

@@ -21,12 +21,15 @@ GBytes *texture_read(const scene_image *image, GError **error)
 }
 
 /* glTF has its images' own tags ignored. */
-static layered_image *decode(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, GError **error)
+static layered_image *decode(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, int least_side,
+                             GError **error)
 {
+    image_read_options options = {.untagged = source->embedded != NULL,
+                                  .least_side = least_side,
+                                  .is_color = source->is_color && spaces->materials.linear};
     if (!source->embedded)
-        return spaces_read_image(spaces, source->path, &(image_read_options){0}, error);
-    g_autoptr(layered_image) image =
-        image_file_decode(texture_name(source), encoded, &(image_read_options){.untagged = true}, error);
+        return spaces_read_image(spaces, source->path, &options, error);
+    g_autoptr(layered_image) image = image_file_decode(texture_name(source), encoded, &options, error);
     return image && spaces_impose(spaces, texture_name(source), &image->color->space, error) ? g_steal_pointer(&image)
                                                                                              : NULL;
 }
@@ -54,13 +57,16 @@ static imbuf *straight_halves(imbuf *image, const color_working *space, GError *
     return result;
 }
 
-bool texture_load(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, bool mipmaps,
-                  drw_image *result, GError **error)
+bool texture_load(const graph_image *source, GBytes *encoded, const texture_options *options, drw_image *result,
+                  int *full_side, GError **error)
 {
-    g_autoptr(layered_image) file = decode(source, encoded, spaces, error);
+    const profile_spaces *spaces = options->spaces;
+    bool mipmaps = options->mipmaps;
+    g_autoptr(layered_image) file = decode(source, encoded, spaces, options->least_side, error);
     if (!file || !layered_crop(file, file->frame, error))
         return false;
     imbuf *image = file->color;
+    *full_side = MIN(image->width, image->height) << file->halvings;
     const color_working *space =
         source->is_color && spaces->materials.linear && image->space.kind != COLOR_AS_IS ? &spaces->materials : NULL;
     bool bytes = image->type == IMBUF_BYTE && image->space.model != COLOR_CMYK &&

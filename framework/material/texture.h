@@ -8,9 +8,16 @@
 /* The encoded bytes of one of a scene's images. */
 GBytes *texture_read(const scene_image *image, GError **error);
 
-/* `encoded` has the bytes of an image that is the scene's. For a file that the profile names it is NULL. */
-bool texture_load(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, bool mipmaps,
-                  drw_image *result, GError **error);
+typedef struct {
+    const profile_spaces *spaces;
+    bool mipmaps;
+    int least_side; /* An image is halved for as long as its shorter side stays at least this. */
+} texture_options;
+
+/* `encoded` has the bytes of an image that is the scene's. For a file that the profile names it is NULL. `full_side`
+ * gets the shorter side before halving. */
+bool texture_load(const graph_image *source, GBytes *encoded, const texture_options *options, drw_image *result,
+                  int *full_side, GError **error);
 
 /* How many texels all its levels have together. */
 size_t texture_texel_count(const drw_image *image);

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "framework/material/texture.h"
+#include "framework/prepare/texture_size.h"
 #include "scene/builder.h"
 
 #include <inttypes.h>
@@ -75,22 +76,40 @@ static bool keeps_pixels(const decoding *job)
     return job->settings->engine_flags & GESSO_ENGINE_SCENE;
 }
 
+static int least_side(const decoding *job)
+{
+    return job->caches->texture_size ? job->caches->texture_size : texture_size_at_first(&job->settings->keys);
+}
+
 /* `contents` stands for the encoded bytes. The image's name counts only where `color.inputs` may match it. */
-static digest cache_key(const decoding *job, const prepared_image *image, const digest *contents)
+static digest cache_key(const decoding *job, const prepared_image *image, const digest *contents, int size)
 {
     const profile_settings *settings = job->settings;
-    return digest_printf("image %s %s %" PRIu64 " %d %d %d %s", contents->text, settings->color_digest.text,
+    return digest_printf("image %s %s %" PRIu64 " %d %d %d %d %s", contents->text, settings->color_digest.text,
                          job->caches->device ? job->caches->device->number : 0, image->source.is_color,
-                         image->needs_alphas, keeps_pixels(job),
+                         image->needs_alphas, keeps_pixels(job), size,
                          settings->spaces.inputs->len ? texture_name(&image->source) : "");
 }
 
-static resource *decode(const decoding *job, prepared_image *image, GBytes *encoded, digest key)
+enum { WHOLE = 0 }; /* As the size in the key of an image that was not halved. */
+
+static resource *find(const decoding *job, const prepared_image *image, const digest *contents)
+{
+    resource *whole = resource_find(job->caches->files, cache_key(job, image, contents, WHOLE));
+    if (whole && ((const decoded_image *)whole->value)->full_side / 2 < least_side(job))
+        return whole;
+    resource_release(whole);
+    return resource_find(job->caches->files, cache_key(job, image, contents, least_side(job)));
+}
+
+static resource *decode(const decoding *job, prepared_image *image, GBytes *encoded, const digest *contents)
 {
     drw_shared_device *device = job->caches->device;
     decoded_image made = {0};
-    if (!texture_load(&image->source, encoded, &job->settings->spaces, device != NULL, &made.image, &image->error))
+    texture_options options = {&job->settings->spaces, device != NULL, least_side(job)};
+    if (!texture_load(&image->source, encoded, &options, &made.image, &made.full_side, &image->error))
         return NULL;
+    digest key = cache_key(job, image, contents, made.full_side / 2 < options.least_side ? WHOLE : options.least_side);
     made.image.serial = scene_new_stamp();
     made.image.keeps_pixels = keeps_pixels(job);
     if (device)
@@ -103,9 +122,8 @@ static resource *decode(const decoding *job, prepared_image *image, GBytes *enco
 
 static resource *find_or_decode(const decoding *job, prepared_image *image, GBytes *encoded, digest contents)
 {
-    digest key = cache_key(job, image, &contents);
-    resource *found = resource_find(job->caches->files, key);
-    return found ? found : decode(job, image, encoded, key);
+    resource *found = find(job, image, &contents);
+    return found ? found : decode(job, image, encoded, &contents);
 }
 
 /* The digest of the bytes is cached too, by the image's stamp, so that an edit doesn't read them again. */
@@ -114,7 +132,7 @@ static resource *load_scene_image(const decoding *job, prepared_image *image)
     resource_cache *cache = job->caches->files;
     digest stamp_key = digest_printf("bytes of image %" PRIu64, image->source.embedded->stamp);
     image->held[1] = resource_find(cache, stamp_key);
-    resource *found = image->held[1] ? resource_find(cache, cache_key(job, image, image->held[1]->value)) : NULL;
+    resource *found = image->held[1] ? find(job, image, image->held[1]->value) : NULL;
     if (found)
         return found;
 

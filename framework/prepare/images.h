@@ -15,11 +15,13 @@ typedef struct {
     resource_cache *files;     /* The context's: scenes and images. */
     resource_cache *meshes;    /* The renderer's. */
     drw_shared_device *device; /* That will have the textures. NULL for an engine that is not realtime. */
+    int texture_size;          /* As texture_size.h has it. 0 is the size at first. */
 } prepare_caches;
 
 typedef struct {
     drw_image image;
     drw_shared_device *device; /* That the texture is for, or NULL. */
+    int full_side;             /* The shorter one, before it was halved. */
 } decoded_image;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "framework/prepare/light_links.h"
 
+#include "base/patterns.h"
 #include "scene/unique_names.h"
 
 #include <string.h>
@@ -29,21 +30,26 @@ static char *describe_link(const light_keys *keys)
 static bool *match_nodes(prepared_scene *self, const setting *patterns)
 {
     const scene *source = self->scene;
+    size_t count = setting_text_count(patterns);
+    g_autofree const char **texts = g_new(const char *, count);
+    for (size_t i = 0; i < count; i++)
+        texts[i] = setting_text_at(patterns, i).text;
+    g_autoptr(pattern_set) set = pattern_set_new(texts, count);
+    g_auto(GStrv) unique_names = pattern_set_has_exact(set) ? unique_node_names(source) : NULL;
+    g_autofree bool *is_used = g_new0(bool, count);
     bool *matches = g_new0(bool, source->node_count);
-    for (size_t i = 0; i < setting_text_count(patterns); i++) {
+    for (int node = 0; node < (int)source->node_count; node++) {
+        if (scene_node_is_ground(source, node))
+            continue;
+        const GArray *found =
+            pattern_set_match(set, source->nodes[node].name, unique_names ? unique_names[node] : NULL);
+        matches[node] = found->len > 0;
+        for (unsigned i = 0; i < found->len; i++)
+            is_used[g_array_index(found, unsigned, i)] = true;
+    }
+    for (size_t i = 0; i < count; i++) {
         setting name = setting_text_at(patterns, i);
-        g_autoptr(GPatternSpec) pattern = g_pattern_spec_new(name.text);
-        bool is_used = false;
-        for (int node = 0; node < (int)source->node_count; node++) {
-            if (!scene_node_is_ground(source, node) && g_pattern_spec_match_string(pattern, source->nodes[node].name)) {
-                matches[node] = true;
-                is_used = true;
-            }
-        }
-        int numbered = is_used ? -1 : unique_find_node(source, name.text);
-        if (numbered >= 0 && !scene_node_is_ground(source, numbered))
-            matches[numbered] = true;
-        else if (!is_used)
+        if (!is_used[i])
             g_ptr_array_add(self->warnings,
                             setting_describe(&name, "'%s' matches no object of %s", name.text, source->path));
     }

@@ -1,5 +1,6 @@
 #include "framework/prepare/overrides.h"
 
+#include "base/patterns.h"
 #include "framework/prepare/material_edits.h"
 #include "scene/unique_names.h"
 
@@ -32,60 +33,44 @@ struct scene_overrides {
 typedef struct {
     setting name;
     const profile_rule *rule;
-    GPatternSpec *wildcard;
     bool used;
 } pattern;
 
-/* The patterns of one scope. Exact names are hashed, because a generated profile may have one for each object. */
+/* The patterns of one scope. */
 typedef struct {
     GArray *patterns;
-    GArray *wildcards; /* Indices, as in the arrays of `exact`. */
-    GHashTable *exact;
+    pattern_set *set;
 } matcher;
-
-static void add_pattern(matcher *self, const profile_rule *rule, setting name)
-{
-    const char *text = name.text;
-    unsigned index = self->patterns->len;
-    pattern added = {name, rule, strpbrk(text, "*?") ? g_pattern_spec_new(text) : NULL, false};
-    g_array_append_val(self->patterns, added);
-    GArray *indices = added.wildcard ? self->wildcards : g_hash_table_lookup(self->exact, text);
-    if (!indices) {
-        indices = g_array_new(false, false, sizeof index);
-        g_hash_table_insert(self->exact, (void *)text, indices);
-    }
-    g_array_append_val(indices, index);
-}
 
 static matcher matcher_new(const profile_settings *settings, uint32_t scope)
 {
-    matcher self = {g_array_new(false, false, sizeof(pattern)), g_array_new(false, false, sizeof(unsigned)),
-                    g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref)};
+    GArray *patterns = g_array_new(false, false, sizeof(pattern));
     for (unsigned i = 0; i < settings->rules->len; i++) {
         const profile_rule *rule = &g_array_index(settings->rules, profile_rule, i);
         const setting *listed = &rule->keys.objects;
         if (rule->scope != scope)
             continue;
         if (!listed->node)
-            add_pattern(&self, rule, rule->name);
+            g_array_append_vals(patterns, &(pattern){rule->name, rule}, 1);
         for (size_t n = 0; n < setting_text_count(listed); n++)
-            add_pattern(&self, rule, setting_text_at(listed, n));
+            g_array_append_vals(patterns, &(pattern){setting_text_at(listed, n), rule}, 1);
     }
-    return self;
+    g_autofree const char **texts = g_new(const char *, patterns->len);
+    for (unsigned i = 0; i < patterns->len; i++)
+        texts[i] = g_array_index(patterns, pattern, i).name.text;
+    return (matcher){patterns, pattern_set_new(texts, patterns->len)};
 }
 
 static void matcher_finish(matcher *self, const char *kind, const scene *source, GPtrArray *warnings)
 {
     for (unsigned i = 0; i < self->patterns->len; i++) {
-        pattern *each = &g_array_index(self->patterns, pattern, i);
+        const pattern *each = &g_array_index(self->patterns, pattern, i);
         if (!each->used)
             g_ptr_array_add(warnings, setting_describe(&each->name, "'%s' matches no %s of %s", each->name.text, kind,
                                                        source->path));
-        g_clear_pointer(&each->wildcard, g_pattern_spec_free);
     }
     g_array_unref(self->patterns);
-    g_array_unref(self->wildcards);
-    g_hash_table_unref(self->exact);
+    pattern_set_free(self->set);
 }
 
 static rule_values new_rule_values(scene_overrides *self, rule_values from)
@@ -94,11 +79,6 @@ static rule_values new_rule_values(scene_overrides *self, rule_values from)
     rule_values result = from ? g_memdup2(from, size) : g_malloc0(size);
     g_ptr_array_add(self->memory, result);
     return result;
-}
-
-static int ascending(const void *a, const void *b)
-{
-    return (int)*(const unsigned *)a - (int)*(const unsigned *)b;
 }
 
 static const setting *value_in(const profile_rule *rule, size_t slot)
@@ -120,30 +100,11 @@ static const setting *value_in(const profile_rule *rule, size_t slot)
     return values[slot];
 }
 
-static void add_exact_matches(const matcher *rules, const char *name, GArray *matches)
-{
-    const GArray *exact = g_hash_table_lookup(rules->exact, name);
-    if (exact)
-        g_array_append_vals(matches, exact->data, exact->len);
-}
-
 /* Lays the rules that match a name over `inherited`, in the profile's order. Wildcards don't see the unique name. */
 static rule_values apply_matches(scene_overrides *self, matcher *rules, const char *name, const char *unique_name,
                                  rule_values inherited)
 {
-    if (rules->patterns->len == 0)
-        return inherited;
-    g_autoptr(GArray) matches = g_array_new(false, false, sizeof(unsigned));
-    add_exact_matches(rules, name, matches);
-    if (strcmp(unique_name, name) != 0)
-        add_exact_matches(rules, unique_name, matches);
-    for (unsigned i = 0; i < rules->wildcards->len; i++) {
-        unsigned index = g_array_index(rules->wildcards, unsigned, i);
-        if (g_pattern_spec_match_string(g_array_index(rules->patterns, pattern, index).wildcard, name))
-            g_array_append_val(matches, index);
-    }
-    g_array_sort(matches, ascending);
-
+    const GArray *matches = pattern_set_match(rules->set, name, unique_name);
     rule_values result = matches->len ? new_rule_values(self, inherited) : inherited;
     for (unsigned i = 0; i < matches->len; i++) {
         pattern *match = &g_array_index(rules->patterns, pattern, g_array_index(matches, unsigned, i));
@@ -160,7 +121,7 @@ static rule_values *match_nodes(scene_overrides *self, const scene *source, uint
                                 GPtrArray *warnings)
 {
     matcher rules = matcher_new(self->settings, scope);
-    g_auto(GStrv) unique_names = g_hash_table_size(rules.exact) ? unique_node_names(source) : NULL;
+    g_auto(GStrv) unique_names = pattern_set_has_exact(rules.set) ? unique_node_names(source) : NULL;
     rule_values *by_node = g_new(rule_values, source->node_count);
     for (size_t i = 0; i < source->node_count; i++) {
         int index = source->order[i];

@@ -63,6 +63,10 @@ const setting_spec profile_key_specs[] = {
     KEY(render.threads, INTEGER, NULL,
         "How many threads to keep busy. Unset, the CPUs that the affinity mask and the cgroup's quota allow.",
         RANGE(1, THREADS_MAX)),
+    KEY(render.texture_size, INTEGER, NULL,
+        "A material's image is halved for as long as its shorter side stays at least this. Unset, it is as fine as "
+        "each frame can show.",
+        RANGE(1, 65536)),
     KEY(render.cache_size, INTEGER, NULL,
         "The MiB of files, images and meshes to keep that the scene no longer uses. Unset, 512 in a program, and 32 in "
         "a batch.",

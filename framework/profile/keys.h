@@ -52,7 +52,7 @@ typedef struct {
     setting engine;
     struct {
         setting size, samples, transparent, transparent_glass, passes, fps, first_frame, shutter, motion_steps, crop,
-            overscan, line_width, point_size, threads, cache_size, denoise;
+            overscan, line_width, point_size, threads, cache_size, texture_size, denoise;
     } render;
     struct {
         setting name, animation, loop, variant, add, roots, confine, up, unit;

@@ -7,6 +7,7 @@
 #include "framework/prepare/holds.h"
 #include "framework/prepare/lights.h"
 #include "framework/prepare/posing.h"
+#include "framework/prepare/texture_size.h"
 #include "framework/render/burn_out.h"
 #include "framework/render/denoising.h"
 #include "framework/render/passes.h"
@@ -385,6 +386,30 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
     return picture;
 }
 
+static bool choose_camera(const drawing *self, GError **error)
+{
+    return !self->request->keys || prepared_choose_camera(self->renderer->prepared, self->request->keys, error);
+}
+
+/* The textures' size depends only on this frame, so that its picture is the same after any others. */
+static bool fit_textures(drawing *self, GError **error)
+{
+    renderer *host = self->renderer;
+    if (!texture_size_may_vary(host->prepared))
+        return true;
+    renderer_enter(host);
+    bool is_posed = pose(self, self->request->number, error);
+    renderer_leave(host);
+    if (!is_posed)
+        return false;
+    const drw_camera *camera = &host->shot.camera;
+    int size =
+        texture_size_for_camera(host->prepared, camera, (camera->top - camera->bottom) / rect_height(host->drawn));
+    size = size > texture_size_at_first(host->prepared->keys) ? size : 0;
+    return size == host->texture_size ||
+           (renderer_resize_textures(host, size, host->shot.time, error) && choose_camera(self, error));
+}
+
 layered_image *frame_draw(renderer *self, const frame_request *request, GError **error)
 {
     gint64 start = g_get_monotonic_time();
@@ -392,7 +417,7 @@ layered_image *frame_draw(renderer *self, const frame_request *request, GError *
     drawing whole = {self, request, request->keys ? request->keys : &self->settings->keys};
     if (!renderer_refresh(self, prepared_time_of(whole.keys, request->number), error))
         return NULL;
-    if (request->keys && !prepared_choose_camera(self->prepared, request->keys, error))
+    if (!choose_camera(&whole, error) || !fit_textures(&whole, error))
         return NULL;
     if (self->settings->expects_edits && prepared_turn_studio(self->prepared, whole.keys))
         engine_note_edit(self->engine);

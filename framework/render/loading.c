@@ -5,6 +5,7 @@
 #include "framework/prepare/posing.h"
 #include "framework/prepare/prepare.h"
 #include "framework/prepare/sources.h"
+#include "framework/prepare/texture_size.h"
 #include "framework/prepare/upload.h"
 #include "scene/flatten.h"
 
@@ -166,6 +167,7 @@ static void unload(renderer *self)
     drop_geometry(self);
     g_clear_pointer(&self->assembly, assembly_free);
     self->has_frame = false;
+    self->texture_size = 0;
 }
 
 bool renderer_load(renderer *self, const char *path, GError **error)
@@ -214,7 +216,7 @@ bool renderer_has_scene(const renderer *self, GError **error)
 static bool prepare_again(renderer *self, double time, GError **error)
 {
     g_autoptr(drw_shared_device) device = renderer_choose_device(self);
-    prepare_caches caches = {self->resources->files, self->meshes, device};
+    prepare_caches caches = {self->resources->files, self->meshes, device, self->texture_size};
     prepared_scene *prepared = self->is_stale
                                    ? prepare_assembly(self->assembly, self->settings, time, &caches, error)
                                    : prepare_scene(self->prepared->scene, self->settings, time, &caches, error);
@@ -237,6 +239,16 @@ bool renderer_refresh(renderer *self, double time, GError **error)
     return true;
 }
 
+bool renderer_resize_textures(renderer *self, int size, double time, GError **error)
+{
+    int before = self->texture_size;
+    self->texture_size = size;
+    if (prepare_again(self, time, error))
+        return renderer_refresh(self, time, error);
+    self->texture_size = before;
+    return false;
+}
+
 bool renderer_configure(renderer *self, profile_settings *settings, const plugin *source, GError **error)
 {
     assembly *fresh = self->assembly
@@ -249,6 +261,8 @@ bool renderer_configure(renderer *self, profile_settings *settings, const plugin
     self->plugin = source;
     self->assembly = fresh;
     self->is_stale = true;
+    if (settings->keys.render.texture_size.node || texture_size_at_first(&settings->keys) >= self->texture_size)
+        self->texture_size = 0;
     double time = self->prepared ? self->prepared->topology_time : 0;
     bool fine = !fresh || (renderer_refresh(self, time, error) && check_warnings(self, self->prepared, error));
 
@@ -259,6 +273,7 @@ bool renderer_configure(renderer *self, profile_settings *settings, const plugin
     if (!fine) {
         self->is_stale = true;
         self->settings = before.settings;
+        self->texture_size = before.texture_size;
         self->plugin = before.plugin;
         self->assembly = before.assembly;
     }

@@ -23,6 +23,9 @@ bool renderer_has_scene(const renderer *self, GError **error);
  */
 bool renderer_refresh(renderer *self, double time, GError **error);
 
+/* Prepares the scene again, with this as the renderer's `texture_size`. */
+bool renderer_resize_textures(renderer *self, int size, double time, GError **error);
+
 void renderer_free(renderer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(renderer, renderer_free)
 

@@ -38,6 +38,7 @@ typedef struct {
     bool has_new_places; /* Its places have. */
     prepared_scene *prepared;
     drw_geometry *geometry;
+    int texture_size; /* What the latest frame needed, if that was more than the size at first. Otherwise 0. */
     camera_memo camera;
     struct scene_loading *loading; /* The next scene, if one is being prefetched. */
 
