@@ -194,6 +194,14 @@ static inline vec shape_specular(bsdf *self, const bsdf_tables *tables, vec view
     return look_up_albedo(tables, view[2], mean_roughness);
 }
 
+/* The part of all light that the dielectric reflects, in its strongest channel. */
+static inline float dielectric_reflection(const base_layers *base, vec table)
+{
+    float max_f0 = largest(base->dielectric_f0);
+    float scattered_once = max_f0 * table[F0_FACTOR] + base->specular * table[F90_FACTOR];
+    return scattered_once * (1 + max_f0 * missing_energy(table));
+}
+
 /* Adds the reflection where there is no film, and returns its albedo. A volume does its own reflecting. */
 static inline vec add_bare_reflection(bsdf *self, base_layers *base, vec table)
 {
@@ -204,10 +212,8 @@ static inline vec add_bare_reflection(bsdf *self, base_layers *base, vec table)
                                             weight * dielectric_weight);
     vec metal_albedo = add_reflectance(&self->specular, table, base->color, WHITE, weight * base->metallic);
 
-    float max_f0 = largest(base->dielectric_f0);
-    float scattered_once = max_f0 * table[F0_FACTOR] + base->specular * table[F90_FACTOR];
-    base->max_f0 = max_f0 * bare;
-    base->reflected = scattered_once * (1 + max_f0 * missing_energy(table)) * bare;
+    base->max_f0 = largest(base->dielectric_f0) * bare;
+    base->reflected = dielectric_reflection(base, table) * bare;
     return dielectric_albedo + metal_albedo;
 }
 
@@ -319,6 +325,20 @@ HOT void bsdf_make_with_extras(bsdf *self, const bsdf_tables *tables, const gess
                                const gesso_material_extras *extras, vec to_eye, bool front)
 {
     make(self, tables, material, extras, to_eye, front);
+}
+
+HOT vec bsdf_transmittance(const bsdf_tables *tables, const gesso_material *material, vec to_eye, bool front)
+{
+    if (material->clearcoat > 0 || largest(vec_from(material->sheen_color)) > 0) {
+        bsdf whole;
+        make(&whole, tables, material, NULL, to_eye, front);
+        return whole.transmittance;
+    }
+    base_layers base = read_base(material, 1);
+    vec table =
+        look_up_albedo(tables, clamp(dot(vec_from(material->normal), to_eye), MIN_VIEW_COSINE, 1), base.roughness);
+    float unreflected = most(1 - dielectric_reflection(&base, table), 0);
+    return (base.is_volume && !front ? WHITE : base.color) * ((1 - base.metallic) * base.transmission * unreflected);
 }
 
 /* Cauchy's equation, as in KHR_materials_dispersion. The channels are Fraunhofer's lines C, d and F. */

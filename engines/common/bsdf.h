@@ -86,6 +86,9 @@ void bsdf_make(bsdf *self, const bsdf_tables *tables, const gesso_material *mate
 void bsdf_make_with_extras(bsdf *self, const bsdf_tables *tables, const gesso_material *material,
                            const gesso_material_extras *extras, vec to_eye, bool front);
 
+/* The `transmittance` that bsdf_make would find. It is much faster than that. */
+vec bsdf_transmittance(const bsdf_tables *tables, const gesso_material *material, vec to_eye, bool front);
+
 /* The index of refraction for red, green or blue, which are channels 0, 1 and 2. Green has `ior` itself. */
 float bsdf_dispersed_ior(float ior, float dispersion, int channel);
 

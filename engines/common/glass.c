@@ -115,16 +115,18 @@ float glass_compensation(const glass *self, const glass_table *table)
     float eta_coordinate = 0.5F + copysignf(0.5F * sqrtf(fabsf(amplitude) / MAX_AMPLITUDE), amplitude);
     vec position = clamped((vec){self->ggx.view[2], sqrtf(self->ggx.alpha), eta_coordinate}, below_one) * LAST_ENTRY;
 
-    /* Trilinear interpolation. */
-    float albedo = 0;
-    for (int corner = 0; corner < 8; corner++) {
-        int at[3];
-        float weight = 1;
-        for (int axis = 0; axis < 3; axis++) {
-            at[axis] = (int)position[axis] + (corner >> axis & 1);
-            weight *= 1 - fabsf(position[axis] - (float)at[axis]);
-        }
-        albedo += weight * table->albedo[at[2]][at[1]][at[0]];
+    /* Trilinear interpolation. The lanes are the four corners of one slice. */
+    int_quad at = __builtin_convertvector(position, int_quad);
+    vec part = position - __builtin_convertvector(at, vec);
+    vec slices[2];
+    for (int i = 0; i < 2; i++) {
+        const float *above = &table->albedo[at[2] + i][at[1]][at[0]];
+        const float *below = &table->albedo[at[2] + i][at[1] + 1][at[0]];
+        slices[i] = (vec){above[0], above[1], below[0], below[1]};
     }
+    vec corners = slices[0] + (slices[1] - slices[0]) * part[2];
+    float upper = corners[0] + (corners[1] - corners[0]) * part[0];
+    float lower = corners[2] + (corners[3] - corners[2]) * part[0];
+    float albedo = upper + (lower - upper) * part[1];
     return 1 / most(albedo, min_albedo);
 }

@@ -2,6 +2,9 @@
 
 #include "engines/eevee/wide_lights.h"
 
+/* Behind glass or in a mirror, a surface that adds less of a light's irradiance to its pixel sends no shadow ray. */
+#define NEGLIGIBLE_REFLECTANCE 0.002F
+
 static inline void widen(ggx *distribution, float sine, bool only_reflects)
 {
     float alpha = sqrtf(least(distribution->alpha_squared + highlight_widening(sine), 1));
@@ -31,12 +34,21 @@ static inline vec narrow_light_reflected(const incident_light *incident, const b
     return value * incident->irradiance;
 }
 
+/* Only a smooth surface shows the outline of a round light that is just becoming wide. */
+static inline float polygon_share(float sine, const surface *at)
+{
+    bool is_smooth = false;
+    for (uint32_t i = 1; i < at->lobe_count; i++)
+        is_smooth |= at->lobes[i].roughness < BLURRED_ROUGHNESS;
+    return is_smooth ? light_wideness(sine) : clamp(sine * (1 / WIDE_SINE) - 1, 0, 1);
+}
+
 /* For any light and any surface. */
 __attribute__((noinline)) static vec light_reflected(const light_source *source, const surface *at)
 {
     const incident_light here = light_at(source, at->place.position);
     const incident_light *incident = &here;
-    float as_polygon = light_is_flat(source) ? 1 : light_wideness(incident->sine);
+    float as_polygon = light_is_flat(source) ? 1 : polygon_share(incident->sine, at);
     vec reflected = {0};
     if (as_polygon < 1)
         reflected = narrow_light_reflected(incident, &at->bsdf) * (1 - as_polygon);
@@ -92,6 +104,10 @@ static inline void add_packet(gathering *self, const light_packet *packet)
         }
         bool is_behind = self->is_translucent && cosine < 0;
         float key_share = light_key_share(packet->brightness[i] * incident.falloff[i], sine, self->total);
+        if (brightness(reflected) * self->query.light[3] <
+                NEGLIGIBLE_REFLECTANCE * packet->brightness[i] * incident.falloff[i] &&
+            self->at->path.depth > 0)
+            key_share = 0;
         self->sums.key += reflected * key_share;
         if (key_share < 1)
             self->sums.fill[is_behind] += reflected * (1 - key_share);

@@ -152,7 +152,7 @@ bool lights_are_narrow(const light_set *self, const light_list *list, box region
             const light_source *source = &self->all[packet->indices[i]];
             bool has_distance = source->kind != GESSO_DIRECTIONAL && source->radius > 0;
             float distance = has_distance ? box_distance(region, source->position) : 1;
-            are_narrow &= !light_is_flat(source) && source->radius <= NARROW_SINE * distance;
+            are_narrow &= !light_is_flat(source) && source->radius <= WIDE_SINE * distance;
         }
     }
     return are_narrow;

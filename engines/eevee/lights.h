@@ -129,7 +129,7 @@ static inline light_sample light_sample_evenly(const light_source *self, const i
 /* Lists the lights that reach into a box. */
 void lights_near(const light_set *self, box region, light_list *list);
 
-/* Whether no listed light is flat, or wide from anywhere in the box. */
+/* Whether no listed light is flat, or wholly wide from anywhere in the box. */
 bool lights_are_narrow(const light_set *self, const light_list *list, box region);
 
 /* The brightness of all listed lights' irradiance at a point, or 0 if the frame has few lights. */

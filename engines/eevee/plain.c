@@ -241,6 +241,13 @@ WIDE floats total_irradiance(const light_set *all, const light_list *list, float
     return total;
 }
 
+/* As light_key_share. */
+WIDE floats key_shares(floats own, floats sine, floats total)
+{
+    floats strength = floats_select(total > 0, saturate(FAINTEST_KEY * own / total - 1), floats_of(1));
+    return strength * (1 - saturate((sine - NARROW_SINE) * (1 / (WIDE_SINE - NARROW_SINE))));
+}
+
 WIDE ints linked_lanes(const lit_scene *scene, const plain_surfaces *surfaces, const light_source *source)
 {
     ints linked = ~(ints){0};
@@ -286,9 +293,8 @@ WIDE floats3 find_direct(const lit_scene *scene, const light_list *list, const p
             continue;
         }
         floats key_share = floats_of(1);
-        if (scene->lights.count > FEW_LIGHTS) {
-            floats strength = saturate(FAINTEST_KEY * brightness(source->color) * incident.falloff / total - 1);
-            key_share = floats_select(total > 0, strength, key_share);
+        if (scene->lights.may_fill) {
+            key_share = key_shares(brightness(source->color) * incident.falloff, incident.sine, total);
             sum = step3(sum, mul3(reflected, fill_ratio), 1 - key_share);
         }
         queue_shadows(queue, light_index(list, i), surfaces, LANES_BITS(is_lit & (key_share > 0)),

@@ -1,10 +1,17 @@
 #include "engines/eevee/rays.h"
 
+enum { GLASS_BATCH = 32 };
+
 /* What Embree hands to a filter function as its context. A ray's id is its index here. */
 typedef struct {
     embree_query query;
     const lit_scene *scene;
     ray *rays;
+
+    /* The glass that shadow rays have met. Its materials are evaluated together, which is much faster. */
+    uint32_t glass_count;
+    gesso_hit glass_hits[GLASS_BATCH];
+    ray *glass_rays[GLASS_BATCH];
 } ray_query;
 
 typedef struct RTCFilterFunctionNArguments candidate_hits;
@@ -58,24 +65,41 @@ float ray_opacity_at(const lit_scene *scene, const gesso_hit *hit)
 }
 
 /* Light goes straight through glass. A volume absorbs it on the way in, over the thickness that its material states. */
-static vec glass_transmittance(const lit_scene *scene, const gesso_hit *hit)
+static inline vec glass_transmittance(const lit_scene *scene, const gesso_hit *hit, const gesso_point *point,
+                                      const gesso_material *material)
 {
-    gesso_point point;
-    gesso_material material;
-    bsdf surface;
-    scene->ctx.scene->points(scene->ctx.frame, hit, 1, GESSO_WHOLE_MATERIAL, &point, &material);
-    bsdf_make(&surface, &scene->tables, &material, -vec_from(hit->direction), point.front);
-    vec passed = surface.transmittance;
-    if (material.thickness > 0 && point.front)
-        passed *= volume_transmittance(volume_absorption(&material),
-                                       material.thickness * traits_of(scene, hit->instance)->scale);
-    float alpha = clamp(material.alpha, 0, 1);
+    vec passed = bsdf_transmittance(&scene->tables, material, -vec_from(hit->direction), point->front);
+    if (material->thickness > 0 && point->front && smallest(vec_from(material->attenuation_color)) < 1)
+        passed *= volume_transmittance(volume_absorption(material),
+                                       material->thickness * traits_of(scene, hit->instance)->scale);
+    float alpha = clamp(material->alpha, 0, 1);
     return passed * alpha + (1 - alpha);
+}
+
+__attribute__((noinline)) HOT static void pass_through_glass(ray_query *query)
+{
+    const context *ctx = &query->scene->ctx;
+    gesso_point points[GLASS_BATCH];
+    gesso_material materials[GLASS_BATCH];
+    bool are_found =
+        ctx->scene->points(ctx->frame, query->glass_hits, query->glass_count, GESSO_WHOLE_MATERIAL, points, materials);
+    for (uint32_t i = 0; are_found && i < query->glass_count; i++)
+        query->glass_rays[i]->transmittance *=
+            glass_transmittance(query->scene, &query->glass_hits[i], &points[i], &materials[i]);
+    query->glass_count = 0;
+}
+
+static inline void note_glass(ray_query *query, ray *own, const gesso_hit *hit)
+{
+    query->glass_rays[query->glass_count] = own;
+    query->glass_hits[query->glass_count++] = *hit;
+    if (query->glass_count == GLASS_BATCH)
+        pass_through_glass(query);
 }
 
 static void filter_shadow_hits(const candidate_hits *candidates)
 {
-    const ray_query *query = (const ray_query *)candidates->context;
+    ray_query *query = (ray_query *)candidates->context;
     for (size_t lane = 0; lane < candidates->N; lane++) {
         if (candidates->valid[lane] == REJECT)
             continue;
@@ -86,7 +110,7 @@ static void filter_shadow_hits(const candidate_hits *candidates)
         if (!traits->casts_no_shadow && !is_ignored(traits, own)) {
             gesso_hit hit = hit_in_lane(query, candidates, lane, own);
             if (traits->features & GESSO_MATERIAL_TRANSMISSION)
-                own->transmittance *= glass_transmittance(query->scene, &hit);
+                note_glass(query, own, &hit);
             else
                 own->transmittance *= traits->opaque ? 0 : 1 - ray_opacity_at(query->scene, &hit);
         }
@@ -118,6 +142,7 @@ static inline void start_query(ray_query *query, const lit_scene *scene, ray *ra
     query->query.filter = scene->bvh.stops_all_rays ? NULL : filter;
     query->scene = scene;
     query->rays = rays;
+    query->glass_count = 0;
 }
 
 /* Embree's documentation allows no NaN or infinity in a ray's origin and direction. */
@@ -177,6 +202,8 @@ void rays_occlude(const lit_scene *scene, ray *rays, uint32_t count, bool cohere
         embree_occlude_one(scene->bvh.scene, &query.query, &single);
         rays[i].transmittance *= (float)(single.tfar >= 0);
     }
+    if (query.glass_count > 0)
+        pass_through_glass(&query);
 }
 
 bool ray_intersect(const lit_scene *scene, ray *self, gesso_hit *hit)

@@ -88,6 +88,14 @@ static vec find_outline(const light_source *source, const incident_light *incide
     return incident->irradiance / (PI * sine * sine);
 }
 
+/* False where a round light lies so far outside a glossy lobe that it covers less than a ten-thousandth of it. */
+static inline bool may_reach(const lobe *part, const light_source *source, const incident_light *incident)
+{
+    const float tail = 200; /* In alphas. GGX's tail holds about (2 alpha / angle)² of it. */
+    float angle = 1.2F * incident->sine + tail * part->roughness * part->roughness;
+    return light_is_flat(source) || angle > 1 || dot(part->axis, incident->direction) > 1 - angle * angle;
+}
+
 HOT vec wide_light_reflected(const light_source *source, const incident_light *incident, const surface *at)
 {
     polygon outline;
@@ -96,7 +104,7 @@ HOT vec wide_light_reflected(const light_source *source, const incident_light *i
     for (const lobe *each = at->lobes; each < at->lobes + at->lobe_count; each++) {
         /* What a clear pane lets through is the picture behind it, in which lights don't show. */
         float share = each->layer == LOBE_THIN_ROUGH ? 1 - each->sharpness : 1;
-        if (largest(each->albedo) * share > 0)
+        if (largest(each->albedo) * share > 0 && may_reach(each, source, incident))
             sum += each->albedo * (share * lobe_coverage(each, &at->bsdf, &outline));
     }
     return sum * radiance;
