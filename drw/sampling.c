@@ -10,6 +10,9 @@
 /* The filter is integrated on a grid of FILTER_STEPS a side. */
 enum { FILTER_STEPS = 24, BISECTIONS = 32, MAX_CANDIDATES = 16 * DRW_MAX_ROUND_SAMPLES };
 
+/* A round makes up for the errors of the others in its group. Larger groups gain nothing, and cost their square. */
+enum { ROUNDS_PER_GROUP = 64 };
+
 /*
  * The four terms of the window: Harris, "On the Use of Windows for Harmonic Analysis with the Discrete Fourier
  * Transform", 1978.
@@ -205,11 +208,12 @@ drw_pattern *drw_patterns_new(int samples, int rounds)
 
         candidate candidates[MAX_CANDIDATES];
         int count = find_candidates(pattern, candidates);
-        measure_distances(candidates, count, patterns, round);
+        int earlier = round % ROUNDS_PER_GROUP;
+        measure_distances(candidates, count, pattern - earlier, earlier);
 
         /* A first, coarse herding chooses the taps, and a second shares the full weight among them. */
-        count = herd(candidates, count, round, 2 * taps - 1, taps);
-        pattern->tap_count = herd(candidates, count, round, DRW_FULL_WEIGHT, taps);
+        count = herd(candidates, count, earlier, 2 * taps - 1, taps);
+        pattern->tap_count = herd(candidates, count, earlier, DRW_FULL_WEIGHT, taps);
         for (int i = 0; i < pattern->tap_count; i++)
             pattern->taps[i] = candidates[i].tap;
         qsort(pattern->taps, (size_t)pattern->tap_count, sizeof(drw_tap), nearer_first);

@@ -5,7 +5,7 @@
 #include <libdeflate.h>
 #include <string.h>
 
-enum { LEVEL = 4, LINES_PER_RUN = 16 };
+enum { LEVEL = 2, LINES_PER_RUN = 16 };
 
 typedef struct {
     const exr_pixels *pixels;

@@ -37,3 +37,15 @@ TEST(so_does_each_example)
     build_example("wire");
     check_engine("-e wire");
 }
+
+TEST(a_damaged_pipeline_cache_is_replaced_and_changes_no_picture)
+{
+    if (!exists(build_path("drw/vulkan/.libs/vulkan.so")))
+        skip("it needs the Vulkan back end");
+    const char *line = text("XDG_CACHE_HOME=$PWD/cache gesso render '%s' -e clay -s 'render.size=[32, 32]' "
+                            "-s device.backend=vulkan",
+                            source_path("examples/still_life.glb"));
+    RUN("%s -o first.exr && for file in cache/gesso/vulkan-*; do test -s $file && echo damage >> $file; done", line);
+    RUN("%s -o second.exr && ! grep -q damage cache/gesso/vulkan-*", line);
+    CHECK_NEAR(mean_difference(stored("first.exr"), stored("second.exr")), 0, 0);
+}

@@ -138,6 +138,7 @@ static bool create_device(vk_device *vk)
     vk->passes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     vk->framebuffers = g_ptr_array_new();
     vk_commands_init(vk, family);
+    vk_pipeline_cache_open(vk);
     if (vk->failure)
         return false;
     const uint32_t zeros[4] = {0};
@@ -167,6 +168,7 @@ static void vk_close(drw_device *device)
         g_hash_table_unref(vk->passes);
         g_ptr_array_unref(vk->framebuffers);
         shaderc_compiler_release(vk->compiler);
+        vk_pipeline_cache_close(vk);
         vkDestroyDevice(vk->device, NULL);
     }
     vkDestroyInstance(vk->instance, NULL);

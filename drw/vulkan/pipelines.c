@@ -101,14 +101,14 @@ static VkResult make_graphics(const vk_device *vk, const drw_program *program, c
                                          .pDynamicState = &dynamic,
                                          .layout = program->layout,
                                          .renderPass = vk->drawing->pass};
-    return vkCreateGraphicsPipelines(vk->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
+    return vkCreateGraphicsPipelines(vk->device, vk->pipeline_cache, 1, &info, NULL, pipeline);
 }
 
 static VkResult make_compute(const vk_device *vk, const drw_program *program, VkPipeline *pipeline)
 {
     VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                         .stage = stage_of(program, DRW_COMPUTE), .layout = program->layout};
-    return vkCreateComputePipelines(vk->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
+    return vkCreateComputePipelines(vk->device, vk->pipeline_cache, 1, &info, NULL, pipeline);
 }
 
 /* All that sets a program's pipelines apart. Its members have one size, so that it has no padding to be hashed. */

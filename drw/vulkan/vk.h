@@ -78,6 +78,8 @@ typedef struct {
     float anisotropy;
     VkResult failure; /* The first error since the last check. */
     shaderc_compiler_t compiler;
+    VkPipelineCache pipeline_cache;
+    size_t stored_cache_size;
 
     VkCommandPool pool;
     VkCommandBuffer commands;
@@ -158,6 +160,10 @@ void vk_read_interface(const uint32_t *words, size_t count, drw_stage stage, vk_
 VkDescriptorType vk_descriptor_type(const vk_interface *uses, unsigned binding);
 drw_program *vk_program_new(drw_device *device, const char *const sources[DRW_STAGES], char **log);
 void vk_program_free(drw_device *device, drw_program *program);
+
+/* pipeline_cache.c */
+void vk_pipeline_cache_open(vk_device *vk);
+void vk_pipeline_cache_close(vk_device *vk);
 
 /* pipelines.c. For the open pass or, with no draw, for computing. Null if making it fails. */
 VkPipeline vk_pipeline(vk_device *vk, const drw_program *program, const drw_draw *draw);

@@ -25,12 +25,14 @@ bool mesh_bvhs_update(mesh_bvhs *self, const context *ctx)
     if (self->count)
         qsort(self->all, self->count, sizeof *self->all, by_serial);
     gesso_mesh mesh;
+    bool is_other_scene = count > 0;
     for (uint32_t i = 0; ctx->scene->mesh(ctx->frame, i, &mesh); i++) {
         all[i] = (mesh_bvh){mesh.serial, mesh.triangle_count};
         mesh_bvh *old = self->count ? bsearch(&all[i], self->all, self->count, sizeof *all, by_serial) : NULL;
         if (old) {
             all[i] = *old;
             old->scene = NULL;
+            is_other_scene = false;
         }
     }
 
@@ -41,7 +43,7 @@ bool mesh_bvhs_update(mesh_bvhs *self, const context *ctx)
         if (!old->scene)
             continue;
         spare_triangles += old->triangle_count;
-        if (kept < count + SPARE_MESHES && spare_triangles <= SPARE_TRIANGLES)
+        if (!is_other_scene && kept < count + SPARE_MESHES && spare_triangles <= SPARE_TRIANGLES)
             all[kept++] = *old;
         else
             rtcReleaseScene(old->scene);

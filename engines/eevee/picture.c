@@ -265,15 +265,16 @@ static void add_escaped_ray(void *user, const view_path *path, vec direction)
 static inline void add_catcher(const tile *self, vec light, const contribution *part)
 {
     pixel_sums *sums = part->sums;
+    const float rounding = 1.00001F; /* The two lights are sums of the same terms, in another order. */
     float prior = 1e-4F * largest(part->unshadowed) + 1e-20F;
-    vec remaining = clamped((light + prior) / (part->unshadowed + prior), 1);
+    vec remaining = clamped((light + prior) / (part->unshadowed + prior) * rounding, 1);
     if (self->job->scene->info->transparent) {
         remaining = (vec){1, 1, 1} * smallest(remaining);
         sums->color[3] -= smallest(part->weight) * remaining[0];
     } else {
         sums->see_through += part->weight * remaining;
     }
-    sums->color += with_last(part->weight * clamped(light - part->unshadowed * remaining, MAX_RADIANCE), 0);
+    sums->color += with_last(part->weight * clamped(light - part->unshadowed * remaining * rounding, MAX_RADIANCE), 0);
 }
 
 static void add_receivers(tile *self)

@@ -128,7 +128,6 @@ static void follow_lobe(surface_finder *self, const surface *at, lobe *part, con
  */
 static inline void roughen_by_curvature(gesso_material *material, const surface *self, const instance_traits *traits)
 {
-
     vec tilt = vec_from(material->normal) - self->place.face_normal;
     if (!(dot(tilt, tilt) > FLAT_TILT_SQUARED))
         return;
@@ -144,7 +143,6 @@ static inline void roughen_by_curvature(gesso_material *material, const surface 
 /* From 0 to 1: whether a blurred reflection would be noticed. A faint one on a small object is not worth its probes. */
 static inline float reflection_visibility(const lobe *part, const surface *at, const instance_traits *traits)
 {
-
     float size = largest(traits->half_size) / at->path.width;
     return clamp(2 * size * largest(part->albedo) / NOTICED_REFLECTION - 1, 0, 1);
 }

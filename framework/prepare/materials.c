@@ -36,6 +36,16 @@ static bool reads_extras(const profile_settings *settings)
 }
 
 /* Writes a material's GLSL, and adds the images that it reads to those that will be decoded. */
+/* An engine that shades fragments in C leaves only opacity and GLSL nodes to the device. */
+static bool may_run_on_device(const profile_settings *settings, const material_graph *graph, drw_opacity opacity)
+{
+    bool has_glsl = false;
+    for (unsigned i = 0; i < graph->nodes->len; i++)
+        has_glsl |= g_array_index(graph->nodes, graph_node, i).kind == NODE_GLSL;
+    return settings->realtime &&
+           (has_glsl || opacity != DRW_OPAQUE || !(settings->engine_flags & GESSO_ENGINE_FRAGMENTS));
+}
+
 static bool compile(const compilation *self, int index, bool with_vertex_colors, GError **error)
 {
     prepared_materials *result = self->result;
@@ -45,7 +55,8 @@ static bool compile(const compilation *self, int index, bool with_vertex_colors,
     graph_compile(graph, self->settings->engine_flags, compiled, result->memory);
     if (reads_extras(self->settings))
         graph_compile_extras(graph, compiled, result->memory);
-    if (self->settings->realtime && compiled->image_count > DRW_MAX_MATERIAL_IMAGES)
+    if (compiled->image_count > DRW_MAX_MATERIAL_IMAGES &&
+        may_run_on_device(self->settings, graph, compiled->material.opacity))
         return FAIL(error, GESSO_ERROR_LIMIT, "it reads more than %d images", DRW_MAX_MATERIAL_IMAGES);
     result->materials[index] = compiled->material;
     result->reads[index] = compiled->reads;
@@ -69,7 +80,7 @@ static void link_images(const compilation *self, int index)
 {
     drw_material *material = &self->result->materials[index];
     const compiled_graph *compiled = &self->compiled[index];
-    for (size_t i = 0; self->settings->realtime && i < compiled->image_count; i++) {
+    for (size_t i = 0; self->settings->realtime && i < MIN(compiled->image_count, DRW_MAX_MATERIAL_IMAGES); i++) {
         material->images[i].image = &image_set_find(&self->result->images, &compiled->images[i])->decoded->image;
         material->images[i].flags = compiled->images[i].flags;
     }

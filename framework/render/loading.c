@@ -9,6 +9,8 @@
 #include "framework/prepare/upload.h"
 #include "scene/flatten.h"
 
+#include <malloc.h>
+
 /* The default budgets of the caches, in MiB. */
 enum { CACHE_FOR_EDITS = 512, CACHE_FOR_BATCHES = 32 };
 
@@ -180,6 +182,7 @@ bool renderer_load(renderer *self, const char *path, GError **error)
     if (!self->settings->expects_edits) {
         unload(self);
         trim_caches(self);
+        malloc_trim(0); /* The next scene is loaded on other threads, whose arenas can't reuse this memory. */
     }
 
     /* The device opens while the file loads. The scene's failure is the nearer one to the user, so it comes first. */
