@@ -35,7 +35,7 @@ libgesso_la_LDFLAGS = -version-info 1:0:0 -no-undefined -Wl,--version-script=$(s
 
 plugin_LTLIBRARIES =
 EXTRA_DIST = \
-	libgesso.map scripts/build scripts/check-abi scripts/fetch-oidn scripts/fuzz scripts/install-deps scripts/man-page \
+	libgesso.map scripts/build scripts/check-abi scripts/fetch scripts/fuzz scripts/install-deps scripts/man-page \
 	scripts/one-node-slurm scripts/update-docs
 
 include base/part.am
@@ -50,6 +50,7 @@ include engines/tracer/part.am
 include engines/workbench/part.am
 include examples/part.am
 include framework/api/part.am
+include framework/builder/part.am
 include framework/comp/part.am
 include framework/engine/part.am
 include framework/job/part.am
@@ -59,12 +60,14 @@ include framework/plugin/part.am
 include framework/prepare/part.am
 include framework/profile/part.am
 include framework/render/part.am
+include framework/usd/part.am
 include framework/viewport/part.am
 include imbuf/part.am
 include python/part.am
 include scene/part.am
 include scene/importer/part.am
 include tests/part.am
+include usd/part.am
 
 dist_plugin_DATA = plugins.d/clay.yaml plugins.d/eevee.yaml plugins.d/tracer.yaml plugins.d/workbench.yaml
 dist_profile_DATA = \
@@ -73,7 +76,9 @@ dist_profile_DATA = \
 # The build tree gets the same folder beside its library, made of links.
 all-local: $(plugin_LTLIBRARIES) libgesso.la
 	$(AM_V_at)cd .libs && rm -rf $(home_name) && $(MKDIR_P) $(home_name)/plugins.d && cd $(home_name) && \
-	$(LN_S) '$(abs_srcdir)/config' profiles && $(LN_S) '$(abs_srcdir)/python' ../../gesso-import . && \
+	$(LN_S) '$(abs_srcdir)/config' profiles && $(LN_S) '$(abs_srcdir)/python' $(home_PROGRAMS:%=../../%) . && \
+	$(LN_S) '$(abs_srcdir)/usd/reader/resolver.json' . && $(MKDIR_P) hydra && \
+	cp '$(abs_srcdir)/usd/delegate/plugInfo.json' hydra && $(LN_S) ../../../usd/delegate/.libs/hdGesso.so hydra && \
 	for file in $(home_LTLIBRARIES:.la=.so); do $(LN_S) ../../$${file%/*}/.libs/$${file##*/} .; done && \
 	for file in $(oidn_libraries); do $(LN_S) $$file .; done && \
 	for file in $(dist_plugin_DATA); do $(LN_S) '$(abs_srcdir)'/$$file plugins.d; done && \
@@ -85,7 +90,7 @@ tidy: $(SOURCES:=.tidy) $(unbuilt_sources:=.tidy)
 %.tidy:
 	@file=$@; case $$file in *.h.tidy | link-as-*) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \
 	clang-tidy --quiet $(srcdir)/$* -- -std=$$standard -fno-caret-diagnostics $(DEFS) $(AM_CPPFLAGS) $(TEST_CPPFLAGS) \
-		$(PYTHON_CFLAGS) $(OIDN_CFLAGS)
+		$(PYTHON_CFLAGS) $(OIDN_CFLAGS) $(if $(filter usd/%,$*),$(USD_CPPFLAGS))
 .PHONY: tidy
 
 nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md $(manual) $(examples)

@@ -72,6 +72,31 @@ AC_SUBST([OIDN_LIBDIR])
 AC_SUBST([OIDN_CFLAGS])
 AM_CONDITIONAL([OIDN], [test -n "$OIDN_LIBDIR"])
 
+dnl OpenUSD has no pkg-config file either. A build of it with Python needs that Python's headers and library too.
+AC_ARG_WITH([usd], [AS_HELP_STRING([--with-usd=PREFIX], [read USD, and build the Hydra delegate, with the OpenUSD in PREFIX])])
+AC_MSG_CHECKING([for OpenUSD 25.11 or later])
+AS_CASE([$with_usd], [no], [set --], [yes | ""], [set -- "$PWD/usd" /usr/local], [set -- "$with_usd"])
+for usd_prefix; do
+    usd_version=`sed -n 's/^#define PXR_VERSION //p' "$usd_prefix/include/pxr/pxr.h" 2>/dev/null`
+    AS_IF([test -z "$USD_PREFIX" && test "${usd_version:-0}" -ge 2511], [USD_PREFIX=`cd "$usd_prefix" && pwd`])
+done
+AC_MSG_RESULT([${USD_PREFIX:-no}])
+AS_IF([test -z "$USD_PREFIX" && test "${with_usd:-no}" != no],
+      [AC_MSG_ERROR([OpenUSD 25.11 or later is missing: give --with-usd the folder that holds its include and lib])])
+USD_CPPFLAGS="-isystem $USD_PREFIX/include"
+for folder in "$USD_PREFIX"/include/python3.*; do
+    AS_IF([test -n "$USD_PREFIX" && test -d "$folder"],
+          [USD_CPPFLAGS="$USD_CPPFLAGS -isystem $folder"
+           USD_PYTHON_LIBRARY="-l${folder##*/}"])
+done
+AS_IF([test -n "$USD_PREFIX" && test -e "$USD_PREFIX/lib/libusd_python.so"], [USD_BINDINGS_LIBRARY=-lusd_python])
+AC_SUBST([USD_PREFIX])
+AC_SUBST([USD_CPPFLAGS])
+AC_SUBST([USD_PYTHON_LIBRARY])
+AC_SUBST([USD_BINDINGS_LIBRARY])
+AM_CONDITIONAL([USD], [test -n "$USD_PREFIX"])
+PKG_CHECK_MODULES([GLIB], [glib-2.0])
+
 dnl Our warnings are not for other people's headers.
 DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
 PYTHON_CFLAGS=`echo " $PYTHON_CFLAGS" | sed 's/ -I/ -isystem /g'`

@@ -16,9 +16,7 @@ namespace exr {
 
 class memory_input : public Imf::IStream {
   public:
-    explicit memory_input(GBytes *file) : Imf::IStream("EXR"), bytes(file)
-    {
-    }
+    explicit memory_input(GBytes *file) : Imf::IStream("EXR"), bytes(file) {}
     bool read(char out[], int count) override
     {
         size_t size;
@@ -29,14 +27,8 @@ class memory_input : public Imf::IStream {
         place += static_cast<size_t>(count);
         return place < size;
     }
-    uint64_t tellg() override
-    {
-        return place;
-    }
-    void seekg(uint64_t to) override
-    {
-        place = to;
-    }
+    uint64_t tellg() override { return place; }
+    void seekg(uint64_t to) override { place = to; }
 
   private:
     GBytes *bytes;
@@ -45,22 +37,14 @@ class memory_input : public Imf::IStream {
 
 class memory_output : public Imf::OStream {
   public:
-    explicit memory_output(GString *target) : Imf::OStream("memory"), bytes(target)
-    {
-    }
+    explicit memory_output(GString *target) : Imf::OStream("memory"), bytes(target) {}
     void write(const char data[], int count) override
     {
         g_string_overwrite_len(bytes, place, data, count);
         place += static_cast<size_t>(count);
     }
-    uint64_t tellp() override
-    {
-        return place;
-    }
-    void seekp(uint64_t to) override
-    {
-        place = to;
-    }
+    uint64_t tellp() override { return place; }
+    void seekp(uint64_t to) override { place = to; }
 
   private:
     GString *bytes;

@@ -92,3 +92,46 @@ imbuf *imbuf_blur_panorama(const imbuf_access *source, double sigma, GError **er
     parallel_for((size_t)height, 1, blur_along_parallels, &(blurring){between, result, sigma});
     return g_steal_pointer(&result);
 }
+
+typedef struct {
+    const imbuf *from;
+    imbuf *to;
+    const affine *turn;
+} turning;
+
+/* Bilinear. The middle column is +x, three quarters across is +z, and the top is +y. */
+static quad look_towards(const imbuf *image, vec3 direction)
+{
+    double x = (0.5 + atan2(direction.z, direction.x) / (2 * G_PI)) * image->width - 0.5;
+    double y = CLAMP(acos(CLAMP(direction.y, -1, 1)) / G_PI * image->height - 0.5, 0, image->height - 1);
+    int left = ((int)floor(x) + image->width) % image->width, right = (left + 1) % image->width;
+    int top = (int)y, bottom = MIN(top + 1, image->height - 1);
+    float across = (float)(x - floor(x)), down = (float)(y - top);
+    quad upper = pixel_at(image, left, top) * (1 - across) + pixel_at(image, right, top) * across;
+    quad lower = pixel_at(image, left, bottom) * (1 - across) + pixel_at(image, right, bottom) * across;
+    return upper * (1 - down) + lower * down;
+}
+
+static void turn_rows(void *data, size_t first, size_t end)
+{
+    const turning *self = data;
+    for (int y = (int)first; y < (int)end; y++) {
+        float(*row)[4] = imbuf_row(self->to, y);
+        double polar = G_PI * (y + 0.5) / self->to->height;
+        for (int x = 0; x < self->to->width; x++) {
+            double azimuth = 2 * G_PI * ((x + 0.5) / self->to->width - 0.5);
+            vec3 direction = {sin(polar) * cos(azimuth), cos(polar), sin(polar) * sin(azimuth)};
+            quad pixel = look_towards(self->from, affine_pull_back(self->turn, direction));
+            memcpy(row[x], &pixel, sizeof pixel);
+        }
+    }
+}
+
+imbuf *imbuf_turn_panorama(const imbuf_access *source, const affine *turn, GError **error)
+{
+    g_autoptr(imbuf) from = imbuf_access_all(source, 4, IMBUF_FLOAT, error);
+    imbuf *to = from ? imbuf_new(from->width, from->height, 4, IMBUF_FLOAT, error) : NULL;
+    if (to)
+        parallel_for((size_t)to->height, 8, turn_rows, &(turning){from, to, turn});
+    return to;
+}

@@ -2,6 +2,7 @@
 
 #include "scene/builder.h"
 #include "scene/normals.h"
+#include "scene/pose.h"
 #include "scene/unique_names.h"
 
 #include <string.h>
@@ -69,6 +70,32 @@ void assembly_set_main(assembly *self, scene *main)
     g_clear_pointer(&self->nodes, g_hash_table_unref);
     g_autoptr(scene) old = self->main;
     self->main = scene_ref(main);
+}
+
+static bool take_state(scene **source, scene_clock clock, double time, GError **error)
+{
+    scene_timeline *timeline = (*source)->timeline;
+    scene *state = timeline ? timeline->at(timeline, scene_clock_time(&clock, time), error) : scene_ref(*source);
+    if (!state)
+        return false;
+    scene_unref(*source);
+    *source = state;
+    return true;
+}
+
+assembly *assembly_at(const assembly *self, double time, double fps, bool loops, GError **error)
+{
+    g_autoptr(assembly) copy = assembly_copy(self);
+    if (!take_state(&copy->main, (scene_clock){0, loops ? self->main->sampled_end : 0}, time, error))
+        return NULL;
+    for (GTreeNode *at = g_tree_node_first(copy->parts); at; at = g_tree_node_next(at)) {
+        scene_part *part = g_tree_node_value(at);
+        scene_clock clock = {part->offset / fps, part->loop ? part->source->sampled_end : 0};
+        if (!take_state(&part->source, clock, time, error))
+            return NULL;
+    }
+    assembly_reapply_edits(copy);
+    return g_steal_pointer(&copy);
 }
 
 static bool check_part_name(const assembly *self, const char *name, GError **error)

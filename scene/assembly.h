@@ -46,6 +46,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(assembly, assembly_free)
 /* A copy of its `places`. */
 GHashTable *assembly_copy_places(const assembly *self);
 
+/* A copy in which each scene that has a timeline is replaced by its state at a time. `loops` is for the main scene. */
+assembly *assembly_at(const assembly *self, double time, double fps, bool loops, GError **error);
+
 void assembly_set_main(assembly *self, scene *main);
 
 /* Copies the part, and takes references to what it points to. It fails if the name is taken by another part. */

@@ -14,6 +14,7 @@ scene *scene_new(const char *path)
     self->named = scene_files_new();
     self->path = scene_keep(self, g_strdup(path));
     self->default_material = -1;
+    self->streamed_bounds = BOX_EMPTY;
     return self;
 }
 
@@ -48,6 +49,7 @@ scene_material scene_material_new(const char *name)
         [MATERIAL_IRIDESCENCE_THINNEST] = 100,
         [MATERIAL_IRIDESCENCE_THICKEST] = 400,
         [MATERIAL_DIFFUSE_TRANSMISSION_COLOR] = 1,
+        [MATERIAL_OPACITY] = 1,
         [MATERIAL_LEGACY_DIFFUSE] = 1,
         [MATERIAL_LEGACY_SPECULAR] = 1,
         [MATERIAL_LEGACY_GLOSSINESS] = 1,
@@ -163,7 +165,11 @@ void scene_copy_items(scene *self, const scene *source)
     self->copy_count = source->copy_count;
     self->default_set = source->default_set;
     self->default_material = source->default_material;
+    self->sampled_begin = source->sampled_begin;
     self->sampled_end = source->sampled_end;
+    self->frame_rate = source->frame_rate;
+    self->is_streamed = source->is_streamed;
+    self->streamed_bounds = source->streamed_bounds;
     self->parts_animation = source->parts_animation;
 }
 

@@ -108,8 +108,12 @@ static const offsets *include(flattening *self, scene *source)
         copy_mesh(result, first, &source->meshes[i]);
     for (size_t i = 0; i < source->camera_count; i++)
         scene_add_camera(result, &source->cameras[i]);
-    for (size_t i = 0; i < source->light_count; i++)
-        scene_add_light(result, &source->lights[i]);
+    for (size_t i = 0; i < source->light_count; i++) {
+        scene_light light = source->lights[i];
+        light.image = shifted(light.image, first->image);
+        scene_add_light(result, &light);
+    }
+    result->is_streamed |= source->is_streamed;
     return first;
 }
 
@@ -127,6 +131,8 @@ static bool add_main(flattening *self, GError **error)
     scene *source = self->assembly->main;
     const offsets *first = include(self, source);
     self->result->sampled_end = source->sampled_end;
+    self->result->streamed_bounds = source->streamed_bounds;
+    self->result->frame_rate = source->frame_rate;
     self->result->default_set = source->default_set;
     for (size_t i = 0; i < source->skin_count; i++)
         scene_add_skin(self->result, &source->skins[i]);
@@ -182,6 +188,8 @@ static bool add_part(flattening *self, const scene_part *part, double fps, GErro
     const scene_clock *clock = add_animation(self, part, members, first_node, fps);
     add_skins(result, source, first_node);
     g_array_append_val(self->part_roots, root);
+    if (!box_is_empty(&source->streamed_bounds))
+        box_add_box(&result->streamed_bounds, &part->transform, &source->streamed_bounds);
 
     scene_node own = has_root ? source->nodes[0] : SCENE_EMPTY_NODE;
     own.name = scene_keep(result, g_strdup(part->name));
@@ -195,7 +203,8 @@ static bool add_part(flattening *self, const scene_part *part, double fps, GErro
         node.parent = node.parent < 0 ? root : node.parent + first_node;
         node.skin = shifted(node.skin, first_skin);
         node.clock = clock;
-        if (!members[i]) /* It shows nothing, but it may be a joint. */
+        node.asset = NULL; /* The part is the asset. */
+        if (!members[i])   /* It shows nothing, but it may be a joint. */
             node.mesh = node.camera = node.light = -1;
         fine = add_node(self, first, node, error);
     }

@@ -7,26 +7,24 @@
 
 #include <string.h>
 
-#define USD "USD is not read: import it into Blender or Houdini, and export glTF"
-
 /* Any other name is tried as glTF. */
 static const struct format {
     const char *pattern;
-    bool imported;
+    enum { GLTF, IMPORTED, USD } reader;
     const char *advice;
 } formats[] = {
     {"*.gltf"},
     {"*.glb"},
-    {"*.obj", true},
-    {"*.fbx", true},
-    {"*.ply", true},
-    {"*.stl", true},
-    {"*.dae", true},
-    {"*.zae", true},
-    {"*.usd", .advice = USD},
-    {"*.usda", .advice = USD},
-    {"*.usdc", .advice = USD},
-    {"*.usdz", .advice = USD},
+    {"*.obj", IMPORTED},
+    {"*.fbx", IMPORTED},
+    {"*.ply", IMPORTED},
+    {"*.stl", IMPORTED},
+    {"*.dae", IMPORTED},
+    {"*.zae", IMPORTED},
+    {"*.usd", USD},
+    {"*.usda", USD},
+    {"*.usdc", USD},
+    {"*.usdz", USD},
     {"*.abc", .advice = "Alembic is not read: import it into Blender or Houdini, and export glTF"},
     {"*.blend", .advice =
                     "Blender's own files are not read; convert it to glTF with: blender -b FILE.blend --python-expr "
@@ -47,8 +45,12 @@ bool scene_has_extension(const char *path)
     return format_of(path)->pattern;
 }
 
-/* What a copy or a checkout leaves in place of a scene. */
-static bool check_start(const char *path, GError **error)
+bool scene_is_usd(const char *path)
+{
+    return format_of(path)->reader == USD;
+}
+
+bool scene_check_file(const char *path, GError **error)
 {
     static const char pointer[] = "version https://git-lfs";
     g_autoptr(GMappedFile) file = file_check(path, UINT32_MAX, error) ? g_mapped_file_new(path, false, error) : NULL;
@@ -66,11 +68,12 @@ static bool read_scene(scene *self, const scene_options *options, bool names_onl
     g_ptr_array_add(self->named.read, g_strdup(path));
     if (format->advice)
         return FAIL(error, GESSO_ERROR_INVALID, "%s: %s", path, format->advice);
-    if (!check_start(path, error))
+    if (!scene_check_file(path, error))
         return false;
     g_autoptr(GBytes) bytes =
-        format->imported ? import_run(path, options, names_only, error) : file_read(path, UINT32_MAX, error);
-    return bytes && gltf_load(self, bytes, &(gltf_options){options->roots, format->imported, names_only}, error);
+        format->reader == IMPORTED ? import_run(path, options, names_only, error) : file_read(path, UINT32_MAX, error);
+    return bytes &&
+           gltf_load(self, bytes, &(gltf_options){options->roots, format->reader == IMPORTED, names_only}, error);
 }
 
 scene *scene_load(const char *path, const scene_options *options, GError **error)

@@ -14,6 +14,12 @@ typedef struct {
 /* Whether a path's extension is that of a scene, even one that is only refused with advice. */
 bool scene_has_extension(const char *path);
 
+/* Whether it is that of a USD stage. Those are for framework/usd/stage.h, and not for the functions here. */
+bool scene_is_usd(const char *path);
+
+/* Fails for a file that is missing, or is what a copy or a checkout leaves in place of a scene. */
+bool scene_check_file(const char *path, GError **error);
+
 /* Any thread may call it. */
 scene *scene_load(const char *path, const scene_options *options, GError **error);
 

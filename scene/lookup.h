@@ -8,6 +8,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+G_BEGIN_DECLS
+
 typedef struct file_lookup file_lookup;
 
 /* All that a scene names, each once. The arrays free their paths. */
@@ -46,5 +48,7 @@ const lookup_result *lookup_file(file_lookup *self, const char *name);
 
 /* The `problem` of a file that is neither in `folder` nor in a root, or else NULL. The caller frees it. */
 char *lookup_check_within(const char *path, const char *folder, const char *const *roots);
+
+G_END_DECLS
 
 #endif

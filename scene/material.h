@@ -2,9 +2,7 @@
 #ifndef SCENE_MATERIAL_H
 #define SCENE_MATERIAL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <gesso/builder.h>
 
 /* An image that is still encoded. One of `path`, `base64` and `data` is set, unless its file is missing. */
 typedef struct {
@@ -15,6 +13,9 @@ typedef struct {
     const uint8_t *data;
     size_t size;
 } scene_image;
+
+/* OpenGL's numbers, which glTF has too, all but the last. */
+enum { SCENE_REPEAT = 10497, SCENE_CLAMP = 33071, SCENE_MIRROR = 33648, SCENE_BLACK_BORDER = 33069 };
 
 typedef struct {
     int image;                                  /* Or -1. */
@@ -53,6 +54,8 @@ typedef enum {
     MATERIAL_LEGACY_DIFFUSE, /* These three are KHR_materials_pbrSpecularGlossiness. */
     MATERIAL_LEGACY_SPECULAR,
     MATERIAL_LEGACY_GLOSSINESS,
+    MATERIAL_GLTF_INPUTS,
+    MATERIAL_OPACITY = MATERIAL_GLTF_INPUTS, /* Only its image counts, which multiplies the alpha of the colour. */
     MATERIAL_INPUTS,
 } material_input_kind;
 
@@ -63,6 +66,10 @@ typedef struct {
     int texture;      /* Or -1. */
     int uv_set;
     double uv_offset[2], uv_scale[2], uv_rotation;
+    gesso_channel channel;
+    gesso_encoding encoding;
+    bool is_remapped; /* A texel counts as itself * gain + bias. */
+    float gain[3], bias[3];
 } material_input;
 
 typedef enum { MATERIAL_OPAQUE, MATERIAL_MASK, MATERIAL_BLEND } material_alpha;
@@ -72,6 +79,7 @@ typedef struct {
     material_alpha alpha;
     double alpha_cutoff;
     bool two_sided, unlit, specular_glossiness;
+    bool shares_matte; /* It gets no numbered name. */
     material_input inputs[MATERIAL_INPUTS];
 } scene_material;
 

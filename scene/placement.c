@@ -64,8 +64,15 @@ affine scene_placement_world(const scene_placement *placement, const affine *nod
     return placement->copy ? affine_compose(node_world, placement->copy) : *node_world;
 }
 
-void scene_visit_hull(const scene_pose *pose, const GArray *placements,
-                      void (*visit)(void *user, const affine *world, const float *points, size_t count), void *user)
+void scene_visit_box(const box *bounds, const affine *world, hull_visitor visit, void *user)
+{
+    float corners[8][3];
+    for (unsigned corner = 0; corner < 8; corner++)
+        vec3_to_floats(box_corner(bounds, corner), corners[corner]);
+    visit(user, world, (const float *)corners, 8);
+}
+
+void scene_visit_hull(const scene_pose *pose, const GArray *placements, hull_visitor visit, void *user)
 {
     const scene_placement *all = (const scene_placement *)(void *)placements->data;
     size_t repeated = 0;
@@ -81,14 +88,10 @@ void scene_visit_hull(const scene_pose *pose, const GArray *placements,
         affine world = scene_placement_world(&all[i], &node);
         bool shared = (i > 0 && all[i - 1].primitive == primitive) ||
                       (i + 1 < placements->len && all[i + 1].primitive == primitive);
-        if (deforms || !shared || repeated <= HULL_BUDGET) {
+        if (deforms || !shared || repeated <= HULL_BUDGET)
             visit(user, &world, deforms ? posed : primitive->positions, primitive->vertex_count);
-        } else {
-            float corners[8][3];
-            for (unsigned corner = 0; corner < 8; corner++)
-                vec3_to_floats(box_corner(&primitive->bounds, corner), corners[corner]);
-            visit(user, &world, (const float *)corners, 8);
-        }
+        else
+            scene_visit_box(&primitive->bounds, &world, visit, user);
     }
 }
 

@@ -8,14 +8,18 @@ static double with_tolerance(double time)
     return time + 1e-6 + fabs(time) * 2e-7;
 }
 
-double scene_node_time(const scene_node *node, const playback *playing, double time)
+double scene_clock_time(const scene_clock *clock, double time)
 {
-    const scene_clock *clock = node->clock ? node->clock : &playing->clock;
     time -= clock->delay;
     if (clock->period <= 0)
         return time;
     double cycles = floor(with_tolerance(time) / clock->period);
     return MAX(time - cycles * clock->period, 0);
+}
+
+double scene_node_time(const scene_node *node, const playback *playing, double time)
+{
+    return scene_clock_time(node->clock ? node->clock : &playing->clock, time);
 }
 
 scene_pose *scene_pose_new(const scene *source, const playback *playing)

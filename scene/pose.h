@@ -25,7 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene_pose, scene_pose_free)
 /* The result depends on no earlier time. */
 void scene_pose_set(scene_pose *pose, double time);
 
-/* How far a node's own animation has played at a time of the scene. */
+/* How far an animation, or a node's own, has played at a time of the scene. */
+double scene_clock_time(const scene_clock *clock, double time);
 double scene_node_time(const scene_node *node, const playback *playing, double time);
 
 #endif

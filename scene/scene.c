@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const char *const scene_light_kinds[] = {"directional", "point", "spot", "rect", "disk", NULL};
+const char *const scene_light_kinds[] = {"directional", "point", "spot", "rect", "disk", "dome", NULL};
 
 scene *scene_ref(scene *self)
 {
@@ -16,6 +16,8 @@ static void clear_scene(void *data)
                       self->cameras, self->lights, self->animations, self->sets,     self->variants, self->order};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
+    if (self->timeline)
+        self->timeline->free(self->timeline);
     scene_files_clear(&self->named);
     g_ptr_array_unref(self->extensions);
     g_ptr_array_unref(self->warnings);

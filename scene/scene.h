@@ -102,6 +102,8 @@ typedef struct {
     size_t first_weight;      /* Their place among all nodes' weights. */
     const affine *copies;     /* Where the mesh stands in the node, if it is instanced. */
     size_t copy_count;
+    const char *asset; /* Its name among the mattes of assets, or NULL for its parent's. */
+    bool is_streamed;  /* It is one of a timeline's. */
 } scene_node;
 
 #define SCENE_EMPTY_NODE                                                                                               \
@@ -117,12 +119,13 @@ typedef struct {
 typedef struct {
     const char *name;
     bool perspective;
-    double half_height; /* At distance 1, if it is perspective. */
-    double near, far;   /* `far` may be infinite. With 0 for both, nothing is clipped. */
+    double half_height;                           /* At distance 1, if it is perspective. */
+    double near, far;                             /* `far` may be infinite. With 0 for both, nothing is clipped. */
+    double shift[2], lens_radius, focus_distance; /* As in gesso_camera_desc. */
 } scene_camera;
 
-/* The numbers are those of gesso_light_kind. */
-typedef enum { SCENE_DIRECTIONAL, SCENE_POINT, SCENE_SPOT, SCENE_RECT, SCENE_DISK } scene_light_kind;
+/* The numbers are those of gesso_light_kind. A dome is the world, so no engine gets it as a light. */
+typedef enum { SCENE_DIRECTIONAL, SCENE_POINT, SCENE_SPOT, SCENE_RECT, SCENE_DISK, SCENE_DOME } scene_light_kind;
 extern const char *const scene_light_kinds[];
 
 /* It shines along its node's -z. */
@@ -133,6 +136,8 @@ typedef struct {
     double size;          /* A diameter: in metres, or for a directional light in degrees. */
     double dimensions[2]; /* Of a rectangle, along x and y. */
     bool has_known_units; /* Its intensity is in Gesso's, so no scale is guessed for it. */
+    bool casts_no_shadow;
+    int image; /* Of a dome. */
 } scene_light;
 
 typedef enum { SCENE_TRANSLATION, SCENE_ROTATION, SCENE_SCALE, SCENE_WEIGHTS } scene_property;
@@ -159,7 +164,18 @@ typedef struct {
     size_t root_count;
 } scene_set;
 
-typedef struct {
+typedef struct scene scene;
+
+/*
+ * The source of a shot that is too large to hold for all time, or that changes in ways that a scene can't describe. It
+ * gives a scene for each time instead. Those share whatever stays the same. Any thread may call it.
+ */
+typedef struct scene_timeline {
+    scene *(*at)(struct scene_timeline *self, double time, GError **error);
+    void (*free)(struct scene_timeline *self);
+} scene_timeline;
+
+struct scene {
     const char *path; /* What messages call it. */
     scene_node *nodes;
     scene_mesh *meshes;
@@ -180,15 +196,20 @@ typedef struct {
     int default_material; /* Of primitives that name none. */
     bool has_ground;      /* Its last node and its last material are the ground's, which no pattern matches. */
     int *order;           /* All nodes, each after its parent. */
-    double sampled_end;   /* The last time in the main file's tracks and vertex samples. */
-    scene_animation parts_animation; /* Of all parts of an assembly. It plays whichever other animation does. */
+    double sampled_begin, sampled_end; /* The times that the main file's tracks and vertex samples span. */
+    double frame_rate;                 /* Of the main file, if its frames are numbered. Otherwise 0. */
+    scene_animation parts_animation;   /* Of all parts of an assembly. It plays whichever other animation does. */
+
+    scene_timeline *timeline; /* Or NULL. The scene owns it, and is its first state. */
+    bool is_streamed;         /* Some of its nodes are only right for one time. */
+    box streamed_bounds;      /* Around those, at all times. */
 
     scene_files named;                /* The files that it was read from, its own first. */
     GPtrArray *extensions, *warnings; /* Strings. */
     GPtrArray *memory, *files;        /* What the pointers above point into: plain memory, and GBytes. */
     GPtrArray *sources;               /* Other scenes that they point into. */
     size_t size;                      /* About how many bytes it holds. */
-} scene;
+};
 
 scene *scene_ref(scene *self);
 void scene_unref(scene *self);

@@ -38,7 +38,14 @@ GStrv unique_material_names(const scene *source)
     g_autofree const char **given = g_new(const char *, source->material_count);
     for (size_t i = 0; i < source->material_count; i++)
         given[i] = source->materials[i].name;
-    return make_unique(given, source->material_count);
+    GStrv unique = make_unique(given, source->material_count);
+    for (size_t i = 0; i < source->material_count; i++) {
+        if (source->materials[i].shares_matte) {
+            g_free(unique[i]);
+            unique[i] = g_strdup(given[i]);
+        }
+    }
+    return unique;
 }
 
 int unique_find_node(const scene *source, const char *name)

@@ -133,7 +133,7 @@ static bool place(gesso_renderer *self, const char *object, const double *frame,
 {
     GError **error = context_error(self->context);
     affine transform;
-    if (!check_object(self, object, error) || !api_read_transform(rows, object, &transform, error))
+    if (!check_object(self, object, error) || !builder_read_transform(rows, object, &transform, error))
         return false;
     if (frame && !(fabs(*frame) <= INT32_MAX && rows))
         return FAIL(error, GESSO_ERROR_USAGE, "to be placed in one frame, '%s' needs a transform and a valid frame",
@@ -187,7 +187,7 @@ static bool find_source(const gesso_renderer *self, const gesso_part_desc *desc,
         return FAIL(error, GESSO_ERROR_USAGE, "a part needs a name, either a path or a builder, and a valid offset");
     if (desc->path)
         return sources_read_part(part, desc->path, self->renderer->settings, self->context->resources.files, error);
-    part->source = scene_ref(desc->builder->scene);
+    part->source = scene_ref(desc->builder->builder->scene);
     return true;
 }
 
@@ -200,14 +200,14 @@ bool gesso_renderer_add(gesso_renderer *self, const gesso_part_desc *given)
         return false;
     g_auto(scene_part) part = {.name = (char *)desc.name, .offset = desc.offset, .loop = desc.loop};
     if (!find_source(self, &desc, &part, error) ||
-        !api_read_transform(desc.transform, desc.name, &part.transform, error))
+        !builder_read_transform(desc.transform, desc.name, &part.transform, error))
         return false;
     part.clips = choose_clips(part.source, &(setting){.text = desc.animation}, "animation", error);
     if (!part.clips || !assembly_check_names(self->renderer->assembly, &part, error) ||
         !assembly_add(self->renderer->assembly, &part, error))
         return false;
     if (desc.builder) /* Only now, so that a builder which is refused still takes descriptions. */
-        builder_finish(desc.builder);
+        builder_finish(desc.builder->builder);
     self->renderer->is_stale = true;
     return true;
 }

@@ -11,26 +11,21 @@ background_kind engine_background_kind(const engine *self, bool wants_world, boo
         return BACKGROUND_COLOR;
     if (!wants_world || (is_for_camera && !keys->world.visible.number))
         return BACKGROUND_GRADIENT;
-    if (keys->world.hdri.node)
+    const prepared_world *world = &self->prepared->world;
+    if (world->path || world->embedded)
         return BACKGROUND_WORLD_IMAGE;
-    return keys->world.color.node ? BACKGROUND_WORLD_COLOR : BACKGROUND_GRADIENT;
-}
-
-static double flat_color(const profile_keys *keys, background_kind kind, int channel)
-{
-    if (kind == BACKGROUND_COLOR)
-        return keys->background.color.numbers[channel];
-    return keys->world.strength.number * (kind == BACKGROUND_WORLD_COLOR ? keys->world.color.numbers[channel] : 1);
+    return world->is_given ? BACKGROUND_WORLD_COLOR : BACKGROUND_GRADIENT;
 }
 
 drw_background engine_background(const engine *self, background_kind kind)
 {
     const profile_keys *keys = &self->settings->keys;
     bool is_gradient = kind == BACKGROUND_GRADIENT;
-    drw_background background = {.rotation = (float)(fmod(keys->world.rotation.number, 360) * G_PI / 180)};
+    drw_background background = {.rotation = (float)self->prepared->world.rotation};
+    const double *flat = kind == BACKGROUND_COLOR ? keys->background.color.numbers : self->prepared->world.color;
     for (int c = 0; c < 3; c++) {
-        background.top[c] = (float)(is_gradient ? keys->background.top.numbers[c] : flat_color(keys, kind, c));
-        background.bottom[c] = (float)(is_gradient ? keys->background.bottom.numbers[c] : flat_color(keys, kind, c));
+        background.top[c] = (float)(is_gradient ? keys->background.top.numbers[c] : flat[c]);
+        background.bottom[c] = (float)(is_gradient ? keys->background.bottom.numbers[c] : flat[c]);
     }
     return background;
 }

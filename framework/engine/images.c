@@ -3,6 +3,7 @@
 
 #include "colormgmt/srgb.h"
 #include "drw/image.h"
+#include "framework/material/texture.h"
 #include "imbuf/access.h"
 #include "imbuf/panorama.h"
 
@@ -24,10 +25,10 @@ static imbuf *paint(const engine *self, const gesso_param *param, uint32_t choic
     return image;
 }
 
-/* An image file that the profile names. */
-static imbuf *read_file(const engine *self, const char *path, GError **error)
+/* Takes the file, which is NULL if reading it has failed. */
+static imbuf *take_picture(const engine *self, layered_image *read, const char *path, GError **error)
 {
-    g_autoptr(layered_image) file = spaces_read_image(&self->settings->spaces, path, &(image_read_options){0}, error);
+    g_autoptr(layered_image) file = read;
     if (!file || !layered_crop(file, file->frame, error))
         return NULL;
     if (!self->device || MAX(file->color->width, file->color->height) <= self->device->max_texture_side)
@@ -35,6 +36,35 @@ static imbuf *read_file(const engine *self, const char *path, GError **error)
     g_set_error(error, GESSO_ERROR, GESSO_ERROR_LIMIT, "%s: past the device's limit of %d pixels a side", path,
                 self->device->max_texture_side);
     return NULL;
+}
+
+/* An image file that the profile names. */
+static imbuf *read_file(const engine *self, const char *path, GError **error)
+{
+    return take_picture(self, spaces_read_image(&self->settings->spaces, path, &(image_read_options){0}, error), path,
+                        error);
+}
+
+static const char *world_name(const prepared_world *world)
+{
+    return texture_name(&(graph_image){world->embedded, world->path});
+}
+
+static imbuf *read_world(const engine *self, GError **error)
+{
+    const prepared_world *world = &self->prepared->world;
+    const char *name = world_name(world);
+    g_autoptr(imbuf) image = NULL;
+    if (world->embedded && !world->embedded->path) {
+        g_autoptr(GBytes) bytes = texture_read(world->embedded, error);
+        image = take_picture(self, image_file_decode(name, bytes, &(image_read_options){0}, error), name, error);
+    } else {
+        image = read_file(self, name, error);
+    }
+    if (!image || !world->is_tilted)
+        return g_steal_pointer(&image);
+    g_autoptr(imbuf_access) access = imbuf_access_new(image, &self->settings->spaces.working, error);
+    return access ? imbuf_turn_panorama(access, &world->tilt, error) : NULL;
 }
 
 /* A device would filter straight alpha, so only opaque images can stay bytes. */
@@ -94,7 +124,7 @@ static const imbuf *world_file(engine *self, GError **error)
                                self->device ? self->device->max_texture_side : 0);
     if (!self->world.file)
         self->world.file = resource_find(self->files, key);
-    imbuf *image = self->world.file ? NULL : read_file(self, self->settings->keys.world.hdri.text, error);
+    imbuf *image = self->world.file ? NULL : read_world(self, error);
     if (image) {
         size_t size = (size_t)image->width * (size_t)image->height * imbuf_pixel_size(image);
         self->world.file = resource_add(self->files, key, (resource){image, size, (GDestroyNotify)imbuf_free});
@@ -110,7 +140,7 @@ drw_texture *engine_world_texture(engine *self, GError **error)
         return self->world.texture;
     self->world.texture = upload(self, image, &self->settings->spaces.working, error);
     if (!self->world.texture)
-        g_prefix_error(error, "%s: ", self->settings->keys.world.hdri.text);
+        g_prefix_error(error, "%s: ", world_name(&self->prepared->world));
     if (!self->settings->expects_edits)
         resource_discard(g_steal_pointer(&self->world.file));
     return self->world.texture;

@@ -27,18 +27,17 @@ static bool world(gesso_frame *frame, gesso_world *out)
     static const float white[] = {1, 1, 1};
     if (!frame_begin(frame, __func__) || !(frame->scene.serial || MISUSE(frame, "it needs GESSO_ENGINE_SCENE")))
         return false;
-    const profile_keys *keys = &frame->engine->settings->keys;
-    bool studio = frame->engine->prepared->in_studio, has_image = studio || keys->world.hdri.node;
+    const prepared_scene *prepared = frame->engine->prepared;
+    bool studio = prepared->in_studio, has_image = studio || prepared->world.path || prepared->world.embedded;
     if (has_image && !frame->world)
         frame->world = studio ? studio_image(&frame->error) : engine_world_pixels(frame->engine, &frame->error);
     const imbuf *image = has_image ? frame->world : &(const imbuf){1, 1, .pixels = (void *)white};
     if (!image)
         return false;
-    double turn =
-        fmod(keys->world.rotation.number, 360) * G_PI / 180 + (studio ? frame->engine->prepared->studio_rotation : 0);
+    double turn = prepared->world.rotation + (studio ? prepared->studio_rotation : 0);
     gesso_world found = {(uint32_t)image->width, (uint32_t)image->height, image->pixels, .rotation = (float)turn};
     for (int c = 0; c < 3; c++)
-        found.color[c] = (float)(keys->world.strength.number * (has_image ? 1 : keys->world.color.numbers[c]));
+        found.color[c] = (float)(studio ? prepared->keys->world.strength.number : prepared->world.color[c]);
     return give(frame, ABI_WORLD, &found, out);
 }
 

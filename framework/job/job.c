@@ -3,6 +3,8 @@
 #include "framework/job/contact_sheet.h"
 #include "framework/plugin/abi.h"
 #include "framework/render/frames.h"
+#include "framework/usd/stage.h"
+#include "scene/load.h"
 
 #include <string.h>
 
@@ -63,6 +65,47 @@ static bool add_destinations(job *self, GError **error)
     return patterns != NULL;
 }
 
+static bool has_movie(const char *const *outputs)
+{
+    unsigned abilities = 0;
+    while (*outputs && !(image_file_abilities(*outputs, &abilities, NULL) && abilities & IMAGE_MOVIE))
+        outputs++;
+    return *outputs != NULL;
+}
+
+/* A movie of USD stages has their frames, unless the job names others. `frames` stays NULL if they have none. */
+static bool find_stage_frames(const job *self, char **frames, GError **error)
+{
+    const gesso_job *given = &self->given;
+    if (self->kind != JOB_RENDER || given->frames || !has_movie(given->outputs))
+        return true;
+    const GPtrArray *inputs = self->plan.inputs;
+    for (unsigned i = 0; i < inputs->len; i++) {
+        g_autofree char *own = scene_is_usd(inputs->pdata[i]) ? usd_frames(inputs->pdata[i], self->settings) : NULL;
+        if (own && *frames && strcmp(own, *frames) != 0)
+            return FAIL(
+                error, GESSO_ERROR_USAGE,
+                "%s has the frames %s, and an earlier stage has %s: render them apart, or choose frames with -f",
+                (const char *)inputs->pdata[i], own, *frames);
+        if (!*frames)
+            *frames = g_steal_pointer(&own);
+    }
+    return true;
+}
+
+static bool make_plan(job *self, GError **error)
+{
+    plan_desc desc = {self->given.inputs, self->given.frames, &self->settings->keys, self->kind == JOB_RENDER};
+    g_autofree char *frames = NULL;
+    if (!plan_init(&self->plan, &desc, error) || !find_stage_frames(self, &frames, error))
+        return false;
+    if (!frames)
+        return true;
+    plan_clear(&self->plan);
+    desc.frames = frames;
+    return plan_init(&self->plan, &desc, error);
+}
+
 bool job_init(job *self, job_kind kind, const gesso_profile *profile, const gesso_job *given, GError **error)
 {
     *self = (job){kind, profile->context, profile, profile_check_keys(profile, error),
@@ -71,8 +114,7 @@ bool job_init(job *self, job_kind kind, const gesso_profile *profile, const gess
     if (!self->settings || !check_request(self, error))
         return false;
     profile_set_threads(self->settings);
-    plan_desc desc = {self->given.inputs, self->given.frames, &self->settings->keys, kind == JOB_RENDER};
-    if (!plan_init(&self->plan, &desc, error) || !add_destinations(self, error))
+    if (!make_plan(self, error) || !add_destinations(self, error))
         return false;
     contact_sheet_desc contact_sheet = {self->settings, &self->plan, job_first_image_destination(self),
                                         .path = self->given.contact_sheet};

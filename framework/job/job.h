@@ -65,7 +65,7 @@ job_files job_files_new(void);
 void job_files_clear(job_files *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job_files, job_files_clear)
 
-/* An open scene's files, which are the same for all its pictures. They are borrowed from the source. */
+/* An open scene's files, which are the same for all its pictures. They are borrowed until its first is made. */
 typedef struct {
     const scene_files *named;
     digest contents;

@@ -34,14 +34,16 @@ material_uv_slots material_find_uv_slots(const scene_material *material)
 
 static uint32_t sampler_flags(const scene_texture *texture)
 {
-    enum { NEAREST = 9728, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
-    return (texture->mag_filter == NEAREST ? DRW_CRISP : 0) |
-           (texture->wrap_s == MIRRORED_REPEAT ? DRW_MIRROR_X
-            : texture->wrap_s == CLAMP_TO_EDGE ? 0
-                                               : DRW_REPEAT_X) |
-           (texture->wrap_t == MIRRORED_REPEAT ? DRW_MIRROR_Y
-            : texture->wrap_t == CLAMP_TO_EDGE ? 0
-                                               : DRW_REPEAT_Y);
+    enum { NEAREST = 9728 };
+    const int wraps[] = {texture->wrap_s, texture->wrap_t};
+    uint32_t flags = texture->mag_filter == NEAREST ? DRW_CRISP : 0;
+    for (int axis = 0; axis < 2; axis++) {
+        if (wraps[axis] == SCENE_MIRROR)
+            flags |= axis ? DRW_MIRROR_Y : DRW_MIRROR_X;
+        else if (wraps[axis] != SCENE_CLAMP && wraps[axis] != SCENE_BLACK_BORDER)
+            flags |= axis ? DRW_REPEAT_Y : DRW_REPEAT_X;
+    }
+    return flags;
 }
 
 static graph_link coordinates(const builder *self, const material_input *input)
@@ -70,6 +72,50 @@ static graph_link placeholder(const builder *self, const material_input *input)
     return graph_add(self->graph, &node, WHOLE);
 }
 
+static graph_link black_outside(material_graph *graph, graph_link texel, graph_link uv, int axis)
+{
+    const double rounding = 1e-3;
+    graph_link along = {uv.node, SOCKET_FLOAT, uv.first + axis};
+    graph_link is_inside =
+        graph_math(graph, MATH_MULTIPLY, graph_math(graph, MATH_AT_LEAST, along, graph_float(-rounding)),
+                   graph_math(graph, MATH_AT_LEAST, graph_float(1 + rounding), along));
+    return graph_math(graph, MATH_MULTIPLY, texel, is_inside);
+}
+
+static graph_link constant_like(graph_link other, const float values[3])
+{
+    return other.type == SOCKET_FLOAT ? graph_float(values[0])
+                                      : graph_triple(other.type, (double[]){values[0], values[1], values[2]});
+}
+
+/* `is_color` and `output` are glTF's for the input, which may ask for others. */
+static graph_link read_texel(const builder *self, const material_input *input, bool is_color, int output)
+{
+    const scene_texture *texture = &self->source->textures[input->texture];
+    if (input->encoding != GESSO_USUAL_ENCODING)
+        is_color = input->encoding == GESSO_SRGB_ENCODING;
+    if (input->channel == GESSO_COLOR_CHANNELS)
+        output = output == WHOLE ? WHOLE : RED;
+    else if (input->channel != GESSO_USUAL_CHANNEL)
+        output = RED + (int)(input->channel - GESSO_RED_CHANNEL);
+    graph_link uv = coordinates(self, input);
+    graph_node node = {.kind = NODE_IMAGE,
+                       .input_count = 1,
+                       .inputs = {uv},
+                       .image = {.embedded = &self->source->images[texture->image],
+                                 .is_color = is_color,
+                                 .flags = sampler_flags(texture)}};
+    graph_link texel = graph_add(self->graph, &node, output);
+    if (texture->wrap_s == SCENE_BLACK_BORDER)
+        texel = black_outside(self->graph, texel, uv, 0);
+    if (texture->wrap_t == SCENE_BLACK_BORDER)
+        texel = black_outside(self->graph, texel, uv, 1);
+    if (!input->is_remapped)
+        return texel;
+    texel = graph_math(self->graph, MATH_MULTIPLY, texel, constant_like(texel, input->gain));
+    return graph_math(self->graph, MATH_ADD, texel, constant_like(texel, input->bias));
+}
+
 /* False if the input has no image, or does without one whose file is missing. */
 static bool sample(const builder *self, material_input_kind kind, bool is_color, int output, graph_link *result)
 {
@@ -85,14 +131,9 @@ static bool sample(const builder *self, material_input_kind kind, bool is_color,
         *result = graph_triple(SOCKET_COLOR, (double[]){0, 0, 0});
         return true;
     }
-    if (!is_there)
-        return false;
-    graph_node node = {.kind = NODE_IMAGE,
-                       .input_count = 1,
-                       .inputs = {coordinates(self, input)},
-                       .image = {.embedded = image, .is_color = is_color, .flags = sampler_flags(texture)}};
-    *result = graph_add(self->graph, &node, output);
-    return true;
+    if (is_there)
+        *result = read_texel(self, input, is_color, output);
+    return is_there;
 }
 
 static graph_link times_image(const builder *self, graph_link factor, material_input_kind kind, bool is_color,
@@ -168,8 +209,14 @@ static void set_base(const builder *self, bool with_vertex_colors)
     const scene_material *material = self->material;
     material_graph *graph = self->graph;
     material_input_kind kind = material_color_input(material);
-    graph_link base = color(self, kind, 1),
-               alpha = times_image(self, graph_float(material->inputs[kind].factor[3]), kind, true, ALPHA);
+    graph_link base = color(self, kind, 1), alpha = graph_float(material->inputs[kind].factor[3]);
+    if (material->inputs[kind].channel == GESSO_USUAL_CHANNEL)
+        alpha = times_image(self, alpha, kind, true, ALPHA);
+
+    /* An alpha channel is the same under any encoding, so this one is decoded as the colour's image probably is. */
+    gesso_channel channel = material->inputs[MATERIAL_OPACITY].channel;
+    alpha = times_image(self, alpha, MATERIAL_OPACITY, channel == GESSO_USUAL_CHANNEL || channel == GESSO_ALPHA_CHANNEL,
+                        ALPHA);
     if (with_vertex_colors) {
         const graph_node painted = {.kind = NODE_VERTEX_COLOR};
         base = graph_math(graph, MATH_MULTIPLY, base, graph_add(graph, &painted, WHOLE));

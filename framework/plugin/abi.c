@@ -54,14 +54,15 @@ static const layout layouts[GESSO_ABI_VERSION + 1][ABI_STRUCTS] = {
            [ABI_CONTEXT] = UP_TO(gesso_context_desc, note),
            [ABI_JOB] = UP_TO(gesso_job, begin),
            [ABI_PART] = UP_TO(gesso_part_desc, loop),
-           [ABI_BUILT_IMAGE] = UP_TO(gesso_image_desc, size),
-           [ABI_BUILT_INPUT] = UP_TO(gesso_surface_input, uv_set),
-           [ABI_BUILT_MATERIAL] = UP_TO(gesso_material_desc, unlit),
+           [ABI_BUILT_IMAGE] = UP_TO(gesso_image_desc, name),
+           [ABI_BUILT_INPUT] = UP_TO(gesso_surface_input, bias),
+           [ABI_BUILT_MATERIAL] = UP_TO(gesso_material_desc, shares_matte),
            [ABI_BUILT_ATTRIBUTE] = UP_TO(gesso_attribute, values),
            [ABI_BUILT_GEOMETRY] = UP_TO(gesso_geometry_desc, end),
-           [ABI_BUILT_LIGHT] = UP_TO(gesso_light_desc, dimensions),
-           [ABI_BUILT_CAMERA] = UP_TO(gesso_camera_desc, clip),
-           [ABI_BUILT_OBJECT] = UP_TO(gesso_object_desc, camera)},
+           [ABI_BUILT_LIGHT] = UP_TO(gesso_light_desc, casts_no_shadow),
+           [ABI_BUILT_CAMERA] = UP_TO(gesso_camera_desc, focus_distance),
+           [ABI_BUILT_DOME] = UP_TO(gesso_dome_desc, image),
+           [ABI_BUILT_OBJECT] = UP_TO(gesso_object_desc, asset)},
 };
 
 static const layout *layout_of(abi_struct kind, uint32_t version)

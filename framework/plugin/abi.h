@@ -39,6 +39,7 @@ typedef enum {
     ABI_BUILT_GEOMETRY,
     ABI_BUILT_LIGHT,
     ABI_BUILT_CAMERA,
+    ABI_BUILT_DOME,
     ABI_BUILT_OBJECT,
     ABI_STRUCTS,
 } abi_struct;

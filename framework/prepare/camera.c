@@ -140,6 +140,31 @@ static double place(const shooting *self, drw_camera *camera)
     return parallel > 0 ? parallel : vertical_slope(self) * target_distance(self, &camera->pose);
 }
 
+static void shift_window(const double shift[2], drw_camera *camera)
+{
+    double height = camera->top - camera->bottom;
+    camera->left += shift[0] * height;
+    camera->right += shift[0] * height;
+    camera->bottom += shift[1] * height;
+    camera->top += shift[1] * height;
+}
+
+static void set_focus(const shooting *self, drw_shot *shot)
+{
+    const profile_keys *keys = self->keys;
+    const scene_camera *lens = scene_lens(self);
+    const drw_camera *camera = &shot->camera;
+    bool has_own_focus = lens && lens->focus_distance > 0;
+    shot->aperture = 0;
+    shot->focus_distance = setting_number_or(&keys->camera.focus_distance, has_own_focus ? lens->focus_distance : 0);
+    if (camera->perspective && keys->camera.f_stop.node)
+        shot->aperture = SENSOR_HEIGHT / (camera->top - camera->bottom) / (2 * keys->camera.f_stop.number);
+    else if (camera->perspective && has_own_focus)
+        shot->aperture = lens->lens_radius;
+    if (shot->aperture > 0 && shot->focus_distance == 0)
+        shot->focus_distance = target_distance(self, &camera->pose);
+}
+
 /* To OpenCV, whole numbers are the centres of pixels. */
 static void apply_intrinsics(const double k[4], const double size[2], drw_camera *camera)
 {
@@ -164,6 +189,8 @@ bool camera_shoot(const prepared_scene *prepared, const profile_keys *keys, came
     camera->bottom = -camera->top;
     camera->right = camera->top * aspect(self);
     camera->left = -camera->right;
+    if (lens)
+        shift_window(lens->shift, camera);
     if (keys->camera.intrinsics.node)
         apply_intrinsics(keys->camera.intrinsics.numbers, keys->render.size.numbers, camera);
     if (!(fabs(affine_determinant(&camera->pose) - 1) < 1e-3 && vec3_length(camera->pose.origin) < 1e18))
@@ -175,13 +202,6 @@ bool camera_shoot(const prepared_scene *prepared, const profile_keys *keys, came
     if (keys->camera.turn.number != 0)
         turn(&camera->pose, target(self), keys->camera.turn.number / 360);
     set_clipping(self, bounds, camera);
-
-    shot->aperture = 0;
-    shot->focus_distance = keys->camera.focus_distance.number;
-    if (keys->camera.f_stop.node && camera->perspective) {
-        shot->aperture = SENSOR_HEIGHT / (camera->top - camera->bottom) / (2 * keys->camera.f_stop.number);
-        if (!keys->camera.focus_distance.node)
-            shot->focus_distance = target_distance(self, &camera->pose);
-    }
+    set_focus(self, shot);
     return true;
 }

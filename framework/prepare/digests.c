@@ -1,5 +1,6 @@
 #include "framework/prepare/digests.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static digest digest_geometry(const prepared_scene *self)
@@ -77,15 +78,17 @@ prepared_digests prepared_digest(const prepared_scene *self)
 
 digest prepared_digest_hdri(const prepared_scene *self)
 {
-    const char *path = self->keys->world.hdri.text;
-    return path ? digest_printf("%s %s", digest_file_status(path).text, path) : (digest){0};
+    const prepared_world *world = &self->world;
+    if (world->embedded)
+        return digest_printf("%" PRIu64 " %s", world->embedded->stamp,
+                             digest_bytes(&world->tilt, sizeof world->tilt).text);
+    return world->path ? digest_printf("%s %s", digest_file_status(world->path).text, world->path) : (digest){0};
 }
 
 digest prepared_digest_world(const prepared_scene *self)
 {
-    const profile_keys *keys = self->keys;
-    const double *color = keys->world.color.numbers;
+    const double *color = self->world.color;
     return digest_printf("%s %d %a %a %a %a %a %a", prepared_digest_hdri(self).text, self->in_studio,
-                         self->in_studio ? self->studio_rotation : 0, keys->world.rotation.number,
-                         keys->world.strength.number, color[0], color[1], color[2]);
+                         self->in_studio ? self->studio_rotation : 0, self->world.rotation,
+                         self->keys->world.strength.number, color[0], color[1], color[2]);
 }

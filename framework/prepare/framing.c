@@ -2,17 +2,18 @@
 
 enum { ANIMATION_STEPS = 48 };
 
-typedef void (*hull_visitor)(void *user, const affine *world, const float *points, size_t count);
-
-static GArray *moving_placements(const prepared_scene *self)
+/* A streamed object is left out, because the scene has it for only one time. */
+static GArray *list_placements(const prepared_scene *self, bool only_moving)
 {
-    GArray *moving = g_array_new(false, false, sizeof(scene_placement));
+    if (!only_moving && !self->scene->is_streamed)
+        return g_array_ref(self->lifelong_placements);
+    GArray *listed = g_array_new(false, false, sizeof(scene_placement));
     for (unsigned i = 0; i < self->lifelong_placements->len; i++) {
         const scene_placement *placement = &g_array_index(self->lifelong_placements, scene_placement, i);
-        if (self->animated[placement->node])
-            g_array_append_vals(moving, placement, 1);
+        if ((!only_moving || self->animated[placement->node]) && !self->scene->nodes[placement->node].is_streamed)
+            g_array_append_vals(listed, placement, 1);
     }
-    return moving;
+    return listed;
 }
 
 /* The whole animation is the scene's own, so a camera stands still while a program places objects. */
@@ -23,11 +24,14 @@ static void visit_poses(const prepared_scene *self, bool whole_animation, hull_v
         return;
     }
     g_autoptr(scene_pose) pose = scene_pose_new(self->scene, self->playback);
-    scene_pose_set(pose, 0);
-    scene_visit_hull(pose, self->lifelong_placements, visit, user);
-    g_autoptr(GArray) moving = moving_placements(self);
+    g_autoptr(GArray) all = list_placements(self, false), moving = list_placements(self, true);
+    double begin = self->scene->sampled_begin;
+    scene_pose_set(pose, begin);
+    scene_visit_hull(pose, all, visit, user);
+    if (!box_is_empty(&self->scene->streamed_bounds))
+        scene_visit_box(&self->scene->streamed_bounds, &AFFINE_IDENTITY, visit, user);
     for (int step = 1; moving->len && step <= ANIMATION_STEPS; step++) {
-        scene_pose_set(pose, self->playback->end * step / ANIMATION_STEPS);
+        scene_pose_set(pose, begin + (self->playback->end - begin) * step / ANIMATION_STEPS);
         scene_visit_hull(pose, moving, visit, user);
     }
 }
@@ -79,10 +83,12 @@ vec3 framing_fit(const prepared_scene *self, const framing_request *request, dou
                                 vec3_step(vec3_scale(pose->x, -1), pose->z, slopes[0]),
                                 vec3_step(pose->y, pose->z, slopes[1]),
                                 vec3_step(vec3_scale(pose->y, -1), pose->z, slopes[1]), pose->z}};
+    bool has_points = request->whole_animation
+                          ? self->lifelong_placements->len > 0 || !box_is_empty(&self->scene->streamed_bounds)
+                          : self->object_placements->len > 0;
     for (int side = 0; side < SIDES; side++) {
         hull.level[side] = hypot(hull.normals[side].x, hull.normals[side].z);
-        hull.reach[side] =
-            (request->whole_animation ? self->lifelong_placements : self->object_placements)->len ? -INFINITY : 0;
+        hull.reach[side] = has_points ? -INFINITY : 0;
     }
     visit_poses(self, request->whole_animation, add_support, &hull);
 

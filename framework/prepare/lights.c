@@ -70,7 +70,7 @@ static void add_light(prepared_scene *self, const scene_light *source, int node,
         .range = (float)setting_number_or(&keys->range, source->range),
         .inner_angle = (float)(keys->cone.node ? RADIANS(keys->cone.numbers[0]) / 2 : source->inner_angle),
         .outer_angle = (float)(keys->cone.node ? RADIANS(keys->cone.numbers[1]) / 2 : source->outer_angle),
-        .shadow = !keys->shadow.node || keys->shadow.number,
+        .shadow = setting_number_or(&keys->shadow, !source->casts_no_shadow) != 0,
         .animated = node >= 0 && self->animated[node],
         .group = find_group(self, &keys->group)};
     light.range = isfinite(light.range) ? light.range : 0;
@@ -163,7 +163,8 @@ static size_t add_scene_lights(prepared_scene *self, bool *used)
     size_t shown = 0, hidden = 0;
     g_auto(GStrv) unique_names = self->scene->light_count ? unique_node_names(self->scene) : NULL;
     for (size_t i = 0; unique_names && i < self->scene->node_count; i++) {
-        if (!self->members[i] || self->scene->nodes[i].light < 0)
+        int light = self->scene->nodes[i].light;
+        if (!self->members[i] || light < 0 || self->scene->lights[light].kind == SCENE_DOME)
             continue;
         shown += self->shown[i];
         hidden += !self->shown[i];
@@ -219,8 +220,7 @@ static void choose_studio(prepared_scene *self, size_t own_lights, size_t added_
     if (keys->world.studio.node) {
         self->in_studio = keys->world.studio.number != 0;
     } else {
-        bool is_lit_by_profile = keys->world.color.node || keys->world.hdri.node || added_lights;
-        self->in_studio = !is_lit_by_profile && (own_lights == 0 || self->camera_count == 0);
+        self->in_studio = !self->world.is_given && !added_lights && (own_lights == 0 || self->camera_count == 0);
         has_key_light = true;
     }
     self->studio_rotation = studio_rotation(keys);

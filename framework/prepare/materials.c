@@ -1,8 +1,8 @@
 #include "framework/prepare/materials.h"
 
+#include "framework/material/edits.h"
 #include "framework/material/from_scene.h"
 #include "framework/material/plain_opacity.h"
-#include "framework/prepare/material_edits.h"
 
 typedef struct {
     prepared_materials *result;

@@ -11,7 +11,8 @@ matte_names *matte_names_new(const scene *source, const scene_overrides *rules)
     for (size_t i = 0; i < source->node_count; i++) {
         int node = source->order[i], parent = source->nodes[node].parent;
         const char *collection = overrides_collection(rules, node);
-        self->assets[node] = collection ? collection : parent < 0 ? self->objects[node] : self->assets[parent];
+        const char *given = collection ? collection : source->nodes[node].asset;
+        self->assets[node] = given ? given : parent < 0 ? self->objects[node] : self->assets[parent];
     }
     return self;
 }

@@ -1,7 +1,7 @@
 #include "framework/prepare/overrides.h"
 
 #include "base/patterns.h"
-#include "framework/prepare/material_edits.h"
+#include "framework/material/edits.h"
 #include "scene/unique_names.h"
 
 #include <gesso/engine.h>

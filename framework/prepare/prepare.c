@@ -8,6 +8,7 @@
 #include "framework/prepare/light_links.h"
 #include "framework/prepare/lights.h"
 #include "framework/prepare/names.h"
+#include "framework/prepare/world.h"
 
 /* Rays of an engine that can't tell the camera's from others would show an object that is hidden from the camera. */
 static bool is_shown(const prepared_scene *self, int node)
@@ -66,9 +67,10 @@ static prepared_scene *outline_at(scene *source, profile_settings *settings, dou
                              .mesh_resources = resource_list_new(),
                              .changed_meshes = g_ptr_array_new()};
     self->overrides = overrides_new(source, settings, self->warnings);
-    if (!prepared_choose(self, error) || !place(self, error) || (with_lights && !prepared_find_lights(self, error)))
+    if (!prepared_choose(self, error) || !place(self, error))
         return NULL;
-    return g_steal_pointer(&self);
+    prepared_choose_world(self);
+    return !with_lights || prepared_find_lights(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
 prepared_scene *prepare_outline(scene *source, profile_settings *settings, GError **error)

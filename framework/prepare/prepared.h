@@ -24,6 +24,17 @@ typedef struct {
     gesso_light_kind shape; /* Its kind, even if the engine gets a point light in its place. */
 } prepared_light;
 
+/* Unless the studio takes its place. */
+typedef struct {
+    bool is_given;
+    const char *path;            /* Its image is either a file that the profile names, */
+    const scene_image *embedded; /* or one of the scene's, or there is none. */
+    double color[3];             /* It multiplies the image, and includes the strength. */
+    double rotation;             /* About +y, in radians. */
+    bool is_tilted;              /* The image has to be turned by `tilt` first. */
+    affine tilt;
+} prepared_world;
+
 typedef struct {
     scene *scene; /* It holds a reference to this and to the settings. */
     profile_settings *settings;
@@ -51,6 +62,7 @@ typedef struct {
     GArray *lights;        /* Empty unless the engine or an overlay reads them. */
     double light_scale;    /* What multiplies the scene's own lights, or 0 if they are not read or it has none. */
     uint64_t *light_links; /* For each node, the `link` of each light that lights it. NULL if no light has one. */
+    prepared_world world;
     bool in_studio;
     double studio_rotation;
 

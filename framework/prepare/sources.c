@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "framework/prepare/choices.h"
+#include "framework/usd/stage.h"
 #include "scene/builder.h"
 #include "scene/load.h"
 
@@ -17,10 +18,27 @@ static scene_options options_of(const profile_settings *settings)
                            keys->scene.unit.number};
 }
 
-/* Stands for the keys that decide how a file is read. */
-static digest options_digest(const profile_settings *settings)
+static scene *read_file(const char *path, const profile_settings *settings, GError **error)
 {
-    return settings_digest(settings, (const char *[]){"scene.roots", "scene.confine", "scene.up", "scene.unit", NULL});
+    scene_options options = options_of(settings);
+    return scene_is_usd(path) ? usd_load(path, settings, error) : scene_load(path, &options, error);
+}
+
+static void list_files(const char *path, const profile_settings *settings, scene_files *named)
+{
+    scene_options options = options_of(settings);
+    if (scene_is_usd(path))
+        usd_list_files(path, settings, named);
+    else
+        scene_list_files(path, &options, named);
+}
+
+/* Stands for the keys that decide how this file is read. */
+static digest options_digest(const char *path, const profile_settings *settings)
+{
+    digest common =
+        settings_digest(settings, (const char *[]){"scene.roots", "scene.confine", "scene.up", "scene.unit", NULL});
+    return scene_is_usd(path) ? digest_printf("%s %s", common.text, usd_options_digest(settings).text) : common;
 }
 
 static digest status_of(const scene *source)
@@ -50,15 +68,14 @@ static char *path_of_part(const char *given)
 static resource *find_or_read(const char *path, const profile_settings *settings, resource_cache *cache, GError **error)
 {
     g_autofree char *whole = path_of_part(path);
-    digest key = digest_printf("scene %s %s", options_digest(settings).text, whole);
+    digest key = digest_printf("scene %s %s", options_digest(whole, settings).text, whole);
     g_autoptr(resource) found = resource_find(cache, key);
     const cached_file *cached = found ? found->value : NULL;
     digest status = cached ? status_of(cached->scene) : (digest){0};
     if (cached && digest_equal(&cached->status, &status))
         return g_steal_pointer(&found);
 
-    scene_options options = options_of(settings);
-    scene *source = scene_load(whole, &options, error);
+    scene *source = read_file(whole, settings, error);
     if (!source)
         return NULL;
     cached_file made = {source, status_of(source)};
@@ -123,9 +140,8 @@ static bool add_profile_parts(assembly *target, const profile_settings *settings
 
 static scene *read_main(const char *path, const profile_settings *settings, GError **error)
 {
-    scene_options options = options_of(settings);
     if (path)
-        return scene_load(path, &options, error);
+        return read_file(path, settings, error);
     scene *empty = scene_new("the scene");
     scene_finish(empty, NULL);
     return empty;
@@ -140,13 +156,12 @@ assembly *sources_assemble(const char *path, const profile_settings *settings, r
 
 void sources_list_files(const char *path, const profile_settings *settings, scene_files *named)
 {
-    scene_options options = options_of(settings);
-    scene_list_files(path, &options, named);
+    list_files(path, settings, named);
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < settings->parts->len; i++) {
         char *file = path_of_part(g_array_index(settings->parts, profile_part, i).keys.file.text);
         if (g_hash_table_add(listed, file))
-            scene_list_files(file, &options, named);
+            list_files(file, settings, named);
     }
 }
 
@@ -167,10 +182,17 @@ static bool read_part_again(scene_part *part, const profile_settings *settings, 
     return true;
 }
 
-/* Reads the main file, and those that a program has added, with other options. */
-static bool read_again(assembly *target, const profile_settings *settings, resource_cache *cache, GError **error)
+static bool is_read_otherwise(const scene *source, const profile_settings *before, const profile_settings *settings)
 {
-    if (target->main->named.read->len) {
+    digest old_options = options_digest(source->path, before), options = options_digest(source->path, settings);
+    return !digest_equal(&old_options, &options);
+}
+
+/* Reads the main file, and those that a program has added, if their options have changed. */
+static bool read_again(assembly *target, const profile_settings *before, const profile_settings *settings,
+                       resource_cache *cache, GError **error)
+{
+    if (target->main->named.read->len && is_read_otherwise(target->main, before, settings)) {
         g_autoptr(scene) main = read_main(target->main->path, settings, error);
         if (!main)
             return false;
@@ -178,7 +200,8 @@ static bool read_again(assembly *target, const profile_settings *settings, resou
     }
     for (GTreeNode *at = g_tree_node_first(target->parts); at; at = g_tree_node_next(at)) {
         scene_part *part = g_tree_node_value(at);
-        if (part->file && !read_part_again(part, settings, cache, error))
+        if (part->file && is_read_otherwise(part->source, before, settings) &&
+            !read_part_again(part, settings, cache, error))
             return false;
     }
     return true;
@@ -189,10 +212,7 @@ assembly *sources_reassemble(const assembly *old, const profile_settings *before
 {
     g_autoptr(assembly) result = assembly_copy(old);
     assembly_remove_profile_parts(result);
-    digest old_options = options_digest(before), options = options_digest(settings);
-    if (!digest_equal(&old_options, &options) && !read_again(result, settings, cache, error))
-        return NULL;
-    if (!add_profile_parts(result, settings, cache, error))
+    if (!read_again(result, before, settings, cache, error) || !add_profile_parts(result, settings, cache, error))
         return NULL;
     assembly_reapply_edits(result);
     return g_steal_pointer(&result);

@@ -56,6 +56,9 @@ typedef struct {
     } render;
     struct {
         setting name, animation, loop, variant, add, roots, confine, up, unit;
+        struct {
+            setting variants, purposes, mask, subdivision;
+        } usd;
     } scene;
     struct {
         setting name, automatic, azimuth, elevation, margin, fit, position, target, up, fov, orthographic, height, clip,

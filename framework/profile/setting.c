@@ -221,6 +221,11 @@ static bool read_texts(const request *self)
     return true;
 }
 
+bool setting_is_default(const setting *value)
+{
+    return !value->node || tree_is_default(value->node);
+}
+
 size_t setting_text_count(const setting *value)
 {
     return value->text ? 1 : tree_count(value->node);

@@ -57,6 +57,9 @@ static inline double setting_number_or(const setting *value, double otherwise)
     return value->node ? value->number : otherwise;
 }
 
+/* Whether it has its key's default, which no profile, option or call has set. */
+bool setting_is_default(const setting *value);
+
 /* The items of a setting that is one text or a list of them. */
 size_t setting_text_count(const setting *value);
 setting setting_text_at(const setting *value, size_t index);

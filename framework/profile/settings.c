@@ -90,6 +90,27 @@ static bool read_parts(profile_settings *settings, const tree *section, GError *
     return true;
 }
 
+static bool read_usd_variants(profile_settings *settings, const tree *section, GError **error)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (size_t i = 0; i < tree_count(section); i++) {
+        const tree *sets = tree_item(section, i);
+        if (!tree_is_unset(sets) && sets->kind != TREE_MAP)
+            return tree_fail(sets, error, "scene.usd.variants.%s needs a variant for each set, as in {color: red}",
+                             sets->key);
+        for (size_t n = 0; n < tree_count(sets); n++) {
+            const tree *choice = tree_item(sets, n);
+            if (choice->kind == TREE_TEXT)
+                g_strv_builder_add_many(words, sets->key, choice->key, choice->text, NULL);
+            else if (!tree_is_unset(choice))
+                return tree_fail(choice, error, "scene.usd.variants.%s.%s needs the name of a variant", sets->key,
+                                 choice->key);
+        }
+    }
+    settings->usd_variants = g_strv_builder_end(words);
+    return true;
+}
+
 static bool check_metadata(const tree *map, GError **error)
 {
     for (size_t i = 0; i < tree_count(map); i++) {
@@ -218,7 +239,9 @@ profile_settings *settings_new(const tree *merged, GError **error)
                  read_rules(settings, &keys->collections, SCOPE_COLLECTION, error) &&
                  read_lights(settings, keys->lights.edit.node, false, error) &&
                  read_lights(settings, keys->lights.add.node, true, error) &&
-                 read_parts(settings, keys->scene.add.node, error) && settings_check_together(keys, error);
+                 read_parts(settings, keys->scene.add.node, error) &&
+                 read_usd_variants(settings, keys->scene.usd.variants.node, error) &&
+                 settings_check_together(keys, error);
     return valid ? g_steal_pointer(&settings) : NULL;
 }
 
@@ -236,6 +259,7 @@ static void clear_settings(void *data)
     g_clear_pointer(&settings->graphs, g_hash_table_unref);
     g_free(settings->params);
     g_strfreev(settings->roots);
+    g_strfreev(settings->usd_variants);
 }
 
 profile_settings *settings_share(profile_settings *settings)

@@ -49,6 +49,7 @@ typedef struct {
     GArray *parts;       /* In the order of their names. */
     uint32_t overlays;   /* With each mode's name spelt out. */
     GStrv roots;         /* The folders of `scene.roots`. With `scene.confine` off, the file system's root. */
+    GStrv usd_variants;  /* For each choice in `scene.usd.variants`: the pattern, the set and the variant. */
     digest color_digest; /* Of the keys that decide how images are decoded. */
     const char *home;    /* The folder of Gesso's own modules and programs. */
 

@@ -125,7 +125,9 @@ static layered_image *new_picture(const drawing *self, GError **error)
         layered_set_text(picture, "frame", number);
     picture->region = host->region;
     picture->frame = whole_frame(self);
-    picture->fps = self->keys->render.fps.number;
+    double own_rate = host->prepared->scene->frame_rate;
+    picture->fps =
+        own_rate > 0 && setting_is_default(&self->keys->render.fps) ? own_rate : self->keys->render.fps.number;
     passes_describe_camera(&host->shot, &host->canvas_desc, picture);
     return g_steal_pointer(&picture);
 }

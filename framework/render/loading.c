@@ -64,7 +64,8 @@ static bool keeps_meshes(const renderer *self, const prepared_scene *prepared)
     const profile_settings *settings = self->settings;
     bool is_rasterised_here = self->device->software && settings->keys.device.visibility.number == VISIBILITY_AUTO;
     return is_rasterised_here || settings->engine_flags & GESSO_ENGINE_SCENE || settings->expects_edits ||
-           settings->parts->len > 0 || prepared->placements != prepared->lifelong_placements;
+           settings->parts->len > 0 || prepared->scene->is_streamed ||
+           prepared->placements != prepared->lifelong_placements;
 }
 
 static bool upload(renderer *self, const prepared_scene *prepared, GError **error)
@@ -170,6 +171,7 @@ static void unload(renderer *self)
     g_clear_pointer(&self->assembly, assembly_free);
     self->has_frame = false;
     self->texture_size = 0;
+    self->streamed_time = NAN;
 }
 
 bool renderer_load(renderer *self, const char *path, GError **error)
@@ -215,24 +217,50 @@ bool renderer_has_scene(const renderer *self, GError **error)
     return self->assembly || FAIL(error, GESSO_ERROR_USAGE, "no scene is loaded");
 }
 
-/* Where only the topology has changed, the flat scene stays, and so do the lists of files that a job has borrowed. */
+static prepared_scene *prepare_state(const renderer *self, double time, const prepare_caches *caches, GError **error)
+{
+    const profile_keys *keys = &self->settings->keys;
+    g_autoptr(assembly) state =
+        assembly_at(self->assembly, time, keys->render.fps.number, keys->scene.loop.number != 0, error);
+    return state ? prepare_assembly(state, self->settings, time, caches, error) : NULL;
+}
+
+/* Without an edit, only what a timeline has to say of its new state is news. */
+static void drop_old_warnings(prepared_scene *prepared, const scene *before)
+{
+    g_ptr_array_set_size(prepared->warnings, (int)prepared->scene->warnings->len);
+    for (unsigned i = prepared->warnings->len; i-- > 0;)
+        if (g_ptr_array_find_with_equal_func(before->warnings, prepared->warnings->pdata[i], g_str_equal, NULL))
+            g_ptr_array_remove_index(prepared->warnings, i);
+}
+
+static bool has_passed_state(const renderer *self, double time)
+{
+    return self->prepared->scene->is_streamed && time != self->streamed_time;
+}
+
 static bool prepare_again(renderer *self, double time, GError **error)
 {
     g_autoptr(drw_shared_device) device = renderer_choose_device(self);
     prepare_caches caches = {self->resources->files, self->meshes, device, self->texture_size};
-    prepared_scene *prepared = self->is_stale
-                                   ? prepare_assembly(self->assembly, self->settings, time, &caches, error)
+    prepared_scene *prepared = self->is_stale || has_passed_state(self, time)
+                                   ? prepare_state(self, time, &caches, error)
                                    : prepare_scene(self->prepared->scene, self->settings, time, &caches, error);
-    if (prepared && !self->is_stale)
-        g_ptr_array_set_size(prepared->warnings, 0);
-    return prepared && install(self, prepared, device, error);
+    if (!prepared)
+        return false;
+    if (!self->is_stale)
+        drop_old_warnings(prepared, self->prepared->scene);
+    self->streamed_time = time;
+    return install(self, prepared, device, error);
 }
 
 bool renderer_refresh(renderer *self, double time, GError **error)
 {
     if (!renderer_has_scene(self, error))
         return false;
-    if ((self->is_stale || !prepared_has_topology_of(self->prepared, time)) && !prepare_again(self, time, error))
+    bool is_current =
+        !self->is_stale && !has_passed_state(self, time) && prepared_has_topology_of(self->prepared, time);
+    if (!is_current && !prepare_again(self, time, error))
         return false;
     if (self->has_new_places) {
         prepared_hold(self->prepared, self->assembly->places);

@@ -34,8 +34,9 @@ typedef struct {
 
     /* The scene, and what is derived from it. After an edit, renderer_refresh brings the second up to date. */
     assembly *assembly;
-    bool is_stale;       /* The assembly's parts or shapes have changed. */
-    bool has_new_places; /* Its places have. */
+    bool is_stale;        /* The assembly's parts or shapes have changed. */
+    bool has_new_places;  /* Its places have. */
+    double streamed_time; /* The time that its timelines were last asked for, or NaN. */
     prepared_scene *prepared;
     drw_geometry *geometry;
     int texture_size; /* What the latest frame needed, if that was more than the size at first. Otherwise 0. */

@@ -12,7 +12,7 @@ static const struct {
     const char *factor; /* A field of the owner or, if it starts with a dot, of the texture. */
     const char *texture;
     size_t width;
-} inputs[MATERIAL_INPUTS] = {
+} inputs[MATERIAL_GLTF_INPUTS] = {
     [MATERIAL_BASE_COLOR] = {PBR, "baseColorFactor", "baseColorTexture", 4},
     [MATERIAL_METALLIC] = {PBR, "metallicFactor", "metallicRoughnessTexture", 1},
     [MATERIAL_ROUGHNESS] = {PBR, "roughnessFactor", "metallicRoughnessTexture", 1},
@@ -52,7 +52,7 @@ static const struct {
 
 bool gltf_is_material_extension(const char *name)
 {
-    for (int i = 0; i < MATERIAL_INPUTS; i++)
+    for (int i = 0; i < MATERIAL_GLTF_INPUTS; i++)
         if (g_strcmp0(inputs[i].owner, name) == 0)
             return true;
     return strcmp(name, UNLIT) == 0;
@@ -95,7 +95,7 @@ void gltf_read_material(gltf *reader, json_t *json)
     material.two_sided = gltf_bool(reader, json, "doubleSided");
     material.unlit = gltf_extension(reader, json, UNLIT) != NULL;
     material.specular_glossiness = gltf_extension(reader, json, LEGACY) != NULL;
-    for (int kind = 0; kind < MATERIAL_INPUTS; kind++)
+    for (int kind = 0; kind < MATERIAL_GLTF_INPUTS; kind++)
         read_input(reader, json, kind, &material.inputs[kind]);
     scene_add_material(reader->scene, &material);
 }

@@ -1,6 +1,6 @@
 /* Applies the inputs of the principled surface that a profile sets under `materials`. */
-#ifndef PREPARE_MATERIAL_EDITS_H
-#define PREPARE_MATERIAL_EDITS_H
+#ifndef MATERIAL_EDITS_H
+#define MATERIAL_EDITS_H
 
 #include "colormgmt/gamut.h"
 #include "framework/material/graph.h"

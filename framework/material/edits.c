@@ -1,4 +1,4 @@
-#include "framework/prepare/material_edits.h"
+#include "framework/material/edits.h"
 
 #define INPUT(key, name)                                                                                               \
     {                                                                                                                  \

@@ -1,5 +1,5 @@
 /* A builder's triangles, curves and points. Each geometry becomes one primitive. */
-#include "framework/api/builder.h"
+#include "framework/builder/builder.h"
 
 #include "scene/normals.h"
 #include "scene/tessellate.h"
@@ -46,8 +46,11 @@ static bool check_geometry(const gesso_geometry_desc *desc, GError **error)
         return FAIL(error, GESSO_ERROR_USAGE, "a geometry lacks its positions or its elements");
     if ((uint64_t)desc->vertex_count * MAX(desc->time_count, 1) > 3 * (uint64_t)SCENE_MAX_ELEMENTS)
         return FAIL(error, GESSO_ERROR_LIMIT, "a geometry has more than %d positions", 3 * SCENE_MAX_ELEMENTS);
-    if (!are_finite(desc->positions, 3 * (size_t)desc->vertex_count * MAX(desc->time_count, 1)))
+    size_t numbers = 3 * (size_t)desc->vertex_count * MAX(desc->time_count, 1);
+    if (!are_finite(desc->positions, numbers))
         return FAIL(error, GESSO_ERROR_USAGE, "a position is NaN or infinite");
+    if (desc->normals && !are_finite(desc->normals, numbers))
+        return FAIL(error, GESSO_ERROR_USAGE, "a normal is NaN or infinite");
     for (uint32_t v = 0; desc->widths && v < desc->vertex_count; v++)
         if (desc->kind == GESSO_TRIANGLES || !isfinite(desc->widths[v]) || desc->widths[v] < 0)
             return FAIL(error, GESSO_ERROR_USAGE, "widths are for curves and points, and are finite and not negative");
@@ -92,9 +95,12 @@ static float *positions_at(const conversion *self, size_t time, float **normals)
 {
     const gesso_geometry_desc *desc = self->desc;
     const float *given = desc->positions + 3 * time * desc->vertex_count;
-    *normals = desc->widths ? g_new(float, 3 * (size_t)self->vertex_count) : NULL;
-    if (!desc->widths)
-        return g_memdup2(given, desc->vertex_count * sizeof(float[3]));
+    size_t size = desc->vertex_count * sizeof(float[3]);
+    if (!desc->widths) {
+        *normals = desc->normals ? g_memdup2(desc->normals + 3 * time * desc->vertex_count, size) : NULL;
+        return g_memdup2(given, size);
+    }
+    *normals = g_new(float, 3 * (size_t)self->vertex_count);
     float *positions = g_new(float, 3 * (size_t)self->vertex_count);
     tessellate_vertices(&self->strands, given, positions, *normals);
     return positions;
@@ -120,6 +126,7 @@ static bool set_elements(conversion *self, GError **error)
 static scene_stream copy_values(const conversion *self, const gesso_attribute *given)
 {
     float *values = SCENE_NEW(self->scene, float, (size_t)self->vertex_count * given->width);
+    self->scene->size += (size_t)self->vertex_count * given->width * sizeof *values;
     for (size_t v = 0; v < self->vertex_count; v++)
         memcpy(values + v * given->width, given->values + v / self->factor * given->width,
                given->width * sizeof(float));
@@ -166,11 +173,12 @@ static bool add_attribute(conversion *self, const gesso_attribute *given, scene_
     return true;
 }
 
-static bool add_attributes(conversion *self, uint32_t version, GError **error)
+static bool add_attributes(conversion *self, GError **error)
 {
-    g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
-    size_t count;
-    const gesso_attribute *given = abi_read_array(ABI_BUILT_ATTRIBUTE, version, self->desc->attributes, &count, memory);
+    const gesso_attribute *given = self->desc->attributes;
+    size_t count = 0;
+    while (given && given[count].name)
+        count++;
     scene_attribute *others = SCENE_NEW(self->scene, scene_attribute, count);
     self->primitive.attributes = others;
     for (size_t i = 0; i < count; i++)
@@ -188,7 +196,7 @@ static float *in_use(const conversion *self, const float *vectors)
                       scene_stream_gather(&stream, self->primitive.vertices, self->primitive.vertex_count, 3));
 }
 
-/* Normals that were given are those of the first time, so the others get smooth ones. */
+/* The attribute NORMAL is that of the first time, so the others get smooth ones. */
 static void add_samples(conversion *self)
 {
     scene_primitive *primitive = &self->primitive;
@@ -204,30 +212,28 @@ static void add_samples(conversion *self)
     primitive->sample_count = self->desc->time_count;
 }
 
-uint32_t gesso_builder_geometry(gesso_builder *builder, const gesso_geometry_desc *given)
+uint32_t builder_add_geometry(scene_builder *builder, const gesso_geometry_desc *desc, GError **error)
 {
-    GError **error = context_error(builder->context);
-    gesso_geometry_desc desc;
-    if (!builder_read(builder, ABI_BUILT_GEOMETRY, given, &desc, error) || !check_geometry(&desc, error) ||
-        !builder_check_times(desc.times, desc.time_count, error))
+    if (!check_geometry(desc, error) || !builder_check_times(desc->times, desc->time_count, error) ||
+        !builder_check_handle(builder, ITEM_MATERIAL, desc->material, error))
         return 0;
-    bool is_curves = desc.kind == GESSO_CURVES && desc.element_count > 0;
-    conversion self = {builder->scene, &desc,
-                       (strands){desc.vertex_count, desc.widths, is_curves ? desc.elements : NULL, desc.element_count}};
-    self.factor = desc.widths ? tessellate_vertex_factor(&self.strands) : 1;
-    self.vertex_count = desc.vertex_count * self.factor; /* If this overflows, there are too many elements too. */
-    self.primitive = (scene_primitive){.material = builder_find_material(builder, desc.material, error),
-                                       .is_transient = desc.begin < desc.end,
-                                       .begin = desc.begin,
-                                       .end = desc.end};
-    if (self.primitive.material < 0 || !set_elements(&self, error) ||
-        !add_attributes(&self, builder->context->desc.abi_version, error))
+    g_autoptr(builder_item) item = builder_item_new();
+    bool is_curves = desc->kind == GESSO_CURVES && desc->element_count > 0;
+    conversion self = {
+        item->storage, desc,
+        (strands){desc->vertex_count, desc->widths, is_curves ? desc->elements : NULL, desc->element_count}};
+    self.factor = desc->widths ? tessellate_vertex_factor(&self.strands) : 1;
+    self.vertex_count = desc->vertex_count * self.factor; /* If this overflows, there are too many elements too. */
+    self.primitive = (scene_primitive){.material = (int)desc->material,
+                                       .is_transient = desc->begin < desc->end,
+                                       .begin = desc->begin,
+                                       .end = desc->end};
+    if (!set_elements(&self, error) || !add_attributes(&self, error))
         return 0;
-    if (desc.time_count > 1)
+    if (desc->time_count > 1)
         add_samples(&self);
-    if (desc.time_count > 0)
-        builder_extend_animation(builder, desc.times[desc.time_count - 1]);
-    builder_extend_animation(builder, isfinite(desc.end) ? desc.end : desc.begin);
-    g_array_append_val(builder->primitives, self.primitive);
-    return builder->primitives->len;
+    item->primitive = self.primitive;
+    item->storage->sampled_end = MAX(desc->time_count > 0 ? desc->times[desc->time_count - 1] : 0,
+                                     isfinite(desc->end) ? desc->end : desc->begin);
+    return builder_keep_item(builder, ITEM_GEOMETRY, g_steal_pointer(&item));
 }
