@@ -228,7 +228,7 @@ TEST(objects_that_share_a_moving_geometry_each_keep_their_place)
     moving.positions = both_times[0][0];
     moving.times = (const double[]){0, 1};
     moving.time_count = 2;
-    gesso_builder *builder = builder_new(NULL);
+    gesso_builder *builder = test_builder(NULL);
     const uint32_t geometries[] = {gesso_builder_geometry(builder, &moving),
                                    gesso_builder_geometry(builder, &(gesso_geometry_desc){0})};
 
@@ -247,7 +247,7 @@ TEST(objects_that_share_a_moving_geometry_each_keep_their_place)
 TEST(a_refused_description_leaves_the_builder_as_it_was)
 {
     gesso_context *context = test_context();
-    gesso_builder *builder = builder_new(context);
+    gesso_builder *builder = test_builder(context);
     const double late[] = {9};
     gesso_geometry_desc geometry = square_geometry(0.5F);
     geometry.times = late;
@@ -295,7 +295,7 @@ TEST(the_builder_says_what_is_wrong_with_a_geometry)
         {{GESSO_POINTS, 0, 1, corners, .attributes = (const gesso_attribute[]){{"_HEAT", 1}, {0}}}, "finite values"},
     };
     gesso_context *context = test_context();
-    gesso_builder *builder = builder_new(context);
+    gesso_builder *builder = test_builder(context);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         CHECK(!gesso_builder_geometry(builder, &cases[i].geometry));
         CHECK_HAS(gesso_last_error(context), cases[i].message);

@@ -166,7 +166,7 @@ TEST(a_file_that_is_not_all_there_is_refused)
 
 TEST(formats_that_are_not_read_get_advice)
 {
-    for (const char *const *name = (const char *[]){"a.usdz", "a.USD", "a.abc", "a.blend", NULL}; *name; name++)
+    for (const char *const *name = (const char *[]){"a.abc", "a.blend", NULL}; *name; name++)
         CHECK_FAILS(1, "glTF", "gesso render %s -o a.png", write_text(*name, "x"));
 }
 

@@ -14,14 +14,14 @@ gesso_geometry_desc square_geometry(float side)
         .vertex_count = 4, .positions = square_corners(side), .elements = triangles, .element_count = 2};
 }
 
-gesso_builder *builder_new(gesso_context *context)
+gesso_builder *test_builder(gesso_context *context)
 {
     return keep_with(gesso_builder_new(context ? context : test_context()), (GDestroyNotify)gesso_builder_free);
 }
 
 gesso_builder *builder_of(gesso_context *context, gesso_geometry_desc geometry)
 {
-    gesso_builder *builder = builder_new(context);
+    gesso_builder *builder = test_builder(context);
     uint32_t handle = gesso_builder_geometry(builder, &geometry);
     REQUIRE(gesso_builder_object(builder, &(gesso_object_desc){.geometries = &handle, .geometry_count = 1}),
             "the geometry is refused");

@@ -16,7 +16,7 @@ const float *square_corners(float side);
 gesso_geometry_desc square_geometry(float side);
 
 /* A builder that lasts until the test ends. It has a context of its own, unless one is given. */
-gesso_builder *builder_new(gesso_context *context);
+gesso_builder *test_builder(gesso_context *context);
 
 /* A builder whose only object has this geometry and no name. */
 gesso_builder *builder_of(gesso_context *context, gesso_geometry_desc geometry);

@@ -28,6 +28,8 @@ Channel::Channel() : file_(fdopen(WIRE_DESCRIPTOR, "w"))
     }
     static char buffer[BUFFER_SIZE];
     setvbuf(file_, buffer, _IOFBF, sizeof buffer);
+    int room = 16 * BUFFER_SIZE;
+    setsockopt(WIRE_DESCRIPTOR, SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
     std::thread(end_with_socket).detach();
 }
 

@@ -1,7 +1,6 @@
 #include "usd/reader/files.h"
 
 #include "scene/lookup.h"
-#include "usd/reader/stage.h"
 
 #include <pxr/base/plug/plugin.h>
 #include <pxr/base/plug/registry.h>
@@ -12,6 +11,7 @@
 #include <pxr/usd/ar/packageUtils.h>
 #include <pxr/usd/sdf/layerUtils.h>
 #include <pxr/usd/usd/clipsAPI.h>
+#include <pxr/usd/usd/stage.h>
 #include <pxr/usd/usdShade/udimUtils.h>
 
 #include <cstring>
@@ -207,12 +207,12 @@ std::string find_refusal()
     return refusals.empty() ? "" : "the file " + refusals.begin()->first + " " + refusals.begin()->second;
 }
 
-void send_files(const UsdStageRefPtr &stage, Channel &channel)
+void send_files(const UsdStageRefPtr &stage, const std::vector<UsdPrim> &prims, Channel &channel)
 {
     FileList list(channel);
     for (const SdfLayerHandle &layer : stage->GetUsedLayers(false))
         list.add(layer->GetRealPath());
-    for (const UsdPrim &prim : list_prims(stage))
+    for (const UsdPrim &prim : prims)
         list.add_prim(prim);
     for (const auto &refused : confinement().refusals)
         list.add(refused.first);

@@ -8,7 +8,7 @@
 #include "usd/reader/channel.h"
 
 #include <pxr/usd/sdf/assetPath.h>
-#include <pxr/usd/usd/common.h>
+#include <pxr/usd/usd/prim.h>
 
 PXR_NAMESPACE_USING_DIRECTIVE
 
@@ -21,7 +21,7 @@ void confine_assets(const std::string &home, const std::string &stage_path, cons
 std::string find_refusal();
 
 /* Sends the layers, clips and textures that a stage names at any time. */
-void send_files(const UsdStageRefPtr &stage, Channel &channel);
+void send_files(const UsdStageRefPtr &stage, const std::vector<UsdPrim> &prims, Channel &channel);
 
 /* After send_files. It is the path of the file, or of the one that takes its place, or nothing. */
 std::string find_texture(const SdfAssetPath &asset);

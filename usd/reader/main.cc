@@ -41,15 +41,24 @@ UsdImagingSceneIndices make_indices(const UsdStageRefPtr &stage, double code)
     return indices;
 }
 
+Options make_options(const UsdStageRefPtr &stage, const Survey &survey, const Arguments &arguments, Channel &channel)
+{
+    Options options = {list_purposes(arguments, "geometry"), int(arguments.number("subdivision")),
+                       root_transform(stage, arguments)};
+    options.warn = [&channel](const std::string &text) { channel.warn(text); };
+    options.find_texture = find_texture;
+    if (survey.has_kinds)
+        options.find_asset = [stage](const SdfPath &path) { return find_component(stage, path); };
+    return options;
+}
+
 class Reader {
   public:
-    Reader(const UsdStageRefPtr &stage, const Arguments &arguments, Channel &channel)
-        : stage_(stage), arguments_(arguments), channel_(channel), summary_(summarize(stage)),
+    Reader(const UsdStageRefPtr &stage, const Survey &survey, const Arguments &arguments, Channel &channel)
+        : stage_(stage), arguments_(arguments), channel_(channel), summary_(summarize(stage, survey)),
+          sampled_(survey.samples | GfInterval(summary_.first_code, summary_.last_code)),
           first_(std::floor(summary_.first_code)), indices_(make_indices(stage, first_)),
-          adapter_(indices_.finalSceneIndex,
-                   {list_purposes(arguments, "geometry"), int(arguments.number("subdivision")),
-                    root_transform(stage, arguments), [&channel](const std::string &text) { channel.warn(text); },
-                    find_texture, [stage](const SdfPath &path) { return find_component(stage, path); }})
+          adapter_(indices_.finalSceneIndex, make_options(stage, survey, arguments, channel))
     {
     }
 
@@ -89,9 +98,7 @@ class Reader {
             return true;
 
         /* Samples may lie outside the stage's range, and a frame that is asked for there must show them. */
-        auto [low, high] = find_sampled_range(stage_);
-        low = std::floor(std::min(low, summary_.first_code));
-        double steps = std::ceil(std::max(high, summary_.last_code)) - low;
+        double low = std::floor(sampled_.GetMin()), steps = std::ceil(sampled_.GetMax()) - low;
         if (!(steps < MOST_COST / 1024))
             return false;
         sample_around(low, 0);
@@ -113,6 +120,7 @@ class Reader {
     const Arguments &arguments_;
     Channel &channel_;
     wire_summary summary_;
+    GfInterval sampled_;
     double first_;
     UsdImagingSceneIndices indices_;
     Adapter adapter_;
@@ -125,13 +133,15 @@ void run_task(const char *program, const Arguments &arguments, Channel &channel)
     forward_diagnostics(channel);
     confine_assets(TfGetPathName(program), arguments.text("stage"), arguments.all("root"));
     UsdStageRefPtr stage = open_stage(arguments, channel);
+    std::vector<UsdPrim> prims = list_prims(stage);
     if (arguments.text("task") != "range")
-        send_files(stage, channel);
+        send_files(stage, prims, channel);
     if (!find_refusal().empty())
         throw std::runtime_error(find_refusal());
+    Survey survey = arguments.text("task") == "list" ? Survey() : survey_prims(prims);
     if (arguments.text("task") == "read")
-        Reader(stage, arguments, channel).run();
-    channel.end_state(summarize(stage));
+        Reader(stage, survey, arguments, channel).run();
+    channel.end_state(summarize(stage, survey));
     _Exit(EXIT_SUCCESS);
 }
 

@@ -3,6 +3,7 @@
 #include <pxr/base/tf/diagnosticMgr.h>
 #include <pxr/base/tf/errorMark.h>
 #include <pxr/base/tf/pathUtils.h>
+#include <pxr/base/work/loops.h>
 #include <pxr/usd/kind/registry.h>
 #include <pxr/usd/usd/editContext.h>
 #include <pxr/usd/usd/modelAPI.h>
@@ -138,26 +139,34 @@ GfMatrix4d root_transform(const UsdStageRefPtr &stage, const Arguments &argument
     return GfMatrix4d().SetScale(unit) * (is_z_up ? z_to_y : GfMatrix4d(1));
 }
 
-std::pair<double, double> find_sampled_range(const UsdStageRefPtr &stage)
+Survey survey_prims(const std::vector<UsdPrim> &prims)
 {
-    GfInterval range;
-    for (const UsdPrim &prim : list_prims(stage)) {
-        for (const UsdAttribute &attribute : prim.GetAuthoredAttributes()) {
-            std::vector<double> times;
-            if (attribute.GetTimeSamples(&times) && times.size() > 1)
-                range |= GfInterval(times.front(), times.back());
+    Survey all;
+    std::mutex lock;
+    WorkParallelForN(prims.size(), [&](size_t first, size_t end) {
+        Survey own;
+        std::vector<double> times;
+        for (size_t i = first; i < end; i++) {
+            own.has_kinds |= prims[i].HasAuthoredMetadata(SdfFieldKeys->Kind);
+            for (const UsdAttribute &attribute : prims[i].GetAuthoredAttributes())
+                if (attribute.GetTimeSamples(&times) && times.size() > 1)
+                    own.samples |= GfInterval(times.front(), times.back());
         }
-    }
-    return range.IsEmpty() ? std::pair(stage->GetStartTimeCode(), stage->GetStartTimeCode())
-                           : std::pair(range.GetMin(), range.GetMax());
+        std::lock_guard<std::mutex> guard(lock);
+        all.has_kinds |= own.has_kinds;
+        all.samples |= own.samples;
+    });
+    return all;
 }
 
-wire_summary summarize(const UsdStageRefPtr &stage)
+wire_summary summarize(const UsdStageRefPtr &stage, const Survey &survey)
 {
     constexpr double farthest = 1e9;
     wire_summary summary = {stage->GetStartTimeCode(), stage->GetEndTimeCode(), stage->GetTimeCodesPerSecond()};
-    if (!(summary.first_code < summary.last_code))
-        std::tie(summary.first_code, summary.last_code) = find_sampled_range(stage);
+    if (!(summary.first_code < summary.last_code) && !survey.samples.IsEmpty()) {
+        summary.first_code = survey.samples.GetMin();
+        summary.last_code = survey.samples.GetMax();
+    }
     if (!(summary.first_code > -farthest && summary.first_code <= summary.last_code && summary.last_code < farthest))
         summary.first_code = summary.last_code = 0;
     if (!(summary.codes_per_second >= 0.001 && summary.codes_per_second <= 1e5))

@@ -5,6 +5,7 @@
 #include "usd/reader/channel.h"
 #include "usd/reader/options.h"
 
+#include <pxr/base/gf/interval.h>
 #include <pxr/base/gf/matrix4d.h>
 #include <pxr/usd/usd/stage.h>
 
@@ -21,14 +22,18 @@ UsdStageRefPtr open_stage(const Arguments &arguments, Channel &channel);
 /* All that are active, with those of the prototypes. */
 std::vector<UsdPrim> list_prims(const UsdStageRefPtr &stage);
 
-/* The time codes of the first and the last sample of any attribute. */
-std::pair<double, double> find_sampled_range(const UsdStageRefPtr &stage);
+struct Survey {
+    GfInterval samples; /* From the first time sample of any attribute to the last. */
+    bool has_kinds = false;
+};
+
+Survey survey_prims(const std::vector<UsdPrim> &prims);
 
 /* To y up and metres. */
 GfMatrix4d root_transform(const UsdStageRefPtr &stage, const Arguments &arguments);
 
 /* The first and last time codes, and their rate. Without a range of its own, the stage has that of its samples. */
-wire_summary summarize(const UsdStageRefPtr &stage);
+wire_summary summarize(const UsdStageRefPtr &stage, const Survey &survey);
 
 /* Sets the summary's bounds from the prims' extents, at times all through its range. */
 void find_bounds(const UsdStageRefPtr &stage, const TfTokenVector &purposes, const GfMatrix4d &root,
