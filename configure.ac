@@ -20,7 +20,7 @@ PKG_CHECK_MODULES([CLI], [glib-2.0 >= 2.74 jansson])
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy lcms2 OpenColorIO >= 2.1 OpenEXR >= 3.1
                            spng libdeflate zlib libjpeg libwebp libwebpmux libwebpdemux libtiff-4 >= 4.5
                            freetype2])
-PKG_CHECK_MODULES([IMPORT], [glib-2.0 jansson assimp >= 5.2])
+PKG_CHECK_MODULES([IMPORT], [glib-2.0 jansson zlib assimp >= 5.2])
 PKG_CHECK_MODULES([STB], [stb])
 PKG_CHECK_MODULES([WINDOW], [glfw3 >= 3.3 x11])
 dnl Debian 13's draco.pc gives a relative -L, which libtool refuses.

@@ -50,9 +50,6 @@ GBytes *tiff_encode(const encoding *self, GError **error);
 GBytes *hdr_encode(const encoding *self, GError **error);
 GBytes *exr_encode(const encoding *self, GError **error);
 
-/* A PNG of bytes with no tags, filters or compression, for handing to another process. NULL if memory runs out. */
-GBytes *png_encode_uncompressed(const imbuf *pixels);
-
 /* Whether OpenEXR gives this attribute a meaning of its own. */
 bool exr_reserves_attribute(const char *name);
 

@@ -91,6 +91,9 @@ static bool read_layer(const layered_image *image, const char *manifest, cryptom
         if (plane.pixels->type != IMBUF_FLOAT)
             return FAIL(error, GESSO_ERROR_INVALID, "the channels of %s are not 32-bit floats, so its ids are lost",
                         layer->name);
+        if (plane.is_approximate)
+            return FAIL(error, GESSO_ERROR_INVALID,
+                        "lossy compression has destroyed the ids of %s; write it again with ZIP", layer->name);
         g_array_append_val(layer->planes, plane);
     }
     if (layer->planes->len < 2)

@@ -85,29 +85,35 @@ void exr::set_attribute(Imf::Header &header, const image_attribute &attribute)
         header.insert(attribute.name, Imf::FloatAttribute(static_cast<float>(attribute.numbers[0])));
 }
 
-// DWA picks the channels that it approximates by the last part of their names, whatever they hold.
-static bool is_lossless(Imf::Compression compression, const char *name, const Imf::Channel &channel)
+static bool is_dwa(Imf::Compression compression)
 {
-    switch (compression) {
-    case Imf::PXR24_COMPRESSION:
-        return channel.type != Imf::FLOAT;
-    case Imf::B44_COMPRESSION:
-    case Imf::B44A_COMPRESSION:
-        return channel.type != Imf::HALF;
-    case Imf::DWAA_COMPRESSION:
-    case Imf::DWAB_COMPRESSION:
-        return channel.type == Imf::UINT ||
-               !g_regex_match_simple("(^|\\.)([rgby]|[rb]y|red|gr(ee)?n|blue?)$", name,
-                                     GRegexCompileFlags(G_REGEX_CASELESS | G_REGEX_RAW), G_REGEX_MATCH_DEFAULT);
-    default:
-        return true;
-    }
+    return compression == Imf::DWAA_COMPRESSION || compression == Imf::DWAB_COMPRESSION;
+}
+
+// DWA picks the channels that it approximates by the last part of their names, whatever they hold.
+bool exr::is_approximated(Imf::Compression compression, const char *name, const Imf::Channel &channel)
+{
+    if (is_dwa(compression))
+        return channel.type != Imf::UINT &&
+               g_regex_match_simple("(^|\\.)([RGBY]|[RB]Y)$", name, G_REGEX_RAW, G_REGEX_MATCH_DEFAULT);
+    if (compression == Imf::B44_COMPRESSION || compression == Imf::B44A_COMPRESSION)
+        return channel.type == Imf::HALF;
+    return compression == Imf::PXR24_COMPRESSION && channel.type == Imf::FLOAT;
+}
+
+// DWA's first rules ignored case, and took long names too.
+static bool matches_first_dwa_rules(const char *name, const Imf::Channel &channel)
+{
+    return channel.type != Imf::UINT &&
+           g_regex_match_simple("(^|\\.)([rgby]|[rb]y|red|gr(ee)?n|blue?)$", name,
+                                GRegexCompileFlags(G_REGEX_CASELESS | G_REGEX_RAW), G_REGEX_MATCH_DEFAULT);
 }
 
 Imf::Compression exr::spare_data(Imf::Compression wanted, const Imf::ChannelList &data)
 {
     for (auto each = data.begin(); each != data.end(); ++each)
-        if (!is_lossless(wanted, each.name(), each.channel()))
+        if (is_approximated(wanted, each.name(), each.channel()) ||
+            (is_dwa(wanted) && matches_first_dwa_rules(each.name(), each.channel())))
             return Imf::ZIP_COMPRESSION;
     return wanted;
 }

@@ -256,6 +256,8 @@ class reader {
                                      error);
             if (!layered_add(&image, name.c_str(), channels, layer))
                 throw reported();
+            static_cast<image_layer *>(image.layers->pdata[image.layers->len - 1])->is_approximate =
+                exr::is_approximated(header.compression(), each.stored.c_str(), header.channels()[each.stored]);
             pixels.insert(each.stored, slice(*layer, 0, header));
         }
         if (pixels.begin() == pixels.end())

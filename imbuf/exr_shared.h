@@ -76,6 +76,9 @@ color_space read_color_space(const Imf::Header &header);
 void set_color_space(Imf::Header &header, const color_space &space);
 void set_attribute(Imf::Header &header, const image_attribute &attribute);
 
+// Whether a compression changes a channel's numbers.
+bool is_approximated(Imf::Compression compression, const char *name, const Imf::Channel &channel);
+
 // A part has one compression. This gives the wanted one if it keeps every bit of these channels, and else ZIP.
 Imf::Compression spare_data(Imf::Compression wanted, const Imf::ChannelList &data);
 

@@ -118,7 +118,7 @@ image_channel layered_channel(const layered_image *image, const char *name)
         const image_layer *layer = image->layers->pdata[i];
         for (size_t c = 0; layer->channels[c]; c++)
             if (strcmp(layer->channels[c], name) == 0)
-                return (image_channel){layer->pixels, c};
+                return (image_channel){layer->pixels, c, layer->is_approximate};
     }
     return (image_channel){0};
 }

@@ -11,6 +11,7 @@ typedef struct {
     char *name;
     GStrv channels; /* The whole name of each of the pixels' channels. */
     imbuf *pixels;
+    bool is_approximate; /* It was read from a file whose compression changes its numbers. */
 } image_layer;
 
 /* Text, or else 1, 2, 9 or 16 numbers: a float, a vector or a matrix. */
@@ -70,6 +71,7 @@ const image_layer *layered_find(const layered_image *image, const char *name);
 typedef struct {
     const imbuf *pixels;
     size_t index;
+    bool is_approximate;
 } image_channel;
 
 image_channel layered_channel(const layered_image *image, const char *name);

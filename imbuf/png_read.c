@@ -2,12 +2,52 @@
 #include "imbuf/codecs.h"
 
 #include <spng.h>
+#include <string.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(spng_ctx, spng_ctx_free)
 
-/* Reads the colour space in the PNG specification's order of precedence: iCCP, sRGB, and then gAMA with cHRM. */
-static void read_space(spng_ctx *reader, imbuf *pixels)
+/* The four codes of the chunk cICP, which libspng doesn't know, or NULL. */
+static const uint8_t *find_code_points(const decoding *self)
 {
+    enum { SIGNATURE = 8, HEADER = 8, CHECKSUM = 4, CODES = 4 };
+    for (size_t at = SIGNATURE; at + HEADER + CODES <= self->size && memcmp(self->data + at + 4, "IDAT", 4) != 0;) {
+        uint32_t length;
+        memcpy(&length, self->data + at, sizeof length);
+        if (GUINT32_FROM_BE(length) == CODES && memcmp(self->data + at + 4, "cICP", 4) == 0)
+            return self->data + at + HEADER;
+        at += HEADER + (size_t)GUINT32_FROM_BE(length) + CHECKSUM;
+    }
+    return NULL;
+}
+
+/* The codes are ITU-T H.273's. A camera's curve is shown as BT.1886 says. False for any that is left out here. */
+static bool read_code_points(const uint8_t codes[4], color_space *space)
+{
+    enum { PRIMARIES, CURVE, MATRIX, IS_FULL_RANGE, SRGB_CURVE = 13 };
+    const color_primaries *const primaries[] = {
+        [1] = &color_rec709, [9] = &color_rec2020, [10] = &color_cie_xyz, [12] = &color_p3_d65};
+    static const double gammas[] = {
+        [1] = 2.4, [4] = 2.2, [5] = 2.8, [6] = 2.4, [8] = 1, [SRGB_CURVE] = 2.4, [14] = 2.4, [15] = 2.4};
+    if (codes[PRIMARIES] >= G_N_ELEMENTS(primaries) || !primaries[codes[PRIMARIES]] ||
+        codes[CURVE] >= G_N_ELEMENTS(gammas) || gammas[codes[CURVE]] == 0 || codes[MATRIX] != 0 ||
+        !codes[IS_FULL_RANGE])
+        return false;
+    space->kind = codes[CURVE] == SRGB_CURVE ? COLOR_SRGB : COLOR_POWER;
+    space->gamma = gammas[codes[CURVE]];
+    space->primaries = *primaries[codes[PRIMARIES]];
+    return true;
+}
+
+/* In the order of precedence of PNG's third edition: cICP, iCCP, sRGB, and then gAMA with cHRM. */
+static void read_space(spng_ctx *reader, const decoding *self, imbuf *pixels)
+{
+    const uint8_t *codes = find_code_points(self);
+    if (codes && read_code_points(codes, &pixels->space))
+        return;
+    if (codes && self->options->warnings && !self->options->untagged)
+        g_ptr_array_add(self->options->warnings, g_strdup_printf("a PNG's cICP of %d, %d, %d, %d is not read, so its "
+                                                                 "colours may be wrong; name its space in color.inputs",
+                                                                 codes[0], codes[1], codes[2], codes[3]));
     struct spng_iccp profile;
     struct spng_chrm c;
     uint8_t intent;
@@ -91,7 +131,7 @@ bool png_decode(decoding *self, GError **error)
     enum { HAS_COLOR = 2, HAS_ALPHA = 4 };
     struct spng_trns transparency;
     struct spng_exif exif;
-    read_space(reader, pixels);
+    read_space(reader, self, pixels);
     if (self->options->with_text)
         read_text(reader, self->image);
     pixels->space.model = header.color_type & HAS_COLOR ? COLOR_RGB : COLOR_GREY;

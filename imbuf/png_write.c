@@ -129,28 +129,6 @@ static void append_data_and_end(GString *file, const char *stream, size_t size)
     append_chunk(file, "IEND", "", 0);
 }
 
-GBytes *png_encode_uncompressed(const imbuf *pixels)
-{
-    size_t row_size = (size_t)pixels->width * imbuf_pixel_size(pixels);
-    size_t size = (row_size + 1) * (size_t)pixels->height;
-    size_t room = libdeflate_zlib_compress_bound(NULL, size);
-    g_autofree char *rows = g_try_malloc0(size); /* Each row starts with a zero, which is the filter "None". */
-    g_autofree char *stream = g_try_malloc(room);
-    struct libdeflate_compressor *compressor = rows && stream ? libdeflate_alloc_compressor(0) : NULL;
-    if (!compressor)
-        return NULL;
-    for (int y = 0; y < pixels->height; y++)
-        memcpy(rows + (size_t)y * (row_size + 1) + 1, imbuf_row(pixels, y), row_size);
-    size_t stream_size = libdeflate_zlib_compress(compressor, rows, size, stream, room);
-    libdeflate_free_compressor(compressor);
-    g_clear_pointer(&rows, g_free);
-
-    GString *file = g_string_new(png_signature);
-    append_header(file, pixels);
-    append_data_and_end(file, stream, stream_size);
-    return g_string_free_to_bytes(file);
-}
-
 GBytes *png_encode(const encoding *self, GError **error)
 {
     const imbuf *pixels = self->pixels;

@@ -72,10 +72,13 @@ void assembly_set_main(assembly *self, scene *main)
     self->main = scene_ref(main);
 }
 
-static bool take_state(scene **source, scene_clock clock, double time, GError **error)
+static bool take_state(scene **source, const GArray *clips, bool loops, double time, GError **error)
 {
     scene_timeline *timeline = (*source)->timeline;
-    scene *state = timeline ? timeline->at(timeline, scene_clock_time(&clock, time), error) : scene_ref(*source);
+    if (!timeline)
+        return true;
+    g_autoptr(playback) playing = playback_new(*source, clips, loops);
+    scene *state = timeline->at(timeline, clips, scene_clock_time(&playing->clock, time), error);
     if (!state)
         return false;
     scene_unref(*source);
@@ -83,15 +86,14 @@ static bool take_state(scene **source, scene_clock clock, double time, GError **
     return true;
 }
 
-assembly *assembly_at(const assembly *self, double time, double fps, bool loops, GError **error)
+assembly *assembly_at(const assembly *self, const GArray *clips, bool loops, double time, double fps, GError **error)
 {
     g_autoptr(assembly) copy = assembly_copy(self);
-    if (!take_state(&copy->main, (scene_clock){0, loops ? self->main->sampled_end : 0}, time, error))
+    if (!take_state(&copy->main, clips, loops, time, error))
         return NULL;
     for (GTreeNode *at = g_tree_node_first(copy->parts); at; at = g_tree_node_next(at)) {
         scene_part *part = g_tree_node_value(at);
-        scene_clock clock = {part->offset / fps, part->loop ? part->source->sampled_end : 0};
-        if (!take_state(&part->source, clock, time, error))
+        if (!take_state(&part->source, part->clips, part->loop, time - part->offset / fps, error))
             return NULL;
     }
     assembly_reapply_edits(copy);

@@ -46,8 +46,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(assembly, assembly_free)
 /* A copy of its `places`. */
 GHashTable *assembly_copy_places(const assembly *self);
 
-/* A copy in which each scene that has a timeline is replaced by its state at a time. `loops` is for the main scene. */
-assembly *assembly_at(const assembly *self, double time, double fps, bool loops, GError **error);
+/* A copy in which each scene that has a timeline is replaced by its state. `clips` and `loops` are the main scene's. */
+assembly *assembly_at(const assembly *self, const GArray *clips, bool loops, double time, double fps, GError **error);
 
 void assembly_set_main(assembly *self, scene *main);
 

@@ -143,7 +143,7 @@ static void *copy_array(const void *array, size_t count, size_t size)
     return count ? memcpy(g_malloc_n((size_t)1 << g_bit_storage(count), size), array, count * size) : NULL;
 }
 
-void scene_copy_items(scene *self, const scene *source)
+static void copy_items(scene *self, const scene *source)
 {
 #define COPY(array, count)                                                                                             \
     self->array = copy_array(source->array, source->count, sizeof *source->array);                                     \
@@ -171,6 +171,19 @@ void scene_copy_items(scene *self, const scene *source)
     self->is_streamed = source->is_streamed;
     self->streamed_bounds = source->streamed_bounds;
     self->parts_animation = source->parts_animation;
+}
+
+scene *scene_new_copy(scene *source)
+{
+    scene *copy = scene_new(source->path);
+    g_ptr_array_add(copy->sources, scene_ref(source));
+    scene_files_clear(&copy->named);
+    copy->named.read = g_ptr_array_ref(source->named.read);
+    copy->named.unread = g_ptr_array_ref(source->named.unread);
+    for (unsigned i = 0; i < source->warnings->len; i++)
+        g_ptr_array_add(copy->warnings, g_strdup(source->warnings->pdata[i]));
+    copy_items(copy, source);
+    return copy;
 }
 
 static bool check_node_limits(const scene *self, size_t weights, size_t copies, GError **error)

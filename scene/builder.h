@@ -35,8 +35,9 @@ int scene_add_set(scene *self, const scene_set *set);
 /* Its mesh must have been added, but its parent may follow. Past a limit it returns -1. */
 int scene_add_node(scene *self, const scene_node *node, GError **error);
 
-/* Gives an empty scene all items of another, at the same indices. That one must be among its sources. */
-void scene_copy_items(scene *self, const scene *source);
+/* A scene with all items of another, at the same indices, that takes more. It shares that one's memory and lists of
+ * files. */
+scene *scene_new_copy(scene *source);
 
 /* Adds the material for primitives that name none, and returns it. */
 int scene_add_default_material(scene *self);

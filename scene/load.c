@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "scene/builder.h"
+#include "scene/formats/formats.h"
 #include "scene/gltf/gltf.h"
 #include "scene/import.h"
 
@@ -10,17 +11,19 @@
 /* Any other name is tried as glTF. */
 static const struct format {
     const char *pattern;
-    enum { GLTF, IMPORTED, USD } reader;
+    enum { GLTF, SIMPLE, IMPORTED, USD } reader;
+    format_reader *read; /* Of a simple one. */
     const char *advice;
 } formats[] = {
     {"*.gltf"},
     {"*.glb"},
-    {"*.obj", IMPORTED},
+    {"*.obj", SIMPLE, obj_read},
     {"*.fbx", IMPORTED},
-    {"*.ply", IMPORTED},
-    {"*.stl", IMPORTED},
+    {"*.ply", SIMPLE, ply_read},
+    {"*.stl", SIMPLE, stl_read},
     {"*.dae", IMPORTED},
     {"*.zae", IMPORTED},
+    {"*.3mf", IMPORTED},
     {"*.usd", USD},
     {"*.usda", USD},
     {"*.usdc", USD},
@@ -61,6 +64,21 @@ bool scene_check_file(const char *path, GError **error)
     return file && (size || FAIL(error, GESSO_ERROR_INVALID, "%s: the file is empty", path));
 }
 
+/* These formats have no unit and no up axis of their own. */
+static bool read_simple(scene *self, format_reader *read, GBytes *bytes, const scene_options *options, bool names_only,
+                        GError **error)
+{
+    double unit = options->unit > 0 ? options->unit : 1;
+    affine root = {{unit, 0, 0}, {0, unit, 0}, {0, 0, unit}};
+    if (g_strcmp0(options->up, "z") == 0)
+        root = (affine){{unit, 0, 0}, {0, 0, -unit}, {0, unit, 0}};
+    g_auto(soup) faces = soup_new(self, options->roots, names_only);
+    if (read(&faces, bytes, error) && (names_only || soup_finish(&faces, &root, error)))
+        return true;
+    g_prefix_error(error, "%s: ", self->path);
+    return false;
+}
+
 static bool read_scene(scene *self, const scene_options *options, bool names_only, GError **error)
 {
     const char *path = self->path;
@@ -72,6 +90,8 @@ static bool read_scene(scene *self, const scene_options *options, bool names_onl
         return false;
     g_autoptr(GBytes) bytes =
         format->reader == IMPORTED ? import_run(path, options, names_only, error) : file_read(path, UINT32_MAX, error);
+    if (bytes && format->reader == SIMPLE)
+        return read_simple(self, format->read, bytes, options, names_only, error);
     return bytes &&
            gltf_load(self, bytes, &(gltf_options){options->roots, format->reader == IMPORTED, names_only}, error);
 }

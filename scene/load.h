@@ -1,4 +1,5 @@
-/* Reads a scene's file. Its extension picks the reader: gltf/ in this process, or the importer in one of its own. */
+/* Reads a scene's file. Its extension picks the reader: gltf/ or formats/ in this process, or the importer in one of
+ * its own. */
 #ifndef SCENE_LOAD_H
 #define SCENE_LOAD_H
 

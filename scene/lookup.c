@@ -205,3 +205,13 @@ const lookup_result *lookup_file(file_lookup *self, const char *name)
     }
     return known;
 }
+
+const char *lookup_check_texture(const char *path)
+{
+    static const char *const unread[] = {"*.dds", "*.ktx", "*.ktx2", "*.basis", "*.pcx",
+                                         "*.rgb", "*.sgi", "*.iff",  "*.avif",  NULL};
+    for (const char *const *pattern = unread; *pattern; pattern++)
+        if (file_name_matches(*pattern, path))
+            return "is not a PNG, JPEG, TGA, BMP, PSD, TIFF, WebP, HDR or EXR";
+    return file_check(path, 0, NULL) ? "is empty" : NULL;
+}

@@ -46,6 +46,9 @@ typedef struct {
  */
 const lookup_result *lookup_file(file_lookup *self, const char *name);
 
+/* The `problem` of a texture that is empty, or is named as a format that is not read. Otherwise NULL. */
+const char *lookup_check_texture(const char *path);
+
 /* The `problem` of a file that is neither in `folder` nor in a root, or else NULL. The caller frees it. */
 char *lookup_check_within(const char *path, const char *folder, const char *const *roots);
 

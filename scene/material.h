@@ -17,6 +17,8 @@ typedef struct {
 /* OpenGL's numbers, which glTF has too, all but the last. */
 enum { SCENE_REPEAT = 10497, SCENE_CLAMP = 33071, SCENE_MIRROR = 33648, SCENE_BLACK_BORDER = 33069 };
 
+#define SCENE_KTX_ADVICE "KTX2 textures are not read; convert them with: gltf-transform ktxdecompress IN.glb OUT.glb"
+
 typedef struct {
     int image;                                  /* Or -1. */
     int mag_filter, min_filter, wrap_s, wrap_t; /* glTF's numbers. A filter may be 0. */
@@ -61,11 +63,19 @@ typedef enum {
 
 enum { MATERIAL_LAST_UV_SET = 255 };
 
+/* What is done to an image once it is decoded. */
+enum {
+    IMAGE_AS_MASK = 1 << 0,  /* If it has no alpha, its red becomes that. */
+    IMAGE_AS_BUMPS = 1 << 1, /* If it has heights, it becomes a normal map. */
+    IMAGE_WITHOUT_MIPMAPS = 1 << 2,
+};
+
 typedef struct {
     double factor[4]; /* For a normal or occlusion map, its scale or strength. */
     int texture;      /* Or -1. */
     int uv_set;
     double uv_offset[2], uv_scale[2], uv_rotation;
+    unsigned treatment; /* IMAGE_AS_MASK or IMAGE_AS_BUMPS. */
     gesso_channel channel;
     gesso_encoding encoding;
     bool is_remapped; /* A texel counts as itself * gain + bias. */

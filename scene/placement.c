@@ -64,6 +64,12 @@ affine scene_placement_world(const scene_placement *placement, const affine *nod
     return placement->copy ? affine_compose(node_world, placement->copy) : *node_world;
 }
 
+/* Exporters hide a mesh by scaling it to nothing, or nearly. */
+static bool is_collapsed(const affine *world)
+{
+    return vec3_length(world->x) + vec3_length(world->y) + vec3_length(world->z) < 1e-20;
+}
+
 void scene_visit_box(const box *bounds, const affine *world, hull_visitor visit, void *user)
 {
     float corners[8][3];
@@ -86,6 +92,8 @@ void scene_visit_hull(const scene_pose *pose, const GArray *placements, hull_vis
         affine node =
             deforms ? scene_deform(pose, all[i].node, primitive, posed, NULL, NULL) : pose->world[all[i].node];
         affine world = scene_placement_world(&all[i], &node);
+        if (is_collapsed(&world))
+            continue;
         bool shared = (i > 0 && all[i - 1].primitive == primitive) ||
                       (i + 1 < placements->len && all[i + 1].primitive == primitive);
         if (deforms || !shared || repeated <= HULL_BUDGET)

@@ -87,8 +87,7 @@ static void slerp_weights(const scene_channel *channel, size_t key, double t, do
     weights[1] = copysign(angle > 1e-6 ? sin(t * angle) / sqrt(bb) : t, ab);
 }
 
-/* Rotations come out with any length. */
-static void evaluate(const scene_channel *channel, double time, double *values, size_t count)
+void scene_channel_evaluate(const scene_channel *channel, double time, double *values, size_t count)
 {
     size_t key = find_key(channel, time);
     bool cubic = channel->interpolation == SCENE_CUBIC;
@@ -118,10 +117,11 @@ static void apply_channel(scene_pose *pose, const scene_channel *channel)
     double time = scene_node_time(node, pose->playback, pose->time);
     scene_trs *trs = &pose->local[channel->node];
     if (channel->path == SCENE_WEIGHTS)
-        evaluate(channel, time, pose->weights + node->first_weight, pose->scene->meshes[node->mesh].weight_count);
+        scene_channel_evaluate(channel, time, pose->weights + node->first_weight,
+                               pose->scene->meshes[node->mesh].weight_count);
     else
-        evaluate(channel, time, (double *[]){trs->translation, trs->rotation, trs->scale}[channel->path],
-                 channel->values.width);
+        scene_channel_evaluate(channel, time, (double *[]){trs->translation, trs->rotation, trs->scale}[channel->path],
+                               channel->values.width);
 }
 
 /* The node's parent is already in place. */

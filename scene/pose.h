@@ -25,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene_pose, scene_pose_free)
 /* The result depends on no earlier time. */
 void scene_pose_set(scene_pose *pose, double time);
 
+/* Writes the `count` numbers of a key, at any time. Rotations come out with any length. */
+void scene_channel_evaluate(const scene_channel *channel, double time, double *values, size_t count);
+
 /* How far an animation, or a node's own, has played at a time of the scene. */
 double scene_clock_time(const scene_clock *clock, double time);
 double scene_node_time(const scene_node *node, const playback *playing, double time);

@@ -31,6 +31,16 @@ void scene_unref(scene *self)
     g_atomic_rc_box_release_full(self, clear_scene);
 }
 
+bool *scene_find_visible(const scene *self)
+{
+    bool *is_visible = g_new(bool, self->node_count);
+    for (size_t i = 0; i < self->node_count; i++) {
+        const scene_node *node = &self->nodes[self->order[i]];
+        is_visible[self->order[i]] = !node->is_invisible && (node->parent < 0 || is_visible[node->parent]);
+    }
+    return is_visible;
+}
+
 bool *scene_set_members(const scene *self, int set)
 {
     bool *members = g_new0(bool, self->node_count);

@@ -103,6 +103,7 @@ typedef struct {
     const affine *copies;     /* Where the mesh stands in the node, if it is instanced. */
     size_t copy_count;
     const char *asset; /* Its name among the mattes of assets, or NULL for its parent's. */
+    bool is_invisible; /* It shows no mesh and no light, and nor do its descendants. */
     bool is_streamed;  /* It is one of a timeline's. */
 } scene_node;
 
@@ -150,11 +151,20 @@ typedef struct {
     scene_stream times, values;
 } scene_channel;
 
+/* Keys for numbers of a material, a light or a camera, or for a node's visibility. pointers.h plays them. */
+typedef struct {
+    enum { POINTER_MATERIAL, POINTER_LIGHT, POINTER_CAMERA, POINTER_FIELD_OF_VIEW, POINTER_VISIBILITY } target;
+    size_t offset;         /* Of the doubles in their struct. */
+    scene_channel channel; /* Its node is the item's index. */
+} scene_pointer;
+
 typedef struct {
     const char *name;
     scene_channel *channels;
     size_t channel_count;
     double end; /* The time of its last key. */
+    scene_pointer *pointers;
+    size_t pointer_count;
 } scene_animation;
 
 /* One of the arrangements that glTF calls scenes. */
@@ -168,10 +178,11 @@ typedef struct scene scene;
 
 /*
  * The source of a shot that is too large to hold for all time, or that changes in ways that a scene can't describe. It
- * gives a scene for each time instead. Those share whatever stays the same. Any thread may call it.
+ * gives a scene for each time instead. Those share whatever stays the same. `clips` are the animations that play. Any
+ * thread may call it.
  */
 typedef struct scene_timeline {
-    scene *(*at)(struct scene_timeline *self, double time, GError **error);
+    scene *(*at)(struct scene_timeline *self, const GArray *clips, double time, GError **error);
     void (*free)(struct scene_timeline *self);
 } scene_timeline;
 
@@ -227,6 +238,9 @@ static inline bool scene_material_is_ground(const scene *self, int material)
 
 /* Whether each node is in a set. The caller frees the array. */
 bool *scene_set_members(const scene *self, int set);
+
+/* Whether each node and all its ancestors are visible. The caller frees the array. */
+bool *scene_find_visible(const scene *self);
 
 /* A set of texture coordinates. The stream has no data if the primitive lacks that set. */
 scene_stream scene_primitive_uv(const scene_primitive *primitive, int set);

@@ -107,7 +107,7 @@ TEST(what_is_past_a_limit_is_refused_in_little_memory)
                                     {"deep.gltf", "depth"},
                                     {"nodes.gltf", "limit"},
                                     {"triangles.gltf", "134217728 triangles"},
-                                    {"vertices.ply", "memory"},
+                                    {"vertices.ply", "cut short"},
                                     {"a.glb -s 'render.size=[20000, 20000]'", "limit"}};
     write_ball();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -138,7 +138,8 @@ TEST(memory_stays_level_over_a_thousand_frames_or_scenes)
 /* Seeds are sound. The rest once crashed a parser, which must now accept them or say why not. */
 TEST(what_the_fuzzer_has_found_is_handled)
 {
-    for (const char *const *parser = (const char *[]){"gltf", "profile", "graphs", "manifests", "frames", NULL};
+    for (const char *const *parser =
+             (const char *[]){"gltf", "obj", "ply", "stl", "profile", "graphs", "manifests", "frames", NULL};
          *parser; parser++) {
         g_autoptr(GDir) entries = g_dir_open(source_path(text("tests/fuzz/inputs/%s", *parser)), 0, NULL);
         for (const char *name; (name = g_dir_read_name(entries));) {

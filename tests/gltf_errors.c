@@ -27,7 +27,8 @@ TEST(each_broken_rule_is_named_with_its_place)
 {
     static const char *const cases[][3] = {
         {"asset/version", "'1.0'", "glTF 1.0"},
-        {"extensionsRequired", "['KHR_texture_basisu']", "requires the extension KHR_texture_basisu"},
+        {"extensionsRequired", "['KHR_interactivity']", "requires the extension KHR_interactivity"},
+        {"textures", "[{'extensions': {'KHR_texture_basisu': {}}}]", "gltf-transform"},
         {"nodes/0/mesh", "1", "nodes[0]"},
         {"nodes/0/mesh", "-1", "nodes[0]"},
         {"nodes/0/children", "[0]", "nodes form a cycle"},

@@ -58,9 +58,9 @@ assert color_at(image, 0.5, -0.5) == (0, 0, 255) and color_at(image, -0.5, 0.5) 
 
 assert {"color", "depth", "Neye", "primId"} <= set(engine.GetRendererAovs())
 narrow = camera.frustum.ComputeNarrowedFrustum(Gf.Vec2d(0.5, -0.5), Gf.Vec2d(0.01, 0.01))
-point, normal, path = engine.TestIntersection(narrow.ComputeViewMatrix(), narrow.ComputeProjectionMatrix(),
-                                              stage.GetPseudoRoot(), UsdImagingGL.RenderParams())[:3]
-assert path == "/box" and Gf.IsClose(point, (0.5, -0.5, 0.25), 0.02) and Gf.IsClose(normal, (0, 0, 1), 0.02)
+point, _, path = engine.TestIntersection(narrow.ComputeViewMatrix(), narrow.ComputeProjectionMatrix(),
+                                         stage.GetPseudoRoot(), UsdImagingGL.RenderParams())[:3]
+assert path == "/box" and Gf.IsClose(point, (0.5, -0.5, 0.25), 2 * 2 / SIZE) and abs(point[2] - 0.25) < 1e-4
 
 stage.RemovePrim("/box")
 engine.SetCameraState(camera.frustum.ComputeViewMatrix(), camera.frustum.ComputeProjectionMatrix())

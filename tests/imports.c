@@ -1,4 +1,4 @@
-/* The formats that come through Assimp. */
+/* What OBJ, PLY, STL, FBX, Collada and 3MF files have in common, and those that come through Assimp. */
 #include "tests/support/pictures.h"
 
 #include <string.h>
@@ -170,24 +170,23 @@ TEST(formats_that_are_not_read_get_advice)
         CHECK_FAILS(1, "glTF", "gesso render %s -o a.png", write_text(*name, "x"));
 }
 
-/* Two were damaged by a change of line ends or of zeros, and the glTF files break that specification on purpose. */
+/* The FBX was damaged by a change of zeros, the OBJ has `3.1+e2` for a number, and the rest break glTF on purpose. */
 TEST(each_of_assimps_test_models_is_rendered_unless_it_is_broken)
 {
     static const char *const broken[] = {"transparentTest.fbx", "-techniqueWebGL/", "WithInfinites",
                                          "IndexOutOfRange/",    "MissingBin/",      "RecursiveNodes/",
-                                         "SchemaFailures/",     "wrongTypes/"};
+                                         "SchemaFailures/",     "wrongTypes/",      "number_formats.obj"};
     if (!exists(TEST_MODELS))
         skip("assimp-testmodels is not installed");
-    CHECK_FAILS(1, "",
-                "m=" TEST_MODELS
-                "; gesso render $m/OBJ $m/FBX $m/PLY $m/STL $m/Collada $m/glTF2 -e clay -s 'render.size=[32, 32]' "
-                "--root $m -o '{path}.png' --report report");
+    CHECK_FAILS(
+        1, "",
+        "m=" TEST_MODELS
+        "; gesso render $m/OBJ $m/FBX $m/PLY $m/STL $m/Collada $m/3MF $m/glTF2 -e clay -s 'render.size=[32, 32]' "
+        "--root $m -o '{path}.png' --report report");
     json_t *lines = read_json_lines("report");
     CHECK(json_array_size(lines) >= 131);
     for (size_t n = 0; n < json_array_size(lines); n++) {
         const char *output = json_string_value(json_at(lines, text("%zu/output", n)));
-        if (strstr(output, "pond.0.ply")) /* Assimp 5.2 refuses it, and 5.4 doesn't. */
-            continue;
         bool is_broken = false;
         for (size_t i = 0; i < G_N_ELEMENTS(broken); i++)
             is_broken |= strstr(output, broken[i]) != NULL;

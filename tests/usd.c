@@ -5,7 +5,7 @@
 
 #define FLAT                                                                                                           \
     "engine: workbench\nengines: {workbench: {lighting: flat, cavity: false, shadows: false, outline: false}}\n"
-#define LIT "engine: eevee\nworld: {color: null}\nrender: {transparent: true}\n"
+#define LIT "engine: eevee\nworld: {color: null, studio: false}\nrender: {transparent: true}\n"
 #define MOVE(where) "double3 xformOp:translate" where "\nuniform token[] xformOpOrder = ['xformOp:translate']\n"
 #define BOUND "(prepend apiSchemas = ['MaterialBindingAPI'])"
 

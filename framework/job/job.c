@@ -4,6 +4,7 @@
 #include "framework/plugin/abi.h"
 #include "framework/render/frames.h"
 #include "framework/usd/stage.h"
+#include "imbuf/movie.h"
 #include "scene/load.h"
 
 #include <string.h>
@@ -67,8 +68,7 @@ static bool add_destinations(job *self, GError **error)
 
 static bool has_movie(const char *const *outputs)
 {
-    unsigned abilities = 0;
-    while (*outputs && !(image_file_abilities(*outputs, &abilities, NULL) && abilities & IMAGE_MOVIE))
+    while (*outputs && !movie_abilities(*outputs))
         outputs++;
     return *outputs != NULL;
 }
@@ -162,8 +162,8 @@ char *job_image_path(const job *self, const destination *target, plan_item item)
         return plan_path(&self->plan, target->pattern, item);
     if (!self->given.staging)
         return NULL;
-    g_autofree char *movie = job_movie_path(self, target, item);
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, movie, -1);
+    g_autofree char *path = job_movie_path(self, target, item);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, path, -1);
     return g_strdup_printf("%s/%.16s/%d.png", self->given.staging, hash, frame);
 }
 

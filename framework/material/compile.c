@@ -69,7 +69,8 @@ static char *declare_image(compiler *self, const graph_image *image)
     size_t i = 0;
     while (i < result->image_count &&
            (result->images[i].embedded != image->embedded || g_strcmp0(result->images[i].path, image->path) != 0 ||
-            result->images[i].is_color != image->is_color || result->images[i].flags != image->flags))
+            result->images[i].is_color != image->is_color || result->images[i].flags != image->flags ||
+            result->images[i].treatment != image->treatment))
         i++;
     if (i == result->image_count) {
         result->images[result->image_count++] = *image;

@@ -11,6 +11,7 @@ typedef struct {
     material_uv_slots slots;
 } builder;
 
+enum { NEAREST = 9728, LINEAR }; /* glTF's filters that take no mipmap. */
 enum { NO_SET = MATERIAL_LAST_UV_SET + 1 };
 
 /* The lowest set after `previous` that one of its images uses. */
@@ -34,7 +35,6 @@ material_uv_slots material_find_uv_slots(const scene_material *material)
 
 static uint32_t sampler_flags(const scene_texture *texture)
 {
-    enum { NEAREST = 9728 };
     const int wraps[] = {texture->wrap_s, texture->wrap_t};
     uint32_t flags = texture->mag_filter == NEAREST ? DRW_CRISP : 0;
     for (int axis = 0; axis < 2; axis++) {
@@ -105,6 +105,9 @@ static graph_link read_texel(const builder *self, const material_input *input, b
                        .image = {.embedded = &self->source->images[texture->image],
                                  .is_color = is_color,
                                  .flags = sampler_flags(texture)}};
+    node.image.treatment =
+        input->treatment |
+        (texture->min_filter == NEAREST || texture->min_filter == LINEAR ? IMAGE_WITHOUT_MIPMAPS : 0);
     graph_link texel = graph_add(self->graph, &node, output);
     if (texture->wrap_s == SCENE_BLACK_BORDER)
         texel = black_outside(self->graph, texel, uv, 0);

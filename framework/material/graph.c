@@ -66,7 +66,8 @@ static bool same_node(const graph_node *a, const graph_node *b)
 {
     bool same = a->kind == b->kind && a->mode == b->mode && a->code.text == b->code.text &&
                 a->image.embedded == b->image.embedded && g_strcmp0(a->image.path, b->image.path) == 0 &&
-                a->image.is_color == b->image.is_color && a->image.flags == b->image.flags;
+                a->image.is_color == b->image.is_color && a->image.flags == b->image.flags &&
+                a->image.treatment == b->image.treatment;
     for (size_t i = 0; same && i < a->input_count; i++)
         same = same_link(&a->inputs[i], &b->inputs[i]);
     return same;

@@ -22,6 +22,7 @@ typedef struct {
     const char *path;
     bool is_color;
     uint32_t flags;          /* Of a drw_sampler. */
+    unsigned treatment;      /* IMAGE_AS_MASK and those beside it. */
     const drw_image *texels; /* For a graph_program, once the image is decoded. */
 } graph_image;
 

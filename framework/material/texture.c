@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 #include "imbuf/access.h"
+#include "imbuf/bumps.h"
 #include "imbuf/mipmaps.h"
+#include "scene/import.h"
 
 #include <string.h>
 
@@ -20,18 +22,59 @@ GBytes *texture_read(const scene_image *image, GError **error)
     return g_string_free_to_bytes(g_string_new_len((const char *)(decoded ? decoded : image->data), (gssize)size));
 }
 
-/* glTF has its images' own tags ignored. */
-static layered_image *decode(const graph_image *source, GBytes *encoded, const profile_spaces *spaces, int least_side,
-                             GError **error)
+static layered_image *decode_foreign(const char *name, GBytes *encoded, const char *home, GError **error)
 {
+    static const char ktx[] = "\xABKTX 20";
+    size_t size;
+    const char *data = g_bytes_get_data(encoded, &size);
+    g_autoptr(GBytes) decoded = NULL;
+    if (size >= sizeof ktx && memcmp(data, ktx, sizeof ktx - 1) == 0)
+        g_set_error_literal(error, GESSO_ERROR, GESSO_ERROR_INVALID, SCENE_KTX_ADVICE);
+    else
+        decoded = import_image(home, encoded, error);
+    const imported_image *header = decoded ? g_bytes_get_data(decoded, &size) : NULL;
+    g_autoptr(layered_image) image = layered_new();
+    if (!header || !layered_set_color(image, imbuf_new(header->width, header->height, 4, IMBUF_BYTE, error))) {
+        g_prefix_error(error, "%s: ", name);
+        return NULL;
+    }
+    memcpy(image->color->pixels, header + 1,
+           MIN(size - sizeof *header, 4 * (size_t)header->width * (size_t)header->height));
+    image->has_alpha = header->has_alpha;
+    return g_steal_pointer(&image);
+}
+
+/* glTF has its images' own tags ignored. */
+static layered_image *decode(const graph_image *source, GBytes *encoded, const texture_options *given, GError **error)
+{
+    const profile_spaces *spaces = given->spaces;
+    const char *name = texture_name(source);
     image_read_options options = {.untagged = source->embedded != NULL,
-                                  .least_side = least_side,
-                                  .is_color = source->is_color && spaces->materials.linear};
+                                  .least_side = given->least_side,
+                                  .is_color = source->is_color && spaces->materials.linear &&
+                                              !(source->treatment & IMAGE_AS_MASK)};
     if (!source->embedded)
         return spaces_read_image(spaces, source->path, &options, error);
-    g_autoptr(layered_image) image = image_file_decode(texture_name(source), encoded, &options, error);
-    return image && spaces_impose(spaces, texture_name(source), &image->color->space, error) ? g_steal_pointer(&image)
-                                                                                             : NULL;
+    size_t size = g_bytes_get_size(encoded);
+    bool is_foreign = given->home && size > 0 && !image_file_has_known_format(g_bytes_get_data(encoded, NULL), size);
+    g_autoptr(layered_image) image = is_foreign ? decode_foreign(name, encoded, given->home, error)
+                                                : image_file_decode(name, encoded, &options, error);
+    return image && spaces_impose(spaces, name, &image->color->space, error) ? g_steal_pointer(&image) : NULL;
+}
+
+static bool treat(layered_image *file, unsigned treatment, GError **error)
+{
+    const float bump_height = 4; /* Of white above black, in texels of the whole image. */
+    imbuf *image = file->color;
+    if (treatment & IMAGE_AS_BUMPS && imbuf_is_height_map(image))
+        return layered_set_color(file, imbuf_normals_of_heights(image, ldexpf(bump_height, -file->halvings), error));
+    if (!(treatment & IMAGE_AS_MASK) || file->has_alpha)
+        return true;
+    size_t size = imbuf_sample_size(image->type);
+    for (char *pixel = image->pixels;
+         pixel < (char *)imbuf_row(image, image->height - 1) + 4 * size * (size_t)image->width; pixel += 4 * size)
+        memcpy(pixel + 3 * size, pixel, size);
+    return true;
 }
 
 /* An opaque material shows the colours under an alpha of zero, so codes are converted with their alpha set aside. */
@@ -61,9 +104,9 @@ bool texture_load(const graph_image *source, GBytes *encoded, const texture_opti
                   int *full_side, GError **error)
 {
     const profile_spaces *spaces = options->spaces;
-    bool mipmaps = options->mipmaps;
-    g_autoptr(layered_image) file = decode(source, encoded, spaces, options->least_side, error);
-    if (!file || !layered_crop(file, file->frame, error))
+    bool mipmaps = options->mipmaps && !(source->treatment & IMAGE_WITHOUT_MIPMAPS);
+    g_autoptr(layered_image) file = decode(source, encoded, options, error);
+    if (!file || !layered_crop(file, file->frame, error) || !treat(file, source->treatment, error))
         return false;
     imbuf *image = file->color;
     *full_side = MIN(image->width, image->height) << file->halvings;

@@ -11,7 +11,8 @@ GBytes *texture_read(const scene_image *image, GError **error);
 typedef struct {
     const profile_spaces *spaces;
     bool mipmaps;
-    int least_side; /* An image is halved for as long as its shorter side stays at least this. */
+    int least_side;   /* An image is halved for as long as its shorter side stays at least this. */
+    const char *home; /* The folder of the importer, which decodes the formats that imbuf lacks. */
 } texture_options;
 
 /* `encoded` has the bytes of an image that is the scene's. For a file that the profile names it is NULL. `full_side`

@@ -83,14 +83,13 @@ vec3 framing_fit(const prepared_scene *self, const framing_request *request, dou
                                 vec3_step(vec3_scale(pose->x, -1), pose->z, slopes[0]),
                                 vec3_step(pose->y, pose->z, slopes[1]),
                                 vec3_step(vec3_scale(pose->y, -1), pose->z, slopes[1]), pose->z}};
-    bool has_points = request->whole_animation
-                          ? self->lifelong_placements->len > 0 || !box_is_empty(&self->scene->streamed_bounds)
-                          : self->object_placements->len > 0;
     for (int side = 0; side < SIDES; side++) {
         hull.level[side] = hypot(hull.normals[side].x, hull.normals[side].z);
-        hull.reach[side] = has_points ? -INFINITY : 0;
+        hull.reach[side] = -INFINITY;
     }
     visit_poses(self, request->whole_animation, add_support, &hull);
+    for (int side = 0; side < SIDES; side++) /* There may be nothing to frame. */
+        hull.reach[side] = isfinite(hull.reach[side]) ? hull.reach[side] : 0;
 
     /* Each pair of opposite sides touches the hull from one distance, and the farther of the two is needed. */
     double size = vec3_length(box_extent(&request->bounds));

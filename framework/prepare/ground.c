@@ -23,20 +23,6 @@ static const uint32_t square_triangles[][3] = {{0, 1, 2}, {0, 2, 3}};
 static const uint32_t ring_triangles[][3] = {{4, 5, 1}, {4, 1, 0}, {5, 6, 2}, {5, 2, 1},
                                              {6, 7, 3}, {6, 3, 2}, {7, 4, 0}, {7, 0, 3}};
 
-/* The copy points into the source, and shares its lists of files. */
-static scene *copy_scene(scene *source)
-{
-    scene *copy = scene_new(source->path);
-    g_ptr_array_add(copy->sources, scene_ref(source));
-    scene_files_clear(&copy->named);
-    copy->named.read = g_ptr_array_ref(source->named.read);
-    copy->named.unread = g_ptr_array_ref(source->named.unread);
-    for (unsigned i = 0; i < source->warnings->len; i++)
-        g_ptr_array_add(copy->warnings, g_strdup(source->warnings->pdata[i]));
-    scene_copy_items(copy, source);
-    return copy;
-}
-
 static int add_material(scene *result, const profile_settings *settings)
 {
     const profile_keys *keys = &settings->keys;
@@ -78,7 +64,7 @@ scene *ground_add_to(scene *source, const profile_settings *settings, GError **e
     bool is_wanted = settings->keys.ground.show.number && settings->engine_understands & GESSO_CATCHERS;
     if (!is_wanted || source->has_ground)
         return scene_ref(source);
-    g_autoptr(scene) result = copy_scene(source);
+    g_autoptr(scene) result = scene_new_copy(source);
     result->has_ground = true;
     scene_node node = SCENE_EMPTY_NODE;
     node.name = GROUND_NAME;

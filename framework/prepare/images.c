@@ -30,7 +30,7 @@ void image_set_clear(image_set *self)
 
 static char *source_key(const graph_image *source)
 {
-    return g_strdup_printf("%d %p %s", source->is_color, (const void *)source->embedded,
+    return g_strdup_printf("%d %u %p %s", source->is_color, source->treatment, (const void *)source->embedded,
                            source->path ? source->path : "");
 }
 
@@ -85,9 +85,9 @@ static int least_side(const decoding *job)
 static digest cache_key(const decoding *job, const prepared_image *image, const digest *contents, int size)
 {
     const profile_settings *settings = job->settings;
-    return digest_printf("image %s %s %" PRIu64 " %d %d %d %d %s", contents->text, settings->color_digest.text,
+    return digest_printf("image %s %s %" PRIu64 " %d %u %d %d %d %s", contents->text, settings->color_digest.text,
                          job->caches->device ? job->caches->device->number : 0, image->source.is_color,
-                         image->needs_alphas, keeps_pixels(job), size,
+                         image->source.treatment, image->needs_alphas, keeps_pixels(job), size,
                          settings->spaces.inputs->len ? texture_name(&image->source) : "");
 }
 
@@ -106,7 +106,7 @@ static resource *decode(const decoding *job, prepared_image *image, GBytes *enco
 {
     drw_shared_device *device = job->caches->device;
     decoded_image made = {0};
-    texture_options options = {&job->settings->spaces, device != NULL, least_side(job)};
+    texture_options options = {&job->settings->spaces, device != NULL, least_side(job), job->settings->home};
     if (!texture_load(&image->source, encoded, &options, &made.image, &made.full_side, &image->error))
         return NULL;
     digest key = cache_key(job, image, contents, made.full_side / 2 < options.least_side ? WHOLE : options.least_side);

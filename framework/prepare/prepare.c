@@ -40,8 +40,9 @@ static bool place(prepared_scene *self, GError **error)
     self->pose = scene_pose_new(self->scene, self->playback);
     self->animated = prepared_find_animated(self, NULL);
     self->shown = g_new(bool, self->scene->node_count);
+    g_autofree bool *is_visible = scene_find_visible(self->scene);
     for (size_t i = 0; i < self->scene->node_count; i++)
-        self->shown[i] = is_shown(self, (int)i);
+        self->shown[i] = is_visible[i] && is_shown(self, (int)i);
     self->lifelong_placements = scene_placements(self->scene, self->shown, error);
     if (!self->lifelong_placements)
         return false;

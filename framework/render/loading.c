@@ -1,6 +1,7 @@
 #include "framework/render/loading.h"
 
 #include "base/process.h"
+#include "framework/prepare/choices.h"
 #include "framework/prepare/holds.h"
 #include "framework/prepare/posing.h"
 #include "framework/prepare/prepare.h"
@@ -220,8 +221,10 @@ bool renderer_has_scene(const renderer *self, GError **error)
 static prepared_scene *prepare_state(const renderer *self, double time, const prepare_caches *caches, GError **error)
 {
     const profile_keys *keys = &self->settings->keys;
+    g_autoptr(GArray) clips = choose_clips(self->assembly->main, &keys->scene.animation, "scene.animation", error);
     g_autoptr(assembly) state =
-        assembly_at(self->assembly, time, keys->render.fps.number, keys->scene.loop.number != 0, error);
+        clips ? assembly_at(self->assembly, clips, keys->scene.loop.number != 0, time, keys->render.fps.number, error)
+              : NULL;
     return state ? prepare_assembly(state, self->settings, time, caches, error) : NULL;
 }
 

@@ -219,7 +219,7 @@ static scene *take_scene(reader *self)
     return state;
 }
 
-static scene *state_at(scene_timeline *timeline, double time, GError **error)
+static scene *state_at(scene_timeline *timeline, const GArray *clips G_GNUC_UNUSED, double time, GError **error)
 {
     enum { STEPS_PER_FRAME = 1 << 16 }; /* Rounding to these makes a whole frame exact. */
     reader *self = (reader *)timeline;

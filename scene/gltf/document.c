@@ -1,6 +1,8 @@
 /* The container, the version, the extensions, and the order in which the parts are read. */
 #include "scene/gltf/gltf.h"
 
+#include "scene/pointers.h"
+
 #include <string.h>
 
 static uint32_t word_at(const uint8_t *at)
@@ -90,27 +92,39 @@ static void check_version(gltf *reader)
         gltf_invalid(reader, "this is glTF %.20s, and only 2.0 is supported", least ? least : version);
 }
 
+static bool is_supported(const char *extension)
+{
+    static const char *const names[] = {
+        "EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "EXT_texture_webp", "KHR_animation_pointer",
+        "KHR_draco_mesh_compression", "KHR_lights_punctual", "KHR_materials_variants", "KHR_mesh_quantization",
+        "KHR_node_visibility", "KHR_texture_transform",
+
+        /* A texture has a fallback, or else is refused. */
+        "KHR_texture_basisu",
+
+        /* These change no picture. */
+        "EXT_mesh_manifold", "KHR_node_hoverability", "KHR_node_selectability", "KHR_xmp", "KHR_xmp_json_ld", NULL};
+    return g_strv_contains(names, extension) || gltf_is_material_extension(extension);
+}
+
 static void check_extensions(gltf *reader)
 {
-    static const char *const supported[] = {
-        "EXT_mesh_gpu_instancing", "EXT_meshopt_compression",
-        "EXT_texture_webp",        "KHR_draco_mesh_compression",
-        "KHR_lights_punctual",     "KHR_materials_variants",
-        "KHR_mesh_quantization",   "KHR_texture_transform",
-        "KHR_xmp_json_ld",         NULL,
-    };
     json_t *required = gltf_array(reader, reader->root, "extensionsRequired");
     for (size_t i = 0; i < json_array_size(required); i++) {
         const char *name = json_string_value(json_array_get(required, i));
         if (!name)
             gltf_invalid(reader, "extensionsRequired must list strings");
-        else if (!g_strv_contains(supported, name) && !gltf_is_material_extension(name))
+        else if (!is_supported(name))
             gltf_invalid(reader, "it requires the extension %.80s, which is not supported", name);
     }
     json_t *used = gltf_array(reader, reader->root, "extensionsUsed");
-    for (size_t i = 0; i < json_array_size(used); i++)
-        if (json_string_value(json_array_get(used, i)))
-            g_ptr_array_add(reader->scene->extensions, g_strdup(json_string_value(json_array_get(used, i))));
+    for (size_t i = 0; i < json_array_size(used); i++) {
+        const char *name = json_string_value(json_array_get(used, i));
+        if (name)
+            g_ptr_array_add(reader->scene->extensions, g_strdup(name));
+        if (name && !is_supported(name))
+            gltf_warn(reader, "it is drawn without the extension %.80s", name);
+    }
 }
 
 static void read_each(gltf *reader, json_t *owner, const char *array, void (*read)(gltf *reader, json_t *json))
@@ -176,6 +190,7 @@ static void read_document(gltf *reader)
     gltf_take_error(reader, failure);
     int chosen = gltf_index(reader, root, "scene", self->set_count);
     self->default_set = MAX(chosen, 0);
+    scene_follow_pointers(self);
 }
 
 /* Primitives may share their accessors, so a small file can ask for much. A strip or a fan has a triangle for each
@@ -233,7 +248,7 @@ bool gltf_load(scene *self, GBytes *bytes, const gltf_options *options, GError *
     g_auto(scene_files) named_again = scene_files_new(); /* The importer has listed them. */
     g_autoptr(file_lookup) lookup =
         lookup_new(self->path, options->roots, options->imported ? &named_again : &self->named);
-    gltf reader = {self, lookup};
+    gltf reader = {self, lookup, options->imported};
     parse(&reader, bytes);
     name_files(&reader, "buffers");
     name_files(&reader, "images");

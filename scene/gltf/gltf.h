@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     scene *scene;
     file_lookup *lookup;
+    bool is_imported;
     json_t *root;
     gltf_bytes binary_chunk;
     gltf_bytes *buffers, *views; /* These and the accessors are read when they are first needed. */
@@ -122,5 +123,13 @@ void gltf_read_set(gltf *reader, json_t *json);
 void gltf_read_animation(gltf *reader, json_t *json);
 
 bool gltf_is_material_extension(const char *name);
+
+/* pointer.c. The first gives the rest of a pointer into a node, or NULL. */
+const char *gltf_pointed_node(const gltf *reader, const char *pointer, int *node);
+
+/* Each returns how many numbers the property has, or 0 if it is not drawn. The second takes a path within a material.
+ */
+uint32_t gltf_find_pointer(const gltf *reader, const char *pointer, scene_pointer *found);
+uint32_t gltf_find_material_property(const char *path, size_t *offset);
 
 #endif

@@ -87,6 +87,64 @@ static void read_input(gltf *reader, json_t *material, int kind, material_input 
             gltf_number(reader, is_of_texture ? texture : owner, factor + is_of_texture, input->factor[0]);
 }
 
+/* The path within a material of one of an input's fields. The caller frees it. */
+static char *path_of(int kind, const char *field, const char *more)
+{
+    const char *owner = inputs[kind].owner;
+    return g_strconcat(owner && strcmp(owner, PBR) != 0 ? "extensions/" : "", owner ? owner : "", owner ? "/" : "",
+                       field, more, NULL);
+}
+
+uint32_t gltf_find_material_property(const char *path, size_t *offset)
+{
+#define TRANSFORM "/extensions/KHR_texture_transform/"
+    for (int kind = 0; kind < MATERIAL_GLTF_INPUTS; kind++) {
+        const char *factor = inputs[kind].factor, *texture = inputs[kind].texture;
+        g_autofree char *in_texture = g_strconcat("/", factor + 1, NULL);
+        const struct {
+            const char *field, *more;
+            size_t offset, width;
+        } properties[] = {{*factor == '.' ? texture : factor, *factor == '.' ? in_texture : "",
+                           offsetof(material_input, factor), inputs[kind].width},
+                          {texture, TRANSFORM "offset", offsetof(material_input, uv_offset), 2},
+                          {texture, TRANSFORM "scale", offsetof(material_input, uv_scale), 2},
+                          {texture, TRANSFORM "rotation", offsetof(material_input, uv_rotation), 1}};
+        for (size_t i = 0; i < G_N_ELEMENTS(properties) && properties[i].field; i++) {
+            g_autofree char *own = path_of(kind, properties[i].field, properties[i].more);
+            *offset = offsetof(scene_material, inputs) + (size_t)kind * sizeof(material_input) + properties[i].offset;
+            if (strcmp(own, path) == 0)
+                return (uint32_t)MAX(properties[i].width, 1);
+        }
+    }
+    return 0;
+}
+
+/* The importer's formats have an image for each of these, where glTF packs several into one. */
+static void read_separate_maps(gltf *reader, json_t *maps, scene_material *material)
+{
+    static const struct {
+        const char *name;
+        material_input_kind kind;
+        gesso_channel channel;
+        unsigned treatment;
+    } kinds[] = {{"opacity", MATERIAL_OPACITY, .treatment = IMAGE_AS_MASK},
+                 {"bumps", MATERIAL_NORMAL, .treatment = IMAGE_AS_BUMPS},
+                 {"roughness", MATERIAL_ROUGHNESS, GESSO_RED_CHANNEL},
+                 {"metallic", MATERIAL_METALLIC, GESSO_RED_CHANNEL}};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        json_t *map = gltf_object(reader, maps, kinds[i].name);
+        material_input *input = &material->inputs[kinds[i].kind];
+        if (!map)
+            continue;
+        read_texture_use(reader, map, input);
+        input->channel = kinds[i].channel;
+        input->treatment = kinds[i].treatment;
+    }
+    material->shares_matte = gltf_bool(reader, maps, "sharesMatte");
+    if (material->inputs[MATERIAL_OPACITY].texture >= 0)
+        material->inputs[MATERIAL_BASE_COLOR].channel = GESSO_COLOR_CHANNELS;
+}
+
 void gltf_read_material(gltf *reader, json_t *json)
 {
     scene_material material = scene_material_new(gltf_name(reader, json, "material"));
@@ -97,6 +155,8 @@ void gltf_read_material(gltf *reader, json_t *json)
     material.specular_glossiness = gltf_extension(reader, json, LEGACY) != NULL;
     for (int kind = 0; kind < MATERIAL_GLTF_INPUTS; kind++)
         read_input(reader, json, kind, &material.inputs[kind]);
+    if (reader->is_imported)
+        read_separate_maps(reader, gltf_object(reader, json, "extras"), &material);
     scene_add_material(reader->scene, &material);
 }
 
@@ -108,7 +168,6 @@ static int sampler_field(gltf *reader, json_t *sampler, const char *key, size_t 
 
 void gltf_read_texture(gltf *reader, json_t *json)
 {
-    enum { REPEAT = 10497 };
     json_t *webp = gltf_extension(reader, json, "EXT_texture_webp");
     json_t *sampler =
         gltf_item(reader, "samplers", gltf_index(reader, json, "sampler", gltf_count(reader, "samplers")));
@@ -116,9 +175,11 @@ void gltf_read_texture(gltf *reader, json_t *json)
         .image = gltf_index(reader, webp ? webp : json, "source", reader->scene->image_count),
         .mag_filter = sampler_field(reader, sampler, "magFilter", 0),
         .min_filter = sampler_field(reader, sampler, "minFilter", 0),
-        .wrap_s = sampler_field(reader, sampler, "wrapS", REPEAT),
-        .wrap_t = sampler_field(reader, sampler, "wrapT", REPEAT),
+        .wrap_s = sampler_field(reader, sampler, "wrapS", SCENE_REPEAT),
+        .wrap_t = sampler_field(reader, sampler, "wrapT", SCENE_REPEAT),
     };
+    if (texture.image < 0 && gltf_extension(reader, json, "KHR_texture_basisu"))
+        gltf_invalid(reader, SCENE_KTX_ADVICE);
     scene_add_texture(reader->scene, &texture);
 }
 

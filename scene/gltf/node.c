@@ -133,6 +133,7 @@ void gltf_read_node(gltf *reader, json_t *json)
     node->skin = gltf_index(reader, json, "skin", self->skin_count);
     node->camera = gltf_index(reader, json, "camera", self->camera_count);
     node->light = gltf_index(reader, gltf_extension(reader, json, "KHR_lights_punctual"), "light", self->light_count);
+    node->is_invisible = json_is_false(json_object_get(gltf_extension(reader, json, "KHR_node_visibility"), "visible"));
     gltf_numbers(reader, json, "translation", node->trs.translation, 3);
     gltf_numbers(reader, json, "rotation", node->trs.rotation, 4);
     gltf_numbers(reader, json, "scale", node->trs.scale, 3);

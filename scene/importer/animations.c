@@ -1,6 +1,6 @@
 /*
  * Translates Assimp's animations into glTF's. Each node's position, rotation and scale keys, and each mesh's morph
- * weights, become a channel with a linear sampler.
+ * weights, become a channel.
  */
 #include "scene/importer/importer.h"
 
@@ -39,7 +39,8 @@ static void end_channel(const builder *self, int node, const char *path, int wid
         int times = glb_floats(self->importer, (const float *)(void *)self->times->data, self->times->len, 1);
         int values = glb_floats(self->importer, (const float *)(void *)self->values->data,
                                 self->values->len / (unsigned)width, width);
-        json_array_append_new(self->samplers, json_pack("{si si}", "input", times, "output", values));
+        json_array_append_new(self->samplers, json_pack("{si si ss}", "input", times, "output", values, "interpolation",
+                                                        self->importer->has_only_steps ? "STEP" : "LINEAR"));
     }
     g_array_set_size(self->times, 0);
     g_array_set_size(self->values, 0);

@@ -19,9 +19,6 @@ const char *files_find(importer *self, const char *name, const char *kind)
 /* Collada escapes names as URIs, and the other formats don't. So a name that finds no file is tried unescaped. */
 const char *files_lookup_texture(importer *self, const char *name)
 {
-    const char *from_library = g_hash_table_lookup(self->texture_names, name);
-    if (from_library)
-        return from_library;
     const char *unescaped = g_uri_unescape_string(name, NULL);
     if (lookup_file(self->lookup, name)->status != LOOKUP_MISSING || !unescaped)
         return name;

@@ -28,7 +28,6 @@ void refuse(const char *format, ...)
 void glb_start(importer *self)
 {
     self->root = json_pack("{s{ss} s{s[]}}", "asset", "version", "2.0", "extras", "warnings");
-    self->texture_names = g_hash_table_new(g_str_hash, g_str_equal);
     self->buffer = g_byte_array_new();
     self->nodes = g_ptr_array_new();
     self->node_indices = g_hash_table_new(g_str_hash, g_str_equal);

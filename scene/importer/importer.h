@@ -15,22 +15,25 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 typedef struct {
     const char *path;
-    const char *home; /* The folder of the program and its modules. */
-    bool names_only;  /* Only the list of the files that the scene names is wanted. */
+    bool names_only; /* Only the list of the files that the scene names is wanted. */
     scene_files files;
     file_lookup *lookup;
-    GHashTable *texture_names; /* Maps a texture's name in a material library to its name from the scene's folder. */
+    GBytes *file;
     const struct aiScene *scene;
+    bool has_only_steps;       /* All its keys hold their values until the next. */
+    GHashTable *shape_weights; /* Of an FBX, by name, once one has been asked for. */
 
     json_t *root;             /* The GLB's JSON chunk. */
     GByteArray *buffer;       /* The GLB's binary chunk. */
     GPtrArray *nodes;         /* Assimp's, in the order of glTF's. */
     GHashTable *node_indices; /* Each node's index plus 1, by its name. */
+    int *white_materials;     /* For each material, the index of its copy for meshes with colours, or 0. */
     GHashTable *meshes;       /* Each glTF mesh's index, by the bytes of the list of Assimp's meshes in it. */
-    GHashTable *textures;     /* Each image's index plus 1, by a text that says what it is made from. */
+    GHashTable *textures;     /* Each image's index plus 1, by its name. */
 } importer;
 
 /* glb.c: the document. ------------------------------------------------------------------------------------------- */
@@ -59,11 +62,11 @@ void glb_write(importer *self);
 
 /* The parts, each in the file of its name. ----------------------------------------------------------------------- */
 
-/* libraries.c. Looks up all that an OBJ with this text names. */
-void libraries_name_files(importer *self, const char *text);
-
-/* source.c. Sets `scene`, unless the file is an OBJ and only the names of its files are wanted. */
+/* source.c. Sets `scene`. */
 void source_read(importer *self);
+
+/* A number or a flag among a scene's or a node's metadata, which may be NULL. */
+double source_metadata(const struct aiMetadata *all, const char *key, double otherwise);
 
 /* The transform to y up and metres. `up` is "auto", "y" or "z". A `unit` of 0 means the file's own. */
 struct aiMatrix4x4 source_root_transform(const importer *self, const char *up, double unit);
@@ -77,21 +80,29 @@ const char *files_lookup_texture(importer *self, const char *name);
 /* Whether the scene's own path matches a pattern such as "*.fbx". */
 bool files_scene_matches(const importer *self, const char *pattern);
 
-/* mend.c. Takes the bytes, and returns those that Assimp is to read. */
-GBytes *mend_file(const char *path, GBytes *bytes);
-GBytes *mend_byte_order_mark(GBytes *bytes); /* Only that part of it. */
+/* collada.c. Takes a file's bytes, and returns those that Assimp is to read. */
+GBytes *collada_mend(importer *self, GBytes *bytes, bool without_morphs);
 
-/* textures.c. These return a texture's index, or -1 if there is to be none. NULL names stand for white. */
-int texture_plain(importer *self, const char *name, int sampler);
-int texture_with_alpha(importer *self, const char *color, const char *alpha, int sampler);
-int texture_of_metal(importer *self, const char *roughness, const char *metallic, int sampler);
-int texture_of_bumps(importer *self, const char *name, int sampler); /* Normals, from normals or heights. */
+/* fbx.c. The bytes that Assimp is to read, and a blend shape's weight at rest. */
+GBytes *fbx_mend(GBytes *file);
+float fbx_shape_weight(importer *self, const struct aiAnimMesh *shape);
+
+/* three_mf.c. The metres in the file's unit. */
+double three_mf_unit(const importer *self);
+
+/* textures.c. Returns a texture's index, or -1 for a NULL name. */
+int texture_add(importer *self, const char *name, int sampler);
+
+/* image.c. Reads an image, and writes an imported_image and its pixels. */
+void image_convert(FILE *from, FILE *to);
 
 /* materials.c */
 void materials_add(importer *self);
+void materials_decode_colors(struct aiColor4D *colors, size_t count); /* From sRGB. */
 
 /*
- * Whether a mesh's vertex colours replace its material's. Beside a texture they are mostly masks for a game's shader.
+ * Whether a mesh's vertex colours replace its material's. Beside a texture they are mostly masks for a game's shader,
+ * and a layer that is all white has never been painted.
  */
 bool materials_take_colors(const importer *self, const struct aiMesh *mesh);
 
@@ -101,8 +112,12 @@ void meshes_add(importer *self, const struct aiNode *node, int index);
 /* nodes.c */
 void nodes_add(importer *self, struct aiMatrix4x4 root);
 
-/* cameras.c. `unit` is the file's, in metres. */
+/* nodes.c. Gives a node a child with these fields, whose -z is along `direction`. It takes the fields. */
+void nodes_add_aimed(importer *self, int parent, struct aiVector3D direction, json_t *fields);
+
+/* cameras.c and lights.c. `unit` is the file's, in metres. */
 void cameras_add(importer *self, float unit);
+void lights_add(importer *self, float unit);
 
 /* animations.c */
 void animations_add(importer *self);

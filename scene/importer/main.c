@@ -34,13 +34,17 @@ static void limit_memory(G_GNUC_UNUSED double bytes)
 
 int main(int argc, char **argv)
 {
+    if (argc == 2 && strcmp(argv[1], "image") == 0) {
+        set_limit(RLIMIT_CORE, 0);
+        set_limit(RLIMIT_CPU, TOTAL_SECONDS / 10.0);
+        image_convert(stdin, stdout);
+        _Exit(EXIT_SUCCESS);
+    }
     struct stat file;
     if (argc < ARG_ROOTS || stat(argv[ARG_FILE], &file) != 0)
         refuse("expected: gesso-import FILE convert|list auto|y|z UNIT [ROOT]...; libgesso runs it");
-    importer self = {.path = argv[ARG_FILE],
-                     .home = g_path_get_dirname(argv[0]),
-                     .names_only = strcmp(argv[ARG_MODE], "list") == 0,
-                     .files = scene_files_new()};
+    importer self = {
+        .path = argv[ARG_FILE], .names_only = strcmp(argv[ARG_MODE], "list") == 0, .files = scene_files_new()};
     self.lookup = lookup_new(self.path, (const char *const *)argv + ARG_ROOTS, &self.files);
     double megabytes = (double)file.st_size / 1e6;
     set_limit(RLIMIT_CORE, 0);

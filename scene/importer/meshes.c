@@ -4,6 +4,8 @@
  */
 #include "scene/importer/importer.h"
 
+#include "scene/polygon.h"
+
 #include <assimp/cimport.h>
 #include <math.h>
 #include <string.h>
@@ -23,28 +25,33 @@ static void set_floats(const builder *self, json_t *attributes, const char *name
     json_object_set_new(attributes, name, json_integer(glb_floats(self->importer, values, count, width)));
 }
 
-/* Scanners and sculpting programs store vertex colours in sRGB (IEC 61966-2-1). Collada's and glTF's are linear. */
+/* Collada's colours are linear, like glTF's. The other formats have sRGB. */
 static void add_colors(const builder *self, const struct aiMesh *mesh, json_t *attributes)
 {
-    g_autofree float *colors = g_memdup2(mesh->mColors[0], mesh->mNumVertices * sizeof *mesh->mColors[0]);
-    bool encoded = !files_scene_matches(self->importer, "*.?ae");
-    for (size_t i = 0; i < 4 * (size_t)mesh->mNumVertices; i++) {
-        float code = colors[i] > 0 ? MIN(colors[i], 1) : 0;
-        colors[i] = !encoded || i % 4 == 3 ? code
-                    : code <= 0.04045F     ? code / 12.92F
-                                           : powf((code + 0.055F) / 1.055F, 2.4F);
-    }
-    set_floats(self, attributes, "COLOR_0", colors, mesh->mNumVertices, 4);
+    g_autofree struct aiColor4D *colors = g_memdup2(mesh->mColors[0], mesh->mNumVertices * sizeof *colors);
+    if (!files_scene_matches(self->importer, "*.?ae"))
+        materials_decode_colors(colors, mesh->mNumVertices);
+    float *numbers = (float *)colors;
+    for (size_t i = 0; i < 4 * (size_t)mesh->mNumVertices; i++)
+        numbers[i] = numbers[i] > 0 ? MIN(numbers[i], 1) : 0;
+    set_floats(self, attributes, "COLOR_0", numbers, mesh->mNumVertices, 4);
 }
 
-static void add_uvs(const builder *self, const struct aiMesh *mesh, int set, json_t *attributes)
+/* A set that the mesh lacks is its first, because a material may count sets as another mesh has them. */
+static void add_uvs(const builder *self, const struct aiMesh *mesh, json_t *attributes)
 {
     g_autofree float *uvs = g_new(float, 2 * (size_t)mesh->mNumVertices);
-    for (size_t v = 0; v < mesh->mNumVertices; v++) {
-        uvs[2 * v] = mesh->mTextureCoords[set][v].x;
-        uvs[2 * v + 1] = 1 - mesh->mTextureCoords[set][v].y;
+    for (int set = 0; mesh->mTextureCoords[0] && set < AI_MAX_NUMBER_OF_TEXTURECOORDS; set++) {
+        g_autofree char *name = g_strdup_printf("TEXCOORD_%d", set);
+        for (size_t v = 0; mesh->mTextureCoords[set] && v < mesh->mNumVertices; v++) {
+            uvs[2 * v] = mesh->mTextureCoords[set][v].x;
+            uvs[2 * v + 1] = 1 - mesh->mTextureCoords[set][v].y;
+        }
+        if (mesh->mTextureCoords[set])
+            set_floats(self, attributes, name, uvs, mesh->mNumVertices, 2);
+        else
+            json_object_set(attributes, name, json_object_get(attributes, "TEXCOORD_0"));
     }
-    set_floats(self, attributes, set ? "TEXCOORD_1" : "TEXCOORD_0", uvs, mesh->mNumVertices, 2);
 }
 
 static float add_joint(const builder *self, int node, struct aiMatrix4x4 inverse_bind)
@@ -115,19 +122,37 @@ static json_t *make_targets(const builder *self, const struct aiMesh *mesh)
     return targets;
 }
 
-/* A depth camera gives three NaNs where it saw nothing. */
-static void drop_unseen_points(struct aiMesh *cloud)
+/* The indices of the faces that are points, lines, or polygons, which are cut into triangles. */
+static GArray *list_elements(const struct aiMesh *mesh, unsigned corners)
 {
-    unsigned kept = 0;
-    for (unsigned v = 0; v < cloud->mNumVertices; v++) {
-        struct aiVector3D point = cloud->mVertices[kept] = cloud->mVertices[v];
-        if (cloud->mNormals)
-            cloud->mNormals[kept] = cloud->mNormals[v];
-        if (cloud->mColors[0])
-            cloud->mColors[0][kept] = cloud->mColors[0][v];
-        kept += !isnan(point.x) || !isnan(point.y) || !isnan(point.z);
+    GArray *indices = g_array_new(false, false, sizeof(uint32_t));
+    for (const struct aiFace *face = mesh->mFaces; face && face < mesh->mFaces + mesh->mNumFaces; face++) {
+        size_t size = face->mNumIndices;
+        if (size == corners)
+            g_array_append_vals(indices, face->mIndices, corners);
+        if (corners < 3 || size <= 3)
+            continue;
+        g_autofree struct aiVector3D *outline = g_new(struct aiVector3D, size);
+        g_autofree uint32_t *triangles = g_new(uint32_t, 3 * (size - 2));
+        for (size_t i = 0; i < size; i++)
+            outline[i] = mesh->mVertices[MIN(face->mIndices[i], mesh->mNumVertices - 1)];
+        polygon_triangulate((const float *)outline, size, triangles);
+        for (size_t i = 0; i < 3 * (size - 2); i++)
+            g_array_append_val(indices, face->mIndices[triangles[i]]);
     }
-    cloud->mNumVertices = kept;
+    return indices;
+}
+
+/* Of the mesh's morph targets, at rest. NULL if it has none. */
+static json_t *make_weights(importer *self, const struct aiMesh *mesh)
+{
+    json_t *weights = mesh->mNumAnimMeshes ? json_array() : NULL;
+    for (unsigned i = 0; i < mesh->mNumAnimMeshes; i++) {
+        float weight = files_scene_matches(self, "*.fbx") ? fbx_shape_weight(self, mesh->mAnimMeshes[i])
+                                                          : mesh->mAnimMeshes[i]->mWeight;
+        json_array_append_new(weights, json_real(isfinite(weight) ? weight : 0));
+    }
+    return weights;
 }
 
 static void add_primitives(const builder *self, const struct aiMesh *mesh)
@@ -137,19 +162,16 @@ static void add_primitives(const builder *self, const struct aiMesh *mesh)
     set_floats(self, attributes, "POSITION", &mesh->mVertices->x, mesh->mNumVertices, 3);
     if (mesh->mNormals)
         set_floats(self, attributes, "NORMAL", &mesh->mNormals->x, mesh->mNumVertices, 3);
-    for (int set = 0; set < 2; set++)
-        if (mesh->mTextureCoords[set])
-            add_uvs(self, mesh, set, attributes);
-    if (materials_take_colors(self->importer, mesh))
+    add_uvs(self, mesh, attributes);
+    bool takes_colors = materials_take_colors(self->importer, mesh);
+    int material = takes_colors ? self->importer->white_materials[mesh->mMaterialIndex] : (int)mesh->mMaterialIndex;
+    if (takes_colors)
         add_colors(self, mesh, attributes);
     if (self->inverse_binds->len)
         add_weights(self, mesh, attributes);
 
     for (unsigned corners = 1; corners <= 3; corners++) {
-        g_autoptr(GArray) indices = g_array_new(false, false, sizeof(uint32_t));
-        for (const struct aiFace *face = mesh->mFaces; face && face < mesh->mFaces + mesh->mNumFaces; face++)
-            if (face->mNumIndices == corners)
-                g_array_append_vals(indices, face->mIndices, corners);
+        g_autoptr(GArray) indices = list_elements(mesh, corners);
         if (!indices->len && (mesh->mNumFaces || corners > 1))
             continue;
         json_t *listed =
@@ -159,7 +181,7 @@ static void add_primitives(const builder *self, const struct aiMesh *mesh)
         json_array_append_new(self->primitives,
                               json_pack("{sO sO so* si si}", "attributes", attributes, "targets", targets, "indices",
                                         listed, "mode", corners == 3 ? MODE_TRIANGLES : (int)corners - 1, "material",
-                                        (int)mesh->mMaterialIndex));
+                                        material));
     }
 }
 
@@ -177,15 +199,15 @@ void meshes_add(importer *self, const struct aiNode *node, int index)
         if (self->scene->mMeshes[node->mMeshes[i]]->mNumBones)
             add_joint(&made, index, (struct aiMatrix4x4){.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1});
     const char *name = self->scene->mMeshes[node->mMeshes[0]]->mName.data;
+    json_t *weights = make_weights(self, self->scene->mMeshes[node->mMeshes[0]]);
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         struct aiMesh *part = self->scene->mMeshes[node->mMeshes[i]];
-        if (!part->mNumFaces)
-            drop_unseen_points(part);
         if (part->mNumVertices)
             add_primitives(&made, part);
     }
     json_t *mesh = json_integer(
-        glb_add(self, "meshes", json_pack("{so* so}", "name", glb_text(name), "primitives", made.primitives)));
+        glb_add(self, "meshes",
+                json_pack("{so* so so*}", "name", glb_text(name), "primitives", made.primitives, "weights", weights)));
     json_object_set(json, "mesh", mesh);
     if (!made.inverse_binds->len) {
         g_hash_table_insert(self->meshes, key, mesh);

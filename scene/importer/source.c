@@ -1,6 +1,6 @@
 /*
  * Has Assimp read the scene. Assimp opens no file itself: callbacks serve it each file from memory, after the path has
- * been checked (files.c) and the bytes mended (mend.c). This file also finds the scene's unit and up axis.
+ * been checked (files.c) and the bytes mended (collada.c). This file also finds the scene's unit and up axis.
  */
 #include "scene/importer/importer.h"
 
@@ -75,7 +75,7 @@ static char *last_part(const char *name)
     return g_path_get_basename(g_strdelimit(g_strdup(name), "\\", '/'));
 }
 
-/* Assimp tries several spellings of a name and then, for a library of materials, the name of the scene. */
+/* Assimp tries several spellings of a name. */
 static void note_attempt(file_server *self, const char *name, bool is_found)
 {
     if (is_found && self->missing && strcmp(last_part(self->missing), last_part(name)) != 0)
@@ -95,10 +95,8 @@ static struct aiFile *open_named(struct aiFileIO *io, const char *name, const ch
     const char *own = g_str_has_prefix(name, folder) && name[strlen(folder)] == '/' ? name + strlen(folder) + 1 : name;
     const char *path = is_main ? owner->path : files_find(owner, own, "file");
     GBytes *bytes = path ? g_hash_table_lookup(self->contents, path) : NULL;
-    if (path && !bytes && (bytes = file_read(path, UINT32_MAX, NULL))) {
-        bytes = mend_file(path, bytes);
+    if (path && !bytes && (bytes = file_read(path, UINT32_MAX, NULL)))
         g_hash_table_insert(self->contents, (char *)path, bytes);
-    }
     if (!is_main)
         note_attempt(self, own, bytes != NULL);
     open_file file = {{.ReadProc = read_items, .TellProc = tell, .FileSizeProc = size_of, .SeekProc = seek}, bytes};
@@ -110,34 +108,35 @@ static void close_file(struct aiFileIO *io G_GNUC_UNUSED, struct aiFile *file)
     g_free(file);
 }
 
-/* Joining would drop the points of a cloud, which has no faces. An STL's normals are redundant, and often wrong. */
+/* Joining vertices would drop the points of a cloud, and ignores colours, morph targets and bones. */
 static unsigned steps_for(const importer *self)
 {
-    unsigned steps = aiProcess_Triangulate | aiProcess_JoinIdenticalVertices |
-                     (files_scene_matches(self, "*.stl") ? aiProcess_DropNormals : 0);
     for (unsigned i = 0; i < self->scene->mNumMeshes; i++) {
         const struct aiMesh *mesh = self->scene->mMeshes[i];
-        if (!mesh->mNumFaces || mesh->mNumAnimMeshes || mesh->mNumBones)
-            steps &= ~(unsigned)aiProcess_JoinIdenticalVertices;
+        if (!mesh->mNumFaces || mesh->mNumAnimMeshes || mesh->mNumBones || mesh->mColors[0])
+            return 0;
     }
-    return steps;
+    return aiProcess_JoinIdenticalVertices;
 }
 
 void source_read(importer *self)
 {
     file_server files = {self, g_hash_table_new(g_str_hash, g_str_equal)};
-    GBytes *obj = files_scene_matches(self, "*.obj") ? file_read(self->path, UINT32_MAX, NULL) : NULL;
-    if (obj) {
-        obj = mend_byte_order_mark(obj);
-        libraries_name_files(self, g_bytes_get_size(obj) ? g_bytes_get_data(obj, NULL) : "");
-        if (self->names_only)
-            return;
-        g_hash_table_insert(files.contents, (char *)self->path, mend_file(self->path, obj));
-    }
+    GError *failure = NULL;
+    self->file = file_read(self->path, UINT32_MAX, &failure);
+    if (!self->file)
+        refuse("%s", failure->message);
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
-    self->scene = aiImportFileExWithProperties(self->path, 0,
-                                               &(struct aiFileIO){open_named, close_file, (char *)&files}, properties);
+    if (files_scene_matches(self, "*.fbx"))
+        self->file = fbx_mend(self->file);
+    bool is_collada = files_scene_matches(self, "*.dae");
+    for (int attempt = 0; !self->scene && attempt <= is_collada; attempt++) {
+        g_hash_table_insert(files.contents, (char *)self->path,
+                            is_collada ? collada_mend(self, self->file, attempt > 0) : self->file);
+        self->scene = aiImportFileExWithProperties(
+            self->path, 0, &(struct aiFileIO){open_named, close_file, (char *)&files}, properties);
+    }
     if (self->scene && !self->names_only)
         self->scene = aiApplyPostProcessing(self->scene, steps_for(self));
     if (!self->scene || !self->scene->mRootNode) {
@@ -151,13 +150,13 @@ void source_read(importer *self)
         glb_warn(self, "the file %s is missing", files.missing);
 }
 
-static double read_metadata(const importer *self, const char *key, double otherwise)
+double source_metadata(const struct aiMetadata *all, const char *key, double otherwise)
 {
-    const struct aiMetadata *all = self->scene->mMetaData;
     for (unsigned i = 0; all && i < all->mNumProperties; i++) {
         const struct aiMetadataEntry *entry = &all->mValues[i];
         if (strcmp(all->mKeys[i].data, key) == 0)
-            return entry->mType == AI_INT32    ? *(const int32_t *)entry->mData
+            return entry->mType == AI_BOOL     ? *(const bool *)entry->mData
+                   : entry->mType == AI_INT32  ? *(const int32_t *)entry->mData
                    : entry->mType == AI_FLOAT  ? *(const float *)entry->mData
                    : entry->mType == AI_DOUBLE ? *(const double *)entry->mData
                                                : otherwise;
@@ -170,17 +169,17 @@ static void read_fbx_axes(const importer *self, float rows[4][4])
 {
     static const char *const axes[3][2] = {
         {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
-    double unit = read_metadata(self, "UnitScaleFactor", 1);
+    double unit = source_metadata(self->scene->mMetaData, "UnitScaleFactor", 1);
     int chosen[3], used = 0;
     for (int i = 0; i < 3; i++) {
-        chosen[i] = (int)CLAMP(read_metadata(self, axes[i][0], i), 0, 2);
+        chosen[i] = (int)CLAMP(source_metadata(self->scene->mMetaData, axes[i][0], i), 0, 2);
         used |= 1 << chosen[i];
     }
     bool is_permutation = used == 7;
     for (int i = 0; i < 3; i++) {
         rows[i][i] = 0;
         rows[i][is_permutation ? chosen[i] : i] =
-            (float)((unit > 0 ? unit : 1) / (read_metadata(self, axes[i][1], 1) < 0 ? -100 : 100));
+            (float)((unit > 0 ? unit : 1) / (source_metadata(self->scene->mMetaData, axes[i][1], 1) < 0 ? -100 : 100));
     }
 }
 
@@ -191,6 +190,10 @@ struct aiMatrix4x4 source_root_transform(const importer *self, const char *up, d
     memcpy(rows, &self->scene->mRootNode->mTransformation, sizeof rows);
     if (files_scene_matches(self, "*.fbx"))
         read_fbx_axes(self, rows);
+    if (files_scene_matches(self, "*.3mf")) {
+        unit = unit > 0 ? unit : three_mf_unit(self);
+        up = *up == 'a' ? "z" : up;
+    }
     float own = sqrtf(rows[0][0] * rows[0][0] + rows[0][1] * rows[0][1] + rows[0][2] * rows[0][2]);
     float wanted = unit > 0 ? (float)unit : own;
     static const float y_up[3][3] = {{1}, {0, 1}, {0, 0, 1}};

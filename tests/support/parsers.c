@@ -13,14 +13,14 @@
 
 #define INPUT "input.yaml"
 
-static bool try_gltf(GError **error)
+static bool try_scene(const char *path, GError **error)
 {
     g_autoptr(tree) keys = tree_read_text("scene: {confine: true}", "the fuzzer", error);
     g_autoptr(profile_settings) settings = settings_new(keys, error);
     settings->engine_flags = GESSO_ENGINE_MATERIALS | GESSO_ENGINE_SCENE | GESSO_ENGINE_BLENDING;
     pass_set_add(settings->ready_passes, pass_names[PASS_CRYPTO_ASSET]);
     resource_cache *cache = resource_cache_new();
-    g_autoptr(scene) source = scene_load(INPUT, &(scene_options){0}, error);
+    g_autoptr(scene) source = scene_load(path, &(scene_options){0}, error);
     prepared_scene *prepared =
         source ? prepare_scene(source, settings, 0, &(prepare_caches){cache, cache}, error) : NULL;
     bool fine = prepared && prepared_pose(prepared, 0.3, &(box){0}, error);
@@ -75,10 +75,16 @@ bool parsers_try(const char *parser, const void *data, size_t size, GError **err
     g_autofree char *text = g_strndup(data, size);
     if (strcmp(parser, "frames") == 0)
         return try_frames(text, error);
-    remove(INPUT); /* GLib 2.74 would not shorten it. */
-    return g_file_set_contents_full(INPUT, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error) &&
-           (strcmp(parser, "gltf") == 0      ? try_gltf
-            : strcmp(parser, "profile") == 0 ? try_profile
-            : strcmp(parser, "graphs") == 0  ? try_graphs
-                                             : try_manifests)(error);
+
+    /* An OBJ's seed names itself as its library of materials. */
+    bool is_scene = g_strv_contains((const char *[]){"gltf", "obj", "ply", "stl", NULL}, parser);
+    g_autofree char *path = is_scene ? g_strconcat(INPUT ".", parser, NULL) : g_strdup(INPUT);
+    remove(path); /* GLib 2.74 would not shorten it. */
+    if (!g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error))
+        return false;
+    if (is_scene)
+        return try_scene(path, error);
+    return (strcmp(parser, "profile") == 0  ? try_profile
+            : strcmp(parser, "graphs") == 0 ? try_graphs
+                                            : try_manifests)(error);
 }
