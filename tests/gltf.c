@@ -245,3 +245,42 @@ TEST(every_sample_model_is_framed_whole)
                    border);
     }
 }
+
+TEST(a_pointer_animates_the_visibility_of_a_node_and_its_children)
+{
+    model *scene = model_new();
+    QUAD(scene, "card", "paint", -2, -2, 2, 2, 0);
+    model_add(scene, "nodes", "{'children': [0], 'extensions': {'KHR_node_visibility': {'visible': true}}}");
+    int values = model_add(scene, "accessors",
+                           text("{'bufferView': %d, 'componentType': 5121, 'type': 'SCALAR', 'count': 2}",
+                                model_view(scene, (uint8_t[]){1, 0, 0, 0}, 4)));
+    model_animate(scene, 1, "pointer", "STEP", model_floats(scene, "SCALAR", 2, (float[]){0, 1}), values);
+    model_set(scene, "animations/0/channels/0/target",
+              "{'path': 'pointer', 'extensions': {'KHR_animation_pointer': "
+              "{'pointer': '/nodes/1/extensions/KHR_node_visibility/visible'}}}");
+    gesso_renderer *renderer = load(model_save(scene, "a.glb"), "");
+    CHECK_NEAR(area(draw(renderer, 24)), 4, 0.01);
+    CHECK_NEAR(area(draw(renderer, 25)), 0, 0);
+    CHECK_NEAR(area(draw(renderer, 1)), 4, 0.01);
+}
+
+TEST(a_pointer_animates_a_base_colour)
+{
+    model *scene = model_new();
+    QUAD(scene, "card", "paint", -1, -1, 1, 1, 0);
+    model_set(scene, "materials/0/extensions/KHR_materials_unlit", "{}");
+    model_animate(scene, 0, "pointer", "LINEAR", model_floats(scene, "SCALAR", 2, (float[]){0, 1}),
+                  model_floats(scene, "VEC4", 2, (float[]){1, 0, 0, 1, 0, 1, 0, 1}));
+    model_set(scene, "animations/0/channels/0/target",
+              "{'path': 'pointer', 'extensions': {'KHR_animation_pointer': "
+              "{'pointer': '/materials/0/pbrMetallicRoughness/baseColorFactor'}}}");
+    CHECK_RGB(at(draw(load(model_save(scene, "a.glb"), "engine: eevee"), 7), 0, 0), 0.75, 0.25, 0, 0.005);
+}
+
+TEST(an_extension_that_is_not_drawn_is_named)
+{
+    model *scene = model_new();
+    QUAD(scene, "card", "paint", -1, -1, 1, 1, 0);
+    model_set(scene, "extensionsUsed", "['EXT_lights_image_based']");
+    CHECK_HAS(warnings_of(model_save(scene, "a.glb"), ""), "EXT_lights_image_based");
+}

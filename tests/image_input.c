@@ -203,3 +203,15 @@ TEST(a_header_that_claims_a_million_pixels_square_is_refused)
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         CHECK_FAILS(1, text("%s: 1000000 x 1000000 pixels", paths[i]), "gesso convert %s -o b.png", paths[i]);
 }
+
+/* A grey pixel of code 128, with a cICP chunk that names H.273's primaries 1 and its linear curve, 8. */
+TEST(a_png_s_cicp_chunk_gives_its_curve)
+{
+    RUN("/usr/bin/python3 -c \"import zlib, struct\n"
+        "chunk = lambda data: struct.pack('>I', len(data) - 4) + data + struct.pack('>I', zlib.crc32(data))\n"
+        "parts = [b'IHDR' + struct.pack('>IIBBBBB', 1, 1, 8, 2, 0, 0, 0), b'cICP' + bytes([1, 8, 0, 1]),\n"
+        "         b'IDAT' + zlib.compress(bytes([0, 128, 128, 128])), b'IEND']\n"
+        "open('a.png', 'wb').write(bytes([137, 80, 78, 71, 13, 10, 26, 10]) + b''.join(map(chunk, parts)))\"");
+    RUN("gesso convert a.png -o a.exr");
+    CHECK_RGB(stored("a.exr").pixels[0], 128 / 255.0, 128 / 255.0, 128 / 255.0, 0.001);
+}

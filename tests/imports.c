@@ -170,12 +170,12 @@ TEST(formats_that_are_not_read_get_advice)
         CHECK_FAILS(1, "glTF", "gesso render %s -o a.png", write_text(*name, "x"));
 }
 
-/* The FBX was damaged by a change of zeros, the OBJ has `3.1+e2` for a number, and the rest break glTF on purpose. */
+/* A copy damaged the FBX and the PLY, the OBJ has `3.1+e2` for a number, and the rest break glTF on purpose. */
 TEST(each_of_assimps_test_models_is_rendered_unless_it_is_broken)
 {
-    static const char *const broken[] = {"transparentTest.fbx", "-techniqueWebGL/", "WithInfinites",
-                                         "IndexOutOfRange/",    "MissingBin/",      "RecursiveNodes/",
-                                         "SchemaFailures/",     "wrongTypes/",      "number_formats.obj"};
+    static const char *const broken[] = {
+        "transparentTest.fbx", "-techniqueWebGL/", "WithInfinites", "IndexOutOfRange/",   "MissingBin/",
+        "RecursiveNodes/",     "SchemaFailures/",  "wrongTypes/",   "number_formats.obj", "pond.0.ply"};
     if (!exists(TEST_MODELS))
         skip("assimp-testmodels is not installed");
     CHECK_FAILS(
@@ -205,5 +205,25 @@ TEST(an_opacity_map_of_any_format_becomes_the_alpha_of_the_texture)
         image frame = draw(load(card, "engine: eevee\nrender: {transparent: true}"), 1);
         CHECK_NEAR(at(frame, 0, 0.5)[3], 1, 0.02);
         CHECK_NEAR(at(frame, 0, -0.5)[3], 0, 0.02);
+    }
+}
+
+TEST(a_3mf_is_in_millimetres_with_z_up)
+{
+    if (!exists(TEST_MODELS))
+        skip("assimp-testmodels is not installed");
+    check_size(TEST_MODELS "/3MF/box.3mf", 0.01, 0.03, 0.02); /* Its XML has a box of 10 by 20 by 30. */
+}
+
+TEST(an_fbx_hides_a_node_whose_visibility_is_zero)
+{
+    const char *file = "FBXHeaderExtension: {\nFBXVersion: 7400\n}\nGlobalSettings: {\nProperties70: {\n"
+                       "P: \"UnitScaleFactor\", \"double\", \"Number\", \"\",100\n}\n}\nObjects: {\n"
+                       "Geometry: 1, \"Geometry::a\", \"Mesh\" {\nVertices: *9 {\na: -1,-1,0,1,-1,0,1,1,0\n}\n"
+                       "PolygonVertexIndex: *3 {\na: 0,1,-3\n}\n}\nModel: 2, \"Model::a\", \"Mesh\" {\nVersion: 232\n"
+                       "Properties70: {\nP: \"Visibility\", \"Visibility\", \"\", \"A\",";
+    for (int is_shown = 0; is_shown <= 1; is_shown++) {
+        write_text("a.fbx", text("%s%d\n}\n}\n}\nConnections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\n}\n", file, is_shown));
+        CHECK_NEAR(area(draw(load("a.fbx", ""), 1)), 2 * is_shown, 0.02);
     }
 }

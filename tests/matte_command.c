@@ -99,3 +99,13 @@ TEST(blenders_node_and_ours_agree_on_both_programs_files)
     CHECK_NEAR(difference(extracted("theirs.exr Cube"), cube), 0, 1e-6);
     CHECK_NEAR(difference(extracted("theirs.exr --layer CryptoObject Cube"), cube), 0, 1e-6);
 }
+
+TEST(a_matte_whose_ids_were_compressed_with_loss_is_refused)
+{
+    need_program("oiiotool");
+    render_cards();
+    for (const char *const *name = (const char *[]){"pxr24", "dwaa", NULL}; *name; name++) {
+        RUN("oiiotool ours.exr --compression %s -o lossy.exr", *name);
+        CHECK_FAILS(1, "lossy compression has destroyed the ids", "gesso matte lossy.exr oak -o matte.exr");
+    }
+}

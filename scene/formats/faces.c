@@ -86,10 +86,16 @@ static uint64_t hash_outline(const uint64_t *hashes, const soup_corner *corners,
     return sum;
 }
 
+/* A face and its back are neighbours in the table. */
+static size_t first_slot(size_t mask, uint64_t outline)
+{
+    return MIN(outline, -outline) >> 20 & mask;
+}
+
 /* The slot of an open table that has this outline, or else the empty one where it would go. */
 static uint64_t *find_slot(uint64_t *table, size_t mask, uint64_t outline)
 {
-    size_t slot = MIN(outline, -outline) >> 20 & mask; /* A face and its back are neighbours in the table. */
+    size_t slot = first_slot(mask, outline);
     while (table[slot] && table[slot] != outline)
         slot = (slot + 1) & mask;
     return &table[slot];
@@ -107,8 +113,10 @@ bool *soup_find_backed_faces(const soup *self)
     const soup_corner *corners = self->corners.items;
     for (size_t i = 0; i < count; corners += faces[i++].size)
         outlines[i] = faces[i].size < 3 ? 0 : hash_outline(hashes, corners, faces[i].size);
+    enum { LOOKAHEAD = 16 }; /* The table is far larger than a cache. */
     bool has_any = false;
     for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&table[first_slot(mask, outlines[MIN(i + LOOKAHEAD, count - 1)])]);
         has_any |= outlines[i] && *find_slot(table, mask, -outlines[i]);
         *find_slot(table, mask, outlines[i]) = outlines[i];
     }

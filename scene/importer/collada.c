@@ -97,7 +97,7 @@ static char *drop_morphs(importer *self, char *text)
     return replace(text, MORPH, "");
 }
 
-GBytes *collada_mend(importer *self, GBytes *bytes, bool without_morphs)
+GBytes *collada_mend(importer *self, GBytes *bytes)
 {
     text_cursor whole = text_start(text_decode(bytes));
     char *text = g_strndup(whole.start, (size_t)(whole.end - whole.start));
@@ -107,7 +107,7 @@ GBytes *collada_mend(importer *self, GBytes *bytes, bool without_morphs)
         glb_warn(self, "the holes in its polygons are filled; export it as triangles");
         text = replace(text, "<h>[^<]*</h>|</?ph>", "");
     }
-    if (without_morphs)
+    if (strstr(text, "<morph"))
         text = drop_morphs(self, text);
     if (strstr(text, "<bind_vertex_input"))
         text = bind_uv_sets(text);

@@ -81,7 +81,7 @@ const char *files_lookup_texture(importer *self, const char *name);
 bool files_scene_matches(const importer *self, const char *pattern);
 
 /* collada.c. Takes a file's bytes, and returns those that Assimp is to read. */
-GBytes *collada_mend(importer *self, GBytes *bytes, bool without_morphs);
+GBytes *collada_mend(importer *self, GBytes *bytes);
 
 /* fbx.c. The bytes that Assimp is to read, and a blend shape's weight at rest. */
 GBytes *fbx_mend(GBytes *file);

@@ -1,7 +1,7 @@
 /*
  * Translates Assimp's lights into glTF's, in Gesso's units. These formats have none of their own. Blender writes its
- * watts. Other programs mean that a strength of 1 shows a white surface as white, at any distance unless the light
- * decays. Such a lamp gets the intensity that does so at the scene's origin.
+ * watts since 2.80. Other programs mean that a strength of 1 shows a white surface as white, at any distance unless the
+ * light decays. Such a lamp gets the intensity that does so at the scene's origin.
  */
 #include "scene/importer/importer.h"
 
@@ -9,12 +9,18 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_from_blender(const importer *self)
+/* The version of the Blender that wrote the file, or 0. Both formats name their program near their start. */
+static double blender_version(const importer *self)
 {
-    enum { HEAD = 2048 }; /* Both formats name their program near their start. */
+    enum { HEAD = 4096 };
     size_t size;
-    const void *data = g_bytes_get_data(self->file, &size);
-    return memmem(data, MIN(size, HEAD), "Blender", strlen("Blender")) != NULL;
+    const char *data = g_bytes_get_data(self->file, &size);
+    g_autoptr(GRegex) regex = g_regex_new("Blender (?:\\(stable FBX IO\\) - )?(\\d+\\.\\d+)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match_full(regex, data, (gssize)MIN(size, HEAD), 0, 0, &match, NULL))
+        return 0;
+    g_autofree char *number = g_match_info_fetch(match, 1);
+    return g_ascii_strtod(number, NULL);
 }
 
 /* In the file's units. */
@@ -28,14 +34,15 @@ static double distance_from_origin(const struct aiNode *node)
 
 static double intensity_of(const importer *self, const struct aiLight *light, const struct aiNode *node, float unit)
 {
-    if (is_from_blender(self))
+    double blender = blender_version(self);
+    if (blender >= 2.8)
         return light->mType == aiLightSource_DIRECTIONAL ? 1 : 1 / (4 * G_PI);
     if (light->mType == aiLightSource_DIRECTIONAL)
         return G_PI;
     double distance = MAX(distance_from_origin(node), 1 / unit);
     double decay =
         light->mAttenuationConstant + (light->mAttenuationLinear + light->mAttenuationQuadratic * distance) * distance;
-    return G_PI * pow(distance * unit, 2) / (decay > 0 ? decay : 1);
+    return G_PI * pow(distance * unit, 2) / (decay > 0 && blender == 0 ? decay : 1);
 }
 
 static json_t *make_light(const importer *self, const struct aiLight *light, int node, float unit)
@@ -65,9 +72,9 @@ void lights_add(importer *self, float unit)
             continue;
         struct aiVector3D forward =
             files_scene_matches(self, "*.fbx") ? (struct aiVector3D){0, -1, 0} : (struct aiVector3D){0, 0, -1};
-        nodes_add_aimed(
-            self, node, forward,
-            json_pack("{s{s{si}}}", "extensions", "KHR_lights_punctual", "light", (int)json_array_size(lights)));
+        nodes_add_aimed(self, node, forward,
+                        json_pack("{so* s{s{si}}}", "name", glb_text(g_strconcat(light->mName.data, "_light", NULL)),
+                                  "extensions", "KHR_lights_punctual", "light", (int)json_array_size(lights)));
         json_array_append_new(lights, make_light(self, light, node, unit));
     }
     json_object_set_new(self->root, "extensions", json_pack("{s{so}}", "KHR_lights_punctual", "lights", lights));

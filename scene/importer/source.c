@@ -130,13 +130,10 @@ void source_read(importer *self)
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     if (files_scene_matches(self, "*.fbx"))
         self->file = fbx_mend(self->file);
-    bool is_collada = files_scene_matches(self, "*.dae");
-    for (int attempt = 0; !self->scene && attempt <= is_collada; attempt++) {
-        g_hash_table_insert(files.contents, (char *)self->path,
-                            is_collada ? collada_mend(self, self->file, attempt > 0) : self->file);
-        self->scene = aiImportFileExWithProperties(
-            self->path, 0, &(struct aiFileIO){open_named, close_file, (char *)&files}, properties);
-    }
+    g_hash_table_insert(files.contents, (char *)self->path,
+                        files_scene_matches(self, "*.dae") ? collada_mend(self, self->file) : self->file);
+    self->scene = aiImportFileExWithProperties(self->path, 0,
+                                               &(struct aiFileIO){open_named, close_file, (char *)&files}, properties);
     if (self->scene && !self->names_only)
         self->scene = aiApplyPostProcessing(self->scene, steps_for(self));
     if (!self->scene || !self->scene->mRootNode) {
