@@ -90,7 +90,7 @@ tidy: $(SOURCES:=.tidy) $(unbuilt_sources:=.tidy)
 %.tidy:
 	@file=$@; case $$file in *.h.tidy | link-as-*) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \
 	clang-tidy --quiet $(srcdir)/$* -- -std=$$standard -fno-caret-diagnostics $(DEFS) $(AM_CPPFLAGS) $(TEST_CPPFLAGS) \
-		$(PYTHON_CFLAGS) $(OIDN_CFLAGS) $(if $(filter usd/%,$*),$(USD_CPPFLAGS))
+		$(IMGUI_CFLAGS) $(PYTHON_CFLAGS) $(OIDN_CFLAGS) $(if $(filter usd/%,$*),$(USD_CPPFLAGS))
 .PHONY: tidy
 
 nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md $(manual) $(examples)

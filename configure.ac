@@ -22,6 +22,7 @@ PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.74 jansson yaml-0.1 epoxy lcms2 OpenCol
                            freetype2])
 PKG_CHECK_MODULES([IMPORT], [glib-2.0 jansson zlib assimp >= 5.2])
 PKG_CHECK_MODULES([STB], [stb])
+PKG_CHECK_MODULES([IMGUI], [imgui])
 PKG_CHECK_MODULES([WINDOW], [glfw3 >= 3.3 x11])
 dnl Debian 13's draco.pc gives a relative -L, which libtool refuses.
 AC_CHECK_LIB([draco], [main], [DEPS_LIBS="$DEPS_LIBS -ldraco"], [AC_MSG_ERROR([Draco is missing: install libdraco-dev])])
@@ -99,6 +100,7 @@ PKG_CHECK_MODULES([GLIB], [glib-2.0])
 
 dnl Our warnings are not for other people's headers.
 DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
+IMGUI_CFLAGS=`echo " $IMGUI_CFLAGS" | sed 's/ -I/ -isystem /g'`
 PYTHON_CFLAGS=`echo " $PYTHON_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
 AC_ARG_WITH([font], [AS_HELP_STRING([--with-font=FILE], [the font of overlays, in place of DejaVu Sans Mono])], [],

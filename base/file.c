@@ -279,3 +279,12 @@ bool file_name_matches(const char *pattern, const char *path)
     g_autofree char *last = g_path_get_basename(whole);
     return g_pattern_match_simple(wanted, whole) || g_pattern_match_simple(wanted, last);
 }
+
+bool file_check_is_none_of(const char *path, const GPtrArray *sources, GError **error)
+{
+    for (unsigned i = 0; i < sources->len; i++)
+        if (file_is_same(path, sources->pdata[i]))
+            return FAIL(error, GESSO_ERROR_USAGE, "%s: the picture would replace %s, which it is made from", path,
+                        (const char *)sources->pdata[i]);
+    return true;
+}

@@ -46,6 +46,9 @@ void file_abandon_drafts(void);
 /* Whether both paths lead to one file that exists, through links of any kind. */
 bool file_is_same(const char *path, const char *other);
 
+/* Fails if a picture at this path would replace one of its sources. */
+bool file_check_is_none_of(const char *path, const GPtrArray *sources, GError **error);
+
 /* The absolute path with all links followed, as far as it exists. The caller frees it. */
 char *file_resolve(const char *path);
 

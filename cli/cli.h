@@ -16,12 +16,12 @@ typedef struct {
     gesso_context *context;
     char **arguments; /* What follows the command, up to NULL. */
     unsigned argument_count;
-    char **profiles; /* At most one. It is an array so that a second -p can be refused. */
+    char **profiles;
     char *engine, *frames, *layer, *report, *contact_sheet, *progress, *job;
     char **settings, **roots, **outputs, **pixels, **sbatch;
     int chunk;
     double timeout;
-    gboolean json, strict, list, preview, skip_existing, in_place, in_process, trace, python;
+    gboolean json, jsonl, strict, list, preview, skip_existing, in_place, in_process, trace, python;
 } invocation;
 
 /* Each returns the exit status. */
@@ -37,8 +37,11 @@ int command_engines(const invocation *call);
 int command_devices(const invocation *call);
 int command_info(const invocation *call);
 
-/* Loads the named profile, or the default for NULL, and applies -e, -s and --root. Returns an exit status. */
-int build_profile(const invocation *call, const char *name, gesso_profile **profile);
+/* The profiles of -p, each over those before it, or NULL. */
+gesso_profile *stack_profiles(gesso_context *context, char *const *names);
+
+/* Loads those, and applies -e, -s and --root. Returns an exit status. */
+int build_profile(const invocation *call, gesso_profile **profile);
 bool set_keys(const invocation *call, gesso_profile *profile); /* Applies only -s and --root. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
 

@@ -14,7 +14,7 @@ _gesso() {
         *" -"*) [[ $word != -* ]] || choices=$("$program" "${COMP_WORDS[1]}" --help | sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p') ;;
         "2 farm "*) choices="submit export status resume" ;;
         "2 plugin "*) choices="new check" ;;
-        "2 profile "*) choices="show check keys" ;;
+        "2 profile "*) choices="show check keys schema" ;;
         esac
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")

@@ -40,13 +40,14 @@ static const command commands[] = {
      "gesso farm submit shot.glb -f 1-240 -o 'out/####.exr' -o out/shot.mp4 --job shot.job --sbatch=--partition=render",
      " profile engine set root frames output contact-sheet job chunk sbatch progress timeout json strict ", 2,
      G_MAXUINT, command_farm},
-    {"info", "SCENE", "Say what a scene holds", "gesso info shot.glb --json", " profile set root json strict ", 1, 1,
-     command_info},
+    {"info", "SCENE | SCENE|FOLDER... --jsonl", "Say what scenes hold", "gesso info shot.glb --json",
+     " profile set root json jsonl strict ", 1, G_MAXUINT, command_info},
     {"engines", "[NAME]", "List the engines with their parameters, or why they are refused", "gesso engines --json",
      " json ", 0, 1, command_engines},
     {"devices", "", "List what device.index can choose", "gesso devices", " json ", 0, 0, command_devices},
-    {"profile", "show|check PROFILE | keys", "Show a merged profile, check one, or list the keys",
-     "gesso profile show preview -s render.samples=4", " engine set json strict ", 1, 2, command_profile},
+    {"profile", "show|check PROFILE... | keys | schema",
+     "Show or check merged profiles, list the keys, or print their JSON Schema",
+     "gesso profile show preview -s render.samples=4", " engine set json strict ", 1, G_MAXUINT, command_profile},
     {"plugin", "new FOLDER | check PATH [SCENE]", "Start an engine of your own, or try one for faults",
      "gesso plugin new sketch && make -C sketch && gesso plugin check sketch", " python profile set root timeout ", 2,
      3, command_plugin},
@@ -65,16 +66,16 @@ static void print_help(FILE *stream)
 static GOptionContext *make_parser(const command *chosen, invocation *call)
 {
     const GOptionEntry options[] = {
-        {"profile", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->profiles, "A shipped profile's name, or a YAML file",
-         "PROFILE"},
+        {"profile", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->profiles,
+         "A shipped profile's name, or a YAML file. It may be repeated, and later ones win", "PROFILE"},
         {"engine", 'e', 0, G_OPTION_ARG_FILENAME, &call->engine, "The engine, in place of the profile's", "ENGINE"},
         {"set", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->settings, "Set a profile key to a YAML value", "KEY=VALUE"},
         {"root", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->roots,
          "Let scenes read the files in and below this folder. It may be repeated", "FOLDER"},
         {"frames", 'f', 0, G_OPTION_ARG_FILENAME, &call->frames, "Such as 1-3,5,7-20:2", "FRAMES"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->outputs,
-         "A .png, .exr, .jpg, .webp, .tif, .hdr, .mp4, .mov or .webm path, with #### for the frame, {scene}, {path} "
-         "and {view}. It may be repeated",
+         "A .png, .exr, .jpg, .webp, .tif, .hdr, .mp4, .mov or .webm path, with #### for the frame, {scene}, {path}, "
+         "{view} and {variant}. It may be repeated",
          "OUTPUT"},
         {"contact-sheet", 0, 0, G_OPTION_ARG_FILENAME, &call->contact_sheet, "Also write one image that shows them all",
          "IMAGE"},
@@ -102,6 +103,7 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
         {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &call->timeout,
          "Fail an input that takes longer. In a plugin's check it bounds one call, and is 30 unless set", "SECONDS"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, "Print JSON", NULL},
+        {"jsonl", 0, 0, G_OPTION_ARG_NONE, &call->jsonl, "Print a line of JSON for each scene", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &call->strict, "Fail on a warning", NULL},
     };
     g_autofree char *name = g_strconcat("gesso ", chosen->name, NULL);
@@ -122,14 +124,34 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
     return parser;
 }
 
+/* The first {word} of an output that stands for nothing, or NULL. A folder that exists may have such a name. */
+static char *unknown_field(const char *output)
+{
+    g_autoptr(GRegex) field =
+        g_regex_new("(\\{(?!(?:scene|path|view|variant)\\})[^{}/]*\\})[^/]*", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(field, output, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        int end;
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+        g_autofree char *folder = g_strndup(output, (size_t)end);
+        if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+            return g_match_info_fetch(match, 1);
+    }
+    return NULL;
+}
+
 static int parse_and_run(const command *chosen, invocation *call, int argc, char **argv)
 {
     g_autoptr(GOptionContext) parser = make_parser(chosen, call);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(parser, &argc, &argv, &error))
         return terminal_usage("%s", error->message);
-    if (call->profiles && call->profiles[1])
-        return terminal_usage("-p takes one profile, which may name others in `extends`");
+    for (char **output = call->outputs; output && *output; output++) {
+        g_autofree char *field = unknown_field(*output);
+        if (field)
+            return terminal_usage("-o %s: %s is no field; there are {scene}, {path}, {view} and {variant}", *output,
+                                  field);
+    }
     for (char **setting = call->settings; setting && *setting; setting++)
         if (!strchr(*setting, '='))
             return terminal_usage("-s %s: expected KEY=VALUE", *setting);

@@ -50,7 +50,7 @@ int command_matte(const invocation *call)
                             print_layers);
 
     g_autoptr(gesso_profile) profile = NULL;
-    int status = build_profile(call, NULL, &profile);
+    int status = build_profile(call, &profile);
     gesso_job job = {(const char *[]){call->arguments[0], NULL}, call->frames, (const char *const *)call->outputs};
     if (status != EXIT_SUCCESS)
         return status;

@@ -20,12 +20,25 @@ bool set_keys(const invocation *call, gesso_profile *profile)
     return ok;
 }
 
-int build_profile(const invocation *call, const char *name, gesso_profile **profile)
+gesso_profile *stack_profiles(gesso_context *context, char *const *names)
 {
-    *profile = gesso_profile_new(call->context, name);
-    bool ok =
-        *profile && (!call->engine || gesso_profile_set(*profile, "engine", call->engine)) && set_keys(call, *profile);
-    return ok ? EXIT_SUCCESS : terminal_failure(call->context);
+    gesso_profile *profile = gesso_profile_new(context, NULL);
+    for (; profile && names && *names; names++)
+        if (!gesso_profile_extend(profile, *names))
+            g_clear_pointer(&profile, gesso_profile_free);
+    return profile;
+}
+
+static bool read_profile(const invocation *call, char *const *names, gesso_profile **profile)
+{
+    *profile = stack_profiles(call->context, names);
+    return *profile && (!call->engine || gesso_profile_set(*profile, "engine", call->engine)) &&
+           set_keys(call, *profile);
+}
+
+int build_profile(const invocation *call, gesso_profile **profile)
+{
+    return read_profile(call, call->profiles, profile) ? EXIT_SUCCESS : terminal_failure(call->context);
 }
 
 static int run_job(const invocation *call, job_function *run)
@@ -33,7 +46,7 @@ static int run_job(const invocation *call, job_function *run)
     if (!call->outputs && !call->in_place && run != gesso_viewport)
         return terminal_usage("expected -o OUTPUT");
     g_autoptr(gesso_profile) profile = NULL;
-    int status = build_profile(call, call->profiles ? *call->profiles : NULL, &profile);
+    int status = build_profile(call, &profile);
     gesso_job job = {(const char *const *)call->arguments, call->frames, (const char *const *)call->outputs,
                      call->contact_sheet, .timeout = call->timeout};
     job.flags = (call->in_process ? 0 : GESSO_JOB_ISOLATED) | (call->skip_existing ? GESSO_JOB_SKIP_CURRENT : 0) |
@@ -88,26 +101,56 @@ static void print_keys(json_t *report)
     print_key_table(json_object_get(report, "rule_keys"), true);
 }
 
+static void print_errors(json_t *errors)
+{
+    for (size_t i = 0; i < json_array_size(errors); i++)
+        terminal_error("%s", report_text(json_array_get(errors, i), "message"));
+}
+
+/* A file that is no YAML has only that error. */
+static int check_profile(const invocation *call, char *const *names)
+{
+    g_autoptr(gesso_profile) profile = NULL;
+    bool is_read = read_profile(call, names, &profile);
+    if (!is_read && !call->json)
+        return terminal_failure(call->context);
+    json_t *errors = is_read ? report_parse(gesso_profile_errors_json(profile))
+                             : json_pack("[{sn sn sn so}]", "key", "file", "line", "message",
+                                         report_string(gesso_last_error(call->context)));
+    bool has_any = json_array_size(errors) > 0;
+    report_print(call, errors, print_errors);
+    return has_any ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/* Frees the text. NULL is a failure. */
+static int print_text(const invocation *call, char *text)
+{
+    if (!text)
+        return terminal_failure(call->context);
+    fputs(text, stdout);
+    gesso_free(text);
+    return EXIT_SUCCESS;
+}
+
+static void print_json(json_t *report)
+{
+    json_dumpf(report, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    putchar('\n');
+}
+
 int command_profile(const invocation *call)
 {
     const char *action = call->arguments[0];
-    const char *name = call->arguments[1];
-    if (strcmp(action, "keys") == 0 && !name)
+    char *const *names = call->arguments + 1;
+    if (strcmp(action, "keys") == 0 && !*names)
         return report_print(call, report_parse(gesso_profile_keys_json(call->context)), print_keys);
-    bool show = strcmp(action, "show") == 0;
-    if ((!show && strcmp(action, "check") != 0) || !name || call->json)
-        return terminal_usage("expected: gesso profile show|check PROFILE, or gesso profile keys [--json]");
-
+    if (strcmp(action, "schema") == 0 && !*names)
+        return report_print(call, report_parse(gesso_profile_schema_json(call->context)), print_json);
+    if (strcmp(action, "check") == 0 && *names)
+        return check_profile(call, names);
+    if (strcmp(action, "show") != 0 || !*names || call->json)
+        return terminal_usage(
+            "expected: gesso profile show PROFILE..., check PROFILE... [--json], keys [--json] or schema");
     g_autoptr(gesso_profile) profile = NULL;
-    int status = build_profile(call, name, &profile);
-    if (status != EXIT_SUCCESS)
-        return status;
-    if (!show)
-        return gesso_profile_check(profile) ? EXIT_SUCCESS : terminal_failure(call->context);
-    char *yaml = gesso_profile_yaml(profile);
-    if (!yaml)
-        return terminal_failure(call->context);
-    fputs(yaml, stdout);
-    gesso_free(yaml);
-    return EXIT_SUCCESS;
+    return print_text(call, read_profile(call, names, &profile) ? gesso_profile_yaml(profile) : NULL);
 }

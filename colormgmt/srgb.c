@@ -40,6 +40,11 @@ static double upper_branch(double linear)
     return 1.055 * pow(linear, 1 / 2.4) - 0.055;
 }
 
+double srgb_encode(double linear)
+{
+    return linear <= 0.0031308 ? 12.92 * linear : upper_branch(linear);
+}
+
 double srgb_decode(double encoded)
 {
     return encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 double srgb_decode(double encoded);
+double srgb_encode(double linear);
 
 /* The nearest 8-bit code of each value, by table. What is below 0, and NaN, give 0; what is above 1 gives 255. */
 void srgb_encode_bytes(const float *linear, uint8_t *codes, size_t count);

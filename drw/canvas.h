@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     drw_camera camera; /* In the world. */
     double time, aperture, focus_distance;
+    double focal_length; /* In millimetres, for metadata. 0 if it is orthographic. */
 } drw_shot;
 
 typedef struct drw_partition drw_partition;

@@ -189,6 +189,8 @@ static void copy_attributes(drw_mesh *mesh, const drw_mesh_desc *desc)
 static double measure_uv_length(const drw_mesh *mesh, int set)
 {
     const size_t most_triangles = 1024;
+    if (!mesh->attributes)
+        return 0;
     double in_space = 0, in_texture = 0;
     for (size_t triangle = 0; triangle < mesh->element_count; triangle += mesh->element_count / most_triangles + 1) {
         for (size_t i = 0; i < 3; i++) {

@@ -67,6 +67,11 @@ typedef struct {
     uint64_t resident_in;
 } drw_mesh;
 
+static inline vec3 drw_mesh_position(const drw_mesh *mesh, size_t vertex)
+{
+    return vec3_add(mesh->center, vec3_from_floats(mesh->vertices[vertex].position));
+}
+
 /* A vertex's texels, or NULL if the mesh has none. */
 static inline const drw_attributes *drw_mesh_attributes(const drw_mesh *mesh, size_t vertex)
 {

@@ -12,7 +12,16 @@
 typedef struct drw_window drw_window;
 
 /* A key is the Unicode character that it types, or one of these. 0x110000 is the first number past Unicode. */
-enum { DRW_KEY_TAB = '\t', DRW_KEY_ESCAPE = 27, DRW_KEY_LEFT = 0x110000, DRW_KEY_RIGHT, DRW_KEY_HOME, DRW_KEY_END };
+enum {
+    DRW_KEY_BACKSPACE = '\b',
+    DRW_KEY_TAB = '\t',
+    DRW_KEY_ENTER = '\r',
+    DRW_KEY_ESCAPE = 27,
+    DRW_KEY_LEFT = 0x110000,
+    DRW_KEY_RIGHT,
+    DRW_KEY_HOME,
+    DRW_KEY_END
+};
 
 typedef struct {
     enum { DRW_TYPED, DRW_PRESSED, DRW_RELEASED, DRW_MOVED, DRW_SCROLLED, DRW_DROPPED, DRW_CHANGED, DRW_CLOSED } kind;

@@ -3,6 +3,7 @@
 #include "imbuf/codecs.h"
 #include "imbuf/cryptomatte.h"
 #include "imbuf/overlay.h"
+#include "imbuf/primaries.h"
 #include "imbuf/quantize.h"
 
 #include <string.h>
@@ -222,9 +223,16 @@ static bool export_over_origin(const layered_image *image, const image_write_opt
 {
     const exr_origin *origin = image->origin;
     color_working target = *options->working;
-    if (origin->has_more_colors && origin->space.kind == COLOR_POWER && origin->space.gamma == 1)
+    if (options->exr_primaries && origin->has_more_colors)
+        return FAIL(error, GESSO_ERROR_INVALID,
+                    "output.exr_space would convert only one of the source's colour "
+                    "layers; choose one with convert.layer");
+    if (options->exr_primaries)
+        target.primaries = *options->exr_primaries;
+    else if (origin->has_more_colors && origin->space.kind == COLOR_POWER && origin->space.gamma == 1)
         target.primaries = origin->space.primaries;
-    if (keeps_stored_color(image, &target, options->exr_type))
+    bool changes_space = options->exr_primaries && image->color && origin->is_color;
+    if (!changes_space && keeps_stored_color(image, &target, options->exr_type))
         return true;
 
     g_autoptr(imbuf_access) decoded = imbuf_access_new(image->color, options->working, error);
@@ -252,7 +260,12 @@ static GBytes *encode(const image_format *format, const layered_image *image, co
         pixels = image_file_pixels(image, format->abilities, options, error);
         exported = pixels != NULL;
     }
-    return exported ? format->encode(&(encoding){pixels, image, options}, error) : NULL;
+    g_autoptr(layered_image) converted = NULL;
+    if (pixels && options->exr_primaries && !options->is_matte && !image->origin && format->abilities & IMAGE_LAYERS) {
+        converted = layers_to_primaries(image, options->working, options->exr_primaries, error);
+        exported = converted && imbuf_to_primaries(pixels, options->working, options->exr_primaries, error);
+    }
+    return exported ? format->encode(&(encoding){pixels, converted ? converted : image, options}, error) : NULL;
 }
 
 static bool add_draft(GPtrArray *drafts, const char *path, GBytes *bytes, GError **error)

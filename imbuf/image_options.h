@@ -28,6 +28,9 @@ typedef enum { EXR_TYPE_UNSET = -1, EXR_HALF, EXR_FLOAT } exr_sample_type;
 /* The attribute that says what an output was made from, as a digest. */
 #define IMAGE_SOURCE_HASH "source_hash"
 
+/* OpenEXR's standard attribute for a lens, in millimetres. */
+#define FOCAL_LENGTH_ATTRIBUTE "nominalFocalLength"
+
 typedef struct {
     const color_working *working;
     const color_display *display; /* For formats of codes. */
@@ -37,11 +40,13 @@ typedef struct {
     int quality;   /* From 1 to 100, at which WebP is lossless. */
     exr_sample_type exr_type;
     int exr_compression;
-    bool sidecar_manifests; /* Cryptomatte's go into files beside an EXR. */
-    bool whole_frame;       /* A format that has no windows gets the frame, and not the region. */
-    bool opaque;            /* Composite over black, even if the format has alpha. */
-    bool has_backdrop;      /* A format of codes gets no alpha, and the picture over `backdrop`. */
-    float backdrop[3];      /* In the display's numbers, from 0 to 1. */
+    const color_primaries *exr_primaries; /* NULL keeps the working space's. */
+    const char *sound;                    /* The path of a movie's sound, or NULL. */
+    bool sidecar_manifests;               /* Cryptomatte's go into files beside an EXR. */
+    bool whole_frame;                     /* A format that has no windows gets the frame, and not the region. */
+    bool opaque;                          /* Composite over black, even if the format has alpha. */
+    bool has_backdrop;                    /* A format of codes gets no alpha, and the picture over `backdrop`. */
+    float backdrop[3];                    /* In the display's numbers, from 0 to 1. */
 } image_write_options;
 
 /* What a format can hold. */

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/threads.h"
 #include "imbuf/codecs.h"
+#include "imbuf/timecode.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,18 +19,23 @@ static const char hash_placeholder[DIGEST_LENGTH + 1] = "the-hash-of-its-frames-
 /* More than these make the encoders no faster. */
 enum { MAX_ENCODER_THREADS = 16 };
 
+/* A time code has two digits for the frame. */
+enum { MOST_TIMECODE_FPS = 100 };
+
 typedef struct {
     const char *pattern, *arguments;
     const char *opaque, *with_alpha; /* ffmpeg's pixel formats. The second is NULL if the format has no alpha. */
     int step;                        /* Width and height are multiples of this. */
     double crf_slope;                /* How much the CRF rises for each point of quality below 100. */
+    const char *sound_codec;
+    bool has_timecode;
 } movie_format;
 
 static const movie_format formats[] = {
-    {"*.mp4", "-f mp4 -movflags +faststart+write_colr -c:v libx264 -preset fast", "yuv420p", NULL, 2, 0.4},
+    {"*.mp4", "-f mp4 -movflags +faststart+write_colr -c:v libx264 -preset fast", "yuv420p", NULL, 2, 0.4, "aac"},
     {"*.mov", "-f mov -movflags +write_colr -c:v prores_ks -profile:v 4444 -vendor apl0", "yuva444p10le",
-     "yuva444p10le", 1},
-    {"*.webm", "-f webm -c:v libvpx-vp9 -b:v 0 -row-mt 1 -cpu-used 4", "yuv420p", "yuva420p", 2, 0.6},
+     "yuva444p10le", 1, 0, "pcm_s24le", true},
+    {"*.webm", "-f webm -c:v libvpx-vp9 -b:v 0 -row-mt 1 -cpu-used 4", "yuv420p", "yuva420p", 2, 0.6, "libopus"},
     {0},
 };
 
@@ -37,6 +43,7 @@ struct movie {
     char *path;
     const movie_format *format;
     double fps;
+    int32_t first_frame;
     const image_write_options *options;
 
     /* From the first frame on. */
@@ -77,15 +84,32 @@ bool movie_check(const char *path, const color_display *display, GError **error)
         path, tags.primaries ? "curve" : "primaries");
 }
 
-movie *movie_new(const char *path, double fps, const image_write_options *options)
+movie *movie_new(const char *path, double fps, int32_t first_frame, const image_write_options *options)
 {
-    return g_memdup2(&(movie){g_strdup(path), format_of(path), fps, options, .input = -1, .messages = -1},
+    return g_memdup2(&(movie){g_strdup(path), format_of(path), fps, first_frame, options, .input = -1, .messages = -1},
                      sizeof(movie));
 }
 
 static int padded(const movie *self, int side)
 {
     return side + side % self->format->step;
+}
+
+static void add_words(GStrvBuilder *command, const char *line)
+{
+    g_auto(GStrv) words = g_strsplit(line, " ", 0);
+    g_strv_builder_addv(command, (const char **)words);
+}
+
+/* The sound is cut or padded with silence to the frames. Playlists, which name further files, are not accepted. */
+static void add_sound(const movie *self, GStrvBuilder *command)
+{
+    g_autofree char *url = g_strconcat("file:", self->options->sound, NULL);
+    add_words(command, "-format_whitelist wav,w64,aiff,flac,mp3,ogg,aac,mov,matroska -i");
+    g_strv_builder_add(command, url);
+    add_words(command,
+              "-map 0:v -map 1:a:0 -map_metadata -1 -af apad -shortest -fflags +shortest -max_interleave_delta 0 -c:a");
+    g_strv_builder_add(command, self->format->sound_codec);
 }
 
 /* The filter is told that the curve is the same on both sides, so it changes only the matrix and the range. */
@@ -99,16 +123,18 @@ static GStrv make_command(const movie *self, const layered_image *notes)
     char rate[G_ASCII_DTOSTR_BUF_SIZE];
     g_autofree char *crf =
         g_strdup_printf(" -crf %d", (int)(10.5 + format->crf_slope * (100 - self->options->quality)));
-    g_autofree char *line = g_strdup_printf(
+    g_autofree char *input = g_strdup_printf(
         "ffmpeg -nostdin -loglevel error -xerror -y -f rawvideo -pixel_format gbrap16 -video_size %dx%d -framerate %s "
-        "-i pipe:0 -filter_threads %u -threads %u -vf "
+        "-i pipe:0",
+        padded(self, self->width), padded(self, self->height), g_ascii_dtostr(rate, sizeof rate, self->fps));
+    g_autofree char *output = g_strdup_printf(
+        "-filter_threads %u -threads %u -vf "
         "zscale=rangein=full:range=limited:matrixin=gbr:matrix=%s:transferin=709:transfer=709:primariesin=709:"
         "primaries=709:chromal=left,format=%s,setparams=color_primaries=%s:color_trc=%s "
         "-color_range tv -colorspace %s -color_primaries %s -color_trc %s %s%s",
-        padded(self, self->width), padded(self, self->height), g_ascii_dtostr(rate, sizeof rate, self->fps), threads,
-        threads, matrix, pixels, tags.primaries, strcmp(tags.transfer, "gamma22") == 0 ? "bt470m" : tags.transfer,
-        matrix, tags.primaries, tags.transfer, format->arguments, format->crf_slope > 0 ? crf : "");
-    g_auto(GStrv) words = g_strsplit(line, " ", 0);
+        threads, threads, matrix, pixels, tags.primaries,
+        strcmp(tags.transfer, "gamma22") == 0 ? "bt470m" : tags.transfer, matrix, tags.primaries, tags.transfer,
+        format->arguments, format->crf_slope > 0 ? crf : "");
     g_autoptr(GString) comment = g_string_new("comment=");
     g_autofree const char **entries = plain_metadata(notes);
     for (const char **entry = entries; *entry; entry += 2)
@@ -116,7 +142,13 @@ static GStrv make_command(const movie *self, const layered_image *notes)
             g_string_append_printf(comment, "%s: %s\n", entry[0], entry[1]);
     g_string_append_printf(comment, IMAGE_SOURCE_HASH ": %s", hash_placeholder);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_addv(command, (const char **)words);
+    add_words(command, input);
+    if (self->options->sound)
+        add_sound(self, command);
+    add_words(command, output);
+    g_autofree char *timecode = timecode_of(self->first_frame, self->fps);
+    if (format->has_timecode && self->fps >= 1 && self->fps <= MOST_TIMECODE_FPS)
+        g_strv_builder_add_many(command, "-timecode", timecode, NULL);
     g_strv_builder_add_many(command, "-metadata", comment->str, "file:/proc/self/fd/1", NULL);
     return g_strv_builder_end(command);
 }

@@ -17,7 +17,7 @@ unsigned movie_abilities(const char *path);
 bool movie_check(const char *path, const color_display *display, GError **error);
 
 /* A movie must be used on one thread, which outlives it. Unless it is finished, it leaves no file. */
-movie *movie_new(const char *path, double fps, const image_write_options *options);
+movie *movie_new(const char *path, double fps, int32_t first_frame, const image_write_options *options);
 void movie_free(movie *self);
 
 /* `codes` are shorts. The first frame gives the size, and its `notes` the metadata and whether there is alpha. */

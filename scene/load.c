@@ -109,3 +109,12 @@ void scene_list_files(const char *path, const scene_options *options, scene_file
     file_add_paths(named->read, self->named.read);
     file_add_paths(named->unread, self->named.unread);
 }
+
+void scene_list_variants(const char *path, GPtrArray *names)
+{
+    g_autoptr(scene) self = scene_new(path);
+    if (format_of(path)->reader == GLTF)
+        read_scene(self, &(scene_options){.roots = (const char *[]){NULL}}, true, NULL);
+    for (size_t i = 0; i < self->variant_count; i++)
+        g_ptr_array_add(names, g_strdup(self->variants[i]));
+}

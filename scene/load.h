@@ -27,4 +27,7 @@ scene *scene_load(const char *path, const scene_options *options, GError **error
 /* Adds what scene_load would put into `named`, without reading the meshes. A damaged file lists what it can. */
 void scene_list_files(const char *path, const scene_options *options, scene_files *named);
 
+/* Adds the names of the variants of its materials, which the caller frees. A damaged file has none. */
+void scene_list_variants(const char *path, GPtrArray *names);
+
 #endif

@@ -19,13 +19,15 @@ static const char *field(json_t *lines, int line, const char *name)
     return value ? value : "(none)";
 }
 
-/* Assimp aborts on a face whose corners the file lacks. */
+/* Assimp's stack overflows on a node that holds itself. */
 TEST(a_bad_file_costs_only_itself_and_the_report_says_why)
 {
     write_ball("in/a.glb", 1);
     write_text("in/b.gltf", "{\"asset\": ");
-    write_text("in/c.ply", "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nelement face 1\nproperty list "
-                           "uchar int vertex_indices\nend_header\n0\n4 0 90000000 2 3\n");
+    write_text("in/c.dae", "<COLLADA version='1.4.1'><library_nodes><node id='a'><instance_node url='#a'/></node>"
+                           "</library_nodes><library_visual_scenes><visual_scene id='s'><node><instance_node url='#a'/>"
+                           "</node></visual_scene></library_visual_scenes><scene><instance_visual_scene url='#s'/>"
+                           "</scene></COLLADA>");
     write_text("in/notes.txt", "no scene");
     write_text("in/z \"ü\"/a.obj", "mtllib lost.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     CHECK_FAILS(1, "2 of 4 inputs failed", RENDER "in -o 'out/{path}.png' --report out/report.jsonl");

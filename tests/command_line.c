@@ -28,7 +28,7 @@ TEST(wrong_usage_exits_with_2_and_writes_nothing)
         {"render a.glb", "-o OUTPUT"},
         {"render -o x.png", "SCENE"},
         {"render a.glb --fast -o x.png", "--fast"},
-        {"render a.glb -p preview -p final -o x.png", "one profile"},
+        {"render a.glb -o {secne}.png", "{secne} is no field"},
         {"render a.glb -o x.gif", "x.gif"},
         {"render a.glb -s samples -o x.png", "KEY=VALUE"},
         {"render a.glb -f 1-3 -o x.png", "needs ####"},

@@ -29,7 +29,7 @@ TEST(an_image_of_any_format_is_halved_in_light_or_as_data)
         const char *path = i < 2 ? paths[i] : "a.jpg";
         const imbuf *color = read_halved(path, 17, true);
         CHECK(color->width == 18 && color->height == 18);
-        CHECK_NEAR(((const uint8_t *)imbuf_row(color, 17))[4 * 17], half_of_white, 1);
+        CHECK_NEAR(((const uint8_t *)imbuf_row(color, 17))[sizeof(uint8_t[4]) * 17], half_of_white, 1);
         CHECK_NEAR(((const uint8_t *)read_halved(path, 17, false)->pixels)[0], 127.5, 1);
         CHECK(read_halved(path, 37, true)->width == 72);
     }

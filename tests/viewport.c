@@ -261,3 +261,53 @@ TEST(with_no_display_view_points_to_render)
     CHECK_FAILS(1, "'gesso render' needs none", "env -u DISPLAY gesso view cards.glb");
     CHECK_FAILS(2, "must end in", "gesso view cards.glb -o picture.bmp");
 }
+
+/* The panel starts at x = 360. A row's middle is at y = 18, and 23 further down for each row before it. */
+static void use_row(int row, const char *more)
+{
+    viewer_do(text("mousemove 450 %d %s", 18 + 23 * row, more));
+}
+
+static void type_into_row(int row, const char *value)
+{
+    use_row(row, "sleep 0.4 click --repeat 2 --delay 40 1");
+    viewer_do(text("type -- '%s\n'", value));
+}
+
+TEST(what_the_panel_changes_needs_no_reload_and_a_render_of_its_profile_matches)
+{
+    enum { ENGINE = 1, HDRI = 5, ROTATION = 6, LIGHT = 12, INTENSITY = 13, METALLIC = 17 };
+    model *scene = model_new();
+    BALL(scene, "ball", "paint", 0, 0, 0, 1);
+    model_save(scene, "ball.glb");
+    write_row("skies/a.exr", 2, (const float[][4]){{1, 0, 0, 1}, {0, 0, 1, 1}});
+    desktop_start();
+    viewer_open(text("ball.glb -p '%s' -s 'viewport.size=[700, 600]' -s world.studio=null -s render.samples=2",
+                     source_path("examples/studio/lookdev.yaml")));
+    viewer_do("key o");
+    RUN("cp -p ball.glb kept.glb && printf xxxx | dd of=ball.glb conv=notrunc && touch -r kept.glb ball.glb");
+    image before = viewer_capture();
+    use_row(HDRI, "click 1");
+    viewer_do("type 'skies/a.exr\n'");
+    use_row(ROTATION, "mousemove_relative 40 0 click 1");
+    viewer_do("mousemove 180 300 click 1");
+    use_row(METALLIC, "click 1");
+    use_row(LIGHT, "click 1");
+    type_into_row(INTENSITY, "2.5");
+    use_row(ENGINE, "click 1");
+    viewer_do("mousemove 450 98 click 1");
+    viewer_await_title("ball.glb, tracer");
+    CHECK(mean_difference(before, viewer_capture()) > 0.02);
+    viewer_do("key s");
+    use_row(0, "click 1");
+    viewer_await_text("view.out", "saved ball-001.yaml");
+    viewer_quit();
+
+    const char *profile = read_file("ball-001.yaml", NULL);
+    for (const char *const *part =
+             (const char *[]){"skies/a.exr", "rotation: ", "metallic: 0.4", "intensity: 2.5", NULL};
+         *part; part++)
+        CHECK_HAS(profile, *part);
+    RUN("gesso render kept.glb -p ball-001.yaml -o render.png");
+    CHECK_NEAR(difference(stored("ball-001.png"), stored("render.png")), 0, CODE);
+}

@@ -153,6 +153,6 @@ int farm_create(farm *self, const invocation *call, bool for_slurm)
     if (!self->job)
         return terminal_error("on a farm, paths and options must be UTF-8");
     g_autoptr(gesso_profile) profile = NULL;
-    int status = build_profile(call, call->profiles ? *call->profiles : NULL, &profile);
+    int status = build_profile(call, &profile);
     return status == EXIT_SUCCESS ? write_folder(self, call, profile) : status;
 }

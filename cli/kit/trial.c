@@ -41,8 +41,7 @@ static void keep_trace(void *user, const char *json)
 static gesso_renderer *start_renderer(trial *self, const char *scene, const char *key, const char *yaml)
 {
     self->announce("starting an instance");
-    g_autoptr(gesso_profile) profile =
-        gesso_profile_new(self->context, self->call->profiles ? *self->call->profiles : NULL);
+    g_autoptr(gesso_profile) profile = stack_profiles(self->context, self->call->profiles);
     bool ok =
         profile &&
         gesso_profile_set(profile, "render", "{size: [96, 64], samples: 4, passes: [depth, normal, crypto_object]}") &&

@@ -63,9 +63,15 @@ static void on_character(GLFWwindow *handle, unsigned character)
 
 static void on_key(GLFWwindow *handle, int key, int scancode, int action, int modifiers)
 {
-    static const uint32_t keys[GLFW_KEY_LAST + 1] = {
-        [GLFW_KEY_TAB] = DRW_KEY_TAB,     [GLFW_KEY_ESCAPE] = DRW_KEY_ESCAPE, [GLFW_KEY_LEFT] = DRW_KEY_LEFT,
-        [GLFW_KEY_RIGHT] = DRW_KEY_RIGHT, [GLFW_KEY_HOME] = DRW_KEY_HOME,     [GLFW_KEY_END] = DRW_KEY_END};
+    static const uint32_t keys[GLFW_KEY_LAST + 1] = {[GLFW_KEY_TAB] = DRW_KEY_TAB,
+                                                     [GLFW_KEY_ESCAPE] = DRW_KEY_ESCAPE,
+                                                     [GLFW_KEY_LEFT] = DRW_KEY_LEFT,
+                                                     [GLFW_KEY_RIGHT] = DRW_KEY_RIGHT,
+                                                     [GLFW_KEY_HOME] = DRW_KEY_HOME,
+                                                     [GLFW_KEY_END] = DRW_KEY_END,
+                                                     [GLFW_KEY_BACKSPACE] = DRW_KEY_BACKSPACE,
+                                                     [GLFW_KEY_ENTER] = DRW_KEY_ENTER,
+                                                     [GLFW_KEY_KP_ENTER] = DRW_KEY_ENTER};
     (void)scancode;
     if (action != GLFW_RELEASE && key >= 0 && keys[key] && !(modifiers & GLFW_MOD_ALT))
         send(handle, (drw_event){DRW_TYPED, .key = keys[key]});

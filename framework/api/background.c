@@ -59,7 +59,7 @@ bool gesso_renderer_poll(gesso_renderer *owner, double seconds, gesso_picture **
     for (bool has_time = true; has_time && !self->has_ended;)
         has_time = g_cond_wait_until(&self->ended, &self->lock, deadline);
     if (picture)
-        *picture = api_picture_new(g_steal_pointer(&self->so_far));
+        *picture = api_picture_new(owner, g_steal_pointer(&self->so_far));
     if (samples)
         *samples = self->samples;
     return self->has_ended;
@@ -81,5 +81,5 @@ gesso_picture *gesso_renderer_finish(gesso_renderer *owner)
     self->samples = 0;
     if (self->error)
         g_propagate_error(error, g_steal_pointer(&self->error));
-    return api_picture_new(api_end_draw(owner, &self->request, g_steal_pointer(&self->result), error));
+    return api_picture_new(owner, api_end_draw(owner, &self->request, g_steal_pointer(&self->result), error));
 }

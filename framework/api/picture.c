@@ -1,16 +1,21 @@
-/* Reading a picture in memory. */
+/* Reading, showing and saving a picture in memory. */
 #include "framework/api/renderer.h"
 
 #include "base/parallel.h"
+#include "framework/render/destination.h"
 #include "framework/render/passes.h"
+#include "framework/viewport/screen.h"
 #include "imbuf/cryptomatte.h"
 
 #include <string.h>
 
 void gesso_picture_free(gesso_picture *picture)
 {
-    if (picture)
-        layered_free(picture->image);
+    if (!picture)
+        return;
+    layered_free(picture->image);
+    settings_free(picture->settings);
+    g_ptr_array_unref(picture->scene_files);
     g_free(picture);
 }
 
@@ -94,4 +99,68 @@ char *gesso_picture_json(const gesso_picture *picture)
                                                 found ? ((cryptomatte_layer *)found->pdata[0])->manifest : NULL));
     }
     return json_finish(passes);
+}
+
+char *gesso_picture_metadata_json(const gesso_picture *picture)
+{
+    json_t *all = json_object();
+    for (unsigned i = 0; i < picture->image->attributes->len; i++) {
+        const image_attribute *each = picture->image->attributes->pdata[i];
+        json_t *value = each->text ? json_text(each->text) : json_array();
+        for (int n = 0; !each->text && n < each->count; n++)
+            json_array_append_new(value, json_real(isfinite(each->numbers[n]) ? each->numbers[n] : 0));
+        json_object_set_new(all, each->name, value);
+    }
+    return json_finish(all);
+}
+
+static bool check_replaces_no_input(const gesso_picture *picture, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) read = g_ptr_array_new_with_free_func(g_free);
+    settings_list_files(picture->settings, read);
+    file_add_paths(read, picture->scene_files);
+    return file_check_is_none_of(path, read, error);
+}
+
+static bool save(const gesso_picture *picture, const char *path, GError **error)
+{
+    if (!image_file_abilities(path, &(unsigned){0}, error) || !check_replaces_no_input(picture, path, error))
+        return false;
+    g_autoptr(destination) target = destination_new(picture->settings, path, error);
+    g_autoptr(layered_image) adapted = target ? destination_adapt(target, picture->image, error) : NULL;
+    if (!adapted)
+        return false;
+    g_autoptr(layered_image) notes = layered_copy_description(adapted);
+    destination_add_metadata(&picture->settings->keys, notes);
+    layered_image written = *adapted;
+    written.attributes = notes->attributes;
+    return image_file_write(path, &written, &target->options, error);
+}
+
+char *gesso_picture_save(const gesso_picture *picture, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    return save(picture, path, &error) ? NULL : g_strdup(error->message);
+}
+
+bool api_display(const gesso_picture *picture, const char *pass, uint8_t *pixels, GError **error)
+{
+    const profile_settings *settings = picture->settings;
+    if (!gesso_picture_read(picture, pass, NULL))
+        return FAIL(error, GESSO_ERROR_USAGE, "there is no pass '%s' to display", pass);
+    color_display display = {0};
+    g_autoptr(imbuf) codes =
+        display_for_monitor(&settings->keys, &settings->spaces.working, NULL, &display, error)
+            ? screen_encode(&(snapshot){picture->image, (char *)pass}, NULL, &display, settings, error)
+            : NULL;
+    color_display_clear(&display);
+    if (codes)
+        memcpy(pixels, codes->pixels, 4 * (size_t)codes->width * (size_t)codes->height);
+    return codes != NULL;
+}
+
+char *gesso_picture_display(const gesso_picture *picture, const char *pass, uint8_t *pixels)
+{
+    g_autoptr(GError) error = NULL;
+    return api_display(picture, pass, pixels, &error) ? NULL : g_strdup(error->message);
 }

@@ -4,13 +4,12 @@
 #include "base/threads.h"
 #include "drw/devices.h"
 #include "framework/material/from_yaml.h"
-#include "framework/profile/display.h"
 #include "framework/profile/nearest.h"
 #include "framework/profile/tree.h"
 
 #include <string.h>
 
-enum { LONGEST_CHAIN = 32 };
+enum { LONGEST_CHAIN = 32, MOST_FILES = 1024 };
 
 static GStrv shipped_names(const char *folder)
 {
@@ -62,18 +61,33 @@ static tree *read_profile(const gesso_context *context, const char *name, const 
     return g_steal_pointer(&root);
 }
 
-static bool apply_profile(gesso_profile *profile, const char *name, const tree *parent, int depth, GError **error)
+static bool apply_profile(gesso_profile *profile, const char *name, const tree *parent, int depth, GError **error);
+
+static bool apply_extends(gesso_profile *profile, const tree *extends, int depth, GError **error)
 {
     if (depth > LONGEST_CHAIN)
-        return tree_fail(parent, error, "extends goes in a circle, or through more than %d files", LONGEST_CHAIN);
+        return tree_fail(extends, error, "extends goes in a circle, or through more than %d files", LONGEST_CHAIN);
+    bool is_list = extends->kind == TREE_LIST;
+    for (size_t i = 0; i < (is_list ? tree_count(extends) : 1); i++) {
+        const tree *name = is_list ? tree_item(extends, i) : extends;
+        if (name->kind != TREE_TEXT)
+            return tree_fail(name, error, "extends needs a profile's name or path, or a list of them");
+        if (profile->files->len >= MOST_FILES)
+            return tree_fail(name, error, "extends reads more than %d files", MOST_FILES);
+        if (!apply_profile(profile, name->text, name, depth, error))
+            return false;
+    }
+    return true;
+}
+
+static bool apply_profile(gesso_profile *profile, const char *name, const tree *parent, int depth, GError **error)
+{
     g_autoptr(tree) root = read_profile(profile->context, name, parent, error);
     if (!root)
         return false;
     g_ptr_array_add(profile->files, g_strdup(root->origin));
     tree *extends = tree_get(root, "extends");
-    if (!tree_is_unset(extends) && extends->kind != TREE_TEXT)
-        return tree_fail(extends, error, "extends needs one profile's name or path");
-    if (!tree_is_unset(extends) && !apply_profile(profile, extends->text, extends, depth + 1, error))
+    if (!tree_is_unset(extends) && !apply_extends(profile, extends, depth + 1, error))
         return false;
     if (extends)
         tree_remove(root, "extends");
@@ -81,23 +95,43 @@ static bool apply_profile(gesso_profile *profile, const char *name, const tree *
     return true;
 }
 
-static gesso_profile *read_chain(gesso_context *context, const char *name, GError **error)
+static bool add_layer(gesso_profile *profile, const char *name, GError **error)
 {
-    gesso_profile *profile = g_new(gesso_profile, 1);
-    *profile = (gesso_profile){context,
-                               tree_new(TREE_MAP, "default", 0),
-                               g_strdup(name),
-                               g_ptr_array_new_with_free_func(g_free),
-                               g_ptr_array_new_with_free_func((GDestroyNotify)tree_free),
-                               g_ptr_array_new_with_free_func(g_free)};
-    if (!apply_profile(profile, "default", NULL, 0, error) || (name && !apply_profile(profile, name, NULL, 0, error)))
-        g_clear_pointer(&profile, gesso_profile_free);
-    return profile;
+    g_ptr_array_add(profile->names, g_strdup(name));
+    return apply_profile(profile, name, NULL, 0, error);
+}
+
+static gesso_profile *profile_new_empty(gesso_context *context)
+{
+    gesso_profile empty = {context,
+                           tree_new(TREE_MAP, "default", 0),
+                           g_ptr_array_new_with_free_func(g_free),
+                           g_ptr_array_new_with_free_func(g_free),
+                           g_ptr_array_new_with_free_func((GDestroyNotify)tree_free),
+                           g_ptr_array_new_with_free_func(g_free)};
+    return g_memdup2(&empty, sizeof empty);
 }
 
 gesso_profile *gesso_profile_new(gesso_context *context, const char *name)
 {
-    return read_chain(context, name, context_error(context));
+    GError **error = context_error(context);
+    g_autoptr(gesso_profile) profile = profile_new_empty(context);
+    return add_layer(profile, "default", error) && (!name || add_layer(profile, name, error))
+               ? g_steal_pointer(&profile)
+               : NULL;
+}
+
+bool gesso_profile_extend(gesso_profile *profile, const char *name)
+{
+    g_autoptr(gesso_profile) extended = profile_copy(profile);
+    if (!add_layer(extended, name, context_error(profile->context)))
+        return false;
+    for (unsigned i = 0; i < extended->changes->len; i++)
+        tree_merge(extended->merged, tree_copy(extended->changes->pdata[i]));
+    gesso_profile before = *profile;
+    *profile = *extended;
+    *extended = before;
+    return true;
 }
 
 void gesso_profile_free(gesso_profile *profile)
@@ -105,7 +139,7 @@ void gesso_profile_free(gesso_profile *profile)
     if (!profile)
         return;
     tree_free(profile->merged);
-    g_free(profile->name);
+    g_ptr_array_unref(profile->names);
     g_ptr_array_unref(profile->files);
     g_ptr_array_unref(profile->changes);
     g_ptr_array_unref(profile->roots);
@@ -129,26 +163,24 @@ gesso_profile *profile_copy(const gesso_profile *profile)
     GCopyFunc copy_text = (GCopyFunc)(void (*)(void))g_strdup, copy_tree = (GCopyFunc)(void (*)(void))tree_copy;
     gesso_profile copy = {profile->context,
                           tree_copy(profile->merged),
-                          g_strdup(profile->name),
+                          g_ptr_array_copy(profile->names, copy_text, NULL),
                           g_ptr_array_copy(profile->files, copy_text, NULL),
                           g_ptr_array_copy(profile->changes, copy_tree, NULL),
                           g_ptr_array_copy(profile->roots, copy_text, NULL)};
     return g_memdup2(&copy, sizeof copy);
 }
 
-gesso_profile *profile_reread(const gesso_profile *profile, const char *engine, GError **error)
+gesso_profile *profile_reread(const gesso_profile *profile, GError **error)
 {
-    gesso_profile *fresh = read_chain(profile->context, profile->name, error);
-    for (unsigned i = 0; fresh && i < profile->changes->len; i++)
+    g_autoptr(gesso_profile) fresh = profile_new_empty(profile->context);
+    for (unsigned i = 0; i < profile->names->len; i++)
+        if (!add_layer(fresh, profile->names->pdata[i], error))
+            return NULL;
+    for (unsigned i = 0; i < profile->changes->len; i++)
         change(fresh, tree_copy(profile->changes->pdata[i]));
-    for (unsigned i = 0; fresh && i < profile->roots->len; i++)
+    for (unsigned i = 0; i < profile->roots->len; i++)
         gesso_profile_add_root(fresh, profile->roots->pdata[i]);
-    if (fresh && engine) {
-        tree *name = tree_new(TREE_TEXT, "the viewport", 0);
-        name->text = g_strdup(engine);
-        change(fresh, tree_nest((const char *[]){"engine", NULL}, name));
-    }
-    return fresh;
+    return g_steal_pointer(&fresh);
 }
 
 /* Splits at the dots that are not between double quotes. NULL if a part is empty or a quote is left open. */
@@ -264,8 +296,7 @@ static void drop_retired_params(gesso_context *context, const plugin *engine, co
     }
 }
 
-/* Reads an engine's blocks at every scope, without the parameters that its manifest retires. */
-static bool read_params(gesso_context *context, profile_settings *settings, const plugin *engine, GError **error)
+bool profile_read_params(gesso_context *context, profile_settings *settings, const plugin *engine, GError **error)
 {
     drop_retired_params(context, engine, tree_get(settings->root, "engines"), "");
     for (unsigned i = 0; i < settings->rules->len; i++) {
@@ -288,7 +319,7 @@ const plugin *profile_load_engine(gesso_context *context, profile_settings *sett
         g_autofree char *where = tree_where(name->node);
         g_prefix_error(error, "%s: ", where);
     }
-    if (!engine || !read_params(context, settings, engine, error) ||
+    if (!engine || !profile_read_params(context, settings, engine, error) ||
         !settings_read_passes(settings, &engine->engine, error) || !read_graphs(settings, error))
         return NULL;
     settings_read_flags(settings, &engine->engine);
@@ -307,41 +338,6 @@ void profile_set_threads(const profile_settings *settings)
 {
     threads_set_count((unsigned)settings->keys.render.threads.number);
     drw_prepare_drivers();
-}
-
-/* Opens the ICC profiles and the look-up tables that any output would. A rule's pattern matches itself. */
-static bool check_displays(const profile_settings *settings, GError **error)
-{
-    const tree *rules = settings->keys.outputs.node;
-    bool fine = true;
-    for (size_t i = 0; fine && i <= tree_count(rules); i++) {
-        profile_keys keys = i ? settings_for_output(settings, tree_item(rules, i - 1)->key) : settings->keys;
-        color_display display = {0};
-        fine = display_from_keys(&keys, &settings->spaces.working, true, &display, error);
-        color_display_clear(&display);
-    }
-    return fine;
-}
-
-bool gesso_profile_check(gesso_profile *profile)
-{
-    GError **error = context_error(profile->context);
-    const plugin *engine;
-    g_autoptr(profile_settings) settings = profile_resolve(profile, &engine, error);
-    if (!settings || !check_displays(settings, error))
-        return false;
-    g_autoptr(GPtrArray) blocks = settings_engine_blocks(settings);
-    for (unsigned i = 0; i < blocks->len; i++) {
-        const tree *block = blocks->pdata[i];
-        g_autoptr(GError) refusal = NULL;
-        g_autofree char *where = tree_where(block);
-        engine = registry_load(profile->context->registry, block->key, &refusal);
-        if (engine
-                ? !read_params(profile->context, settings, engine, error)
-                : !context_warn(profile->context, error, "%s: this block is not checked: %s", where, refusal->message))
-            return false;
-    }
-    return true;
 }
 
 char *gesso_profile_yaml(gesso_profile *profile)

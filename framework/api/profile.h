@@ -10,7 +10,7 @@ struct gesso_profile {
     tree *merged;
 
     /* What it was made from. */
-    char *name;
+    GPtrArray *names; /* Of the profiles that lie over each other, from `default` on. */
     GPtrArray *files;
     GPtrArray *changes; /* A tree for each key that was set. */
     GPtrArray *roots;   /* The folders that were added to `scene.roots`. */
@@ -20,8 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_profile, gesso_profile_free)
 
 gesso_profile *profile_copy(const gesso_profile *profile);
 
-/* Makes it again from its files as they are now, and with another engine unless that is NULL. */
-gesso_profile *profile_reread(const gesso_profile *profile, const char *engine, GError **error);
+/* Makes it again from its files as they are now. */
+gesso_profile *profile_reread(const gesso_profile *profile, GError **error);
 
 /* Checks the profile and loads its engine, whose parameters the settings then hold. */
 profile_settings *profile_resolve(const gesso_profile *profile, const plugin **engine, GError **error);
@@ -34,6 +34,9 @@ profile_settings *profile_resolve_in(const gesso_profile *profile, const plugin_
 profile_settings *profile_check_keys(const gesso_profile *profile, GError **error);
 const plugin *profile_load_engine(gesso_context *context, profile_settings *settings, const plugin_registry *engines,
                                   GError **error);
+
+/* Reads an engine's blocks at every scope, without the parameters that its manifest retires. */
+bool profile_read_params(gesso_context *context, profile_settings *settings, const plugin *engine, GError **error);
 
 /* Sets the process's count of threads as `render.threads` says. */
 void profile_set_threads(const profile_settings *settings);

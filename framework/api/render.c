@@ -9,6 +9,7 @@ typedef struct {
     job work;
     gesso_renderer *shown;
     char *profile_hash;
+    const char *loaded; /* The path of the scene that the renderer has, or NULL. */
 } rendering;
 
 static bool start(void *user, GPtrArray *files, GError **error)
@@ -31,6 +32,7 @@ static void stop(void *user)
     rendering *self = user;
     g_clear_pointer(&self->shown, gesso_renderer_free);
     g_clear_pointer(&self->profile_hash, g_free);
+    self->loaded = NULL;
 
     /* A worker's process ends without freeing the context, and a driver writes its cache of shaders when it is closed.
      */
@@ -48,8 +50,10 @@ static void list_files(void *user, const char *path, int32_t frame G_GNUC_UNUSED
 
 static bool open_scene(void *user, const char *path, const char *next, job_scene *opened, GError **error)
 {
-    gesso_renderer *shown = ((const rendering *)user)->shown;
-    bool fine = api_load(shown, path, error);
+    rendering *self = user;
+    gesso_renderer *shown = self->shown;
+    bool fine = (g_strcmp0(self->loaded, path) == 0 && shown->renderer->prepared) || api_load(shown, path, error);
+    self->loaded = fine ? path : NULL;
     if (fine)
         *opened = (job_scene){&shown->renderer->prepared->scene->named, shown->renderer->prepared->contents};
     renderer_prefetch(shown->renderer, next);
@@ -59,7 +63,8 @@ static bool open_scene(void *user, const char *path, const char *next, job_scene
 static layered_image *draw_frame(void *user, const job_picture *picture, GError **error)
 {
     const rendering *self = user;
-    const renderer *host = self->shown->renderer;
+    renderer *host = self->shown->renderer;
+    renderer_set_variant(host, picture->variant);
     layered_image *image = api_draw(self->shown, &(frame_request){picture->frame, picture->view}, error);
     if (!image) {
         if (!strstr((*error)->message, picture->input))
@@ -69,6 +74,8 @@ static layered_image *draw_frame(void *user, const job_picture *picture, GError 
     layered_set_text(image, "engine", host->plugin->engine.name);
     layered_set_text(image, "device", host->device ? host->device->name : "CPU");
     layered_set_text(image, "profile_hash", self->profile_hash);
+    if (picture->variant)
+        layered_set_text(image, "variant", picture->variant);
     char number[G_ASCII_DTOSTR_BUF_SIZE];
     if (host->prepared->light_scale > 0)
         layered_set_text(image, "light_scale",

@@ -4,9 +4,12 @@
 #include "base/process.h"
 #include "framework/profile/tree.h"
 
-gesso_picture *api_picture_new(layered_image *image)
+gesso_picture *api_picture_new(const gesso_renderer *from, layered_image *image)
 {
-    return image ? g_memdup2(&(gesso_picture){image}, sizeof(gesso_picture)) : NULL;
+    if (!image)
+        return NULL;
+    gesso_picture picture = {image, settings_share(from->renderer->settings), g_ptr_array_ref(from->scene_files)};
+    return g_memdup2(&picture, sizeof picture);
 }
 
 gesso_renderer *api_renderer_new(gesso_context *context, profile_settings *settings, GError **error)
@@ -33,6 +36,7 @@ gesso_renderer *gesso_renderer_new(const gesso_profile *profile)
     settings->expects_edits = true;
     self->renderer->refuses_warnings = profile->context->desc.strict;
     self->profile = profile_copy(profile);
+    self->scene_files = g_ptr_array_new();
     self->set_keys = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
     self->frame_keys = tree_new(TREE_MAP, "gesso_renderer_set", 0);
     return self;
@@ -68,6 +72,8 @@ void gesso_renderer_free(gesso_renderer *self)
     forget_drawn_places(self);
     tree_free(self->frame_keys);
     g_clear_pointer(&self->set_keys, g_ptr_array_unref);
+    gesso_picture_free(self->to_display);
+    g_clear_pointer(&self->scene_files, g_ptr_array_unref);
     gesso_profile_free(self->profile);
     g_hash_table_unref(self->warned);
     g_free(self);
@@ -144,11 +150,25 @@ void api_begin_draw(const gesso_renderer *self, frame_request *request, trace *r
     request->trace = record;
 }
 
+static void note_picture(gesso_renderer *self, layered_image *image)
+{
+    const renderer *host = self->renderer;
+    g_clear_pointer(&self->to_display, gesso_picture_free);
+    if (!image)
+        return;
+    g_ptr_array_unref(self->scene_files);
+    self->scene_files = g_ptr_array_ref(host->prepared->scene->named.read);
+    if (!host->canvas || !host->has_frame)
+        self->to_display = api_picture_new(self, layered_share(image));
+}
+
 layered_image *api_end_draw(gesso_renderer *self, const frame_request *request, layered_image *image, GError **error)
 {
     const gesso_context_desc *callbacks = &self->context->desc;
     g_autoptr(layered_image) drawn = image;
     g_autofree char *report = request->trace ? json_finish(trace_finish(request->trace, request->number)) : NULL;
+    if (self->profile)
+        note_picture(self, drawn);
     if (report && drawn)
         callbacks->trace(callbacks->user, report);
     return drawn && api_pass_on_warnings(self, error) ? g_steal_pointer(&drawn) : NULL;
@@ -166,12 +186,14 @@ gesso_picture *gesso_renderer_draw(gesso_renderer *self, int32_t frame)
     GError **error = context_error(self->context);
     profile_keys keys;
     frame_request request;
-    return api_request_frame(self, frame, &keys, &request, error) ? api_picture_new(api_draw(self, &request, error))
-                                                                  : NULL;
+    return api_request_frame(self, frame, &keys, &request, error)
+               ? api_picture_new(self, api_draw(self, &request, error))
+               : NULL;
 }
 
 bool gesso_renderer_display(gesso_renderer *self, const char *pass, uint8_t *pixels)
 {
     GError **error = context_error(self->context);
-    return api_is_ready(self, error) && renderer_display(self->renderer, pass, pixels, error);
+    return api_is_ready(self, error) && (self->to_display ? api_display(self->to_display, pass, pixels, error)
+                                                          : renderer_display(self->renderer, pass, pixels, error));
 }

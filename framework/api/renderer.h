@@ -38,16 +38,22 @@ struct gesso_renderer {
     tree *frame_keys;       /* except for the camera and the frame's size, which each frame lays over the settings. */
     drawn_places latest, earlier;
     background_frame background;
+    GPtrArray *scene_files;    /* Those of the scene that was last refreshed. */
+    gesso_picture *to_display; /* The latest picture, if the device doesn't hold it. */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gesso_renderer, gesso_renderer_free)
 
 struct gesso_picture {
     layered_image *image;
+    profile_settings *settings; /* That it was drawn with. */
+    GPtrArray *scene_files;     /* Saving it replaces none of them. */
 };
 
 /* Takes the image. NULL gives NULL. */
-gesso_picture *api_picture_new(layered_image *image);
+gesso_picture *api_picture_new(const gesso_renderer *from, layered_image *image);
+
+bool api_display(const gesso_picture *picture, const char *pass, uint8_t *pixels, GError **error);
 
 /* Loads the engine into the settings, and shares them. */
 gesso_renderer *api_renderer_new(gesso_context *context, profile_settings *settings, GError **error);

@@ -1,5 +1,6 @@
 /* What `gesso info` says of a scene. */
 #include "framework/api/renderer.h"
+#include "framework/job/plan.h"
 #include "framework/prepare/names.h"
 #include "framework/prepare/prepare.h"
 #include "framework/prepare/sources.h"
@@ -118,6 +119,16 @@ static json_t *report_light_scale(scene *self, profile_settings *settings)
     return prepared && prepared->light_scale > 0 ? json_real(prepared->light_scale) : json_null();
 }
 
+static void report_problems(const scene *self, const GPtrArray *warnings, json_t *report)
+{
+    json_t *list = new_list(report, "missing");
+    for (unsigned i = 0; i < self->named.unread->len; i++)
+        json_array_append_new(list, json_text(self->named.unread->pdata[i]));
+    list = new_list(report, "warnings");
+    for (unsigned i = 0; i < warnings->len; i++)
+        json_array_append_new(list, json_text(warnings->pdata[i]));
+}
+
 /* `warnings` gets the scene's, and those of rules that match nothing. */
 static char *report_assembly(const assembly *source, profile_settings *settings, GPtrArray *warnings, GError **error)
 {
@@ -138,7 +149,20 @@ static char *report_assembly(const assembly *source, profile_settings *settings,
     report_mattes(self, names, placements, report);
     report_nodes(self, report);
     json_object_set_new(report, "light_scale", report_light_scale(self, settings));
+    report_problems(self, warnings, report);
     return json_finish(report);
+}
+
+char *gesso_folder_json(gesso_context *context, const char *folder)
+{
+    GError **error = context_error(context);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!plan_list_folder(folder, paths, error))
+        return NULL;
+    json_t *list = json_array();
+    for (unsigned i = 0; i < paths->len; i++)
+        json_array_append_new(list, json_text(paths->pdata[i]));
+    return json_finish(list);
 }
 
 char *gesso_scene_json(const gesso_profile *profile, const char *path)

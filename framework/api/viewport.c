@@ -2,8 +2,8 @@
 #include "framework/api/profile.h"
 
 #include "base/process.h"
-#include "drw/window.h"
 #include "framework/plugin/abi.h"
+#include "framework/profile/tree.h"
 #include "framework/render/frames.h"
 #include "framework/viewport/viewport.h"
 
@@ -14,11 +14,33 @@ typedef struct {
     gesso_job job;
 } viewing;
 
-/* The profile's and the engine's files are read again, and count among the document's. */
-static document *open_document(void *data, const char *path, const char *engine_name, GError **error)
+static gesso_profile *read_profile(const viewing *self, const char *edits, GError **error)
+{
+    g_autoptr(gesso_profile) profile = profile_reread(self->profile, error);
+    tree *keys = profile ? tree_read_text(edits ? edits : "", "the viewport", error) : NULL;
+    if (!keys)
+        return NULL;
+    tree_merge(profile->merged, keys);
+    return g_steal_pointer(&profile);
+}
+
+/* The profile's files count among the document's. */
+static void note_sources(document_info *info, const gesso_profile *profile, const char *edits)
+{
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    g_strv_builder_addv(files, (const char **)info->files);
+    for (unsigned i = 0; i < profile->files->len; i++)
+        g_strv_builder_add(files, profile->files->pdata[i]);
+    g_strfreev(info->files);
+    info->files = g_strv_builder_end(files);
+    info->edits = g_strdup(edits);
+}
+
+/* The profile's and the engine's files are read again. */
+static document *open_document(void *data, const char *path, const char *edits, GError **error)
 {
     const viewing *self = data;
-    g_autoptr(gesso_profile) profile = profile_reread(self->profile, engine_name, error);
+    g_autoptr(gesso_profile) profile = read_profile(self, edits, error);
     const char *frames = strcmp(path, self->job.inputs[0]) == 0 ? self->job.frames : NULL;
     bool is_image = image_file_abilities(path, &(unsigned){0}, NULL);
     const plugin *source = NULL;
@@ -33,15 +55,23 @@ static document *open_document(void *data, const char *path, const char *engine_
                        : is_image
                            ? image_document_new(settings, path, frames, error)
                            : scene_document_new(settings, g_steal_pointer(&engines), source, path, frames, error);
-    if (!opened)
-        return NULL;
-    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    g_strv_builder_addv(files, (const char **)opened->info->files);
-    for (unsigned i = 0; i < profile->files->len; i++)
-        g_strv_builder_add(files, profile->files->pdata[i]);
-    g_strfreev(opened->info->files);
-    opened->info->files = g_strv_builder_end(files);
+    if (opened)
+        note_sources(opened->info, profile, edits);
     return opened;
+}
+
+static bool configure_document(void *data, document *shown, const char *edits, GError **error)
+{
+    if (!shown->info->engine)
+        return true;
+    g_autoptr(gesso_profile) profile = read_profile(data, edits, error);
+    const plugin *source = NULL;
+    g_autoptr(profile_settings) settings =
+        profile ? profile_resolve_in(profile, scene_document_engines(shown), &source, error) : NULL;
+    if (!settings || !scene_document_configure(shown, settings, source, error))
+        return false;
+    note_sources(shown->info, profile, edits);
+    return true;
 }
 
 static void warn(void *data, const char *message)
@@ -87,12 +117,12 @@ bool gesso_viewport(const gesso_profile *profile, const gesso_job *job)
     viewing self = {profile};
     abi_read(ABI_JOB, context->desc.abi_version, job, 0, &self.job);
     g_autoptr(profile_settings) settings = check_job(&self.job, error) ? profile_check_keys(profile, error) : NULL;
-    g_autofree char *module = g_build_filename(context->home, DRW_WINDOWS_MODULE, NULL);
     g_auto(GStrv) engines = list_engines(context->registry);
     if (!settings || !process_check_threads(error))
         return false;
     profile_set_threads(settings);
-    return viewport_run(&(viewport_desc){module, self.job.inputs[0], self.job.outputs, (const char *const *)engines,
-                                         settings, open_document, warn, print, &self},
+    return viewport_run(&(viewport_desc){context->home, self.job.inputs[0], self.job.outputs,
+                                         (const char *const *)engines, settings, open_document, configure_document,
+                                         warn, print, &self},
                         error);
 }

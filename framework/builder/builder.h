@@ -43,7 +43,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene_builder, builder_free)
 /* Each returns a handle, or 0 after a failure. */
 uint32_t builder_add_image(scene_builder *self, const gesso_image_desc *desc, GError **error);
 uint32_t builder_add_material(scene_builder *self, const gesso_material_desc *desc, GError **error);
-uint32_t builder_add_geometry(scene_builder *self, const gesso_geometry_desc *desc, GError **error);
+uint32_t builder_add_geometry(scene_builder *builder, const gesso_geometry_desc *desc, GError **error);
 uint32_t builder_add_object(scene_builder *self, const gesso_object_desc *desc, GError **error);
 
 /* Makes the scene ready for use. The builder then takes no descriptions until it restarts. */

@@ -61,6 +61,25 @@ static bool read_file(step *self, GError **error)
     return replace_color(self->image, imbuf_access_all(access, 4, IMBUF_FLOAT, error));
 }
 
+static bool fill(step *self, GError **error)
+{
+    const comp_keys *keys = &self->node->keys;
+    const layered_image *like = self->inputs[COMP_INPUT];
+    rect frame = keys->size.node ? (rect){0, 0, (int)keys->size.numbers[0], (int)keys->size.numbers[1]} : like->frame;
+    g_clear_pointer(&self->image, layered_free);
+    layered_image *image = self->image = layered_new();
+    if (!layered_set_color(image, imbuf_new(rect_width(frame), rect_height(frame), 4, IMBUF_FLOAT, error)))
+        return false;
+    image->region = frame;
+    image->frame = frame;
+    image->fps = like ? like->fps : 0;
+    image->has_alpha = keys->alpha.number < 1;
+    float *numbers = image->color->pixels;
+    for (size_t i = 0; i < 4 * (size_t)rect_width(frame) * (size_t)rect_height(frame); i++)
+        numbers[i] = (float)(keys->alpha.number * (i % 4 < 3 ? keys->color.numbers[i % 4] : 1));
+    return true;
+}
+
 static bool extract_matte(step *self, GError **error)
 {
     const comp_keys *keys = &self->node->keys;
@@ -166,6 +185,7 @@ static bool run(step *self, GError **error)
         [COMP_MIX] = mix,         [COMP_OVER] = mix,
         [COMP_BLUR] = blur,       [COMP_SCALE] = scale,
         [COMP_DENOISE] = denoise, [COMP_WRITE] = write_file,
+        [COMP_CONSTANT] = fill,
     };
     const layered_image *first = self->inputs[COMP_INPUT];
     if (first) {

@@ -20,11 +20,14 @@
 #define INPUT LINK("input", INPUT, NEEDED("the name of a node"))
 #define MASK LINK("mask", MASK, OPTIONAL)
 
-static const char *const type_names[COMP_TYPES + 1] = {"read", "cryptomatte", "grade",   "curves", "mix",
-                                                       "over", "blur",        "denoise", "scale",  "write"};
+static const char *const type_names[COMP_TYPES + 1] = {"read", "constant", "cryptomatte", "grade", "curves", "mix",
+                                                       "over", "blur",     "denoise",     "scale", "write"};
 
 static const setting_spec *const specs[COMP_TYPES] = {
     [COMP_READ] = KEYS(KEY(file, TEXT, NULL, NEEDED("an image's path")), KEY(layer, TEXT, NULL, OPTIONAL)),
+    [COMP_CONSTANT] =
+        KEYS(KEY(color, COLOR, NULL, NEEDED("a colour"), .min = -1e6, .max = 1e6), KEY(alpha, NUMBER, "1", .max = 1),
+             KEY(size, INTEGER, NULL, .count = 2, .min = 1, .max = 65536), LINK("like", INPUT, OPTIONAL)),
     [COMP_CRYPTOMATTE] = KEYS(INPUT, KEY(names, TEXTS, NULL, NEEDED("names or wildcards")),
                               KEY(layer, TEXT, NULL, OPTIONAL), KEY(relative, BOOL, "false", OPTIONAL)),
     [COMP_GRADE] = KEYS(INPUT, MASK, KEY(exposure, NUMBER, "0", .min = -32, .max = 32),
@@ -97,6 +100,19 @@ static bool add_to_order(comp_graph *graph, comp_node *node, GError **error)
     return true;
 }
 
+/* A constant that is given no size takes that of the graph's first image. */
+static bool link_to_first_read(reader *self, comp_node *node, GError **error)
+{
+    for (size_t i = 0; i < tree_count(self->map.map); i++) {
+        const tree *other = tree_item(self->map.map, i), *type = tree_get(other, "type");
+        if (type && g_strcmp0(type->text, type_names[COMP_READ]) == 0) {
+            node->links[COMP_INPUT] = node_map_follow(&self->map, node->source, other->key, error);
+            return node->links[COMP_INPUT] != NULL;
+        }
+    }
+    return tree_fail(node->source, error, "%s.size is missing, and the graph reads no image", node->source->key);
+}
+
 static void *build_node(void *user, tree *map, GError **error)
 {
     reader *self = user;
@@ -109,6 +125,9 @@ static void *build_node(void *user, tree *map, GError **error)
         if (link->node && !(node->links[i] = node_map_follow(&self->map, link->node, link->text, error)))
             return NULL;
     }
+    bool has_size = node->keys.size.node || node->links[COMP_INPUT];
+    if (node->type == COMP_CONSTANT && !has_size && !link_to_first_read(self, node, error))
+        return NULL;
     if (!add_to_order(self->graph, node, error))
         return NULL;
     g_ptr_array_add(self->graph->nodes, node);

@@ -9,6 +9,7 @@
 
 typedef enum {
     COMP_READ,
+    COMP_CONSTANT,
     COMP_CRYPTOMATTE,
     COMP_GRADE,
     COMP_CURVES,
@@ -27,7 +28,7 @@ enum { COMP_INPUT, COMP_OTHER, COMP_MASK, COMP_LINKS };
 /* The keys of all types. */
 typedef struct {
     setting type, links[COMP_LINKS], file, layer, names, relative, exposure, gain, offset, saturation, gamma, mode,
-        factor, radius, size, filter;
+        factor, radius, size, filter, color, alpha;
     curve_keys curves;
 } comp_keys;
 

@@ -90,10 +90,11 @@ static void mark_label(const layout *self, font *label_font, const overlay_buffe
     plan_item item = plan_at(work, index * self->step);
     rect cell = cell_at(self, index);
     bool has_views = work->views->len > 1;
-    g_autofree char *name =
-        self->step < work->frames->len
-            ? g_strdup_printf("%d", plan_frame_of(work, item))
-            : g_strconcat(work->paths->pdata[item.input], has_views ? " " : NULL, plan_view_of(work, item)->name, NULL);
+    const char *variant = work->variants->pdata[item.input];
+    g_autofree char *input = g_strjoin(" ", work->paths->pdata[item.input], variant, NULL);
+    g_autofree char *name = self->step < work->frames->len
+                                ? g_strdup_printf("%d", plan_frame_of(work, item))
+                                : g_strconcat(input, has_views ? " " : NULL, plan_view_of(work, item)->name, NULL);
     g_autofree char *valid = g_strdelimit(g_utf8_make_valid(name, -1), "\n", ' ');
     text_place place = {TEXT_SIZE, (cell.x0 + cell.x1) / 2, cell.y1 + LABEL_HEIGHT / 2 + 1, 0.5, 0.5};
     const char *label = valid;

@@ -59,7 +59,7 @@ static bool add_destinations(job *self, GError **error)
             return false;
         target->options.whole_frame = self->kind != JOB_RENDER;
         g_ptr_array_add(self->destinations, target);
-        if (!self->in_place_patterns && !(target->abilities & IMAGE_MOVIE) &&
+        if (!self->in_place_patterns && !(target->abilities & IMAGE_MOVIE) && target->only_frame < 0 &&
             !plan_check_frames(&self->plan, *pattern, error))
             return false;
     }
@@ -131,9 +131,11 @@ void job_clear(job *self)
 
 const destination *job_first_image_destination(const job *self)
 {
-    for (unsigned i = 0; !self->in_place_patterns && i < self->destinations->len; i++)
-        if (!(((const destination *)self->destinations->pdata[i])->abilities & IMAGE_MOVIE))
-            return self->destinations->pdata[i];
+    for (unsigned i = 0; !self->in_place_patterns && i < self->destinations->len; i++) {
+        const destination *target = self->destinations->pdata[i];
+        if (!(target->abilities & IMAGE_MOVIE) && target->only_frame < 0)
+            return target;
+    }
     return NULL;
 }
 
@@ -155,6 +157,9 @@ char *job_image_path(const job *self, const destination *target, plan_item item)
 {
     const char *input = self->plan.inputs->pdata[item.input];
     int32_t frame = plan_frame_of(&self->plan, item);
+    if (target->only_frame >= 0 &&
+        item.frame != (self->plan.frames->len - 1) * (unsigned)target->only_frame / FRAME_LAST)
+        return NULL;
     if (self->in_place_patterns)
         return g_str_equal(extension_of(input), extension_of(target->pattern)) ? job_input_path(self, input, frame)
                                                                                : NULL;

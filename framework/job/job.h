@@ -38,7 +38,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_clear)
 /* The union of the IMAGE_* abilities of the job's formats. */
 unsigned job_abilities(const job *self);
 
-/* The first destination that is no movie, or NULL. */
+/* The first destination that has an image of every frame, or NULL. */
 const destination *job_first_image_destination(const job *self);
 
 /*
@@ -72,7 +72,7 @@ typedef struct {
 } job_scene;
 
 typedef struct {
-    const char *input;
+    const char *input, *variant;
     const profile_keys *view;
     int32_t frame;
     digest source_hash;

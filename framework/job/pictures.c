@@ -4,7 +4,7 @@
  */
 #include "framework/job/state.h"
 
-#include "framework/profile/tree.h"
+#include "framework/overlay/burn_in.h"
 
 /* One input, while its pictures are made. */
 typedef struct {
@@ -67,6 +67,8 @@ static const char *choose_prefetch(const input_run *self)
     for (unsigned next = self->input + 1; next < state->plan->inputs->len; next++) {
         if (rejection_of(state, next) || !input_is_needed(state, next) || !check_outputs(state, next, NULL))
             continue;
+        if (g_str_equal(state->plan->inputs->pdata[next], state->plan->inputs->pdata[self->input]))
+            return NULL; /* Another variant needs no loading. */
         if (state->inputs[next].runs_alone)
             return NULL;
         state->inputs[next].is_busy = true;
@@ -103,15 +105,16 @@ static GPtrArray *copy_texts(GPtrArray *texts)
     return g_ptr_array_copy(texts, (GCopyFunc)(void (*)(void))g_strdup, NULL);
 }
 
-/* An EXR that is only converted keeps the name of the program that made it. */
-static void add_metadata(layered_image *image, const tree *given, digest source_hash)
+/* A renderer draws its own. An image that is not of a sequence keeps the number of its frame. */
+static bool burn_in(const job *work, const job_picture *picture, layered_image *image, GError **error)
 {
-    if (!image->origin || !layered_text(image, "Software"))
-        layered_set_text(image, "Software", "Gesso " PACKAGE_VERSION);
-    for (size_t i = 0; i < tree_count(given); i++)
-        if (tree_item(given, i)->kind == TREE_TEXT)
-            layered_set_text(image, tree_item(given, i)->key, tree_item(given, i)->text);
-    layered_set_text(image, IMAGE_SOURCE_HASH, source_hash.text);
+    if ((work->kind != JOB_CONVERT && work->kind != JOB_COMP) || !(work->settings->overlays & OVERLAY_INFO))
+        return true;
+    const char *own = work->given.frames ? NULL : layered_text(image, "frame");
+    g_autofree char *input = job_input_path(work, picture->input, picture->frame);
+    burn_in_desc desc = {&work->settings->keys, image, input,
+                         own ? (int32_t)g_ascii_strtoll(own, NULL, 10) : picture->frame};
+    return burn_in_add(&desc, image, error);
 }
 
 static layered_image *make_image(input_run *self, size_t index)
@@ -119,8 +122,8 @@ static layered_image *make_image(input_run *self, size_t index)
     const job_state *state = self->state;
     const job_source *source = state->source;
     plan_item item = plan_at(state->plan, index);
-    job_picture picture = {state->plan->inputs->pdata[item.input], &plan_view_of(state->plan, item)->keys,
-                           plan_frame_of(state->plan, item)};
+    job_picture picture = {state->plan->inputs->pdata[item.input], state->plan->variants->pdata[item.input],
+                           &plan_view_of(state->plan, item)->keys, plan_frame_of(state->plan, item)};
     digest contents = self->scene.contents;
     if (!self->scene.named) {
         g_auto(job_files) files = job_files_new();
@@ -129,8 +132,12 @@ static layered_image *make_image(input_run *self, size_t index)
     }
     picture.source_hash = survey_source_hash(state, index, contents);
     layered_image *image = source->make(source->user, &picture, &self->view_error);
-    if (image)
-        add_metadata(image, state->job->settings->keys.output.metadata.node, picture.source_hash);
+    if (image) {
+        destination_add_metadata(&state->job->settings->keys, image);
+        layered_set_text(image, IMAGE_SOURCE_HASH, picture.source_hash.text);
+    }
+    if (image && !burn_in(state->job, &picture, image, &self->view_error))
+        g_clear_pointer(&image, layered_free);
     return image;
 }
 
@@ -170,6 +177,7 @@ static void release_held_task(input_run *self)
 static void add_task(input_run *self, write_task task, bool is_wanted, const made_picture *made)
 {
     task.target = self->state->job->destinations->pdata[task.target_index];
+    task.frame = plan_frame_of(self->state->plan, task.item);
     task.is_skipped = !is_wanted || (is_dry_run(self->state) && !made->error);
     if (!task.is_skipped) {
         task.image = made->image && !task.staged ? layered_share(made->image) : NULL;

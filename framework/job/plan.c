@@ -32,6 +32,38 @@ static void add_folder(GPtrArray *inputs, const char *folder)
     }
 }
 
+bool plan_list_folder(const char *folder, GPtrArray *paths, GError **error)
+{
+    unsigned before = paths->len;
+    add_folder(paths, folder);
+    return paths->len > before || FAIL(error, GESSO_ERROR_FILE, "%s: there is no scene in this folder", folder);
+}
+
+/* The variants that a scene is rendered in. A single NULL stands for the scene as the profile has it. */
+static GPtrArray *list_variants(const char *scene_path, const setting *wanted)
+{
+    GPtrArray *names = g_ptr_array_new();
+    if (g_strcmp0(wanted->text, "all") == 0)
+        scene_list_variants(scene_path, names);
+    else
+        for (size_t i = 0; i < setting_text_count(wanted); i++)
+            g_ptr_array_add(names, g_strdup(setting_text_at(wanted, i).text));
+    if (names->len == 0)
+        g_ptr_array_add(names, NULL);
+    return names;
+}
+
+/* A scene is an input once for each of its variants. */
+static void add_input(plan *self, const char *path, const char *folder, const plan_desc *desc)
+{
+    g_autoptr(GPtrArray) variants = list_variants(path, desc->of_scenes ? &desc->keys->views.variants : &(setting){0});
+    for (unsigned i = 0; i < variants->len; i++) {
+        g_ptr_array_add(self->inputs, g_strdup(path));
+        g_ptr_array_add(self->variants, variants->pdata[i]);
+        g_ptr_array_add(self->found_in, (char *)folder);
+    }
+}
+
 /* Shortens the path of a folder, which ends in a slash, until it has this input in it. */
 static void widen_common_root(char **root, const char *input, bool is_folder)
 {
@@ -50,16 +82,14 @@ static bool add_inputs(plan *self, const plan_desc *desc, GError **error)
     g_autofree char *root = NULL;
     for (const char *const *input = desc->inputs; *input; input++) {
         bool is_folder = desc->of_scenes && g_file_test(*input, G_FILE_TEST_IS_DIR);
-        unsigned before = self->inputs->len;
+        g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
         widen_common_root(&root, *input, is_folder);
-        if (is_folder)
-            add_folder(self->inputs, *input);
-        else
-            g_ptr_array_add(self->inputs, g_strdup(*input));
-        while (self->found_in->len < self->inputs->len)
-            g_ptr_array_add(self->found_in, is_folder ? (char *)*input : NULL);
-        if (self->inputs->len == before)
-            return FAIL(error, GESSO_ERROR_FILE, "%s: there is no scene in this folder", *input);
+        if (!is_folder)
+            g_ptr_array_add(paths, g_strdup(*input));
+        else if (!plan_list_folder(*input, paths, error))
+            return false;
+        for (unsigned i = 0; i < paths->len && self->inputs->len <= PLAN_MAX_PICTURES; i++)
+            add_input(self, paths->pdata[i], is_folder ? *input : NULL, desc);
     }
     for (unsigned i = 0; root && i < self->inputs->len; i++) {
         g_autofree char *whole = g_canonicalize_filename(self->inputs->pdata[i], NULL);
@@ -99,6 +129,7 @@ bool plan_init(plan *self, const plan_desc *desc, GError **error)
     *self = (plan){
         .inputs = g_ptr_array_new_with_free_func(g_free),
         .paths = g_ptr_array_new_with_free_func(g_free),
+        .variants = g_ptr_array_new_with_free_func(g_free),
         .found_in = g_ptr_array_new(),
         .views = g_array_new(false, false, sizeof(plan_view)),
         .frames = frames_parse(desc->frames ? desc->frames : first, error),
@@ -127,6 +158,7 @@ void plan_clear(plan *self)
 {
     g_clear_pointer(&self->inputs, g_ptr_array_unref);
     g_clear_pointer(&self->paths, g_ptr_array_unref);
+    g_clear_pointer(&self->variants, g_ptr_array_unref);
     g_clear_pointer(&self->found_in, g_ptr_array_unref);
     g_clear_pointer(&self->views, g_array_unref);
     g_clear_pointer(&self->frames, g_array_unref);
@@ -134,10 +166,14 @@ void plan_clear(plan *self)
 
 char *plan_path(const plan *self, const char *pattern, plan_item item)
 {
-    return frames_expand(
-        pattern,
-        (frames_names){self->inputs->pdata[item.input], self->paths->pdata[item.input], plan_view_of(self, item)->name},
-        plan_frame_of(self, item));
+    const char *name = self->variants->pdata[item.input];
+    g_autofree char *variant = g_strdelimit(g_strdup(name && *name ? name : "default"), "/", '_');
+    if (*variant == '.') /* A file's own text must not lead out of the folder. */
+        *variant = '_';
+    return frames_expand(pattern,
+                         (frames_names){self->inputs->pdata[item.input], self->paths->pdata[item.input],
+                                        plan_view_of(self, item)->name, variant},
+                         plan_frame_of(self, item));
 }
 
 bool plan_check_frames(const plan *self, const char *pattern, GError **error)

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     GPtrArray *inputs;
     GPtrArray *paths;    /* What stands for {path}, for each input. */
+    GPtrArray *variants; /* The variant of its materials, or NULL. */
     GPtrArray *found_in; /* The folder that the job names in its place, or NULL. Borrowed from the description. */
     GArray *views, *frames;
 } plan;
@@ -31,6 +32,9 @@ typedef struct {
 /* The plan needs clearing even if this fails. */
 bool plan_init(plan *self, const plan_desc *desc, GError **error);
 void plan_clear(plan *self);
+
+/* Adds the scenes in and below a folder to an array that frees them. It fails if there is none. */
+bool plan_list_folder(const char *folder, GPtrArray *paths, GError **error);
 
 /* One picture, as indices into the plan's arrays. */
 typedef struct {

@@ -56,8 +56,9 @@ bool survey_common_files(job_state *self, const GPtrArray *of_source, GError **e
 digest survey_source_hash(const job_state *self, size_t picture, digest contents)
 {
     plan_item item = plan_at(self->plan, picture);
-    return digest_printf("%s %s %d %s", self->common_hash.text, contents.text, plan_frame_of(self->plan, item),
-                         plan_view_of(self->plan, item)->name);
+    const char *variant = self->plan->variants->pdata[item.input];
+    return digest_printf("%s %s %d %s/%s", self->common_hash.text, contents.text, plan_frame_of(self->plan, item),
+                         plan_view_of(self->plan, item)->name, variant ? variant : "");
 }
 
 static job_files list_files(const job_state *self, size_t picture)

@@ -45,7 +45,9 @@ static double seconds_since(gint64 start)
 static bool record_frame(const write_task *task, movie *file, GError **error)
 {
     if (task->image) {
-        g_autoptr(imbuf) codes = image_file_pixels(task->image, task->target->abilities, &task->target->options, error);
+        g_autoptr(layered_image) image = destination_adapt(task->target, task->image, error);
+        g_autoptr(imbuf) codes =
+            image ? image_file_pixels(image, task->target->abilities, &task->target->options, error) : NULL;
         layered_image notes = *task->image;
         notes.has_alpha = codes && codes->channels == 4; /* A backdrop takes it away. */
         return codes && movie_add(file, codes, &notes, error);
@@ -72,7 +74,7 @@ static void record_movie_task(const writer *self, write_task *task, GPtrArray *d
         g_hash_table_insert(self->recordings, (void *)task->target, open);
     }
     if (!open->file)
-        open->file = movie_new(task->path, rate_from(self->desc.fps, task->image), &task->target->options);
+        open->file = movie_new(task->path, rate_from(self->desc.fps, task->image), task->frame, &task->target->options);
     gint64 start = g_get_monotonic_time();
     bool is_ok = !open->error && !task->error;
     if (is_ok && task->kind == WRITE_FRAME)
@@ -143,7 +145,9 @@ static void encode(void *data)
     write_task *task = pending->task;
     gint64 start = g_get_monotonic_time();
     if (task->kind == WRITE_IMAGE) {
-        image_file_draft(task->path, task->image, &task->target->options, pending->drafts, &task->error);
+        g_autoptr(layered_image) image = destination_adapt(task->target, task->image, &task->error);
+        if (image)
+            image_file_draft(task->path, image, &task->target->options, pending->drafts, &task->error);
         task->seconds += seconds_since(start);
     } else {
         record_movie_task(self, task, pending->drafts);

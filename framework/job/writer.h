@@ -31,6 +31,7 @@ typedef struct {
     GError *error;
     double seconds; /* Spent on the picture. The time to encode it is added. */
     uint64_t inode; /* Of its draft, once that is about to be committed. */
+    int32_t frame;  /* Its number. */
     bool is_skipped;
     bool ends_input; /* No later task is of the same input. */
 } write_task;

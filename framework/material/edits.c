@@ -104,3 +104,19 @@ void material_edit_graph(material_graph *graph, const surface_keys *keys)
     if (keys->alpha.node)
         graph_set_alpha(graph, graph_float(keys->alpha.number), -1);
 }
+
+surface_keys material_describe(const scene_material *source, color_matrix from_rec709)
+{
+    scene_material material = *source;
+    if (material.specular_glossiness)
+        convert_to_metallic_roughness(&material);
+    surface_keys keys = {.alpha.number = material.inputs[MATERIAL_BASE_COLOR].factor[3]};
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
+        for (int c = 0; c < 3; c++)
+            G_STRUCT_MEMBER(setting, &keys, inputs[i].offset).numbers[c] =
+                MIN(material.inputs[inputs[i].of_material].factor[c], G_MAXFLOAT);
+    keys.anisotropy_rotation.number *= 180 / G_PI;
+    color_apply(&from_rec709, keys.base_color.numbers);
+    color_apply(&from_rec709, keys.emission.numbers);
+    return keys;
+}

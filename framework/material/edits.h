@@ -15,4 +15,7 @@ void material_edit(scene_material *material, const surface_keys *keys, color_mat
 /* In a graph, each input replaces whatever was linked to it. The strengths of normal maps don't apply. */
 void material_edit_graph(material_graph *graph, const surface_keys *keys);
 
+/* The numbers that would leave a material as it is. None of the keys has a node. */
+surface_keys material_describe(const scene_material *source, color_matrix from_rec709);
+
 #endif

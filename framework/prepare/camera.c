@@ -1,9 +1,10 @@
 #include "framework/prepare/camera.h"
 
 #include "framework/prepare/framing.h"
+#include "framework/profile/keyframes.h"
 
-#define DEFAULT_FOV 30      /* In degrees. */
-#define SENSOR_HEIGHT 0.024 /* Of 35 mm still film, in metres. */
+#define DEFAULT_FOV 30 /* In degrees. */
+#define MILLIMETRE 0.001
 
 typedef struct {
     const prepared_scene *prepared;
@@ -49,6 +50,8 @@ static double vertical_slope(const shooting *self)
     const setting *fov = &self->keys->camera.fov, *intrinsics = &self->keys->camera.intrinsics;
     if (intrinsics->node)
         return self->keys->render.size.numbers[1] / 2 / intrinsics->numbers[1];
+    if (self->keys->camera.focal_length.node)
+        return self->keys->camera.sensor_height.number / 2 / self->keys->camera.focal_length.number;
     return !fov->node && lens && lens->perspective ? lens->half_height
                                                    : tan(radians(fov->node ? fov->number : DEFAULT_FOV) / 2);
 }
@@ -158,7 +161,8 @@ static void set_focus(const shooting *self, drw_shot *shot)
     shot->aperture = 0;
     shot->focus_distance = setting_number_or(&keys->camera.focus_distance, has_own_focus ? lens->focus_distance : 0);
     if (camera->perspective && keys->camera.f_stop.node)
-        shot->aperture = SENSOR_HEIGHT / (camera->top - camera->bottom) / (2 * keys->camera.f_stop.number);
+        shot->aperture = keys->camera.sensor_height.number * MILLIMETRE / (camera->top - camera->bottom) /
+                         (2 * keys->camera.f_stop.number);
     else if (camera->perspective && has_own_focus)
         shot->aperture = lens->lens_radius;
     if (shot->aperture > 0 && shot->focus_distance == 0)
@@ -174,9 +178,12 @@ static void apply_intrinsics(const double k[4], const double size[2], drw_camera
     camera->bottom = camera->top - size[1] / k[1];
 }
 
-bool camera_shoot(const prepared_scene *prepared, const profile_keys *keys, camera_memo *memo, double frames,
+bool camera_shoot(const prepared_scene *prepared, const profile_keys *given, camera_memo *memo, double frames,
                   const box *bounds, drw_shot *shot, GError **error)
 {
+    const profile_keys keyed = keyframes_apply(given, frames + given->render.first_frame.number), *keys = &keyed;
+    if (keys->camera.keys.node)
+        memo->fitted_aspect = 0;
     const shooting *self = &(shooting){prepared, keys, memo};
     const scene_camera *lens = scene_lens(self);
     drw_camera *camera = &shot->camera;
@@ -203,5 +210,6 @@ bool camera_shoot(const prepared_scene *prepared, const profile_keys *keys, came
         turn(&camera->pose, target(self), keys->camera.turn.number / 360);
     set_clipping(self, bounds, camera);
     set_focus(self, shot);
+    shot->focal_length = camera->perspective ? keys->camera.sensor_height.number / (camera->top - camera->bottom) : 0;
     return true;
 }

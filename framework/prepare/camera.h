@@ -16,7 +16,7 @@ typedef struct {
 
 /* For a prepared scene that is posed inside `bounds`. The window is that of the whole frame. `frames` count from time
  * 0. */
-bool camera_shoot(const prepared_scene *prepared, const profile_keys *keys, camera_memo *memo, double frames,
+bool camera_shoot(const prepared_scene *prepared, const profile_keys *given, camera_memo *memo, double frames,
                   const box *bounds, drw_shot *shot, GError **error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "framework/prepare/choices.h"
 
+#include "framework/profile/keyframes.h"
 #include "framework/profile/nearest.h"
 #include "scene/unique_names.h"
 
@@ -62,13 +63,12 @@ static bool choose_animation(prepared_scene *self, GError **error)
     return clips != NULL;
 }
 
-static bool choose_variant(prepared_scene *self, GError **error)
+bool prepared_choose_variant(prepared_scene *self, const setting *name, const char *key, GError **error)
 {
-    const setting *name = &self->keys->scene.variant;
     g_autofree const char **names = g_new0(const char *, self->scene->variant_count + 1);
     for (size_t i = 0; i < self->scene->variant_count; i++)
         names[i] = self->scene->variants[i];
-    self->variant = name->node ? choose(self->scene, name, "scene.variant", names, error) : -1;
+    self->variant = name->node ? choose(self->scene, name, key, names, error) : -1;
     return self->variant >= 0 || !name->node;
 }
 
@@ -90,7 +90,7 @@ bool prepared_choose_camera(prepared_scene *self, const profile_keys *keys, GErr
         nodes[count++] = (int)i;
     }
     self->camera_count = count;
-    bool takes_first = count && !keys->camera.automatic.number && !keys->camera.position.node;
+    bool takes_first = count && !keys->camera.automatic.number && !keyframes_apply(keys, 0).camera.position.node;
     int index = takes_first ? 0 : -1;
     if (name->node)
         index = choose(source, name, "camera.name", names, error);
@@ -101,5 +101,6 @@ bool prepared_choose_camera(prepared_scene *self, const profile_keys *keys, GErr
 bool prepared_choose(prepared_scene *self, GError **error)
 {
     return choose_set(self, error) && choose_animation(self, error) &&
-           prepared_choose_camera(self, self->keys, error) && choose_variant(self, error);
+           prepared_choose_camera(self, self->keys, error) &&
+           prepared_choose_variant(self, &self->keys->scene.variant, "scene.variant", error);
 }

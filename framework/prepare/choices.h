@@ -14,4 +14,7 @@ bool prepared_choose(prepared_scene *self, GError **error);
 /* Sets its `camera` again, as other keys say. */
 bool prepared_choose_camera(prepared_scene *self, const profile_keys *keys, GError **error);
 
+/* `key` is for messages. */
+bool prepared_choose_variant(prepared_scene *self, const setting *name, const char *key, GError **error);
+
 #endif

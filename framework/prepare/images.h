@@ -16,6 +16,7 @@ typedef struct {
     resource_cache *meshes;    /* The renderer's. */
     drw_shared_device *device; /* That will have the textures. NULL for an engine that is not realtime. */
     int texture_size;          /* As texture_size.h has it. 0 is the size at first. */
+    const char *variant;       /* In place of `scene.variant`, or NULL. */
 } prepare_caches;
 
 typedef struct {

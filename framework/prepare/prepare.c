@@ -213,6 +213,10 @@ prepared_scene *prepare_scene(scene *source, profile_settings *settings, double 
     bool reads_lights = settings->engine_flags & GESSO_ENGINE_SCENE || settings->ready_lights;
     g_autoptr(scene) whole = ground_add_to(source, settings, error);
     g_autoptr(prepared_scene) self = whole ? outline_at(whole, settings, time, reads_lights, error) : NULL;
+    if (self && caches->variant &&
+        !prepared_choose_variant(self, &(setting){self->keys->views.variants.node, .text = caches->variant},
+                                 "views.variants", error))
+        return NULL;
     if (!self || !prepared_link_lights(self, error) || !build_materials(self, caches, error) ||
         !prepared_make_instances(self, caches->meshes, error))
         return NULL;

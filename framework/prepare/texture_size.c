@@ -96,7 +96,7 @@ static double pixels_per_unit(const drw_instance *instance, const drw_camera *ca
 int texture_size_for_camera(const prepared_scene *prepared, const drw_camera *camera, double pixel_size)
 {
     const GPtrArray *graphs = prepared->materials->graphs;
-    g_autofree material_need *needs = g_new(material_need, graphs->len);
+    g_autofree material_need *needs = g_new0(material_need, graphs->len);
     for (unsigned i = 0; i < graphs->len; i++)
         needs[i] = find_need(prepared, graphs->pdata[i]);
 

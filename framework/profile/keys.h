@@ -42,6 +42,8 @@ static inline void add_overlay_passes(pass_set *passes, uint32_t overlays)
 
 enum { FIT_ANIMATION, FIT_FRAME };
 enum { VISIBILITY_AUTO, VISIBILITY_DEVICE };
+enum { FRAME_FIRST, FRAME_MIDDLE, FRAME_LAST };
+enum { ANNOTATE_OBJECTS, ANNOTATE_ASSETS };
 enum { SRGB_AUTO, SRGB_SHADER };
 
 typedef struct {
@@ -52,7 +54,7 @@ typedef struct {
     setting engine;
     struct {
         setting size, samples, transparent, transparent_glass, passes, fps, first_frame, shutter, motion_steps, crop,
-            overscan, line_width, point_size, threads, cache_size, texture_size, denoise;
+            overscan, line_width, point_size, threads, cache_size, texture_size, denoise, annotations;
     } render;
     struct {
         setting name, animation, loop, variant, add, roots, confine, up, unit;
@@ -62,10 +64,10 @@ typedef struct {
     } scene;
     struct {
         setting name, automatic, azimuth, elevation, margin, fit, position, target, up, fov, orthographic, height, clip,
-            turntable, turn, f_stop, focus_distance, intrinsics;
+            turntable, turn, f_stop, focus_distance, intrinsics, focal_length, sensor_height, keys;
     } camera;
     struct {
-        setting cameras, around;
+        setting cameras, around, variants;
     } views;
     struct {
         setting color, hdri, studio, strength, rotation, visible, blur;
@@ -93,7 +95,8 @@ typedef struct {
         } manage;
     } color;
     struct {
-        setting depth, dither, quality, exr_type, exr_compression, backdrop, metadata;
+        setting depth, dither, quality, exr_type, exr_compression, exr_space, backdrop, metadata, size, frame, overlays,
+            sound;
     } output;
     struct {
         setting size, scale, filter, layer;
@@ -105,7 +108,7 @@ typedef struct {
         setting text, font, scale, wire_color;
     } overlay;
     struct {
-        setting size, monitor_profile;
+        setting size, monitor_profile, panel;
     } viewport;
     setting overlays, engines, layers, materials, objects, collections, graphs, outputs;
 } profile_keys;

@@ -249,6 +249,12 @@ bool setting_has_key(const setting *value, const char *key)
     return tree_get(value->node, key) != NULL;
 }
 
+const char *setting_text_for(const setting *value, const char *key)
+{
+    const tree *item = tree_get(value->node, key);
+    return item && item->kind == TREE_TEXT ? item->text : NULL;
+}
+
 G_GNUC_PRINTF(2, 0) static char *describe(const setting *value, const char *format, va_list arguments)
 {
     g_autofree char *where = value->node ? tree_where(value->node) : NULL, *text = g_strdup_vprintf(format, arguments);

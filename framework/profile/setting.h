@@ -67,6 +67,9 @@ setting setting_text_at(const setting *value, size_t index);
 /* Whether a setting that is a mapping gives this key. */
 bool setting_has_key(const setting *value, const char *key);
 
+/* The text that such a setting has for a key, or NULL. */
+const char *setting_text_for(const setting *value, const char *key);
+
 /* A sentence about a setting, which starts with where it was written, if it was. The caller frees it. */
 char *setting_describe(const setting *value, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "framework/profile/display.h"
 #include "framework/profile/key_table.h"
+#include "framework/profile/keyframes.h"
 #include "framework/profile/tree.h"
 
 #include <string.h>
@@ -124,6 +125,25 @@ static bool check_metadata(const tree *map, GError **error)
     return true;
 }
 
+static bool check_camera(const profile_keys *keys, GError **error)
+{
+    if (keys->camera.clip.node && keys->camera.clip.numbers[0] >= keys->camera.clip.numbers[1])
+        return tree_fail(keys->camera.clip.node, error, "camera.clip needs the nearer distance first");
+    if (keys->camera.name.node && (keys->camera.position.node || keys->camera.automatic.number))
+        return tree_fail(keys->camera.name.node, error,
+                         "camera.name can't go with camera.position or camera.automatic; set one of them to null");
+    const setting *intrinsics = &keys->camera.intrinsics;
+    if (intrinsics->node && (keys->camera.fov.node || keys->camera.orthographic.number))
+        return tree_fail(intrinsics->node, error,
+                         "camera.intrinsics can't go with camera.fov or camera.orthographic; set one of them to null");
+    if (intrinsics->node && MIN(intrinsics->numbers[0], intrinsics->numbers[1]) < 1e-3)
+        return tree_fail(intrinsics->node, error, "camera.intrinsics needs fx and fy above 0");
+    if (keys->camera.focal_length.node && (keys->camera.fov.node || intrinsics->node))
+        return tree_fail(keys->camera.focal_length.node, error,
+                         "camera.focal_length can't go with camera.fov or camera.intrinsics; set one of them to null");
+    return true;
+}
+
 bool settings_check_together(const profile_keys *keys, GError **error)
 {
     const double *crop = keys->render.crop.numbers, *size = keys->render.size.numbers,
@@ -137,17 +157,11 @@ bool settings_check_together(const profile_keys *keys, GError **error)
     if ((size[0] + 2 * over[0]) * (size[1] + 2 * over[1]) > IMBUF_MAX_PIXELS)
         return tree_fail(keys->render.size.node, error, "render.size and its overscan are past the limit of %d pixels",
                          IMBUF_MAX_PIXELS);
-    if (keys->camera.clip.node && keys->camera.clip.numbers[0] >= keys->camera.clip.numbers[1])
-        return tree_fail(keys->camera.clip.node, error, "camera.clip needs the nearer distance first");
-    if (keys->camera.name.node && (keys->camera.position.node || keys->camera.automatic.number))
-        return tree_fail(keys->camera.name.node, error,
-                         "camera.name can't go with camera.position or camera.automatic; set one of them to null");
-    const setting *intrinsics = &keys->camera.intrinsics;
-    if (intrinsics->node && (keys->camera.fov.node || keys->camera.orthographic.number))
-        return tree_fail(intrinsics->node, error,
-                         "camera.intrinsics can't go with camera.fov or camera.orthographic; set one of them to null");
-    if (intrinsics->node && MIN(intrinsics->numbers[0], intrinsics->numbers[1]) < 1e-3)
-        return tree_fail(intrinsics->node, error, "camera.intrinsics needs fx and fy above 0");
+    if (!keyframes_check(keys, error))
+        return false;
+    profile_keys keyed = keyframes_apply(keys, 0);
+    if (!check_camera(&keyed, error))
+        return false;
     if (keys->convert.size.node && keys->convert.scale.node)
         return tree_fail(keys->convert.scale.node, error,
                          "convert.scale can't go with convert.size; set one of them to null");
@@ -370,6 +384,13 @@ bool settings_read_passes(profile_settings *settings, const gesso_engine *engine
             return false;
         pass_set_add(settings->passes, name.text);
         pass_set_add(settings->ready_passes, name.text);
+    }
+    const setting *annotations = &settings->keys.render.annotations;
+    if (annotations->node) {
+        const char *mattes =
+            pass_names[annotations->number == ANNOTATE_ASSETS ? PASS_CRYPTO_ASSET : PASS_CRYPTO_OBJECT];
+        pass_set_add(settings->passes, mattes);
+        pass_set_add(settings->ready_passes, mattes);
     }
     add_overlay_passes(settings->ready_passes, settings->overlays);
     return list_light_groups(settings, engine, error);

@@ -106,6 +106,30 @@ static tree *read_scalar(const reader *self, int line)
     return node;
 }
 
+/* Replaces a scalar that is tagged !env. It is one variable's name, or text in which each ${NAME} stands for one. */
+static bool read_environment(const reader *self, tree *node)
+{
+    if (!node->text || !*node->text)
+        return fail(self, "!env needs the name of a variable, or text with ${NAME} in it");
+    g_autofree char *pattern = strstr(node->text, "${") ? g_strdup(node->text) : g_strdup_printf("${%s}", node->text);
+    g_auto(GStrv) parts = g_regex_split_simple("\\$\\{([^}]*)\\}", pattern, 0, 0);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; parts[i]; i++) {
+        const char *value = i % 2 ? g_getenv(parts[i]) : parts[i];
+        if (!value)
+            return tree_fail(node, self->error, "!env: the variable %.80s is not set", parts[i]);
+        if (!g_utf8_validate(value, -1, NULL))
+            return tree_fail(node, self->error, "!env: the variable %.80s is not UTF-8", parts[i]);
+        if (text->len > TREE_MAX_BYTES)
+            return fail(self, "!env gives more than 16 MiB");
+        g_string_append(text, value);
+    }
+    g_free(node->text);
+    node->text = g_strdup(text->str);
+    node->kind = TREE_TEXT;
+    return true;
+}
+
 /* Applies YAML's merge key, `<<`: copies the entries that `map` lacks from a map, or from a list of maps. */
 static bool inherit(reader *self, tree *map, const tree *from)
 {
@@ -178,6 +202,11 @@ static tree *read_node(reader *self, int depth)
                                                       : map  ? event->data.mapping_start.anchor
                                                              : event->data.sequence_start.anchor));
     g_autoptr(tree) node = scalar ? read_scalar(self, line) : tree_new(map ? TREE_MAP : TREE_LIST, self->origin, line);
+    const yaml_char_t *tag = scalar ? event->data.scalar.tag
+                             : map  ? event->data.mapping_start.tag
+                                    : event->data.sequence_start.tag;
+    if (g_strcmp0((const char *)tag, "!env") == 0 && !read_environment(self, node))
+        return NULL;
     if (!spend_one(self, node, depth))
         return NULL;
     if (map && !read_entries(self, node, depth))

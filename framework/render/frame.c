@@ -8,6 +8,7 @@
 #include "framework/prepare/lights.h"
 #include "framework/prepare/posing.h"
 #include "framework/prepare/texture_size.h"
+#include "framework/render/annotations.h"
 #include "framework/render/burn_out.h"
 #include "framework/render/denoising.h"
 #include "framework/render/passes.h"
@@ -319,12 +320,12 @@ imbuf *frame_draw_overlays(renderer *self, const layered_image *picture, uint32_
 static bool add_overlays(const drawing *self, layered_image *picture, double seconds, GError **error)
 {
     renderer *host = self->renderer;
-    const setting *scale = &self->keys->overlay.scale;
-    g_autoptr(overlay_buffer) over =
-        draw_overlays(host, picture, host->settings->overlays, NULL,
-                      scale->node ? scale->number : MAX(rect_height(picture->frame) / 1080.0, 1), error);
+    g_autoptr(overlay_buffer) over = draw_overlays(host, picture, host->settings->overlays, NULL,
+                                                   overlay_scale_for(self->keys, picture->frame), error);
     if (over && host->settings->overlays & OVERLAY_INFO)
-        burn_in_draw(over, host->font, host->prepared, self->keys, self->request->number, seconds);
+        burn_in_draw(over, host->font,
+                     &(burn_in_desc){self->keys, picture, host->prepared->scene->path, self->request->number,
+                                     host->prepared, seconds});
     passes_keep_only(picture, host->settings->passes);
     return over && layered_add(picture, OVERLAY_LAYER, overlay_channels, g_steal_pointer(&over->pixels));
 }
@@ -438,6 +439,11 @@ layered_image *frame_draw(renderer *self, const frame_request *request, GError *
     self->has_frame = picture && !in_tiles;
     if (picture && !denoising_finish(&denoising, picture, request->cancelled, error))
         return NULL;
+    if (picture && whole.keys->render.annotations.node && !request->in_viewport) {
+        drw_camera camera = self->shot.camera;
+        move_window(&camera, self->drawn, picture->frame);
+        annotations_add(self->prepared, &camera, picture);
+    }
     double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     return picture &&
                    (request->in_viewport || !self->settings->overlays || add_overlays(&whole, picture, seconds, error))

@@ -58,7 +58,8 @@ GArray *frames_parse(const char *text, GError **error)
 char *frames_expand(const char *pattern, frames_names names, int32_t frame)
 {
     g_autofree char *stem = file_stem(names.scene_path);
-    const char *const words[][2] = {{"{scene}", stem}, {"{path}", names.path}, {"{view}", names.view}, {0}};
+    const char *const words[][2] = {
+        {"{scene}", stem}, {"{path}", names.path}, {"{view}", names.view}, {"{variant}", names.variant}, {0}};
     GString *path = g_string_new(NULL);
     while (*pattern) {
         int width = (int)strspn(pattern, "#");

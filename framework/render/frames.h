@@ -12,9 +12,9 @@ GArray *frames_parse(const char *text, GError **error);
 /* Those for which a file exists, in rising order. Only the last part of the pattern has the frame. */
 GArray *frames_on_disk(const char *pattern, GError **error);
 
-/* What stands for {scene}, which is this path's stem, and for {path} and {view} unless they are NULL. */
+/* What stands for {scene}, which is this path's stem, and for {path}, {view} and {variant} unless they are NULL. */
 typedef struct {
-    const char *scene_path, *path, *view;
+    const char *scene_path, *path, *view, *variant;
 } frames_names;
 
 /* `pattern` with the frame for each run of #, and the names. The caller frees it. */

@@ -65,8 +65,8 @@ static bool keeps_meshes(const renderer *self, const prepared_scene *prepared)
     const profile_settings *settings = self->settings;
     bool is_rasterised_here = self->device->software && settings->keys.device.visibility.number == VISIBILITY_AUTO;
     return is_rasterised_here || settings->engine_flags & GESSO_ENGINE_SCENE || settings->expects_edits ||
-           settings->parts->len > 0 || prepared->scene->is_streamed ||
-           prepared->placements != prepared->lifelong_placements;
+           settings->keys.render.annotations.node || settings->keys.views.variants.node || settings->parts->len > 0 ||
+           prepared->scene->is_streamed || prepared->placements != prepared->lifelong_placements;
 }
 
 static bool upload(renderer *self, const prepared_scene *prepared, GError **error)
@@ -172,6 +172,7 @@ static void unload(renderer *self)
     g_clear_pointer(&self->assembly, assembly_free);
     self->has_frame = false;
     self->texture_size = 0;
+    self->variant = NULL;
     self->streamed_time = NAN;
 }
 
@@ -245,7 +246,7 @@ static bool has_passed_state(const renderer *self, double time)
 static bool prepare_again(renderer *self, double time, GError **error)
 {
     g_autoptr(drw_shared_device) device = renderer_choose_device(self);
-    prepare_caches caches = {self->resources->files, self->meshes, device, self->texture_size};
+    prepare_caches caches = {self->resources->files, self->meshes, device, self->texture_size, self->variant};
     prepared_scene *prepared = self->is_stale || has_passed_state(self, time)
                                    ? prepare_state(self, time, &caches, error)
                                    : prepare_scene(self->prepared->scene, self->settings, time, &caches, error);
@@ -271,6 +272,12 @@ bool renderer_refresh(renderer *self, double time, GError **error)
         self->has_new_places = false;
     }
     return true;
+}
+
+void renderer_set_variant(renderer *self, const char *name)
+{
+    self->is_stale |= g_strcmp0(name, self->variant) != 0;
+    self->variant = name;
 }
 
 bool renderer_resize_textures(renderer *self, int size, double time, GError **error)

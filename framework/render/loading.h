@@ -29,4 +29,7 @@ bool renderer_resize_textures(renderer *self, int size, double time, GError **er
 void renderer_free(renderer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(renderer, renderer_free)
 
+/* Shows a variant of the scene's materials from the next refresh until the next scene. It borrows the name. */
+void renderer_set_variant(renderer *self, const char *name);
+
 #endif

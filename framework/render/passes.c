@@ -5,6 +5,7 @@
 #include "colormgmt/srgb.h"
 #include "drw/mattes.h"
 #include "imbuf/cryptomatte.h"
+#include "imbuf/image_options.h"
 
 #include <string.h>
 
@@ -253,6 +254,8 @@ void passes_describe_camera(const drw_shot *shot, const drw_canvas_desc *canvas,
                              drw_plane_mix(view.w, 1, view.z, -1), view.w});
 
     double fx = canvas->width / (camera->right - camera->left), fy = canvas->height / (camera->top - camera->bottom);
+    if (camera->perspective)
+        layered_set_numbers(picture, FOCAL_LENGTH_ATTRIBUTE, &shot->focal_length, 1);
     if (camera->perspective)
         layered_set_numbers(
             picture, "intrinsics",

@@ -159,10 +159,8 @@ static drw_display *make_display(const renderer *self, GError **error)
 
 bool renderer_display(renderer *self, const char *pass, uint8_t *pixels, GError **error)
 {
-    if (!self->has_frame)
-        return FAIL(error, GESSO_ERROR_USAGE, "no frame has been drawn, or only in tiles");
-    if (!self->canvas)
-        return FAIL(error, GESSO_ERROR_USAGE, "engine '%s' draws on no device", self->plugin->engine.name);
+    if (!self->has_frame || !self->canvas)
+        return FAIL(error, GESSO_ERROR_USAGE, "no frame has been drawn");
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++) {
         bool was_drawn = self->canvas->desc.matte_layers & 1U << layer;
         if (was_drawn && pass_set_has(self->settings->passes, pass) && strcmp(pass, pass_names[layer]) == 0) {

@@ -39,7 +39,8 @@ typedef struct {
     double streamed_time; /* The time that its timelines were last asked for, or NaN. */
     prepared_scene *prepared;
     drw_geometry *geometry;
-    int texture_size; /* What the latest frame needed, if that was more than the size at first. Otherwise 0. */
+    int texture_size;    /* What the latest frame needed, if that was more than the size at first. Otherwise 0. */
+    const char *variant; /* In place of `scene.variant`, or NULL. Borrowed. */
     camera_memo camera;
     struct scene_loading *loading; /* The next scene, if one is being prefetched. */
 

@@ -5,7 +5,7 @@ enum { ENOUGH_POSES = 16 };
 
 static bool may_move(const prepared_scene *prepared, const profile_keys *keys)
 {
-    bool moves = keys->camera.turntable.number != 0 || prepared->held;
+    bool moves = keys->camera.turntable.number != 0 || keys->camera.keys.node || prepared->held;
     for (size_t node = 0; node < prepared->scene->node_count; node++)
         moves |= prepared->members[node] && prepared->animated[node];
     for (size_t i = 0; prepared->materials && i < prepared->scene->material_count; i++)

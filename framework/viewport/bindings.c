@@ -90,12 +90,10 @@ static void switch_engine(viewport *self, int step)
     if (!self->info->engine)
         return;
     char *next = step_through(self->desc->engines, self->last_engine ? self->last_engine : self->info->engine, step);
-    g_free(self->request.engine);
     g_free(self->last_engine);
-    self->request.engine = next;
-    self->last_engine = g_strdup(next);
+    self->last_engine = next;
     viewport_set_status(self, "Engine: %s", next);
-    viewport_reopen(self);
+    edits_set_text(self, (const char *[]){"engine", NULL}, next);
 }
 
 static void switch_pass(viewport *self, int step)
@@ -178,6 +176,16 @@ static void print_camera(viewport *self, int unused G_GNUC_UNUSED)
     viewport_set_status(self, "The camera is printed as profile YAML");
 }
 
+static void toggle_panel(viewport *self, int unused G_GNUC_UNUSED)
+{
+    panel_toggle(self);
+}
+
+static void save_profile(viewport *self, int unused G_GNUC_UNUSED)
+{
+    edits_save_profile(self);
+}
+
 static void reload(viewport *self, int unused G_GNUC_UNUSED)
 {
     viewport_reopen(self);
@@ -223,7 +231,9 @@ static const struct {
     {DRW_KEY_RIGHT, step_frames, 1},
     {DRW_KEY_HOME, jump_to_frame, 0, "home end", "First and last frame"},
     {DRW_KEY_END, jump_to_frame, -1},
-    {'s', save, 0, "s", "Save the picture"},
+    {'t', toggle_panel, 0, "t", "The panel of controls"},
+    {'s', save, 0, "s  S", "Save the picture; a profile"},
+    {'S', save_profile},
     {'c', print_camera, 0, "c", "Print the camera as YAML"},
     {'r', reload, 0, "r", "Read the files again"},
     {'e', switch_engine, 1, "e  E", "Next and previous engine"},

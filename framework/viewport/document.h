@@ -25,7 +25,14 @@ typedef struct {
     double scale;
 } overlay_options;
 
-/* What is known of a document for as long as it is open. It is reference-counted, and threads may share it. */
+/* A light that the user can change, with the values that it has if the profile gives none. */
+typedef struct {
+    char *name;
+    bool is_added; /* By the profile. Otherwise it is the scene's. */
+    light_keys keys;
+} document_light;
+
+/* What is known of a document until its settings change. It is reference-counted, and threads may share it. */
 typedef struct {
     profile_settings *settings;
     char *path;
@@ -36,6 +43,14 @@ typedef struct {
     GStrv files;           /* Every file that the document was made from. */
     GHashTable *selection; /* The matte ids of the objects that the profile selects. */
     size_t objects, triangles, cameras;
+    char *edits; /* Those that the settings were made with, or NULL. */
+
+    /* What the panel shows of a scene. */
+    scene *scene;
+    GArray *lights;
+    GArray *params; /* The setting_spec of each of the engine's. They own their `choices`, and the rest is interned. */
+    double light_scale;
+    bool in_studio;
 } document_info;
 
 void document_info_free(document_info *info);
@@ -87,8 +102,15 @@ document *scene_document_new(profile_settings *settings, plugin_registry *engine
                              const char *path, const char *frames, GError **error);
 document *image_document_new(profile_settings *settings, const char *path, const char *frames, GError **error);
 
+/* Gives a scene other settings, and new info, without reading it again. After a failure it is as it was. */
+bool scene_document_configure(document *base, profile_settings *settings, const plugin *source, GError **error);
+const plugin_registry *scene_document_engines(const document *base);
+
 void document_free(document *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(document, document_free)
+
+/* It takes ownership of `settings`. */
+document_info *document_info_new(profile_settings *settings, const char *path);
 
 /* The common part of both constructors. It takes ownership of `settings`. */
 document document_start(const document_kind *kind, profile_settings *settings, const char *path);
@@ -98,5 +120,8 @@ int32_t document_frame(const document_info *info, const picture_request *request
 
 /* The file that the requested frame comes from. The caller frees the path. */
 char *document_frame_path(const document_info *info, const picture_request *request);
+
+/* The profile's keys for the requested camera, as YAML that the caller frees. */
+char *picture_request_camera(const picture_request *request, const document_info *info);
 
 #endif

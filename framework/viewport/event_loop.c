@@ -6,6 +6,8 @@
  */
 #include "framework/viewport/state.h"
 
+#include "framework/profile/tree.h"
+
 #include <dlfcn.h>
 #include <string.h>
 
@@ -42,10 +44,13 @@ static void adopt_document(viewport *self, document_info *info, unsigned documen
         watch_add(self->watch, *file, self->opened_at);
     g_clear_pointer(&self->info, document_info_free);
     self->info = info;
+    self->panel.named = NULL;
     self->request.picture.index = MIN(self->request.picture.index, info->frames->len - 1);
     self->playing &= is_same && info->frames->len > 1;
     self->is_opening = document_serial != self->request.document_serial;
-    g_clear_pointer(&self->error, g_free);
+    if (!self->is_restoring)
+        g_clear_pointer(&self->error, g_free);
+    self->is_restoring = false;
     g_clear_pointer(&self->font, font_free);
     viewport_reset_display(self);
     if (is_another) {
@@ -75,11 +80,12 @@ static void take_failure(viewport *self, worker_reply *reply)
         g_autofree char *frame = document_frame_path(self->info, &self->request.picture);
         watch_add(self->watch, frame, G_MAXINT64); /* Another program may still be writing the frame. */
     }
-    if (!reply->failed_to_open || reply->document_serial != self->request.document_serial)
+    if (!reply->failed_to_open || reply->document_serial != self->request.document_serial ||
+        reply->edits_serial != self->request.edits_serial)
         return;
     self->is_opening = false;
     replace_text(&self->request.path, self->info->path);
-    replace_text(&self->request.engine, self->request.engine ? self->info->engine : NULL);
+    edits_restore(self);
     navigate_commit(self);
 }
 
@@ -109,7 +115,10 @@ static void take_reply(viewport *self, worker_reply *reply)
 
 static void open_dropped(viewport *self, const char *path)
 {
+    if (panel_take_file(self, path))
+        return;
     replace_text(&self->request.path, path);
+    edits_forget_scene(self);
     viewport_reopen(self);
 }
 
@@ -120,6 +129,8 @@ static void handle_event(void *data, const drw_event *event)
         viewport_close(self);
     else if (event->kind == DRW_CHANGED)
         self->is_resized = true;
+    else if (event->kind != DRW_DROPPED && panel_take(self, event))
+        return;
     else if (event->kind == DRW_TYPED)
         bindings_press(self, event->key);
     else if (event->kind == DRW_DROPPED)
@@ -132,6 +143,7 @@ static void handle_resize(viewport *self)
 {
     drw_window_shape before = self->shape;
     self->shape = self->windows->shape(self->window);
+    panel_make_room(self);
     self->is_resized = false;
     self->is_presented = false;
     if (before.monitor != self->shape.monitor)
@@ -184,6 +196,8 @@ static double advance(viewport *self)
 static void loop(viewport *self)
 {
     self->shape = self->windows->shape(self->window);
+    if (self->desc->settings->keys.viewport.panel.number)
+        panel_toggle(self);
     viewport_reopen(self);
     while ((!self->closing || self->saving) && !self->failure) {
         if (self->is_resized)
@@ -201,6 +215,8 @@ static void loop(viewport *self)
 static void clear(viewport *self)
 {
     watch_free(self->watch);
+    panel_clear(&self->panel);
+    g_clear_pointer(&self->edits, tree_free);
     g_clear_pointer(&self->font, font_free);
     worker_request_clear(&self->request);
     g_clear_pointer(&self->info, document_info_free);
@@ -216,8 +232,8 @@ static void clear(viewport *self)
 
 bool viewport_run(const viewport_desc *desc, GError **error)
 {
-    void *module = dlopen(desc->module, RTLD_NOW | RTLD_NODELETE);
-    viewport self = {desc, module ? dlsym(module, DRW_WINDOWS_SYMBOL) : NULL, .fitted = true, .overlays = OVERLAY_INFO};
+    viewport self = {desc, viewport_load_module(desc, DRW_WINDOWS_MODULE, DRW_WINDOWS_SYMBOL), .fitted = true,
+                     .overlays = OVERLAY_INFO};
     const char *reason = self.windows ? NULL : dlerror();
     const double *size = desc->settings->keys.viewport.size.numbers;
     self.window = self.windows ? self.windows->open((int)size[0], (int)size[1], handle_event, &self, &reason) : NULL;
@@ -229,7 +245,7 @@ bool viewport_run(const viewport_desc *desc, GError **error)
     self.request = (worker_request){.path = g_strdup(desc->path),
                                     .picture.pass = g_strdup("color"),
                                     .overlay.selection = g_hash_table_new(NULL, NULL)};
-    self.worker = worker_new(&(worker_desc){desc->open, desc->user, self.windows->wake});
+    self.worker = worker_new(&(worker_desc){desc->open, desc->configure, desc->user, self.windows->wake});
     loop(&self);
     worker_free(self.worker);
     self.windows->close(self.window);

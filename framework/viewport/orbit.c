@@ -92,7 +92,8 @@ char *orbit_yaml(const orbit *self, const box *bounds)
     else
         append_key(yaml, "height", &(double){CLAMP(2 * self->tan_half_fov * self->distance, 1e-9, 1e12)}, 1);
     g_string_append_printf(yaml,
-                           "  orthographic: %s\n  name: null\n  turntable: null\n  turn: null\n  intrinsics: null\n",
+                           "  orthographic: %s\n  name: null\n  turntable: null\n  turn: null\n  intrinsics: null\n"
+                           "  focal_length: null\n  keys: null\n",
                            self->perspective ? "false" : "true");
     return g_string_free(yaml, false);
 }

@@ -65,10 +65,15 @@ void output_show(viewport *self)
     if (pixels) {
         screen_place(self->encoded, navigate_placement(self), pixels);
         hud_draw(self, pixels);
-        self->windows->show(self->window, pixels->pixels, pixels->width, pixels->height);
+    }
+    self->is_presented = true;
+    g_autoptr(imbuf) whole =
+        pixels ? imbuf_crop(pixels, (rect){0, 0, pixels->width + self->panel.width, pixels->height}, NULL) : NULL;
+    if (whole) {
+        panel_draw(self, whole);
+        self->windows->show(self->window, whole->pixels, whole->width, whole->height);
     }
     set_title(self);
-    self->is_presented = true;
 }
 
 /* The pass that is shown, with the overlays of the scene. */
@@ -89,13 +94,12 @@ static layered_image *picture_to_save(const viewport *self, GError **error)
     return g_steal_pointer(&picture);
 }
 
-/* A numbered name in the current folder that no file has yet. The caller frees it. */
-static char *unused_name(const viewport *self)
+char *output_unused_name(const viewport *self, const char *extension)
 {
     g_autofree char *source = document_frame_path(self->info, &self->request.picture);
     g_autofree char *stem = g_strdelimit(file_stem(source), "#", '_');
     for (unsigned number = 1;; number++) {
-        g_autofree char *name = g_strdup_printf("%s-%03u.png", stem, number);
+        g_autofree char *name = g_strdup_printf("%s-%03u%s", stem, number, extension);
         if (!g_file_test(name, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&name);
     }
@@ -111,11 +115,7 @@ static bool check_replaces_no_input(const viewport *self, const char *path, GErr
         g_ptr_array_add(read, g_strdup(*file));
     for (unsigned i = 0; info->is_sequence && i < info->frames->len; i++)
         g_ptr_array_add(read, frames_path(info->path, info->path, g_array_index(info->frames, int32_t, i)));
-    for (unsigned i = 0; i < read->len; i++)
-        if (file_is_same(path, read->pdata[i]))
-            return FAIL(error, GESSO_ERROR_USAGE, "%s: the picture would replace %s, which it is made from", path,
-                        (const char *)read->pdata[i]);
-    return true;
+    return file_check_is_none_of(path, read, error);
 }
 
 static bool save_as(viewport *self, const layered_image *picture, const char *pattern, GError **error)
@@ -140,7 +140,7 @@ void output_save(viewport *self)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(layered_image) picture = picture_to_save(self, &error);
-    g_autofree char *name = unused_name(self);
+    g_autofree char *name = output_unused_name(self, ".png");
     const char *const *outputs = self->desc->outputs ? self->desc->outputs : (const char *[]){name, NULL};
     while (picture && *outputs && save_as(self, picture, *outputs, &error))
         outputs++;

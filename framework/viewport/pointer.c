@@ -4,7 +4,9 @@
  */
 #include "framework/viewport/state.h"
 
+#include "framework/render/passes.h"
 #include "framework/viewport/passes.h"
+#include "imbuf/cryptomatte.h"
 
 #define CLICK_SLACK 4  /* Pixels that the pointer may move in a click. */
 #define ZOOM_STEP 0.25 /* Doublings of the zoom for each click of the wheel. */
@@ -25,6 +27,13 @@ static void select_object(viewport *self, uint32_t id, bool adds)
     viewport_redraw_overlays(self);
 }
 
+static uint32_t material_at(const layered_image *picture, size_t pixel)
+{
+    g_autoptr(GPtrArray) layers = cryptomatte_layers(picture, matte_layer_names[PASS_CRYPTO_MATERIAL], NULL);
+    uint32_t id = 0;
+    return layers && cryptomatte_at(layers->pdata[0], 0, pixel, &id) > 0 ? id : 0;
+}
+
 void pointer_finish_pick(viewport *self)
 {
     const layered_image *picture = self->snapshot.picture;
@@ -41,6 +50,7 @@ void pointer_finish_pick(viewport *self)
         self->readout = pass_describe_pixel(picture, self->snapshot.pass, &self->info->settings->spaces.working, (int)x,
                                             (int)y, &id);
         self->desc->print(self->desc->user, self->readout);
+        self->panel.picked_material = material_at(picture, (size_t)(y * picture->color->width + x));
     }
     select_object(self, id, self->pick.adds);
 }

@@ -3,6 +3,7 @@
 
 #include "framework/profile/tree.h"
 #include "framework/render/frames.h"
+#include "framework/viewport/adjustables.h"
 
 #include <string.h>
 
@@ -57,12 +58,7 @@ static tree *write_changes(const scene_document *self, int pass, GError **error)
 {
     const picture_request *wanted = self->wanted;
     int divisor = wanted->draft && !self->renderer->canvas ? self->coarseness : 1;
-    g_autofree char *camera =
-        wanted->camera || !wanted->scene_camera || wanted->scene_camera > self->base.info->cameras
-            ? g_strdup(wanted->camera ? wanted->camera : "")
-            : g_strdup_printf("camera: {name: %u, automatic: false, position: null, fov: null, orthographic: null, "
-                              "height: null, turntable: null, turn: null, intrinsics: null}\n",
-                              wanted->scene_camera - 1);
+    g_autofree char *camera = picture_request_camera(wanted, self->base.info);
     g_autofree char *yaml = g_strdup_printf(
         "render: {size: [%d, %d], crop: null, overscan: [0, 0]%s}\n%s%s", MAX(wanted->size[0] / divisor, 1),
         MAX(wanted->size[1] / divisor, 1), wanted->draft ? ", samples: 1" : "",
@@ -160,6 +156,7 @@ static void gather_info(const renderer *host, document_info *info)
         for (unsigned i = 0; i < lists[list]->len; i++)
             g_strv_builder_add(names, lists[list]->pdata[i]);
     info->files = g_strv_builder_end(names);
+    adjustables_gather(host, info);
     info->engine = g_intern_string(host->plugin->manifest.name);
     info->objects = prepared_count(prepared, &info->triangles);
     info->cameras = prepared->camera_count;
@@ -167,6 +164,33 @@ static void gather_info(const renderer *host, document_info *info)
          each++)
         if (overrides_flag(prepared->overrides, (int)each->object, OVERRIDE_SELECTED, false))
             g_hash_table_add(info->selection, GUINT_TO_POINTER(each->matte_ids[PASS_CRYPTO_OBJECT]));
+}
+
+static void get_ready(profile_settings *settings)
+{
+    for (int pass = 0; pass < HOST_PASSES; pass++)
+        pass_set_add(settings->ready_passes, pass_names[pass]);
+    settings->ready_lights = true;
+    settings->expects_edits = true;
+}
+
+const plugin_registry *scene_document_engines(const document *base)
+{
+    return ((const scene_document *)base)->engines;
+}
+
+bool scene_document_configure(document *base, profile_settings *settings, const plugin *source, GError **error)
+{
+    renderer *host = ((scene_document *)base)->renderer;
+    get_ready(settings);
+    if (!renderer_configure(host, settings, source, error))
+        return false;
+    document_info *info = document_info_new(settings_share(settings), base->info->path);
+    gather_info(host, info);
+    info->frames = g_array_ref(base->info->frames);
+    document_info_free(base->info);
+    base->info = info;
+    return true;
 }
 
 document *scene_document_new(profile_settings *settings, plugin_registry *engines, const plugin *source,
@@ -177,9 +201,7 @@ document *scene_document_new(profile_settings *settings, plugin_registry *engine
         (scene_document){document_start(&scene_kind, settings, path), engines, render_resources_new(), .coarseness = 4};
     self->renderer = renderer_new(settings_share(settings), source, &self->resources);
     g_autoptr(document) base = &self->base;
-    for (int pass = 0; pass < HOST_PASSES; pass++)
-        pass_set_add(settings->ready_passes, pass_names[pass]);
-    settings->ready_lights = true;
+    get_ready(settings);
     if (!renderer_load(self->renderer, path, error))
         return NULL;
     gather_info(self->renderer, base->info);

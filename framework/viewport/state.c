@@ -4,7 +4,16 @@
  */
 #include "framework/viewport/state.h"
 
+#include <dlfcn.h>
+
 #define STATUS_SECONDS 2.5 /* How long a status line stays on the screen. */
+
+const void *viewport_load_module(const viewport_desc *desc, const char *name, const char *symbol)
+{
+    g_autofree char *path = g_build_filename(desc->home, name, NULL);
+    void *module = dlopen(path, RTLD_NOW | RTLD_NODELETE);
+    return module ? dlsym(module, symbol) : NULL;
+}
 
 double viewport_now(void)
 {

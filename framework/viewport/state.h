@@ -3,12 +3,12 @@
  *
  * event_loop.c passes keys to bindings.c and the mouse to pointer.c. Those change the state, directly or through
  * navigation.c, and state.c sends the worker a new request. When the worker replies with a picture, output.c presents
- * it under the text that hud.c draws.
+ * it under the text that hud.c draws. panel.c puts controls.c beside it, which change the profile through edits.c.
  */
 #ifndef VIEWPORT_STATE_H
 #define VIEWPORT_STATE_H
 
-#include "drw/window.h"
+#include "drw/widgets.h"
 #include "framework/viewport/orbit.h"
 #include "framework/viewport/screen.h"
 #include "framework/viewport/viewport.h"
@@ -24,12 +24,23 @@ typedef struct {
     double at[2]; /* In the window's pixels. */
 } click;
 
+/* The controls to the right of the picture. */
+typedef struct {
+    const drw_widgets *widgets; /* NULL until it is first opened. */
+    bool is_open;
+    int width;
+    uint32_t picked_material; /* Its matte id, or 0. */
+    GStrv material_names;
+    const scene *named; /* The scene that those names are of. */
+    GStrv hdris;        /* The panoramas to choose from. */
+} side_panel;
+
 typedef struct {
     const viewport_desc *desc;
     const drw_windows *windows;
     drw_window *window;
-    drw_window_shape shape;
-    bool is_resized; /* The window has changed since `shape` was read. */
+    drw_window_shape shape; /* Without the panel. */
+    bool is_resized;        /* The window has changed since `shape` was read. */
     worker *worker;
     watch *watch;
     double watched_at; /* When the files were last polled, by viewport_now. */
@@ -56,6 +67,11 @@ typedef struct {
     orbit orbit;
     bool fitted; /* The image is fitted to the window, and `placement` is unused. */
     placement placement;
+
+    /* The user's changes to the profile. */
+    side_panel panel;
+    tree *edits;       /* NULL before the first. */
+    bool is_restoring; /* The last were refused, so their error stays while the worker goes back. */
 
     /* The user's changes to the display transform. */
     char *view;   /* NULL keeps the profile's view. */
@@ -88,6 +104,8 @@ typedef struct {
 
 /* state.c */
 
+/* The table of a module, or NULL and a reason in dlerror. */
+const void *viewport_load_module(const viewport_desc *desc, const char *name, const char *symbol);
 /* Monotonic time, in seconds. */
 double viewport_now(void);
 const profile_settings *viewport_settings(const viewport *self);
@@ -141,10 +159,43 @@ void pointer_handle(viewport *self, const drw_event *event);
 /* Carries out a pending pick, if the snapshot has the mattes for it. */
 void pointer_finish_pick(viewport *self);
 
+/* edits.c */
+
+/* Sets the key at a path to YAML, or to plain text, and redraws. */
+void edits_set(viewport *self, const char *const *path, const char *yaml);
+void edits_set_text(viewport *self, const char *const *path, const char *text);
+/* The value at a path among the edits or else in the profile, or NULL. */
+const tree *edits_find(const viewport *self, const char *const *path);
+/* Goes back to the edits that the document was last drawn with. */
+void edits_restore(viewport *self);
+/* Drops those that name something of the scene. */
+void edits_forget_scene(viewport *self);
+/* Writes all that the window shows as a new profile. */
+void edits_save_profile(viewport *self);
+
+/* panel.c */
+
+void panel_toggle(viewport *self);
+/* Takes its width from `shape`, which has just been read. */
+void panel_make_room(viewport *self);
+/* These return whether the panel has used an event, or a dropped file. */
+bool panel_take(viewport *self, const drw_event *event);
+bool panel_take_file(viewport *self, const char *path);
+/* Draws it into the right of the whole window's RGB bytes. */
+void panel_draw(viewport *self, imbuf *window);
+void panel_clear(side_panel *self);
+
+/* controls.c */
+
+/* Lists the panel's controls, and makes the edits that the user asks for with them. */
+void controls_list(viewport *self);
+
 /* output.c */
 
 void output_show(viewport *self);
 void output_save(viewport *self);
+/* A numbered name in the current folder that no file has yet. The caller frees it. */
+char *output_unused_name(const viewport *self, const char *extension);
 
 /* hud.c */
 

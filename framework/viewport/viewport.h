@@ -8,14 +8,16 @@
 #include "framework/viewport/worker.h"
 
 typedef struct {
-    const char *module; /* The path of the module that opens windows. */
+    const char *home; /* The folder of the modules. */
     const char *path;
     const char *const *outputs; /* Where pictures are saved. If NULL, names are made up. */
     const char *const *engines;
     const profile_settings *settings; /* Used until a document is open. */
 
-    /* Called on the worker's thread. The files in the document's info are watched for changes. */
-    document *(*open)(void *user, const char *path, const char *engine, GError **error);
+    /* Called on the worker's thread. `edits` is YAML, or NULL. The files in the document's info are watched for
+     * changes. */
+    document *(*open)(void *user, const char *path, const char *edits, GError **error);
+    bool (*configure)(void *user, document *shown, const char *edits, GError **error);
 
     /* These two are called on the thread of viewport_run. */
     void (*warn)(void *user, const char *message);

@@ -24,7 +24,7 @@ struct worker {
 void worker_request_clear(worker_request *self)
 {
     g_free(self->path);
-    g_free(self->engine);
+    g_free(self->edits);
     g_free(self->picture.camera);
     g_free(self->picture.pass);
     g_clear_pointer(&self->overlay.selection, g_hash_table_unref);
@@ -35,7 +35,7 @@ static void worker_request_copy(worker_request *to, const worker_request *from)
     worker_request_clear(to);
     *to = *from;
     to->path = g_strdup(from->path);
-    to->engine = g_strdup(from->engine);
+    to->edits = g_strdup(from->edits);
     to->picture.camera = g_strdup(from->picture.camera);
     to->picture.pass = g_strdup(from->picture.pass);
     g_hash_table_ref(from->overlay.selection);
@@ -54,6 +54,7 @@ void worker_reply_free(worker_reply *self)
 static void send(worker *self, worker_reply reply)
 {
     reply.document_serial = self->current.document_serial;
+    reply.edits_serial = self->current.edits_serial;
     reply.picture_serial = self->current.picture_serial;
     g_async_queue_push(self->outbox, g_memdup2(&reply, sizeof reply));
     self->desc.wake();
@@ -105,7 +106,7 @@ static bool draw(worker *self, document *source, GError **error)
 /* The old document stays until the new one has drawn a picture. Another file starts at its own first view. */
 static bool open_and_draw(worker *self, GError **error)
 {
-    g_autoptr(document) fresh = self->desc.open(self->desc.user, self->current.path, self->current.engine, error);
+    g_autoptr(document) fresh = self->desc.open(self->desc.user, self->current.path, self->current.edits, error);
     g_autoptr(font) overlay_font = fresh ? font_new(fresh->info->settings->keys.overlay.font.text, error) : NULL;
     if (!overlay_font)
         return false;
@@ -128,7 +129,17 @@ static bool open_and_draw(worker *self, GError **error)
     return ok;
 }
 
-typedef enum { QUIT, OPEN, DRAW, OVERLAY } task;
+/* Edits under which the scene can't be drawn are taken back by the window, like those that are refused. */
+static void configure_and_draw(worker *self, GError **error)
+{
+    if (!self->desc.configure(self->desc.user, self->document, self->current.edits, error))
+        return;
+    self->is_fresh = true;
+    draw(self, self->document, error);
+    self->is_fresh = false;
+}
+
+typedef enum { QUIT, OPEN, CONFIGURE, DRAW, OVERLAY } task;
 
 /* Waits until the latest request differs from the current one, makes it current, and returns the work that it needs. */
 static task next_task(worker *self)
@@ -138,15 +149,17 @@ static task next_task(worker *self)
     g_mutex_lock(&self->lock);
     self->refining = false;
     while (!self->quitting && now->document_serial == next->document_serial &&
-           now->picture_serial == next->picture_serial && now->overlay_serial == next->overlay_serial)
+           now->edits_serial == next->edits_serial && now->picture_serial == next->picture_serial &&
+           now->overlay_serial == next->overlay_serial)
         g_cond_wait(&self->submitted, &self->lock);
     task found = self->quitting                                  ? QUIT
                  : now->document_serial != next->document_serial ? OPEN
+                 : now->edits_serial != next->edits_serial       ? CONFIGURE
                  : now->picture_serial != next->picture_serial   ? DRAW
                                                                  : OVERLAY;
     if (found != QUIT)
         worker_request_copy(&self->current, next);
-    if (found == OPEN)
+    if (found == OPEN || found == CONFIGURE)
         self->current.picture.draft = true;
     self->refining = found == DRAW && !next->picture.draft;
     self->cancelled = false;
@@ -161,12 +174,14 @@ static void *work(void *data)
         GError *error = NULL;
         if (next == OPEN)
             open_and_draw(self, &error);
+        else if (next == CONFIGURE && self->document)
+            configure_and_draw(self, &error);
         else if (next == DRAW && self->document)
             draw(self, self->document, &error);
         else if (self->document && self->shown.picture)
             publish(self, self->document, &self->shown, true);
         if (error)
-            send(self, (worker_reply){.error = error, .failed_to_open = next == OPEN});
+            send(self, (worker_reply){.error = error, .failed_to_open = next == OPEN || next == CONFIGURE});
     }
     snapshot_clear(&self->shown);
     g_clear_pointer(&self->document, document_free);

@@ -9,8 +9,9 @@
 
 /* Everything that the window wants drawn. Raising one of the serial numbers says that its part has changed. */
 typedef struct {
-    unsigned document_serial, picture_serial, overlay_serial;
-    char *path, *engine; /* The engine may be NULL, for the profile's. */
+    unsigned document_serial, edits_serial, picture_serial, overlay_serial;
+    char *path;
+    char *edits; /* YAML that lies over the profile, or NULL. */
     picture_request picture;
     overlay_options overlay;
 } worker_request;
@@ -21,12 +22,12 @@ void worker_request_clear(worker_request *self);
 typedef struct {
     document_info *info; /* Set if the worker has opened another document. */
     snapshot snapshot;
-    unsigned document_serial, picture_serial; /* Of the request that this answers. */
-    bool is_complete;                         /* False for a picture in progress. */
+    unsigned document_serial, edits_serial, picture_serial; /* Of the request that this answers. */
+    bool is_complete;                                       /* False for a picture in progress. */
     imbuf *overlay;
     box selected;
     GError *error;
-    bool failed_to_open; /* The previous document stays open. */
+    bool failed_to_open; /* Or to take the edits. The previous document stays as it was. */
     GPtrArray *warnings;
 } worker_reply;
 
@@ -35,9 +36,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(worker_reply, worker_reply_free)
 
 typedef struct worker worker;
 
-/* Both are called on the worker's thread. */
+/* All are called on the worker's thread. */
 typedef struct {
-    document *(*open)(void *user, const char *path, const char *engine, GError **error);
+    document *(*open)(void *user, const char *path, const char *edits, GError **error);
+    bool (*configure)(void *user, document *shown, const char *edits, GError **error);
     void *user;
     void (*wake)(void); /* Tells the window that a reply is waiting. */
 } worker_desc;

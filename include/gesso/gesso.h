@@ -71,11 +71,20 @@ GESSO_EXPORT char *gesso_scene_json(const gesso_profile *profile, const char *pa
 /* Every profile key, with its type, default and meaning. */
 GESSO_EXPORT char *gesso_profile_keys_json(gesso_context *context);
 
+/* A JSON Schema of profiles, with the parameters of all installed engines, which it loads. From version 2. */
+GESSO_EXPORT char *gesso_profile_schema_json(gesso_context *context);
+
+/* The paths of the scenes in and below a folder, as a job finds them. From version 2. */
+GESSO_EXPORT char *gesso_folder_json(gesso_context *context, const char *folder);
+
 /* Profiles -------------------------------------------------------------------------------------------------------- */
 
 /* The defaults, overridden by `name` unless that is NULL: a shipped profile's name, or a path. */
 GESSO_EXPORT gesso_profile *gesso_profile_new(gesso_context *context, const char *name);
 GESSO_EXPORT void gesso_profile_free(gesso_profile *profile);
+
+/* Lays another profile over it. Keys that were set stay on top. From version 2. */
+GESSO_EXPORT bool gesso_profile_extend(gesso_profile *profile, const char *name);
 
 /* Sets a key such as "render.size" to a YAML value such as "[640, 480]". It is checked when the profile is used. */
 GESSO_EXPORT bool gesso_profile_set(gesso_profile *profile, const char *key, const char *yaml);
@@ -83,8 +92,11 @@ GESSO_EXPORT bool gesso_profile_set(gesso_profile *profile, const char *key, con
 /* Adds a folder to `scene.roots`, so that scenes may read the files in and below it. From version 2. */
 GESSO_EXPORT void gesso_profile_add_root(gesso_profile *profile, const char *folder);
 
-/* Checks every key, and the blocks of all engines that are installed, which it loads. */
+/* Checks every key, and the blocks of all engines that are installed, which it loads. It compiles GLSL nodes. */
 GESSO_EXPORT bool gesso_profile_check(gesso_profile *profile);
+
+/* That check's errors, up to 100, as a JSON list that the caller frees. From version 2. */
+GESSO_EXPORT char *gesso_profile_errors_json(gesso_profile *profile);
 
 /* The merged profile as YAML, each value with its origin in a comment. The caller frees it. */
 GESSO_EXPORT char *gesso_profile_yaml(gesso_profile *profile);
@@ -179,8 +191,7 @@ GESSO_EXPORT void gesso_picture_free(gesso_picture *picture);
 
 /*
  * What a screen is to show of the latest frame: its "color", or one of its Cryptomatte passes in false colour.
- * `pixels` gets four bytes for each pixel of the picture's region, top row first, with straight alpha. It is the
- * device that does this, so it fails after `view_draw`, and after a frame in tiles.
+ * `pixels` gets four bytes for each pixel of the picture's region, top row first, with straight alpha.
  */
 GESSO_EXPORT bool gesso_renderer_display(gesso_renderer *renderer, const char *pass, uint8_t *pixels);
 
@@ -202,6 +213,15 @@ GESSO_EXPORT bool gesso_picture_matte(const gesso_picture *picture, const char *
 /* Its passes besides the colour, as JSON that the caller frees. Each has its `name`, and a Cryptomatte its `manifest`.
  */
 GESSO_EXPORT char *gesso_picture_json(const gesso_picture *picture);
+
+/* What an EXR of it has in its header, as a JSON object that the caller frees. From version 2, like the next two. */
+GESSO_EXPORT char *gesso_picture_metadata_json(const gesso_picture *picture);
+
+/* These return NULL, or else why they failed, which the caller frees. The first writes it as a job would. */
+GESSO_EXPORT char *gesso_picture_save(const gesso_picture *picture, const char *path);
+
+/* What gesso_renderer_display gives, for any of its passes. */
+GESSO_EXPORT char *gesso_picture_display(const gesso_picture *picture, const char *pass, uint8_t *pixels);
 
 /*
  * Files. These encode on other threads while they work. A failure costs only its own input; at the end the call fails,
@@ -239,7 +259,7 @@ enum {
 typedef struct gesso_job {
     const char *const *inputs;  /* Paths, up to NULL. To gesso_render, a folder is all scenes in and below it. */
     const char *frames;         /* Such as "1-3,5,7-20:2". NULL is the first frame. */
-    const char *const *outputs; /* Likewise. Each may have #### for the frame, {scene}, {path} and {view}. */
+    const char *const *outputs; /* Likewise. Each may have #### for the frame, {scene}, {path}, {view}, {variant}. */
 
     /* The rest is optional. */
     const char *contact_sheet; /* An image that is to show them all. */

@@ -259,6 +259,8 @@ bool gltf_load(scene *self, GBytes *bytes, const gltf_options *options, GError *
     check_element_count(&reader);
     if (gltf_ok(&reader) && !options->names_only)
         read_document(&reader);
+    else if (gltf_ok(&reader))
+        read_each(&reader, gltf_extension(&reader, reader.root, "KHR_materials_variants"), "variants", read_variant);
     json_decref(reader.root);
     if (reader.error)
         g_propagate_error(error, reader.error);

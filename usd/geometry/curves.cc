@@ -64,7 +64,7 @@ struct Curve {
             return primvar.values[number];
         if (primvar.interpolation != Interpolation::vertex)
             return mix(primvar.values[first_varying + segment],
-                       primvar.values[first_varying + (segment + 1) % varying_size()], t);
+                       primvar.values[first_varying + (segment + 1) % std::max<size_t>(varying_size(), 1)], t);
         if (is_linear())
             return mix(control_point(primvar, segment), control_point(primvar, segment + 1), t);
         Value weights = weights_at(t), sum{};
