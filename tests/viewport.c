@@ -268,10 +268,11 @@ static void use_row(int row, const char *more)
     viewer_do(text("mousemove 450 %d %s", 18 + 23 * row, more));
 }
 
-static void type_into_row(int row, const char *value)
+static void type_into_row(int row, const char *value, int clicks)
 {
-    use_row(row, "sleep 0.4 click --repeat 2 --delay 40 1");
-    viewer_do(text("type -- '%s\n'", value));
+    use_row(row, text("sleep 0.4 click --repeat %d --delay 40 1", clicks));
+    viewer_send(text("type '%s'", value));
+    viewer_do("key Return");
 }
 
 TEST(what_the_panel_changes_needs_no_reload_and_a_render_of_its_profile_matches)
@@ -282,18 +283,17 @@ TEST(what_the_panel_changes_needs_no_reload_and_a_render_of_its_profile_matches)
     model_save(scene, "ball.glb");
     write_row("skies/a.exr", 2, (const float[][4]){{1, 0, 0, 1}, {0, 0, 1, 1}});
     desktop_start();
-    viewer_open(text("ball.glb -p '%s' -s 'viewport.size=[700, 600]' -s world.studio=null -s render.samples=2",
+    viewer_open(text("ball.glb -p '%s' -s 'viewport.size=[700, 600]' -s render.samples=2",
                      source_path("examples/studio/lookdev.yaml")));
     viewer_do("key o");
     RUN("cp -p ball.glb kept.glb && printf xxxx | dd of=ball.glb conv=notrunc && touch -r kept.glb ball.glb");
     image before = viewer_capture();
-    use_row(HDRI, "click 1");
-    viewer_do("type 'skies/a.exr\n'");
+    type_into_row(HDRI, "skies/a.exr", 1);
     use_row(ROTATION, "mousemove_relative 40 0 click 1");
     viewer_do("mousemove 180 300 click 1");
     use_row(METALLIC, "click 1");
     use_row(LIGHT, "click 1");
-    type_into_row(INTENSITY, "2.5");
+    type_into_row(INTENSITY, "2.5", 2);
     use_row(ENGINE, "click 1");
     viewer_do("mousemove 450 98 click 1");
     viewer_await_title("ball.glb, tracer");

@@ -151,11 +151,14 @@ static void list_world(viewport *self)
         g_strfreev(self->panel.hdris);
         self->panel.hdris = list_hdris(folder);
     }
+    unsigned before = self->request.edits_serial;
     int chosen = choose_among(self, "in its folder", (const char *const *)self->panel.hdris + 1, name);
     g_autofree char *path = chosen < 0 ? NULL : g_build_filename(folder, self->panel.hdris[chosen + 1], NULL);
     if (path)
         edits_set_text(self, PATH("world", "hdri"), path);
     key_control(self, "world.hdri", (setting){0});
+    if (self->request.edits_serial != before)
+        edits_set(self, PATH("world", "studio"), "null"); /* The studio would take the image's place. */
     const char *degrees = text_at(self, PATH("world", "rotation"));
     double rotation = remainder(degrees ? g_ascii_strtod(degrees, NULL) : 0, 360);
     if (self->panel.widgets->numbers("rotation", &rotation, 1, (drw_widget_range){-180, 180}))

@@ -60,9 +60,11 @@ bool panel_take_file(viewport *self, const char *path)
 {
     bool is_hdri = self->panel.is_open && self->info && self->info->engine &&
                    (file_name_matches("*.exr", path) || file_name_matches("*.hdr", path));
-    if (is_hdri)
-        edits_set_text(self, (const char *[]){"world", "hdri", NULL}, path);
-    return is_hdri;
+    if (!is_hdri)
+        return false;
+    edits_set_text(self, (const char *[]){"world", "hdri", NULL}, path);
+    edits_set(self, (const char *[]){"world", "studio", NULL}, "null");
+    return true;
 }
 
 void panel_draw(viewport *self, imbuf *window)
