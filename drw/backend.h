@@ -68,6 +68,7 @@ enum {
     DRW_DEPTH_EQUAL = 1 << 18, /* In place of GESSO_DEPTH_TEST. */
     DRW_NO_COLOR = 1 << 19,
     DRW_BOTH_SIDES = 1 << 20, /* For drw_raster, which otherwise culls the backs of one-sided meshes. */
+    DRW_LINE_LIST = 1 << 21,  /* Pairs of vertices are lines, in place of threes that are triangles. */
 
     DRW_DEPTH_STATES = GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_DEPTH_EQUAL,
     DRW_BLENDS = GESSO_BLEND_OVER | GESSO_BLEND_ADD | GESSO_BLEND_MULTIPLY,

@@ -30,6 +30,16 @@ void drw_call_init(drw_call *call, const drw_canvas *canvas, const drw_pass *pas
                             .command_count = 1};
 }
 
+void drw_call_init_jittered(drw_call *call, const drw_canvas *canvas, const drw_pass *pass)
+{
+    drw_view view = drw_pass_view(canvas, pass);
+    drw_warp warp = DRW_NO_WARP;
+    for (int axis = 0; axis < 2 && !pass->has_camera; axis++)
+        warp.offset[axis] = -canvas->patterns[canvas->round].taps[0].offset[axis];
+    drw_call_init(call, canvas, pass);
+    drw_view_set_uniforms(&view, &warp, call->draw.viewport, &call->uniforms);
+}
+
 bool drw_call_run(drw_call *call, drw_canvas *canvas, drw_shader *shader, drw_variant variant, const drw_input *inputs,
                   GError **error)
 {
@@ -66,6 +76,20 @@ bool drw_dispatch(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, 
     canvas->device->draw_calls++;
     canvas->device->backend->dispatch(canvas->device, &call.draw.bindings, groups);
     return true;
+}
+
+/* The uniforms for a tile of samples are of no use here, so they carry the draw's own numbers to procedural.glsl. */
+bool drw_procedural(drw_canvas *canvas, const drw_pass *pass, const drw_procedural_desc *desc, GError **error)
+{
+    drw_call call;
+    drw_call_init_jittered(&call, canvas, pass);
+    call.draw.state = desc->state;
+    call.draw.commands = &(drw_command){.count = desc->vertex_count * desc->copy_count, .placement_count = 1};
+    call.uniforms.first_texel[0] = (int32_t)desc->vertex_count;
+    call.uniforms.batch = desc->id;
+    return drw_call_run(&call, canvas, desc->shader,
+                        (drw_variant){.run = desc->id ? DRW_RUN_PROCEDURAL_HITS : DRW_RUN_PROCEDURAL}, desc->inputs,
+                        error);
 }
 
 drw_shader *drw_host_shader(drw_canvas *canvas, const gesso_shader_desc *desc)

@@ -20,6 +20,15 @@ bool drw_fullscreen(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader
 bool drw_dispatch(drw_canvas *canvas, const drw_pass *pass, drw_shader *shader, const uint32_t groups[3],
                   const drw_input *inputs, GError **error);
 
+typedef struct {
+    drw_shader *shader;
+    const drw_input *inputs;
+    uint32_t state, vertex_count, copy_count;
+    uint32_t id; /* Unless this is 0, the target gets it and the distance's bits, as GESSO_RG32UI, and no colour. */
+} drw_procedural_desc;
+
+bool drw_procedural(drw_canvas *canvas, const drw_pass *pass, const drw_procedural_desc *desc, GError **error);
+
 /* Whether the pass has the canvas's camera and size, so that it can use the fragments of the visibility pass. */
 bool drw_pass_is_resolved(const drw_canvas *canvas, const drw_pass *pass);
 drw_view drw_pass_view(const drw_canvas *canvas, const drw_pass *pass);
@@ -34,6 +43,11 @@ typedef struct {
 
 /* Prepares a triangle that covers the pass's target. */
 void drw_call_init(drw_call *call, const drw_canvas *canvas, const drw_pass *pass);
+
+/* The same, but through the frame's camera each pixel is sampled at the round's first tap, so that rounds anti-alias.
+ */
+void drw_call_init_jittered(drw_call *call, const drw_canvas *canvas, const drw_pass *pass);
+
 bool drw_call_run(drw_call *call, drw_canvas *canvas, drw_shader *shader, drw_variant variant, const drw_input *inputs,
                   GError **error);
 

@@ -80,7 +80,8 @@ static void cull_clusters(const drw_geometry *geometry, uint32_t index, const dr
 static bool is_left_out(const drw_geometry *geometry, uint32_t index, const drw_cull_rules *rules)
 {
     const drw_instance *instance = &geometry->instances[index];
-    return (rules->viewer == DRW_CAMERA_VIEW && instance->hidden_from_camera) ||
+    return (rules->viewer == DRW_CAMERA_VIEW &&
+            (instance->hidden_from_camera && !(rules->keep_claimed && instance->is_claimed))) ||
            (rules->viewer == DRW_LIGHT_VIEW && instance->casts_no_shadow) ||
            (geometry->materials && drw_material_of(geometry, index)->features & rules->ignored);
 }

@@ -22,6 +22,7 @@ typedef struct {
     int line_margin;     /* More, for the width of lines and points. */
     bool keep_backfaces; /* Also of meshes that are not two-sided. */
     bool keep_all;       /* Vertices move on the device, so no bound holds. */
+    bool keep_claimed;   /* Though the camera does not see them otherwise. */
     uint32_t ignored;    /* Leaves out materials with one of these features. */
 } drw_cull_rules;
 

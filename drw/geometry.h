@@ -38,7 +38,8 @@ typedef struct {
     bool animated;
     bool holdout; /* Hides what is behind it, and leaves a hole. */
     bool hidden_from_camera, casts_no_shadow;
-    bool catcher; /* The engine shows only what other objects do to it. */
+    bool catcher;    /* The engine shows only what other objects do to it. */
+    bool is_claimed; /* It is hidden from the host's visibility, because the engine draws it. */
 } drw_instance;
 
 /* All of it is borrowed. */

@@ -27,8 +27,9 @@ const drw_type *drw_type_of(gesso_type type)
         [GESSO_IMAGE_UINT] = {"usampler2D", 0, true},
         [GESSO_STORAGE] = {"image2D", 0, false},
         [GESSO_BUFFER] = {"buffer", 0, false},
+        [GESSO_RAMP] = {"sampler2D", 0, false},
     };
-    return type > 0 && (size_t)type < G_N_ELEMENTS(types) ? &types[type] : NULL;
+    return (size_t)type < G_N_ELEMENTS(types) && types[type].glsl ? &types[type] : NULL;
 }
 
 bool drw_type_is_sampler(gesso_type type)
@@ -153,6 +154,13 @@ void glsl_declare_outputs(GString *text, const gesso_variable *outputs)
         g_string_append_printf(text, "layout(location = %d) out %s %s;\n", i,
                                outputs[i].type == GESSO_INT ? "uint" : drw_type_of(outputs[i].type)->glsl,
                                outputs[i].name);
+}
+
+void glsl_declare_dropped_outputs(GString *text, const gesso_variable *outputs)
+{
+    for (outputs = outputs_or_color(outputs); outputs->name; outputs++)
+        g_string_append_printf(text, "%s %s;\n", outputs->type == GESSO_INT ? "uint" : drw_type_of(outputs->type)->glsl,
+                               outputs->name);
 }
 
 void glsl_declare_surface_outputs(GString *text, const gesso_variable *outputs)

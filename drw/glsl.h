@@ -52,4 +52,7 @@ void glsl_include(GString *text, const gesso_source *source, GPtrArray *files);
 /* The compiler's log with "file:line:" in place of its own locations. The caller frees it. */
 char *glsl_explain(const char *log, const GPtrArray *files);
 
+/* As plain variables, for a run that stores something else. */
+void glsl_declare_dropped_outputs(GString *text, const gesso_variable *outputs);
+
 #endif

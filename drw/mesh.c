@@ -162,10 +162,14 @@ void drw_mesh_deform(drw_mesh *mesh, const drw_mesh_desc *desc)
         vec3_to_floats(vec3_sub(vec3_from_floats(positions + source), mesh->center), mesh->vertices[v].position);
         mesh->vertices[v].normal = normals ? pack_normal(normals + source) : DRW_NO_NORMAL;
     }
-    for (size_t v = 0; mesh->attribute_texels == 2 && v < mesh->vertex_count; v++)
+    size_t texels = (size_t)mesh->attribute_texels;
+    for (size_t v = 0; texels >= 2 && v < mesh->vertex_count; v++)
         for (int side = 0; side < 2; side++)
-            mesh->attributes[2 * v + 1].tangents[side] =
+            mesh->attributes[texels * v + 1].tangents[side] =
                 desc->tangents ? pack_tangent(desc->tangents[mesh->sources[v]].sides[side]) : DRW_NO_NORMAL;
+    for (size_t v = 0; texels > DRW_EXTRA_TEXEL && desc->smooth_normals && v < mesh->vertex_count; v++)
+        memcpy(mesh->attributes[texels * v + DRW_EXTRA_TEXEL].smooth_normal,
+               desc->smooth_normals + 3 * (size_t)mesh->sources[v], sizeof(float[3]));
     find_clusters(mesh);
 }
 
@@ -173,15 +177,21 @@ static void copy_attributes(drw_mesh *mesh, const drw_mesh_desc *desc)
 {
     size_t texels = (size_t)desc->attribute_texels;
     mesh->attribute_texels = desc->attribute_texels;
-    mesh->attributes = g_new(drw_attributes, texels * mesh->vertex_count);
+    mesh->attributes = g_new0(drw_attributes, texels * mesh->vertex_count);
     for (size_t v = 0; texels && v < mesh->vertex_count; v++) {
         size_t source = mesh->sources[v];
-        for (size_t i = 0; i < 2 * texels; i++)
+        for (size_t i = 0; i < 2 * MIN(texels, DRW_EXTRA_TEXEL); i++)
             mesh->attributes[texels * v + i / 2].uv[i % 2] =
                 desc->uvs[i / 2] ? desc->uvs[i / 2][2 * source + i % 2] : 0;
         for (size_t c = 0; c < 4; c++)
             mesh->attributes[texels * v].color[c] =
                 imath_float_to_half(desc->colors ? desc->colors[4 * source + c] : 1);
+        if (texels > DRW_EXTRA_TEXEL)
+            mesh->attributes[texels * v + DRW_EXTRA_TEXEL].number = desc->numbers[source];
+        for (size_t i = 0; DRW_EXTRA_TEXEL + 1 + i < texels; i++)
+            if (desc->named[i])
+                memcpy(mesh->attributes[texels * v + DRW_EXTRA_TEXEL + 1 + i].named, desc->named[i] + 4 * source,
+                       sizeof(float[4]));
     }
 }
 
@@ -223,7 +233,7 @@ drw_mesh *drw_mesh_new(const drw_mesh_desc *desc)
     mesh->vertices = g_new(drw_vertex, mesh->vertex_count);
     mesh->clusters = g_new(drw_cluster, mesh->cluster_count);
     drw_mesh_deform(mesh, desc);
-    for (int set = 0; desc->corners == 3 && set < mesh->attribute_texels; set++)
+    for (int set = 0; desc->corners == 3 && set < MIN(mesh->attribute_texels, DRW_EXTRA_TEXEL); set++)
         mesh->uv_length = fmax(mesh->uv_length, measure_uv_length(mesh, set));
     if (!desc->deforms)
         g_clear_pointer(&mesh->sources, g_free);

@@ -31,19 +31,37 @@ typedef struct {
     const drw_tangent *tangents;  /* Optional. */
     int attribute_texels;         /* 1 keeps the first texture coordinates and the colours, or defaults; 2 all. */
     bool deforms;
+
+    /* With more texels than those: see DRW_EXTRA_TEXEL. */
+    const uint32_t *numbers;
+    const float *smooth_normals;              /* NULL if it has `normals`. */
+    const float *named[GESSO_MAX_ATTRIBUTES]; /* Four floats each, or NULL for zeros. */
 } drw_mesh_desc;
+
+/*
+ * For an engine that asks, a vertex has a third texel: its smooth normal if its faces are flat, and its number in the
+ * file. Each of the engine's named attributes follows, as four floats.
+ */
+enum { DRW_EXTRA_TEXEL = 2 };
 
 typedef struct {
     float center[3], extent[3];
     float axis[3], spread; /* A cone around its normals: the sine of its half angle, or more than 1 if too wide. */
 } drw_cluster;
 
-typedef struct {
-    float uv[2];
-    union {
-        uint16_t color[4];    /* In a vertex's first texel, */
-        uint32_t tangents[2]; /* and in its second. */
+typedef union {
+    struct {
+        float uv[2];
+        union {
+            uint16_t color[4];    /* In a vertex's first texel, */
+            uint32_t tangents[2]; /* and in its second. */
+        };
     };
+    struct {
+        float smooth_normal[3];
+        uint32_t number;
+    };
+    float named[4];
 } drw_attributes;
 
 typedef struct {

@@ -163,29 +163,25 @@ bool drw_draw_on_surfaces(drw_canvas *canvas, drw_target target, const drw_batch
     return draw_fragments(canvas, target, batch, &canvas->gathered, DRW_RUN_ON_SURFACES, error);
 }
 
-/*
- * Prepares a call, and returns the spans that survive culling. Through the frame's camera, each pixel is sampled at the
- * round's first tap, so that the rounds anti-alias.
- */
+/* Prepares a call, and returns the spans that survive culling. */
 static GArray *init_raster(drw_call *call, drw_canvas *canvas, const drw_pass *pass, const drw_cull_rules *rules)
 {
     drw_view view = drw_pass_view(canvas, pass);
-    drw_warp warp = DRW_NO_WARP;
-    for (int axis = 0; axis < 2 && !pass->has_camera; axis++)
-        warp.offset[axis] = -canvas->patterns[canvas->round].taps[0].offset[axis];
-    drw_call_init(call, canvas, pass);
-    drw_view_set_uniforms(&view, &warp, call->draw.viewport, &call->uniforms);
+    drw_call_init_jittered(call, canvas, pass);
     GArray *spans = g_array_new(false, false, sizeof(drw_span));
     drw_cull(canvas->geometry, &view, rules, spans);
     return spans;
 }
 
-static void drop_holdouts(const drw_geometry *geometry, GArray *spans)
+/* Drops holdouts and, unless `corners` is 0, the meshes whose elements have another number of them. */
+static void drop_undrawn(const drw_geometry *geometry, GArray *spans, int corners)
 {
     unsigned kept = 0;
-    for (unsigned i = 0; i < spans->len; i++)
-        if (!geometry->instances[g_array_index(spans, drw_span, i).instance].holdout)
+    for (unsigned i = 0; i < spans->len; i++) {
+        const drw_instance *instance = &geometry->instances[g_array_index(spans, drw_span, i).instance];
+        if (!instance->holdout && (corners == 0 || instance->mesh->corners == corners))
             g_array_index(spans, drw_span, kept++) = g_array_index(spans, drw_span, i);
+    }
     g_array_set_size(spans, kept);
 }
 
@@ -197,12 +193,15 @@ static bool raster_batch(drw_canvas *canvas, const drw_pass *pass, const drw_bat
     rules.instances = batch->partition->members + starts[0];
     rules.instance_count = starts[1] - starts[0];
     rules.viewer = pass->has_camera ? DRW_OTHER_VIEW : DRW_CAMERA_VIEW;
+    rules.keep_claimed = !is_surface;
     rules.keep_all |= !is_surface; /* A mesh shader puts vertices where it likes. */
+    rules.keep_backfaces |= batch->state & (GESSO_CULL_FRONT | GESSO_CULL_NONE);
 
     drw_call call;
     g_autoptr(GArray) spans = init_raster(&call, canvas, pass, &rules);
-    drop_holdouts(canvas->geometry, spans);
-    call.draw.state = batch->state;
+    int corners = is_surface ? 0 : drw_shader_corners(batch->shader);
+    drop_undrawn(canvas->geometry, spans, corners);
+    call.draw.state = batch->state | (corners == 1 || corners == 2 ? DRW_LINE_LIST : 0);
     return drw_raster(canvas, spans, &call.draw, batch->shader, is_surface ? DRW_RUN_RASTERISED : DRW_RUN_MESH,
                       batch->inputs, error);
 }

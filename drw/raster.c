@@ -18,7 +18,7 @@ static drw_command *last_command(const draw_list *group)
     return group->commands->len ? &g_array_index(group->commands, drw_command, group->commands->len - 1) : NULL;
 }
 
-static void add_span(draw_list *group, const drw_geometry *geometry, const drw_span *span)
+static void add_span(draw_list *group, const drw_geometry *geometry, const drw_span *span, bool as_lines)
 {
     const drw_instance *instance = &geometry->instances[span->instance];
     const drw_mesh *mesh = instance->mesh;
@@ -31,9 +31,10 @@ static void add_span(draw_list *group, const drw_geometry *geometry, const drw_s
         group->instance = span->instance;
     }
 
-    /* A line's two vertices become the six of a quad. */
-    uint32_t per_element = mesh->corners == 3 ? 3 : 6;
-    uint32_t first = (mesh->corners == 3 ? mesh->first_index : 3 * mesh->first_vertex) + per_element * span->first;
+    /* A line's two vertices become the six of a quad, unless a geometry stage takes them. */
+    uint32_t per_element = mesh->corners == 3 ? 3 : as_lines ? 2 : 6;
+    uint32_t first =
+        (mesh->corners == 3 ? mesh->first_index : per_element / 2 * mesh->first_vertex) + per_element * span->first;
     drw_command command = {first, per_element * span->count, group->placements->len - 1, 1};
     if (same_instance && last->placement_count == 1 && last->first + last->count == command.first)
         last->count += command.count;
@@ -45,7 +46,7 @@ static void add_span(draw_list *group, const drw_geometry *geometry, const drw_s
 
 static void draw_group(const drw_geometry *geometry, const draw_list *group, int kind, drw_draw *draw)
 {
-    if (!(kind & (TWO_SIDED | LINES)) && !(draw->state & DRW_BOTH_SIDES))
+    if (!(kind & (TWO_SIDED | LINES)) && !(draw->state & (DRW_BOTH_SIDES | GESSO_CULL_FRONT | GESSO_CULL_NONE)))
         draw->state |= DRW_CULL_BACK;
     draw->state |= kind & MIRRORED ? DRW_MIRRORED : 0;
     draw->vertices = geometry->vertices;
@@ -78,7 +79,7 @@ static void clear_group(void *data)
     g_clear_pointer(&group->commands, g_array_unref);
 }
 
-static GArray *sort_into_groups(const drw_geometry *geometry, const GArray *spans, drw_code_part part)
+static GArray *sort_into_groups(const drw_geometry *geometry, const GArray *spans, drw_code_part part, bool as_lines)
 {
     GArray *groups = g_array_new(false, true, sizeof(draw_list));
     g_array_set_clear_func(groups, clear_group);
@@ -91,7 +92,7 @@ static GArray *sort_into_groups(const drw_geometry *geometry, const GArray *span
         if (!group->commands)
             *group = (draw_list){g_array_new(false, false, sizeof(drw_placement)),
                                  g_array_new(false, false, sizeof(drw_command)), 0};
-        add_span(group, geometry, span);
+        add_span(group, geometry, span, as_lines);
     }
     return groups;
 }
@@ -100,10 +101,10 @@ bool drw_raster(drw_canvas *canvas, const GArray *spans, const drw_draw *draw, d
                 const drw_input *inputs, GError **error)
 {
     const drw_geometry *geometry = canvas->geometry;
-    g_autoptr(GArray) groups = sort_into_groups(geometry, spans, drw_opacity_code(run));
+    g_autoptr(GArray) groups = sort_into_groups(geometry, spans, drw_opacity_code(run), draw->state & DRW_LINE_LIST);
     for (unsigned key = 0; key < groups->len; key++) {
         const draw_list *group = &g_array_index(groups, draw_list, key);
-        if (!group->commands || (key & LINES && run == DRW_RUN_MESH))
+        if (!group->commands)
             continue;
         drw_draw own = *draw;
         bool needs_material = shader || key >= KINDS;

@@ -13,6 +13,9 @@ GESSO_EMBED(surface_glsl, "drw/shaders/surface.glsl");
 GESSO_EMBED(material_glsl, "drw/shaders/material.glsl");
 GESSO_EMBED(vertex_input_glsl, "drw/shaders/vertex_input.glsl");
 GESSO_EMBED(fragments_glsl, "drw/shaders/fragments.glsl");
+GESSO_EMBED(lighting_glsl, "drw/shaders/lighting.glsl");
+GESSO_EMBED(procedural_glsl, "drw/shaders/procedural.glsl");
+GESSO_EMBED(procedural_hit_frag, "drw/shaders/procedural_hit.frag");
 GESSO_EMBED(quad_vert, "drw/shaders/quad.vert");
 GESSO_EMBED(raster_vert, "drw/shaders/raster.vert");
 GESSO_EMBED(raster_frag, "drw/shaders/raster.frag");
@@ -37,6 +40,8 @@ enum {
     OUTPUTS = 1 << 6,
     SURFACE_OUTPUTS = 1 << 7,
     OWN = 1 << 8, /* The shader's inputs and its source for this stage. */
+    PROCEDURAL = 1 << 9,
+    DROPPED_OUTPUTS = 1 << 10,
 };
 
 #define SHADING (MESH | SURFACE | SURFACE_OUTPUTS | OWN)
@@ -61,6 +66,12 @@ static const struct {
     [DRW_RUN_MESH] =
         {"", {{MESH | VERTEX_INPUT | VARYINGS | OWN, NULL}, {VARYINGS | OWN, NULL}, {VARYINGS | OUTPUTS | OWN, NULL}}},
     [DRW_RUN_COMPUTE] = {"", {[DRW_COMPUTE] = {OWN, NULL}}},
+    [DRW_RUN_PROCEDURAL] =
+        {"", {{PROCEDURAL | VARYINGS | OWN, NULL}, {VARYINGS | OWN, NULL}, {VARYINGS | OUTPUTS | OWN, NULL}}},
+    [DRW_RUN_PROCEDURAL_HITS] = {"",
+                                 {{PROCEDURAL | VARYINGS | OWN, NULL},
+                                  {VARYINGS | OWN, NULL},
+                                  {VARYINGS | DROPPED_OUTPUTS | OWN, &procedural_hit_frag}}},
     [DRW_RUN_RESOLVED] = {"", {{0, &quad_vert}, [DRW_FRAGMENT] = {SHADING | FRAGMENTS, &resolve_frag}}},
     [DRW_RUN_RESOLVED_BATCH] = {"#define GESSO_ONE_OF_MANY_BATCHES\n",
                                 {{0, &quad_vert}, [DRW_FRAGMENT] = {SHADING | FRAGMENTS, &resolve_frag}}},
@@ -123,6 +134,8 @@ static char *write_definitions(const gesso_shader_desc *desc, drw_variant varian
             g_string_append(text, "#define GESSO_HAS_COVERAGE\n");
         if (shape->has_transparency && stages[DRW_FRAGMENT].parts & FRAGMENTS)
             g_string_append(text, "#define GESSO_HAS_TRANSPARENCY\n");
+        if (shape->has_extras)
+            g_string_append(text, "#define GESSO_HAS_EXTRAS\n");
         if (shape->has_lines)
             g_string_append(text, "#define GESSO_HAS_LINES\n");
         if (shape->constants)
@@ -174,6 +187,38 @@ static bool tables_are_images(const drw_shader *shader, drw_variant variant)
            samplers > shader->device->max_samplers;
 }
 
+#define TAKES(primitive) "(layout\\s*\\([^)]*)\\b" primitive "\\b([^)]*\\)\\s*in\\b)"
+
+static int find_corners(const gesso_source *geometry)
+{
+    if (geometry && g_regex_match_simple(TAKES("points"), geometry->text, G_REGEX_RAW, 0))
+        return 1;
+    return geometry && g_regex_match_simple(TAKES("lines"), geometry->text, G_REGEX_RAW, 0) ? 2 : 3;
+}
+
+int drw_shader_corners(const drw_shader *shader)
+{
+    return find_corners(shader->desc->geometry);
+}
+
+/* A mesh stores a point as a line of no length, so a geometry stage that takes points gets those. */
+static void include_own(GString *text, const drw_shader *shader, drw_stage stage, const gesso_source *own,
+                        GPtrArray *files)
+{
+    const gesso_shader_desc *desc = shader->desc;
+    glsl_declare_inputs(text, desc->inputs, stage);
+    glsl_include(text, desc->uses_lights ? &lighting_glsl : NULL, files);
+    for (size_t i = 0; desc->common && desc->common[i]; i++)
+        glsl_include(text, desc->common[i], files);
+    if (stage != DRW_GEOMETRY || desc->kind != GESSO_SHADER_MESH) {
+        glsl_include(text, own, files);
+        return;
+    }
+    g_autoptr(GRegex) points = g_regex_new(TAKES("points"), G_REGEX_RAW, 0, NULL);
+    g_autofree char *for_lines = g_regex_replace(points, own->text, -1, 0, "\\1lines\\2", 0, NULL);
+    glsl_include(text, &(gesso_source){own->file, for_lines}, files);
+}
+
 /* The whole text of one stage, or NULL if the program lacks it. */
 static char *write_stage(const drw_shader *shader, drw_variant variant, drw_stage stage, const drw_shape *shape,
                          const char *definitions, GPtrArray *files)
@@ -191,8 +236,13 @@ static char *write_stage(const drw_shader *shader, drw_variant variant, drw_stag
     const struct {
         unsigned part;
         const gesso_source *source;
-    } libraries[] = {{MESH, &mesh_glsl},       {MESH, shape->position},     {VERTEX_INPUT, &vertex_input_glsl},
-                     {SURFACE, &surface_glsl}, {COVERAGE, shape->coverage}, {FRAGMENTS, &fragments_glsl}};
+    } libraries[] = {{MESH, &mesh_glsl},
+                     {MESH, shape->position},
+                     {VERTEX_INPUT, &vertex_input_glsl},
+                     {SURFACE, &surface_glsl},
+                     {COVERAGE, shape->coverage},
+                     {FRAGMENTS, &fragments_glsl},
+                     {PROCEDURAL, &procedural_glsl}};
     glsl_include(text, &view_glsl, files);
     if (recipe->parts & (OWN | COVERAGE) || shape->position) {
         glsl_declare_space(text, shape->space);
@@ -213,14 +263,13 @@ static char *write_stage(const drw_shader *shader, drw_variant variant, drw_stag
         glsl_declare_outputs(text, desc->outputs);
     if (recipe->parts & SURFACE_OUTPUTS)
         glsl_declare_surface_outputs(text, desc->outputs);
-    if (recipe->parts & OWN) {
-        glsl_declare_inputs(text, desc->inputs, stage);
-        for (size_t i = 0; desc->common && desc->common[i]; i++)
-            glsl_include(text, desc->common[i], files);
-        glsl_include(text, own[stage], files);
-    }
+    if (recipe->parts & DROPPED_OUTPUTS)
+        glsl_declare_dropped_outputs(text, desc->outputs);
+    if (recipe->parts & OWN)
+        include_own(text, shader, stage, own[stage], files);
     glsl_include(text, recipe->main, files);
-    g_string_append(text, "#undef main\nvoid main() { gesso_load_view(); gesso_main(); }\n");
+    g_string_append(text, "#undef main\nvoid main() { gesso_load_view(); gesso_main(); ");
+    g_string_append(text, recipe->parts & DROPPED_OUTPUTS ? "gesso_store_hit(); }\n" : "}\n");
     return g_string_free(text, false);
 }
 

@@ -22,6 +22,8 @@ typedef enum {
     DRW_RUN_ON_SURFACES,  /* The same, and it can rebuild each fragment's surface. */
     DRW_RUN_MESH,
     DRW_RUN_COMPUTE,
+    DRW_RUN_PROCEDURAL,
+    DRW_RUN_PROCEDURAL_HITS, /* Its fragment stage only discards, and the host stores what was hit. */
 
     /* A surface shader. */
     DRW_RUN_RESOLVED,       /* On all fragments of the visibility pass. */
@@ -46,6 +48,7 @@ typedef struct {
     const color_working *space;
     const gesso_source *position, *coverage; /* The engine's functions of these names, or NULL. */
     const char *constants;                   /* Declarations of the constants that those two use. */
+    bool has_extras;                         /* Meshes have DRW_EXTRA_TEXEL, and the named attributes after it. */
     bool has_lines, has_transparency;
 } drw_shape;
 
@@ -66,6 +69,9 @@ typedef struct {
 /* `desc` must be valid, and outlive the shader. */
 drw_shader *drw_shader_new(drw_device *device, const gesso_shader_desc *desc);
 void drw_shader_free(drw_shader *shader);
+
+/* What a mesh shader takes: 1 for points and 2 for lines if its geometry stage says so, and otherwise 3. */
+int drw_shader_corners(const drw_shader *shader);
 
 /*
  * Announces a later drw_shader_bind, and returns whether the shader has not met this program before. If it has not,

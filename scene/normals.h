@@ -7,6 +7,9 @@
 /* For a primitive of triangles at `positions`, which are like its own. The caller frees the result, which is too. */
 float *scene_smooth_normals(const scene_primitive *primitive, const float *positions);
 
+/* The same, but vertices that lie at one place at rest share their normal. */
+float *scene_welded_normals(const scene_primitive *primitive, const float *positions);
+
 /* Replaces the `normal` stream of a primitive of triangles. */
 void scene_set_smooth_normals(scene *self, scene_primitive *primitive);
 

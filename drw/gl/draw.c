@@ -9,7 +9,7 @@
 /* The binding points of the vertex buffers. */
 enum { VERTEX_STREAM, PATCH_STREAM, PLACEMENT_STREAM };
 
-#define CULL_BITS (DRW_CULL_BACK | DRW_MIRRORED)
+#define CULL_BITS (DRW_CULL_BACK | GESSO_CULL_FRONT | DRW_MIRRORED)
 
 static void set_enabled(GLenum feature, bool enabled)
 {
@@ -43,7 +43,8 @@ static void set_state(gl_device *gl, uint32_t state)
                                                           : GL_ZERO);
     }
     if (changed & CULL_BITS) {
-        set_enabled(GL_CULL_FACE, state & DRW_CULL_BACK);
+        set_enabled(GL_CULL_FACE, state & (DRW_CULL_BACK | GESSO_CULL_FRONT));
+        glCullFace(state & GESSO_CULL_FRONT ? GL_FRONT : GL_BACK);
         glFrontFace(state & DRW_MIRRORED ? GL_CCW : GL_CW); /* To OpenGL, our pictures are upside down. */
     }
     if (changed & DRW_NO_COLOR) {
@@ -240,16 +241,15 @@ static void submit(const gl_device *gl, const drw_draw *draw, const drw_command 
     if (gl->es && draw->placements)
         glBindVertexBuffer(PLACEMENT_STREAM, gl->placements,
                            (GLintptr)(command->first_placement * sizeof(drw_placement)), sizeof(drw_placement));
+    GLenum mode = draw->state & DRW_LINE_LIST ? GL_LINES : GL_TRIANGLES;
     if (gl->es && draw->indices)
-        glDrawElementsInstanced(GL_TRIANGLES, count, GL_UNSIGNED_INT, offset, instances);
+        glDrawElementsInstanced(mode, count, GL_UNSIGNED_INT, offset, instances);
     else if (gl->es)
-        glDrawArraysInstanced(GL_TRIANGLES, (GLint)command->first, count, instances);
+        glDrawArraysInstanced(mode, (GLint)command->first, count, instances);
     else if (draw->indices)
-        glDrawElementsInstancedBaseInstance(GL_TRIANGLES, count, GL_UNSIGNED_INT, offset, instances,
-                                            command->first_placement);
+        glDrawElementsInstancedBaseInstance(mode, count, GL_UNSIGNED_INT, offset, instances, command->first_placement);
     else
-        glDrawArraysInstancedBaseInstance(GL_TRIANGLES, (GLint)command->first, count, instances,
-                                          command->first_placement);
+        glDrawArraysInstancedBaseInstance(mode, (GLint)command->first, count, instances, command->first_placement);
 }
 
 void gl_draw(drw_device *device, const drw_draw *draw)

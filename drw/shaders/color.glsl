@@ -31,3 +31,10 @@ vec3 gesso_swatch(vec3 codes)
 {
     return GESSO_LINEAR == 1 ? GESSO_FROM_REC709 * gesso_srgb_decode(codes) : codes;
 }
+
+// A GESSO_RAMP's colour at a position from 0 to 1. Its first and last texels are at those ends.
+vec3 gesso_ramp(sampler2D ramp, float position)
+{
+    float width = float(textureSize(ramp, 0).x);
+    return textureLod(ramp, vec2((clamp(position, 0.0, 1.0) * (width - 1.0) + 0.5) / width, 0.5), 0.0).rgb;
+}

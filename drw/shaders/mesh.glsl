@@ -8,7 +8,7 @@ GESSO_TABLE(3, rgba32ui, gesso_attributes);
 
 struct gesso_vertex {
     vec3 position;  // In render space.
-    vec3 normal;    // Likewise. Zero if the mesh has none.
+    vec3 normal;    // Likewise.
     vec3 local;     // In the mesh's own space.
     vec2 uv;
     vec2 second_uv;
@@ -17,6 +17,7 @@ struct gesso_vertex {
     uint object;    // The node's index.
     uint material;
     uvec2 gesso_tangents;
+    int gesso_texels;  // Where its attributes start.
 };
 
 // How a surface changes from one pixel to the next.
@@ -49,6 +50,7 @@ struct gesso_surface {
     gesso_change dx, dy;
     vec3 gesso_weights;
     int gesso_values;
+    ivec3 gesso_texels;
 };
 
 struct gesso_instance {
@@ -104,6 +106,33 @@ mat3 gesso_normal_matrix(mat3x4 rows)
     return mat3(cross(y, z), cross(z, x), cross(x, y)) * gesso_handedness(rows);
 }
 
+#ifdef GESSO_HAS_EXTRAS
+const int GESSO_EXTRA_TEXEL = 2;  // As in drw/mesh.h.
+
+vec4 gesso_named_texel(int first, int index)
+{
+    return uintBitsToFloat(gesso_fetch(gesso_attributes, first + GESSO_EXTRA_TEXEL + 1 + index));
+}
+
+// One of the engine's `attributes`. Missing components are 0, but the fourth is 1. A mesh without it gives four zeros.
+vec4 gesso_attribute(gesso_vertex v, int index)
+{
+    return gesso_named_texel(v.gesso_texels, index);
+}
+
+vec4 gesso_attribute(gesso_surface s, int index)
+{
+    return mat3x4(gesso_named_texel(s.gesso_texels.x, index), gesso_named_texel(s.gesso_texels.y, index),
+                  gesso_named_texel(s.gesso_texels.z, index)) * s.gesso_weights;
+}
+
+// Its place among the vertices of its primitive in the file.
+int gesso_vertex_number(gesso_vertex v)
+{
+    return int(gesso_fetch(gesso_attributes, v.gesso_texels + GESSO_EXTRA_TEXEL).w);
+}
+#endif
+
 #ifdef GESSO_HAS_POSITION
 vec3 position(gesso_vertex v);
 #endif
@@ -114,12 +143,16 @@ gesso_vertex gesso_make_vertex(gesso_instance instance, uint index, uvec4 bits)
     vec3 stored = uintBitsToFloat(bits.xyz);
     int at = int(index * instance.ids.w + instance.ids.z);
     uvec4 first = gesso_fetch(gesso_attributes, at);
-    uvec4 second = gesso_fetch(gesso_attributes, instance.ids.w == 2u ? at + 1 : 1);
+    uvec4 second = gesso_fetch(gesso_attributes, instance.ids.w >= 2u ? at + 1 : 1);
+    vec3 normal = gesso_unpack_normal(bits.w);
+#ifdef GESSO_HAS_EXTRAS
+    normal += uintBitsToFloat(gesso_fetch(gesso_attributes, at + GESSO_EXTRA_TEXEL).xyz);
+#endif
     gesso_vertex v = gesso_vertex(vec4(stored, 1.0) * instance.rows,
-                                  gesso_unit(gesso_unpack_normal(bits.w) * gesso_normal_matrix(instance.rows)),
+                                  gesso_unit(normal * gesso_normal_matrix(instance.rows)),
                                   stored + instance.center, uintBitsToFloat(first.xy), uintBitsToFloat(second.xy),
                                   vec4(unpackHalf2x16(first.z), unpackHalf2x16(first.w)), instance.color,
-                                  instance.ids.x, instance.ids.y, second.zw);
+                                  instance.ids.x, instance.ids.y, second.zw, at);
 #ifdef GESSO_HAS_POSITION
     v.position = position(v);
 #endif

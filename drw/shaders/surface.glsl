@@ -73,6 +73,7 @@ gesso_surface gesso_make_surface(gesso_element e, vec3 weights, vec3 across, vec
     s.scale = pow(abs(determinant(mat3(e.instance.rows))) + 1e-37, 1.0 / 3.0);
     s.gesso_weights = weights;
     s.gesso_values = e.instance.values;
+    s.gesso_texels = ivec3(e.a.gesso_texels, e.b.gesso_texels, e.c.gesso_texels);
 
     // The face's normal comes from the stored positions if it can, because far from the camera a small triangle's edges
     // lose precision in render space.

@@ -69,7 +69,9 @@ static VkResult make_graphics(const vk_device *vk, const drw_program *program, c
         VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT};
     VkPipelineRasterizationStateCreateInfo raster = {
         VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, &provoking,
-        .cullMode = state & DRW_CULL_BACK ? VK_CULL_MODE_BACK_BIT : VK_CULL_MODE_NONE,
+        .cullMode = state & GESSO_CULL_FRONT ? VK_CULL_MODE_FRONT_BIT
+                    : state & DRW_CULL_BACK  ? VK_CULL_MODE_BACK_BIT
+                                             : VK_CULL_MODE_NONE,
         .frontFace = state & DRW_MIRRORED ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE, .lineWidth = 1};
     VkPipelineDepthStencilStateCreateInfo depth = {
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, .depthTestEnable = (state & DRW_DEPTH_STATES) != 0,
@@ -77,8 +79,9 @@ static VkResult make_graphics(const vk_device *vk, const drw_program *program, c
         .depthCompareOp = state & DRW_DEPTH_EQUAL    ? VK_COMPARE_OP_EQUAL
                           : state & GESSO_DEPTH_TEST ? VK_COMPARE_OP_GREATER_OR_EQUAL
                                                      : VK_COMPARE_OP_ALWAYS};
-    VkPipelineInputAssemblyStateCreateInfo assembly = {VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-                                                       .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    VkPipelineInputAssemblyStateCreateInfo assembly = {
+        VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+        .topology = state & DRW_LINE_LIST ? VK_PRIMITIVE_TOPOLOGY_LINE_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
     VkPipelineViewportStateCreateInfo viewport = {VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
                                                   .viewportCount = 1, .scissorCount = 1};
     VkPipelineMultisampleStateCreateInfo samples = {VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,

@@ -4,6 +4,7 @@
 #include "base/threads.h"
 #include "drw/devices.h"
 #include "framework/material/from_yaml.h"
+#include "framework/plugin/stack.h"
 #include "framework/profile/nearest.h"
 #include "framework/profile/tree.h"
 
@@ -306,24 +307,51 @@ bool profile_read_params(gesso_context *context, profile_settings *settings, con
     return settings_read_params(settings, engine->manifest.name, engine->specs, error);
 }
 
+static bool load_one(gesso_context *context, profile_settings *settings, const plugin *source,
+                     const gesso_engine *const *stack, GError **error)
+{
+    settings->keys.engine.text = g_intern_string(source->manifest.name);
+    if (!profile_read_params(context, settings, source, error) ||
+        !settings_read_passes(settings, &source->engine, stack, error) || !read_graphs(settings, error))
+        return false;
+    settings_read_flags(settings, &source->engine);
+    return true;
+}
+
+/* The base's settings are the same profile's, without what is for the finished picture. */
+static bool add_base(profile_settings *settings, const plugin *effect, const plugin *below, GError **error)
+{
+    profile_settings *base = settings->base = settings_new(settings->root, error);
+    settings->base_plugin = below;
+    if (!base)
+        return false;
+    base->home = settings->home;
+    base->is_base = true;
+    g_ptr_array_extend(base->claimed_above, settings->claimed_above, NULL, NULL);
+    if (settings->claims)
+        g_ptr_array_add(base->claimed_above, (void *)settings->claims);
+    if (settings->engine_flags & GESSO_ENGINE_CLEAR_BASE || settings->keys.render.transparent.number)
+        base->keys.render.transparent.number = true;
+    for (const char *const *pass = effect->engine.base_passes; pass && *pass; pass++)
+        pass_set_add(settings->ready_passes, *pass);
+    g_ptr_array_extend(base->ready_passes, settings->ready_passes, NULL, NULL);
+    return true;
+}
+
 const plugin *profile_load_engine(gesso_context *context, profile_settings *settings, const plugin_registry *engines,
                                   GError **error)
 {
-    const setting *name = &settings->keys.engine;
-    if (!name->node) {
-        g_set_error(error, GESSO_ERROR, GESSO_ERROR_INVALID, "the profile names no engine");
+    const plugin *stack[STACK_MOST + 1] = {0};
+    const gesso_engine *described[STACK_MOST + 1] = {0};
+    if (!stack_load(engines, &settings->keys, stack, error))
         return NULL;
-    }
-    const plugin *engine = registry_load(engines, name->text, error);
-    if (!engine && name->node->line) {
-        g_autofree char *where = tree_where(name->node);
-        g_prefix_error(error, "%s: ", where);
-    }
-    if (!engine || !profile_read_params(context, settings, engine, error) ||
-        !settings_read_passes(settings, &engine->engine, error) || !read_graphs(settings, error))
-        return NULL;
-    settings_read_flags(settings, &engine->engine);
-    return engine;
+    for (size_t i = 0; stack[i]; i++)
+        described[i] = &stack[i]->engine;
+    for (size_t i = 0; stack[i]; i++, settings = settings->base)
+        if (!load_one(context, settings, stack[i], described, error) ||
+            (stack[i + 1] && !add_base(settings, stack[i], stack[i + 1], error)))
+            return NULL;
+    return stack[0];
 }
 
 profile_settings *profile_resolve_in(const gesso_profile *profile, const plugin_registry *engines,

@@ -74,6 +74,7 @@ static json_t *value_schema(const setting_spec *spec)
     case SETTING_TEXTS:
         return either(any_text(), list_of(spec->choices ? either(choice_schema(spec), any_text()) : any_text()));
     case SETTING_POINTS:
+    case SETTING_RAMP:
         return list_of(of_type("array"));
     case SETTING_MAP:
         return of_type("object");

@@ -22,6 +22,8 @@ static bool start(void *user, GPtrArray *files, GError **error)
         return false;
     self->profile_hash = settings_hash(work->settings);
     file_add_paths(files, self->shown->renderer->plugin->files);
+    for (const profile_settings *each = work->settings; each->base; each = each->base)
+        file_add_paths(files, each->base_plugin->files);
     return !setting_text_count(&work->settings->keys.render.passes) || job_abilities(work) & IMAGE_LAYERS ||
            context_warn(work->context, error, "%s: render.passes are left out, because only an EXR can hold them",
                         work->given.outputs[0]);

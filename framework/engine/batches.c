@@ -3,15 +3,15 @@
 
 #include <string.h>
 
-static void append_value(GByteArray *key, const setting *value)
+static void append_value(GByteArray *key, const setting *value, gesso_type type)
 {
-    const char *path = value->number < 0 && value->text ? value->text : "";
+    g_autofree char *text = type >= GESSO_IMAGE ? setting_yaml(value) : g_strdup("");
     g_byte_array_append(key, (const uint8_t *)value->numbers, sizeof value->numbers);
-    g_byte_array_append(key, (const uint8_t *)path, (unsigned)strlen(path) + 1);
+    g_byte_array_append(key, (const uint8_t *)text, (unsigned)strlen(text) + 1);
 }
 
 /* What a draw with this look depends on, the costliest to change first: the program, the images, then the numbers. */
-static GBytes *batch_key(const engine_shader *shader, int split, const shading_group *each,
+static GBytes *batch_key(const engine_shader *shader, int split, gesso_type split_type, const shading_group *each,
                          const prepared_scene *prepared)
 {
     GByteArray *key = g_byte_array_new();
@@ -27,13 +27,13 @@ static GBytes *batch_key(const engine_shader *shader, int split, const shading_g
             if (shader->params[i] >= 0 && rank == (input->flags & GESSO_CONSTANT ? 0
                                                    : input->type == GESSO_IMAGE  ? 1
                                                                                  : 2))
-                append_value(key, each->params[shader->params[i]]);
+                append_value(key, each->params[shader->params[i]], input->type);
         }
     }
     uint32_t material = GUINT32_TO_BE(split == SPLIT_BY_MATERIAL ? (uint32_t)each->material : 0);
     g_byte_array_append(key, (const uint8_t *)&material, sizeof material);
     if (split >= 0)
-        append_value(key, each->params[split]);
+        append_value(key, each->params[split], split_type);
     return g_byte_array_free_to_bytes(key);
 }
 
@@ -53,11 +53,12 @@ static batch_list *make_list(const engine *self, uint32_t shader, int split)
     size_t count = overrides_group_count(prepared->overrides);
     g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(keyed_group));
     for (size_t i = 0; i < count; i++)
-        g_array_append_vals(
-            sorted,
-            &(keyed_group){
-                batch_key(self->shaders->pdata[shader], split, overrides_group(prepared->overrides, i), prepared), i},
-            1);
+        g_array_append_vals(sorted,
+                            &(keyed_group){batch_key(self->shaders->pdata[shader], split,
+                                                     split < 0 ? 0 : self->plugin->engine.params[split].type,
+                                                     overrides_group(prepared->overrides, i), prepared),
+                                           i},
+                            1);
     g_array_sort(sorted, by_key);
 
     batch_list *list = g_new(batch_list, 1);

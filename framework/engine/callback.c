@@ -17,6 +17,15 @@ static void describe_camera(const drw_canvas_desc *canvas, const drw_camera *cam
     info->perspective = camera->perspective;
 }
 
+static void describe_history(const engine_call *call, gesso_frame_info *info)
+{
+    drw_camera previous = call->history ? call->previous_camera : call->shot->camera;
+    previous.pose.origin = vec3_sub(previous.pose.origin, call->shot->camera.pose.origin);
+    drw_view view = drw_view_new(&previous, call->canvas->width, call->canvas->height);
+    drw_view_image_matrix(&view, (float(*)[4])info->previous_image_from_render);
+    info->history = call->history;
+}
+
 static gesso_scene_info describe_scene(const engine *self, const engine_call *call)
 {
     const prepared_scene *prepared = self->prepared;
@@ -64,6 +73,8 @@ static gesso_frame_info describe_frame(const engine *self, const engine_call *ca
     for (size_t i = 0; i < self->plugin->pass_count; i++)
         info.passes |= (uint32_t)pass_set_has(call->passes, self->plugin->engine.passes[i].name) << i;
     describe_camera(canvas, &shot->camera, &info);
+    describe_history(call, &info);
+    info.wants_mattes = call->coverage->matte_layers != 0;
     color_matrix from_rec709 = color_working_from_rec709(canvas->shape.space);
     for (int i = 0; i < 9; i++)
         info.from_rec709[i / 3][i % 3] = (float)from_rec709.rows[i / 3][i % 3];
@@ -87,11 +98,12 @@ static void draw_realtime(engine *self, gesso_frame *frame)
     const gesso_engine *described = &self->plugin->engine;
     frame->passes[0].target = self->canvas->target;
     for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
-        self->framebuffers[i].ready = false;
+        self->framebuffers[i].ready &= described->framebuffers[i].lasts && frame->info.history + frame->info.round > 0;
 
     bool is_final = described->render_realtime && !frame->given->in_viewport;
     (is_final ? described->render_realtime : described->view_realtime)(self->instance, frame);
 
+    frame_read_own_hits(frame);
     if (!frame->error)
         drw_look_past(self->canvas, 0, &frame->error);
     handles_remove_transient(&self->handles);
@@ -130,10 +142,14 @@ bool engine_draw(engine *self, const engine_call *call, GError **error)
     frame->open = false;
     audit_callback(frame);
     trace_mark(call->trace, "%s", call->film ? "view_draw" : "the rest of the callback");
-    if (frame->lacks_scene && !frame->error) {
-        frame->call = GESSO_SCENE;
-        (void)MISUSE(frame, "this table needs GESSO_ENGINE_SCENE among the engine's flags");
+    if (frame->misuse && !frame->error) {
+        frame->call = NULL;
+        (void)MISUSE(frame, "%s", frame->misuse);
     }
+    for (unsigned i = 0; frame->textures && i < frame->textures->len; i++)
+        drw_texture_free(self->device, frame->textures->pdata[i]);
+    g_clear_pointer(&frame->textures, g_ptr_array_unref);
+    g_clear_pointer(&frame->memory, g_ptr_array_unref);
     g_clear_pointer(&frame->world, imbuf_free);
     drw_material_values_clear(&frame->glsl_values);
     if (!frame->error)

@@ -36,6 +36,22 @@ bool frame_begin(gesso_frame *frame, const char *call)
     return true;
 }
 
+void *frame_keep(gesso_frame *frame, void *memory)
+{
+    if (!frame->memory)
+        frame->memory = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(frame->memory, memory);
+    return memory;
+}
+
+drw_texture *frame_keep_texture(gesso_frame *frame, drw_texture *texture)
+{
+    if (!frame->textures)
+        frame->textures = g_ptr_array_new();
+    g_ptr_array_add(frame->textures, texture);
+    return texture;
+}
+
 const gesso_host engine_host = {.abi_version = GESSO_ABI_VERSION, .table = find_table};
 
 param_value engine_param_value(gesso_type type, const setting *value)
@@ -62,7 +78,8 @@ void engine_describe_canvas(const plugin *source, const profile_settings *settin
     desc->shape = (drw_shape){.position = described->position,
                               .coverage = described->coverage,
                               .space = &settings->spaces.working,
-                              .constants = g_string_free(constants, false)};
+                              .constants = g_string_free(constants, false),
+                              .has_extras = settings->has_vertex_extras};
     desc->may_blend = settings->engine_flags & GESSO_ENGINE_BLENDING;
 }
 
@@ -133,6 +150,8 @@ void engine_drop_framebuffers(engine *self)
         drw_target_free(self->device, &self->framebuffers[i].target);
         self->framebuffers[i] = (engine_framebuffer){0};
     }
+    drw_target_free(self->device, &self->own_hits);
+    self->own_hits = (drw_target){0};
     for (size_t i = 0; i < self->plugin->pass_count; i++)
         drw_texture_free(self->device, g_steal_pointer(&self->pass_sums[i]));
 }
@@ -151,6 +170,8 @@ void engine_free(engine *self)
     g_hash_table_unref(self->images);
     g_hash_table_unref(self->shadows);
     engine_forget_world(self);
+    g_clear_pointer(&self->lighting, drw_lighting_free);
+    g_clear_pointer(&self->font, font_free);
 
     handles_free(&self->handles);
     g_ptr_array_unref(self->batch_lists);

@@ -6,6 +6,7 @@
 #include "drw/canvas.h"
 #include "framework/engine/film.h"
 #include "framework/engine/light_groups.h"
+#include "framework/engine/own_coverage.h"
 #include "framework/engine/trace.h"
 
 #include <stdatomic.h>
@@ -42,6 +43,11 @@ typedef struct {
     bool in_viewport;
     trace *trace;               /* Or NULL. */
     light_groups *light_groups; /* NULL unless their pass is wanted. */
+
+    own_coverage *coverage;     /* Gets what the engine draws itself. */
+    const layered_image *base;  /* For an effect. Its region is the canvas. */
+    uint32_t history;           /* How many frames of the pre-roll came before, */
+    drw_camera previous_camera; /* and the camera of the last, in the world. */
 
     /* For an engine that is not realtime. All but the first are optional. */
     film *film;

@@ -83,8 +83,13 @@ static void add_matte(gesso_frame *frame, uint32_t x, uint32_t y, uint32_t insta
 {
     size_t at;
     film *self = find_pixel(frame, x, y, &at);
-    if (!self || !(weight > 0) || instance >= frame->engine->prepared->placements->len)
+    if (!self || weight == 0)
         return;
+    if (!(weight > 0) || instance >= frame->engine->prepared->placements->len) {
+        frame->misuse =
+            weight > 0 ? "add_matte: there is no such instance" : "add_matte: the weight is negative or NaN";
+        return;
+    }
     const drw_instance *seen = &frame->engine->prepared->instances[instance];
     for (int layer = 0; layer < DRW_MATTE_LAYERS && !seen->holdout; layer++)
         if (self->mattes[layer])

@@ -1,6 +1,7 @@
 /* The textures behind image parameters and the world, made when they are first drawn with. */
 #include "framework/engine/instance.h"
 
+#include "base/halves.h"
 #include "colormgmt/srgb.h"
 #include "drw/image.h"
 #include "framework/material/texture.h"
@@ -115,6 +116,23 @@ drw_texture *engine_image(engine *self, const gesso_param *param, const setting 
         g_hash_table_insert(self->images, g_steal_pointer(&key), texture);
     else if (image && is_file)
         g_prefix_error(error, "%s: ", value->text);
+    return texture;
+}
+
+drw_texture *engine_ramp(engine *self, const setting *value)
+{
+    enum { WIDTH = 1024 };
+    g_autofree char *yaml = setting_yaml(value);
+    g_autofree char *key = g_strconcat("ramp ", yaml, NULL);
+    drw_texture *texture = g_hash_table_lookup(self->images, key);
+    if (texture)
+        return texture;
+    float colors[WIDTH][4];
+    uint16_t halves[WIDTH][4];
+    setting_ramp(value, &self->settings->spaces.materials, 0, 1.0 / (WIDTH - 1), WIDTH, colors);
+    halves_from_floats(*colors, *halves, sizeof halves / sizeof **halves);
+    texture = self->device->backend->texture_new(self->device, &(drw_texture){GESSO_RGBA16F, WIDTH, 1}, halves);
+    g_hash_table_insert(self->images, g_steal_pointer(&key), texture);
     return texture;
 }
 

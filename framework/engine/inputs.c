@@ -15,7 +15,8 @@ static bool fits(const gesso_variable *declared, const drw_texture *texture)
                                                                : GESSO_IMAGE;
     if (declared->type == GESSO_STORAGE)
         return type == GESSO_IMAGE && texture->format == declared->format;
-    return type == declared->type && drw_format_is_integer(texture->format) == (type == GESSO_IMAGE_UINT);
+    return type == (declared->type == GESSO_RAMP ? GESSO_IMAGE : declared->type) &&
+           drw_format_is_integer(texture->format) == (type == GESSO_IMAGE_UINT);
 }
 
 static bool read_given(gesso_frame *frame, const engine_shader *shader, const gesso_variable *declared,
@@ -69,6 +70,8 @@ static bool read_inputs(gesso_frame *frame, const engine_shader *shader, const g
     memset(inputs->values, 0, sizeof inputs->values);
     if (!read_all_given(frame, shader, given, inputs->values))
         return false;
+    if (shader->desc.uses_lights && flags == 0)
+        frame_lighting(frame, inputs->values + shader->input_count - DRW_LIGHTING_INPUTS);
     for (size_t i = 0; i < shader->input_count && !frame->error; i++) {
         drw_input *value = &inputs->values[i];
         if (value->values || value->texture || value->buffer || flags & ~shader->desc.inputs[i].flags)
@@ -80,6 +83,8 @@ static bool read_inputs(gesso_frame *frame, const engine_shader *shader, const g
         const setting *set = batch_param(self, list, batch, shader->params[i]);
         if (param->type == GESSO_IMAGE) {
             value->texture = engine_image(self, param, set, &frame->error);
+        } else if (param->type == GESSO_RAMP) {
+            value->texture = engine_ramp(self, set);
         } else {
             inputs->storage[i] = engine_param_value(param->type, set);
             value->values = &inputs->storage[i];

@@ -4,11 +4,13 @@
 
 #include "drw/background.h"
 #include "drw/fragments.h"
+#include "drw/lighting.h"
 #include "drw/material_values.h"
 #include "drw/objects.h"
 #include "framework/engine/engine.h"
 #include "framework/engine/handles.h"
 #include "framework/engine/lens.h"
+#include "framework/overlay/text.h"
 #include "framework/prepare/digests.h"
 
 #include <gesso/fragments.h>
@@ -50,9 +52,13 @@ struct gesso_frame {
     const char *call; /* The latest function of the table, for messages. */
     GError *error;
     gesso_frame_info info;
-    gesso_scene_info scene;  /* Zeros, unless the engine reads that. */
-    atomic_bool lacks_scene; /* It has asked for that without the flag. */
-    imbuf *world;            /* Once it is asked for. */
+    gesso_scene_info scene;     /* Zeros, unless the engine reads that. */
+    const char *_Atomic misuse; /* A mistake in a call that any thread may make, as "CALL: CAUSE". */
+    GPtrArray *memory;          /* What has been lent until the callback returns, or NULL. */
+    GPtrArray *textures;        /* Likewise. */
+    bool has_lighting;          /* The engine's is up to date. */
+    bool has_own_hits;          /* A procedural draw has written them. */
+    imbuf *world;               /* Once it is asked for. */
     drw_pass passes[MAX_BIND_DEPTH + 1];
     drw_pass *pass;
     uint32_t bound[MAX_BIND_DEPTH + 1]; /* The framebuffer of each but the first. */
@@ -101,7 +107,12 @@ struct engine {
     uint32_t features;  /* Of all the prepared scene's materials. */
     GHashTable *images; /* Textures, by a text that says what they show. */
     world_image world;
-    GHashTable *shadows; /* For each atlas, its drw_shadows. */
+    GHashTable *shadows;    /* For each atlas, its drw_shadows. */
+    drw_lighting *lighting; /* These three are made when they are first needed. */
+    drw_target own_hits;
+    font *font;
+    float ambient[3];
+    uint32_t ambient_serial; /* The world's, for that. */
     engine_serials serials;
     atomic_bool has_read_lights;
 
@@ -123,6 +134,20 @@ uint32_t engine_add_shader(engine *self, const gesso_shader_desc *checked);
 drw_target *frame_framebuffer(gesso_frame *frame, uint32_t index);
 handle *frame_handle(gesso_frame *frame, uint64_t id, handle_kind kind);
 
+/* These keep something until the callback returns, and return it. */
+void *frame_keep(gesso_frame *frame, void *memory);
+drw_texture *frame_keep_texture(gesso_frame *frame, drw_texture *texture);
+
+/* lighting.c. Sets the inputs of a shader that uses lights. */
+void frame_lighting(gesso_frame *frame, drw_input inputs[DRW_LIGHTING_INPUTS]);
+
+/* drw_table/own_draws.c. After the callback: what its procedural draws have hit becomes coverage. */
+void frame_read_own_hits(gesso_frame *frame);
+
+/* attributes.c. These are of the scene's table. */
+bool frame_attribute(gesso_frame *frame, uint32_t instance, const char *name, gesso_values *out);
+bool frame_vertex_numbers(gesso_frame *frame, uint32_t mesh, uint32_t *numbers);
+
 /* background.c. What is behind the objects: for the frame's camera, or for a view of the engine's own. */
 typedef enum { BACKGROUND_GRADIENT, BACKGROUND_COLOR, BACKGROUND_WORLD_COLOR, BACKGROUND_WORLD_IMAGE } background_kind;
 background_kind engine_background_kind(const engine *self, bool wants_world, bool is_for_camera);
@@ -140,7 +165,10 @@ param_value engine_param_value(gesso_type type, const setting *value);
 void audit_draw(const gesso_frame *frame, const gesso_shader_desc *shader, const drw_input *values);
 void audit_callback(const gesso_frame *frame);
 
-/* scene_table.c. False if there is no such triangle. */
+/* scene_table.c. Its pixels last until the callback returns. */
+bool frame_world(gesso_frame *frame, gesso_world *world);
+
+/* False if there is no such triangle. */
 bool frame_read_hit(const gesso_frame *frame, const gesso_hit *given, gesso_hit *hit);
 
 /* batches.c. Lists are kept for as long as the prepared scene. */
@@ -173,6 +201,8 @@ void engine_forget_world(engine *self);
 drw_texture *engine_seen_world_texture(engine *self, GError **error);
 void engine_read_seen_world(engine *self, GError **error);
 drw_texture *engine_image(engine *self, const gesso_param *param, const setting *value, GError **error);
+
+drw_texture *engine_ramp(engine *self, const setting *value);
 
 /* The world's image as RGB floats, which the caller frees. */
 imbuf *engine_world_pixels(engine *self, GError **error);

@@ -11,7 +11,7 @@ static const gesso_scene_info *info(gesso_frame *frame)
 {
     static const gesso_scene_info none;
     if (frame && frame->open && !(frame->engine->plugin->possible_flags & GESSO_ENGINE_SCENE))
-        frame->lacks_scene = true;
+        frame->misuse = GESSO_SCENE ": this table needs GESSO_ENGINE_SCENE among the engine's flags";
     return frame && frame->open ? &frame->scene : &none;
 }
 
@@ -22,11 +22,9 @@ static bool give(const gesso_frame *frame, abi_struct kind, const void *value, v
     return out != NULL;
 }
 
-static bool world(gesso_frame *frame, gesso_world *out)
+bool frame_world(gesso_frame *frame, gesso_world *world)
 {
     static const float white[] = {1, 1, 1};
-    if (!frame_begin(frame, __func__) || !(frame->scene.serial || MISUSE(frame, "it needs GESSO_ENGINE_SCENE")))
-        return false;
     const prepared_scene *prepared = frame->engine->prepared;
     bool studio = prepared->in_studio, has_image = studio || prepared->world.path || prepared->world.embedded;
     if (has_image && !frame->world)
@@ -38,7 +36,15 @@ static bool world(gesso_frame *frame, gesso_world *out)
     gesso_world found = {(uint32_t)image->width, (uint32_t)image->height, image->pixels, .rotation = (float)turn};
     for (int c = 0; c < 3; c++)
         found.color[c] = (float)(studio ? prepared->keys->world.strength.number : prepared->world.color[c]);
-    return give(frame, ABI_WORLD, &found, out);
+    *world = found;
+    return true;
+}
+
+static bool world(gesso_frame *frame, gesso_world *out)
+{
+    gesso_world found;
+    return frame_begin(frame, __func__) && (frame->scene.serial || MISUSE(frame, "it needs GESSO_ENGINE_SCENE")) &&
+           frame_world(frame, &found) && give(frame, ABI_WORLD, &found, out);
 }
 
 static void bounds(gesso_frame *frame, double corners[2][3])
@@ -106,7 +112,8 @@ static bool instance(gesso_frame *frame, uint32_t index, gesso_instance *out)
                             .hidden_from_camera = own->hidden_from_camera,
                             .casts_no_shadow = own->casts_no_shadow,
                             .catcher = own->catcher,
-                            .light_links = prepared_light_links(prepared, own)};
+                            .light_links = prepared_light_links(prepared, own),
+                            .is_claimed = own->is_claimed};
     store_rows(&prepared->now.instances[index], found.transform);
     vec3_to_floats(own->mesh->extent, found.extent);
     return give(frame, ABI_INSTANCE, &found, out);
@@ -133,9 +140,14 @@ static bool mesh(gesso_frame *frame, uint32_t index, gesso_mesh *out)
 {
     const drw_mesh *own = index < info(frame)->mesh_count ? frame->engine->prepared->meshes->pdata[index] : NULL;
     return own && give(frame, ABI_MESH,
-                       &(gesso_mesh){own->vertex_count, triangle_count(own), (const void *)own->vertices,
-                                     (const void *)own->indices, own->serial, own->element_count - triangle_count(own),
-                                     own->corners == 1},
+                       &(gesso_mesh){own->vertex_count,
+                                     triangle_count(own),
+                                     (const void *)own->vertices,
+                                     (const void *)own->indices,
+                                     own->serial,
+                                     own->element_count - triangle_count(own),
+                                     own->corners == 1,
+                                     {own->center.x, own->center.y, own->center.z}},
                        out);
 }
 
@@ -229,4 +241,6 @@ const gesso_scene engine_scene_table = {.info = info,
                                         .light_step = light_step,
                                         .points = points,
                                         .extras = extras,
-                                        .param = param};
+                                        .param = param,
+                                        .attribute = frame_attribute,
+                                        .vertex_numbers = frame_vertex_numbers};

@@ -30,8 +30,10 @@ void engine_update_serials(engine *self)
 
     prepared_digests now = self->settings->expects_edits ? prepared_digest(self->prepared) : (prepared_digests){0};
     bool has_new_geometry = differs(&now.geometry, &serials->digests.geometry);
-    if (differs(&now.casters, &serials->digests.casters))
+    if (differs(&now.casters, &serials->digests.casters)) {
         g_hash_table_remove_all(self->shadows);
+        g_clear_pointer(&self->lighting, drw_lighting_free);
+    }
     serials->geometry += has_new_geometry;
     serials->scene += serials->has_new_scene || has_new_geometry || serials->world != world_before ||
                       differs(&now.lights, &serials->digests.lights);

@@ -2,6 +2,7 @@
 
 #include "drw/geometry.h"
 #include "drw/glsl.h"
+#include "drw/lighting.h"
 #include "drw/shader.h"
 #include "framework/plugin/abi.h"
 #include "framework/profile/keys.h"
@@ -19,10 +20,10 @@ enum {
     MAX_INSTANCE_SIZE = 1 << 30,     /* In bytes. */
 };
 
-enum { MAX_REACH_PIXELS = 4096 };
+enum { MAX_REACH_PIXELS = 4096, MAX_PREROLL = 256 };
 
 /* The mask of all engine flags: the highest one, and every bit below it. */
-#define ENGINE_FLAGS (2U * GESSO_ENGINE_FRAGMENTS - 1)
+#define ENGINE_FLAGS (2U * GESSO_ENGINE_CLEAR_BASE - 1)
 #define BAD(error, ...) FAIL(error, GESSO_ERROR_ENGINE, __VA_ARGS__)
 
 /* Prefixes an error with the array element that it is about. Returns false. */
@@ -59,12 +60,12 @@ static bool check_source(const gesso_source *source, const char *field, bool nee
 /* Checks a parameter, and makes the spec by which profiles set it. */
 static bool read_param(const gesso_param *param, setting_spec *spec, GError **error)
 {
-    static const setting_kind kinds[] = {[GESSO_INT] = SETTING_INTEGER,
-                                         [GESSO_BOOL] = SETTING_BOOL,
-                                         [GESSO_COLOR] = SETTING_COLOR,
-                                         [GESSO_CHOICE] = SETTING_CHOICE,
-                                         [GESSO_IMAGE] = SETTING_FILE};
-    if (param->type < GESSO_FLOAT || param->type > GESSO_IMAGE)
+    static const setting_kind kinds[] = {
+        [GESSO_INT] = SETTING_INTEGER,   [GESSO_BOOL] = SETTING_BOOL,  [GESSO_COLOR] = SETTING_COLOR,
+        [GESSO_CHOICE] = SETTING_CHOICE, [GESSO_IMAGE] = SETTING_FILE, [GESSO_TEXT] = SETTING_TEXT,
+        [GESSO_FILE] = SETTING_FILE,     [GESSO_RAMP] = SETTING_RAMP};
+    if (param->type < GESSO_FLOAT || (param->type > GESSO_IMAGE && param->type < GESSO_TEXT) ||
+        param->type > GESSO_RAMP)
         return BAD(error, "type %d is not one that a parameter can have", param->type);
     bool has_choices = param->choices && param->choices[0];
     *spec = (setting_spec){.name = param->name,
@@ -91,6 +92,10 @@ static bool read_param(const gesso_param *param, setting_spec *spec, GError **er
     if (param->type == GESSO_IMAGE && has_choices &&
         (!param->paint || param->paint_size < 1 || param->paint_size > MAX_PAINT_SIZE))
         return BAD(error, "an image with choices needs paint, and a paint_size from 1 to %d", MAX_PAINT_SIZE);
+    if (param->type >= GESSO_TEXT && has_choices)
+        return BAD(error, "a parameter of this type has no choices");
+    if (param->type == GESSO_FILE && param->initial)
+        return BAD(error, "a file has no default");
     if (!param->initial)
         return true;
 
@@ -132,7 +137,7 @@ static bool read_params(plugin *self, GError **error)
     }
     for (const char *const *name = self->engine.shape_params; name && *name; name++) {
         int index = plugin_find_param(self, *name);
-        if (index < 0 || params[index].scopes || params[index].type == GESSO_IMAGE)
+        if (index < 0 || params[index].scopes || params[index].type >= GESSO_IMAGE)
             return BAD(error, "shape_params: '%s' is not a numeric parameter of the whole scene", *name);
     }
     return true;
@@ -163,8 +168,8 @@ static bool check_input(const plugin *self, const gesso_variable *input, gesso_s
 static bool check_varying(const plugin *self G_GNUC_UNUSED, const gesso_variable *varying, gesso_shader_kind kind,
                           GError **error)
 {
-    if (kind != GESSO_SHADER_MESH)
-        return BAD(error, "only a mesh shader has varyings");
+    if (kind != GESSO_SHADER_MESH && kind != GESSO_SHADER_PROCEDURAL)
+        return BAD(error, "only a mesh shader or a procedural one has varyings");
     return (varying->type >= GESSO_FLOAT && varying->type <= GESSO_INT) ||
            BAD(error, "it must be a float, a vector or an int");
 }
@@ -202,11 +207,11 @@ static bool check_input_totals(const gesso_shader_desc *shader, GError **error)
 
 static bool check_stages(const gesso_shader_desc *shader, GError **error)
 {
-    bool mesh = shader->kind == GESSO_SHADER_MESH;
+    bool mesh = shader->kind == GESSO_SHADER_MESH || shader->kind == GESSO_SHADER_PROCEDURAL;
     bool compute = shader->kind == GESSO_SHADER_COMPUTE;
     if (!shader->name)
         return BAD(error, "name is missing");
-    if (shader->kind < GESSO_SHADER_SURFACE || shader->kind > GESSO_SHADER_COMPUTE)
+    if (shader->kind < GESSO_SHADER_SURFACE || shader->kind > GESSO_SHADER_PROCEDURAL)
         return BAD(error, "kind %d is unknown", shader->kind);
     const uint32_t *workgroup = shader->workgroup;
     double invocations = (double)MAX(workgroup[0], 1) * MAX(workgroup[1], 1) * MAX(workgroup[2], 1);
@@ -233,6 +238,24 @@ static void follow_sources(const plugin *self, gesso_shader_desc *shader, GPtrAr
         g_ptr_array_add(common, (void *)plugin_source(self, shader->common[i]));
     shader->common = (const gesso_source *const *)g_ptr_array_free(common, false);
     g_ptr_array_add(memory, (void *)shader->common);
+}
+
+/* The host's lights are two more inputs, after the shader's own. */
+static bool add_lighting(const plugin *self, gesso_shader_desc *shader, GPtrArray *memory, GError **error)
+{
+    if (!(self->possible_flags & GESSO_ENGINE_LIGHTS))
+        return BAD(error, "uses_lights needs GESSO_ENGINE_LIGHTS among the engine's flags");
+    size_t count = 0;
+    while (shader->inputs && shader->inputs[count].name)
+        count++;
+    if (count + DRW_LIGHTING_INPUTS > DRW_MAX_INPUTS)
+        return BAD(error, "with uses_lights it has more than %d inputs", DRW_MAX_INPUTS);
+    gesso_variable *inputs = g_new0(gesso_variable, count + DRW_LIGHTING_INPUTS + 1);
+    g_ptr_array_add(memory, inputs);
+    for (size_t i = 0; i < count + DRW_LIGHTING_INPUTS; i++)
+        inputs[i] = i < count ? shader->inputs[i] : drw_lighting_inputs[i - count];
+    shader->inputs = inputs;
+    return true;
 }
 
 bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gesso_shader_desc *copy, GPtrArray *memory,
@@ -268,7 +291,7 @@ bool plugin_read_shader(const plugin *self, const gesso_shader_desc *given, gess
                 !lists[list].check(self, &variables[i], copy->kind, error))
                 return within(error, lists[list].field, i, variables[i].name);
     }
-    return check_input_totals(copy, error);
+    return (!copy->uses_lights || add_lighting(self, copy, memory, error)) && check_input_totals(copy, error);
 }
 
 static bool check_framebuffer(const gesso_framebuffer_desc *desc, GError **error)
@@ -329,6 +352,19 @@ static bool read_passes(plugin *self, GError **error)
     return self->pass_count <= MAX_ENGINE_PASSES || BAD(error, "it has more than %d passes", MAX_ENGINE_PASSES);
 }
 
+static bool check_extras(const gesso_engine *engine, GError **error)
+{
+    if (engine->attributes && g_strv_length((char **)engine->attributes) > GESSO_MAX_ATTRIBUTES)
+        return BAD(error, "it has more than %d attributes", GESSO_MAX_ATTRIBUTES);
+    if (engine->preroll > MAX_PREROLL)
+        return BAD(error, "preroll is at most %d", MAX_PREROLL);
+    if (engine->view_draw && (engine->base || engine->preroll || engine->claims))
+        return BAD(error, "view_draw can't go with base, claims or preroll");
+    if (!engine->base && (engine->base_passes || engine->flags & GESSO_ENGINE_CLEAR_BASE))
+        return BAD(error, "base_passes and GESSO_ENGINE_CLEAR_BASE need a base");
+    return true;
+}
+
 bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError **error)
 {
     gesso_engine *engine = &self->engine;
@@ -349,7 +385,7 @@ bool plugin_read_descriptor(plugin *self, const gesso_engine *descriptor, GError
     if (!(engine->reach >= 0 && engine->reach <= 1) || engine->reach_pixels > MAX_REACH_PIXELS ||
         engine->instance_size > MAX_INSTANCE_SIZE)
         return BAD(error, "reach must be from 0 to 1, reach_pixels at most 4096, and instance_size at most 1 GiB");
-    if (!check_source(engine->position, "position", false, true, error) ||
+    if (!check_extras(engine, error) || !check_source(engine->position, "position", false, true, error) ||
         !check_source(engine->coverage, "coverage", false, true, error) || !read_params(self, error))
         return false;
     engine->position = plugin_source(self, engine->position);

@@ -14,7 +14,7 @@
 
 enum { MAX_ENGINE_PASSES = 16 };
 
-typedef struct {
+typedef struct plugin {
     gesso_manifest manifest;
     const char *library, *description;
     const char **retired; /* The parameters that earlier releases of the engine had. The list ends with NULL. */

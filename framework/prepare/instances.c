@@ -1,13 +1,30 @@
 #include "framework/prepare/instances.h"
 
 #include "framework/material/from_scene.h"
+#include "scene/attributes.h"
 #include "scene/builder.h"
+
+static bool has_attribute(const scene_primitive *primitive, const char *name)
+{
+    return name && primitive->corners == 1 && scene_find_attribute(primitive, name).data;
+}
+
+static bool is_claimed(const prepared_scene *self, const scene_primitive *primitive)
+{
+    bool is = has_attribute(primitive, self->settings->claims);
+    for (unsigned i = 0; i < self->settings->claimed_above->len; i++)
+        is |= has_attribute(primitive, self->settings->claimed_above->pdata[i]);
+    return is;
+}
 
 mesh_needs prepared_mesh_needs(const prepared_scene *self, const scene_primitive *primitive)
 {
     const profile_settings *settings = self->settings;
     int index = prepared_material_of(self, primitive);
     mesh_needs needs = {.uv_sets = {0, 1}, .from_rec709 = self->from_rec709};
+    needs.extras = settings->has_vertex_extras ? settings->attributes : NULL;
+    needs.is_stand_in =
+        is_claimed(self, primitive) && !(settings->has_mesh_shader && has_attribute(primitive, settings->claims));
     if (settings->engine_flags & (GESSO_ENGINE_UV | GESSO_ENGINE_VERTEX_COLOR) ||
         pass_set_has_host(settings->ready_passes, PASS_UV))
         needs.reads = READS_FIRST_TEXEL;
@@ -50,12 +67,15 @@ static resource *find_or_build_mesh(const prepared_scene *self, const scene_plac
     bool deforms = prepared_deforms(self, placement);
     size_t copy = deforms ? next_copy(copies, placement->primitive) : 0;
     const struct {
-        uint64_t numbers[7];
+        uint64_t numbers[8];
         color_matrix from_rec709;
     } recipe = {{placement->primitive->stamp, deforms, copy, needs.reads, (uint64_t)needs.uv_sets[0],
-                 (uint64_t)needs.uv_sets[1], (uint64_t)needs.tangent_uv_slot},
+                 (uint64_t)needs.uv_sets[1], (uint64_t)needs.tangent_uv_slot, needs.is_stand_in},
                 needs.from_rec709};
     digest key = digest_bytes(&recipe, sizeof recipe);
+    g_autofree char *extras = needs.extras ? g_strjoinv("\n", (char **)needs.extras) : NULL;
+    if (extras)
+        key = digest_printf("%s %u %s", key.text, g_strv_length((char **)needs.extras), extras);
     resource *found = resource_find(cache, key);
     if (found)
         return found;
@@ -74,17 +94,21 @@ static drw_instance make_instance(const prepared_scene *self, const scene_placem
     bool is_holdout = overrides_flag(self->overrides, node, OVERRIDE_HOLDOUT, false);
     bool is_catcher = overrides_flag(self->overrides, node, OVERRIDE_CATCHER, scene_node_is_ground(self->scene, node));
     bool can_catch = self->settings->engine_understands & GESSO_CATCHERS;
-    return (drw_instance){.mesh = self->meshes->pdata[self->meshes->len - 1],
-                          .mesh_index = self->meshes->len - 1,
-                          .color = {(float)color[0], (float)color[1], (float)color[2], (float)factor[3]},
-                          .object = (uint32_t)node,
-                          .material = (uint32_t)index,
-                          .two_sided = material->two_sided,
-                          .animated = self->animated[node],
-                          .holdout = is_holdout || (is_catcher && !can_catch),
-                          .catcher = is_catcher && can_catch && !is_holdout,
-                          .hidden_from_camera = !overrides_flag(self->overrides, node, OVERRIDE_CAMERA, true),
-                          .casts_no_shadow = !overrides_flag(self->overrides, node, OVERRIDE_SHADOW, true)};
+    bool is_drawn_by_host = !is_claimed(self, placement->primitive);
+    return (drw_instance){
+        .mesh = self->meshes->pdata[self->meshes->len - 1],
+        .mesh_index = self->meshes->len - 1,
+        .color = {(float)color[0], (float)color[1], (float)color[2], (float)factor[3]},
+        .object = (uint32_t)node,
+        .material = (uint32_t)index,
+        .two_sided = material->two_sided,
+        .animated = self->animated[node],
+        .holdout = is_holdout || (is_catcher && !can_catch),
+        .is_claimed = has_attribute(placement->primitive, self->settings->claims) &&
+                      overrides_flag(self->overrides, node, OVERRIDE_CAMERA, true),
+        .catcher = is_catcher && can_catch && !is_holdout,
+        .hidden_from_camera = !is_drawn_by_host || !overrides_flag(self->overrides, node, OVERRIDE_CAMERA, true),
+        .casts_no_shadow = !is_drawn_by_host || !overrides_flag(self->overrides, node, OVERRIDE_SHADOW, true)};
 }
 
 bool prepared_make_instances(prepared_scene *self, resource_cache *mesh_cache, GError **error)

@@ -3,6 +3,8 @@
 #include "colormgmt/chain.h"
 #include "drw/tangents.h"
 #include "framework/material/compile.h"
+#include "scene/attributes.h"
+#include "scene/normals.h"
 
 #include <string.h>
 
@@ -51,8 +53,43 @@ static drw_mesh_desc describe(const scene_primitive *primitive, const float *pos
         {uvs, second_uvs}};
 }
 
+static float *make_smooth_normals(const scene_primitive *primitive, const mesh_needs *needs, const float *positions)
+{
+    return needs->extras && !primitive->normal.data && primitive->corners == 3
+               ? scene_welded_normals(primitive, positions)
+               : NULL;
+}
+
+static drw_mesh *new_with_extras(const scene_primitive *primitive, const mesh_needs *needs, drw_mesh_desc *desc)
+{
+    g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
+    int count = 0;
+    for (; needs->extras[count]; count++) {
+        scene_stream stream = scene_find_attribute(primitive, needs->extras[count]);
+        desc->named[count] = scene_gather_vec4(primitive, &stream);
+        g_ptr_array_add(arrays, (void *)desc->named[count]);
+    }
+    desc->smooth_normals = make_smooth_normals(primitive, needs, desc->positions);
+    g_ptr_array_add(arrays, (void *)desc->smooth_normals);
+    desc->numbers = primitive->vertices;
+    desc->attribute_texels = DRW_EXTRA_TEXEL + 1 + count;
+    return drw_mesh_new(desc);
+}
+
+static drw_mesh *new_stand_in(const scene_primitive *primitive, const mesh_needs *needs)
+{
+    static const uint32_t indices[] = {0, 1};
+    float corners[2][3];
+    vec3_to_floats(primitive->bounds.min, corners[0]);
+    vec3_to_floats(primitive->bounds.max, corners[1]);
+    int texels = needs->extras ? DRW_EXTRA_TEXEL + 1 + (int)g_strv_length((char **)needs->extras) : 0;
+    return drw_mesh_new(&(drw_mesh_desc){1, 2, 2, indices, *corners, .attribute_texels = texels, .numbers = indices});
+}
+
 drw_mesh *prepared_mesh_new(const scene_primitive *primitive, const mesh_needs *needs, bool deforms)
 {
+    if (needs->is_stand_in)
+        return new_stand_in(primitive, needs);
     g_autofree float *normals = gather(primitive, &primitive->normal, true, 3),
                      *uvs = gather_uvs(primitive, needs, 0, true), *second_uvs = gather_uvs(primitive, needs, 1, true),
                      *colors = gather(primitive, &primitive->color, needs->reads, 4);
@@ -66,13 +103,15 @@ drw_mesh *prepared_mesh_new(const scene_primitive *primitive, const mesh_needs *
     desc.tangents = tangents;
     desc.attribute_texels = tangents || second_uvs ? 2 : uvs || colors;
     desc.deforms = deforms;
-    return drw_mesh_new(&desc);
+    return needs->extras ? new_with_extras(primitive, needs, &desc) : drw_mesh_new(&desc);
 }
 
 affine prepared_mesh_deform(drw_mesh *mesh, const scene_pose *pose, const scene_placement *placement,
                             const mesh_needs *needs)
 {
     const scene_primitive *primitive = placement->primitive;
+    if (needs->is_stand_in)
+        return pose->world[placement->node];
     size_t count = 3 * (size_t)primitive->vertex_count;
     bool given = wants_tangents(primitive, needs) && primitive->tangent.data,
          found = wants_tangents(primitive, needs) && !given;
@@ -84,7 +123,9 @@ affine prepared_mesh_deform(drw_mesh *mesh, const scene_pose *pose, const scene_
 
     drw_mesh_desc desc = describe(primitive, positions, normals, uvs, second_uvs);
     g_autofree drw_tangent *tangents = make_tangents(primitive, &desc, needs, posed);
+    g_autofree float *smooth_normals = make_smooth_normals(primitive, needs, positions);
     desc.tangents = tangents;
+    desc.smooth_normals = smooth_normals;
     drw_mesh_deform(mesh, &desc);
     return world;
 }

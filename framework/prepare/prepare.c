@@ -207,10 +207,21 @@ static void name_mattes(prepared_scene *self)
     }
 }
 
+/* An effect's base draws these things, so the effect need not. */
+static void warn_of_shortcomings(prepared_scene *self)
+{
+    warn_of_missing_uvs(self);
+    warn_of_third_uvs(self);
+    warn_of_lines(self);
+    warn_of_catchers(self);
+    warn_of_extras(self);
+    warn_of_shutter(self);
+}
+
 prepared_scene *prepare_scene(scene *source, profile_settings *settings, double time, const prepare_caches *caches,
                               GError **error)
 {
-    bool reads_lights = settings->engine_flags & GESSO_ENGINE_SCENE || settings->ready_lights;
+    bool reads_lights = settings->engine_flags & (GESSO_ENGINE_SCENE | GESSO_ENGINE_LIGHTS) || settings->ready_lights;
     g_autoptr(scene) whole = ground_add_to(source, settings, error);
     g_autoptr(prepared_scene) self = whole ? outline_at(whole, settings, time, reads_lights, error) : NULL;
     if (self && caches->variant &&
@@ -225,12 +236,8 @@ prepared_scene *prepare_scene(scene *source, profile_settings *settings, double 
     bool is_from_files = source->named.read->len > 0;
     if (is_from_files && self->lifelong_placements->len == 0)
         warn(self, "there is nothing to draw");
-    warn_of_missing_uvs(self);
-    warn_of_third_uvs(self);
-    warn_of_lines(self);
-    warn_of_catchers(self);
-    warn_of_extras(self);
-    warn_of_shutter(self);
+    if (!settings->base)
+        warn_of_shortcomings(self);
     name_mattes(self);
     return g_steal_pointer(&self);
 }

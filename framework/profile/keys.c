@@ -39,6 +39,7 @@ const char *const overlay_names[] = {"wire",     "grid",  "axes",    "outline", 
 const setting_spec profile_key_specs[] = {
     KEY(engine, TEXT, NULL, "The engine that draws. The shipped profile `default`, which all others extend, names one.",
         ANY),
+    KEY(effects, TEXTS, NULL, "Engines that go on from its picture, each from that of the one before.", ANY),
 
     KEY(render.size, INTEGER, "[1920, 1080]", "The frame's width and height in pixels.", .count = 2, RANGE(1, 65536)),
     KEY(render.samples, INTEGER, "16", "Visibility samples per pixel.", RANGE(1, 65536)),

@@ -51,7 +51,7 @@ typedef struct {
 } curve_keys;
 
 typedef struct {
-    setting engine;
+    setting engine, effects;
     struct {
         setting size, samples, transparent, transparent_glass, passes, fps, first_frame, shutter, motion_steps, crop,
             overscan, line_width, point_size, threads, cache_size, texture_size, denoise, annotations;

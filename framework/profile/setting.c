@@ -127,6 +127,54 @@ size_t setting_points(const setting *value, double points[COLOR_MOST_POINTS][2])
     return tree_count(value->node);
 }
 
+static bool read_stop(const request *self, const tree *stop, double *position, setting *color)
+{
+    const setting_spec spec = {.max = 65504};
+    if (stop->kind != TREE_LIST || tree_count(stop) != 2)
+        return expected(self, stop, "stops of the form [position, colour]");
+    *color = (setting){.text = tree_item(stop, 1)->text};
+    return read_number(&(request){&(setting_spec){.max = 1}, self->key, self->node, NULL, self->error},
+                       tree_item(stop, 0), position) &&
+           read_color(&(request){&spec, self->key, tree_item(stop, 1), color, self->error});
+}
+
+static bool read_ramp(const request *self)
+{
+    size_t count = tree_count(self->node);
+    if (self->node->kind != TREE_LIST || count < 1 || count > COLOR_MOST_POINTS)
+        return expected(self, self->node, "a list of 1 to 64 stops such as [[0, \"#000000\"], [1, \"#ffffff\"]]");
+    double last = 0, position = 0;
+    for (size_t i = 0; i < count; i++, last = position) {
+        if (!read_stop(self, tree_item(self->node, i), &position, &(setting){0}))
+            return false;
+        if (position < last)
+            return tree_fail(tree_item(self->node, i), self->error, "%s: the stops must be in order", self->key);
+    }
+    return true;
+}
+
+void setting_ramp(const setting *value, const color_working *space, double first, double step, size_t count,
+                  float (*colors)[4])
+{
+    double positions[COLOR_MOST_POINTS] = {0};
+    setting stops[COLOR_MOST_POINTS] = {0};
+    size_t last = MAX(tree_count(value->node), 1) - 1;
+    for (size_t i = 0; i < tree_count(value->node); i++) {
+        read_stop(&(request){.key = "", .node = (tree *)value->node}, tree_item(value->node, i), &positions[i],
+                  &stops[i]);
+        setting_decode_swatch(&stops[i], space);
+    }
+    for (size_t n = 0, from = 0; n < count; n++) {
+        double position = first + step * (double)n;
+        while (from < last && positions[from + 1] <= position)
+            from++;
+        size_t to = position > positions[from] ? MIN(from + 1, last) : from;
+        double part = to > from ? (position - positions[from]) / (positions[to] - positions[from]) : 0;
+        for (int c = 0; c < 4; c++)
+            colors[n][c] = c < 3 ? (float)(stops[from].numbers[c] * (1 - part) + stops[to].numbers[c] * part) : 1;
+    }
+}
+
 static int find_choice(const setting_spec *spec, const char *text)
 {
     for (int i = 0; spec->choices && spec->choices[i]; i++)
@@ -244,6 +292,14 @@ setting setting_text_at(const setting *value, size_t index)
     return (setting){item, .text = item->text};
 }
 
+char *setting_yaml(const setting *value)
+{
+    GString *yaml = g_string_new(NULL);
+    if (value->node)
+        tree_write_flow(yaml, value->node);
+    return g_string_free(yaml, false);
+}
+
 bool setting_has_key(const setting *value, const char *key)
 {
     return tree_get(value->node, key) != NULL;
@@ -311,6 +367,7 @@ static const struct {
     [SETTING_TEXT] = {"text", read_text},          [SETTING_TEXTS] = {"texts", read_texts},
     [SETTING_MAP] = {"mapping", read_map},         [SETTING_POINTS] = {"points", read_points},
     [SETTING_FOLDERS] = {"folders", read_folders}, [SETTING_SCALE] = {"scale", read_scale},
+    [SETTING_RAMP] = {"ramp", read_ramp},
 };
 
 bool setting_read(const setting_spec *spec, const char *key, tree *node, setting *value, GError **error)

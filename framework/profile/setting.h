@@ -25,6 +25,7 @@ typedef enum {
     SETTING_TEXTS,  /* One or a list. The node has them. */
     SETTING_MAP,    /* The node has it. */
     SETTING_POINTS, /* Of a curve, for setting_points. */
+    SETTING_RAMP,   /* For setting_ramp. */
 } setting_kind;
 
 typedef struct {
@@ -64,6 +65,9 @@ bool setting_is_default(const setting *value);
 size_t setting_text_count(const setting *value);
 setting setting_text_at(const setting *value, size_t index);
 
+/* It as YAML, which the caller frees. */
+char *setting_yaml(const setting *value);
+
 /* Whether a setting that is a mapping gives this key. */
 bool setting_has_key(const setting *value, const char *key);
 
@@ -81,6 +85,10 @@ void setting_decode_swatch(setting *value, const color_working *space);
 
 /* Returns how many there are. */
 size_t setting_points(const setting *value, double points[COLOR_MOST_POINTS][2]);
+
+/* RGBA at each of `count` positions of a ramp, from `first` in steps of `step`. An unset one is black. */
+void setting_ramp(const setting *value, const color_working *space, double first, double step, size_t count,
+                  float (*colors)[4]);
 
 /* Its name, type, default, range, choices, scopes and help. */
 json_t *setting_spec_json(const setting_spec *spec);

@@ -244,6 +244,7 @@ profile_settings *settings_new(const tree *merged, GError **error)
     settings->passes = g_ptr_array_new();
     settings->ready_passes = g_ptr_array_new();
     settings->light_groups = g_ptr_array_new();
+    settings->claimed_above = g_ptr_array_new();
     settings->parts = g_array_new(false, false, sizeof(profile_part));
     g_array_set_clear_func(settings->rules, clear_rule);
     bool valid = read_keys(settings, error) && check_outputs(settings, error) &&
@@ -270,6 +271,8 @@ static void clear_settings(void *data)
     g_ptr_array_unref(settings->passes);
     g_ptr_array_unref(settings->ready_passes);
     g_ptr_array_unref(settings->light_groups);
+    g_ptr_array_unref(settings->claimed_above);
+    g_clear_pointer(&settings->base, settings_free);
     g_clear_pointer(&settings->graphs, g_hash_table_unref);
     g_free(settings->params);
     g_strfreev(settings->roots);
@@ -317,6 +320,29 @@ bool settings_read_params(profile_settings *settings, const char *engine, const 
     return true;
 }
 
+static const char *resolve_attribute(const profile_settings *settings, const gesso_engine *engine, const char *name)
+{
+    for (size_t n = 0; n < settings->param_count; n++)
+        if (engine->params[n].type == GESSO_TEXT && strcmp(engine->params[n].name, name) == 0)
+            return g_intern_string(settings->params[n].text ? settings->params[n].text : "");
+    return g_intern_string(name);
+}
+
+/* An engine of version 1 may count on a zero normal where a mesh has none. */
+static void read_mesh_needs(profile_settings *settings, const gesso_engine *engine)
+{
+    for (size_t i = 0; engine->attributes && engine->attributes[i]; i++)
+        settings->attributes[i] = resolve_attribute(settings, engine, engine->attributes[i]);
+    settings->claims = g_intern_string(engine->claims);
+    for (const gesso_shader_desc *shader = engine->shaders; shader->name; shader++) {
+        settings->has_mesh_shader |= shader->kind == GESSO_SHADER_MESH;
+        if (shader->kind == GESSO_SHADER_PROCEDURAL)
+            settings->engine_flags |= GESSO_ENGINE_DRAW_EVERY_SAMPLE;
+    }
+    settings->has_vertex_extras = *settings->attributes || settings->engine_flags & GESSO_ENGINE_VERTEX_NUMBERS ||
+                                  (engine->abi_version >= 2 && (engine->position || settings->has_mesh_shader));
+}
+
 void settings_read_flags(profile_settings *settings, const gesso_engine *engine)
 {
     settings->engine_flags = engine->flags;
@@ -333,6 +359,7 @@ void settings_read_flags(profile_settings *settings, const gesso_engine *engine)
             if (engine->params[n].flags && (i == 0 || values[n].node))
                 settings->engine_flags |= engine->params[n].flags[(size_t)values[n].number];
     }
+    read_mesh_needs(settings, engine);
 }
 
 static bool declares_pass(const gesso_engine *engine, const char *name)
@@ -365,14 +392,16 @@ static bool list_light_groups(profile_settings *settings, const gesso_engine *en
     return true;
 }
 
-bool settings_read_passes(profile_settings *settings, const gesso_engine *engine, GError **error)
+bool settings_read_passes(profile_settings *settings, const gesso_engine *engine, const gesso_engine *const *stack,
+                          GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (int pass = 0; pass < HOST_PASSES; pass++)
         g_ptr_array_add(names, (void *)pass_names[pass]);
     g_ptr_array_add(names, LIGHT_GROUPS_PASS);
-    for (const gesso_pass_desc *own = engine->passes; own->name; own++)
-        g_ptr_array_add(names, (void *)own->name);
+    for (; *stack; stack++)
+        for (const gesso_pass_desc *own = (*stack)->passes; own->name; own++)
+            g_ptr_array_add(names, (void *)own->name);
     g_ptr_array_add(names, NULL);
     const setting_spec spec = {.kind = SETTING_CHOICE, .choices = (const char *const *)names->pdata};
     const setting *wanted = &settings->keys.render.passes;
@@ -393,7 +422,7 @@ bool settings_read_passes(profile_settings *settings, const gesso_engine *engine
         pass_set_add(settings->ready_passes, mattes);
     }
     add_overlay_passes(settings->ready_passes, settings->overlays);
-    return list_light_groups(settings, engine, error);
+    return engine->base || list_light_groups(settings, engine, error);
 }
 
 GPtrArray *settings_engine_blocks(const profile_settings *settings)
@@ -421,6 +450,8 @@ static void list_files_below(const tree *node, GPtrArray *paths)
 void settings_list_files(const profile_settings *settings, GPtrArray *paths)
 {
     list_files_below(settings->root, paths);
+    if (settings->base)
+        settings_list_files(settings->base, paths);
     if (settings->spaces.working.ocio)
         ocio_list_files(settings->spaces.working.ocio, paths);
 }

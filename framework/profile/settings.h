@@ -40,7 +40,8 @@ typedef struct {
     uint32_t pixels;
 } engine_reach;
 
-typedef struct {
+typedef struct profile_settings profile_settings;
+struct profile_settings {
     tree *root; /* With the defaults filled in. */
     profile_keys keys;
     profile_spaces spaces;
@@ -65,13 +66,23 @@ typedef struct {
     pass_set *passes;        /* Those that are asked for. */
     pass_set *ready_passes;  /* Those and all others that a frame may need. */
 
+    /* What the engine asks of meshes. The names are interned. */
+    const char *attributes[GESSO_MAX_ATTRIBUTES + 1], *claims;
+    bool has_vertex_extras, has_mesh_shader;
+
+    /* An effect has the settings and the plugin of the engine below it. */
+    profile_settings *base;
+    const struct plugin *base_plugin;
+    bool is_base;             /* An effect lies over this engine. */
+    GPtrArray *claimed_above; /* The `claims` of all such effects. */
+
     GPtrArray *light_groups; /* Their names, with "default" first. Empty unless their pass is asked for. */
 
     /* What the one who draws needs besides. */
     bool ready_lights;   /* An overlay may read the lights. */
     bool digests_scenes; /* A prepared scene is to have the digest of its files. */
     bool expects_edits;  /* A program may change the scene. */
-} profile_settings;
+};
 
 /* Copies the tree. The engines' blocks are not looked into. */
 profile_settings *settings_new(const tree *merged, GError **error);
@@ -85,8 +96,9 @@ bool settings_read_params(profile_settings *settings, const char *engine, const 
 /* Adds up the engine's flags and those of the values that its parameters have. */
 void settings_read_flags(profile_settings *settings, const gesso_engine *engine);
 
-/* Reads `render.passes`, which may name the engine's own. */
-bool settings_read_passes(profile_settings *settings, const gesso_engine *engine, GError **error);
+/* Reads `render.passes`, which may name the passes of any engine in `stack`, up to NULL. */
+bool settings_read_passes(profile_settings *settings, const gesso_engine *engine, const gesso_engine *const *stack,
+                          GError **error);
 
 /* The keys, with the rules under `outputs` that match this path laid over them. */
 profile_keys settings_for_output(const profile_settings *settings, const char *path);

@@ -11,6 +11,7 @@
 #include "framework/render/annotations.h"
 #include "framework/render/burn_out.h"
 #include "framework/render/denoising.h"
+#include "framework/render/effect.h"
 #include "framework/render/passes.h"
 #include "framework/render/shutter.h"
 #include "framework/render/tiles.h"
@@ -27,6 +28,10 @@ typedef struct {
     engine_call call;
     pass_request passes;
     bool blurs; /* Each round is posed at its own time. */
+
+    /* Of the frames of a pre-roll. */
+    uint32_t history;
+    drw_camera previous_camera;
 } drawing;
 
 /* Narrows or widens a window from one rectangle of pixels to another. */
@@ -333,6 +338,8 @@ static bool add_overlays(const drawing *self, layered_image *picture, double sec
 static void warn_of_lights(const drawing *self, const layered_image *picture)
 {
     renderer *host = self->renderer;
+    if (host->settings->base)
+        return;
     if (!host->has_warned_of_lights && engine_has_read_lights(host->engine)) {
         prepared_warn_of_lights(host->prepared);
         host->has_warned_of_lights = true;
@@ -345,19 +352,16 @@ static void warn_of_lights(const drawing *self, const layered_image *picture)
     host->has_warned_of_burn_out = warning != NULL;
 }
 
-/* All of the picture that the keys ask for, on one canvas. */
-static layered_image *draw(void *data, const profile_keys *keys, GError **error)
+/* The engine's own picture, once the buffers are set up. `call` has what its caller adds. */
+static layered_image *draw_engine(drawing self, const pass_set *passes, GError **error)
 {
-    drawing self = *(const drawing *)data;
     renderer *host = self.renderer;
     const frame_request *request = self.request;
-    const pass_set *passes = self.wanted_passes;
-    self.keys = keys;
     self.call = (engine_call){&host->canvas_desc,      &host->shot,
                               .passes = passes,        .in_viewport = request->in_viewport,
-                              .trace = request->trace, .cancelled = request->cancelled};
-    if (!renderer_set_up_buffers(host, keys, passes, error))
-        return NULL;
+                              .trace = request->trace, .cancelled = request->cancelled,
+                              .base = self.call.base,  .coverage = self.call.coverage,
+                              .history = self.history, .previous_camera = self.previous_camera};
     self.call.kept = renderer_kept(host);
     self.passes =
         (pass_request){&host->canvas_desc,  host->canvas, NULL, host->plugin, host->engine, host->prepared, passes,
@@ -389,6 +393,31 @@ static layered_image *draw(void *data, const profile_keys *keys, GError **error)
     return picture;
 }
 
+/* All of the picture that the keys ask for, on one canvas. */
+static layered_image *draw(drawing self, const profile_keys *keys, GError **error)
+{
+    renderer *host = self.renderer;
+    const pass_set *wanted = self.wanted_passes;
+    bool is_effect = host->settings->base != NULL;
+    const profile_keys own_keys = is_effect ? effect_keys(host, keys) : *keys;
+    g_autoptr(GPtrArray) own_passes = is_effect ? effect_own_passes(host, wanted) : NULL;
+    if (!renderer_set_up_buffers(host, &own_keys, is_effect ? own_passes : wanted, error))
+        return NULL;
+    g_autoptr(layered_image) base = is_effect ? effect_draw_base(host, self.request, keys, wanted, error) : NULL;
+    if (is_effect && !base)
+        return NULL;
+    g_auto(own_coverage)
+        coverage = {host->drawn, pass_set_matte_layers(wanted), (size_t)keys->cryptomatte.ranks.number};
+    self.keys = &own_keys;
+    self.call.base = base;
+    self.call.coverage = &coverage;
+    g_autoptr(layered_image) picture = draw_engine(self, is_effect ? own_passes : wanted, error);
+    if (!picture || (base && !effect_take_passes(picture, base, wanted, error)))
+        return NULL;
+    own_coverage_merge(&coverage, host->plugin->engine.name, picture);
+    return g_steal_pointer(&picture);
+}
+
 static bool choose_camera(const drawing *self, GError **error)
 {
     return !self->request->keys || prepared_choose_camera(self->renderer->prepared, self->request->keys, error);
@@ -413,6 +442,35 @@ static bool fit_textures(drawing *self, GError **error)
            (renderer_resize_textures(host, size, host->shot.time, error) && choose_camera(self, error));
 }
 
+/* With the device entered. */
+static bool move_to_frame(const drawing *self, int32_t frame, GError **error)
+{
+    renderer_leave(self->renderer);
+    bool fine =
+        renderer_refresh(self->renderer, prepared_time_of(self->keys, frame), error) && choose_camera(self, error);
+    renderer_enter(self->renderer);
+    return fine;
+}
+
+/* The frames of the pre-roll are drawn anew for each picture, so that it depends on no other. */
+static layered_image *draw_after_preroll(void *data, const profile_keys *keys, GError **error)
+{
+    drawing self = *(const drawing *)data;
+    const frame_request *request = self.request;
+    uint32_t preroll = (uint32_t)MIN(self.renderer->plugin->engine.preroll, (int64_t)request->number - INT32_MIN);
+    for (; self.history < preroll && !(request->cancelled && *request->cancelled); self.history++) {
+        frame_request earlier = {(int32_t)((int64_t)request->number - preroll + self.history), request->keys,
+                                 .in_viewport = request->in_viewport, .cancelled = request->cancelled};
+        self.request = &earlier;
+        g_autoptr(layered_image) dropped = move_to_frame(&self, earlier.number, error) ? draw(self, keys, error) : NULL;
+        self.request = request;
+        if (!dropped)
+            return NULL;
+        self.previous_camera = self.renderer->shot.camera;
+    }
+    return preroll == 0 || move_to_frame(&self, request->number, error) ? draw(self, keys, error) : NULL;
+}
+
 layered_image *frame_draw(renderer *self, const frame_request *request, GError **error)
 {
     gint64 start = g_get_monotonic_time();
@@ -425,28 +483,33 @@ layered_image *frame_draw(renderer *self, const frame_request *request, GError *
     if (self->settings->expects_edits && prepared_turn_studio(self->prepared, whole.keys))
         engine_note_edit(self->engine);
     g_auto(frame_denoising) denoising = {0};
-    if (!denoising_begin(&denoising, self, whole.keys,
-                         request->in_viewport ? request->passes : self->settings->ready_passes, error))
+    profile_keys for_denoising = *whole.keys;
+    for_denoising.render.denoise.number *= !self->settings->base; /* An effect gets a picture without noise. */
+    if (!denoising_begin(&denoising, self, &for_denoising,
+                         request->passes ? request->passes : self->settings->ready_passes, error))
         return NULL;
     whole.wanted_passes = denoising.passes;
     engine_reach reach = self->settings->reach;
     int side = renderer_longest_side(self);
     bool in_tiles = !request->in_viewport && tiles_needed(whole.keys, reach, side);
     renderer_enter(self);
-    g_autoptr(layered_image) picture =
-        in_tiles ? tiles_draw(whole.keys, reach, side, draw, &whole, error) : draw(&whole, whole.keys, error);
+    g_autoptr(layered_image) picture = in_tiles ? tiles_draw(whole.keys, reach, side, draw_after_preroll, &whole, error)
+                                                : draw_after_preroll(&whole, whole.keys, error);
     renderer_leave(self);
     self->has_frame = picture && !in_tiles;
     if (picture && !denoising_finish(&denoising, picture, request->cancelled, error))
         return NULL;
-    if (picture && whole.keys->render.annotations.node && !request->in_viewport) {
+    if (!picture || request->in_viewport || self->settings->is_base)
+        return g_steal_pointer(&picture);
+    if (whole.keys->render.annotations.node) {
         drw_camera camera = self->shot.camera;
         move_window(&camera, self->drawn, picture->frame);
         annotations_add(self->prepared, &camera, picture);
     }
     double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    return picture &&
-                   (request->in_viewport || !self->settings->overlays || add_overlays(&whole, picture, seconds, error))
-               ? g_steal_pointer(&picture)
-               : NULL;
+    if (self->settings->overlays && !add_overlays(&whole, picture, seconds, error))
+        return NULL;
+    if (self->settings->base)
+        passes_keep_only(picture, self->settings->passes);
+    return g_steal_pointer(&picture);
 }

@@ -12,7 +12,8 @@ typedef struct {
     GHashTable *places_before; /* The assembly's `places` in the frame before, for the motion pass. */
 
     bool in_viewport;
-    const pass_set *passes; /* In a viewport: any of the settings' `ready_passes`, and of the engine's own. */
+    const pass_set
+        *passes; /* In a viewport, and for a base: any of the settings' `ready_passes`, and of the engine's own. */
 
     const atomic_bool *cancelled; /* Once it is set, the picture is left unfinished. */
 

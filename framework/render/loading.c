@@ -47,6 +47,7 @@ static void drop_prepared(renderer *self)
     renderer_leave(self);
     g_clear_pointer(&self->prepared, prepared_free);
     self->is_stale = true;
+    self->base_is_stale = true;
     self->camera = (camera_memo){0};
     self->has_warned_of_lights = false;
     self->has_warned_of_burn_out = false;
@@ -167,6 +168,10 @@ void renderer_prefetch(renderer *self, const char *path)
 
 static void unload(renderer *self)
 {
+    if (self->base) {
+        self->base->assembly = NULL;
+        unload(self->base);
+    }
     drop_prepared(self);
     drop_geometry(self);
     g_clear_pointer(&self->assembly, assembly_free);
@@ -270,8 +275,30 @@ bool renderer_refresh(renderer *self, double time, GError **error)
         prepared_hold(self->prepared, self->assembly->places);
         engine_note_edit(self->engine);
         self->has_new_places = false;
+        if (self->base)
+            self->base->has_new_places = true;
     }
     return true;
+}
+
+renderer *renderer_follow_with_base(renderer *self)
+{
+    profile_settings *settings = self->settings->base;
+    settings->expects_edits = self->settings->expects_edits;
+    if (!self->base)
+        self->base = renderer_new(settings_share(settings), self->settings->base_plugin, self->resources);
+    renderer *base = self->base;
+    if (base->settings != settings) {
+        settings_free(base->settings);
+        base->settings = settings_share(settings);
+        base->plugin = self->settings->base_plugin;
+    }
+    base->assembly = self->assembly;
+    base->is_stale |= self->base_is_stale;
+    base->camera = self->camera;
+    self->base_is_stale = false;
+    renderer_set_variant(base, self->variant);
+    return base;
 }
 
 void renderer_set_variant(renderer *self, const char *name)
@@ -329,5 +356,6 @@ void renderer_free(renderer *self)
 {
     renderer_prefetch(self, NULL);
     unload(self);
+    g_clear_pointer(&self->base, renderer_free);
     renderer_destroy(self);
 }

@@ -32,4 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(renderer, renderer_free)
 /* Shows a variant of the scene's materials from the next refresh until the next scene. It borrows the name. */
 void renderer_set_variant(renderer *self, const char *name);
 
+/* The renderer of an effect's base, with the same scene as the effect has now. The effect owns it. */
+renderer *renderer_follow_with_base(renderer *self);
+
 #endif

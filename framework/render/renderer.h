@@ -12,7 +12,7 @@
 #include "framework/render/resources.h"
 #include "scene/assembly.h"
 
-typedef struct {
+typedef struct renderer {
     profile_settings *settings;
     const plugin *plugin;
     const render_resources *resources;
@@ -43,6 +43,10 @@ typedef struct {
     const char *variant; /* In place of `scene.variant`, or NULL. Borrowed. */
     camera_memo camera;
     struct scene_loading *loading; /* The next scene, if one is being prefetched. */
+
+    /* For an effect. It borrows the assembly. */
+    struct renderer *base;
+    bool base_is_stale;
 
     /* Of the latest frame. */
     drw_shot shot;  /* With the window of the canvas. */

@@ -4,22 +4,24 @@
 
 enum { MOST_LISTED_LIGHTS = 64 };
 
-static void clear_param(void *spec)
+static void clear_param(void *param)
 {
-    g_strfreev((char **)((setting_spec *)spec)->choices);
+    g_strfreev((char **)((document_param *)param)->spec.choices);
 }
 
-static GArray *copy_params(const plugin *source)
+static GArray *copy_params(const plugin *source, const profile_settings *settings)
 {
-    GArray *params = g_array_new(false, false, sizeof(setting_spec));
+    GArray *params = g_array_new(false, false, sizeof(document_param));
     g_array_set_clear_func(params, clear_param);
-    for (size_t i = 0; i < source->param_count; i++) {
-        setting_spec spec = source->specs[i];
-        spec.name = g_intern_string(spec.name);
-        spec.help = g_intern_string(spec.help);
-        spec.initial = NULL;
-        spec.choices = (const char *const *)g_strdupv((char **)spec.choices);
-        g_array_append_val(params, spec);
+    for (; settings; source = settings->base_plugin, settings = settings->base) {
+        for (size_t i = 0; i < source->param_count; i++) {
+            document_param param = {g_intern_string(source->manifest.name), source->specs[i]};
+            param.spec.name = g_intern_string(param.spec.name);
+            param.spec.help = g_intern_string(param.spec.help);
+            param.spec.initial = g_intern_string(param.spec.initial);
+            param.spec.choices = (const char *const *)g_strdupv((char **)param.spec.choices);
+            g_array_append_val(params, param);
+        }
     }
     return params;
 }
@@ -76,7 +78,7 @@ void adjustables_gather(const renderer *host, document_info *info)
     scene_pose_set(host->prepared->pose, 0);
     info->scene = scene_ref(host->prepared->scene);
     info->lights = list_lights(host->prepared);
-    info->params = copy_params(host->plugin);
+    info->params = copy_params(host->plugin, host->settings);
     info->light_scale = host->prepared->light_scale;
     info->in_studio = host->prepared->in_studio;
 }

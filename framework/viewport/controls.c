@@ -252,6 +252,24 @@ static void add_light(viewport *self)
     set_numbers(self, PATH("lights", "add", name, "intensity"), &(double){distance_in_sides * distance_in_sides}, 1);
 }
 
+static void list_params(viewport *self)
+{
+    const GArray *params = self->info->params;
+    bool is_open = false;
+    for (unsigned i = 0; i < params->len; i++) {
+        const document_param *param = &g_array_index(params, document_param, i);
+        g_autofree char *label = g_strconcat("Engine: ", param->engine, NULL);
+        if (i == 0 || param[-1].engine != param->engine)
+            is_open = self->panel.widgets->section(label, false);
+        g_autoptr(tree) initial = is_open && param->spec.initial ? tree_read_text(param->spec.initial, "", NULL) : NULL;
+        setting value = {0};
+        if (initial)
+            setting_read(&param->spec, "", initial, &value, NULL);
+        if (is_open)
+            control(self, &param->spec, PATH("engines", param->engine, param->spec.name), value);
+    }
+}
+
 void controls_list(viewport *self)
 {
     const drw_widgets *widgets = self->panel.widgets;
@@ -261,11 +279,7 @@ void controls_list(viewport *self)
     list_scene(self);
     if (widgets->section("World", true))
         list_world(self);
-    bool shows_params = info->params->len > 0 && widgets->section("Engine", false);
-    for (unsigned i = 0; shows_params && i < info->params->len; i++) {
-        const setting_spec *spec = &g_array_index(info->params, setting_spec, i);
-        control(self, spec, PATH("engines", info->engine, spec->name), (setting){0});
-    }
+    list_params(self);
     for (unsigned i = 0; i < info->lights->len; i++) {
         const document_light *light = &g_array_index(info->lights, document_light, i);
         g_autofree char *label = g_strconcat(light->is_added ? "Added light: " : "Light: ", light->name, NULL);

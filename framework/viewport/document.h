@@ -25,6 +25,12 @@ typedef struct {
     double scale;
 } overlay_options;
 
+/* The spec owns its `choices`. All other text is interned. */
+typedef struct {
+    const char *engine;
+    setting_spec spec;
+} document_param;
+
 /* A light that the user can change, with the values that it has if the profile gives none. */
 typedef struct {
     char *name;
@@ -48,7 +54,7 @@ typedef struct {
     /* What the panel shows of a scene. */
     scene *scene;
     GArray *lights;
-    GArray *params; /* The setting_spec of each of the engine's. They own their `choices`, and the rest is interned. */
+    GArray *params; /* A document_param for each of the engine's, and of its effects' and bases'. */
     double light_scale;
     bool in_studio;
 } document_info;

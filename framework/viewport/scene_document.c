@@ -54,10 +54,15 @@ static void show(void *data, layered_image *picture, uint32_t samples)
     snapshot_clear(&so_far);
 }
 
+static bool is_traced(const profile_settings *settings)
+{
+    return settings->base ? is_traced(settings->base) : !settings->realtime;
+}
+
 static tree *write_changes(const scene_document *self, int pass, GError **error)
 {
     const picture_request *wanted = self->wanted;
-    int divisor = wanted->draft && !self->renderer->canvas ? self->coarseness : 1;
+    int divisor = wanted->draft && is_traced(self->renderer->settings) ? self->coarseness : 1;
     g_autofree char *camera = picture_request_camera(wanted, self->base.info);
     g_autofree char *yaml = g_strdup_printf(
         "render: {size: [%d, %d], crop: null, overscan: [0, 0]%s}\n%s%s", MAX(wanted->size[0] / divisor, 1),
@@ -155,9 +160,12 @@ static void gather_info(const renderer *host, document_info *info)
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (unsigned i = 0; i < lists[list]->len; i++)
             g_strv_builder_add(names, lists[list]->pdata[i]);
+    for (const profile_settings *each = host->settings; each->base; each = each->base)
+        for (unsigned i = 0; i < each->base_plugin->files->len; i++)
+            g_strv_builder_add(names, each->base_plugin->files->pdata[i]);
     info->files = g_strv_builder_end(names);
     adjustables_gather(host, info);
-    info->engine = g_intern_string(host->plugin->manifest.name);
+    info->engine = g_intern_string(host->settings->keys.engine.node->text);
     info->objects = prepared_count(prepared, &info->triangles);
     info->cameras = prepared->camera_count;
     for (const drw_instance *each = prepared->instances; each < prepared->instances + prepared->object_placements->len;
@@ -172,6 +180,8 @@ static void get_ready(profile_settings *settings)
         pass_set_add(settings->ready_passes, pass_names[pass]);
     settings->ready_lights = true;
     settings->expects_edits = true;
+    if (settings->base)
+        get_ready(settings->base);
 }
 
 const plugin_registry *scene_document_engines(const document *base)

@@ -44,6 +44,10 @@ enum {
 
     /* For draw_fullscreen at the frame's size, in place of depth: skip the pixels that have no opaque surface. */
     GESSO_ONLY_SURFACES = 1 << 5,
+
+    /* From version 2, where triangles are rasterised. `draw_vertices` culls nothing unless it is told to. */
+    GESSO_CULL_FRONT = 1 << 6,
+    GESSO_CULL_NONE = 1 << 7,
 };
 
 /* The value of one of a shader's inputs: `{"gain", GESSO_FLOAT, &gain}` or `{"source", .texture = source}`. */
@@ -55,7 +59,13 @@ typedef struct gesso_input {
     gesso_buffer buffer;
 } gesso_input;
 
+/* A list of them, as an argument of a draw call. */
+#ifdef __cplusplus
+#include <initializer_list>
+#define GESSO_INPUTS(...) (std::initializer_list<gesso_input>{__VA_ARGS__, {}}.begin())
+#else
 #define GESSO_INPUTS(...) ((const gesso_input[]){__VA_ARGS__, {0}})
+#endif
 
 /* A camera of the engine's own, such as a light's. It takes its aspect from the bound framebuffer. */
 typedef struct gesso_view {
@@ -91,6 +101,27 @@ enum {
     GESSO_BACKGROUND_GRADIENT = 1 << 0, /* Even if there is a world. */
     GESSO_BACKGROUND_WHOLE = 1 << 1,    /* Behind the surfaces too, for an engine that weighs it itself. */
 };
+
+/* From version 2. In place of one of the scene's instances: something that has the engine's name in the mattes. */
+enum { GESSO_OWN_INSTANCE = 0x7FFFFFFF };
+
+typedef struct gesso_vertices_desc {
+    uint32_t vertex_count; /* Three for each triangle. */
+    uint32_t copy_count;   /* It is drawn so often. Zero is 1. */
+
+    /* What it draws is an opaque part of `instance`, in the depth pass and the mattes. It needs the frame's camera. */
+    bool is_surface;
+    uint32_t instance;
+} gesso_vertices_desc;
+
+/* What an engine has drawn in one pixel that the host's visibility knows nothing of. */
+typedef struct gesso_coverage {
+    uint32_t x, y;
+    uint32_t instance;
+    float weight; /* Its share of the pixel, in this round. */
+    float hides;  /* How much of the pixel that takes from the host's surfaces, or from the base's. */
+    float depth;  /* Along the view axis. It becomes the pixel's depth if it is nearer. Zero is none. */
+} gesso_coverage;
 
 typedef struct gesso_drw {
     /* What is being drawn. The result stays the host's, until the draw callback returns. */
@@ -196,6 +227,35 @@ typedef struct gesso_drw {
      * what is left of the colour.
      */
     void (*set_light_group)(gesso_frame *frame, uint32_t group, const float *pixels);
+
+    /* A GESSO_TEXT or GESSO_FILE parameter, or "" if it is unset. It lasts until the callback returns. */
+    const char *(*param_text)(gesso_frame *frame, gesso_batch batch, const char *name);
+
+    /* A GESSO_RAMP parameter's colour at a position. */
+    void (*param_ramp)(gesso_frame *frame, gesso_batch batch, const char *name, float position, float color[3]);
+
+    /* Replace the left, top, width and height of a plain texture by pixels in its format, or some of a buffer's vec4.
+     */
+    void (*update_texture)(gesso_frame *frame, gesso_texture texture, const uint32_t region[4], const void *pixels);
+    void (*update_buffer)(gesso_frame *frame, gesso_buffer buffer, size_t first, size_t count, const float *values);
+
+    /* A texture of GESSO_R8 with the coverage of lines of UTF-8, in the overlays' font of so many pixels. `size` gets
+     * its width and height. Free it like any other. */
+    gesso_texture (*create_text)(gesso_frame *frame, const char *text, float font_size, uint32_t size[2]);
+
+    /* Runs a procedural shader. Its vertex stage has gesso_vertex_number() and gesso_copy_number(). */
+    void (*draw_vertices)(gesso_frame *frame, uint32_t shader, const gesso_vertices_desc *desc, uint32_t state,
+                          const gesso_input *inputs);
+
+    /* Any thread may call this one, but two must not give to one pixel at once. Pixels outside are ignored. */
+    void (*add_coverage)(gesso_frame *frame, const gesso_coverage *coverage, uint32_t count);
+
+    /*
+     * For an effect: "color" or one of its `base_passes`, at the size of the host's framebuffer. A pixel has four
+     * floats, of which those that the pass lacks are zero. Both stay the host's, until the callback returns.
+     */
+    gesso_texture (*base_texture)(gesso_frame *frame, const char *pass);
+    const float *(*base_pixels)(gesso_frame *frame, const char *pass);
 } gesso_drw;
 
 #endif

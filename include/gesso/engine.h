@@ -31,6 +31,11 @@ typedef enum gesso_type {
     GESSO_IMAGE_UINT,   /* A usampler2D. */
     GESSO_STORAGE,      /* An image2D that a compute shader writes. */
     GESSO_BUFFER,       /* An array of vec4. Only a compute shader may write it. */
+
+    /* From version 2, for parameters. */
+    GESSO_TEXT,
+    GESSO_FILE, /* The path of a file that exists. The engine gets it as an absolute one. */
+    GESSO_RAMP, /* Stops such as [[0, "#000000"], [1, [1, 0, 0]]]. A shader reads it with gesso_ramp(NAME, position). */
 } gesso_type;
 
 /* Parameters ------------------------------------------------------------------------------------------------------ */
@@ -110,6 +115,10 @@ typedef enum gesso_shader_kind {
     GESSO_SHADER_FULLSCREEN, /* `fragment` defines main. */
     GESSO_SHADER_MESH,       /* `vertex`, `fragment` and, if given, `geometry` define main; triangles go through. */
     GESSO_SHADER_COMPUTE,    /* `compute` defines main. */
+
+    /* From version 2. Like a mesh shader, but for `draw_vertices`, which gives it no mesh. An engine that declares one
+     * is drawn once for each sample. */
+    GESSO_SHADER_PROCEDURAL,
 } gesso_shader_kind;
 
 typedef struct gesso_shader_desc {
@@ -127,6 +136,10 @@ typedef struct gesso_shader_desc {
     /* A surface shader that calls `gesso_material gesso_evaluate(gesso_surface s)`. It gets a program for each kind of
      * node graph. That function and the macro GESSO_HAS_MATERIAL exist if the engine's flags have materials loaded. */
     bool uses_material;
+
+    /* From version 2. It calls gesso_light_at, for which the engine needs GESSO_ENGINE_LIGHTS. That takes two images.
+     */
+    bool uses_lights;
 } gesso_shader_desc;
 
 /* What a material has besides the basic surface. In its shaders, each is a macro of 1 or 0. */
@@ -147,7 +160,7 @@ enum {
 
 #define GESSO_MAX_ATTACHMENTS 8
 
-/* Each draw callback finds it cleared to zero. */
+/* Each draw callback finds it cleared to zero, unless it lasts. */
 typedef struct gesso_framebuffer_desc {
     const char *name;
     gesso_format attachments[GESSO_MAX_ATTACHMENTS]; /* Up to four of colour, then GESSO_DEPTH if wanted. */
@@ -156,6 +169,9 @@ typedef struct gesso_framebuffer_desc {
     uint32_t layers;                                 /* Makes each attachment an array. */
     bool cube;                                       /* Or a cube, whose layers are +x, -x, +y, -y, +z, -z. */
     bool mipmaps;                                    /* Its first attachment has them, as `reduce` last made them. */
+
+    /* From version 2. It keeps its pixels from round to round and frame to frame, until `preroll` starts again. */
+    bool lasts;
 } gesso_framebuffer_desc;
 
 /* A picture besides the colour, which `render.passes` may ask for. It is averaged over a frame's callbacks. */
@@ -166,6 +182,8 @@ typedef struct gesso_pass_desc {
 } gesso_pass_desc;
 
 /* The engine ------------------------------------------------------------------------------------------------------ */
+
+#define GESSO_MAX_ATTRIBUTES 4
 
 /* One call of a draw callback. It is valid until that call returns. */
 typedef struct gesso_frame gesso_frame;
@@ -196,7 +214,14 @@ typedef struct gesso_frame_info {
     bool transparent;             /* The frame has no background. */
     bool transparent_glass;       /* Then the background that shows through clear glass is transparent too. */
     float line_width, point_size; /* Of lines and points, in pixels. */
-    uint32_t kept[4]; /* The left, top, width and height of the pixels that the picture gets. The rest are a margin. */
+    uint32_t kept[4];  /* The left, top, width and height of the pixels that the picture gets. The rest are a margin. */
+    bool wants_mattes; /* If not, `add_coverage` needs only depths. */
+
+    /* How many of the frames of the `preroll` have been drawn before this one. With 0, nothing has lasted. */
+    uint32_t history;
+
+    /* From render space to the texture coordinates and depth of the previous of those frames, column by column. */
+    float previous_image_from_render[16];
 } gesso_frame_info;
 
 /* It outlives every instance of the engine. Its functions may be called on any thread. */
@@ -225,6 +250,10 @@ enum {
 
     /* From version 2. It calls <gesso/fragments.h>, so fragments that the CPU has found stay in memory. */
     GESSO_ENGINE_FRAGMENTS = 1 << 8,
+
+    GESSO_ENGINE_LIGHTS = 1 << 9,          /* A shader `uses_lights`. */
+    GESSO_ENGINE_VERTEX_NUMBERS = 1 << 10, /* It asks for the file's numbers of vertices, in GLSL or in C. */
+    GESSO_ENGINE_CLEAR_BASE = 1 << 11,     /* Its base is drawn transparent, so that it can put things behind that. */
 };
 
 /* What not every device has. */
@@ -303,6 +332,25 @@ typedef struct gesso_engine {
     /* From version 2. */
     uint32_t understands;  /* GESSO_RECT_LIGHTS and those beside it. */
     uint32_t reach_pixels; /* It adds to `reach`, in a frame of any size. At most 4,096. */
+
+    /*
+     * Up to four attributes of vertices, which GLSL reads by their index here, with gesso_attribute. An entry that is
+     * the name of a GESSO_TEXT parameter stands for that parameter's value for the whole scene.
+     */
+    const char *const *attributes;
+
+    /* The engine draws the point sets that have this attribute itself. Neither the host nor its base draws them. */
+    const char *claims;
+
+    /*
+     * Makes a realtime engine an effect, which goes on from another engine's finished picture. This names the engine
+     * that it lies over when a profile chooses it as its `engine`. Under `effects` it lies over any.
+     */
+    const char *base;
+    const char *const *base_passes; /* What it reads of that picture besides "color". */
+
+    /* Before each frame, so many earlier ones are drawn and dropped, for what `lasts`. At most 256. */
+    uint32_t preroll;
 } gesso_engine;
 
 /* A plugin's YAML file. It stays the host's, and lasts until the descriptor's `release`: a static one must not point to

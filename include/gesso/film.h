@@ -1,7 +1,7 @@
 /*
  * The table through which an engine's `view_draw` delivers pixels: `host->table(host, GESSO_FILM, GESSO_FILM_VERSION)`.
  * It needs no graphics device. A pixel is the weighted mean of the samples that were added to it. Of <gesso/drw.h>,
- * such an engine has `info` and, on the thread that draws, `param`, `param_vector` and `fail`.
+ * such an engine has `info` and, on the thread that draws, `fail` and the functions that read parameters.
  *
  * Call its functions only while `view_draw` runs. Any thread may, unless they say otherwise, but two threads must not
  * give to one pixel at once. Pixels count from the top left of the frame's `width` and `height`; others are ignored.
@@ -42,7 +42,8 @@ typedef struct gesso_film {
 
     void (*add)(gesso_frame *frame, uint32_t x, uint32_t y, const gesso_samples *samples);
 
-    /* So much of the pixel's weight saw this instance: a surface's opacity, times what was left in front of it. */
+    /* So much of the pixel's weight saw this instance: a surface's opacity, times what was left in front of it. An
+     * instance that does not exist, or a weight that is negative or NaN, fails the frame. */
     void (*add_matte)(gesso_frame *frame, uint32_t x, uint32_t y, uint32_t instance, float weight);
 
     /* The opaque surface at the pixel's centre, and its distance along the view axis. With a NULL `hit` there is depth,

@@ -80,6 +80,8 @@ typedef struct gesso_instance {
      * they add. In a transparent frame that darkening is its alpha. To all other rays it is an ordinary surface. */
     bool catcher;
     uint64_t light_links;
+
+    bool is_claimed; /* It is a point set that the engine `claims`, and the camera is to see it. */
 } gesso_instance;
 
 /* An instance at one step of the motion. Between steps, both change linearly. */
@@ -100,7 +102,15 @@ typedef struct gesso_mesh {
     uint64_t serial;
     uint32_t line_count; /* Line n joins vertices 2n and 2n + 1. */
     bool is_points;      /* Those lines have no length. */
+    double center[3];    /* Its `vertices` count from this point of the space that its file has them in. */
 } gesso_mesh;
+
+/* From version 2. An attribute of all the vertices that a file gives a primitive, in that file's order. */
+typedef struct gesso_values {
+    uint32_t count, width; /* Vertices, and floats for each. */
+    const void *data;      /* It need not be aligned, so read it with memcpy. */
+    size_t stride;         /* In bytes. */
+} gesso_values;
 
 /* A point on a triangle or, from version 2, on a line, which faces the ray. Its first weight is then that of its end.
  */
@@ -172,6 +182,15 @@ typedef struct gesso_scene {
 
     /* A light at one step of the motion. */
     bool (*light_step)(gesso_frame *frame, uint32_t light, uint32_t index, gesso_light *step);
+
+    /*
+     * Only on the thread that draws. An attribute of an instance's primitive at rest, or false if it has none. A name
+     * also matches in another case of letters, and without its leading underscore. Triangles always have "NORMAL".
+     */
+    bool (*attribute)(gesso_frame *frame, uint32_t instance, const char *name, gesso_values *values);
+
+    /* For each of a mesh's `vertices`, its place among those values. It needs GESSO_ENGINE_VERTEX_NUMBERS. */
+    bool (*vertex_numbers)(gesso_frame *frame, uint32_t mesh, uint32_t *numbers);
 } gesso_scene;
 
 #endif

@@ -8,7 +8,8 @@ from typing import Any
 import cffi
 
 _text = "".join((Path(__file__).parent / "include" / f"{name}.h").read_text()
-                for name in ("base", "embed", "engine", "drw", "gesso", "scene", "builder"))
+                for name in ("base", "embed", "engine", "drw", "gesso", "scene", "film", "builder"))
+_text = re.sub(r"(?ms)^#ifdef __cplusplus.*?^#else", "", _text)
 _text = re.sub(r"(?m)^#(?!define \w+ \d+$)(.*\\\n)*.*|^GESSO_EXPORT", "", _text)
 
 ffi: Any = cffi.FFI()

@@ -103,6 +103,8 @@ static uint64_t *find_slot(uint64_t *table, size_t mask, uint64_t outline)
 
 bool *soup_find_backed_faces(const soup *self)
 {
+    if (self->corners.count == self->faces.count) /* It is a cloud. */
+        return g_new0(bool, self->faces.count);
     size_t count = self->faces.count, mask = ((size_t)2 << g_bit_storage(count)) - 1;
     g_autofree uint64_t *hashes = g_new(uint64_t, self->lists[SOUP_POSITION].count);
     for (size_t i = 0; i < self->lists[SOUP_POSITION].count; i++)

@@ -7,6 +7,7 @@
 
 typedef struct {
     soup *soup;
+    GBytes *bytes;
     ply_file file;
     bool vertex_has[SOUP_LISTS];
     GArray *batches; /* One for each texture, or a single one. */
@@ -60,11 +61,36 @@ static bool is_among(const ply_property *property, const vector vectors[SOUP_LIS
     return false;
 }
 
+/* Where they are most of a binary file of floats, as Gaussian splats have them, the scene keeps that and no copy. */
+static bool lend_attributes(reader *self, const ply_element *element, const GPtrArray *others)
+{
+    const ply_property *all = (const ply_property *)(void *)element->properties->data;
+    size_t stride = element->properties->len * sizeof(float);
+    bool can_lend = self->file.format == PLY_LITTLE_ENDIAN && 2 * others->len > element->properties->len &&
+                    element->count <= (size_t)(self->file.cursor.end - self->file.cursor.at) / stride;
+    for (unsigned i = 0; i < element->properties->len; i++)
+        can_lend &= all[i].type == PLY_FLOAT && all[i].count_type == PLY_NONE;
+    if (!can_lend)
+        return false;
+    scene *target = self->soup->scene;
+    g_ptr_array_add(target->files, g_bytes_ref(self->bytes));
+    for (unsigned i = 0; i < others->len; i++) {
+        const ply_property *each = others->pdata[i];
+        scene_attribute attribute = {scene_keep(target, g_strconcat("_", each->name, NULL)),
+                                     {(const uint8_t *)self->file.cursor.at + (size_t)(each - all) * sizeof(float),
+                                      stride, (uint32_t)element->count, 1, SCENE_FLOAT}};
+        g_array_append_val(self->soup->attributes, attribute);
+    }
+    return true;
+}
+
 /* All other numbers of a vertex become attributes, such as _confidence. They lie in one array, a row for each vertex.
  */
 static float *add_attributes(reader *self, const ply_element *element, const GPtrArray *others)
 {
     scene *target = self->soup->scene;
+    if (lend_attributes(self, element, others))
+        return NULL;
     float *rows = scene_keep(target, g_new(float, element->count * others->len));
     target->size += element->count * others->len * sizeof *rows;
     for (unsigned i = 0; rows && i < others->len; i++) {
@@ -109,7 +135,7 @@ static bool read_vertices(reader *self, const ply_element *element, GError **err
             add_color(self, &vectors[SOUP_COLOR]);
         else if (harmonics.count)
             soup_add_color(self->soup, numbers);
-        for (unsigned i = 0; i < others->len; i++)
+        for (unsigned i = 0; attributes && i < others->len; i++)
             *attributes++ = (float)*ply_numbers(&self->file, others->pdata[i]);
     }
     return true;
@@ -248,7 +274,7 @@ bool ply_read(soup *into, GBytes *file, GError **error)
 {
     g_autoptr(GBytes) bytes = text_decode(file);
     g_autoptr(GArray) batches = g_array_new(false, false, sizeof(uint32_t));
-    reader self = {into, .batches = batches};
+    reader self = {into, bytes, .batches = batches};
     bool fine = ply_open(&self.file, bytes, error) && add_materials(&self, error) &&
                 (into->names_only || read_elements(&self, error));
     ply_clear(&self.file);

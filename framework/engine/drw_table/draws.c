@@ -4,10 +4,11 @@
 #include "drw/rounds.h"
 #include "framework/prepare/upload.h"
 
-#define STATES (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_BLENDS | GESSO_ONLY_SURFACES)
+#define STATES                                                                                                         \
+    (GESSO_DEPTH_TEST | GESSO_DEPTH_WRITE | DRW_BLENDS | GESSO_ONLY_SURFACES | GESSO_CULL_FRONT | GESSO_CULL_NONE)
 
-static const engine_shader *find_shader(gesso_frame *frame, uint32_t index, gesso_shader_kind kind,
-                                        gesso_shader_kind other_kind)
+const engine_shader *table_find_shader(gesso_frame *frame, uint32_t index, gesso_shader_kind kind,
+                                       gesso_shader_kind other_kind)
 {
     const GPtrArray *shaders = frame->engine->shaders;
     const engine_shader *shader = index < shaders->len ? shaders->pdata[index] : NULL;
@@ -20,7 +21,7 @@ static const engine_shader *find_shader(gesso_frame *frame, uint32_t index, gess
 
 static gesso_batch_list create_batches(gesso_frame *frame, uint32_t shader, int split)
 {
-    if (!find_shader(frame, shader, GESSO_SHADER_SURFACE, GESSO_SHADER_MESH))
+    if (!table_find_shader(frame, shader, GESSO_SHADER_SURFACE, GESSO_SHADER_MESH))
         return (gesso_batch_list){0};
     return (gesso_batch_list){table_lend(frame, HANDLE_BATCH_LIST, engine_batch_list(frame->engine, shader, split), 0)};
 }
@@ -45,11 +46,13 @@ gesso_batch table_batch(gesso_frame *frame, gesso_batch_list list, uint32_t inde
     return (gesso_batch){batches && index < batches->batch_count ? table_lend(frame, HANDLE_BATCH, batches, index) : 0};
 }
 
-static bool check_draw(gesso_frame *frame, const gesso_shader_desc *shader, uint32_t state)
+bool table_check_draw(gesso_frame *frame, const gesso_shader_desc *shader, uint32_t state)
 {
     uint32_t blend = state & DRW_BLENDS;
     if (state & ~(uint32_t)STATES || blend & (blend - 1))
         return MISUSE(frame, "the state has unknown bits, or two ways to blend");
+    if (state & GESSO_CULL_FRONT && state & GESSO_CULL_NONE)
+        return MISUSE(frame, "the state has two ways to cull");
     drw_texture *const *colors = frame->pass->target.colors;
     bool adds =
         blend || (shader->kind == GESSO_SHADER_SURFACE && drw_pass_is_resolved(frame->engine->canvas, frame->pass));
@@ -86,7 +89,7 @@ static void draw_batches(gesso_frame *frame, const batch_list *list, uint32_t fi
 {
     drw_canvas *canvas = frame->engine->canvas;
     const engine_shader *shader = frame->engine->shaders->pdata[list->shader];
-    if (!check_draw(frame, &shader->desc, state))
+    if (!table_check_draw(frame, &shader->desc, state))
         return;
     if (shader->desc.uses_material && !prepared_upload_images(frame->engine->prepared, canvas, &frame->error))
         return;
@@ -120,8 +123,9 @@ void table_draw_batch_list(gesso_frame *frame, gesso_batch_list list, uint32_t s
 
 void table_expect(gesso_frame *frame, uint32_t index, const gesso_input *given)
 {
-    const engine_shader *shader =
-        table_begin(frame, CALL) ? find_shader(frame, index, GESSO_SHADER_SURFACE, GESSO_SHADER_FULLSCREEN) : NULL;
+    const engine_shader *shader = table_begin(frame, CALL)
+                                      ? table_find_shader(frame, index, GESSO_SHADER_SURFACE, GESSO_SHADER_FULLSCREEN)
+                                      : NULL;
     shader_inputs inputs;
     if (shader && shader->desc.kind == GESSO_SHADER_SURFACE) {
         const handle *found = frame_handle(frame, create_batches(frame, index, SPLIT_BY_NOTHING).id, HANDLE_BATCH_LIST);
@@ -168,16 +172,19 @@ void table_draw_background(gesso_frame *frame, uint32_t flags)
 void table_draw_fullscreen(gesso_frame *frame, uint32_t index, uint32_t state, const gesso_input *given)
 {
     const engine_shader *shader =
-        table_begin(frame, CALL) ? find_shader(frame, index, GESSO_SHADER_FULLSCREEN, 0) : NULL;
+        table_begin(frame, CALL) ? table_find_shader(frame, index, GESSO_SHADER_FULLSCREEN, 0) : NULL;
     shader_inputs inputs;
-    if (shader && check_draw(frame, &shader->desc, state) && frame_inputs(frame, shader, given, NULL, 0, &inputs) &&
-        drw_fullscreen(frame->engine->canvas, frame->pass, shader->shader, state, inputs.values, &frame->error))
+    if (shader && table_check_draw(frame, &shader->desc, state) &&
+        frame_inputs(frame, shader, given, NULL, 0, &inputs) &&
+        drw_fullscreen(frame->engine->canvas, frame->pass, shader->shader, state & ~(uint32_t)GESSO_CULL_FRONT,
+                       inputs.values, &frame->error))
         table_mark(frame, shader);
 }
 
 void table_dispatch(gesso_frame *frame, uint32_t index, const uint32_t groups[3], const gesso_input *given)
 {
-    const engine_shader *shader = table_begin(frame, CALL) ? find_shader(frame, index, GESSO_SHADER_COMPUTE, 0) : NULL;
+    const engine_shader *shader =
+        table_begin(frame, CALL) ? table_find_shader(frame, index, GESSO_SHADER_COMPUTE, 0) : NULL;
     shader_inputs inputs;
     if (shader &&
         ((groups && (groups[0] | groups[1] | groups[2]) <= 65535) ||

@@ -93,3 +93,60 @@ void table_free_buffer(gesso_frame *frame, gesso_buffer buffer)
     if (table_begin(frame, CALL))
         drw_buffer_free(frame->engine->device, take_back(frame, buffer.id, HANDLE_BUFFER));
 }
+
+void table_update_texture(gesso_frame *frame, gesso_texture texture, const uint32_t region[4], const void *pixels)
+{
+    const handle *found = table_begin(frame, CALL) ? frame_handle(frame, texture.id, HANDLE_TEXTURE) : NULL;
+    if (!found)
+        return;
+    drw_texture *own = found->object;
+    if (found->transient || own->layers || own->format == GESSO_DEPTH)
+        (void)MISUSE(frame, "it needs a plain texture of colour, from create_texture");
+    else if (!region || !pixels || (uint64_t)region[0] + region[2] > (uint64_t)own->width ||
+             (uint64_t)region[1] + region[3] > (uint64_t)own->height)
+        (void)MISUSE(frame, "it needs pixels, and a region inside the texture");
+    else if (region[2] > 0 && region[3] > 0)
+        frame->engine->device->backend->texture_write(
+            frame->engine->device, own,
+            rect_move((rect){0, 0, (int)region[2], (int)region[3]}, (int)region[0], (int)region[1]), pixels);
+}
+
+void table_update_buffer(gesso_frame *frame, gesso_buffer buffer, size_t first, size_t count, const float *values)
+{
+    const handle *found = table_begin(frame, CALL) ? frame_handle(frame, buffer.id, HANDLE_BUFFER) : NULL;
+    if (!found)
+        return;
+    size_t size = sizeof(float[4]), length = ((const drw_buffer *)found->object)->size / size;
+    if (!values || first > length || count > length - first)
+        (void)MISUSE(frame, "it needs values, and a range inside the buffer's %zu", length);
+    else if (count > 0)
+        frame->engine->device->backend->buffer_write(frame->engine->device, found->object, first * size, count * size,
+                                                     values);
+}
+
+gesso_texture table_create_text(gesso_frame *frame, const char *text, float font_size, uint32_t size[2])
+{
+    enum { LARGEST_FONT = 1024 };
+    if (!table_begin(frame, CALL))
+        return (gesso_texture){0};
+    if (!text || !size || !g_utf8_validate(text, -1, NULL) || !(font_size >= 1 && font_size <= LARGEST_FONT))
+        return (gesso_texture){
+            MISUSE(frame, "it needs UTF-8, a font size from 1 to %d, and room for the size", LARGEST_FONT)};
+    engine *self = frame->engine;
+    if (!self->font && !(self->font = font_new(self->settings->keys.overlay.font.text, &frame->error)))
+        return (gesso_texture){0};
+    text_place place = {font_size};
+    rect area = text_box(self->font, &(overlay_buffer){.scale = 1}, text, place);
+    area = (rect){0, 0, MAX(area.x1, 1), MAX(area.y1, 1)};
+    gesso_texture_desc desc = {GESSO_R8, (uint32_t)area.x1, (uint32_t)area.y1};
+    g_autoptr(overlay_buffer) marked =
+        check_texture(frame, &desc) ? overlay_buffer_new(area, area, 1, &frame->error) : NULL;
+    if (!marked)
+        return (gesso_texture){0};
+    text_mark(self->font, marked, text, place);
+    size[0] = desc.width;
+    size[1] = desc.height;
+    drw_texture *texture = self->device->backend->texture_new(self->device, &(drw_texture){GESSO_R8, area.x1, area.y1},
+                                                              (const void *)marked->marks);
+    return (gesso_texture){handles_add(&self->handles, (handle){.kind = HANDLE_TEXTURE, .object = texture})};
+}

@@ -7,26 +7,47 @@ static const gesso_frame_info *info(gesso_frame *frame)
     return frame ? &frame->info : &none;
 }
 
-static const double *param_numbers(gesso_frame *frame, const char *call, gesso_batch batch, const char *name)
+/* An unset one after a mistake. Its type must be from `first` to `last`. */
+static const setting *find_param(gesso_frame *frame, const char *call, gesso_batch batch, const char *name,
+                                 gesso_type first, gesso_type last)
 {
-    static const double zeros[4];
+    static const setting unset;
     int index;
     if (!frame_begin(frame, call) || !table_find_param(frame, name, &index))
-        return zeros;
+        return &unset;
+    gesso_type type = frame->engine->plugin->engine.params[index].type;
+    if ((type < first || type > last) && !MISUSE(frame, "parameter '%s' is of another type", name))
+        return &unset;
     const handle *found = batch.id ? frame_handle(frame, batch.id, HANDLE_BATCH) : &(handle){0};
-    return found ? batch_param(frame->engine, found->object, found->index, index)->numbers : zeros;
+    return found ? batch_param(frame->engine, found->object, found->index, index) : &unset;
 }
 
 static double param(gesso_frame *frame, gesso_batch batch, const char *name)
 {
-    return param_numbers(frame, __func__, batch, name)[0];
+    return find_param(frame, __func__, batch, name, GESSO_FLOAT, GESSO_IMAGE)->number;
 }
 
 static void param_vector(gesso_frame *frame, gesso_batch batch, const char *name, float values[4])
 {
-    const double *numbers = param_numbers(frame, __func__, batch, name);
+    const setting *value = find_param(frame, __func__, batch, name, GESSO_FLOAT, GESSO_IMAGE);
     for (int i = 0; values && i < 4; i++)
-        values[i] = (float)numbers[i];
+        values[i] = (float)value->numbers[i];
+}
+
+static const char *param_text(gesso_frame *frame, gesso_batch batch, const char *name)
+{
+    const setting *value = find_param(frame, __func__, batch, name, GESSO_TEXT, GESSO_FILE);
+    return value->text ? value->text : "";
+}
+
+static void param_ramp(gesso_frame *frame, gesso_batch batch, const char *name, float position, float color[3])
+{
+    const setting *value = find_param(frame, __func__, batch, name, GESSO_RAMP, GESSO_RAMP);
+    float found[1][4] = {0};
+    if (value->node)
+        setting_ramp(value, &frame->engine->settings->spaces.materials, position, 0, 1, found);
+    for (int c = 0; color && c < 3; c++)
+        color[c] = found[0][c];
 }
 
 static void fail(gesso_frame *frame, const char *reason)
@@ -82,4 +103,13 @@ const gesso_drw engine_drw_table = {
     .draw_fullscreen = table_draw_fullscreen,
     .dispatch = table_dispatch,
     .set_light_group = set_light_group,
+    .param_text = param_text,
+    .param_ramp = param_ramp,
+    .update_texture = table_update_texture,
+    .update_buffer = table_update_buffer,
+    .create_text = table_create_text,
+    .draw_vertices = table_draw_vertices,
+    .add_coverage = table_add_coverage,
+    .base_texture = table_base_texture,
+    .base_pixels = table_base_pixels,
 };

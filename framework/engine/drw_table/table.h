@@ -28,6 +28,9 @@ gesso_texture table_create_texture(gesso_frame *frame, const gesso_texture_desc 
 gesso_buffer table_create_buffer(gesso_frame *frame, size_t count, const float *values);
 void table_free_texture(gesso_frame *frame, gesso_texture texture);
 void table_free_buffer(gesso_frame *frame, gesso_buffer buffer);
+void table_update_texture(gesso_frame *frame, gesso_texture texture, const uint32_t region[4], const void *pixels);
+void table_update_buffer(gesso_frame *frame, gesso_buffer buffer, size_t first, size_t count, const float *values);
+gesso_texture table_create_text(gesso_frame *frame, const char *text, float font_size, uint32_t size[2]);
 
 /* targets.c */
 void table_bind_framebuffer(gesso_frame *frame, uint32_t framebuffer, uint32_t layer);
@@ -42,7 +45,19 @@ void table_set_view(gesso_frame *frame, const gesso_view *given, float image_fro
 uint32_t table_draw_shadows(gesso_frame *frame, const gesso_shadows_desc *given);
 void table_look_past(gesso_frame *frame, uint32_t features);
 
+/* own_draws.c */
+void table_draw_vertices(gesso_frame *frame, uint32_t index, const gesso_vertices_desc *given, uint32_t state,
+                         const gesso_input *given_inputs);
+void table_add_coverage(gesso_frame *frame, const gesso_coverage *given, uint32_t count);
+
+/* base.c */
+gesso_texture table_base_texture(gesso_frame *frame, const char *pass);
+const float *table_base_pixels(gesso_frame *frame, const char *pass);
+
 /* draws.c */
+const engine_shader *table_find_shader(gesso_frame *frame, uint32_t index, gesso_shader_kind kind,
+                                       gesso_shader_kind other_kind);
+bool table_check_draw(gesso_frame *frame, const gesso_shader_desc *shader, uint32_t state);
 gesso_batch_list table_create_material_batches(gesso_frame *frame, uint32_t shader);
 gesso_batch_list table_create_param_batches(gesso_frame *frame, uint32_t shader, const char *name);
 gesso_batch table_batch(gesso_frame *frame, gesso_batch_list list, uint32_t index);
