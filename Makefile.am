@@ -46,6 +46,7 @@ include drw/part.am
 include engines/clay/part.am
 include engines/common/part.am
 include engines/eevee/part.am
+include engines/splats/part.am
 include engines/tracer/part.am
 include engines/workbench/part.am
 include examples/part.am
@@ -69,7 +70,8 @@ include scene/importer/part.am
 include tests/part.am
 include usd/part.am
 
-dist_plugin_DATA = plugins.d/clay.yaml plugins.d/eevee.yaml plugins.d/tracer.yaml plugins.d/workbench.yaml
+dist_plugin_DATA = \
+	plugins.d/clay.yaml plugins.d/eevee.yaml plugins.d/splats.yaml plugins.d/tracer.yaml plugins.d/workbench.yaml
 dist_profile_DATA = \
 	config/default.yaml config/final.yaml config/playblast.yaml config/preview.yaml config/product.yaml config/turntable.yaml
 
@@ -85,7 +87,7 @@ all-local: $(plugin_LTLIBRARIES) libgesso.la
 	for file in $(plugin_LTLIBRARIES:.la=.so); do $(LN_S) ../../../$${file%/*}/.libs/$${file##*/} plugins.d; done
 
 # `make tidy` runs clang-tidy on every source file.
-unbuilt_sources = $(filter %.c,$(examples) $(kit_template)) tests/abi/v1/cast.c tests/abi/v1/drawn.c tests/abi/v1/program.c
+unbuilt_sources = $(filter %.c %.cc,$(examples) $(kit_template)) tests/abi/v1/cast.c tests/abi/v1/drawn.c tests/abi/v1/program.c
 tidy: $(SOURCES:=.tidy) $(unbuilt_sources:=.tidy)
 %.tidy:
 	@file=$@; case $$file in *.h.tidy | link-as-*) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \

@@ -21,7 +21,7 @@ typedef struct {
     char **settings, **roots, **outputs, **pixels, **sbatch;
     int chunk;
     double timeout;
-    gboolean json, jsonl, strict, list, preview, skip_existing, in_place, in_process, trace, python;
+    gboolean json, jsonl, strict, list, preview, skip_existing, in_place, in_process, trace, cpp, rust, python;
 } invocation;
 
 /* Each returns the exit status. */

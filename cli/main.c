@@ -49,8 +49,8 @@ static const command commands[] = {
      "Show or check merged profiles, list the keys, or print their JSON Schema",
      "gesso profile show preview -s render.samples=4", " engine set json strict ", 1, G_MAXUINT, command_profile},
     {"plugin", "new FOLDER | check PATH [SCENE]", "Start an engine of your own, or try one for faults",
-     "gesso plugin new sketch && make -C sketch && gesso plugin check sketch", " python profile set root timeout ", 2,
-     3, command_plugin},
+     "gesso plugin new sketch && make -C sketch && gesso plugin check sketch",
+     " cpp rust python profile set root timeout ", 2, 3, command_plugin},
     {0},
 };
 
@@ -99,6 +99,8 @@ static GOptionContext *make_parser(const command *chosen, invocation *call)
          "Pick what covers most of a pixel, counted from the top left. It may be repeated", "X,Y"},
         {"preview", 0, 0, G_OPTION_ARG_NONE, &call->preview, "Write all mattes in false colour", NULL},
         {"trace", 0, 0, G_OPTION_ARG_NONE, &call->trace, "Print the time and the draw calls of each pass", NULL},
+        {"cpp", 0, 0, G_OPTION_ARG_NONE, &call->cpp, "Write the new engine in C++", NULL},
+        {"rust", 0, 0, G_OPTION_ARG_NONE, &call->rust, "Write the new engine in Rust", NULL},
         {"python", 0, 0, G_OPTION_ARG_NONE, &call->python, "Write the new engine in Python", NULL},
         {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &call->timeout,
          "Fail an input that takes longer. In a plugin's check it bounds one call, and is 30 unless set", "SECONDS"},

@@ -167,7 +167,7 @@ static void deliver_rays(void *instance G_GNUC_UNUSED, gesso_frame *frame)
         film_table->add(frame, x, 0,
                         &(gesso_samples){3, {4 * ray.origin[0], 4 * ray.origin[1], 4 * ray.direction[2], 3}});
         film_table->add(frame, x, 0, &(gesso_samples){1});
-        film_table->add_matte(frame, x, 0, x % 2 * 1000, 3);
+        film_table->add_matte(frame, x, 0, 0, x % 2 ? 0 : 3);
         film_table->set_surface(frame, x, 0, 7, &(gesso_hit){.triangle = 1000});
     }
 }
@@ -183,6 +183,18 @@ TEST(a_film_averages_by_weight_and_ignores_what_does_not_exist)
     CHECK_NEAR(pixel(matte(frame, "crypto_object", "wall"), 40, 0)[0], 0.75, 0);
     CHECK_NEAR(pixel(matte(frame, "crypto_object", NULL), 41, 0)[0], 0, 0);
     CHECK_NEAR(pixel(pass(frame, "depth"), 40, 0)[0], 7, 0);
+}
+
+static void name_nothing(void *instance G_GNUC_UNUSED, gesso_frame *frame)
+{
+    film_table->add_matte(frame, 0, 0, 1000, 1);
+}
+
+TEST(a_matte_of_an_instance_that_does_not_exist_fails_the_frame)
+{
+    const char *engine = puppet((gesso_engine){.create = find_film, .view_draw = name_nothing}, NULL);
+    CHECK_HAS(failure(model_save(grey_wall(), "wall.glb"), text("%srender: {" MATTES "}", engine)),
+              "add_matte: there is no such instance");
 }
 
 enum { HITS = 75 };

@@ -28,6 +28,39 @@ TEST(a_new_engine_builds_passes_its_check_and_has_edges_and_mattes_for_nothing)
     CHECK_FAILS(1, "no engine's name, manifest or folder", "gesso plugin check pc");
 }
 
+static void check_new_engine(const char *language, const char *make_options)
+{
+    use_source_headers();
+    RUN("gesso plugin new --%s mine && mv mine/* . && make %s check", language, make_options);
+    double light = 0.15 + 0.85 * 2 / sqrt(14);
+    CHECK_RGB(at(render(card(), "engine: mine\nengines: {mine: {tint: [1, 0.5, 0]}}"), 0, 0), light, light / 2, 0,
+              1e-3);
+}
+
+/* Its GLSL is embedded in a namespace. */
+TEST(a_new_engine_in_cpp_builds_with_link_time_optimisation)
+{
+    check_new_engine("cpp", "CXXFLAGS='-O2 -flto -flto-partition=max'");
+    write_text("lists.cc", "#include <gesso/drw.h>\nstatic gesso_source a, b;\nauto both = GESSO_SOURCES(&a, &b);\n"
+                           "void draw(const gesso_drw *drw, gesso_frame *frame, gesso_texture map)\n"
+                           "{ drw->draw_fullscreen(frame, 0, 0, GESSO_INPUTS({.name = \"map\", .texture = map})); }");
+    RUN("c++ -std=c++20 -fsyntax-only $(pkg-config --cflags gesso) lists.cc");
+    CHECK_FAILS(2, "only one of", "gesso plugin new --cpp --rust both");
+}
+
+TEST(a_new_engine_in_rust_builds_and_passes_its_check)
+{
+    need_program("rustc");
+    need_program("bindgen");
+    check_new_engine("rust", "RUSTFLAGS='-D warnings'");
+}
+
+TEST(each_shipped_engine_passes_its_check_on_the_still_life)
+{
+    RUN("gesso plugin check '%s' '%s'", build_path(".libs/" GESSO_HOME_NAME "/plugins.d"),
+        source_path("examples/still_life.glb"));
+}
+
 static void check_fault(const char *old, const char *with, const char *step, const char *cause)
 {
     const char *good = read_file("faulty.c", NULL);

@@ -36,6 +36,9 @@ TEST(so_does_each_example)
     check_engine("-e toon");
     build_example("wire");
     check_engine("-e wire");
+    build_example("fog");
+    build_example("anime");
+    check_engine("-e anime -s 'effects=[splats, fog]' -s 'lights.add.sun={type: directional, direction: [1, -2, 0]}'");
 }
 
 TEST(a_damaged_pipeline_cache_is_replaced_and_changes_no_picture)

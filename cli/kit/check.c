@@ -194,7 +194,7 @@ int command_plugin(const invocation *call)
 {
     char **words = call->arguments;
     if (strcmp(words[0], "new") == 0 && !words[2])
-        return kit_new(words[1], call->python);
+        return kit_new(words[1], call);
     if (strcmp(words[0], "check") == 0)
         return check(call, words[1], words[2]);
     return terminal_usage("expected: gesso plugin new FOLDER, or gesso plugin check PATH [SCENE]");

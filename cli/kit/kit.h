@@ -8,7 +8,7 @@
 #include "cli/cli.h"
 
 /* Returns the exit status. */
-int kit_new(const char *folder, bool in_python);
+int kit_new(const char *folder, const invocation *call);
 
 /* The text of a small glTF scene. */
 const char *kit_sample(void);

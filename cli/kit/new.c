@@ -7,13 +7,27 @@
 #include <stdlib.h>
 
 GESSO_EMBED(engine_c, "cli/kit/template/engine.c");
+GESSO_EMBED(engine_cc, "cli/kit/template/engine.cc");
+GESSO_EMBED(engine_rs, "cli/kit/template/engine.rs");
 GESSO_EMBED(engine_py, "cli/kit/template/engine.py");
-GESSO_EMBED(c_yaml, "cli/kit/template/c.yaml");
+GESSO_EMBED(library_yaml, "cli/kit/template/library.yaml");
 GESSO_EMBED(python_yaml, "cli/kit/template/python.yaml");
-GESSO_EMBED(build_mk, "cli/kit/template/build.mk");
+GESSO_EMBED(c_mk, "cli/kit/template/c.mk");
+GESSO_EMBED(cpp_mk, "cli/kit/template/cpp.mk");
+GESSO_EMBED(rust_mk, "cli/kit/template/rust.mk");
 GESSO_EMBED(check_mk, "cli/kit/template/check.mk");
 GESSO_EMBED(surface_glsl, "cli/kit/template/surface.glsl");
 GESSO_EMBED(sample_gltf, "cli/kit/template/sample.gltf");
+
+typedef struct {
+    const char *file;
+    const gesso_source *code, *manifest, *build_rules;
+} language;
+
+static const language in_c = {"@NAME@.c", &engine_c, &library_yaml, &c_mk},
+                      in_cpp = {"@NAME@.cc", &engine_cc, &library_yaml, &cpp_mk},
+                      in_rust = {"@NAME@.rs", &engine_rs, &library_yaml, &rust_mk},
+                      in_python = {"@NAME@.py", &engine_py, &python_yaml};
 
 const char *kit_sample(void)
 {
@@ -28,11 +42,11 @@ static char *with_name(const char *text, const char *name)
 }
 
 /* If writing fails, the files that were written are removed. */
-static bool write_files(const char *folder, const char *name, bool in_python, GError **error)
+static bool write_files(const char *folder, const char *name, const language *chosen, GError **error)
 {
-    g_autofree char *makefile = g_strconcat(in_python ? "" : build_mk.text, check_mk.text, NULL);
-    const gesso_source files[] = {{in_python ? "@NAME@.py" : "@NAME@.c", in_python ? engine_py.text : engine_c.text},
-                                  {"@NAME@.yaml", in_python ? python_yaml.text : c_yaml.text},
+    g_autofree char *makefile = g_strconcat(chosen->build_rules ? chosen->build_rules->text : "", check_mk.text, NULL);
+    const gesso_source files[] = {{chosen->file, chosen->code->text},
+                                  {"@NAME@.yaml", chosen->manifest->text},
                                   {"surface.glsl", surface_glsl.text},
                                   {"sample.gltf", sample_gltf.text},
                                   {"Makefile", makefile}};
@@ -49,8 +63,11 @@ static bool write_files(const char *folder, const char *name, bool in_python, GE
     return ok;
 }
 
-int kit_new(const char *folder, bool in_python)
+int kit_new(const char *folder, const invocation *call)
 {
+    if (call->cpp + call->rust + call->python > 1)
+        return terminal_usage("give only one of --cpp, --rust and --python");
+    const language *chosen = call->cpp ? &in_cpp : call->rust ? &in_rust : call->python ? &in_python : &in_c;
     g_autofree char *whole = g_canonicalize_filename(folder, NULL);
     g_autofree char *name = g_path_get_basename(whole);
     g_autofree char *quoted = g_shell_quote(whole);
@@ -63,7 +80,7 @@ int kit_new(const char *folder, bool in_python)
     g_autoptr(GDir) listing = g_dir_open(folder, 0, &error);
     if (listing && g_dir_read_name(listing))
         return terminal_error("%s is not empty", folder);
-    if (!listing || !write_files(folder, name, in_python, &error))
+    if (!listing || !write_files(folder, name, chosen, &error))
         return terminal_error("%s", error->message);
     terminal_print("Wrote the engine '%s'. Next:\n  cd %s\n  make check preview\n  GESSO_PLUGIN_PATH=. gesso view "
                    "sample.gltf -e %s\n",

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* From a vector for each vertex that is used to one for each that the file has. Those of the others are zero. */
+/* From a vector for each vertex that is used to one for each that the file has. Those of the others are NaN. */
 static scene_stream spread(gesso_frame *frame, const scene_primitive *primitive, const float *vectors)
 {
     if (primitive->vertex_count == primitive->source_vertex_count) {
@@ -17,7 +17,9 @@ static scene_stream spread(gesso_frame *frame, const scene_primitive *primitive,
         if (v == primitive->vertex_count)
             return scene_stream_of_floats(vectors, v, 3);
     }
-    float *all = frame_keep(frame, g_new0(float, 3 * (size_t)primitive->source_vertex_count));
+    float *all = frame_keep(frame, g_new(float, 3 * (size_t)primitive->source_vertex_count));
+    for (size_t i = 0; i < 3 * (size_t)primitive->source_vertex_count; i++)
+        all[i] = NAN;
     for (size_t v = 0; v < primitive->vertex_count; v++)
         memcpy(all + 3 * (size_t)primitive->vertices[v], vectors + 3 * v, sizeof(float[3]));
     return scene_stream_of_floats(all, primitive->source_vertex_count, 3);

@@ -15,6 +15,8 @@ static void describe_camera(const drw_canvas_desc *canvas, const drw_camera *cam
     info->window[2] = (float)(camera->top - canvas->frame.y1 * down);
     info->window[3] = (float)(camera->top - canvas->frame.y0 * down);
     info->perspective = camera->perspective;
+    info->clip_start = (float)camera->near;
+    info->clip_end = (float)camera->far;
 }
 
 static void describe_history(const engine_call *call, gesso_frame_info *info)

@@ -96,9 +96,9 @@ static void turn(affine *pose, vec3 pivot, double turns)
 static void clip_around(const box *bounds, drw_camera *camera)
 {
     double middle = 1, reach = 1;
-    if (!box_is_empty(bounds) && vec3_length(box_extent(bounds)) > 0) {
+    if (!box_is_empty(bounds)) {
         middle = vec3_dot(vec3_sub(camera->pose.origin, box_center(bounds)), camera->pose.z);
-        reach = vec3_length(box_extent(bounds));
+        reach = vec3_length(box_extent(bounds)) > 0 ? vec3_length(box_extent(bounds)) : 1; /* A lone point has none. */
     }
     camera->near =
         camera->perspective ? MAX((middle - reach) / 4, MIN(reach * 1e-4, 0.01)) : MAX(middle - 2 * reach, 0);

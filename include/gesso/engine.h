@@ -214,8 +214,9 @@ typedef struct gesso_frame_info {
     bool transparent;             /* The frame has no background. */
     bool transparent_glass;       /* Then the background that shows through clear glass is transparent too. */
     float line_width, point_size; /* Of lines and points, in pixels. */
-    uint32_t kept[4];  /* The left, top, width and height of the pixels that the picture gets. The rest are a margin. */
-    bool wants_mattes; /* If not, `add_coverage` needs only depths. */
+    uint32_t kept[4]; /* The left, top, width and height of the pixels that the picture gets. The rest are a margin. */
+    float clip_start, clip_end; /* The nearest and farthest depths that the camera draws. */
+    bool wants_mattes;          /* If not, `add_coverage` needs only depths. */
 
     /* How many of the frames of the `preroll` have been drawn before this one. With 0, nothing has lasted. */
     uint32_t history;

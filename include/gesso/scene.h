@@ -185,7 +185,8 @@ typedef struct gesso_scene {
 
     /*
      * Only on the thread that draws. An attribute of an instance's primitive at rest, or false if it has none. A name
-     * also matches in another case of letters, and without its leading underscore. Triangles always have "NORMAL".
+     * also matches in another case of letters, and without its leading underscore. All have "POSITION", and triangles
+     * "NORMAL". Those may be NaN for a vertex that nothing uses.
      */
     bool (*attribute)(gesso_frame *frame, uint32_t instance, const char *name, gesso_values *values);
 

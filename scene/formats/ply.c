@@ -106,9 +106,12 @@ static float *add_attributes(reader *self, const ply_element *element, const GPt
 static bool read_vertices(reader *self, const ply_element *element, GError **error)
 {
     const vector harmonics = find_vector(element, "f_dc_0", "f_dc_1", "f_dc_2");
+    vector normals = find_vector(element, "nx normal_x", "ny normal_y", "nz normal_z");
+    if (harmonics.count > 0)
+        normals.count = 0; /* Those of splats are zeros. */
     const vector vectors[] = {find_vector(element, "x", "y", "z"),
-                              find_vector(element, "s u texture_u texture_s", "t v texture_v texture_t", NULL),
-                              find_vector(element, "nx normal_x", "ny normal_y", "nz normal_z"), find_color(element)};
+                              find_vector(element, "s u texture_u texture_s", "t v texture_v texture_t", NULL), normals,
+                              find_color(element)};
     if (vectors[SOUP_POSITION].count == 0 || self->vertex_has[SOUP_POSITION] || self->soup->faces.count > 0)
         return FAIL(error, GESSO_ERROR_INVALID, "it needs one list of vertices with x, y and z, before its faces");
     g_autoptr(GPtrArray) others = g_ptr_array_new();

@@ -1,6 +1,6 @@
 #include "tests/support/kit.h"
 
-#define STRICT "-std=c11 -O1 -g -Wall -Wextra -Wno-missing-field-initializers -Werror"
+#define STRICT "-O1 -g -Wall -Wextra -Wno-missing-field-initializers -Werror"
 
 void use_source_headers(void)
 {
@@ -11,7 +11,7 @@ void use_source_headers(void)
 
 void build_example(const char *name)
 {
-    RUN("cp '%s'/%s/* . && chmod u+w * && cc " STRICT " -shared -fPIC -I'%s' %s.c -o %s.so -lm",
+    RUN("cp '%s'/%s/* . && chmod u+w * && cc -std=c11 " STRICT " -shared -fPIC -I'%s' %s.c -o %s.so -lm",
         source_path("examples"), name, source_path("include"), name, name);
 }
 

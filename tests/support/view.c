@@ -39,6 +39,13 @@ void default_to_engine(const char *name)
     default_engine = name;
 }
 
+const char *const *each_backend(void)
+{
+    static const char *const lines[] = {"device: {backend: vulkan}\n", "device: {backend: gles}\n",
+                                        "device: {backend: gl}\n", NULL};
+    return exists(build_path("drw/vulkan/.libs/vulkan.so")) ? lines : lines + 1;
+}
+
 static gesso_renderer *try_to_load(const char *scene, const char *profile)
 {
     write_text("profiles/base.yaml",

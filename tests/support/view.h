@@ -26,6 +26,9 @@ gesso_context *test_context(void);
 /* Until the test ends, a profile that names no engine gets this one, and not Clay. */
 void default_to_engine(const char *name);
 
+/* A profile's line for each back end that was built, and then NULL. */
+const char *const *each_backend(void);
+
 /* `profile` is YAML. These end the test if they fail. */
 gesso_renderer *load(const char *scene, const char *profile);
 image draw(gesso_renderer *renderer, int frame);

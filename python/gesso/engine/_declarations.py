@@ -43,6 +43,7 @@ class Shader:
     outputs: Mapping[str, Type | Variable] | None = None
     workgroup: tuple[int, int, int] = (1, 1, 1)
     uses_material: bool = False
+    uses_lights: bool = False
 
     def __post_init__(self) -> None:
         for name, declared in {**self.inputs, **self.varyings, **(self.outputs or {})}.items():
@@ -61,6 +62,7 @@ class Framebuffer:
     layers: int = 0
     cube: bool = False
     mipmaps: bool = False
+    lasts: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.attachments, (list, tuple)):
@@ -70,7 +72,7 @@ class Framebuffer:
 @dataclass(frozen=True)
 class Pass:
     name: str
-    framebuffer: str
+    framebuffer: str | None  # `view_draw` needs none.
     attachment: int
     channels: str
 

@@ -1,4 +1,4 @@
-"""The constants of engine.h and drw.h, which say what each means. A zero is `NONE`."""
+"""The constants of the public headers, which say what each means. A zero is `NONE`."""
 import enum
 
 from .._abi import constants
@@ -21,6 +21,9 @@ class Type(enum.IntEnum):
     IMAGE_UINT = constants.GESSO_IMAGE_UINT
     STORAGE = constants.GESSO_STORAGE
     BUFFER = constants.GESSO_BUFFER
+    TEXT = constants.GESSO_TEXT
+    FILE = constants.GESSO_FILE
+    RAMP = constants.GESSO_RAMP
 
 
 class Format(enum.IntEnum):
@@ -43,6 +46,7 @@ class Kind(enum.IntEnum):
     FULLSCREEN = constants.GESSO_SHADER_FULLSCREEN
     MESH = constants.GESSO_SHADER_MESH
     COMPUTE = constants.GESSO_SHADER_COMPUTE
+    PROCEDURAL = constants.GESSO_SHADER_PROCEDURAL
 
 
 class Role(enum.IntEnum):
@@ -74,6 +78,10 @@ class Flag(enum.IntFlag):
     BLENDING = constants.GESSO_ENGINE_BLENDING
     MATERIALS = constants.GESSO_ENGINE_MATERIALS
     BASE_COLOR = constants.GESSO_ENGINE_BASE_COLOR
+    SCENE = constants.GESSO_ENGINE_SCENE
+    LIGHTS = constants.GESSO_ENGINE_LIGHTS
+    VERTEX_NUMBERS = constants.GESSO_ENGINE_VERTEX_NUMBERS
+    CLEAR_BASE = constants.GESSO_ENGINE_CLEAR_BASE
     NONE = 0
 
 
@@ -84,6 +92,25 @@ class Need(enum.IntFlag):
     VERTEX_BUFFERS = constants.GESSO_NEEDS_VERTEX_BUFFERS
     DOUBLES = constants.GESSO_NEEDS_DOUBLES
     NONE = 0
+
+
+class Understands(enum.IntFlag):
+    RECT_LIGHTS = constants.GESSO_RECT_LIGHTS
+    DISK_LIGHTS = constants.GESSO_DISK_LIGHTS
+    RAY_VISIBILITY = constants.GESSO_RAY_VISIBILITY
+    LIGHT_LINKS = constants.GESSO_LIGHT_LINKS
+    CATCHERS = constants.GESSO_CATCHERS
+    MOTION_BLUR = constants.GESSO_MOTION_BLUR
+    LINES_AND_POINTS = constants.GESSO_LINES_AND_POINTS
+    NONE = 0
+
+
+class LightKind(enum.IntEnum):
+    DIRECTIONAL = constants.GESSO_DIRECTIONAL
+    POINT = constants.GESSO_POINT
+    SPOT = constants.GESSO_SPOT
+    RECT = constants.GESSO_RECT
+    DISK = constants.GESSO_DISK
 
 
 class Feature(enum.IntFlag):
@@ -101,6 +128,8 @@ class State(enum.IntFlag):
     BLEND_ADD = constants.GESSO_BLEND_ADD
     BLEND_MULTIPLY = constants.GESSO_BLEND_MULTIPLY
     ONLY_SURFACES = constants.GESSO_ONLY_SURFACES
+    CULL_FRONT = constants.GESSO_CULL_FRONT
+    CULL_NONE = constants.GESSO_CULL_NONE
     NONE = 0
 
 
