@@ -106,15 +106,17 @@ class Caster(Engine):
         film.add(2 * colors, 2, 2 * places[..., None, [0, 1, 2, 2]])
         film.add_mattes(hits["instance"], 2 * seen)
         film.set_surfaces(depths, hits)
-        assert not film.is_cancelled() and scene.lights() == [] and np.isclose(scene.bounds()[1, 2], 1, 1e-3)
-        assert scene.world().pixels.shape[2] == 3
+        assert not film.is_cancelled() and np.isclose(scene.bounds()[1, 2], 1, 1e-3)
+        assert [(light.kind, light.color) for light in scene.lights()] == [(LightKind.POINT, (3, 3, 3))]
+        assert np.allclose(scene.world().pixels * scene.world().color, [0, 0.5, 0])
 """
 
 
 def test_an_engine_casts_rays_at_the_scene_and_delivers_its_pixels(tmp_path, monkeypatch, cards, settings):
     install(tmp_path, monkeypatch, CASTER)
-    passes = {"render.passes": ["depth", "normal", "crypto_object", "place"]}
-    picture = gesso.Renderer(cards, settings | passes, engine="test").render()
+    more = {"render.passes": ["depth", "normal", "crypto_object", "place"], "world.color": [0, 0.5, 0],
+            "lights.add.lamp": {"type": "point", "position": [0, 0, 3], "intensity": 3}}
+    picture = gesso.Renderer(cards, settings | more, engine="test").render()
     assert picture.color[32, 48] == approx([0.5, 0.25, 0, 1], abs=1e-3)
     assert picture["place"][0, 0] == approx([-2 + 1 / 64, 1 - 1 / 64], abs=1e-3)
     assert [picture["depth"][32, 48], picture["depth"][32, 80]] == approx([5, 4])
