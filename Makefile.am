@@ -87,7 +87,8 @@ all-local: $(plugin_LTLIBRARIES) libgesso.la
 	for file in $(plugin_LTLIBRARIES:.la=.so); do $(LN_S) ../../../$${file%/*}/.libs/$${file##*/} plugins.d; done
 
 # `make tidy` runs clang-tidy on every source file.
-unbuilt_sources = $(filter %.c %.cc,$(examples) $(kit_template)) tests/abi/v1/cast.c tests/abi/v1/drawn.c tests/abi/v1/program.c
+unbuilt_sources = $(filter %.c %.cc,$(examples) $(kit_template)) tests/abi/v1/cast.c tests/abi/v1/drawn.c tests/abi/v1/program.c \
+	tests/abi/v2/layered.c tests/abi/v2/program.c
 tidy: $(SOURCES:=.tidy) $(unbuilt_sources:=.tidy)
 %.tidy:
 	@file=$@; case $$file in *.h.tidy | link-as-*) exit;; *.c.tidy) standard=c11;; *) standard=c++17;; esac; \

@@ -14,14 +14,13 @@
 #include <stddef.h>
 #include <string.h>
 
-/* For a function that takes or returns lanes. It must be inlined, since each clone of its caller passes them otherwise.
- */
+/* For a function that takes or returns lanes. It must be inlined, since each clone of its caller
+ * passes them otherwise. */
 #define WIDE static inline __attribute__((always_inline))
 
 #define FOR_EACH_LANE(lane) _Pragma("GCC unroll 8") for (size_t lane = 0; (lane) < LANES; (lane)++)
 
-/* Numbers ------------------------------------------------------------------------------------------------------------
- */
+/* Numbers --------------------------------------------------------------------------------------------------------- */
 
 WIDE floats floats_of(float all)
 {
@@ -109,8 +108,7 @@ WIDE bool any_lane(ints mask)
     return LANES_BITS(mask) != 0;
 }
 
-/* Vectors and colours ------------------------------------------------------------------------------------------------
- */
+/* Vectors and colours --------------------------------------------------------------------------------------------- */
 
 typedef struct {
     floats x, y, z;
@@ -206,8 +204,7 @@ WIDE floats3 unit3(floats3 a)
     return scale3(a, 1 / floats_sqrt(dot3(a, a) + 1e-37F));
 }
 
-/* Between lanes and items in memory ----------------------------------------------------------------------------------
- */
+/* Between lanes and items in memory ------------------------------------------------------------------------------- */
 
 typedef struct {
     floats3 xyz;

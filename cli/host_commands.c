@@ -9,6 +9,8 @@ static void print_engine(json_t *engine)
     const char *refused = report_text(engine, "refused");
     terminal_print("%s%s%s\n  %s\n", report_text(engine, "name"), description ? ": " : "",
                    description ? description : "", report_text(engine, "manifest"));
+    if (report_text(engine, "base"))
+        terminal_print("  an effect, by default over %s\n", report_text(engine, "base"));
     if (refused)
         terminal_print("  refused: %s\n", refused);
     const json_t *params = json_object_get(engine, "parameters");

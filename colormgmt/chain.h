@@ -59,8 +59,8 @@ void color_chain_add_power(color_chain *chain, const double exponents[3]);
 /* A monotone cubic through 2 to COLOR_MOST_POINTS points whose x rise, straight beyond them. Channel 3 is all three. */
 void color_chain_add_spline(color_chain *chain, int channel, const double (*points)[2], size_t count);
 
-/* Tabulates a function that changes pixels in place: on greys from 0 to 1, or on the whole cube, with several threads.
- */
+/* Tabulates a function that changes pixels in place: on greys from 0 to 1, or on the whole cube,
+ * with several threads. */
 typedef void color_function(void *user, float (*pixels)[4], size_t count);
 void color_chain_add_table(color_chain *chain, color_function *function, void *user);
 color_step *color_chain_add_cube(color_chain *chain, int side, color_function *function, void *user);

@@ -44,8 +44,8 @@ typedef struct {
 /* Prepares a triangle that covers the pass's target. */
 void drw_call_init(drw_call *call, const drw_canvas *canvas, const drw_pass *pass);
 
-/* The same, but through the frame's camera each pixel is sampled at the round's first tap, so that rounds anti-alias.
- */
+/* The same, but through the frame's camera each pixel is sampled at the round's first tap, so
+ * that rounds anti-alias. */
 void drw_call_init_jittered(drw_call *call, const drw_canvas *canvas, const drw_pass *pass);
 
 bool drw_call_run(drw_call *call, drw_canvas *canvas, drw_shader *shader, drw_variant variant, const drw_input *inputs,

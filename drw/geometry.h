@@ -38,8 +38,9 @@ typedef struct {
     bool animated;
     bool holdout; /* Hides what is behind it, and leaves a hole. */
     bool hidden_from_camera, casts_no_shadow;
-    bool catcher;    /* The engine shows only what other objects do to it. */
-    bool is_claimed; /* It is hidden from the host's visibility, because the engine draws it. */
+    bool catcher;     /* The engine shows only what other objects do to it. */
+    bool is_claimed;  /* It is hidden from the host's visibility, because the engine draws it. */
+    bool is_pictured; /* The camera sees it, through the host's visibility or through an engine that claims it. */
 } drw_instance;
 
 /* All of it is borrowed. */

@@ -104,7 +104,7 @@ static void add_lamp_views(GArray *views, const gesso_light *light, vec3 positio
     double near = MIN(scene.radius * 1e-3, 0.02);
     if (light->kind == GESSO_SPOT && light->outer_angle <= WIDEST_SPOT) {
         add_view(views, look_along(position, vec3_from_floats(light->direction)), true,
-                 MAX(tan(light->outer_angle), 1e-3) * FILTER_ROOM, near, INFINITY);
+                 MAX(tanf(light->outer_angle), 1e-3) * FILTER_ROOM, near, INFINITY);
         return;
     }
     for (int face = 0; face < 6; face++)
@@ -118,9 +118,9 @@ static table_row describe_light(const gesso_light *light, vec3 position)
 {
     float cos_outer = cosf(light->outer_angle);
     table_row row = {
-        .light = {.is_sun = light->kind == GESSO_DIRECTIONAL,
+        .light = {.is_sun = (float)(light->kind == GESSO_DIRECTIONAL),
                   .range = light->range,
-                  .cos_outer = light->kind == GESSO_SPOT ? cos_outer : -2,
+                  .cos_outer = light->kind == GESSO_SPOT ? cos_outer : -2.0F,
                   .cone_scale = light->kind == GESSO_SPOT ? 1 / MAX(cosf(light->inner_angle) - cos_outer, 1e-3F) : 1,
                   .radius = light->radius}};
     vec3_to_floats(position, row.light.position);

@@ -18,8 +18,8 @@ typedef struct {
 
 typedef enum { DRW_OPAQUE, DRW_CUT_OUT, DRW_BLENDED } drw_opacity;
 
-/* An opacity that the processor can compute as it rasterises: a product of these, and then whether it reaches a cutoff.
- */
+/* An opacity that the processor can compute as it rasterises: a product of these, and then whether it
+ * reaches a cutoff. */
 typedef struct {
     bool known;           /* Else it is not of this form. */
     float factor, cutoff; /* Below zero there is none. */

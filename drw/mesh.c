@@ -60,7 +60,7 @@ static void arrange_triangles(drw_mesh *mesh, const drw_mesh_desc *desc, const u
     g_autofree uint32_t *copies = g_new(uint32_t, desc->vertex_count);
     memset(copies, 0xFF, desc->vertex_count * sizeof *copies);
     mesh->sources = g_new(uint32_t, count + desc->vertex_count);
-    mesh->indices = g_new(uint32_t, 3 * count);
+    mesh->indices = g_new0(uint32_t, 3 * count);
 
     /* Turn each triangle to end on a corner that has no copy yet, so that few are left to append. */
     for (uint32_t t = 0; t < count; t++) {

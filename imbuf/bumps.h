@@ -4,8 +4,8 @@
 
 #include "imbuf/imbuf.h"
 
-/* Whether an RGBA image lacks the blue cast of a normal map. Exporters put both kinds into a material's slot for bumps.
- */
+/* Whether an RGBA image lacks the blue cast of a normal map. Exporters put both kinds into a material's
+ * slot for bumps. */
 bool imbuf_is_height_map(const imbuf *image);
 
 /* White is `height` texels above black. The result is RGBA bytes. */

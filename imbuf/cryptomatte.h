@@ -18,8 +18,8 @@ uint32_t cryptomatte_id(const char *name);
 /* An id's false colour, in linear light. */
 void cryptomatte_color(uint32_t id, float rgb[3]);
 
-/* Takes pixels that are pairs of id and coverage, an even number of them. `pass` names them among the image's layers.
- */
+/* Takes pixels that are pairs of id and coverage, an even number of them. `pass` names them among
+ * the image's layers. */
 bool cryptomatte_add(layered_image *image, const char *pass, const char *layer, const char *manifest, imbuf *pixels);
 
 void cryptomatte_remove_metadata(layered_image *image, const char *layer);

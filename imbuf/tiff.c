@@ -14,8 +14,8 @@ static int keep_first(TIFF *tiff G_GNUC_UNUSED, void *first_error, const char *m
     return true;
 }
 
-/* libtiff goes on without a tag that lies past the file's end, and that may be the one which says what the colours are.
- */
+/* libtiff goes on without a tag that lies past the file's end, and that may be the one which says what
+ * the colours are. */
 G_GNUC_PRINTF(4, 0)
 static int note_warning(TIFF *tiff G_GNUC_UNUSED, void *self, const char *module G_GNUC_UNUSED, const char *format,
                         va_list arguments G_GNUC_UNUSED)

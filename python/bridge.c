@@ -1,5 +1,5 @@
-/* python.so: the plugin for every engine that is written in Python. It uses the process's interpreter, or starts one.
- */
+/* python.so: the plugin for every engine that is written in Python. It uses the process's interpreter,
+ * or starts one. */
 #include <Python.h>
 
 #include <dlfcn.h>

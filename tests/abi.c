@@ -1,4 +1,4 @@
-/* What was built against a released ABI keeps working. Nothing in tests/abi/v1 may change. */
+/* What was built against a released ABI keeps working. Nothing in tests/abi may change. */
 #include "tests/support/built.h"
 #include "tests/support/engine.h"
 #include "tests/support/kit.h"
@@ -59,6 +59,17 @@ TEST(a_program_of_version_1_renders)
     CHECK_HAS(output, "context: 1 of 1\n");
     CHECK_HAS(output, "job: frame 7 of card.glb is card.7.exr\n");
     CHECK_HAS(output, "\"card\"");
+}
+
+TEST(a_program_and_an_effect_of_version_2_work_together)
+{
+    const char *folder = source_path("tests/abi/v2");
+    RUN(BUILD_CC " -Werror -I'%s' '%s/layered.c' -shared -fPIC -o layered.so", folder, folder);
+    write_text("layered.yaml", "{name: layered, library: layered.so, abi: 2}");
+    RUN(BUILD_CC " -Werror -I'%s' '%s/program.c' -L'%s' -lgesso -o program", folder, folder, build_path(".libs"));
+    const char *output = RUN("LD_LIBRARY_PATH='%s' ./program", build_path(".libs"));
+    CHECK_HAS(output, "card: 3.50 0.75 2.00 at 5.00\n");
+    CHECK_HAS(output, "own: 7.00 at 3.00\n");
 }
 
 /* What the engine below was given. Each struct starts out filled with UNTOUCHED. */

@@ -75,6 +75,54 @@ TEST(effects_stack_on_any_engine_and_keep_its_passes)
     CHECK_HAS(failure("scene.glb", "effects: [clay]"), "'clay' is no effect");
 }
 
+/* A green triangle at z = 0.5, which the block hides in part. */
+static void draw_over_base(gesso_frame *frame)
+{
+    drw->draw_fullscreen(frame, 0, 0, GESSO_INPUTS({"base", .texture = drw->base_texture(frame, "color")}));
+    drw->draw_depth(frame);
+    drw->draw_vertices(frame, 1, &(gesso_vertices_desc){3, 1, true, GESSO_OWN_INSTANCE}, GESSO_DEPTH_TEST, NULL);
+    drw->draw_vertices(frame, 1, &(gesso_vertices_desc){3, 0}, 0, NULL);
+}
+
+TEST(an_effects_geometry_is_hidden_by_what_its_base_drew_and_its_mattes_add_up_to_alpha)
+{
+    puppet(
+        (gesso_engine){.base = "clay",
+                       .shaders = SHADERS(
+                           {"copy", GESSO_SHADER_FULLSCREEN, .inputs = VARIABLES({"base", GESSO_IMAGE}),
+                            .fragment = GLSL("void main() { color = texelFetch(base, ivec2(gl_FragCoord.xy), 0); }")},
+                           {"own", GESSO_SHADER_PROCEDURAL,
+                            GLSL("void main() { int n = gesso_vertex_number();"
+                                 "gl_Position = gesso_project(vec3(3 * (n % 2) - 1, 2 * (n / 2) - 1, -4.5)); }"),
+                            .fragment = GLSL("void main() { color = vec4(0, 1, 0, 1); }")})},
+        draw_over_base);
+    write_text("blob.ply",
+               "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n"
+               "property float f_dc_0\nproperty float f_dc_1\nproperty float f_dc_2\nproperty float opacity\n"
+               "property float scale_0\nproperty float scale_1\nproperty float rot_0\nproperty float rot_1\n"
+               "property float rot_2\nproperty float rot_3\nend_header\n0.3 -0.6 1 1 -9 -9 9 -2 -2 1 0 0 0\n");
+    model *scene = model_new();
+    BALL(scene, "ball", NULL, 0, 0, -1, 0.6F);
+    QUAD(scene, "block", NULL, -1, -0.5F, -0.5F, 0.5F, 1);
+    image frame = render(scene, "effects: [splats, puppet]\nscene: {add: {blob: {file: blob.ply}}}\n"
+                                "render: {samples: 8, passes: [crypto_object]}");
+    image own = matte(frame, "crypto_object", "puppet"), all = matte(frame, "crypto_object", NULL);
+    CHECK_RGB(at(frame, 0, -0.2), 0, 1, 0, 1e-3);
+    CHECK_NEAR(at(own, 0, -0.2)[0], 1, 1e-3);
+    CHECK_NEAR(at(frame, 0.3, -0.6)[1] + at(own, 0.3, -0.6)[0] + at(own, -0.75, 0)[0], 0, 1e-3);
+    double worst = 0;
+    for (int i = 0; i < SIDE * SIDE; i++)
+        worst = fmax(worst, fabsf(all.pixels[i][0] - frame.pixels[i][3]));
+    CHECK_NEAR(worst, 0, 5e-3);
+}
+
+TEST(light_groups_add_up_to_an_effects_colour)
+{
+    depth_effect();
+    image frame = render(block_before_wall(), SUN "engine: eevee\neffects: [puppet]\nrender: {passes: [light_groups]}");
+    CHECK_NEAR(at(pass(frame, "light_default"), 0.7, 0)[0], at(frame, 0.7, 0)[0], 0.01);
+}
+
 /* Red is half of the previous frame's, plus the time. Green is how far the origin has moved in the picture. */
 static void draw_trail(gesso_frame *frame)
 {
@@ -93,7 +141,8 @@ TEST(a_framebuffer_lasts_through_the_preroll_and_no_frame_depends_on_another)
 {
     const char *engine = puppet(
         (gesso_engine){
-            .preroll = 2,
+            .preroll_param = "frames",
+            .params = PARAMS({"frames", GESSO_INT, "2", .max = 9, .help = "Of the trail."}),
             .framebuffers = FRAMEBUFFERS({"trail", {GESSO_RGBA16F}, .lasts = true}),
             .shaders = SHADERS(
                 {"add", GESSO_SHADER_FULLSCREEN, .inputs = VARIABLES({"added", GESSO_VEC2}),

@@ -65,4 +65,4 @@ assert path == "/box" and Gf.IsClose(point, (0.5, -0.5, 0.25), 2 * 2 / SIZE) and
 stage.RemovePrim("/box")
 engine.SetCameraState(camera.frustum.ComputeViewMatrix(), camera.frustum.ComputeProjectionMatrix())
 assert color_at(draw(), 0.5, -0.5) == (0, 0, 0)
-del engine
+engine = None  # It must end before its OpenGL context does.

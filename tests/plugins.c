@@ -101,8 +101,8 @@ TEST(the_library_exports_only_its_api_and_an_engine_needs_none_of_it)
               .status == 1);
 }
 
-/* An engine that has retired `grain`, and lists `ao` though it still declares it. old.yaml sets `grain` at each scope.
- */
+/* An engine that has retired `grain`, and lists `ao` though it still declares it. old.yaml sets `grain`
+ * at each scope. */
 static void write_retiring_engine(void)
 {
     write_manifest("clay", build_path("engines/clay/.libs/clay.so"), "abi: 2\nretired: [grain, ao]");

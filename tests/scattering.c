@@ -129,8 +129,8 @@ TEST(extras_of_zero_change_nothing_and_the_lobes_albedos_add_up)
     }
 }
 
-/* Seen from above, the BRDF times the cosine is D / (2 (1 + root / cos)), where root is the stretched light's length.
- */
+/* Seen from above, the BRDF times the cosine is D / (2 (1 + root / cos)), where root is the
+ * stretched light's length. */
 TEST(an_anisotropic_highlight_has_the_shape_that_gltf_gives_it)
 {
     const gesso_material black_metal = {PLAIN, .base_color = {0.001F}, .metallic = 1, .roughness = 0.4F};

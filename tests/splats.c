@@ -2,10 +2,7 @@
 #include "tests/support/pictures.h"
 #include "tests/support/plain_splats.h"
 
-#include <string.h>
-
 #define SPLATS "engine: splats\n"
-#define MATTES "render: {passes: [depth, crypto_object]}\n"
 
 /* The constant harmonic is 1 over this. */
 #define ROOT_OF_4_PI 3.5449077F
@@ -122,6 +119,18 @@ TEST(splats_mix_with_meshes_by_depth_and_their_mattes_add_up_to_alpha)
         CHECK_NEAR(pixel(all, x, 9)[0], pixel(frame, x, 9)[3], 2e-3);
 }
 
+TEST(a_mesh_cuts_a_tilted_splat_where_they_meet)
+{
+    stored_splat tilted = veil(0, 0.9F, 0);
+    tilted.rotation[2] = 0.4F; /* About y, so that its left side comes nearer. */
+    save("tilted.ply", &tilted, 1);
+    model *scene = model_new();
+    QUAD(scene, "card", NULL, -2, -2, 2, 2, 0);
+    image frame = render(scene, SPLATS "scene: {add: {set: {file: tilted.ply}}}\nrender: {passes: [crypto_asset]}");
+    CHECK_NEAR(area(matte(frame, "crypto_asset", "set")), 0.9 * 2, 0.01);
+    CHECK_NEAR(center(matte(frame, "crypto_asset", "set"), 0), -0.5, 0.01);
+}
+
 TEST(holdouts_cut_splats_and_the_background_shows_through_them)
 {
     const char *opaque = "render: {transparent: false}\nworld: {color: [0, 1, 0]}\n";
@@ -137,11 +146,13 @@ TEST(holdouts_cut_splats_and_the_background_shows_through_them)
 }
 
 #define FLAT_FILE(more, rows)                                                                                          \
-    "ply\r\nformat ascii 1.0\r\nelement vertex 3\r\nproperty double x\r\nproperty double y\r\nproperty double z\r\n"   \
+    "ply\r\nformat ascii 1.0\r\nelement vertex 4\r\nproperty double x\r\nproperty double y\r\nproperty double z\r\n"   \
     "property float rot_0\r\nproperty float rot_1\r\nproperty float rot_2\r\nproperty float rot_3\r\n"                 \
     "property float f_dc_0\r\nproperty float f_dc_1\r\nproperty float f_dc_2\r\nproperty float scale_0\r\n"            \
     "property float scale_1\r\nproperty float " more "\r\nend_header\r\n" rows
-#define ROWS "nan 0 0 1 0 0 0 0 0 0 9 9 9\r\n0 0 0 1 0 0 0 0 0 0 nan 0 9\r\n0.5 0 0 2 0 0 0 0 0 0 -2 -3 0\r\n"
+#define ROWS                                                                                                           \
+    "0 0 0 1 0 0 0 0 nan 0 0 0 9\r\n"                                                                                  \
+    "nan 0 0 1 0 0 0 0 0 0 9 9 9\r\n0 0 0 1 0 0 0 0 0 0 nan 0 9\r\n0.5 0 0 2 0 0 0 0 0 0 -2 -3 0\r\n"
 
 TEST(flat_splats_in_a_text_file_are_drawn_and_those_with_nan_are_not)
 {
@@ -160,4 +171,26 @@ TEST(other_engines_show_splats_as_coloured_points)
     const char *file = save("one.ply", (stored_splat[]){veil(0, 0.5F, 0)}, 1);
     const float *seen = at(draw(load(file, "engine: eevee\nrender: {point_size: 8}"), 1), 0, 0);
     CHECK(seen[0] > 0.5 && seen[1] < 0.05 && seen[2] < 0.05);
+}
+
+TEST(a_catcher_lays_its_shadows_on_the_splats_behind_it)
+{
+    save("back.ply", (stored_splat[]){veil(0, 0.98F, -0.1F)}, 1);
+    model *scene = model_new();
+    QUAD(scene, "catcher", NULL, -2, -2, 2, 2, 0);
+    QUAD(scene, "block", NULL, -1, -0.5F, -0.5F, 0.5F, 1);
+    image frame = render(scene, SPLATS "scene: {add: {back: {file: back.ply}}}\nobjects: {catcher: {catcher: true}}\n"
+                                       "world: {color: [0, 0, 0]}\n"
+                                       "lights: {add: {sun: {type: directional, direction: [1, 0, -1]}}}");
+    CHECK_RGB(at(frame, 0.8, 0), 0.98, 0, 0, 0.02);
+    CHECK(at(frame, 0.25, 0)[0] < 0.1 * at(frame, 0.8, 0)[0] && at(frame, 0.25, 0)[3] > 0.99);
+}
+
+TEST(splats_are_in_the_manifest_and_are_drawn_once_under_any_stack)
+{
+    save("set.ply", (stored_splat[]){veil(0, 0.5F, 0)}, 1);
+    CHECK_HAS(RUN("gesso render set.ply -e splats -s 'render={size: [8, 8], passes: [crypto_object]}' -o set.exr && "
+                  "gesso matte set.exr --list"),
+              "set");
+    CHECK_NEAR(at(draw(load("set.ply", SPLATS "effects: [splats]"), 1), 0, 0)[3], 0.5, 1e-3);
 }

@@ -137,7 +137,7 @@ static void resize(trial *self)
 
 static void empty_scene(trial *self)
 {
-    gesso_renderer *renderer = start_renderer(self, self->empty_scene, NULL, NULL);
+    gesso_renderer *renderer = start_renderer(self, self->empty_scene, "scene", "null");
     gesso_picture_free(draw(self, renderer, 1, "drawing an empty scene"));
     if (renderer && gesso_renderer_load(renderer, self->scene))
         gesso_picture_free(draw(self, renderer, 1, "drawing a scene after an empty one"));

@@ -21,7 +21,7 @@ struct {
     const unsigned char *atlas;
     int atlas_width, atlas_height;
     bool is_dragging_outside;
-    std::chrono::steady_clock::time_point last_frame;
+    std::chrono::steady_clock::duration last_frame; // Since the clock's epoch.
 } panel;
 
 constexpr std::pair<uint32_t, ImGuiKey> editing_keys[] = {
@@ -117,7 +117,7 @@ bool take(const drw_event *event)
 void begin(int width, int height)
 {
     ImGuiIO &io = ImGui::GetIO();
-    auto now = std::chrono::steady_clock::now();
+    auto now = std::chrono::steady_clock::now().time_since_epoch();
     io.DeltaTime = std::clamp(std::chrono::duration<float>(now - panel.last_frame).count(), 1e-4F, 10.0F);
     panel.last_frame = now;
     io.DisplaySize = {static_cast<float>(width), static_cast<float>(height)};

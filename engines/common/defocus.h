@@ -30,8 +30,8 @@ typedef struct {
 
 bool defocus_is_wanted(const gesso_drw *drw, gesso_frame *frame);
 
-/* Draws `sharp`, blurred, into the bound framebuffer. `framebuffer` is the index of the first of DEFOCUS_FRAMEBUFFERS.
- */
+/* Draws `sharp`, blurred, into the bound framebuffer. `framebuffer` is the index of the
+ * first of DEFOCUS_FRAMEBUFFERS. */
 void defocus_draw(defocus *self, const gesso_drw *drw, gesso_frame *frame, uint32_t framebuffer, gesso_texture sharp);
 
 #endif

@@ -68,8 +68,8 @@ static inline void embree_occlude(RTCScene scene, embree_query *query, struct RT
 }
 #endif
 
-/* The same for one ray, and for a packet of rays that run close together. These use the query's filter for shadows too.
- */
+/* The same for one ray, and for a packet of rays that run close together. These use the query's filter
+ * for shadows too. */
 enum { EMBREE_PACKET_SIZE = 8 };
 
 #if EMBREE_MAJOR == 4

@@ -63,8 +63,8 @@ WIDE void glossy_add_reflectance(glossy_lanes *self, floats3 f0, floats f90, flo
     self->albedo = step3(scale3(self->f0, self->table.x), self->f90, self->table.y);
 }
 
-/* Gives the specular lobe its reflectance, and returns the diffuse lobe's. `weight` is the light that a coat has left.
- */
+/* Gives the specular lobe its reflectance, and returns the diffuse lobe's. `weight` is the light that a
+ * coat has left. */
 WIDE floats3 glossy_add_base(glossy_lanes *self, const void *const materials[LANES], floats weight)
 {
     floats4 color_and_metallic = MATERIAL_FIELDS(materials, base_color);

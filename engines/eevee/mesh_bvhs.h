@@ -1,5 +1,5 @@
-/* A bounding volume hierarchy for each mesh, kept by the mesh's serial so that an edit rebuilds only what it changes.
- */
+/* A bounding volume hierarchy for each mesh, kept by the mesh's serial so that an edit rebuilds only
+ * what it changes. */
 #ifndef EEVEE_MESH_BVHS_H
 #define EEVEE_MESH_BVHS_H
 

@@ -1,5 +1,5 @@
-/* The lobes of plain surfaces (plain.h). It computes what make_surface and lobes_of do, for one surface in each lane.
- */
+/* The lobes of plain surfaces (plain.h). It computes what make_surface and lobes_of do, for one surface
+ * in each lane. */
 #ifndef EEVEE_PLAIN_LOBES_H
 #define EEVEE_PLAIN_LOBES_H
 

@@ -2,8 +2,8 @@
 
 #include "engines/eevee/bounces.h"
 
-/* For one cell, when the parameter `rays` is 1. About half of the sky's directions lie below a surface, and are free.
- */
+/* For one cell, when the parameter `rays` is 1. About half of the sky's directions lie below a surface,
+ * and are free. */
 enum { SKY_DIRECTIONS = 16, FILL_RAYS = 24, DIFFUSE_PATHS = 6, GLOSSY_PATHS = 5, TRANSMITTED_PATHS = 12 };
 
 enum { MAX_RAYS = MAX_BOUNCE_PATHS };

@@ -21,8 +21,8 @@ typedef struct {
     bool is_dominant;       /* It has most of its pixel. */
 } tile_fragment;
 
-/* Replaces the array's items. They come in blocks of 4 by 4 pixels, so that the rays of a packet start close together.
- */
+/* Replaces the array's items. They come in blocks of 4 by 4 pixels, so that the rays of a packet
+ * start close together. */
 void tile_fragments_read(array *fragments, const lit_scene *scene, uint32_t left, uint32_t top);
 
 #endif

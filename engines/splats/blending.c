@@ -25,10 +25,9 @@ typedef int32_t ints __attribute__((vector_size(4 * LANES), aligned(4)));
 typedef struct {
     floats transmittance;
     floats color[4];
-    floats depth;           /* Where the pixel became half opaque, or 0. */
-    floats occluder_depth;  /* It is infinite once the occluder has had its turn. */
-    floats coverage;        /* The occluder's. */
-    floats before_occluder; /* The transmittance when it had. */
+    floats depth; /* Where the pixel became half opaque, or 0. */
+    floats occluder_depth, occluder_coverage;
+    floats before_occluder; /* The transmittance there. */
 
     /* For the mattes: the instance of the latest splat, and the alpha that the host has not yet been told of. */
     ints instance;
@@ -45,6 +44,7 @@ typedef struct {
     blending *whole;
     cell *cells;
     uint32_t cell_count, top, rows;
+    bool is_behind; /* The occluders have had their turn. */
 } band;
 
 static bool any(const ints *mask)
@@ -61,13 +61,6 @@ static void raise_two(floats *x)
     floats rest = (*x - __builtin_convertvector(whole, floats)) * 0.69314718F;
     floats series = 1 + rest * (1 + rest * (0.5F + rest * (1.0F / 6 + rest * (1.0F / 24 + rest * (1.0F / 120)))));
     *x = series * (floats)((whole + 127) << 23);
-}
-
-static void pass_occluder(strip *pixels, const ints *which)
-{
-    pixels->before_occluder = SELECT(*which, pixels->transmittance, pixels->before_occluder);
-    pixels->transmittance -= WHERE(*which, pixels->transmittance * pixels->coverage);
-    pixels->occluder_depth = SELECT(*which, (floats){0} + INFINITY, pixels->occluder_depth);
 }
 
 /* Where another instance than before reaches a pixel, the host is told of the one before. */
@@ -94,16 +87,17 @@ static void blend_in_cell(const band *self, const footprint *splat, uint32_t ind
     floats dx = centers + (float)(info->corner[0] + (int32_t)(index * LANES)) - splat->center[0];
     floats constant = splat->peak + splat->conic[0] * dx * dx;
     floats linear = splat->conic[1] * dx;
+    floats depth = splat->depth + splat->slope[0] * dx;
     for (; rows; rows &= rows - 1) {
         uint32_t row = (uint32_t)__builtin_ctz(rows);
         float dy = (float)(info->corner[1] + (int32_t)(self->top + row)) + 0.5F - splat->center[1];
         floats exponent = constant + dy * (linear + splat->conic[2] * dy);
         strip *pixels = &here->strips[row];
-        ints is_hit = (exponent >= log2f(MIN_ALPHA)) & (pixels->transmittance >= MIN_TRANSMITTANCE);
+        ints is_behind = pixels->occluder_depth < depth + splat->slope[1] * dy;
+        ints is_hit = (exponent >= log2f(MIN_ALPHA)) & (pixels->transmittance >= MIN_TRANSMITTANCE) &
+                      (self->is_behind ? is_behind : ~is_behind);
         if (!any(&is_hit))
             continue;
-        ints is_past = pixels->occluder_depth < splat->depth;
-        pass_occluder(pixels, &is_past);
 
         floats alpha = WHERE(is_hit & (exponent < 0), exponent);
         raise_two(&alpha);
@@ -138,8 +132,9 @@ ALSO_FOR_AVX2 static void blend_splats(const band *self)
     }
 }
 
-static void begin_band(const band *self)
+static void begin_band(band *self)
 {
+    self->is_behind = false;
     uint32_t width = self->whole->info->width;
     for (uint32_t i = 0; i < self->cell_count; i++)
         self->cells[i] = (cell){.open_rows = (1U << BAND_ROWS) - 1};
@@ -148,16 +143,33 @@ static void begin_band(const band *self)
             strip *pixels = &self->cells[x / LANES].strips[row];
             const occluder *layer = &self->whole->occluders[(size_t)(self->top + row) * width + x];
             pixels->transmittance[x % LANES] = 1;
-            pixels->occluder_depth[x % LANES] = layer->depth;
-            pixels->coverage[x % LANES] = layer->coverage;
+            pixels->occluder_depth[x % LANES] = layer->coverage > 0 ? layer->depth : INFINITY;
+            pixels->occluder_coverage[x % LANES] = layer->coverage;
         }
 }
 
-static void end_strip(const band *self, strip *pixels, uint32_t x, uint32_t y)
+/* Returns whether any pixel shows something behind its occluder. */
+static bool pass_occluders(band *self)
+{
+    self->is_behind = true;
+    uint32_t open_rows = 0;
+    for (cell *here = self->cells; here < self->cells + self->cell_count; here++) {
+        here->open_rows = 0;
+        for (uint32_t row = 0; row < self->rows; row++) {
+            strip *pixels = &here->strips[row];
+            pixels->before_occluder = pixels->transmittance;
+            pixels->transmittance *= 1 - pixels->occluder_coverage;
+            ints is_open = (pixels->occluder_coverage > 0) & (pixels->transmittance >= MIN_TRANSMITTANCE);
+            here->open_rows |= (uint32_t)any(&is_open) << row;
+        }
+        open_rows |= here->open_rows;
+    }
+    return open_rows != 0;
+}
+
+static void end_strip(const band *self, const strip *pixels, uint32_t x, uint32_t y)
 {
     const blending *whole = self->whole;
-    ints is_behind_all = pixels->occluder_depth < INFINITY;
-    pass_occluder(pixels, &is_behind_all);
     for (uint32_t lane = 0; lane < LANES && x + lane < whole->info->width; lane++) {
         size_t at = (size_t)y * whole->info->width + x + lane;
         for (int c = 0; c < 4; c++)
@@ -168,7 +180,7 @@ static void end_strip(const band *self, strip *pixels, uint32_t x, uint32_t y)
                                      .y = y,
                                      .instance = (uint32_t)pixels->instance[lane],
                                      .weight = pixels->untold[lane],
-                                     .hides = whole->occluders[at].alpha * (1 - pixels->before_occluder[lane]),
+                                     .hides = 1 - pixels->before_occluder[lane],
                                      .depth = pixels->depth[lane]};
         if (rest.weight > 0 || rest.hides > 0 || rest.depth > 0)
             whole->drw->add_coverage(whole->frame, &rest, 1);
@@ -188,6 +200,8 @@ void blend_bands(void *data, size_t first, size_t end)
         self.rows = info->height - self.top < BAND_ROWS ? info->height - self.top : BAND_ROWS;
         begin_band(&self);
         blend_splats(&self);
+        if (pass_occluders(&self))
+            blend_splats(&self);
         for (uint32_t index = 0; index < self.cell_count; index++)
             for (uint32_t row = 0; row < self.rows; row++)
                 end_strip(&self, &self.cells[index].strips[row], index * LANES, self.top + row);

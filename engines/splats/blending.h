@@ -1,6 +1,6 @@
 /*
- * Blends sorted footprints from front to back, in bands of rows that threads share out. The layer of the scene's meshes
- * takes its turn in each pixel when the splats pass its depth. Colours are blended as sRGB codes, as they were trained.
+ * Blends sorted footprints from front to back, in bands of rows that threads share out: first what lies before the
+ * scene's meshes, then those, and then what lies behind them. Colours are blended as sRGB codes, as they were trained.
  */
 #ifndef SPLATS_BLENDING_H
 #define SPLATS_BLENDING_H

@@ -81,7 +81,7 @@ gaussian cloud_gaussian(const cloud *self, size_t splat)
 }
 
 /* The real spherical harmonics with the Condon-Shortley phase, by degree and then by order. */
-void cloud_color(const cloud *self, size_t splat, const float direction[3], float codes[3])
+bool cloud_color(const cloud *self, size_t splat, const float direction[3], float codes[3])
 {
     float x = direction[0];
     float y = direction[1];
@@ -109,4 +109,5 @@ void cloud_color(const cloud *self, size_t splat, const float direction[3], floa
     const float brightest = 32; /* Its light still fits a half. */
     for (int c = 0; c < 3; c++)
         codes[c] = sums[c] > brightest ? brightest : sums[c] > 0 ? sums[c] : 0;
+    return !isnan(sums[0] + sums[1] + sums[2]);
 }

@@ -25,7 +25,7 @@ const char *cloud_find(cloud *self, const gesso_scene *scene, gesso_frame *frame
 void cloud_position(const cloud *self, size_t splat, float position[3]);
 gaussian cloud_gaussian(const cloud *self, size_t splat);
 
-/* The sRGB codes, from 0 up, that a ray with this unit direction sees. */
-void cloud_color(const cloud *self, size_t splat, const float direction[3], float codes[3]);
+/* The sRGB codes, from 0 up, that a ray with this unit direction sees. It is false if one is NaN. */
+bool cloud_color(const cloud *self, size_t splat, const float direction[3], float codes[3]);
 
 #endif

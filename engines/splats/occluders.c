@@ -3,8 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A pixel that a mesh covers only in part may have the depth of what is beside that mesh, so it takes its neighbours'.
- */
+/* A pixel at a mesh's edge may have the depth of what is beside that mesh, so it takes its neighbours'. */
 static float base_depth(const gesso_frame_info *info, const float *depths, uint32_t x, uint32_t y, float alpha)
 {
     const float opaque = 0.999F;
@@ -100,11 +99,12 @@ occluder *find_occluders(const gesso_drw *drw, const gesso_scene *scene, gesso_f
         free(found.masks);
         return NULL;
     }
-    for (size_t i = 0; i < count; i++) {
-        float alpha = clamp(colors[4 * i + 3], 0, 1);
-        found.occluders[i].alpha = alpha;
-        found.occluders[i].depth = base_depth(info, depths, i % info->width, (uint32_t)(i / info->width), alpha);
-    }
+    for (uint32_t y = 0; y < info->height; y++)
+        for (uint32_t x = 0; x < info->width; x++) {
+            size_t at = (size_t)y * info->width + x;
+            float alpha = clamp(colors[4 * at + 3], 0, 1);
+            found.occluders[at] = (occluder){base_depth(info, depths, x, y, alpha), alpha};
+        }
     gesso_instance instance;
     gesso_mesh mesh;
     for (uint32_t i = 0; scene->instance(frame, i, &instance); i++)
@@ -112,7 +112,7 @@ occluder *find_occluders(const gesso_drw *drw, const gesso_scene *scene, gesso_f
             add_holdout(&found, &instance, &mesh);
     for (size_t i = 0; i < count; i++)
         found.occluders[i].coverage =
-            fminf(found.occluders[i].alpha + (float)__builtin_popcount(found.masks[i]) / SAMPLES, 1);
+            fminf(found.occluders[i].coverage + (float)__builtin_popcount(found.masks[i]) / SAMPLES, 1);
     free(found.masks);
     return found.occluders;
 }

@@ -8,8 +8,7 @@
 
 typedef struct {
     float depth;
-    float alpha;    /* Of the base's picture. */
-    float coverage; /* That, and the share of holdouts. */
+    float coverage; /* The alpha of the base's picture, plus the share of holdouts. */
 } occluder;
 
 /* One for each pixel, which the caller frees. It is NULL if the frame has failed or memory has run out. */

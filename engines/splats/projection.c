@@ -9,13 +9,14 @@
 /* The perspective is linearised at most this far outside the frame, as a part of its size. Kerbl et al. do the same. */
 #define GUARD_BAND 0.15F
 
-/* The covariance of a footprint. */
+/* The covariances of a splat in pixels, and of those with its depth z. */
 typedef struct {
-    float xx, xy, yy;
+    float xx, xy, yy, xz, yz;
 } covariance;
 
-/* Sets the footprint's centre, and returns the Jacobian of the projection there, from the cloud's space to pixels. */
-static void project_center(const projection *self, const float view[3], float center[2], float jacobian[2][3])
+/* Sets the footprint's centre, and returns the Jacobian of the projection there, from the cloud's space to pixels and
+ * depth. */
+static void project_center(const projection *self, const float view[3], float center[2], float jacobian[3][3])
 {
     const camera *lens = self->camera;
     const float(*rows)[4] = self->view_from_cloud.rows;
@@ -28,21 +29,25 @@ static void project_center(const projection *self, const float view[3], float ce
         for (int i = 0; i < 3; i++)
             jacobian[axis][i] = self->size * (scale * rows[axis][i] + by_depth * rows[2][i]);
     }
+    for (int i = 0; i < 3; i++)
+        jacobian[2][i] = self->size * rows[2][i];
 }
 
 /* The determinant is a sum of squares, which a long and thin splat can't round to less than zero. */
-static covariance project_axes(const gaussian *shape, const float jacobian[2][3], float *determinant)
+static covariance project_axes(const gaussian *shape, const float jacobian[3][3], float *determinant)
 {
     float across[3];
     float down[3];
+    float away[3];
     float areas[3];
     for (int axis = 0; axis < 3; axis++) {
         across[axis] = dot(jacobian[0], shape->axes[axis]);
         down[axis] = dot(jacobian[1], shape->axes[axis]);
+        away[axis] = dot(jacobian[2], shape->axes[axis]);
     }
     cross(across, down, areas);
     *determinant = dot(areas, areas);
-    return (covariance){dot(across, across), dot(across, down), dot(down, down)};
+    return (covariance){dot(across, across), dot(across, down), dot(down, down), dot(across, away), dot(down, away)};
 }
 
 /* The pixels along one axis whose centres are within `reach` of `center`. It is false if there are none. */
@@ -81,7 +86,7 @@ static bool project(const projection *self, size_t splat, footprint *out, uint16
         return false;
 
     *out = (footprint){.depth = view[2], .instance = self->instance};
-    float jacobian[2][3];
+    float jacobian[3][3];
     project_center(self, view, out->center, jacobian);
     gaussian shape = cloud_gaussian(&self->cloud, splat);
     float sharp_determinant = 0;
@@ -102,13 +107,14 @@ static bool project(const projection *self, size_t splat, footprint *out, uint16
     out->conic[0] = factor * spread.yy;
     out->conic[1] = factor * -2 * spread.xy;
     out->conic[2] = factor * spread.xx;
-    if (!self->holdout) {
-        float direction[3];
-        find_direction(self, view, direction);
-        cloud_color(&self->cloud, splat, direction, out->color);
-        out->color[3] = 1;
-    }
-    return true;
+    out->slope[0] = (sharp.xz * spread.yy - sharp.yz * spread.xy) / determinant;
+    out->slope[1] = (sharp.yz * spread.xx - sharp.xz * spread.xy) / determinant;
+    if (self->holdout)
+        return true;
+    float direction[3];
+    find_direction(self, view, direction);
+    out->color[3] = 1;
+    return cloud_color(&self->cloud, splat, direction, out->color);
 }
 
 /* Bits that order as the float does, if it is negative too. */

@@ -15,6 +15,7 @@ typedef struct {
     float peak;
     float color[4]; /* Its sRGB codes and 1, or zeros for a holdout. */
     float depth;
+    float slope[2]; /* How the depth of its densest point changes from pixel to pixel, across and down. */
     uint32_t instance;
     uint16_t columns[2]; /* The first pixel of the framebuffer that it reaches, and that past the last. */
 } footprint;
@@ -40,8 +41,7 @@ typedef struct {
     splat_key *keys;
 } projection;
 
-/* Fills in the keys and footprints of some of a cloud's splats. It suits `parallel_for`, with a projection as `data`.
- */
+/* Fills in the keys and footprints of some of a cloud's splats. It is for `parallel_for`, on a projection. */
 void project_splats(void *data, size_t first, size_t end);
 
 /* Drops the keys that have no rows, sorts the others from near to far, and returns how many those are. */

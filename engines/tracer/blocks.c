@@ -254,8 +254,8 @@ static void add_to_light_groups(const sample_round *round, const camera_sample *
     }
 }
 
-/* Sums this round's samples of one pixel, which start at `first`, into the film and into `noise` unless that is NULL.
- */
+/* Sums this round's samples of one pixel, which start at `first`, into the film and into `noise` unless
+ * that is NULL. */
 static void add_to_film(const worker *self, const camera_sample *first, pixel at, block_noise *noise)
 {
     const sample_round *round = self->round;

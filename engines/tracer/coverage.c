@@ -105,8 +105,8 @@ static void sum_marks(const coverage *self)
     }
 }
 
-/* Marks an instance's triangles and returns their number. If they are over either budget, marks its box and returns 0.
- */
+/* Marks an instance's triangles and returns their number. If they are over either budget, marks its box
+ * and returns 0. */
 HOT static uint32_t mark_instance(const projection *self, const context *ctx, uint32_t index, float budget_per_block,
                                   float budget_left)
 {

@@ -7,8 +7,8 @@
 
 #include "engines/common/embree.h"
 
-/* For a path's rays. They pass a surface with the probability 1 - alpha, and camera rays pass what is hidden from them.
- */
+/* For a path's rays. They pass a surface with the probability 1 - alpha, and camera rays pass what is
+ * hidden from them. */
 void filter_path_hits(const struct RTCFilterFunctionNArguments *candidates);
 
 /* For shadow rays. Each surface multiplies the ray's light by its transmittance, and blocks the ray if none is left. */

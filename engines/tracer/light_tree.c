@@ -99,8 +99,8 @@ static void set_lane(tree_node *node, uint32_t lane, emitter child)
     node->links[lane] = child.links;
 }
 
-/* Adds the subtree of a range, whose root goes into `slot` of its parent. While `nodes` is NULL, it only counts nodes.
- */
+/* Adds the subtree of a range, whose root goes into `slot` of its parent. While `nodes` is NULL, it
+ * only counts nodes. */
 static void build_node(light_tree *self, emitter_range range, uint32_t slot)
 {
     uint32_t index = self->node_count++;
@@ -199,8 +199,8 @@ float light_tree_weigh(const light_tree *self, const receiver *to, float importa
     return self->nodes ? weigh_children(self->nodes, to, importances) : 0;
 }
 
-/* Which of four weights `choice` falls into. It subtracts the weights before that one, and has no branch to mispredict.
- */
+/* Which of four weights `choice` falls into. It subtracts the weights before that one, and has no
+ * branch to mispredict. */
 static inline size_t pick_of_four(const float weights[4], double *choice)
 {
     float before[4] = {0};

@@ -25,8 +25,8 @@ typedef struct {
     uint32_t sun_count, lamp_count;
     emitting_triangle *triangles;
 
-    /* For each instance, NULL or an array with each triangle's id plus 1. Zero is a triangle that is not in the tree.
-     */
+    /* For each instance, NULL or an array with each triangle's id plus 1. Zero is a triangle that is not
+     * in the tree. */
     uint32_t **triangle_ids;
     uint64_t *instance_links; /* Each instance's `light_links`. NULL if no light has a link. */
     uint32_t instance_count;

@@ -1,5 +1,5 @@
-/* One instance of the tracer. tracer.c brings it up to date before a frame; then all threads read it and none writes.
- */
+/* One instance of the tracer. tracer.c brings it up to date before a frame; then all threads read it
+ * and none writes. */
 #ifndef TRACER_STATE_H
 #define TRACER_STATE_H
 

@@ -34,6 +34,8 @@ char *gesso_engine_json(gesso_context *context, const char *name)
         json_array_append_new(params, setting_spec_json(&found->specs[i]));
     json_t *report = manifest_json(context, found);
     json_object_set_new(report, "parameters", params);
+    if (loaded && found->engine.base)
+        json_object_set_new(report, "base", json_text(found->engine.base));
     return json_finish(report);
 }
 

@@ -327,15 +327,32 @@ static bool add_base(profile_settings *settings, const plugin *effect, const plu
         return false;
     base->home = settings->home;
     base->is_base = true;
-    g_ptr_array_extend(base->claimed_above, settings->claimed_above, NULL, NULL);
-    if (settings->claims)
-        g_ptr_array_add(base->claimed_above, (void *)settings->claims);
     if (settings->engine_flags & GESSO_ENGINE_CLEAR_BASE || settings->keys.render.transparent.number)
         base->keys.render.transparent.number = true;
     for (const char *const *pass = effect->engine.base_passes; pass && *pass; pass++)
         pass_set_add(settings->ready_passes, *pass);
+    if (settings->draws_geometry)
+        pass_set_add(settings->ready_passes, pass_names[PASS_DEPTH]);
     g_ptr_array_extend(base->ready_passes, settings->ready_passes, NULL, NULL);
     return true;
+}
+
+/* All engines of a stack get the instances that the lowest has. Of two that claim the same points, the upper draws
+ * them. */
+static void agree_on_instances(profile_settings *top)
+{
+    const profile_settings *lowest = top;
+    while (lowest->base)
+        lowest = lowest->base;
+    uint32_t catchers = lowest->engine_understands & GESSO_CATCHERS;
+    for (profile_settings *each = top; each; each = each->base) {
+        each->engine_understands = (each->engine_understands & ~(uint32_t)GESSO_CATCHERS) | catchers;
+        if (g_ptr_array_find(each->claimed_by_others, each->claims, NULL))
+            each->claims = NULL;
+        for (profile_settings *other = top; other && each->claims; other = other->base)
+            if (other != each)
+                g_ptr_array_add(other->claimed_by_others, (void *)each->claims);
+    }
 }
 
 const plugin *profile_load_engine(gesso_context *context, profile_settings *settings, const plugin_registry *engines,
@@ -347,10 +364,12 @@ const plugin *profile_load_engine(gesso_context *context, profile_settings *sett
         return NULL;
     for (size_t i = 0; stack[i]; i++)
         described[i] = &stack[i]->engine;
-    for (size_t i = 0; stack[i]; i++, settings = settings->base)
-        if (!load_one(context, settings, stack[i], described, error) ||
-            (stack[i + 1] && !add_base(settings, stack[i], stack[i + 1], error)))
+    profile_settings *each = settings;
+    for (size_t i = 0; stack[i]; i++, each = each->base)
+        if (!load_one(context, each, stack[i], described, error) ||
+            (stack[i + 1] && !add_base(each, stack[i], stack[i + 1], error)))
             return NULL;
+    agree_on_instances(settings);
     return stack[0];
 }
 

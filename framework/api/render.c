@@ -36,8 +36,8 @@ static void stop(void *user)
     g_clear_pointer(&self->profile_hash, g_free);
     self->loaded = NULL;
 
-    /* A worker's process ends without freeing the context, and a driver writes its cache of shaders when it is closed.
-     */
+    /* A worker's process ends without freeing the context, and a driver writes its cache of shaders when
+     * it is closed. */
     if (self->work.given.flags & GESSO_JOB_ISOLATED) {
         render_resources_clear(&self->work.context->resources);
         self->work.context->resources = render_resources_new();
@@ -73,7 +73,10 @@ static layered_image *draw_frame(void *user, const job_picture *picture, GError 
             g_prefix_error(error, "%s: ", picture->input);
         return NULL;
     }
-    layered_set_text(image, "engine", host->plugin->engine.name);
+    g_autoptr(GString) engines = g_string_new(host->plugin->engine.name);
+    for (const profile_settings *each = host->settings; each->base; each = each->base)
+        g_string_append_printf(engines, " over %s", each->base_plugin->engine.name);
+    layered_set_text(image, "engine", engines->str);
     layered_set_text(image, "device", host->device ? host->device->name : "CPU");
     layered_set_text(image, "profile_hash", self->profile_hash);
     if (picture->variant)

@@ -40,7 +40,6 @@ static gesso_scene_info describe_scene(const engine *self, const engine_call *ca
                               .mesh_count = prepared->meshes->len,
                               .steps = (uint32_t)MAX(prepared->step_count, 1),
                               .geometry_serial = self->serials.geometry,
-                              .expects_edits = self->settings->expects_edits,
                               .light_group_count = call->light_groups ? call->light_groups->names->len : 0};
 }
 
@@ -102,6 +101,7 @@ static void draw_realtime(engine *self, gesso_frame *frame)
     for (size_t i = 0; i < self->plugin->framebuffer_count; i++)
         self->framebuffers[i].ready &= described->framebuffers[i].lasts && frame->info.history + frame->info.round > 0;
 
+    frame_take_base_depth(frame);
     bool is_final = described->render_realtime && !frame->given->in_viewport;
     (is_final ? described->render_realtime : described->view_realtime)(self->instance, frame);
 

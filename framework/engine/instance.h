@@ -144,6 +144,9 @@ void frame_lighting(gesso_frame *frame, drw_input inputs[DRW_LIGHTING_INPUTS]);
 /* drw_table/own_draws.c. After the callback: what its procedural draws have hit becomes coverage. */
 void frame_read_own_hits(gesso_frame *frame);
 
+/* base_depth.c. Before the callback of an effect. */
+void frame_take_base_depth(gesso_frame *frame);
+
 /* attributes.c. These are of the scene's table. */
 bool frame_attribute(gesso_frame *frame, uint32_t instance, const char *name, gesso_values *out);
 bool frame_vertex_numbers(gesso_frame *frame, uint32_t mesh, uint32_t *numbers);

@@ -7,14 +7,16 @@
 #include <string.h>
 
 struct own_pixels {
-    float *hidden, *depths; /* A depth of 0 is none. */
+    float *covered; /* The part of the pixel that is laid over whatever was there. */
+    float *hidden;  /* The share of the pixel that is known to be taken from the host's surfaces. */
+    float *depths;  /* A depth of 0 is none. */
     drw_rank *lists[DRW_MATTE_LAYERS];
 };
 
 static struct own_pixels *new_pixels(const own_coverage *self)
 {
     size_t count = (size_t)rect_width(self->area) * (size_t)rect_height(self->area);
-    struct own_pixels pixels = {g_new0(float, count), g_new0(float, count)};
+    struct own_pixels pixels = {g_new0(float, count), g_new0(float, count), g_new0(float, count)};
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
         if (self->matte_layers & 1U << layer)
             pixels.lists[layer] = g_new0(drw_rank, count * self->ranks);
@@ -27,12 +29,14 @@ void own_coverage_clear(own_coverage *self)
         return;
     for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
         g_free(self->pixels->lists[layer]);
+    g_free(self->pixels->covered);
     g_free(self->pixels->hidden);
     g_free(self->pixels->depths);
     g_clear_pointer(&self->pixels, g_free);
 }
 
-void own_coverage_add(own_coverage *self, const gesso_coverage *added, const uint32_t ids[DRW_MATTE_LAYERS])
+void own_coverage_add(own_coverage *self, const gesso_coverage *added, float hidden,
+                      const uint32_t ids[DRW_MATTE_LAYERS])
 {
     if (added->x >= (uint32_t)rect_width(self->area) || added->y >= (uint32_t)rect_height(self->area))
         return;
@@ -40,7 +44,8 @@ void own_coverage_add(own_coverage *self, const gesso_coverage *added, const uin
         g_once_init_leave(&self->pixels, new_pixels(self));
     const struct own_pixels *pixels = self->pixels;
     size_t at = (size_t)added->y * (size_t)rect_width(self->area) + added->x;
-    pixels->hidden[at] += added->hides;
+    pixels->covered[at] += added->hides;
+    pixels->hidden[at] += hidden;
     if (added->depth > 0 && (pixels->depths[at] == 0 || added->depth < pixels->depths[at]))
         pixels->depths[at] = added->depth;
     for (int layer = 0; layer < DRW_MATTE_LAYERS && added->weight > 0; layer++)
@@ -54,13 +59,14 @@ typedef struct {
     imbuf *depths, *mattes[DRW_MATTE_LAYERS];
 } merging;
 
-static void merge_ranks(drw_rank *list, const drw_rank *own, size_t ranks, float hidden)
+static void merge_ranks(drw_rank *list, const drw_rank *own, size_t ranks, float covered, float hidden)
 {
     float total = 0;
     for (size_t i = 0; i < ranks; i++)
         total += list[i].coverage;
     const float negligible = 1e-5F;
-    float kept = total - hidden > negligible ? 1 - hidden / total : 0;
+    float left = total * (1 - covered) - hidden;
+    float kept = left > negligible ? left / total : 0;
     size_t count = 0;
     for (size_t i = 0; i < ranks; i++) {
         list[i] = kept > 0 ? (drw_rank){list[i].id, list[i].coverage * kept} : (drw_rank){0};
@@ -83,9 +89,9 @@ static void merge_rows(void *data, size_t first, size_t end)
                 depths[x] = MIN(depths[x], pixels->depths[at]);
             for (int layer = 0; layer < DRW_MATTE_LAYERS; layer++)
                 if (self->mattes[layer])
-                    merge_ranks((drw_rank *)imbuf_row(self->mattes[layer], y) +
-                                    x * (size_t)self->mattes[layer]->channels / 2,
-                                pixels->lists[layer] + at * from->ranks, from->ranks, pixels->hidden[at]);
+                    merge_ranks(
+                        (drw_rank *)imbuf_row(self->mattes[layer], y) + x * (size_t)self->mattes[layer]->channels / 2,
+                        pixels->lists[layer] + at * from->ranks, from->ranks, pixels->covered[at], pixels->hidden[at]);
         }
     }
 }

@@ -24,8 +24,10 @@ typedef struct {
 void own_coverage_clear(own_coverage *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(own_coverage, own_coverage_clear)
 
-/* `ids` has one for each layer of mattes. The weights are parts of the whole frame, and not of a round. */
-void own_coverage_add(own_coverage *self, const gesso_coverage *added, const uint32_t ids[DRW_MATTE_LAYERS]);
+/* `ids` has one for each layer of mattes. `hidden` is a share of the pixel that the host's surfaces lose besides. The
+ * weights are parts of the whole frame, and not of a round. */
+void own_coverage_add(own_coverage *self, const gesso_coverage *added, float hidden,
+                      const uint32_t ids[DRW_MATTE_LAYERS]);
 
 void own_coverage_merge(const own_coverage *self, const char *engine_name, layered_image *picture);
 

@@ -146,7 +146,6 @@ static bool mesh(gesso_frame *frame, uint32_t index, gesso_mesh *out)
                                      (const void *)own->indices,
                                      own->serial,
                                      own->element_count - triangle_count(own),
-                                     own->corners == 1,
                                      {own->center.x, own->center.y, own->center.z}},
                        out);
 }

@@ -25,8 +25,8 @@ typedef struct {
 /* In the parent: takes one message, acts on it and answers. Returns false once the worker has gone. */
 bool channel_serve(job_state *state, int socket, worker_ending *ending);
 
-/* After the worker's end: takes the messages that are left, and reports a file that it committed but didn't announce.
- */
+/* After the worker's end: takes the messages that are left, and reports a file that it committed
+ * but didn't announce. */
 void channel_drain(job_state *state, int socket, worker_ending *ending);
 
 #endif

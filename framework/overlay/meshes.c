@@ -19,8 +19,8 @@ enum { RUN_LENGTH = 4096 }; /* How many elements a thread takes at a time. */
 #define FACE_DOT_COLOR 0x30D8C0FFU
 #define WIRE_OPACITY 0.9F
 
-/* A dot is at most this part of the distance from a triangle's middle to a corner, and at least this part of its size.
- */
+/* A dot is at most this part of the distance from a triangle's middle to a corner, and at least this part
+ * of its size. */
 #define DOT_PER_TRIANGLE_RADIUS 0.6
 #define SMALLEST_DOT 0.2
 

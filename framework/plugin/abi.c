@@ -46,7 +46,7 @@ static const layout layouts[GESSO_ABI_VERSION + 1][ABI_STRUCTS] = {
            [ABI_CONTEXT] = UP_TO(gesso_context_desc, user),
            [ABI_JOB] = UP_TO(gesso_job, user),
            [ABI_MATTE] = UP_TO(gesso_matte_desc, pixel_count)},
-    [2] = {[ABI_ENGINE] = UP_TO(gesso_engine, preroll),
+    [2] = {[ABI_ENGINE] = UP_TO(gesso_engine, preroll_param),
            [ABI_SHADER] = UP_TO(gesso_shader_desc, uses_lights),
            [ABI_FRAMEBUFFER] = UP_TO(gesso_framebuffer_desc, lasts),
            [ABI_VERTICES] = UP_TO(gesso_vertices_desc, instance),

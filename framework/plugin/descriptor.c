@@ -135,6 +135,10 @@ static bool read_params(plugin *self, GError **error)
             return within(error, "params", i, params[i].name);
         self->specs[i].offset = i * sizeof(setting);
     }
+    int preroll = self->engine.preroll_param ? plugin_find_param(self, self->engine.preroll_param) : -1;
+    if (self->engine.preroll_param && (preroll < 0 || params[preroll].type != GESSO_INT || params[preroll].min < 0 ||
+                                       params[preroll].max <= params[preroll].min || params[preroll].max > MAX_PREROLL))
+        return BAD(error, "preroll_param must name an integer parameter with limits from 0 to %d", MAX_PREROLL);
     for (const char *const *name = self->engine.shape_params; name && *name; name++) {
         int index = plugin_find_param(self, *name);
         if (index < 0 || params[index].scopes || params[index].type >= GESSO_IMAGE)
@@ -358,7 +362,7 @@ static bool check_extras(const gesso_engine *engine, GError **error)
         return BAD(error, "it has more than %d attributes", GESSO_MAX_ATTRIBUTES);
     if (engine->preroll > MAX_PREROLL)
         return BAD(error, "preroll is at most %d", MAX_PREROLL);
-    if (engine->view_draw && (engine->base || engine->preroll || engine->claims))
+    if (engine->view_draw && (engine->base || engine->preroll || engine->preroll_param || engine->claims))
         return BAD(error, "view_draw can't go with base, claims or preroll");
     if (!engine->base && (engine->base_passes || engine->flags & GESSO_ENGINE_CLEAR_BASE))
         return BAD(error, "base_passes and GESSO_ENGINE_CLEAR_BASE need a base");

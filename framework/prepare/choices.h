@@ -4,8 +4,8 @@
 
 #include "framework/prepare/prepared.h"
 
-/* The indices of the animations that `wanted` names, or of the default ones if it has no value. `key` is for messages.
- */
+/* The indices of the animations that `wanted` names, or of the default ones if it has no value. `key`
+ * is for messages. */
 GArray *choose_clips(const scene *source, const setting *wanted, const char *key, GError **error);
 
 /* Sets the prepared scene's `members`, `playback`, `variant` and `camera`. */

@@ -12,8 +12,8 @@ static bool has_attribute(const scene_primitive *primitive, const char *name)
 static bool is_claimed(const prepared_scene *self, const scene_primitive *primitive)
 {
     bool is = has_attribute(primitive, self->settings->claims);
-    for (unsigned i = 0; i < self->settings->claimed_above->len; i++)
-        is |= has_attribute(primitive, self->settings->claimed_above->pdata[i]);
+    for (unsigned i = 0; i < self->settings->claimed_by_others->len; i++)
+        is |= has_attribute(primitive, self->settings->claimed_by_others->pdata[i]);
     return is;
 }
 
@@ -95,20 +95,21 @@ static drw_instance make_instance(const prepared_scene *self, const scene_placem
     bool is_catcher = overrides_flag(self->overrides, node, OVERRIDE_CATCHER, scene_node_is_ground(self->scene, node));
     bool can_catch = self->settings->engine_understands & GESSO_CATCHERS;
     bool is_drawn_by_host = !is_claimed(self, placement->primitive);
-    return (drw_instance){
-        .mesh = self->meshes->pdata[self->meshes->len - 1],
-        .mesh_index = self->meshes->len - 1,
-        .color = {(float)color[0], (float)color[1], (float)color[2], (float)factor[3]},
-        .object = (uint32_t)node,
-        .material = (uint32_t)index,
-        .two_sided = material->two_sided,
-        .animated = self->animated[node],
-        .holdout = is_holdout || (is_catcher && !can_catch),
-        .is_claimed = has_attribute(placement->primitive, self->settings->claims) &&
-                      overrides_flag(self->overrides, node, OVERRIDE_CAMERA, true),
-        .catcher = is_catcher && can_catch && !is_holdout,
-        .hidden_from_camera = !is_drawn_by_host || !overrides_flag(self->overrides, node, OVERRIDE_CAMERA, true),
-        .casts_no_shadow = !is_drawn_by_host || !overrides_flag(self->overrides, node, OVERRIDE_SHADOW, true)};
+    bool is_pictured = overrides_flag(self->overrides, node, OVERRIDE_CAMERA, true);
+    return (drw_instance){.mesh = self->meshes->pdata[self->meshes->len - 1],
+                          .mesh_index = self->meshes->len - 1,
+                          .color = {(float)color[0], (float)color[1], (float)color[2], (float)factor[3]},
+                          .object = (uint32_t)node,
+                          .material = (uint32_t)index,
+                          .two_sided = material->two_sided,
+                          .animated = self->animated[node],
+                          .holdout = is_holdout || (is_catcher && !can_catch),
+                          .is_claimed = has_attribute(placement->primitive, self->settings->claims) && is_pictured,
+                          .is_pictured = is_pictured,
+                          .catcher = is_catcher && can_catch && !is_holdout,
+                          .hidden_from_camera = !is_drawn_by_host || !is_pictured,
+                          .casts_no_shadow =
+                              !is_drawn_by_host || !overrides_flag(self->overrides, node, OVERRIDE_SHADOW, true)};
 }
 
 bool prepared_make_instances(prepared_scene *self, resource_cache *mesh_cache, GError **error)

@@ -39,7 +39,7 @@ char *matte_names_assign(const matte_names *self, int layer, drw_instance *insta
     for (drw_instance *instance = instances; instance < instances + count; instance++) {
         const char *name = matte_name(self, layer, instance);
         uint32_t id = instance->matte_ids[layer] = cryptomatte_id(name);
-        if (instance->holdout || instance->hidden_from_camera || json_object_get(manifest, name))
+        if (instance->holdout || !instance->is_pictured || json_object_get(manifest, name))
             continue;
         const char *other = g_hash_table_lookup(owners, GUINT_TO_POINTER(id));
         if (other)

@@ -4,8 +4,8 @@
 
 #include "framework/prepare/prepared.h"
 
-/* Gives what prepared_points does for GESSO_OPACITY. False, with nothing written, unless that is a drw_plain_opacity.
- */
+/* Gives what prepared_points does for GESSO_OPACITY. False, with nothing written, unless that
+ * is a drw_plain_opacity. */
 bool prepared_plain_opacity(const prepared_scene *self, const gesso_hit *hit, gesso_material *material);
 
 #endif

@@ -215,7 +215,6 @@ static void warn_of_shortcomings(prepared_scene *self)
     warn_of_lines(self);
     warn_of_catchers(self);
     warn_of_extras(self);
-    warn_of_shutter(self);
 }
 
 prepared_scene *prepare_scene(scene *source, profile_settings *settings, double time, const prepare_caches *caches,
@@ -238,6 +237,8 @@ prepared_scene *prepare_scene(scene *source, profile_settings *settings, double 
         warn(self, "there is nothing to draw");
     if (!settings->base)
         warn_of_shortcomings(self);
+    if (!settings->base || settings->draws_geometry)
+        warn_of_shutter(self);
     name_mattes(self);
     return g_steal_pointer(&self);
 }

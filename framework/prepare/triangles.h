@@ -1,5 +1,5 @@
-/* The triangles of a prepared scene, one in each lane. A line counts as a triangle whose last two corners are its end.
- */
+/* The triangles of a prepared scene, one in each lane. A line counts as a triangle whose last two corners
+ * are its end. */
 #ifndef PREPARE_TRIANGLES_H
 #define PREPARE_TRIANGLES_H
 

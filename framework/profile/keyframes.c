@@ -29,7 +29,9 @@ static setting_spec *keyed_specs(void)
 bool keyframes_check(const profile_keys *keys, GError **error)
 {
     const tree *all = keys->camera.keys.node;
-    g_autofree setting_spec *specs = all ? keyed_specs() : NULL;
+    if (!all)
+        return true;
+    g_autofree setting_spec *specs = keyed_specs();
     for (size_t i = 0; i < tree_count(all); i++) {
         tree *key = tree_item(all, i);
         char *end;

@@ -133,7 +133,8 @@ static bool read_stop(const request *self, const tree *stop, double *position, s
     if (stop->kind != TREE_LIST || tree_count(stop) != 2)
         return expected(self, stop, "stops of the form [position, colour]");
     *color = (setting){.text = tree_item(stop, 1)->text};
-    return read_number(&(request){&(setting_spec){.max = 1}, self->key, self->node, NULL, self->error},
+    g_autofree char *of_position = g_strconcat(self->key, ": a stop's position", NULL);
+    return read_number(&(request){&(setting_spec){.max = 1}, of_position, self->node, NULL, self->error},
                        tree_item(stop, 0), position) &&
            read_color(&(request){&spec, self->key, tree_item(stop, 1), color, self->error});
 }
@@ -144,11 +145,12 @@ static bool read_ramp(const request *self)
     if (self->node->kind != TREE_LIST || count < 1 || count > COLOR_MOST_POINTS)
         return expected(self, self->node, "a list of 1 to 64 stops such as [[0, \"#000000\"], [1, \"#ffffff\"]]");
     double last = 0, position = 0;
-    for (size_t i = 0; i < count; i++, last = position) {
+    for (size_t i = 0; i < count; i++) {
         if (!read_stop(self, tree_item(self->node, i), &position, &(setting){0}))
             return false;
         if (position < last)
             return tree_fail(tree_item(self->node, i), self->error, "%s: the stops must be in order", self->key);
+        last = position;
     }
     return true;
 }
@@ -238,7 +240,7 @@ static void make_absolute(tree *node)
 static bool read_file(const request *self)
 {
     tree *node = self->node;
-    if (node->kind != TREE_TEXT)
+    if (node->kind != TREE_TEXT || !*node->text)
         return expected(self, node, "a file's path");
     self->value->number = find_choice(self->spec, node->text);
     if (self->value->number >= 0)

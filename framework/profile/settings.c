@@ -244,7 +244,7 @@ profile_settings *settings_new(const tree *merged, GError **error)
     settings->passes = g_ptr_array_new();
     settings->ready_passes = g_ptr_array_new();
     settings->light_groups = g_ptr_array_new();
-    settings->claimed_above = g_ptr_array_new();
+    settings->claimed_by_others = g_ptr_array_new();
     settings->parts = g_array_new(false, false, sizeof(profile_part));
     g_array_set_clear_func(settings->rules, clear_rule);
     bool valid = read_keys(settings, error) && check_outputs(settings, error) &&
@@ -271,7 +271,7 @@ static void clear_settings(void *data)
     g_ptr_array_unref(settings->passes);
     g_ptr_array_unref(settings->ready_passes);
     g_ptr_array_unref(settings->light_groups);
-    g_ptr_array_unref(settings->claimed_above);
+    g_ptr_array_unref(settings->claimed_by_others);
     g_clear_pointer(&settings->base, settings_free);
     g_clear_pointer(&settings->graphs, g_hash_table_unref);
     g_free(settings->params);
@@ -335,6 +335,7 @@ static void read_mesh_needs(profile_settings *settings, const gesso_engine *engi
         settings->attributes[i] = resolve_attribute(settings, engine, engine->attributes[i]);
     settings->claims = g_intern_string(engine->claims);
     for (const gesso_shader_desc *shader = engine->shaders; shader->name; shader++) {
+        settings->draws_geometry |= shader->kind != GESSO_SHADER_FULLSCREEN && shader->kind != GESSO_SHADER_COMPUTE;
         settings->has_mesh_shader |= shader->kind == GESSO_SHADER_MESH;
         if (shader->kind == GESSO_SHADER_PROCEDURAL)
             settings->engine_flags |= GESSO_ENGINE_DRAW_EVERY_SAMPLE;
@@ -350,9 +351,13 @@ void settings_read_flags(profile_settings *settings, const gesso_engine *engine)
     settings->engine_version = engine->abi_version;
     settings->realtime = !engine->view_draw;
     settings->reach = (engine_reach){engine->reach, engine->reach_pixels};
-    for (size_t n = 0; n < settings->param_count; n++)
+    settings->preroll = engine->preroll;
+    for (size_t n = 0; n < settings->param_count; n++) {
         if (settings->params[n].number != 0)
             settings->reach.fraction = MAX(settings->reach.fraction, engine->params[n].reach);
+        if (g_strcmp0(engine->params[n].name, engine->preroll_param) == 0)
+            settings->preroll = (uint32_t)settings->params[n].number;
+    }
     for (unsigned i = 0; i <= settings->rules->len; i++) {
         const setting *values = i ? g_array_index(settings->rules, profile_rule, i - 1).params : settings->params;
         for (size_t n = 0; n < settings->param_count; n++)

@@ -73,8 +73,10 @@ struct profile_settings {
     /* An effect has the settings and the plugin of the engine below it. */
     profile_settings *base;
     const struct plugin *base_plugin;
-    bool is_base;             /* An effect lies over this engine. */
-    GPtrArray *claimed_above; /* The `claims` of all such effects. */
+    bool is_base;                 /* An effect lies over this engine. */
+    GPtrArray *claimed_by_others; /* The `claims` of the other engines in the stack. */
+    bool draws_geometry;          /* The engine has shaders that are not full-screen or compute ones. */
+    uint32_t preroll;
 
     GPtrArray *light_groups; /* Their names, with "default" first. Empty unless their pass is asked for. */
 

@@ -55,7 +55,7 @@ static GArray *list_subjects(const prepared_scene *prepared, const matte_names *
     for (unsigned i = 0; i < prepared->object_placements->len; i++) {
         drw_instance *instance = &prepared->instances[i];
         const char *name = matte_name(names, of_assets ? PASS_CRYPTO_ASSET : PASS_CRYPTO_OBJECT, instance);
-        if (instance->hidden_from_camera)
+        if (!instance->is_pictured)
             continue;
         if (!g_hash_table_contains(by_name, name)) {
             int node = of_assets ? topmost_of(prepared->scene, names, (int)instance->object) : (int)instance->object;

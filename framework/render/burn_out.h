@@ -1,5 +1,5 @@
-/* Notices when a scene's lights ruin a frame: under a `lights.scale` that the profile sets, or later in an animation.
- */
+/* Notices when a scene's lights ruin a frame: under a `lights.scale` that the profile sets, or later
+ * in an animation. */
 #ifndef RENDER_BURN_OUT_H
 #define RENDER_BURN_OUT_H
 

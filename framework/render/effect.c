@@ -3,18 +3,10 @@
 #include "framework/render/passes.h"
 #include "imbuf/cryptomatte.h"
 
-static bool draws_geometry(const renderer *self)
-{
-    bool draws = self->settings->engine_flags & GESSO_ENGINE_DRAW_EVERY_SAMPLE;
-    for (const gesso_shader_desc *shader = self->plugin->engine.shaders; shader->name; shader++)
-        draws |= shader->kind == GESSO_SHADER_SURFACE || shader->kind == GESSO_SHADER_MESH;
-    return draws;
-}
-
 profile_keys effect_keys(const renderer *self, const profile_keys *keys)
 {
     profile_keys own = *keys;
-    if (!draws_geometry(self))
+    if (!self->settings->draws_geometry && !(self->settings->engine_flags & GESSO_ENGINE_DRAW_EVERY_SAMPLE))
         own.render.samples.number = 1;
     return own;
 }
@@ -43,6 +35,8 @@ layered_image *effect_draw_base(renderer *self, const frame_request *request, co
     g_autoptr(GPtrArray) passes = g_ptr_array_copy((pass_set *)wanted, NULL, NULL);
     for (const char *const *name = self->plugin->engine.base_passes; name && *name; name++)
         pass_set_add(passes, *name);
+    if (self->settings->draws_geometry)
+        pass_set_add(passes, pass_names[PASS_DEPTH]);
     rect area = self->drawn;
     profile_keys for_base = *keys;
     for_base.render.crop =
@@ -66,10 +60,29 @@ static bool is_wanted(const image_layer *layer, const pass_set *wanted)
            (pass_set_has(wanted, LIGHT_GROUPS_PASS) && g_str_has_prefix(layer->name, LIGHT_GROUP_PREFIX));
 }
 
+/* The groups must still add up to the colour, so the first gets what the effect has changed. */
+static void update_first_light_group(const layered_image *picture, const layered_image *base)
+{
+    const image_layer *group = layered_find(base, LIGHT_GROUP_PREFIX "default");
+    size_t width = group ? (size_t)group->pixels->width : 0;
+    g_autofree float *before = g_new(float, 4 * width), *after = g_new(float, 4 * width),
+                     *row = g_new(float, 3 * width);
+    for (int y = 0; group && y < group->pixels->height; y++) {
+        imbuf_read_row(base->color, y, before);
+        imbuf_read_row(picture->color, y, after);
+        imbuf_read_row(group->pixels, y, row);
+        for (size_t i = 0; i < 3 * width; i++)
+            row[i] += after[i / 3 * 4 + i % 3] - before[i / 3 * 4 + i % 3];
+        imbuf_write_row(group->pixels, y, row);
+    }
+}
+
 bool effect_take_passes(layered_image *picture, layered_image *base, const pass_set *wanted, GError **error)
 {
     if (!rect_equal(base->region, picture->region) && !layered_crop(base, picture->region, error))
         return false;
+    if (pass_set_has(wanted, LIGHT_GROUPS_PASS))
+        update_first_light_group(picture, base);
     for (unsigned i = 0; i < base->layers->len;) {
         const image_layer *layer = base->layers->pdata[i];
         if (is_wanted(layer, wanted) && !layered_find(picture, layer->name))

@@ -457,7 +457,7 @@ static layered_image *draw_after_preroll(void *data, const profile_keys *keys, G
 {
     drawing self = *(const drawing *)data;
     const frame_request *request = self.request;
-    uint32_t preroll = (uint32_t)MIN(self.renderer->plugin->engine.preroll, (int64_t)request->number - INT32_MIN);
+    uint32_t preroll = (uint32_t)MIN(self.renderer->settings->preroll, (int64_t)request->number - INT32_MIN);
     for (; self.history < preroll && !(request->cancelled && *request->cancelled); self.history++) {
         frame_request earlier = {(int32_t)((int64_t)request->number - preroll + self.history), request->keys,
                                  .in_viewport = request->in_viewport, .cancelled = request->cancelled};

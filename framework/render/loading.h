@@ -19,8 +19,8 @@ bool renderer_configure(renderer *self, profile_settings *settings, const plugin
 
 bool renderer_has_scene(const renderer *self, GError **error);
 
-/* Brings the prepared scene up to date with the assembly, for a time. It and drawing may add to that scene's warnings.
- */
+/* Brings the prepared scene up to date with the assembly, for a time. It and drawing may add to
+ * that scene's warnings. */
 bool renderer_refresh(renderer *self, double time, GError **error);
 
 /* Prepares the scene again, with this as the renderer's `texture_size`. */

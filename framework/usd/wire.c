@@ -42,8 +42,8 @@ static void transfer_text(wire *self, const char **text)
     TRANSFER(*text, length);
 }
 
-/* For an array of structs that start with their names, and end with one that has none. Returns the count before that.
- */
+/* For an array of structs that start with their names, and end with one that has none. Returns the
+ * count before that. */
 static size_t transfer_named(wire *self, const void **array, size_t size)
 {
     size_t count = 0;

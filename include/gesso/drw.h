@@ -107,7 +107,7 @@ enum { GESSO_OWN_INSTANCE = 0x7FFFFFFF };
 
 typedef struct gesso_vertices_desc {
     uint32_t vertex_count; /* Three for each triangle. */
-    uint32_t copy_count;   /* It is drawn so often. Zero is 1. */
+    uint32_t copy_count;   /* It is drawn so often, so with 0 not at all. */
 
     /* What it draws is an opaque part of `instance`, in the depth pass and the mattes. It needs the frame's camera. */
     bool is_surface;
@@ -119,8 +119,8 @@ typedef struct gesso_coverage {
     uint32_t x, y;
     uint32_t instance;
     float weight; /* Its share of the pixel, in this round. */
-    float hides;  /* How much of the pixel that takes from the host's surfaces, or from the base's. */
-    float depth;  /* Along the view axis. It becomes the pixel's depth if it is nearer. Zero is none. */
+    float hides; /* The part of the pixel in which it covers the host's or the base's surfaces. Their mattes lose it. */
+    float depth; /* Along the view axis. It becomes the pixel's depth if it is nearer. Zero is none. */
 } gesso_coverage;
 
 typedef struct gesso_drw {
@@ -201,7 +201,7 @@ typedef struct gesso_drw {
      * Its programs may then compile meanwhile. */
     void (*expect)(gesso_frame *frame, uint32_t shader, const gesso_input *constants);
 
-    /* Writes the depth of all objects, and no colour. */
+    /* Writes the depth of all objects, and no colour. Through the frame's camera, an effect gets that of its base. */
     void (*draw_depth)(gesso_frame *frame);
 
     /*
@@ -234,8 +234,7 @@ typedef struct gesso_drw {
     /* A GESSO_RAMP parameter's colour at a position. */
     void (*param_ramp)(gesso_frame *frame, gesso_batch batch, const char *name, float position, float color[3]);
 
-    /* Replace the left, top, width and height of a plain texture by pixels in its format, or some of a buffer's vec4.
-     */
+    /* Replace the left, top, width and height of a plain texture by pixels in its format, or some of a buffer. */
     void (*update_texture)(gesso_frame *frame, gesso_texture texture, const uint32_t region[4], const void *pixels);
     void (*update_buffer)(gesso_frame *frame, gesso_buffer buffer, size_t first, size_t count, const float *values);
 

@@ -137,8 +137,7 @@ typedef struct gesso_shader_desc {
      * node graph. That function and the macro GESSO_HAS_MATERIAL exist if the engine's flags have materials loaded. */
     bool uses_material;
 
-    /* From version 2. It calls gesso_light_at, for which the engine needs GESSO_ENGINE_LIGHTS. That takes two images.
-     */
+    /* From version 2. It calls gesso_light_at, for which the engine needs GESSO_ENGINE_LIGHTS. It takes two images. */
     bool uses_lights;
 } gesso_shader_desc;
 
@@ -215,7 +214,7 @@ typedef struct gesso_frame_info {
     bool transparent_glass;       /* Then the background that shows through clear glass is transparent too. */
     float line_width, point_size; /* Of lines and points, in pixels. */
     uint32_t kept[4]; /* The left, top, width and height of the pixels that the picture gets. The rest are a margin. */
-    float clip_start, clip_end; /* The nearest and farthest depths that the camera draws. */
+    float clip_start, clip_end; /* The nearest and farthest depths that are drawn. The second may be infinite. */
     bool wants_mattes;          /* If not, `add_coverage` needs only depths. */
 
     /* How many of the frames of the `preroll` have been drawn before this one. With 0, nothing has lasted. */
@@ -345,13 +344,15 @@ typedef struct gesso_engine {
 
     /*
      * Makes a realtime engine an effect, which goes on from another engine's finished picture. This names the engine
-     * that it lies over when a profile chooses it as its `engine`. Under `effects` it lies over any.
+     * that it lies over when a profile chooses it as its `engine`. Under `effects` it lies over any. It gets the
+     * catchers and the ground if the lowest engine does.
      */
     const char *base;
     const char *const *base_passes; /* What it reads of that picture besides "color". */
 
     /* Before each frame, so many earlier ones are drawn and dropped, for what `lasts`. At most 256. */
     uint32_t preroll;
+    const char *preroll_param; /* A GESSO_INT parameter, with limits from 0 to 256, whose value takes its place. */
 } gesso_engine;
 
 /* A plugin's YAML file. It stays the host's, and lasts until the descriptor's `release`: a static one must not point to

@@ -205,13 +205,13 @@ GESSO_EXPORT void gesso_picture_region(const gesso_picture *picture, int32_t reg
  */
 GESSO_EXPORT uint32_t gesso_picture_read(const gesso_picture *picture, const char *pass, float *pixels);
 
-/* Copies the summed coverage of these ids in a Cryptomatte pass, a float for each pixel. False if it has no such pass.
- */
+/* Copies the summed coverage of these ids in a Cryptomatte pass, a float for each pixel. False if it has
+ * no such pass. */
 GESSO_EXPORT bool gesso_picture_matte(const gesso_picture *picture, const char *pass, const uint32_t *ids,
                                       size_t id_count, float *pixels);
 
-/* Its passes besides the colour, as JSON that the caller frees. Each has its `name`, and a Cryptomatte its `manifest`.
- */
+/* Its passes besides the colour, as JSON that the caller frees. Each has its `name`, and a
+ * Cryptomatte its `manifest`. */
 GESSO_EXPORT char *gesso_picture_json(const gesso_picture *picture);
 
 /* What an EXR of it has in its header, as a JSON object that the caller frees. From version 2, like the next two. */

@@ -23,9 +23,9 @@ typedef struct gesso_scene_info {
     /* From version 2. While this stays, so do the meshes, and every field of an instance that is not `animated`. It
      * outlasts edits to lights, to the world and to a material's colours. */
     uint32_t geometry_serial;
-    bool expects_edits; /* A program may change the scene, so what is derived from each mesh is worth keeping. */
-    uint32_t
-        light_group_count; /* 0 unless their pass is wanted. Group 0 has the world, emitters and all other lights. */
+
+    /* 0 unless their pass is wanted. Group 0 has the world, emitters and all other lights. */
+    uint32_t light_group_count;
 } gesso_scene_info;
 
 /* What surrounds the scene: the profile's world, or a studio. */
@@ -100,8 +100,7 @@ typedef struct gesso_mesh {
     /* From version 2. No other mesh has this number, and an edit that leaves the mesh alone keeps it, with both arrays.
      * Read them in a later callback only if a mesh still has it. */
     uint64_t serial;
-    uint32_t line_count; /* Line n joins vertices 2n and 2n + 1. */
-    bool is_points;      /* Those lines have no length. */
+    uint32_t line_count; /* Line n joins vertices 2n and 2n + 1. A point is a line of no length. */
     double center[3];    /* Its `vertices` count from this point of the space that its file has them in. */
 } gesso_mesh;
 
@@ -112,8 +111,8 @@ typedef struct gesso_values {
     size_t stride;         /* In bytes. */
 } gesso_values;
 
-/* A point on a triangle or, from version 2, on a line, which faces the ray. Its first weight is then that of its end.
- */
+/* A point on a triangle or, from version 2, on a line, which faces the ray. Its first weight is then that
+ * of its end. */
 typedef struct gesso_hit {
     uint32_t instance, triangle;
     float weights[2];   /* Of its second and third corners. */

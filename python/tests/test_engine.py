@@ -148,7 +148,8 @@ class Stamp(Engine):
 
 def test_an_effect_reads_its_base_and_draws_its_own_data(tmp_path, monkeypatch, cards, settings):
     install(tmp_path, monkeypatch, EFFECT, copy="void main() { color = texelFetch(source, ivec2(gl_FragCoord), 0); }",
-            place="void main() { int n = gesso_vertex_number(); gl_Position = gesso_project(vec3(1 + n % 2, n / 2, -3)); }",
+            place="void main() { int n = gesso_vertex_number();"
+                  "gl_Position = gesso_project(vec3(1 + n % 2, n / 2, -3)); }",
             paint="void main() { color = paint[1] + vec4(0, 0, texelFetch(more, ivec2(1, 0), 0).x, 0); }")
     picture = gesso.Renderer(cards, settings, engine="test").render()
     assert picture.color[32, 48] == approx([0.5, 0.25, 0, 1], abs=1e-3)

@@ -84,8 +84,8 @@ static bool lend_attributes(reader *self, const ply_element *element, const GPtr
     return true;
 }
 
-/* All other numbers of a vertex become attributes, such as _confidence. They lie in one array, a row for each vertex.
- */
+/* All other numbers of a vertex become attributes, such as _confidence. They lie in one array, a row
+ * for each vertex. */
 static float *add_attributes(reader *self, const ply_element *element, const GPtrArray *others)
 {
     scene *target = self->soup->scene;

@@ -91,8 +91,8 @@ typedef struct {
     uint32_t earlier; /* The vertex before it that has the same position, plus 1. */
 } welded_vertex;
 
-/* Replaces the group's corners by vertices, and returns those. `latest` has a zero for each position, before and after.
- */
+/* Replaces the group's corners by vertices, and returns those. `latest` has a zero for each position,
+ * before and after. */
 static soup_list weld(const soup *self, group *part, uint32_t *latest)
 {
     enum { MOST_TRIES = 32 }; /* So that the centre of a large fan takes no quadratic time. */

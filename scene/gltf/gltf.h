@@ -127,8 +127,8 @@ bool gltf_is_material_extension(const char *name);
 /* pointer.c. The first gives the rest of a pointer into a node, or NULL. */
 const char *gltf_pointed_node(const gltf *reader, const char *pointer, int *node);
 
-/* Each returns how many numbers the property has, or 0 if it is not drawn. The second takes a path within a material.
- */
+/* Each returns how many numbers the property has, or 0 if it is not drawn. The second takes a path
+ * within a material. */
 uint32_t gltf_find_pointer(const gltf *reader, const char *pointer, scene_pointer *found);
 uint32_t gltf_find_material_property(const char *path, size_t *offset);
 

@@ -1,5 +1,5 @@
-/* Translates Assimp's node hierarchy into glTF's, breadth first, and then adds the nodes' meshes, cameras and lights.
- */
+/* Translates Assimp's node hierarchy into glTF's, breadth first, and then adds the nodes' meshes,
+ * cameras and lights. */
 #include "scene/importer/importer.h"
 
 #include "base/file.h"

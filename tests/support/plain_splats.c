@@ -33,7 +33,7 @@ stored_splat splats_make(GRand *random, size_t count)
     for (int c = 0; c < 3; c++) {
         double size = pow(g_rand_double(random), 3) * 3 - (c == 2 ? 2.5 : 0); /* Most are small, as in real files. */
         made.log_scale[c] = (float)(log(1.5 / sqrt((double)count)) + size);
-        made.constant[c] = (float)(1.2 * sin(9 * made.position[c] + 5 * made.position[(c + 2) % 3]));
+        made.constant[c] = (float)(1.2 * sinf(9 * made.position[c] + 5 * made.position[(c + 2) % 3]));
         for (int term = 0; term < 15; term++)
             made.rest[c][term] = (float)g_rand_double_range(random, -0.15, 0.15);
     }
@@ -115,7 +115,7 @@ static void project(const view *self, const stored_splat *splat, double center[2
         covariance[i][!i] = 0;
     }
     for (int k = 0; k < 3; k++) {
-        vec3 axis = vec3_scale(rotate(splat->rotation, (vec3){k == 0, k == 1, k == 2}), exp(splat->log_scale[k]));
+        vec3 axis = vec3_scale(rotate(splat->rotation, (vec3){k == 0, k == 1, k == 2}), expf(splat->log_scale[k]));
         for (int i = 0; i < 4; i++)
             covariance[i / 2][i % 2] += vec3_dot(jacobian[i / 2], axis) * vec3_dot(jacobian[i % 2], axis);
     }
@@ -128,7 +128,7 @@ static void blend(const view *self, const stored_splat *splat, plain_pixel *pixe
     vec3 to_splat = vec3_sub(vec3_from_floats(splat->position), self->eye);
     find_codes(splat, self->camera->fov ? vec3_unit(to_splat) : self->forward, codes);
     double determinant = covariance[0][0] * covariance[1][1] - covariance[0][1] * covariance[1][0];
-    double opacity = 1 / (1 + exp(-splat->opacity_logit));
+    double opacity = 1 / (1 + expf(-splat->opacity_logit));
     double across = 3.4 * sqrt(covariance[0][0]), down = 3.4 * sqrt(covariance[1][1]); /* Beyond, it is below 1/255. */
     for (int y = (int)fmax(center[1] - down, 0); y < fmin(center[1] + down, self->camera->height); y++)
         for (int x = (int)fmax(center[0] - across, 0); x < fmin(center[0] + across, self->camera->width); x++) {

@@ -1,5 +1,5 @@
-/* Reads a network of UsdPreviewSurface, UsdUVTexture, UsdTransform2d and UsdPrimvarReader, after their specification.
- */
+/* Reads a network of UsdPreviewSurface, UsdUVTexture, UsdTransform2d and UsdPrimvarReader,
+ * after their specification. */
 #include "usd/adapter/hydra.h"
 
 #include <pxr/imaging/hd/materialConnectionSchema.h>

@@ -20,8 +20,8 @@ class Channel : public Builder {
     uint32_t add(const gesso_geometry_desc &geometry) override;
     uint32_t add(const gesso_object_desc &object) override;
 
-    /* Any thread may call it. The warnings are sent with the state's end, each once, and in the order of their texts.
-     */
+    /* Any thread may call it. The warnings are sent with the state's end, each once, and in the order
+     * of their texts. */
     void warn(const std::string &text);
 
     void send_text(wire_kind kind, const std::string &text);

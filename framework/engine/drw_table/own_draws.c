@@ -12,7 +12,7 @@ static bool has_instance(const gesso_frame *frame, uint32_t instance)
 }
 
 /* Only the first round gives the depth, as it does the host's. */
-static void add(gesso_frame *frame, gesso_coverage added)
+static void add(gesso_frame *frame, gesso_coverage added, float hidden)
 {
     own_coverage *coverage = frame->given->coverage;
     uint32_t own[DRW_MATTE_LAYERS];
@@ -25,7 +25,7 @@ static void add(gesso_frame *frame, gesso_coverage added)
     added.weight = seen && seen->holdout ? 0 : added.weight / (float)frame->info.rounds;
     added.hides /= (float)frame->info.rounds;
     added.depth = frame->info.round == 0 ? added.depth : 0;
-    own_coverage_add(coverage, &added, seen ? seen->matte_ids : own);
+    own_coverage_add(coverage, &added, hidden / (float)frame->info.rounds, seen ? seen->matte_ids : own);
 }
 
 void table_add_coverage(gesso_frame *frame, const gesso_coverage *given, uint32_t count)
@@ -40,13 +40,13 @@ void table_add_coverage(gesso_frame *frame, const gesso_coverage *given, uint32_
         else if (!(each.weight >= 0 && each.hides >= 0))
             frame->misuse = "add_coverage: a weight is negative or NaN";
         else
-            add(frame, each);
+            add(frame, each, 0);
     }
 }
 
 static bool check_vertices(gesso_frame *frame, const gesso_vertices_desc *desc)
 {
-    if (desc->vertex_count % 3 || (uint64_t)desc->vertex_count * MAX(desc->copy_count, 1) > INT32_MAX)
+    if (desc->vertex_count % 3 || (uint64_t)desc->vertex_count * desc->copy_count > INT32_MAX)
         return MISUSE(frame, "vertex_count must be a multiple of 3, and below 2^31 with all its copies");
     if (desc->is_surface && !has_instance(frame, desc->instance))
         return MISUSE(frame, "there is no instance %u", desc->instance);
@@ -78,9 +78,9 @@ void table_draw_vertices(gesso_frame *frame, uint32_t index, const gesso_vertice
     shader_inputs inputs;
     if (!shader || !table_read(frame, ABI_VERTICES, given, &desc) || !check_vertices(frame, &desc) ||
         !table_check_draw(frame, &shader->desc, state) ||
-        !frame_inputs(frame, shader, given_inputs, NULL, 0, &inputs) || desc.vertex_count == 0)
+        !frame_inputs(frame, shader, given_inputs, NULL, 0, &inputs) || desc.vertex_count == 0 || desc.copy_count == 0)
         return;
-    drw_procedural_desc draw = {shader->shader, inputs.values, state, desc.vertex_count, MAX(desc.copy_count, 1)};
+    drw_procedural_desc draw = {shader->shader, inputs.values, state, desc.vertex_count, desc.copy_count};
     if (drw_procedural(frame->engine->canvas, frame->pass, &draw, &frame->error) &&
         (!desc.is_surface || draw_hits(frame, draw, desc.instance)))
         table_mark(frame, shader);
@@ -103,8 +103,12 @@ void frame_read_own_hits(gesso_frame *frame)
     self->device->backend->texture_read(self->device, self->own_hits.colors[0], 0, all, GESSO_RG32UI, hits);
     self->device->backend->texture_read(self->device, self->canvas->gathered.colors[DRW_PREPASS], 0, all, GESSO_RG32F,
                                         prepass);
+    bool is_over_base =
+        frame->given->base != NULL; /* Its picture is already averaged, so all of it is covered alike. */
     for (size_t i = 0; i < count; i++)
         if (hits[i].id && hits[i].depth <= prepass[i].depth)
-            add(frame, (gesso_coverage){(uint32_t)(i % width), (uint32_t)(i / width), hits[i].id - 1, 1,
-                                        1 - prepass[i].background, hits[i].depth});
+            add(frame,
+                (gesso_coverage){(uint32_t)(i % width), (uint32_t)(i / width), hits[i].id - 1, 1, is_over_base,
+                                 hits[i].depth},
+                is_over_base ? 0 : 1 - prepass[i].background);
 }

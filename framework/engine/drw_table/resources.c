@@ -129,9 +129,10 @@ gesso_texture table_create_text(gesso_frame *frame, const char *text, float font
     enum { LARGEST_FONT = 1024 };
     if (!table_begin(frame, CALL))
         return (gesso_texture){0};
-    if (!text || !size || !g_utf8_validate(text, -1, NULL) || !(font_size >= 1 && font_size <= LARGEST_FONT))
-        return (gesso_texture){
-            MISUSE(frame, "it needs UTF-8, a font size from 1 to %d, and room for the size", LARGEST_FONT)};
+    if (!text || !size || !g_utf8_validate(text, -1, NULL))
+        return (gesso_texture){MISUSE(frame, "it needs UTF-8, and room for the size")};
+    if (!(font_size >= 1 && font_size <= LARGEST_FONT))
+        return (gesso_texture){MISUSE(frame, "the font size must be from 1 to %d, not %g", LARGEST_FONT, font_size)};
     engine *self = frame->engine;
     if (!self->font && !(self->font = font_new(self->settings->keys.overlay.font.text, &frame->error)))
         return (gesso_texture){0};

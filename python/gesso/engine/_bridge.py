@@ -54,7 +54,7 @@ class _Descriptor:
             "shape_params": self._texts(engine.shape_params), "attributes": self._texts(engine.attributes),
             "understands": engine.understands, "reach_pixels": engine.reach_pixels, "preroll": engine.preroll,
             "claims": self._text(engine.claims), "base": self._text(engine.base),
-            "base_passes": self._texts(engine.base_passes),
+            "base_passes": self._texts(engine.base_passes), "preroll_param": self._text(engine.preroll_param),
             "create": self._callback("const char *(void *, const gesso_host *, void *)", self._create),
             "destroy": self._callback("void(void *)", self._instances.__delitem__),
             **{method: self._drawing(method) for method in _callbacks_of(engine)}})

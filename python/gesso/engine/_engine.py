@@ -30,6 +30,7 @@ class Engine(abc.ABC):
     base: str | None = None
     base_passes: Sequence[str] = ()
     preroll: int = 0
+    preroll_param: str | None = None
 
     def view_realtime(self, frame: Frame) -> None:
         """Draws the picture."""

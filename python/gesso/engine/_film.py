@@ -24,7 +24,7 @@ class Film(Table):
         return enumerate(itertools.product(range(self._shape[0]), range(self._shape[1])))
 
     def rays(self, choices: ArrayLike = 0.5) -> NDArray[Any]:
-        """With the fields of gesso_ray. A choice is five numbers: two for the filter, two for the lens, one for time."""
+        """With the fields of gesso_ray. A choice is five numbers: two for the filter, two for the lens, and time."""
         rays = np.zeros(self._shape, dtype_of("gesso_ray"))
         given, found = as_structs("gesso_ray_choice", self._spread(choices, "f4", 5)), as_structs("gesso_ray", rays)
         find = self._function("ray")

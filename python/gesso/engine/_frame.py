@@ -132,7 +132,8 @@ class Frame(Table):
         if texture.format is None:
             raise ValueError("only a texture from create_texture or create_text can be updated")
         array = _texels(texture.format, pixels)
-        self._call("update_texture", [texture.id], [left, top, array.shape[-2], array.shape[-3]], ffi.from_buffer(array))
+        region = [left, top, array.shape[-2], array.shape[-3]]
+        self._call("update_texture", [texture.id], region, ffi.from_buffer(array))
 
     def create_text(self, text: str, font_size: float) -> tuple[Texture, tuple[int, int]]:
         """The texture, and its width and height."""
@@ -223,8 +224,7 @@ class Frame(Table):
                       surface_of: int | None = None, /, **inputs: Input) -> None:
         """With an instance or OWN_INSTANCE as `surface_of`, what it draws is in the depth pass and the mattes."""
         desc = ffi.new("gesso_vertices_desc *", [vertex_count, copy_count, surface_of is not None, surface_of or 0])
-        if copy_count > 0:
-            self._draw("draw_vertices", shader, inputs, self._shader(shader), desc, state)
+        self._draw("draw_vertices", shader, inputs, self._shader(shader), desc, state)
 
     def add_coverage(self, x: ArrayLike, y: ArrayLike, instance: ArrayLike, weight: ArrayLike, hides: ArrayLike = 0,
                      depth: ArrayLike = 0) -> None:
