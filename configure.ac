@@ -76,7 +76,7 @@ AM_CONDITIONAL([OIDN], [test -n "$OIDN_LIBDIR"])
 dnl OpenUSD has no pkg-config file either. A build of it with Python needs that Python's headers and library too.
 AC_ARG_WITH([usd], [AS_HELP_STRING([--with-usd=PREFIX], [read USD, and build the Hydra delegate, with the OpenUSD in PREFIX])])
 AC_MSG_CHECKING([for OpenUSD 25.11 or later])
-AS_CASE([$with_usd], [no], [set --], [yes | ""], [set -- "$PWD/usd" /usr/local], [set -- "$with_usd"])
+AS_CASE([$with_usd], [no], [set --], [yes | ""], [set -- "$PWD/openusd" /usr/local], [set -- "$with_usd"])
 for usd_prefix; do
     usd_version=`sed -n 's/^#define PXR_VERSION //p' "$usd_prefix/include/pxr/pxr.h" 2>/dev/null`
     AS_IF([test -z "$USD_PREFIX" && test "${usd_version:-0}" -ge 2511], [USD_PREFIX=`cd "$usd_prefix" && pwd`])

@@ -260,8 +260,8 @@ TEST(the_delegate_follows_edits_and_gives_its_outputs_and_settings)
 {
     stage("");
     need_program("xvfb-run");
-    if (!exists(build_path("usd/bin/python")))
+    if (!exists(build_path("openusd/bin/python")))
         skip("it needs the Python of the OpenUSD that scripts/build fetches");
     RUN("PXR_PLUGINPATH_NAME='%s' xvfb-run -a '%s' -B '%s'", build_path(".libs/gesso-1/hydra"),
-        build_path("usd/bin/python"), source_path("tests/hydra_session.py"));
+        build_path("openusd/bin/python"), source_path("tests/hydra_session.py"));
 }

@@ -295,7 +295,7 @@ TEST(what_the_panel_changes_needs_no_reload_and_a_render_of_its_profile_matches)
     use_row(LIGHT, "click 1");
     type_into_row(INTENSITY, "2.5", 2);
     use_row(ENGINE, "click 1");
-    viewer_do("mousemove 450 98 click 1");
+    viewer_do("mousemove 450 115 click 1"); /* The fourth engine in the list */
     viewer_await_title("ball.glb, tracer");
     CHECK(mean_difference(before, viewer_capture()) > 0.02);
     viewer_do("key s");
