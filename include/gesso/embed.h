@@ -9,18 +9,25 @@
  * The text and its only use lie in one function, which runs when the library is loaded, so that link-time optimisation
  * can't part them.
  */
-#define GESSO_EMBED(name, path) GESSO_EMBED_AS(name, path, __LINE__)
-#define GESSO_EMBED_AS(name, path, line) GESSO_EMBED_UNDER(name, path, "gesso_embedded_" #name "_" GESSO_QUOTE(line))
+#define GESSO_EMBED(name, path) GESSO_EMBED_AT(name, path, __LINE__)
+#define GESSO_EMBED_AT(name, path, line) GESSO_EMBED_AS(name, path, GESSO_EMBED_LABEL(name, line))
+#define GESSO_EMBED_LABEL(name, line) gesso_embedded_##name##_##line
 #define GESSO_QUOTE(word) #word
-#define GESSO_EMBED_UNDER(name, path, label)                                                                           \
-    extern const char name##_text[] __asm__(label) __attribute__((visibility("hidden")));                              \
+#define GESSO_EMBED_AS(name, path, label)                                                                              \
+    GESSO_EMBED_LINKAGE const char label[] __attribute__((visibility("hidden")));                                      \
     static gesso_source name = {path, 0};                                                                              \
     __attribute__((constructor(101), noinline)) static void name##_embed(void)                                         \
     {                                                                                                                  \
-        __asm__(".pushsection .rodata\n" label ": .incbin \"" path "\"\n.byte 0\n.popsection");                        \
-        (name).text = name##_text;                                                                                     \
+        __asm__(".pushsection .rodata\n" GESSO_QUOTE(label) ": .incbin \"" path "\"\n.byte 0\n.popsection");           \
+        (name).text = label;                                                                                           \
     }                                                                                                                  \
-    extern const char name##_text[]
+    struct name##_embedded
+
+#ifdef __cplusplus
+#define GESSO_EMBED_LINKAGE extern "C"
+#else
+#define GESSO_EMBED_LINKAGE extern
+#endif
 
 /* GLSL without a version line or declarations, and the file name by which errors refer to it. Like a handle, it never
  * grows. A viewport reads the file in place of the text, if it finds it beside the manifest. */

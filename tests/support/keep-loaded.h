@@ -6,7 +6,8 @@ int dlclose(void *library);
 
 __attribute__((weak, visibility("default"))) int dlclose(void *library)
 {
-    return library ? 0 : -1;
+    (void)library;
+    return 0;
 }
 
 #endif
