@@ -15,23 +15,44 @@ static struct thread_pool {
     GMutex lock;
     GCond has_task;
     GQueue tasks;
-    unsigned threads, busy;
+    GQueue threads; /* A thread that is no longer listed here ends when it has nothing to do. */
+    unsigned busy;
 } pool;
+
+/* Waits for a task that the calling thread may start. NULL if the thread is to end. The caller holds the lock. */
+static pool_task *await_task(void)
+{
+    while (g_queue_is_empty(&pool.tasks) || pool.busy >= threads_count()) {
+        if (!g_queue_find(&pool.threads, g_thread_self()))
+            return NULL;
+        g_cond_wait(&pool.has_task, &pool.lock);
+    }
+    return g_queue_pop_head(&pool.tasks);
+}
 
 static void *run_pool_thread(void *unused G_GNUC_UNUSED)
 {
     g_mutex_lock(&pool.lock);
-    for (;;) {
-        while (g_queue_is_empty(&pool.tasks) || pool.busy >= threads_count())
-            g_cond_wait(&pool.has_task, &pool.lock);
-        g_autofree pool_task *task = g_queue_pop_head(&pool.tasks);
+    for (pool_task *task; (task = await_task()); g_free(task)) {
         pool.busy++;
         g_mutex_unlock(&pool.lock);
         task->run(task->user);
         g_mutex_lock(&pool.lock);
         pool.busy--;
     }
+    g_mutex_unlock(&pool.lock);
     return NULL;
+}
+
+void parallel_end_threads(void)
+{
+    g_mutex_lock(&pool.lock);
+    GQueue ending = pool.threads;
+    g_queue_init(&pool.threads);
+    g_cond_broadcast(&pool.has_task);
+    g_mutex_unlock(&pool.lock);
+    while (!g_queue_is_empty(&ending))
+        g_thread_join(g_queue_pop_head(&ending));
 }
 
 /* A forked child has none of its parent's threads, so it starts a pool of its own. */
@@ -48,18 +69,16 @@ __attribute__((constructor)) static void watch_for_forks(void)
 static void add_thread(void)
 {
     GThread *thread = g_thread_try_new("gesso-pool", run_pool_thread, NULL, NULL);
-    if (!thread)
-        return;
-    g_thread_unref(thread);
-    pool.threads++;
+    if (thread)
+        g_queue_push_tail(&pool.threads, thread);
 }
 
 void parallel_submit(void (*task)(void *user), void *user)
 {
     g_mutex_lock(&pool.lock);
-    if (pool.threads < threads_count() && pool.threads <= pool.busy + pool.tasks.length)
+    if (pool.threads.length < threads_count() && pool.threads.length <= pool.busy + pool.tasks.length)
         add_thread();
-    bool has_threads = pool.threads > 0;
+    bool has_threads = pool.threads.length > 0;
     if (has_threads)
         g_queue_push_tail(&pool.tasks, g_memdup2(&(pool_task){task, user}, sizeof(pool_task)));
     g_mutex_unlock(&pool.lock);

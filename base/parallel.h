@@ -13,4 +13,7 @@ void parallel_submit(void (*task)(void *user), void *user);
 /* Calls `work` for runs of `grain` indices that together make 0 to `count`, and waits. Loops may nest. */
 void parallel_for(size_t count, size_t grain, void (*work)(void *user, size_t first, size_t end), void *user);
 
+/* Waits until the pool's threads have ended, so that none holds a lock during a fork. The next task starts new ones. */
+void parallel_end_threads(void);
+
 #endif

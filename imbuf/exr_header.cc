@@ -59,10 +59,22 @@ color_space exr::read_color_space(const Imf::Header &header)
     return color_space_linear(&primaries);
 }
 
+// Header::erase doesn't free the attribute in OpenEXR 3.1, so the header is built again without it.
+void exr::erase_attribute(Imf::Header &header, const std::string &name)
+{
+    if (header.find(name) == header.end())
+        return;
+    Imf::Header rest;
+    for (auto each = header.begin(); each != header.end(); ++each)
+        if (each.name() != name)
+            rest.insert(each.name(), each.attribute());
+    header = rest;
+}
+
 void exr::set_color_space(Imf::Header &header, const color_space &space)
 {
     for (const char *name : {"acesImageContainerFlag", "chromaticities", "colorInteropID", "oiio:ColorSpace"})
-        header.erase(name);
+        erase_attribute(header, name);
     const color_primaries &p = *color_space_primaries(&space);
     Imf::addChromaticities(header, {point(p.red), point(p.green), point(p.blue), point(p.white)});
     g_autofree char *id = color_interop_id(&space);
@@ -72,7 +84,7 @@ void exr::set_color_space(Imf::Header &header, const color_space &space)
 
 void exr::set_attribute(Imf::Header &header, const image_attribute &attribute)
 {
-    header.erase(attribute.name);
+    erase_attribute(header, attribute.name);
     if (attribute.text)
         header.insert(attribute.name, Imf::StringAttribute(attribute.text));
     else if (attribute.count == 16)

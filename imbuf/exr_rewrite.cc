@@ -165,8 +165,8 @@ class rewriter {
         if (part.is_changed && is_tiled(old))
             header.tileDescription().mode = Imf::ONE_LEVEL;
         if (part.is_changed)
-            header.erase("preview");
-        header.erase("chunkCount");
+            exr::erase_attribute(header, "preview");
+        exr::erase_attribute(header, "chunkCount");
         choose_compression(part);
         update_color_space(part);
         update_attributes(header);
@@ -237,7 +237,7 @@ class rewriter {
         if (is_tagged_as_data(old))
             part.header.insert("colorInteropID", Imf::StringAttribute("data"));
         else if (part.index != origin.part && old.find("colorInteropID") == old.end())
-            part.header.erase("colorInteropID");
+            exr::erase_attribute(part.header, "colorInteropID");
     }
 
     // Unless another is asked for, the part keeps its compression. A lossy one is not applied a second time.
@@ -270,13 +270,13 @@ class rewriter {
             std::string name = attribute.name, stem = name.substr(0, name.rfind('/') + 1);
             bool is_of_matte = g_str_has_prefix(attribute.name, "cryptomatte/");
             if (is_of_matte && origin.is_picture_only)
-                header.erase(name);
+                exr::erase_attribute(header, name);
             if (attribute.is_inherited ||
                 (is_of_matte && (origin.is_picture_only || header.find(stem + "name") == header.end())))
                 continue;
             if (is_of_matte) {
-                header.erase(stem + "manifest");
-                header.erase(stem + "manif_file");
+                exr::erase_attribute(header, stem + "manifest");
+                exr::erase_attribute(header, stem + "manif_file");
             }
             exr::set_attribute(header, attribute);
         }

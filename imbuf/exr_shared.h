@@ -11,6 +11,7 @@
 
 #include <Iex.h>
 #include <cstring>
+#include <string>
 
 namespace exr {
 
@@ -71,6 +72,8 @@ void start_threads();
 
 // What a part's attributes say that its colour means.
 color_space read_color_space(const Imf::Header &header);
+
+void erase_attribute(Imf::Header &header, const std::string &name);
 
 // These replace what the header said before.
 void set_color_space(Imf::Header &header, const color_space &space);

@@ -1,5 +1,6 @@
 #include "framework/job/worker.h"
 
+#include "base/parallel.h"
 #include "base/process.h"
 #include "framework/job/channel.h"
 
@@ -122,6 +123,7 @@ static bool run_worker(job_state *state, worker_result *result, GError **error)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return FAIL(error, GESSO_ERROR_LIMIT, "cannot start a process for the job: %s", g_strerror(errno));
     fflush(NULL); /* Or the worker would print what is buffered again. */
+    parallel_end_threads();
     pid_t parent = getpid();
     pid_t worker = fork();
     if (worker == 0) {
