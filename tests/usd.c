@@ -46,10 +46,15 @@ static const char *painted_wall(const char *inputs, const char *shaders, const c
 #define GLOWS                                                                                                          \
     "color3f inputs:diffuseColor = (0, 0, 0)\ncolor3f inputs:emissiveColor.connect = </paint/image.outputs:rgb>"
 
+#define READS_UVS "float2 inputs:st.connect = </paint/uv.outputs:result>\n"
+
+/* A texture /paint/image, and a reader /paint/uv of the primvar st. */
 static const char *image_node(const char *file, const char *more)
 {
     return text("def Shader 'image' {\nuniform token info:id = 'UsdUVTexture'\nasset inputs:file = @%s@\n%s\nfloat3 "
-                "outputs:rgb\nfloat outputs:g\n}\n",
+                "outputs:rgb\nfloat outputs:g\n}\n"
+                "def Shader 'uv' {\nuniform token info:id = 'UsdPrimvarReader_float2'\nstring inputs:varname = 'st'\n"
+                "float2 outputs:result\n}\n",
                 file, more);
 }
 
@@ -169,15 +174,16 @@ TEST(a_movie_has_the_range_and_the_rate_of_its_stage)
 TEST(a_texture_is_black_outside_and_is_turned_as_its_transform_says)
 {
     write_texture("a.tga");
-    image frame =
-        draw(load(stage(painted_wall(GLOWS, image_node("a.tga", ""), "[(0, 0), (2, 0), (2, 1), (0, 1)]")), LIT), 1);
+    image frame = draw(
+        load(stage(painted_wall(GLOWS, image_node("a.tga", READS_UVS), "[(0, 0), (2, 0), (2, 1), (0, 1)]")), LIT), 1);
     CHECK_RGB(at(frame, -0.5, 0.5), 1, 0, 0, 0.01);
     CHECK_RGB(at(frame, 0.5, 0.5), 0, 0, 0, 0.01);
 
     /* A quarter turn takes (s, t) to (-t, s), so t rises to the right. */
     const char *turned = text(
         "%sdef Shader 'turn' {\nuniform token info:id = 'UsdTransform2d'\nfloat inputs:rotation = 90\n"
-        "float2 inputs:translation = (1, 0)\nfloat2 outputs:result\n}",
+        "float2 inputs:in.connect = </paint/uv.outputs:result>\nfloat2 inputs:translation = (1, 0)\nfloat2 "
+        "outputs:result\n}",
         image_node("a.tga",
                    "float2 inputs:st.connect = </paint/turn.outputs:result>\nfloat4 inputs:bias = (0, 0, 0.25, 0)"));
     frame = draw(load(stage(painted_wall(GLOWS, turned, UNIT_UVS)), LIT), 1);
@@ -185,12 +191,25 @@ TEST(a_texture_is_black_outside_and_is_turned_as_its_transform_says)
     CHECK_RGB(at(frame, -0.5, 0.5), 0, 1, 0.25, 0.01);
 }
 
+TEST(a_texture_whose_coordinates_are_not_connected_is_read_at_one_point)
+{
+    const char *far_uvs = "[(-9, -9), (9, -9), (9, 9), (-9, 9)]";
+    write_texture("a.png");
+    image frame = draw(load(stage(painted_wall(GLOWS, image_node("a.png", ""), far_uvs)), LIT), 1);
+    CHECK_RGB(at(frame, -0.5, -0.5), 0, 1, 0, 0.01);
+    CHECK_RGB(at(frame, 0.5, 0.5), 0, 1, 0, 0.01);
+    const char *near_the_top = image_node("a.png", "float2 inputs:st = (0.5, 0.9)");
+    frame = draw(load(stage(painted_wall(GLOWS, near_the_top, far_uvs)), LIT), 1);
+    CHECK_RGB(at(frame, -0.5, -0.5), 1, 0, 0, 0.01);
+}
+
 TEST(opacity_comes_from_any_channel_and_a_missing_tile_shows_the_fallback)
 {
     write_texture("a.1002.png");
-    const char *path = stage(painted_wall("float inputs:opacity.connect = </paint/image.outputs:g>",
-                                          image_node("a.<UDIM>.png", "float4 inputs:fallback = (0, 0.25, 0, 1)"),
-                                          "[(0, 0), (2, 0), (2, 1), (0, 1)]"));
+    const char *path =
+        stage(painted_wall("float inputs:opacity.connect = </paint/image.outputs:g>",
+                           image_node("a.<UDIM>.png", READS_UVS "float4 inputs:fallback = (0, 0.25, 0, 1)"),
+                           "[(0, 0), (2, 0), (2, 1), (0, 1)]"));
     image frame = draw(load(path, LIT), 1);
     CHECK_NEAR(at(frame, -0.5, 0.5)[3], 0.25, 0.01);
     CHECK_NEAR(at(frame, 0.5, 0.5)[3], 0, 0.01);

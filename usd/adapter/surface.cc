@@ -14,6 +14,7 @@ namespace gesso_usd {
 namespace {
 
 constexpr float MOST_RADIANCE = 65504;
+constexpr double VANISHING_SCALE = 1e-9; /* The builder takes a scale of 0 for none. */
 
 class Node {
   public:
@@ -104,6 +105,17 @@ void place(const Node &transform, gesso_surface_input &sampling)
     sampling.uv_offset[1] = 1 - shift[1] - std::cos(angle) * scale[1];
 }
 
+/* An `st` that nothing feeds is a constant, as in kits that paint with images of one colour. */
+void pin(const Value &st, gesso_surface_input &sampling)
+{
+    sampling.uv_scale[0] = sampling.uv_scale[1] = VANISHING_SCALE;
+    sampling.uv_offset[0] = st[0];
+    sampling.uv_offset[1] = 1 - st[1];
+    for (gesso_wrap &wrap : sampling.wrap)
+        if (wrap == GESSO_WRAP_BLACK) /* The default, (0, 0), is a corner, which the border would darken. */
+            wrap = GESSO_WRAP_CLAMP;
+}
+
 Texture read_texture(const Node &image, const Options &options)
 {
     Texture texture = {options.find_texture(image.parameter("file").GetWithDefault<SdfAssetPath>()), "st"};
@@ -122,6 +134,8 @@ Texture read_texture(const Node &image, const Options &options)
         texture.fallback[c] = fallback[source];
     }
     std::optional<Node> coordinates = image.upstream("st");
+    if (!coordinates)
+        pin(image.numbers("st", {}), sampling);
     if (coordinates && coordinates->is("UsdTransform2d")) {
         place(*coordinates, sampling);
         coordinates = coordinates->upstream("in");
