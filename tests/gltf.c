@@ -284,3 +284,18 @@ TEST(an_extension_that_is_not_drawn_is_named)
     model_set(scene, "extensionsUsed", "['EXT_lights_image_based']");
     CHECK_HAS(warnings_of(model_save(scene, "a.glb"), ""), "EXT_lights_image_based");
 }
+
+static image normals_of(const char *path)
+{
+    return pass(draw(load(path, "engine: eevee\nrender: {passes: [normal]}"), 1), "normal");
+}
+
+TEST(missing_tangents_are_those_that_blender_would_export)
+{
+    need_program("blender");
+    RUN("blender -b --factory-startup --python-exit-code 1 -P '%s'", source_path("tests/blender_tangents.py"));
+    RUN("grep -q TANGENT given.glb && ! grep -q TANGENT none.glb");
+    image expected = normals_of("given.glb");
+    CHECK(mean_difference(normals_of("plain.glb"), expected) > 0.05);
+    CHECK_NEAR(difference(normals_of("none.glb"), expected), 0, 0.002);
+}
