@@ -58,10 +58,10 @@ static void cull_clusters(const drw_geometry *geometry, uint32_t index, const dr
                           const local_view *local, bool one_sided, GArray *spans)
 {
     const drw_mesh *mesh = geometry->instances[index].mesh;
-    const affine *placed = &geometry->placed[index];
-    affine adjugate = affine_for_normals(placed);
-    double determinant = fabs(affine_determinant(placed));
-    vec3 eye = camera->perspective ? vec3_sub(camera->pose.origin, placed->origin) : camera->pose.z;
+    affine placed = drw_placement_of(geometry, index);
+    affine adjugate = affine_for_normals(&placed);
+    double determinant = fabs(affine_determinant(&placed));
+    vec3 eye = camera->perspective ? vec3_sub(camera->pose.origin, placed.origin) : camera->pose.z;
     one_sided &= determinant > 0;
     if (one_sided)
         eye = vec3_scale(affine_pull_back(&adjugate, eye), 1 / determinant);
@@ -94,13 +94,13 @@ void drw_cull(const drw_geometry *geometry, const drw_view *view, const drw_cull
     for (uint32_t n = 0; n < (rules->instances ? rules->instance_count : geometry->instance_count); n++) {
         uint32_t i = rules->instances ? rules->instances[n] : n;
         const drw_instance *instance = &geometry->instances[i];
-        const affine *placed = &geometry->placed[i];
         if (is_left_out(geometry, i, rules))
             continue;
-        local_view local = {drw_plane_pull_back(view->x, placed),
-                            drw_plane_pull_back(view->y, placed),
-                            drw_plane_pull_back(view->z, placed),
-                            drw_plane_pull_back(view->w, placed),
+        affine placed = drw_placement_of(geometry, i);
+        local_view local = {drw_plane_pull_back(view->x, &placed),
+                            drw_plane_pull_back(view->y, &placed),
+                            drw_plane_pull_back(view->z, &placed),
+                            drw_plane_pull_back(view->w, &placed),
                             window,
                             rules->margin + (instance->mesh->corners < 3 ? rules->line_margin : 0)};
         drw_span span = {i, 0, instance->mesh->element_count, window};

@@ -135,31 +135,21 @@ static bool renew_mesh_buffers(drw_geometry *geometry, const GPtrArray *meshes, 
     return true;
 }
 
-/* The buffer has the instances' records, which drw_geometry_place writes, and then the materials' values. */
-static bool renew_records(drw_geometry *geometry, size_t material_count, GError **error)
+/* The buffer of records has one for each instance, and then the materials' values. It is made by drw_geometry_bind. */
+static bool lay_out_records(drw_geometry *geometry, GError **error)
 {
     drw_device *device = geometry->device;
     size_t texels_per_record = sizeof(record) / 16, values = 0;
-    for (size_t i = 0; i < material_count; i++)
+    size_t first_value = geometry->instance_count * texels_per_record;
+    geometry->first_values = g_renew(uint32_t, geometry->first_values, geometry->material_count);
+    for (size_t i = 0; i < geometry->material_count; i++) {
+        geometry->first_values[i] = (uint32_t)(first_value + values);
         values += geometry->materials[i].value_count;
-    size_t room = (device->max_texels - MIN(values, device->max_texels)) / texels_per_record;
-    if (!check_count(device, "instances", geometry->instance_count, MIN(DRW_MAX_INSTANCES, room), error))
-        return false;
-
-    size_t place = geometry->instance_count * texels_per_record;
-    drw_buffer_free(device, geometry->records);
-    geometry->records = new_buffer(device, 16 * (place + values), GESSO_RGBA32UI);
-    geometry->placed = g_renew(affine, geometry->placed, geometry->instance_count);
-    geometry->first_values = g_renew(uint32_t, geometry->first_values, material_count);
-    if (!device->backend->check(device, error))
-        return false;
-    for (size_t i = 0; i < material_count; i++) {
-        const drw_material *material = &geometry->materials[i];
-        geometry->first_values[i] = (uint32_t)place;
-        write_elements(geometry, geometry->records, place, material->value_count, 16, material->values);
-        place += material->value_count;
     }
-    return true;
+    geometry->record_texels = first_value + values;
+    drw_buffer_free(device, g_steal_pointer(&geometry->records));
+    size_t room = (device->max_texels - MIN(values, device->max_texels)) / texels_per_record;
+    return check_count(device, "instances", geometry->instance_count, MIN(DRW_MAX_INSTANCES, room), error);
 }
 
 drw_geometry *drw_geometry_new(drw_device *device)
@@ -172,10 +162,11 @@ bool drw_geometry_update(drw_geometry *geometry, const drw_geometry_desc *desc, 
     geometry->instances = desc->instances;
     geometry->instance_count = desc->instance_count;
     geometry->materials = desc->materials;
+    geometry->material_count = desc->material_count;
     geometry->keeps_meshes = desc->keeps_meshes;
     if (!has_room_for(geometry, desc->meshes) && !renew_mesh_buffers(geometry, desc->meshes, error))
         return false;
-    if (!renew_records(geometry, desc->material_count, error))
+    if (!lay_out_records(geometry, error))
         return false;
 
     geometry->has_lines = false;
@@ -195,7 +186,6 @@ void drw_geometry_free(drw_geometry *geometry)
 {
     free_mesh_buffers(geometry);
     drw_buffer_free(geometry->device, geometry->records);
-    g_free(geometry->placed);
     g_free(geometry->first_values);
     g_free(geometry);
 }
@@ -212,34 +202,65 @@ void drw_store_rows(const affine *m, float rows[3][4])
 
 void drw_geometry_place(drw_geometry *geometry, vec3 origin)
 {
-    g_autofree record *records = g_new(record, geometry->instance_count);
+    geometry->origin = origin;
+    geometry->has_stale_records = true;
     geometry->bounds = BOX_EMPTY;
     for (size_t i = 0; i < geometry->instance_count; i++) {
-        const drw_instance *instance = &geometry->instances[i];
-        const drw_mesh *mesh = instance->mesh;
-        affine *placed = &geometry->placed[i];
-        *placed = instance->world;
-        placed->origin = vec3_sub(affine_point(&instance->world, mesh->center), origin);
-        box_add_box(&geometry->bounds, placed, &(box){vec3_scale(mesh->extent, -1), mesh->extent});
-
-        records[i] =
-            (record){.index_offset = mesh->first_index - 3 * mesh->first_vertex,
-                     .corners = (uint32_t)mesh->corners,
-                     .object = instance->object,
-                     .material = instance->material,
-                     .first_value = geometry->materials ? geometry->first_values[instance->material] : 0,
-                     .attribute_offset = mesh->first_attribute - (uint32_t)mesh->attribute_texels * mesh->first_vertex,
-                     .attribute_texels = (uint32_t)mesh->attribute_texels};
-        drw_store_rows(placed, records[i].rows);
-        vec3_to_floats(mesh->center, records[i].center);
-        for (int c = 0; c < 4; c++)
-            records[i].color[c] = imath_float_to_half(instance->color[c]);
+        affine placed = drw_placement_of(geometry, i);
+        vec3 extent = geometry->instances[i].mesh->extent;
+        box_add_box(&geometry->bounds, &placed, &(box){vec3_scale(extent, -1), extent});
     }
-    write_elements(geometry, geometry->records, 0, geometry->instance_count, sizeof(record), records);
 }
 
-void drw_geometry_bind(const drw_geometry *geometry, drw_bindings *bindings)
+static record make_record(const drw_geometry *geometry, size_t index)
 {
+    const drw_instance *instance = &geometry->instances[index];
+    const drw_mesh *mesh = instance->mesh;
+    record made = {.index_offset = mesh->first_index - 3 * mesh->first_vertex,
+                   .corners = (uint32_t)mesh->corners,
+                   .object = instance->object,
+                   .material = instance->material,
+                   .first_value = geometry->materials ? geometry->first_values[instance->material] : 0,
+                   .attribute_offset = mesh->first_attribute - (uint32_t)mesh->attribute_texels * mesh->first_vertex,
+                   .attribute_texels = (uint32_t)mesh->attribute_texels};
+    affine placed = drw_placement_of(geometry, index);
+    drw_store_rows(&placed, made.rows);
+    vec3_to_floats(mesh->center, made.center);
+    for (int c = 0; c < 4; c++)
+        made.color[c] = imath_float_to_half(instance->color[c]);
+    return made;
+}
+
+static void make_record_buffer(drw_geometry *geometry)
+{
+    geometry->records = new_buffer(geometry->device, 16 * geometry->record_texels, GESSO_RGBA32UI);
+    for (size_t i = 0; i < geometry->material_count; i++) {
+        const drw_material *material = &geometry->materials[i];
+        write_elements(geometry, geometry->records, geometry->first_values[i], material->value_count, 16,
+                       material->values);
+    }
+    geometry->has_stale_records = true;
+}
+
+static void write_records(drw_geometry *geometry)
+{
+    enum { RECORDS_AT_ONCE = 1 << 14 };
+    g_autofree record *records = g_new(record, MIN(geometry->instance_count, RECORDS_AT_ONCE));
+    for (size_t first = 0; first < geometry->instance_count; first += RECORDS_AT_ONCE) {
+        size_t count = MIN(geometry->instance_count - first, RECORDS_AT_ONCE);
+        for (size_t i = 0; i < count; i++)
+            records[i] = make_record(geometry, first + i);
+        write_elements(geometry, geometry->records, first, count, sizeof(record), records);
+    }
+    geometry->has_stale_records = false;
+}
+
+void drw_geometry_bind(drw_geometry *geometry, drw_bindings *bindings)
+{
+    if (!geometry->records)
+        make_record_buffer(geometry);
+    if (geometry->has_stale_records)
+        write_records(geometry);
     bindings->samplers[DRW_SLOT_VERTICES].texels = geometry->vertices;
     bindings->samplers[DRW_SLOT_INDICES].texels = geometry->indices;
     bindings->samplers[DRW_SLOT_INSTANCES].texels = geometry->records;

@@ -63,15 +63,18 @@ typedef struct {
     const drw_instance *instances;
     size_t instance_count;
     const drw_material *materials;
+    size_t material_count;
     uint32_t *first_values; /* Of each material, among the records. */
+    size_t record_texels;
     bool has_lines, has_blending, keeps_meshes;
     drw_buffer *vertices, *patches, *indices, *attributes, *records;
     drw_buffer_lengths used, capacity;
     uint64_t buffers_number; /* The `resident_in` of the meshes that are in them. */
 
     /* As of the last drw_geometry_place. */
-    affine *placed; /* From each instance's stored positions to render space. */
-    box bounds;     /* In render space. */
+    vec3 origin;            /* Of render space, in the world. */
+    box bounds;             /* In render space. */
+    bool has_stale_records; /* They are written when a program is to read them, which may be never. */
 } drw_geometry;
 
 /* It is empty, and can't be drawn before its first update. */
@@ -86,6 +89,15 @@ void drw_geometry_update_mesh(drw_geometry *geometry, const drw_mesh *mesh);
 
 /* Takes in the instances' transforms, with render space's origin at `origin`. */
 void drw_geometry_place(drw_geometry *geometry, vec3 origin);
+
+/* From an instance's stored positions to render space. */
+static inline affine drw_placement_of(const drw_geometry *geometry, size_t index)
+{
+    const drw_instance *instance = &geometry->instances[index];
+    affine placed = instance->world;
+    placed.origin = vec3_sub(affine_point(&instance->world, instance->mesh->center), geometry->origin);
+    return placed;
+}
 
 /* What a sample stores of an instance. The low byte is left for the patch. */
 #define DRW_HOLDOUT_KEY 0xFFFFFF00U
@@ -113,7 +125,7 @@ static inline bool drw_is_plain(const drw_geometry *geometry, uint32_t instance)
            (drw_opacity_of(geometry, instance) == DRW_OPAQUE || drw_material_of(geometry, instance)->plain.known);
 }
 
-void drw_geometry_bind(const drw_geometry *geometry, drw_bindings *bindings);
+void drw_geometry_bind(drw_geometry *geometry, drw_bindings *bindings);
 void drw_store_rows(const affine *transform, float rows[3][4]);
 
 #endif

@@ -26,7 +26,8 @@ static void add_span(draw_list *group, const drw_geometry *geometry, const drw_s
     bool same_instance = last && group->instance == span->instance;
     if (!same_instance) {
         drw_placement placement = {.key = drw_instance_key(geometry, span->instance)};
-        drw_store_rows(&geometry->placed[span->instance], placement.rows);
+        affine placed = drw_placement_of(geometry, span->instance);
+        drw_store_rows(&placed, placement.rows);
         g_array_append_val(group->placements, placement);
         group->instance = span->instance;
     }
@@ -44,7 +45,7 @@ static void add_span(draw_list *group, const drw_geometry *geometry, const drw_s
         g_array_append_val(group->commands, command);
 }
 
-static void draw_group(const drw_geometry *geometry, const draw_list *group, int kind, drw_draw *draw)
+static void draw_group(drw_geometry *geometry, const draw_list *group, int kind, drw_draw *draw)
 {
     if (!(kind & (TWO_SIDED | LINES)) && !(draw->state & (DRW_BOTH_SIDES | GESSO_CULL_FRONT | GESSO_CULL_NONE)))
         draw->state |= DRW_CULL_BACK;
@@ -100,7 +101,7 @@ static GArray *sort_into_groups(const drw_geometry *geometry, const GArray *span
 bool drw_raster(drw_canvas *canvas, const GArray *spans, const drw_draw *draw, drw_shader *shader, drw_run run,
                 const drw_input *inputs, GError **error)
 {
-    const drw_geometry *geometry = canvas->geometry;
+    drw_geometry *geometry = canvas->geometry;
     g_autoptr(GArray) groups = sort_into_groups(geometry, spans, drw_opacity_code(run), draw->state & DRW_LINE_LIST);
     for (unsigned key = 0; key < groups->len; key++) {
         const draw_list *group = &g_array_index(groups, draw_list, key);

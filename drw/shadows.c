@@ -92,7 +92,8 @@ static movers *find_movers(const update *self, const drw_view *view, GArray *spa
         const double which[] = {span->instance,
                                 is_timed(self->canvas, span->instance) ? self->canvas->uniforms.time : 0};
         g_checksum_update(digest, (const guchar *)which, sizeof which);
-        g_checksum_update(digest, (const guchar *)&self->canvas->geometry->placed[span->instance], sizeof(affine));
+        affine placed = drw_placement_of(self->canvas->geometry, span->instance);
+        g_checksum_update(digest, (const guchar *)&placed, sizeof placed);
     }
     g_strlcpy(found->digest, g_checksum_get_string(digest), sizeof found->digest);
     return found;

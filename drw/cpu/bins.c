@@ -23,7 +23,8 @@ static sorted_span *drawing_order(const drw_canvas *canvas)
     for (unsigned i = 0; i < canvas->spans->len; i++) {
         const drw_span *span = &g_array_index(canvas->spans, drw_span, i);
         drw_opacity opacity = drw_opacity_of(canvas->geometry, span->instance);
-        double distance = -vec3_dot(canvas->geometry->placed[span->instance].origin, canvas->view.camera.pose.z);
+        double distance =
+            -vec3_dot(drw_placement_of(canvas->geometry, span->instance).origin, canvas->view.camera.pose.z);
         order[opacity == DRW_OPAQUE ? opaque++ : --others] =
             (sorted_span){span, opacity == DRW_CUT_OUT && isfinite(distance) ? distance : INFINITY};
     }

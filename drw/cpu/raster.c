@@ -224,9 +224,9 @@ static void clip_and_fill(const target *self, const drw_vertex *vertices, const 
 static target make_target(const cpu_samples *tile, uint32_t index)
 {
     const drw_instance *instance = &tile->geometry->instances[index];
-    const affine *placed = &tile->geometry->placed[index];
+    affine placed = drw_placement_of(tile->geometry, index);
     target self = {.tile = tile, .middle = {tile->width / 2, tile->height / 2}};
-    self.facing = instance->two_sided || !tile->keys ? 0 : affine_determinant(placed) < 0 ? 1 : -1;
+    self.facing = instance->two_sided || !tile->keys ? 0 : affine_determinant(&placed) < 0 ? 1 : -1;
     self.key = drw_instance_key(tile->geometry, index);
 
     drw_warp warp = tile->warp;
@@ -235,7 +235,7 @@ static target make_target(const cpu_samples *tile, uint32_t index)
     drw_plane rows[4] = {drw_view_warped(tile->view, &warp, 0), drw_view_warped(tile->view, &warp, 1), tile->view->z,
                          tile->view->w};
     for (int row = 0; row < 4; row++) {
-        drw_plane local = drw_plane_pull_back(rows[row], placed);
+        drw_plane local = drw_plane_pull_back(rows[row], &placed);
         double terms[4] = {local.normal.x, local.normal.y, local.normal.z, local.offset};
         for (int column = 0; column < 4; column++)
             self.columns[column][row] = (float)(terms[column] * (row < 2 ? SUBTEXELS : 1));

@@ -18,7 +18,7 @@ static instance_traits read_traits(const gesso_instance *instance, box bounds)
     return (instance_traits){.half_size = (bounds.high - bounds.low) * 0.5F,
                              .scale = transmits ? scale_of(instance) : 1,
                              .light_links = instance->light_links,
-                             .features = instance->features,
+                             .features = (uint16_t)instance->features,
                              .opaque = instance->opaque,
                              .emits = instance->emits,
                              .holdout = instance->holdout,

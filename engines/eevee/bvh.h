@@ -10,12 +10,12 @@
 /* What shading needs to know of an instance, as gesso_instance has it. */
 typedef struct {
     vec half_size; /* Of the box around it. */
-    float scale;   /* The mean factor by which its transform enlarges lengths. */
     uint64_t light_links;
-    uint32_t features;
-    bool opaque, emits, holdout, catcher, hidden_from_camera, casts_no_shadow;
-    bool stops_all_rays;
-    bool is_placed; /* It is in the hierarchy. One without triangles, or scaled to nothing, is not. */
+    float scale; /* The mean factor by which its transform enlarges lengths. */
+    uint16_t features;
+    bool opaque : 1, emits : 1, holdout : 1, catcher : 1, hidden_from_camera : 1, casts_no_shadow : 1;
+    bool stops_all_rays : 1;
+    bool is_placed : 1; /* It is in the hierarchy. One without triangles, or scaled to nothing, is not. */
 } instance_traits;
 
 /* It starts as zeros. */

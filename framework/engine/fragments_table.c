@@ -109,7 +109,7 @@ WIDE void find_hits(const gesso_frame *frame, const fragment_lanes *self)
     floats3 direction = has_perspective ? add3(floats3_of(rays->forward), aside) : floats3_of(rays->forward);
 
     floats3 axes[3];
-    placed_columns(&self->placed, offsetof(placed_instance, axes), axes);
+    placed_axes(&self->placed, axes);
     floats3 first = gather4(self->placed.vertices[0], 0).xyz;
     floats3 edges[2] = {mix3(axes, sub3(gather4(self->placed.vertices[1], 0).xyz, first)),
                         mix3(axes, sub3(gather4(self->placed.vertices[2], 0).xyz, first))};

@@ -1,19 +1,22 @@
 #include "framework/prepare/motion_sample.h"
 
+#include <float.h>
+
 static placed_instance place(const drw_instance *instance)
 {
-    const affine *m = &instance->world, turn = affine_for_normals(m);
+    const affine *m = &instance->world;
     const drw_mesh *mesh = instance->mesh;
-    double scale = 1 / (vec3_length(turn.x) + vec3_length(turn.y) + vec3_length(turn.z) + 1e-300);
-    return (placed_instance){{quad_from_vec3(m->x), quad_from_vec3(m->y), quad_from_vec3(m->z)},
-                             {quad_from_vec3(vec3_scale(turn.x, scale)), quad_from_vec3(vec3_scale(turn.y, scale)),
-                              quad_from_vec3(vec3_scale(turn.z, scale))},
-                             quad_from_vec3(mesh->center),
-                             affine_point(m, mesh->center),
-                             mesh->vertices,
-                             affine_determinant(m) < 0 ? -1 : 1,
-                             (float)(vec3_length(m->x) * mesh->extent.x + vec3_length(m->y) * mesh->extent.y +
-                                     vec3_length(m->z) * mesh->extent.z)};
+    vec3 lengths = {vec3_length(m->x), vec3_length(m->y), vec3_length(m->z)};
+    placed_instance placed = {
+        .axes = {quad_from_vec3(m->x), quad_from_vec3(m->y), quad_from_vec3(m->z)},
+        .axis_scale = (float)(1 / (lengths.x + lengths.y + lengths.z + FLT_MIN)),
+        .origin = affine_point(m, mesh->center),
+        .vertices = mesh->vertices,
+        .handedness = affine_determinant(m) < 0 ? -1 : 1,
+        .size = (float)vec3_dot(lengths, mesh->extent),
+    };
+    vec3_to_floats(mesh->center, placed.center);
+    return placed;
 }
 
 void motion_sample_take(motion_sample *self, const drw_instance *instances, size_t count, bool lasts)

@@ -10,9 +10,10 @@
 enum { MOST_MOTION_STEPS = 33 };
 
 typedef struct {
-    quad axes[3], normal_axes[3]; /* From the mesh's stored positions and normals to the world. */
-    quad center;                  /* Of the mesh. */
-    vec3 origin;                  /* Where that is in the world. */
+    quad axes[3];     /* From the mesh's stored positions to the world. */
+    float center[3];  /* Of the mesh. */
+    float axis_scale; /* Brings the axes to about unit length, so that their products stay within a float's range. */
+    vec3 origin;      /* Where the centre is in the world. */
     const drw_vertex *vertices;
     float handedness, size;
 } placed_instance;

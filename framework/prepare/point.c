@@ -26,7 +26,8 @@ typedef struct {
 /* What changes while the shutter is open. The corners and their normals are as the mesh stores them. */
 typedef struct {
     floats3 corners[3], normals[3];
-    floats3 axes[3], normal_axes[3], center;
+    floats3 axes[3], center;
+    floats axis_scale;
 } pose_lanes;
 
 /* One hit in each lane. Lanes past the end of the list repeat its last. */
@@ -54,9 +55,10 @@ WIDE void load_pose(pose_lanes *pose, const placed_lanes *placed)
         pose->corners[i] = vertex.xyz;
         pose->normals[i] = unpack_directions((ints)vertex.w);
     }
-    placed_columns(placed, offsetof(placed_instance, axes), pose->axes);
-    placed_columns(placed, offsetof(placed_instance, normal_axes), pose->normal_axes);
-    pose->center = gather4(placed->instances, offsetof(placed_instance, center)).xyz;
+    placed_axes(placed, pose->axes);
+    floats4 center_and_scale = gather4(placed->instances, offsetof(placed_instance, center));
+    pose->center = center_and_scale.xyz;
+    pose->axis_scale = center_and_scale.w;
 }
 
 /* Blends the two steps of motion around each hit's moment. */
@@ -323,13 +325,22 @@ static void find_rare_values(const hit_lanes *self, graph_points *values)
     }
 }
 
+/* A normal goes to the world through the cofactors of the axes. */
+WIDE floats3 normal_in_world(const hit_lanes *self, floats3 stored)
+{
+    floats3 x = scale3(self->pose.axes[0], self->pose.axis_scale);
+    floats3 y = scale3(self->pose.axes[1], self->pose.axis_scale);
+    floats3 z = scale3(self->pose.axes[2], self->pose.axis_scale);
+    floats3 cofactors[3] = {cross3(y, z), cross3(z, x), cross3(x, y)};
+    return scale3(unit3(mix3(cofactors, stored)), self->handedness * self->side);
+}
+
 WIDE void find_values(hit_lanes *self, graph_points *values)
 {
     const uint32_t rare = READS(GEOMETRY_FACE_NORMAL) | READS(GEOMETRY_TO_EYE) | READS(GEOMETRY_BACKFACING) |
                           READS(GEOMETRY_RANDOM) | READS(GEOMETRY_TIME) | READS(POINT_VERTEX_COLOR);
     floats3 given = mix3(self->pose.normals, self->weights);
-    self->normal = select3(dot3(given, given) > 1e-12F, scale3(unit3(mix3(self->pose.normal_axes, given)), self->side),
-                           self->face_normal);
+    self->normal = select3(dot3(given, given) > 1e-12F, normal_in_world(self, given), self->face_normal);
     store_value(self, values, POINT_HERE, GEOMETRY_NORMAL, self->normal);
     if (self->reads == READS(GEOMETRY_NORMAL))
         return;

@@ -38,9 +38,9 @@ WIDE void triangles_place(const triangle_lanes *self, size_t lane, const placed_
     }
 }
 
-/* One of the instances' arrays of three columns, such as offsetof(placed_instance, axes). */
-WIDE void placed_columns(const placed_lanes *self, size_t offset, floats3 columns[3])
+WIDE void placed_axes(const placed_lanes *self, floats3 columns[3])
 {
+    const size_t offset = offsetof(placed_instance, axes);
     columns[0] = gather4(self->instances, offset).xyz;
     columns[1] = gather4(self->instances, offset + sizeof(quad)).xyz;
     columns[2] = gather4(self->instances, offset + 2 * sizeof(quad)).xyz;
