@@ -35,21 +35,42 @@ static bool check_desc(const drw_device *device, const drw_canvas_desc *desc, GE
     return true;
 }
 
+static void clear_target(const drw_canvas *canvas, drw_target *target)
+{
+    drw_target_free(canvas->device, target);
+    *target = (drw_target){0};
+}
+
+/* The visibility pass makes these again when it needs them. */
+static void free_visibility_buffers(drw_canvas *canvas)
+{
+    canvas->peeled[1].depth = NULL; /* The two share it. */
+    clear_target(canvas, &canvas->peeled[0]);
+    clear_target(canvas, &canvas->peeled[1]);
+    clear_target(canvas, &canvas->hits);
+    for (int i = 0; i < DRW_TRANSPARENT_LAYERS; i++)
+        clear_target(canvas, &canvas->transparent_layers[i]);
+    canvas->transparent_layer_count = 0;
+    g_clear_pointer(&canvas->cpu, cpu_visibility_free);
+    drw_fragments_clear(&canvas->fragments);
+}
+
+void drw_canvas_trim(drw_canvas *canvas)
+{
+    bool has_blended = canvas->transparent_layers[0].depth != NULL;
+    bool has_rasterised_on_both = canvas->cpu && canvas->hits.depth;
+    if (has_blended || has_rasterised_on_both)
+        free_visibility_buffers(canvas);
+}
+
 /* Resets the canvas, but for its device, its shaders and its array of spans. */
 static void free_buffers(drw_canvas *canvas)
 {
-    drw_target targets[] = {canvas->target,
-                            canvas->hits,
-                            canvas->gathered,
-                            canvas->peeled[0],
-                            {.colors = {canvas->sum, canvas->peeled[1].colors[0]}, .depth = canvas->batch_mask}};
+    drw_target targets[] = {canvas->target, canvas->gathered, {.colors = {canvas->sum}, .depth = canvas->batch_mask}};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         drw_target_free(canvas->device, &targets[i]);
-    for (int i = 0; i < DRW_TRANSPARENT_LAYERS; i++)
-        drw_target_free(canvas->device, &canvas->transparent_layers[i]);
+    free_visibility_buffers(canvas);
     g_clear_pointer(&canvas->mattes, drw_mattes_free);
-    g_clear_pointer(&canvas->cpu, cpu_visibility_free);
-    drw_fragments_clear(&canvas->fragments);
     g_free(canvas->instance_pixels);
     g_free(canvas->patterns);
     *canvas = (drw_canvas){canvas->device, .shaders = canvas->shaders, .spans = canvas->spans};

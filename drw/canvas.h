@@ -6,10 +6,8 @@
  *
  * - A fragment is one surface that a pixel sees. A pixel has up to four opaque ones.
  * - Its share is the part of the pixel's filter that it covers.
- * - A transparent layer holds the nth blended surface in front of the opaque ones, as up to two fragments for each
- *   pixel.
- * - A fragment's blend loss is the part of its share that blending gives to other layers. Its weight is the share less
- * this.
+ * - A transparent layer holds the nth blended surface in front of the opaque ones, as up to two fragments a pixel.
+ * - A fragment's blend loss is the part of its share that blending gives to other layers. Its weight is the rest.
  * - Render space is the world, moved so that the camera is at the origin.
  */
 #ifndef DRW_CANVAS_H
@@ -55,7 +53,6 @@ typedef struct {
 
 /* A round's fragments in memory, for fragments.h. */
 typedef struct {
-
     float (*prepass)[2];
     drw_fragment_plane opaque, layers[DRW_TRANSPARENT_LAYERS];
     uint32_t (*more_opaque)[4];
@@ -115,6 +112,9 @@ void drw_canvas_free(drw_canvas *canvas);
 
 /* Makes the canvas's buffers anew. After a failure it has no pixels, until a later call succeeds. */
 bool drw_canvas_reshape(drw_canvas *canvas, const drw_canvas_desc *desc, GError **error);
+
+/* Between scenes: frees the buffers that only some scenes need. */
+void drw_canvas_trim(drw_canvas *canvas);
 
 /* Makes the first `count` transparent layers ready. Those that this round has not used yet are emptied. */
 void drw_use_transparent_layers(drw_canvas *canvas, int count);

@@ -57,6 +57,8 @@ static void drop_geometry(renderer *self)
 {
     renderer_enter(self);
     g_clear_pointer(&self->geometry, drw_geometry_free);
+    if (self->canvas)
+        drw_canvas_trim(self->canvas);
     renderer_leave(self);
 }
 
