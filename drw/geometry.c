@@ -32,7 +32,13 @@ static void write_elements(drw_geometry *geometry, drw_buffer *buffer, size_t fi
     geometry->device->backend->buffer_write(geometry->device, buffer, first * size, count * size, data);
 }
 
-void drw_geometry_update_mesh(drw_geometry *geometry, const drw_mesh *mesh)
+void drw_geometry_update_mesh(drw_geometry *geometry, drw_mesh *mesh)
+{
+    mesh->has_stale_vertices = true;
+    geometry->has_stale_meshes = true;
+}
+
+static void upload_vertices(drw_geometry *geometry, const drw_mesh *mesh)
 {
     write_elements(geometry, geometry->vertices, mesh->first_vertex, mesh->vertex_count, sizeof(drw_vertex),
                    mesh->vertices);
@@ -69,13 +75,43 @@ static void append_mesh(drw_geometry *geometry, drw_mesh *mesh)
     mesh->first_index = (uint32_t)before.indices;
     mesh->first_attribute = mesh->attributes ? (uint32_t)before.attributes : 0;
     mesh->resident_in = geometry->buffers_number;
+    mesh->has_stale_vertices = true;
+    mesh->has_stale_indices = true;
+}
 
-    drw_geometry_update_mesh(geometry, mesh);
-    write_elements(geometry, geometry->patches, mesh->first_vertex, mesh->vertex_count, 1, mesh->patches);
-    if (mesh->indices)
-        upload_indices(geometry, mesh);
-    if (!geometry->keeps_meshes)
-        drw_mesh_trim(mesh);
+static void make_mesh_buffers(drw_geometry *geometry)
+{
+    drw_device *device = geometry->device;
+    drw_buffer_lengths lengths = geometry->capacity;
+    geometry->vertices = new_buffer(device, lengths.vertices * sizeof(drw_vertex), GESSO_RGBA32UI);
+    geometry->patches = new_buffer(device, lengths.vertices, 0);
+    geometry->indices = new_buffer(device, lengths.indices * sizeof(uint32_t), GESSO_R32UI);
+    geometry->attributes = new_buffer(device, lengths.attributes * sizeof(drw_attributes), GESSO_RGBA32UI);
+    write_elements(geometry, geometry->attributes, 0, 1, sizeof no_attributes, no_attributes);
+}
+
+static void upload_mesh(drw_geometry *geometry, drw_mesh *mesh)
+{
+    if (mesh->has_stale_vertices)
+        upload_vertices(geometry, mesh);
+    if (mesh->has_stale_indices) {
+        write_elements(geometry, geometry->patches, mesh->first_vertex, mesh->vertex_count, 1, mesh->patches);
+        if (mesh->indices)
+            upload_indices(geometry, mesh);
+        if (!geometry->keeps_meshes)
+            drw_mesh_trim(mesh);
+    }
+    mesh->has_stale_vertices = false;
+    mesh->has_stale_indices = false;
+}
+
+static void upload_meshes(drw_geometry *geometry)
+{
+    if (!geometry->vertices)
+        make_mesh_buffers(geometry);
+    for (unsigned i = 0; i < geometry->meshes->len; i++)
+        upload_mesh(geometry, geometry->meshes->pdata[i]);
+    geometry->has_stale_meshes = false;
 }
 
 static bool check_count(const drw_device *device, const char *what, size_t count, size_t limit, GError **error)
@@ -92,7 +128,7 @@ static bool has_room_for(const drw_geometry *geometry, const GPtrArray *meshes)
     for (unsigned i = 0; i < meshes->len; i++)
         if (((const drw_mesh *)meshes->pdata[i])->resident_in != geometry->buffers_number)
             needed = with_mesh(needed, meshes->pdata[i]);
-    return geometry->vertices && needed.vertices <= geometry->capacity.vertices &&
+    return geometry->buffers_number && needed.vertices <= geometry->capacity.vertices &&
            needed.indices <= geometry->capacity.indices && needed.attributes <= geometry->capacity.attributes;
 }
 
@@ -103,8 +139,8 @@ static void free_mesh_buffers(drw_geometry *geometry)
         drw_buffer_free(geometry->device, g_steal_pointer(buffers[i]));
 }
 
-/* Makes empty buffers for these meshes. A geometry that has outgrown its buffers gets half as much again to spare. */
-static bool renew_mesh_buffers(drw_geometry *geometry, const GPtrArray *meshes, GError **error)
+/* Sizes empty buffers for these meshes. A geometry that has outgrown its buffers gets half as much again to spare. */
+static bool lay_out_meshes(drw_geometry *geometry, const GPtrArray *meshes, GError **error)
 {
     static _Atomic uint64_t last_number;
     drw_device *device = geometry->device;
@@ -117,21 +153,14 @@ static bool renew_mesh_buffers(drw_geometry *geometry, const GPtrArray *meshes, 
         !check_count(device, "vertices", lengths.vertices, most_vertices, error) ||
         !check_count(device, "vertex attributes", lengths.attributes, most, error))
         return false;
-    if (geometry->vertices)
+    if (geometry->buffers_number)
         lengths = (drw_buffer_lengths){MIN(lengths.vertices * 3 / 2, most_vertices), MIN(lengths.indices * 3 / 2, most),
                                        MIN(lengths.attributes * 3 / 2, most)};
 
     free_mesh_buffers(geometry);
-    geometry->vertices = new_buffer(device, lengths.vertices * sizeof(drw_vertex), GESSO_RGBA32UI);
-    geometry->patches = new_buffer(device, lengths.vertices, 0);
-    geometry->indices = new_buffer(device, lengths.indices * sizeof(uint32_t), GESSO_R32UI);
-    geometry->attributes = new_buffer(device, lengths.attributes * sizeof(drw_attributes), GESSO_RGBA32UI);
     geometry->used = empty;
     geometry->capacity = lengths;
     geometry->buffers_number = ++last_number;
-    if (!device->backend->check(device, error))
-        return false;
-    write_elements(geometry, geometry->attributes, 0, 1, sizeof no_attributes, no_attributes);
     return true;
 }
 
@@ -159,12 +188,13 @@ drw_geometry *drw_geometry_new(drw_device *device)
 
 bool drw_geometry_update(drw_geometry *geometry, const drw_geometry_desc *desc, GError **error)
 {
+    geometry->meshes = desc->meshes;
     geometry->instances = desc->instances;
     geometry->instance_count = desc->instance_count;
     geometry->materials = desc->materials;
     geometry->material_count = desc->material_count;
     geometry->keeps_meshes = desc->keeps_meshes;
-    if (!has_room_for(geometry, desc->meshes) && !renew_mesh_buffers(geometry, desc->meshes, error))
+    if (!has_room_for(geometry, desc->meshes) && !lay_out_meshes(geometry, desc->meshes, error))
         return false;
     if (!lay_out_records(geometry, error))
         return false;
@@ -179,7 +209,11 @@ bool drw_geometry_update(drw_geometry *geometry, const drw_geometry_desc *desc, 
     geometry->has_blending = false;
     for (uint32_t i = 0; i < desc->instance_count; i++)
         geometry->has_blending |= drw_opacity_of(geometry, i) == DRW_BLENDED;
-    return true;
+
+    geometry->has_stale_meshes = true;
+    if (!geometry->keeps_meshes)
+        upload_meshes(geometry);
+    return geometry->device->backend->check(geometry->device, error);
 }
 
 void drw_geometry_free(drw_geometry *geometry)
@@ -257,6 +291,8 @@ static void write_records(drw_geometry *geometry)
 
 void drw_geometry_bind(drw_geometry *geometry, drw_bindings *bindings)
 {
+    if (geometry->has_stale_meshes)
+        upload_meshes(geometry);
     if (!geometry->records)
         make_record_buffer(geometry);
     if (geometry->has_stale_records)

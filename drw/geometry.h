@@ -60,6 +60,7 @@ typedef struct {
 
 typedef struct {
     drw_device *device;
+    const GPtrArray *meshes;
     const drw_instance *instances;
     size_t instance_count;
     const drw_material *materials;
@@ -70,22 +71,23 @@ typedef struct {
     drw_buffer *vertices, *patches, *indices, *attributes, *records;
     drw_buffer_lengths used, capacity;
     uint64_t buffers_number; /* The `resident_in` of the meshes that are in them. */
+    bool has_stale_meshes;
 
     /* As of the last drw_geometry_place. */
-    vec3 origin;            /* Of render space, in the world. */
-    box bounds;             /* In render space. */
-    bool has_stale_records; /* They are written when a program is to read them, which may be never. */
+    vec3 origin; /* Of render space, in the world. */
+    box bounds;  /* In render space. */
+    bool has_stale_records;
 } drw_geometry;
 
 /* It is empty, and can't be drawn before its first update. */
 drw_geometry *drw_geometry_new(drw_device *device);
 void drw_geometry_free(drw_geometry *geometry);
 
-/* Takes other instances and materials, and uploads the meshes that it lacks. After a failure it can only be freed. */
+/* Takes other instances and materials, and makes room for new meshes. After a failure it can only be freed. */
 bool drw_geometry_update(drw_geometry *geometry, const drw_geometry_desc *desc, GError **error);
 
 /* After drw_mesh_deform. */
-void drw_geometry_update_mesh(drw_geometry *geometry, const drw_mesh *mesh);
+void drw_geometry_update_mesh(drw_geometry *geometry, drw_mesh *mesh);
 
 /* Takes in the instances' transforms, with render space's origin at `origin`. */
 void drw_geometry_place(drw_geometry *geometry, vec3 origin);
@@ -125,6 +127,7 @@ static inline bool drw_is_plain(const drw_geometry *geometry, uint32_t instance)
            (drw_opacity_of(geometry, instance) == DRW_OPAQUE || drw_material_of(geometry, instance)->plain.known);
 }
 
+/* Uploads what the device lacks, first. An engine that shades on the CPU may never get here, and then needs no copy. */
 void drw_geometry_bind(drw_geometry *geometry, drw_bindings *bindings);
 void drw_store_rows(const affine *transform, float rows[3][4]);
 

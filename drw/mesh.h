@@ -83,6 +83,7 @@ typedef struct {
     /* Its place in a drw_geometry's buffers, and the number of those buffers. */
     uint32_t first_vertex, first_index, first_attribute;
     uint64_t resident_in;
+    bool has_stale_vertices, has_stale_indices; /* Those buffers have yet to get them. */
 } drw_mesh;
 
 static inline vec3 drw_mesh_position(const drw_mesh *mesh, size_t vertex)

@@ -50,6 +50,7 @@ static void draw_group(drw_geometry *geometry, const draw_list *group, int kind,
     if (!(kind & (TWO_SIDED | LINES)) && !(draw->state & (DRW_BOTH_SIDES | GESSO_CULL_FRONT | GESSO_CULL_NONE)))
         draw->state |= DRW_CULL_BACK;
     draw->state |= kind & MIRRORED ? DRW_MIRRORED : 0;
+    drw_geometry_bind(geometry, &draw->bindings);
     draw->vertices = geometry->vertices;
     draw->patches = geometry->patches;
     draw->indices = kind == LINES ? NULL : geometry->indices;
@@ -57,7 +58,6 @@ static void draw_group(drw_geometry *geometry, const draw_list *group, int kind,
     draw->placement_count = group->placements->len;
     draw->commands = (const drw_command *)(void *)group->commands->data;
     draw->command_count = group->commands->len;
-    drw_geometry_bind(geometry, &draw->bindings);
     geometry->device->draw_calls += draw->command_count;
     geometry->device->backend->draw(geometry->device, draw);
 }
