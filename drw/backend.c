@@ -79,11 +79,17 @@ static void free_program(void *key G_GNUC_UNUSED, void *program, void *data)
     device->backend->program_free(device, program);
 }
 
-void drw_device_clear(drw_device *device)
+void drw_device_free_programs(drw_device *device)
 {
     if (device->programs)
         g_hash_table_foreach(device->programs, free_program, device);
     g_clear_pointer(&device->programs, g_hash_table_unref);
+    device->program_generation++;
+}
+
+void drw_device_clear(drw_device *device)
+{
+    drw_device_free_programs(device);
     g_free(device->name);
     g_free(device->driver);
     g_free(device->glsl_prelude);

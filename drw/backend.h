@@ -36,12 +36,13 @@ typedef struct {
     bool has_srgb;      /* It supports drw_texture.srgb. */
     uint32_t abilities; /* The bits of an engine's `needs`. */
     int max_texture_side, max_layers;
-    int max_samplers;      /* The most that one fragment shader may read. The APIs promise only 16. */
-    bool has_spare_images; /* It can bind the host's tables as images, as drw_bindings says. */
-    size_t max_texels;     /* The most in a buffer that shaders fetch from. */
-    char *glsl_prelude;    /* The version line and the macros that view.glsl lists. */
-    size_t draw_calls;     /* Draws and dispatches so far. The back end's callers count them. */
-    GHashTable *programs;  /* All that it has compiled, or NULL. See program_cache.h. */
+    int max_samplers;            /* The most that one fragment shader may read. The APIs promise only 16. */
+    bool has_spare_images;       /* It can bind the host's tables as images, as drw_bindings says. */
+    size_t max_texels;           /* The most in a buffer that shaders fetch from. */
+    char *glsl_prelude;          /* The version line and the macros that view.glsl lists. */
+    size_t draw_calls;           /* Draws and dispatches so far. The back end's callers count them. */
+    GHashTable *programs;        /* All that it has compiled, or NULL. See program_cache.h. */
+    unsigned program_generation; /* How often those have been freed. */
 } drw_device;
 
 typedef struct {
@@ -216,6 +217,7 @@ int drw_level_side(int side, size_t level);
 
 /* For a back end's `close`: frees the device's programs and strings. */
 void drw_device_clear(drw_device *device);
+void drw_device_free_programs(drw_device *device);
 
 /* Marks a device as lost, sets the error that says so, and returns false. */
 bool drw_fail_as_lost(drw_device *device, GError **error);

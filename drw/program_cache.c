@@ -39,3 +39,9 @@ void drw_program_expect(drw_device *device, const char *const sources[DRW_STAGES
     if (device->backend->program_expect && !find(device, drw_program_digest(sources)))
         device->backend->program_expect(device, sources);
 }
+
+void drw_programs_trim(drw_device *device)
+{
+    if (device->programs && g_hash_table_size(device->programs) > DRW_KEPT_PROGRAMS)
+        drw_device_free_programs(device);
+}

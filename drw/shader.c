@@ -27,6 +27,7 @@ struct drw_shader {
     GHashTable *programs; /* Borrowed from the device, by their definitions. One that is only expected is NULL. */
     uint8_t *block;       /* The values of its numeric inputs, laid out by std140. */
     size_t block_size;
+    unsigned program_generation; /* The device's, when `programs` was filled. */
 };
 
 /* The parts of a stage's text, in their order. */
@@ -301,10 +302,18 @@ static drw_program *build_program(const drw_shader *shader, drw_variant variant,
     return program;
 }
 
+static void forget_freed_programs(drw_shader *shader)
+{
+    if (shader->program_generation != shader->device->program_generation)
+        g_hash_table_remove_all(shader->programs);
+    shader->program_generation = shader->device->program_generation;
+}
+
 bool drw_shader_expect(drw_shader *shader, drw_variant variant, const drw_shape *shape, const drw_input *inputs,
                        bool start)
 {
     g_autofree char *definitions = write_definitions(shader->desc, variant, shape, inputs);
+    forget_freed_programs(shader);
     if (g_hash_table_contains(shader->programs, definitions))
         return false;
     if (start && shader->device->backend->program_expect) {
@@ -342,6 +351,7 @@ bool drw_shader_bind(drw_shader *shader, drw_variant variant, const drw_shape *s
                      drw_bindings *bindings, GError **error)
 {
     g_autofree char *definitions = write_definitions(shader->desc, variant, shape, inputs);
+    forget_freed_programs(shader);
     bindings->program = g_hash_table_lookup(shader->programs, definitions);
     if (!bindings->program) {
         bindings->program = build_program(shader, variant, shape, definitions, error);

@@ -4,6 +4,7 @@
 
 #include "drw/call.h"
 #include "drw/devices.h"
+#include "drw/program_cache.h"
 
 static void draw_screen(gesso_frame *frame)
 {
@@ -166,4 +167,33 @@ TEST(a_program_is_compiled_once_and_lasts_as_long_as_its_device)
     CHECK(programs_made == 2 && programs_freed == 0);
     device->backend->close(device);
     CHECK(programs_freed == 2);
+}
+
+TEST(programs_past_the_budget_are_freed_and_a_shader_compiles_its_own_again)
+{
+    const gesso_shader_desc fill = {"fill", GESSO_SHADER_FULLSCREEN,
+                                    .inputs = VARIABLES({"red", GESSO_FLOAT, GESSO_CONSTANT}),
+                                    .fragment = GLSL("void main() { color = vec4(red); }")};
+    const color_working space = {.primaries = *color_space_primaries(&(color_space){.kind = COLOR_SRGB})};
+    drw_device *device = drw_open(0, 0, "", NULL);
+    REQUIRE(device, "there is no OpenGL device");
+    drw_canvas *canvas =
+        drw_canvas_new(device, &(drw_canvas_desc){.width = 1, .height = 1, .samples = 1, .shape.space = &space}, NULL);
+    drw_shader *shader = drw_shader_new(device, &fill);
+    drw_pass target = {.target.colors = {drw_texture_new(device, GESSO_RGBA8, 1, 1)}};
+    for (unsigned count = 1; count <= DRW_KEPT_PROGRAMS + 1; count++) {
+        CHECK(drw_fullscreen(canvas, &target, shader, 0, &(drw_input){.values = &(float){(float)count / 255}}, NULL));
+        CHECK(g_hash_table_size(device->programs) == count);
+        drw_programs_trim(device);
+    }
+    CHECK(!device->programs);
+
+    uint8_t codes[4];
+    CHECK(drw_fullscreen(canvas, &target, shader, 0, &(drw_input){.values = &(float){51.0F / 255}}, NULL));
+    device->backend->texture_read(device, target.target.colors[0], 0, (rect){0, 0, 1, 1}, GESSO_RGBA8, codes);
+    CHECK_NEAR(codes[0], 51, 0);
+    drw_target_free(device, &target.target);
+    drw_shader_free(shader);
+    drw_canvas_free(canvas);
+    device->backend->close(device);
 }

@@ -100,7 +100,6 @@ static void settle_samplers(gl_device *gl)
         draw.bindings.samplers[DRW_VIEW_SLOT + i] = (drw_sampler){image, .flags = GESSO_NEAREST};
     if (draw.bindings.program) {
         gl_draw(device, &draw);
-        glDeleteProgram(draw.bindings.program->name); /* OpenGL reserves its name for as long as it is in use. */
         gl_program_free(device, draw.bindings.program);
     }
     drw_texture_free(device, image);
@@ -140,6 +139,7 @@ static void gl_close(drw_device *device)
     gl_stop_linker(gl);
     gl_state_clear(gl);
     gl_context_close(gl);
+    gl->is_closed = true;
     drw_device_clear(device);
     g_free(gl);
 }

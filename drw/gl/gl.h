@@ -55,6 +55,7 @@ typedef struct {
     GLuint placements;                  /* The buffer of per-instance attributes. */
     GLuint mesh_array, empty_array;     /* Vertex arrays for draws with attributes and without. */
     gl_cache cache;
+    bool is_closed;
 } gl_device;
 
 /* Textures are bound here while they are made, so that the units of the cache stay as they are. */

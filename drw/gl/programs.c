@@ -124,8 +124,10 @@ void gl_stop_linker(gl_device *gl)
     g_hash_table_unref(gl->link_jobs);
 }
 
-/* OpenGL's own object goes with the context. */
-void gl_program_free(drw_device *device G_GNUC_UNUSED, drw_program *program)
+/* OpenGL reserves a program's name for as long as it is in use, so the cache stays true. */
+void gl_program_free(drw_device *device, drw_program *program)
 {
+    if (!((gl_device *)device)->is_closed) /* Otherwise OpenGL's own object has gone with the context. */
+        glDeleteProgram(program->name);
     g_free(program);
 }

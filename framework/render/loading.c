@@ -1,6 +1,7 @@
 #include "framework/render/loading.h"
 
 #include "base/process.h"
+#include "drw/program_cache.h"
 #include "framework/prepare/choices.h"
 #include "framework/prepare/holds.h"
 #include "framework/prepare/posing.h"
@@ -59,6 +60,8 @@ static void drop_geometry(renderer *self)
     g_clear_pointer(&self->geometry, drw_geometry_free);
     if (self->canvas)
         drw_canvas_trim(self->canvas);
+    if (self->device)
+        drw_programs_trim(self->device);
     renderer_leave(self);
 }
 
