@@ -1,20 +1,9 @@
 #include "drw/geometry.h"
 
-#include <half.h>
+#include "drw/records.h"
+
 #include <stdatomic.h>
 #include <string.h>
-
-/* What gesso_load_instance in mesh.glsl reads. */
-typedef struct {
-    float rows[3][4];
-    uint32_t index_offset; /* From three times a triangle's vertex to its indices. */
-    uint32_t corners;
-    uint16_t color[4];
-    float center[3];
-    uint32_t first_value;
-    uint32_t object, material;
-    uint32_t attribute_offset, attribute_texels; /* From a vertex's index times the second. */
-} record;
 
 /* The first two attribute texels are these, for meshes that have none. */
 static const drw_attributes no_attributes[2] = {{.color = {0x3C00, 0x3C00, 0x3C00, 0x3C00}},
@@ -164,23 +153,6 @@ static bool lay_out_meshes(drw_geometry *geometry, const GPtrArray *meshes, GErr
     return true;
 }
 
-/* The buffer of records has one for each instance, and then the materials' values. It is made by drw_geometry_bind. */
-static bool lay_out_records(drw_geometry *geometry, GError **error)
-{
-    drw_device *device = geometry->device;
-    size_t texels_per_record = sizeof(record) / 16, values = 0;
-    size_t first_value = geometry->instance_count * texels_per_record;
-    geometry->first_values = g_renew(uint32_t, geometry->first_values, geometry->material_count);
-    for (size_t i = 0; i < geometry->material_count; i++) {
-        geometry->first_values[i] = (uint32_t)(first_value + values);
-        values += geometry->materials[i].value_count;
-    }
-    geometry->record_texels = first_value + values;
-    drw_buffer_free(device, g_steal_pointer(&geometry->records));
-    size_t room = (device->max_texels - MIN(values, device->max_texels)) / texels_per_record;
-    return check_count(device, "instances", geometry->instance_count, MIN(DRW_MAX_INSTANCES, room), error);
-}
-
 drw_geometry *drw_geometry_new(drw_device *device)
 {
     return g_memdup2(&(drw_geometry){device}, sizeof(drw_geometry));
@@ -196,7 +168,8 @@ bool drw_geometry_update(drw_geometry *geometry, const drw_geometry_desc *desc, 
     geometry->keeps_meshes = desc->keeps_meshes;
     if (!has_room_for(geometry, desc->meshes) && !lay_out_meshes(geometry, desc->meshes, error))
         return false;
-    if (!lay_out_records(geometry, error))
+    size_t most_instances = drw_records_lay_out(geometry);
+    if (!check_count(geometry->device, "instances", desc->instance_count, most_instances, error))
         return false;
 
     geometry->has_lines = false;
@@ -246,57 +219,11 @@ void drw_geometry_place(drw_geometry *geometry, vec3 origin)
     }
 }
 
-static record make_record(const drw_geometry *geometry, size_t index)
-{
-    const drw_instance *instance = &geometry->instances[index];
-    const drw_mesh *mesh = instance->mesh;
-    record made = {.index_offset = mesh->first_index - 3 * mesh->first_vertex,
-                   .corners = (uint32_t)mesh->corners,
-                   .object = instance->object,
-                   .material = instance->material,
-                   .first_value = geometry->materials ? geometry->first_values[instance->material] : 0,
-                   .attribute_offset = mesh->first_attribute - (uint32_t)mesh->attribute_texels * mesh->first_vertex,
-                   .attribute_texels = (uint32_t)mesh->attribute_texels};
-    affine placed = drw_placement_of(geometry, index);
-    drw_store_rows(&placed, made.rows);
-    vec3_to_floats(mesh->center, made.center);
-    for (int c = 0; c < 4; c++)
-        made.color[c] = imath_float_to_half(instance->color[c]);
-    return made;
-}
-
-static void make_record_buffer(drw_geometry *geometry)
-{
-    geometry->records = new_buffer(geometry->device, 16 * geometry->record_texels, GESSO_RGBA32UI);
-    for (size_t i = 0; i < geometry->material_count; i++) {
-        const drw_material *material = &geometry->materials[i];
-        write_elements(geometry, geometry->records, geometry->first_values[i], material->value_count, 16,
-                       material->values);
-    }
-    geometry->has_stale_records = true;
-}
-
-static void write_records(drw_geometry *geometry)
-{
-    enum { RECORDS_AT_ONCE = 1 << 14 };
-    g_autofree record *records = g_new(record, MIN(geometry->instance_count, RECORDS_AT_ONCE));
-    for (size_t first = 0; first < geometry->instance_count; first += RECORDS_AT_ONCE) {
-        size_t count = MIN(geometry->instance_count - first, RECORDS_AT_ONCE);
-        for (size_t i = 0; i < count; i++)
-            records[i] = make_record(geometry, first + i);
-        write_elements(geometry, geometry->records, first, count, sizeof(record), records);
-    }
-    geometry->has_stale_records = false;
-}
-
 void drw_geometry_bind(drw_geometry *geometry, drw_bindings *bindings)
 {
     if (geometry->has_stale_meshes)
         upload_meshes(geometry);
-    if (!geometry->records)
-        make_record_buffer(geometry);
-    if (geometry->has_stale_records)
-        write_records(geometry);
+    drw_records_upload(geometry);
     bindings->samplers[DRW_SLOT_VERTICES].texels = geometry->vertices;
     bindings->samplers[DRW_SLOT_INDICES].texels = geometry->indices;
     bindings->samplers[DRW_SLOT_INSTANCES].texels = geometry->records;
