@@ -217,6 +217,8 @@ int drw_level_side(int side, size_t level);
 
 /* For a back end's `close`: frees the device's programs and strings. */
 void drw_device_clear(drw_device *device);
+
+/* Empties the cache of programs. */
 void drw_device_free_programs(drw_device *device);
 
 /* Marks a device as lost, sets the error that says so, and returns false. */

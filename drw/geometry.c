@@ -211,12 +211,6 @@ void drw_geometry_place(drw_geometry *geometry, vec3 origin)
 {
     geometry->origin = origin;
     geometry->has_stale_records = true;
-    geometry->bounds = BOX_EMPTY;
-    for (size_t i = 0; i < geometry->instance_count; i++) {
-        affine placed = drw_placement_of(geometry, i);
-        vec3 extent = geometry->instances[i].mesh->extent;
-        box_add_box(&geometry->bounds, &placed, &(box){vec3_scale(extent, -1), extent});
-    }
 }
 
 void drw_geometry_bind(drw_geometry *geometry, drw_bindings *bindings)

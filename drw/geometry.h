@@ -75,7 +75,6 @@ typedef struct {
 
     /* As of the last drw_geometry_place. */
     vec3 origin; /* Of render space, in the world. */
-    box bounds;  /* In render space. */
     bool has_stale_records;
 } drw_geometry;
 
@@ -89,7 +88,7 @@ bool drw_geometry_update(drw_geometry *geometry, const drw_geometry_desc *desc, 
 /* After drw_mesh_deform. */
 void drw_geometry_update_mesh(drw_geometry *geometry, drw_mesh *mesh);
 
-/* Takes in the instances' transforms, with render space's origin at `origin`. */
+/* Call it when instances have moved, or to put render space's origin at another point of the world. */
 void drw_geometry_place(drw_geometry *geometry, vec3 origin);
 
 /* From an instance's stored positions to render space. */
@@ -127,7 +126,7 @@ static inline bool drw_is_plain(const drw_geometry *geometry, uint32_t instance)
            (drw_opacity_of(geometry, instance) == DRW_OPAQUE || drw_material_of(geometry, instance)->plain.known);
 }
 
-/* Uploads what the device lacks, first. An engine that shades on the CPU may never get here, and then needs no copy. */
+/* Binds the buffers, after uploading what they lack. An engine that shades on the CPU may never need them. */
 void drw_geometry_bind(drw_geometry *geometry, drw_bindings *bindings);
 void drw_store_rows(const affine *transform, float rows[3][4]);
 

@@ -131,24 +131,47 @@ static void count_program_free(drw_device *device, drw_program *program)
     real_backend->program_free(device, program);
 }
 
-/* Fills a pixel with `red`, through a canvas and a shader that are new, and returns the pixel's code. */
-static int fill_new_canvas(drw_device *device, float red)
+/* A canvas of one pixel, and a shader that has a program for each value that it fills the pixel with. */
+typedef struct {
+    drw_canvas *canvas;
+    drw_shader *shader;
+} filler;
+
+static filler filler_new(drw_device *device)
 {
-    const color_working gamma_space = {.primaries = *color_space_primaries(&(color_space){.kind = COLOR_SRGB})};
-    const gesso_shader_desc fill = {"fill", GESSO_SHADER_FULLSCREEN,
-                                    .inputs = VARIABLES({"red", GESSO_FLOAT, GESSO_CONSTANT}),
-                                    .fragment = GLSL("void main() { color = vec4(red); }")};
-    drw_canvas *canvas = drw_canvas_new(
-        device, &(drw_canvas_desc){.width = 1, .height = 1, .samples = 1, .shape.space = &gamma_space}, NULL);
-    drw_shader *shader = drw_shader_new(device, &fill);
+    static const gesso_variable inputs[] = {{"red", GESSO_FLOAT, GESSO_CONSTANT}, {0}};
+    static const gesso_source source = {"fill.frag", "void main() { color = vec4(red); }"};
+    static const gesso_shader_desc fill = {"fill", GESSO_SHADER_FULLSCREEN, .inputs = inputs, .fragment = &source};
+    color_working *space = keep(g_new0(color_working, 1));
+    space->primaries = *color_space_primaries(&(color_space){.kind = COLOR_SRGB});
+    drw_canvas_desc desc = {.width = 1, .height = 1, .samples = 1, .shape.space = space};
+    return (filler){drw_canvas_new(device, &desc, NULL), drw_shader_new(device, &fill)};
+}
+
+static void filler_free(filler self)
+{
+    drw_shader_free(self.shader);
+    drw_canvas_free(self.canvas);
+}
+
+/* Returns the pixel's code. */
+static int fill_pixel(filler self, float red)
+{
+    drw_device *device = self.canvas->device;
     drw_pass target = {.target.colors = {drw_texture_new(device, GESSO_RGBA8, 1, 1)}};
     uint8_t codes[4];
-    CHECK(drw_fullscreen(canvas, &target, shader, 0, &(drw_input){.values = &red}, NULL));
+    CHECK(drw_fullscreen(self.canvas, &target, self.shader, 0, &(drw_input){.values = &red}, NULL));
     device->backend->texture_read(device, target.target.colors[0], 0, (rect){0, 0, 1, 1}, GESSO_RGBA8, codes);
     drw_target_free(device, &target.target);
-    drw_shader_free(shader);
-    drw_canvas_free(canvas);
     return codes[0];
+}
+
+static int fill_new_canvas(drw_device *device, float red)
+{
+    filler fresh = filler_new(device);
+    int code = fill_pixel(fresh, red);
+    filler_free(fresh);
+    return code;
 }
 
 TEST(a_program_is_compiled_once_and_lasts_as_long_as_its_device)
@@ -171,29 +194,16 @@ TEST(a_program_is_compiled_once_and_lasts_as_long_as_its_device)
 
 TEST(programs_past_the_budget_are_freed_and_a_shader_compiles_its_own_again)
 {
-    const gesso_shader_desc fill = {"fill", GESSO_SHADER_FULLSCREEN,
-                                    .inputs = VARIABLES({"red", GESSO_FLOAT, GESSO_CONSTANT}),
-                                    .fragment = GLSL("void main() { color = vec4(red); }")};
-    const color_working space = {.primaries = *color_space_primaries(&(color_space){.kind = COLOR_SRGB})};
     drw_device *device = drw_open(0, 0, "", NULL);
     REQUIRE(device, "there is no OpenGL device");
-    drw_canvas *canvas =
-        drw_canvas_new(device, &(drw_canvas_desc){.width = 1, .height = 1, .samples = 1, .shape.space = &space}, NULL);
-    drw_shader *shader = drw_shader_new(device, &fill);
-    drw_pass target = {.target.colors = {drw_texture_new(device, GESSO_RGBA8, 1, 1)}};
+    filler lasting = filler_new(device);
     for (unsigned count = 1; count <= DRW_KEPT_PROGRAMS + 1; count++) {
-        CHECK(drw_fullscreen(canvas, &target, shader, 0, &(drw_input){.values = &(float){(float)count / 255}}, NULL));
+        fill_pixel(lasting, (float)count / 255);
         CHECK(g_hash_table_size(device->programs) == count);
         drw_programs_trim(device);
     }
     CHECK(!device->programs);
-
-    uint8_t codes[4];
-    CHECK(drw_fullscreen(canvas, &target, shader, 0, &(drw_input){.values = &(float){51.0F / 255}}, NULL));
-    device->backend->texture_read(device, target.target.colors[0], 0, (rect){0, 0, 1, 1}, GESSO_RGBA8, codes);
-    CHECK_NEAR(codes[0], 51, 0);
-    drw_target_free(device, &target.target);
-    drw_shader_free(shader);
-    drw_canvas_free(canvas);
+    CHECK_NEAR(fill_pixel(lasting, 51.0F / 255), 51, 0);
+    filler_free(lasting);
     device->backend->close(device);
 }
